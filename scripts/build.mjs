@@ -1,0 +1,82 @@
+// Bundles src/ into dist/. docs/architecture.md says what each bundle is for.
+import { createHash } from "node:crypto";
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const root = join(dirname(fileURLToPath(import.meta.url)), "..");
+const dist = join(root, "dist");
+const { version, dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+
+/** Slow to load and seldom needed: each gets a bundle of its own, read on the first `await import(…)`. */
+const LAZY_LIBRARIES = ["@clack/prompts", "@decimalturn/toml-patch", "isomorphic-git", "tar", "undici"];
+const BUILD_PLACEHOLDER = "@@BUILD_STAMP@@";
+
+const common = {
+  absWorkingDir: root,
+  bundle: true,
+  platform: "node",
+  target: "node20.19",
+  format: "cjs",
+  mainFields: ["module", "main"],
+  minifyWhitespace: true,
+  minifySyntax: true,
+  supported: { "dynamic-import": false },
+  define: { PROGRAM_VERSION: JSON.stringify(version), PROGRAM_BUILD: JSON.stringify(BUILD_PLACEHOLDER) },
+  external: Object.keys(dependencies),
+  write: false,
+  metafile: true,
+};
+
+const lazyPath = (library) => `lib/${basename(library)}.cjs`;
+const lazyLibraries = {
+  name: "lazy-libraries",
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^[@a-z]/ }, ({ path }) =>
+      LAZY_LIBRARIES.includes(path) ? { path: `./${lazyPath(path)}`, external: true } : undefined,
+    ),
+};
+
+const results = await Promise.all([
+  bundleWithoutLibraries("src/bin/agentpack.ts", "agentpack.cjs", { banner: { js: "#!/usr/bin/env node" } }),
+  bundle("src/bin/main.ts", "main.cjs", { plugins: [lazyLibraries] }),
+  ...LAZY_LIBRARIES.map((library) => bundle(library, lazyPath(library))),
+  ...runtimeEntries().map(({ source, output }) =>
+    bundleWithoutLibraries(source, output, { format: output.endsWith(".mjs") ? "esm" : "cjs" }),
+  ),
+]);
+writeOutputs(results.flatMap((result) => result.outputFiles));
+
+function bundle(entry, output, options = {}) {
+  return build({ ...common, entryPoints: [entry], outfile: join(dist, output), ...options });
+}
+
+async function bundleWithoutLibraries(entry, output, options) {
+  const result = await bundle(entry, output, options);
+  const library = Object.keys(result.metafile.inputs).find((input) => input.includes("node_modules"));
+  if (library) throw new Error(`${entry} must start fast, but it loads ${library}`);
+  return result;
+}
+
+/** Code that runs under or inside an agent: `<owner>/runtime/x.ts` is a program, `x.mts` a module to import. */
+function runtimeEntries() {
+  return readdirSync(join(root, "src"), { recursive: true }).flatMap((file) => {
+    const [, owner, name, isModule] = /([^\\/]+)[\\/]runtime[\\/]([^\\/]+)\.(m?)ts$/.exec(file) ?? [];
+    return owner ? [{ source: join("src", file), output: `runtime/${owner}-${name}.${isModule ? "mjs" : "cjs"}` }] : [];
+  });
+}
+
+/** The build stamp changes with any output byte, so nothing staged by other code is taken for current. */
+function writeOutputs(files) {
+  const digest = createHash("sha256");
+  for (const file of files) digest.update(file.contents);
+  const stamp = digest.digest("hex").slice(0, 16);
+
+  if (existsSync(dist)) rmSync(dist, { recursive: true });
+  for (const file of files) {
+    mkdirSync(dirname(file.path), { recursive: true });
+    writeFileSync(file.path, file.text.replaceAll(BUILD_PLACEHOLDER, stamp));
+  }
+  chmodSync(join(dist, "agentpack.cjs"), 0o755);
+}

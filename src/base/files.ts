@@ -1,0 +1,98 @@
+import {
+  chmodSync,
+  closeSync,
+  type Dirent,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { hasCode } from "./errors.ts";
+
+/** Runs a file operation, and gives `undefined` where the path does not exist. */
+export function ifExists<T>(operation: () => T): T | undefined {
+  try {
+    return operation();
+  } catch (error) {
+    if (hasCode(error, "ENOENT", "ENOTDIR")) return undefined;
+    throw error;
+  }
+}
+
+export function readIfExists(path: string): Buffer | undefined {
+  return ifExists(() => readFileSync(path));
+}
+
+export function listIfExists(dir: string): Dirent[] {
+  return ifExists(() => readdirSync(dir, { withFileTypes: true })) ?? [];
+}
+
+export function removeTree(path: string): void {
+  rmSync(path, { recursive: true, force: true });
+}
+
+/** A fresh name in `dir` for work in progress. It holds our pid, so that a dead process's drafts can be swept. */
+export function draftPath(dir: string, label = "draft"): string {
+  return join(dir, `.${label}.${process.pid}-${Math.random().toString(36).slice(2, 8)}.tmp`);
+}
+
+/** The pid that made a `draftPath`, or `undefined` for any other name. */
+export function draftOwner(name: string): number | undefined {
+  const pid = /^\..*\.(\d+)-[a-z0-9]*\.tmp$/.exec(name)?.[1];
+  return pid === undefined ? undefined : Number(pid);
+}
+
+export interface WriteOptions {
+  /** Defaults to the mode of the file being replaced. */
+  mode?: number;
+  /** Survive a power cut too. Slow: for files that cannot be made again. */
+  flush?: boolean;
+}
+
+/** Readers see the old bytes or the new ones. A link is kept, and its target replaced. */
+export function writeFileAtomic(path: string, content: string | Uint8Array, options: WriteOptions = {}): void {
+  const target = ifExists(() => realpathSync.native(path)) ?? path;
+  const mode = options.mode ?? ifExists(() => statSync(target).mode & 0o777);
+  mkdirSync(dirname(target), { recursive: true });
+  const draft = draftPath(dirname(target), basename(target));
+  try {
+    const descriptor = openSync(draft, "wx", mode);
+    try {
+      writeFileSync(descriptor, content);
+      if (options.flush) fsyncSync(descriptor);
+    } finally {
+      closeSync(descriptor);
+    }
+    if (mode !== undefined) chmodSync(draft, mode);
+    renameSync(draft, target);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  }
+}
+
+/** Readers see all of `target` or none of it. Its name stands for its content, so losing a race is success. */
+export function publishDirectory(draft: string, target: string): void {
+  mkdirSync(dirname(target), { recursive: true });
+  try {
+    renameSync(draft, target);
+  } catch (error) {
+    removeTree(draft);
+    const lostRace = hasCode(error, "ENOTEMPTY", "EEXIST", "EPERM") && ifExists(() => statSync(target).isDirectory());
+    if (!lostRace) throw error;
+  }
+}
+
+/** Takes a published folder away in one step, so that a crash never leaves half of it under its name. */
+export function unpublishDirectory(target: string): void {
+  const doomed = draftPath(dirname(target), "removed");
+  ifExists(() => renameSync(target, doomed));
+  removeTree(doomed);
+}

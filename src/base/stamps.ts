@@ -1,0 +1,38 @@
+import { lstatSync, type Stats, statSync } from "node:fs";
+
+/** A path with what its metadata said when it was read. Comparing stamps finds changes without reading again. */
+export type Stamp = [path: string, signature: string];
+
+const ABSENT = "-";
+const PRESENT = "+";
+
+/** Take the stamp before reading the file, so that a write in between shows up as a change. */
+export function stampOf(path: string, stats: Stats | undefined = lstatOrNothing(path)): Stamp {
+  return [path, signatureOf(path, stats)];
+}
+
+/** For a path that only matters by being there, such as `.git`. */
+export function presenceStamp(path: string): Stamp {
+  return [path, lstatOrNothing(path) ? PRESENT : ABSENT];
+}
+
+export function isCurrent([path, signature]: Stamp): boolean {
+  const stats = lstatOrNothing(path);
+  return signature === PRESENT ? stats !== undefined : signature === signatureOf(path, stats);
+}
+
+// ctime catches an edit that restores mtime. A link's stamp covers its target too.
+function signatureOf(path: string, stats: Stats | undefined): string {
+  if (!stats) return ABSENT;
+  const own = `${stats.mode}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`;
+  return stats.isSymbolicLink() ? `${own}>${signatureOf(path, lstatOrNothing(path, statSync))}` : own;
+}
+
+function lstatOrNothing(path: string, stat = lstatSync): Stats | undefined {
+  try {
+    return stat(path, { throwIfNoEntry: false });
+  } catch {
+    // Unreadable, below a file, or a loop of links: all as good as absent to whoever would read it.
+    return undefined;
+  }
+}

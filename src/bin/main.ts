@@ -1,0 +1,19 @@
+// The full program. The small entry hands over to it for anything but a warm launch.
+import { writeFully } from "../base/descriptors.ts";
+import { runCommandLine } from "../cli/run.ts";
+import type { Terminal } from "../cli/session.ts";
+import { program } from "./program.ts";
+
+const isTerminal = (descriptor: number) => process.getBuiltinModule("node:tty").isatty(descriptor);
+
+const terminal: Terminal = {
+  stdout: (text) => writeFully(1, text),
+  stderr: (text) => writeFully(2, text),
+  canAsk: () => isTerminal(0) && isTerminal(2),
+  columns: () => (isTerminal(2) ? process.stderr.columns || 80 : undefined),
+};
+
+const host = { cwd: () => process.cwd(), env: process.env, program, terminal };
+void runCommandLine(process.argv.slice(2), host).then((exitCode) => {
+  process.exitCode = exitCode;
+});

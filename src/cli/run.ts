@@ -1,0 +1,46 @@
+import { Command, CommanderError } from "commander";
+import { COMMANDS } from "./commands/index.ts";
+import { describeFailure } from "./failure.ts";
+import { examples } from "./help.ts";
+import { type Action, type GlobalOptions, type Host, openSession } from "./session.ts";
+
+/** Runs one command line to its end and gives the exit code. It never throws. */
+export async function runCommandLine(args: string[], host: Host): Promise<number> {
+  let exitCode = 0;
+  const program = createProgram(host);
+  const action: Action =
+    (body) =>
+    async (...parsed) => {
+      exitCode = (await body(openSession(host, program.opts<GlobalOptions>()), ...parsed)) ?? 0;
+    };
+  for (const register of COMMANDS) register(program, action);
+
+  try {
+    await program.parseAsync(args, { from: "user" });
+    return exitCode;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+    const failure = describeFailure(error);
+    host.terminal.stderr(failure.text);
+    return failure.exitCode;
+  }
+}
+
+function createProgram({ program, terminal }: Host): Command {
+  return new Command("agentpack")
+    .description("Declare, lock and launch the tooling of coding agents.")
+    .version(program.version)
+    .option("--project-root <dir>", "the project's folder (default: the nearest one at or above this one)")
+    .option("--mode <name>", "the mode of agentpack.toml to use")
+    .option("--yolo", "start the agent with its permission prompts off")
+    .option("-q, --quiet", "print warnings and errors only")
+    .option("--no-progress", "do not show progress")
+    .option("--debug", "say what a launch decides, and why")
+    .addHelpText(
+      "after",
+      examples("agentpack add anthropics/claude-plugins-official/plugins/feature-dev", "agentpack status"),
+    )
+    .configureOutput({ writeOut: terminal.stdout, writeErr: terminal.stderr })
+    .showHelpAfterError("hint: Add --help to see the usage")
+    .exitOverride();
+}

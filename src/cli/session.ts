@@ -1,0 +1,59 @@
+import type { Env } from "../base/env.ts";
+import { printable } from "../base/text.ts";
+import type { Context, Program } from "../model/context.ts";
+import { locateHome } from "../model/home.ts";
+import { createReporter } from "./reporter.ts";
+
+export interface Terminal {
+  stdout(text: string): void;
+  stderr(text: string): void;
+  /** Whether a person is there to answer. */
+  canAsk(): boolean;
+  /** The width of stderr, or `undefined` when it is no terminal. */
+  columns(): number | undefined;
+}
+
+/** What the entry point knows of the process. */
+export interface Host {
+  cwd(): string;
+  env: Env;
+  program: Program;
+  terminal: Terminal;
+}
+
+export interface GlobalOptions {
+  projectRoot?: string;
+  mode?: string;
+  yolo?: boolean;
+  quiet?: boolean;
+  progress?: boolean;
+  debug?: boolean;
+}
+
+/** One run of one command. */
+export interface Session {
+  context: Context;
+  options: GlobalOptions;
+  terminal: Terminal;
+  /** Prints lines of data on stdout. */
+  print(...lines: string[]): void;
+  printJson(value: unknown): void;
+}
+
+/** Turns a command's body into a commander action. The body may return an exit code. */
+export type Action = <Args extends unknown[]>(
+  // biome-ignore lint/suspicious/noConfusingVoidType: most bodies return nothing
+  body: (session: Session, ...args: Args) => Promise<number | void> | number | void,
+) => (...args: Args) => Promise<void>;
+
+export function openSession(host: Host, options: GlobalOptions): Session {
+  const { env, program, terminal } = host;
+  const cwd = host.cwd();
+  return {
+    context: { cwd, env, program, home: locateHome(env, cwd), reporter: createReporter(terminal, options) },
+    options,
+    terminal,
+    print: (...lines) => terminal.stdout(lines.map((line) => `${printable(line)}\n`).join("")),
+    printJson: (value) => terminal.stdout(`${JSON.stringify(value, null, 2)}\n`),
+  };
+}

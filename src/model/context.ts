@@ -1,0 +1,32 @@
+import type { Env } from "../base/env.ts";
+import type { Home } from "./home.ts";
+
+/** Everything an operation may know of the process that runs it. */
+export interface Context {
+  cwd: string;
+  env: Env;
+  home: Home;
+  program: Program;
+  reporter: Reporter;
+}
+
+export interface Program {
+  version: string;
+  /** Changes with any byte of the bundles. */
+  build: string;
+  /** The folder of the bundles. */
+  dir: string;
+  /** The Node executable that runs them. */
+  node: string;
+}
+
+/** Talks to the person. All of it goes to stderr; stdout is for a command's data. */
+export interface Reporter {
+  /** A line that `--quiet` hides. */
+  info(message: string): void;
+  warn(message: string): void;
+  /** A line that only `--debug` shows. */
+  debug(message: string): void;
+  /** Long work: a live line on a terminal, one plain line elsewhere. Several may run at once. */
+  progress<T>(label: string, work: (update: (detail: string) => void) => Promise<T>): Promise<T>;
+}

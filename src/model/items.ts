@@ -1,0 +1,141 @@
+/** The neutral form of everything a package can hold. Nothing here knows an agent. */
+export type Item = Skill | Command | Subagent | Rule | Hook | McpServer | LanguageServer;
+
+export const KINDS = ["skill", "command", "subagent", "rule", "hook", "mcp", "lsp"] as const;
+export type Kind = (typeof KINDS)[number];
+export type ItemOf<K extends Kind> = Extract<Item, { kind: K }>;
+
+interface Origin {
+  /** As published: a skill's folder, a file's stem, a hook's event, a server's key. Never use it as a path. */
+  name: string;
+  /** The module id of its package. */
+  package: string;
+  /** The real path in the package of the file that defines it, `/`-separated. */
+  path: string;
+}
+
+/** Markdown with frontmatter. */
+export interface Document extends Origin {
+  /** A name fit for a file and for every agent: `[a-z0-9]+(-[a-z0-9]+)*`, at most 64 long, unique per package and kind. */
+  slug: string;
+  /** Never empty: taken from the body where the frontmatter has none. */
+  description: string;
+  /** The whole frontmatter, unknown keys included. */
+  fields: Record<string, unknown>;
+  /** With LF line ends. */
+  body: string;
+}
+
+export interface Skill extends Document {
+  kind: "skill";
+  /** Its folder in the package; empty for the root. */
+  dir: string;
+  /** Any YAML reader gets exactly `fields` from the file as it is: plain UTF-8, LF, nothing repaired. */
+  wellFormed: boolean;
+  /** Whether the model may pick it unasked. */
+  implicit: boolean;
+  /** Paths outside `dir` that its Markdown files reach with `../` and that the package has, relative to `dir`. */
+  outsideReferences: string[];
+}
+
+export interface Command extends Document {
+  kind: "command";
+  argumentHint?: string;
+  /** Tools that it may use without asking, in Claude Code's names. */
+  allowedTools?: string[];
+}
+
+export interface Subagent extends Document {
+  kind: "subagent";
+  /** The only tools that it may use, in Claude Code's names, such as `Read` or `Bash(git diff:*)`. Absent means all. */
+  tools?: string[];
+  disallowedTools?: string[];
+  /** Declared as unable to change files, whatever `tools` says. */
+  readOnly: boolean;
+  model?: string;
+}
+
+export interface Rule extends Document {
+  kind: "rule";
+  /** Always; when a file matches `globs`; when the model finds `description` relevant; or when the user asks. */
+  activation: "always" | "files" | "model" | "manual";
+  globs: string[];
+}
+
+export type HookDialect = "claude" | "cursor" | "copilot";
+
+/** One handler. `name` is its event and `matcher` its filter, both in its own dialect. */
+export interface Hook extends Origin {
+  kind: "hook";
+  dialect: HookDialect;
+  matcher?: string;
+  /** Claude Code's `if`: a permission rule such as `Bash(git commit:*)`. */
+  condition?: string;
+  timeoutSeconds?: number;
+  /** The shell line. Absent for handlers of another `type`, such as `prompt`. */
+  command?: string;
+  /** The handler as published, for the keys that only its own agent understands. */
+  handler: Record<string, unknown>;
+}
+
+/** Values are as published: `${VAR}` and plugin-root variables are not expanded. */
+export interface McpServer extends Origin {
+  kind: "mcp";
+  definition: ServerDefinition;
+}
+
+export type ServerDefinition = LocalServer | RemoteServer;
+
+interface ServerOptions {
+  /** The `type` key as published, if any. The lock hashes it. */
+  declaredType?: string;
+  toolTimeoutSeconds?: number;
+  /** The only tools to offer. */
+  tools?: string[];
+}
+
+export interface LocalServer extends ServerOptions {
+  transport: "stdio";
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+  cwd?: string;
+}
+
+export interface RemoteServer extends ServerOptions {
+  transport: "http" | "sse";
+  url: string;
+  headers: Record<string, string>;
+  oauth?: OAuthSettings;
+}
+
+export interface OAuthSettings {
+  clientId?: string;
+  clientSecret?: string;
+  callbackPort?: number;
+  scopes?: string[];
+  metadataUrl?: string;
+  resource?: string;
+}
+
+export interface LanguageServer extends Origin {
+  kind: "lsp";
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+  /** From a file extension, with its dot, to a language id. */
+  extensionToLanguage: Record<string, string>;
+  /** The other keys as published, such as `initializationOptions` and `settings`. */
+  options: Record<string, unknown>;
+}
+
+export interface PackageContent {
+  /** From its manifest, else the last segment of its module id. */
+  name: string;
+  version?: string;
+  description?: string;
+  license?: string;
+  items: Item[];
+  /** One sentence each on what was skipped or is amiss, naming the file. */
+  warnings: string[];
+}

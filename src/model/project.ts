@@ -1,0 +1,15 @@
+import type { Stamp } from "../base/stamps.ts";
+
+export const MANIFEST_FILE = "agentpack.toml";
+export const LOCK_FILE = "pack.lock";
+
+export interface Project {
+  /** The real path of the folder that holds the manifest and the lock. */
+  root: string;
+  /** The real path of the checkout that agents work in. */
+  workspace: string;
+  /** This project's folder in the home. */
+  stateDir: string;
+  /** While these hold, a search from the same folder finds this project again. */
+  stamps: Stamp[];
+}

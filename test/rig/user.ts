@@ -1,0 +1,81 @@
+import { spawn } from "node:child_process";
+import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { REPOSITORY, writeFiles } from "./files.ts";
+
+export const AGENTPACK = join(REPOSITORY, "dist", "agentpack.cjs");
+const SYSTEM_TOOLS = ["sh", "bash", "env", "git", "cat", "sleep", "grep", "touch", "dirname", "tar", "gzip"];
+
+/** Starts a program with exactly `env`. `done` resolves with its exit code, signal and output. */
+export function start(command, args, { cwd, env, input = "" }) {
+  const child = spawn(command, args, { cwd, env });
+  const output = { stdout: "", stderr: "" };
+  for (const stream of ["stdout", "stderr"]) {
+    child[stream].setEncoding("utf8").on("data", (text) => {
+      output[stream] += text;
+    });
+  }
+  child.stdin.on("error", () => {}).end(input);
+  const done = new Promise((resolve, reject) => {
+    child.on("error", reject).on("close", (exitCode, signal) => resolve({ exitCode, signal, ...output }));
+  });
+  return { child, output, done };
+}
+
+/**
+ * Someone with an empty home in `dir`. Their PATH holds Node and a few system tools and nothing else, so no test
+ * can reach an agent that happens to be installed.
+ */
+export function createUser(dir, env = {}) {
+  const home = join(dir, "home");
+  const bin = join(dir, "bin");
+  mkdirSync(home, { recursive: true });
+  mkdirSync(bin);
+  symlinkSync(process.execPath, join(bin, "node"));
+  const user = {
+    dir,
+    home,
+    bin,
+    agentpackHome: join(home, ".local", "share", "agentpack"),
+    env: { HOME: home, PATH: bin, ...env },
+    /** Puts programs of this machine on the user's PATH. */
+    useTools(...names) {
+      for (const name of names) symlinkSync(findTool(name), join(bin, name));
+    },
+    project: (name = "shop") => createProject(user, join(dir, name)),
+  };
+  user.useTools(...SYSTEM_TOOLS);
+  return user;
+}
+
+function createProject(user, dir) {
+  mkdirSync(dir, { recursive: true });
+  const project = {
+    dir,
+    user,
+    write: (files) => writeFiles(dir, files),
+    read: (file) => readFileSync(join(dir, file), "utf8"),
+    has: (file) => existsSync(join(dir, file)),
+    start: (args, { env, cwd = ".", input } = {}) =>
+      start(process.execPath, [AGENTPACK, ...args], { cwd: join(dir, cwd), env: { ...user.env, ...env }, input }),
+    /** Runs agentpack. A last argument that is an object gives `env`, `cwd` and `input`. */
+    run: (...args) =>
+      (typeof args.at(-1) === "object" ? project.start(args.slice(0, -1), args.at(-1)) : project.start(args)).done,
+    /** Like `run`, for a step that has to work. */
+    async succeed(...args) {
+      const result = await project.run(...args);
+      if (result.exitCode !== 0) throw new Error(`agentpack ${args[0]} failed:\n${result.stderr}${result.stdout}`);
+      return result;
+    },
+    json: async (...args) => JSON.parse((await project.succeed(...args, "--json")).stdout),
+  };
+  return project;
+}
+
+function findTool(name) {
+  const found = process.env.PATH.split(delimiter)
+    .map((dir) => join(dir, name))
+    .find(existsSync);
+  if (!found) throw new Error(`The tests need \`${name}\` on PATH`);
+  return found;
+}
