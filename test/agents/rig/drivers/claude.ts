@@ -1,0 +1,42 @@
+import { json } from "../../../rig/files.ts";
+import { anthropicMessages } from "../formats/anthropic-messages.ts";
+import { findTool, listedName } from "../script.ts";
+
+export const claude = {
+  id: "claude",
+  packages: { "@anthropic-ai/claude-code": "2.1.358" },
+  executable: "claude",
+  pathVariable: "CLAUDE_CODE_PATH",
+  format: anthropicMessages,
+
+  home: ({ project }) => ({
+    ".claude.json": json({ projects: { [project]: { hasTrustDialogAccepted: true } } }),
+  }),
+  env: ({ url }) => ({
+    ANTHROPIC_BASE_URL: url,
+    ANTHROPIC_API_KEY: "stub",
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    // Root may not skip permissions without it.
+    IS_SANDBOX: "1",
+    // Tool search would leave MCP and language server tools out of the request.
+    ENABLE_TOOL_SEARCH: "false",
+  }),
+  headless: (prompt) => ["-p", prompt],
+  unattended: ["--dangerously-skip-permissions"],
+  command: (name, argument) => `/agentpack:${name} ${argument}`,
+
+  calls: {
+    shell: ({ command }) => ({ name: "Bash", input: { command } }),
+    readFile: ({ path }) => ({ name: "Read", input: { file_path: path } }),
+    writeFile: ({ path, content }) => ({ name: "Write", input: { file_path: path, content } }),
+    loadSkill: ({ name }, request) => ({ name: "Skill", input: { skill: listedName(request, name) } }),
+    delegate: ({ name, task }, request) => ({
+      name: "Agent",
+      input: { subagent_type: listedName(request, name), description: name, prompt: task, run_in_background: false },
+    }),
+    callMcp: ({ server, tool, input }, request) => ({
+      name: findTool(request, new RegExp(`^mcp__(.+_)?${server}__${tool}$`)).name,
+      input,
+    }),
+  },
+};

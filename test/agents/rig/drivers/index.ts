@@ -1,0 +1,28 @@
+import { claude } from "./claude.ts";
+import { codex } from "./codex.ts";
+
+/**
+ * A driver says how to run one real agent without an account:
+ *
+ * - `id`: its launcher's name. `executable`, `pathVariable`: its command, and the variable that points agentpack at it.
+ * - `packages`: npm packages and exact versions, installed together. Their commands lead the agent's PATH, so this is
+ *   also where to ask for `node` or `bun`. `tools` (optional) names programs of this machine that it needs as well.
+ * - `format`: the wire format it speaks, from formats/.
+ * - `home(setting)`, `env(setting)`: files of a throwaway home, and variables. The setting has the model's `url`, the
+ *   `project` and `home` folders, and `installation`, the folder that holds its packages.
+ * - `headless(prompt)`: arguments for one prompt. `unattended`: those that switch its permission questions off.
+ * - `command(name, argument)`: what a user types to run a command that agentpack delivered.
+ * - `calls`: for each action of script.ts, a function from the action and the request to a step.
+ * - `isSideRequest(request)` (optional): tells title requests and the like; by default, those that offer no tools.
+ * - `subagentEnding` (optional): the reply that ends a subagent, where a text does not.
+ */
+const DRIVERS = [claude, codex];
+
+/** The drivers that `AGENTS=claude,codex` asks for, or all. */
+export function selectedDrivers() {
+  const ids = process.env.AGENTS?.split(/[\s,]+/).filter(Boolean) ?? [];
+  const known = DRIVERS.map(({ id }) => id);
+  const unknown = ids.find((id) => !known.includes(id));
+  if (unknown) throw new Error(`AGENTS names "${unknown}", which has no driver. Choose from: ${known.join(", ")}`);
+  return DRIVERS.filter(({ id }) => ids.length === 0 || ids.includes(id));
+}

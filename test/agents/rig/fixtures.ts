@@ -1,0 +1,101 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { describe } from "vitest";
+import { writeFiles } from "../../rig/files.ts";
+import { test as base } from "../../rig/fixtures.ts";
+import { start } from "../../rig/user.ts";
+import { selectedDrivers } from "./drivers/index.ts";
+import { binOf, installationOf } from "./install.ts";
+import { startModel } from "./model.ts";
+import { playScript } from "./script.ts";
+
+const RUN_LIMIT_MS = 90_000;
+
+/**
+ * Declares tests once for each agent, or for each of `ids`. `declare(test, driver)` gets a `test` that has the
+ * fixtures of test/rig and two more: `agent`, set up in `project`, and `agentIn(project)` for any other.
+ */
+export function eachAgent(declare, ids = undefined) {
+  const drivers = selectedDrivers().filter(({ id }) => !ids || ids.includes(id));
+  if (drivers.length === 0) base.skip(`AGENTS leaves out ${ids.join(", ")}`);
+  for (const driver of drivers) {
+    const test = base.extend({
+      agentIn: async ({ scratch: _removedAfterwards }, use) => {
+        const agents = [];
+        await use(async (project) => agents[agents.push(await setUpAgent(driver, project)) - 1]);
+        for (const agent of agents) agent.close();
+      },
+      agent: async ({ agentIn, project }, use) => use(await agentIn(project)),
+    });
+    describe(driver.id, () => declare(test, driver));
+  }
+}
+
+/** Gives the project's user the real agent, with a home that points it at a scripted model. */
+async function setUpAgent(driver, project) {
+  const { user } = project;
+  const executable = join(binOf(driver), driver.executable);
+  if (!existsSync(executable)) throw new Error(`${driver.id} is not installed. Run \`npm run test:agents\`.`);
+
+  let reply = playScript([], driver);
+  const model = await startModel(driver.format, (request) => reply(request));
+  const setting = { url: model.url, project: project.dir, home: user.home, installation: installationOf(driver) };
+  writeFiles(user.home, driver.home(setting));
+  user.useTools(...(driver.tools ?? []).filter((tool) => !existsSync(join(user.bin, tool))));
+  const agentEnv = {
+    PATH: [binOf(driver), user.bin].join(delimiter),
+    [driver.pathVariable]: executable,
+    ...driver.env(setting),
+  };
+
+  const runner =
+    (startProgram) =>
+    async (prompt, { script = [], args = [], unattended = true, before = [], env, cwd = ".", mayFail } = {}) => {
+      reply = playScript(script, driver);
+      const agentArgs = [...driver.headless(prompt), ...(unattended ? driver.unattended : []), ...args];
+      const result = await finish(startProgram(before, agentArgs, { env: { ...agentEnv, ...env }, cwd }));
+      const requests = model.requests.splice(0);
+      if (model.failures.length > 0) throw model.failures.splice(0)[0];
+      if (!mayFail && (result.exitCode !== 0 || requests.length === 0)) {
+        const ending = `${result.signal ?? result.exitCode} after ${requests.length} requests`;
+        throw new Error(`${driver.id} ended with ${ending}:\n${result.stderr}${result.stdout}`);
+      }
+      return { ...result, ...transcript(requests) };
+    };
+
+  return {
+    id: driver.id,
+    executable,
+    env: agentEnv,
+    command: driver.command,
+    /**
+     * Runs one prompt through `agentpack <agent>`. Options: `script` (see script.ts), `args` for the agent, `before`
+     * for agentpack itself, `env`, `cwd`, `unattended: false` to keep permission checks, and `mayFail`.
+     */
+    launch: runner((before, args, options) => project.start([...before, driver.id, ...args], options)),
+    /** Like `launch`, without agentpack. */
+    plain: runner((_before, args, { env, cwd }) =>
+      start(executable, args, { cwd: join(project.dir, cwd), env: { ...user.env, ...env } }),
+    ),
+    close: model.close,
+  };
+}
+
+async function finish({ child, done }) {
+  const timer = setTimeout(() => child.kill(), RUN_LIMIT_MS);
+  return done.finally(() => clearTimeout(timer));
+}
+
+/** `first` and `last` are requests of the main conversation; `text` is all that any request held. */
+function transcript(requests) {
+  const of = (conversation) => requests.filter((request) => request.conversation === conversation);
+  const main = of("main");
+  return {
+    requests,
+    of,
+    first: main[0],
+    last: main.at(-1),
+    toolResults: main.at(-1)?.toolResults ?? [],
+    text: requests.map((request) => request.text).join("\n"),
+  };
+}

@@ -1,0 +1,42 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, renameSync, rmSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { withFileLock } from "../../../src/base/file-lock.ts";
+import { json, writeFiles } from "../../rig/files.ts";
+import { selectedDrivers } from "./drivers/index.ts";
+
+/** The folder of a driver's packages. Its name holds every pin, so a changed pin is another folder. */
+export function installationOf(driver) {
+  const cache = process.env.AGENTPACK_TEST_AGENTS_DIR || join(homedir(), ".cache", "agentpack-test-agents");
+  const pins = Object.entries(driver.packages).map(([name, version]) => `${name}@${version}`);
+  return resolve(cache, pins.join("_").replace(/^@/, "").replaceAll("/", "+"));
+}
+
+export const binOf = (driver) => join(installationOf(driver), "node_modules", ".bin");
+
+export async function installAgents() {
+  for (const driver of selectedDrivers()) {
+    const target = installationOf(driver);
+    if (existsSync(target)) continue;
+    await withFileLock(
+      `${target}.lock`,
+      () => existsSync(target) || install(driver, target),
+      () => console.error(`Waiting for another run to install ${driver.id}`),
+    );
+  }
+}
+
+/** The folder gets its name only once npm has finished, so an interrupted install is never taken for a whole one. */
+function install(driver, target) {
+  console.error(`Installing ${driver.id} into ${target}`);
+  const draft = `${target}.draft`;
+  rmSync(draft, { recursive: true, force: true });
+  writeFiles(draft, { "package.json": json({ private: true, dependencies: driver.packages }) });
+  const args = [process.env.npm_execpath, "install", "--prefix", draft, "--no-audit", "--no-fund", "--loglevel=error"];
+  const { status } = spawnSync(process.execPath, args, { cwd: draft, stdio: "inherit" });
+  if (status !== 0 || !existsSync(join(draft, "node_modules", ".bin", driver.executable))) {
+    throw new Error(`npm could not install ${driver.id}. Run again, or leave it out with AGENTS=<the others>.`);
+  }
+  renameSync(draft, target);
+}
