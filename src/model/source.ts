@@ -1,3 +1,5 @@
+import { sha256 } from "../base/hash.ts";
+
 /** Where a package's bytes come from. */
 export type Source = GithubSource | PathSource;
 
@@ -22,4 +24,18 @@ export interface Refs {
   head: string | undefined;
   branches: ReadonlyMap<string, string>;
   tags: ReadonlyMap<string, string>;
+}
+
+/** Names one package at one commit, as `cache_key` in pack.lock. */
+export function cacheKey(source: Source, commit: string): string {
+  return sha256(`${identityOf(source)}\0${commit.toLowerCase()}`);
+}
+
+function identityOf(source: Source): string {
+  switch (source.type) {
+    case "github":
+      return `github:${source.owner}/${source.repo}\0${source.path}`;
+    case "path":
+      return `path:${source.dir}`;
+  }
 }
