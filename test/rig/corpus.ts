@@ -43,6 +43,9 @@ export function corpusPackages() {
   );
 }
 
+/** A catalog's archive, for `forge.publish`. */
+export const catalogArchive = ({ name }) => readFileSync(join(CORPUS, `${name}.tar.gz`));
+
 /** The folder of a catalog (or its `name`), laid out like its repository. All test processes share it: only read it. */
 export function unpackCatalog(catalog) {
   const name = catalog.name ?? catalog;

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { withFileLock } from "../../../src/base/file-lock.ts";
 import { json, writeFiles } from "../../rig/files.ts";
 import { selectedDrivers } from "./drivers/index.ts";
@@ -30,8 +30,9 @@ export async function installAgents() {
 /** The folder gets its name only once npm has finished, so an interrupted install is never taken for a whole one. */
 function install(driver, target) {
   console.error(`Installing ${driver.id} into ${target}`);
-  const draft = `${target}.draft`;
-  rmSync(draft, { recursive: true, force: true });
+  removeDrafts(target);
+  // A name of its own, since the npm of a killed run may still be writing to that run's draft.
+  const draft = mkdtempSync(`${target}.draft-`);
   writeFiles(draft, { "package.json": json({ private: true, dependencies: driver.packages }) });
   const args = [process.env.npm_execpath, "install", "--prefix", draft, "--no-audit", "--no-fund", "--loglevel=error"];
   const { status } = spawnSync(process.execPath, args, { cwd: draft, stdio: "inherit" });
@@ -39,4 +40,10 @@ function install(driver, target) {
     throw new Error(`npm could not install ${driver.id}. Run again, or leave it out with AGENTS=<the others>.`);
   }
   renameSync(draft, target);
+}
+
+function removeDrafts(target) {
+  for (const path of readdirSync(dirname(target)).map((name) => join(dirname(target), name))) {
+    if (path.startsWith(`${target}.draft-`)) rmSync(path, { recursive: true, force: true, maxRetries: 5 });
+  }
 }
