@@ -16,6 +16,10 @@ export function presenceStamp(path: string): Stamp {
   return [path, lstatOrNothing(path) ? PRESENT : ABSENT];
 }
 
+export function isPresent([, signature]: Stamp): boolean {
+  return signature !== ABSENT;
+}
+
 export function isCurrent([path, signature]: Stamp): boolean {
   const stats = lstatOrNothing(path);
   return signature === PRESENT ? stats !== undefined : signature === signatureOf(path, stats);

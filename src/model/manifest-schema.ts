@@ -1,0 +1,56 @@
+import * as z from "zod/mini";
+
+/** The shape of `agentpack.toml`. Rules that span several keys are with the code that reads them. */
+export function manifestSchemas() {
+  const text = z.optional(z.string());
+  const filled = z.optional(z.string().check(z.regex(/\S/, "must not be empty")));
+  const texts = z.optional(z.array(z.string()));
+  const variables = z.optional(z.record(z.string(), z.string()));
+  const port = "must be a port number, from 1 to 65535";
+
+  const dependency = z.strictObject({
+    path: filled,
+    git: filled,
+    subdir: text,
+    plugin: filled,
+    commit: z.optional(z.string().check(z.regex(/^[0-9a-fA-F]{7,40}$/, "must be 7 to 40 hex digits"))),
+    tag: filled,
+    branch: filled,
+    version: filled,
+  });
+  const mode = z.strictObject({ base: z.optional(z.enum(["all", "none"])), enable: texts, disable: texts });
+  const server = z.strictObject({
+    type: z.optional(z.enum(["stdio", "http", "sse"])),
+    command: filled,
+    args: texts,
+    env: variables,
+    cwd: text,
+    url: filled,
+    headers: variables,
+    oauth: z.optional(
+      z.strictObject({
+        client_id: text,
+        client_secret: text,
+        callback_port: z.optional(z.int().check(z.gte(1, port), z.lte(65_535, port))),
+        scopes: texts,
+        metadata_url: text,
+      }),
+    ),
+    disabled: z.optional(z.boolean()),
+  });
+  const manifest = z.strictObject({
+    manifest_version: z.optional(z.int().check(z.gte(1, "must be 1 or more"))),
+    name: text,
+    version: text,
+    description: text,
+    dependencies: z.optional(z.record(z.string(), z.unknown())),
+    modes: z.optional(z.record(z.string(), mode)),
+    mcp: z.optional(z.strictObject({ servers: z.optional(z.record(z.string(), server)), install_scripts: texts })),
+    worktree: z.optional(z.strictObject({ targets: texts })),
+  });
+  return { manifest, dependency, server };
+}
+
+export type ManifestSchemas = ReturnType<typeof manifestSchemas>;
+export type DependencyTable = z.input<ManifestSchemas["dependency"]>;
+export type ServerTable = z.input<ManifestSchemas["server"]>;

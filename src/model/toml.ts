@@ -1,0 +1,129 @@
+// What the manifest and the lock share: TOML as editors save it, and failures that name the place.
+import { parse, TomlError } from "smol-toml";
+import type * as z from "zod/mini";
+import { decodeText } from "../base/text.ts";
+import { isRecord } from "../base/values.ts";
+
+export type KeyPath = readonly PropertyKey[];
+
+/** Makes the error for a problem, which reads on from the file's name: "line 3, column 1: …". */
+export type Refuse = (problem: string, hint?: string) => Error;
+
+const ENCODERS: ((text: string) => Buffer)[] = [
+  (text) => Buffer.from(text),
+  (text) => Buffer.from(text, "utf16le"),
+  (text) => Buffer.from(text, "utf16le").swap16(),
+];
+
+export interface TomlText {
+  text: string;
+  /** Gives other text the encoding and byte-order mark that this one had. */
+  encode(text: string): Buffer;
+}
+
+export function decodeToml(bytes: Uint8Array, refuse: Refuse): TomlText {
+  const text = decodeText(bytes);
+  for (const encoder of ENCODERS) {
+    for (const mark of ["", "\ufeff"]) {
+      if (encoder(mark + text).equals(bytes)) return { text, encode: (other) => encoder(mark + other) };
+    }
+  }
+  throw refuse(`line ${lineAt(text, text.indexOf("\ufffd"))}: this is not UTF-8 text`, "Save the file as UTF-8");
+}
+
+export function parseToml(text: string, refuse: Refuse): Record<string, unknown> {
+  try {
+    const document = parse(text);
+    // Validators pass over this key, so whatever it held would go unchecked.
+    if (hasKey(document, "__proto__")) throw refuse("`__proto__` cannot be a key");
+    return document;
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    const marker = text.search(/^<{7}( |\r?$)/m);
+    if (marker >= 0) throw refuse(`line ${lineAt(text, marker)}: a merge conflict is not resolved`);
+    const cause = error.message.replace(/^Invalid TOML document: |\n[\s\S]*/g, "");
+    throw refuse(`line ${error.line}, column ${error.column}: ${cause}${strayCharacter(text, error)}`);
+  }
+}
+
+/** Word processors and chat programs put in characters that look right and are not. */
+function strayCharacter(text: string, { line }: TomlError): string {
+  const stray = /[\u00a0\u200b\u2018\u2019\u201c\u201d\ufeff]|\r(?!$)/.exec(text.split("\n")[line - 1] ?? "")?.[0];
+  if (stray === undefined) return "";
+  if (stray === "\r") return " (lines must end in LF or CRLF, not CR alone)";
+  const code = stray.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0");
+  return ` (the line holds ${/\p{P}/u.test(stray) ? "a curly quote" : "an invisible character"}, U+${code})`;
+}
+
+/** Checks `value`, found at `at`. Each unknown key goes to `onUnknown`, which may throw. */
+export function validate<Schema extends z.ZodMiniType>(
+  schema: Schema,
+  value: unknown,
+  { at = [], refuse, onUnknown }: { at?: KeyPath; refuse: Refuse; onUnknown(key: string): void },
+): z.input<Schema> {
+  for (const issue of schema.safeParse(value, { error: describeIssue }).error?.issues ?? []) {
+    const path = [...at, ...issue.path];
+    if (issue.code !== "unrecognized_keys") throw refuse(`\`${formatKey(path)}\` ${issue.message}`);
+    for (const key of issue.keys) onUnknown(formatKey([...path, key]));
+  }
+  return value as z.input<Schema>;
+}
+
+const TYPE_NAMES: Record<string, string> = {
+  string: "a string in quotes",
+  boolean: "true or false",
+  number: "a number",
+  int: "a whole number",
+  array: "a list",
+};
+
+function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.input === undefined) return "is missing";
+  if (issue.code === "invalid_type") return `must be ${TYPE_NAMES[issue.expected] ?? "a table"}`;
+  if (issue.code === "invalid_value")
+    return `must be ${issue.values.map((value) => `"${String(value)}"`).join(" or ")}`;
+  return undefined;
+}
+
+/** As it would be written in the file: `dependencies."github.com/acme/kit".tag`. */
+export function formatKey(path: KeyPath): string {
+  const parts = path.map((part) => {
+    if (typeof part !== "string") return `[${String(part)}]`;
+    return `.${/^[\w-]+$/.test(part) ? part : JSON.stringify(part)}`;
+  });
+  return parts.join("").slice(1);
+}
+
+/** The keys of a top-level table in file order, which an object loses for keys such as `2024`. */
+export function keysInFileOrder(text: string, name: string, table: object): string[] {
+  const keys = Object.keys(table);
+  if (!keys.some((key) => /^\d+$/.test(key))) return keys;
+  const ordered = new Set<string>();
+  for (const { index } of text.matchAll(/$/gm)) {
+    try {
+      for (const key of Object.keys(parse(text.slice(0, index))[name] ?? {})) ordered.add(key);
+    } catch (error) {
+      // The cut fell inside a value of several lines.
+      if (!(error instanceof TomlError)) throw error;
+    }
+  }
+  return [...ordered];
+}
+
+/** In single quotes where TOML allows it. */
+export function literalString(text: string): string {
+  return /'|[^\P{Cc}\t]/u.test(text) ? basicString(text) : `'${text}'`;
+}
+
+export function basicString(text: string): string {
+  return JSON.stringify(text).replaceAll("\x7f", "\\u007f");
+}
+
+function hasKey(value: unknown, key: string): boolean {
+  if (isRecord(value) && Object.hasOwn(value, key)) return true;
+  return typeof value === "object" && value !== null && Object.values(value).some((inner) => hasKey(inner, key));
+}
+
+function lineAt(text: string, index: number): number {
+  return text.slice(0, index).split("\n").length;
+}

@@ -1,0 +1,174 @@
+import { realpathSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { isSwitchedOn } from "../base/env.ts";
+import { AgentpackError } from "../base/errors.ts";
+import { withFileLock } from "../base/file-lock.ts";
+import { ifExists } from "../base/files.ts";
+import { sha256 } from "../base/hash.ts";
+import { isPresent, presenceStamp, type Stamp } from "../base/stamps.ts";
+import type { Context } from "../model/context.ts";
+import { isDisabled, type Lock, type ResolvedPackage } from "../model/lockfile.ts";
+import { formatLock } from "../model/lockfile-write.ts";
+import { type Manifest, newManifestText, parseManifest, refuseManifest } from "../model/manifest.ts";
+import { editManifest, type ManifestEdit } from "../model/manifest-edit.ts";
+import { LOCK_FILE, MANIFEST_FILE, type Project } from "../model/project.ts";
+import { decodeToml } from "../model/toml.ts";
+import { describeChanges, type ResolveOptions, resolvePackages } from "../resolve/resolve.ts";
+import { openStore, type Store } from "../store/store.ts";
+import { type ProjectFile, readLock, readLockOrBackUp, readProjectFiles, replaceFiles } from "./project-files.ts";
+
+/** `{}` follows the manifest, as `sync` and a launch do. */
+export interface ProjectChange extends ResolveOptions {
+  /** Says what to change in the manifest, which is created if there is none. */
+  edit?(manifest: Manifest, store: Store): Promise<ManifestEdit[]> | ManifestEdit[];
+  replaceUnreadableLock?: boolean;
+  /** `false` writes no project file and takes no lock. */
+  write?: boolean;
+}
+
+export interface ProjectState {
+  project: Project;
+  manifest: Manifest;
+  lock: Lock;
+  /** The packages to stage, in manifest order. */
+  packages: ResolvedPackage[];
+  /** How `lock` differs from the file, one line for each package. */
+  changes: string[];
+  /** Of the manifest and the lock; valid once `withProject` has returned. */
+  stamps: Stamp[];
+}
+
+/** With `need` "any", a folder that has neither file yet is a project too. */
+export function findProject(
+  context: Context,
+  { projectRoot }: { projectRoot?: string },
+  need: "existing" | "any" = "existing",
+): Project {
+  const stamps = new Map<string, Stamp>();
+  const holds = (dir: string, names: string[]) =>
+    names.some((name) => {
+      const stamp = presenceStamp(join(dir, name));
+      stamps.set(stamp[0], stamp);
+      return isPresent(stamp);
+    });
+  const start = realFolder(resolve(context.cwd, projectRoot ?? "."));
+  const candidates = (dir: string) => (projectRoot === undefined ? selfAndAncestors(dir) : [dir]);
+
+  const workspace = candidates(start).find((dir) => holds(dir, [MANIFEST_FILE, ".git"])) ?? start;
+  const root = candidates(workspace).find((dir) => holds(dir, [MANIFEST_FILE, LOCK_FILE]));
+  if (root === undefined && need === "existing") throw noManifest(start, projectRoot === undefined);
+  const stateDir = join(context.home.state, "projects", pathHash(workspace));
+  return { root: root ?? workspace, workspace, stateDir, stamps: [...stamps.values()] };
+}
+
+export function noManifest(dir: string, searchedAbove = false): AgentpackError {
+  return new AgentpackError(
+    "NO_PROJECT",
+    `there is no ${MANIFEST_FILE} in ${dir}${searchedAbove ? " or above it" : ""}`,
+    {
+      hint: "Run `agentpack add <package>` or `agentpack init` to start one",
+    },
+  );
+}
+
+/**
+ * Under the project's lock in the home: reads both files, applies the edit in memory, resolves, verifies, runs
+ * `use`, and only then writes both files. Any failure leaves their old bytes.
+ */
+export function withProject<T>(
+  context: Context,
+  project: Project,
+  change: ProjectChange,
+  use: (state: ProjectState) => Promise<T> | T,
+): Promise<T> {
+  const run = () => changeProject(context, project, change, use);
+  return change.write === false ? run() : lockProject(context, project, run);
+}
+
+/** Several workspaces may share one root, so the lock goes by the root. Take it before any other. */
+export function lockProject<T>({ home, reporter }: Context, { root }: Project, work: () => Promise<T> | T): Promise<T> {
+  return withFileLock(join(home.state, "locks", `${pathHash(root)}.lock`), work, () =>
+    reporter.info("Waiting for another agentpack command in this project"),
+  );
+}
+
+async function changeProject<T>(
+  context: Context,
+  project: Project,
+  change: ProjectChange,
+  use: (state: ProjectState) => Promise<T> | T,
+): Promise<T> {
+  const store = openStore(context, project.root);
+  const files = readProjectFiles(project);
+  // Following a manifest that is not there would drop every pin.
+  if (!files.manifest.bytes && change.relock && !change.edit) throw noManifest(project.root);
+  const { manifest, edited } = await readEditedManifest(project, files.manifest, change, store);
+  for (const warning of manifest.warnings) context.reporter.warn(warning);
+  const before = change.replaceUnreadableLock ? readLockOrBackUp(context, files.lock) : readLock(files.lock);
+
+  const resolved = await resolvePackages(store, manifest, before, change);
+  const isLockAsGiven = manifest.dependencies.length === 0 && !change.relock && files.lock.bytes;
+  const lock: Lock = isLockAsGiven
+    ? before
+    : {
+        ...before,
+        // A folder's name differs between checkouts, so it must not replace a name that the lock has.
+        name: manifest.name ?? (before.name || basename(project.root)),
+        version: manifest.version,
+        packages: resolved.map(({ locked }) => locked),
+      };
+  const packages = resolved.filter(({ locked }) => !isDisabled(lock, locked));
+  checkHashes(context, packages);
+  const changes = describeChanges(before.packages, lock.packages);
+  const state: ProjectState = { project, manifest, lock, packages, changes, stamps: [] };
+  const result = await use(state);
+
+  if (change.write !== false) {
+    const lockText = formatLock(lock);
+    // The manifest goes first: after a kill between the two, the next command makes the lock follow it.
+    const replacements: [ProjectFile, Buffer][] = edited ? [[files.manifest, edited]] : [];
+    if (lockText !== formatLock(before)) replacements.push([files.lock, Buffer.from(lockText)]);
+    replaceFiles(replacements);
+    for (const line of changes) context.reporter.info(`${LOCK_FILE}: ${line}`);
+  }
+  state.stamps.push(files.manifest.stamp, files.lock.stamp);
+  return result;
+}
+
+async function readEditedManifest(
+  { root }: Project,
+  { bytes }: ProjectFile,
+  { edit }: ProjectChange,
+  store: Store,
+): Promise<{ manifest: Manifest; edited?: Buffer }> {
+  const { text, encode } = decodeToml(
+    bytes ?? Buffer.from(edit ? newManifestText(basename(root)) : ""),
+    refuseManifest,
+  );
+  const manifest = parseManifest(text);
+  const edited = edit ? await editManifest(text, await edit(manifest, store)) : text;
+  return edited === text ? { manifest } : { manifest: parseManifest(edited), edited: encode(edited) };
+}
+
+function checkHashes({ env, reporter }: Context, packages: ResolvedPackage[]): void {
+  for (const { module } of packages.filter(({ locked }) => !locked.contentHash)) {
+    const problem = `\`${module}\` has no content hash in ${LOCK_FILE}, so its files cannot be verified`;
+    if (isSwitchedOn(env.AGENTPACK_REQUIRE_VERIFIED)) {
+      throw new AgentpackError("UNVERIFIED", problem, { hint: "Run `agentpack lock` to record one" });
+    }
+    reporter.warn(`${problem}; run \`agentpack lock\` to record one`);
+  }
+}
+
+function realFolder(path: string): string {
+  if (ifExists(() => statSync(path).isDirectory())) return realpathSync.native(path);
+  throw new AgentpackError("NO_PROJECT", `${path} is not a folder`, { hint: "Give --project-root an existing folder" });
+}
+
+function selfAndAncestors(dir: string): string[] {
+  return dirname(dir) === dir ? [dir] : [dir, ...selfAndAncestors(dirname(dir))];
+}
+
+function pathHash(path: string): string {
+  return sha256(path).slice(0, 16);
+}
