@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { networkInterfaces } from "node:os";
 import { delimiter, join } from "node:path";
 import { describe } from "vitest";
 import { writeFiles } from "../../rig/files.ts";
@@ -36,6 +37,9 @@ async function setUpAgent(driver, project) {
   const { user } = project;
   const executable = join(binOf(driver), driver.executable);
   if (!existsSync(executable)) throw new Error(`${driver.id} is not installed. Run \`npm run test:agents\`.`);
+  if (process.platform === "linux" && Object.keys(networkInterfaces()).some((name) => name !== "lo")) {
+    throw new Error("Real agents run without the network. Start these tests with `npm run test:agents`.");
+  }
 
   let reply = playScript([], driver);
   const model = await startModel(driver.format, (request) => reply(request));
