@@ -1,0 +1,80 @@
+// Finds the Markdown files that are items, without opening any.
+import { posix } from "node:path";
+import { childPath, contains, type File, type Folder, find, findFile, MAX_LEVELS } from "./files.ts";
+import { DOCUMENT_SUFFIX, type DocumentKind, NOT_AN_ITEM, SKILL_FILE } from "./layouts.ts";
+import type { DeclaredPath } from "./manifests.ts";
+import type { Reading } from "./reading.ts";
+
+export interface Found {
+  kind: DocumentKind;
+  name: string;
+  /** The folders between the kind's own folder and the item. */
+  groups: string[];
+  file: File;
+  /** Where a skill's support files are. */
+  folder?: Folder;
+}
+
+/** Each real file once, in the order of `starts`. `rootName` is for a skill at the root. */
+export function discover(reading: Reading, kind: DocumentKind, starts: DeclaredPath[], rootName: string): Found[] {
+  const found = new Map<File, Found>();
+  const searched = new Set<Folder>();
+
+  for (const { path, fromGlob } of starts) {
+    const start = kind === "skill" && posix.basename(path) === SKILL_FILE ? posix.dirname(path) : path;
+    const node = find(reading.root, start);
+    if (node && !(kind === "skill" && fromGlob && isInsideSkill(node))) visit(node, start, []);
+  }
+  return [...found.values()];
+
+  /** `trail` leads from the start to `node`; `path` is how it was reached, which may be through links. */
+  function visit(node: File | Folder, path: string, trail: string[]): void {
+    const name = path === "." ? rootName : posix.basename(path);
+    const item = asItem(kind, node, name);
+    if (item) {
+      if (!found.has(item.file)) found.set(item.file, { kind, groups: trail.slice(0, -1), ...item });
+    } else if (node.type === "folder" && !searched.has(node)) {
+      searched.add(node);
+      if (trail.length < MAX_LEVELS) search(node, path, trail);
+      else reading.warnings.add(`${path} is ${MAX_LEVELS} levels deep, so it is not searched`);
+    } else if (kind === "skill" && name !== SKILL_FILE && name.toUpperCase() === "SKILL.MD") {
+      reading.warnings.add(`${path} is not named ${SKILL_FILE} exactly, so it is skipped`);
+    }
+  }
+
+  function search(folder: Folder, path: string, trail: string[]): void {
+    for (const name of distinctNames(reading, folder)) {
+      const child = find(folder, name);
+      if (!child) continue;
+      // Descending from the root, or along a link back up, would take fixtures and docs for items.
+      const isOffLimits = child.type === "folder" && (!folder.parent || contains(child, folder.path));
+      if (!isOffLimits || asItem(kind, child, name)) visit(child, posix.join(path, name), [...trail, name]);
+    }
+  }
+}
+
+function asItem(kind: DocumentKind, node: File | Folder, name: string): Omit<Found, "kind" | "groups"> | undefined {
+  if (kind === "skill") {
+    const file = node.type === "folder" && findFile(node, SKILL_FILE);
+    return file ? { name, file, folder: node } : undefined;
+  }
+  const isItem = node.type === "file" && DOCUMENT_SUFFIX.test(name) && !NOT_AN_ITEM.test(name);
+  return isItem ? { name: name.replace(DOCUMENT_SUFFIX, ""), file: node } : undefined;
+}
+
+/** Of names that differ only in case, macOS and Windows hold one, so every machine reads only the first. */
+function distinctNames(reading: Reading, folder: Folder): string[] {
+  const names = new Map<string, string>();
+  for (const name of folder.children.keys()) {
+    if (name === "node_modules" || name.startsWith("._")) continue;
+    const twin = names.get(name.toLowerCase());
+    if (twin) reading.warnings.add(`${childPath(folder, name)} differs from ${twin} only in case, so it is skipped`);
+    else names.set(name.toLowerCase(), name);
+  }
+  return [...names.values()];
+}
+
+function isInsideSkill(node: File | Folder): boolean {
+  const parent = node.type === "folder" ? node.parent : undefined;
+  return parent?.parent !== undefined && (parent.children.has(SKILL_FILE) || isInsideSkill(parent));
+}

@@ -1,0 +1,136 @@
+// Reads the Markdown kinds: skills, commands, subagents and rules.
+import { parseFrontmatter, splitDocument } from "../base/frontmatter.ts";
+import { decodeText } from "../base/text.ts";
+import { asString, isRecord, unique } from "../base/values.ts";
+import type { Command, Document, Rule, Subagent } from "../model/items.ts";
+import { checkLimit } from "../model/limits.ts";
+import type { Found } from "./discover.ts";
+import { asSwitch, asText, deniedTools, globList, pick, toolList } from "./fields.ts";
+import type { DocumentItem } from "./layouts.ts";
+import { type Reading, readWithin, unlessUnusable, unusable } from "./reading.ts";
+import { asSkill } from "./skills.ts";
+import { assignSlugs, slugOf } from "./slugs.ts";
+
+const MAX_DERIVED_DESCRIPTION = 160;
+/** Without the joiners, which emoji and several scripts need. */
+const INVISIBLE = /[\u200b\u2060\ufeff\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]/u;
+
+/** `candidates` are all of one kind. */
+export function readDocuments(reading: Reading, candidates: Found[]): DocumentItem[] {
+  const items = new Map<Found, DocumentItem>();
+  const seen = new Set<string>();
+  for (const found of candidates) {
+    const [item] = unlessUnusable(reading, () => readDocument(reading, found));
+    if (!item) continue;
+    // Packages keep copies of one item for several agents, as in `skills/` and `.cursor/skills/`.
+    const identity = JSON.stringify([found.groups, found.name, item.fields, item.body]);
+    if (!seen.has(identity)) items.set(found, item);
+    seen.add(identity);
+  }
+
+  const slugs = assignSlugs([...items.keys()]);
+  return [...items].map(([found, item]) => {
+    const slug = slugs.get(found) ?? item.slug;
+    if (slug !== item.slug && slug !== slugOf([...found.groups, found.name].join("-"))) {
+      reading.warnings.add(`${item.path} shares its name with another ${item.kind}, so it is named \`${slug}\``);
+    }
+    return { ...item, slug };
+  });
+}
+
+function readDocument(reading: Reading, { kind, name, file, folder }: Found): DocumentItem {
+  const { limits } = reading;
+  const { path } = file;
+  checkLimit(limits, "nameLength", name.length, `The name of ${path}`);
+  const bytes = readWithin(reading, "markdownBytes", file);
+  const text = decodeText(bytes);
+  if (!text.trim()) throw unusable(`${path} is empty`);
+  if (text.includes("\0")) throw unusable(`${path} is not text`);
+
+  const { frontmatter, body } = splitDocument(text, path);
+  checkLimit(limits, "frontmatterBytes", Buffer.byteLength(frontmatter ?? ""), path);
+  const { fields, repaired } = parseFrontmatter(frontmatter ?? "");
+  const description = statedDescription(fields) ?? firstLine(body) ?? (name.trim() || kind);
+  checkLimit(limits, "descriptionBytes", Buffer.byteLength(description), path);
+  warnOfOddCharacters(reading, path, text, bytes);
+
+  const document = { name, slug: slugOf(name), package: reading.module, path, description, fields, body };
+  switch (kind) {
+    case "skill": {
+      const isPlain = bytes.equals(Buffer.from(`---\n${frontmatter}---\n${body}`));
+      return asSkill(reading, document, folder ?? reading.root, isPlain && !repaired);
+    }
+    case "command":
+      return asCommand(document);
+    case "subagent":
+      return asSubagent(document);
+    case "rule":
+      return asRule(document);
+  }
+}
+
+function asCommand(document: Document): Command {
+  const { fields, path } = document;
+  return {
+    ...document,
+    kind: "command",
+    argumentHint: asText(pick(fields, "argument-hint")) || undefined,
+    allowedTools: toolList(pick(fields, "allowed-tools"), `\`allowed-tools\` in ${path}`),
+  };
+}
+
+function asSubagent(document: Document): Subagent {
+  const { fields, path } = document;
+  const tools = pick(fields, "tools", "allowed-tools");
+  const disallowed = pick(fields, "disallowedTools");
+  const listed = toolList(disallowed, `\`disallowedTools\` in ${path}`);
+  const denied = unique([...(listed ?? []), ...deniedTools(tools), ...deniedTools(fields.permission)]);
+  const deniesAll = denied.includes("*") || (disallowed !== undefined && !listed);
+  const allowed = isRecord(tools) ? undefined : toolList(tools, `\`tools\` in ${path}`);
+  return {
+    ...document,
+    kind: "subagent",
+    tools: deniesAll ? [] : allowed,
+    disallowedTools: denied.length > 0 && !deniesAll ? denied : undefined,
+    readOnly: asSwitch(pick(fields, "readonly")) ?? false,
+    model: asString([pick(fields, "model")].flat()[0])?.trim() || undefined,
+  };
+}
+
+function asRule(document: Document): Rule {
+  const globs = globList(pick(document.fields, "globs", "paths", "applyTo"), `The file patterns of ${document.path}`);
+  const activation = activationOf(document, globs);
+  return { ...document, kind: "rule", activation, globs: activation === "files" ? globs : [] };
+}
+
+function activationOf({ fields, path }: Document, globs: string[]): Rule["activation"] {
+  const always = asSwitch(pick(fields, "alwaysApply"));
+  if (always || globs.some((glob) => glob === "**" || glob === "**/*")) return "always";
+  if (globs.length > 0) return "files";
+  // A rule that says nothing is on in a `.md` file, and off in an `.mdc` file.
+  if (always === undefined && !/\.mdc$/i.test(path)) return "always";
+  return statedDescription(fields) ? "model" : "manual";
+}
+
+function statedDescription(fields: Document["fields"]): string | undefined {
+  return asText(pick(fields, "description"))?.trim() || undefined;
+}
+
+function firstLine(body: string): string | undefined {
+  const line = body
+    .split("\n")
+    .find((candidate) => /[\p{L}\p{N}]/u.test(candidate) && !/^\s*(<!--|```)/.test(candidate));
+  return line && [...line.replace(/^\s*#+\s/, "").trim()].slice(0, MAX_DERIVED_DESCRIPTION).join("").trimEnd();
+}
+
+function warnOfOddCharacters(reading: Reading, path: string, text: string, bytes: Buffer): void {
+  const invisible = INVISIBLE.exec(text);
+  if (invisible) {
+    const code = invisible[0].codePointAt(0)?.toString(16).toUpperCase();
+    const line = text.slice(0, invisible.index).split("\n").length;
+    reading.warnings.add(`${path} holds the invisible character U+${code} on line ${line}`);
+  }
+  if (text.includes("\ufffd") && !bytes.includes("\ufffd")) {
+    reading.warnings.add(`${path} is not valid UTF-8, so some of its characters are replaced`);
+  }
+}

@@ -1,0 +1,85 @@
+import { asRecord, asString, isRecord } from "../base/values.ts";
+import type { Hook, HookDialect } from "../model/items.ts";
+import { checkLimit } from "../model/limits.ts";
+import { asPositiveNumber } from "./fields.ts";
+import type { Config } from "./manifests.ts";
+import { type Reading, unlessUnusable, unusable } from "./reading.ts";
+
+const FILE_METADATA = /^(?:[$_].*|version|description)$/;
+const COPILOT_EVENTS = ["userPromptSubmitted", "errorOccurred", "agentStop"];
+const COPILOT_KEYS = ["bash", "powershell", "timeoutSec"];
+const MATCH_EVERYTHING = ["", "*", ".*"];
+
+interface Handler {
+  event: string;
+  matcher: unknown;
+  handler: unknown;
+}
+
+/** One hook per handler, in the order written. A handler that an earlier file has too is left out. */
+export function readHooks(reading: Reading, configs: Config[]): Hook[] {
+  const hooks: Hook[] = [];
+  const identityOf = ({ dialect, name, matcher, handler }: Hook) => JSON.stringify([dialect, name, matcher, handler]);
+  for (const { path, data } of configs) {
+    const handlers = listHandlers(isRecord(data.hooks) ? data.hooks : data);
+    checkLimit(reading.limits, "hookHandlers", hooks.length + handlers.length, `${path} in ${reading.module}`);
+    const earlier = new Set(hooks.map(identityOf));
+    // Cursor and Copilot share several event names, so the file as a whole tells them apart.
+    const camelCaseDialect = handlers.some(isCopilots) ? "copilot" : "cursor";
+    for (const handler of handlers) {
+      const dialect = /^[A-Z]/.test(handler.event) ? "claude" : camelCaseDialect;
+      const [hook] = unlessUnusable(reading, () => readHook(reading, path, dialect, handler));
+      if (hook && !earlier.has(identityOf(hook))) hooks.push(hook);
+    }
+  }
+  return hooks;
+}
+
+/** An event lists handlers, or groups of handlers that share a matcher. */
+function listHandlers(events: Record<string, unknown>): Handler[] {
+  return Object.entries(events)
+    .filter(([event]) => !FILE_METADATA.test(event))
+    .flatMap(([event, entries]) =>
+      [entries ?? []].flat().flatMap((entry) => {
+        const { matcher, hooks = entry } = asRecord(entry);
+        return [hooks].flat().map((handler) => ({ event, matcher, handler }));
+      }),
+    );
+}
+
+function isCopilots({ event, handler }: Handler): boolean {
+  return COPILOT_EVENTS.includes(event) || COPILOT_KEYS.some((key) => key in asRecord(handler));
+}
+
+function readHook(reading: Reading, path: string, dialect: HookDialect, { event, matcher, handler }: Handler): Hook {
+  checkLimit(reading.limits, "nameLength", event.length, `An event in ${path}`);
+  const label = `A \`${event}\` hook in ${path}`;
+  if (event === "hooks") throw unusable(`${label} is not listed under an event`);
+  if (!isRecord(handler)) throw unusable(`${label} is not an object`);
+
+  const runsCommand = (handler.type ?? (handler.prompt ? "prompt" : "command")) === "command";
+  const command = runsCommand ? asString(handler.bash ?? handler.command) : undefined;
+  if (runsCommand && !command?.trim()) {
+    throw unusable(`${label} has ${handler.powershell ? "only a PowerShell command" : "no command"}`);
+  }
+  checkLimit(reading.limits, "hookCommandBytes", Buffer.byteLength(command ?? ""), label);
+  const filter = filterOf(matcher, `${label} has a \`matcher\``);
+  return {
+    kind: "hook",
+    name: event,
+    package: reading.module,
+    path,
+    dialect,
+    matcher: MATCH_EVERYTHING.includes(filter ?? "") ? undefined : filter,
+    condition: filterOf(handler.if, `${label} has an \`if\``),
+    timeoutSeconds: asPositiveNumber(handler.timeoutSec ?? handler.timeout),
+    command,
+    handler,
+  };
+}
+
+/** Ignoring a filter that cannot be read would run the hook on every call. */
+function filterOf(value: unknown, subject: string): string | undefined {
+  if (value != null && typeof value !== "string") throw unusable(`${subject} that is not a string`);
+  return value || undefined;
+}

@@ -1,0 +1,122 @@
+// One MCP server's definition, in the spelling of any agent or of agentpack.toml.
+import { asRecord, asString, isRecord, mapValues, unique } from "../base/values.ts";
+import type { LocalServer, OAuthSettings, RemoteServer, ServerDefinition } from "../model/items.ts";
+import { asPositiveNumber, asSwitch, asText, pick, textList, textMap } from "./fields.ts";
+import { unusable } from "./reading.ts";
+
+type Fields = Record<string, unknown>;
+
+const TRANSPORTS = new Map<string, ServerDefinition["transport"]>([
+  ["stdio", "stdio"],
+  ["local", "stdio"],
+  ["http", "http"],
+  ["streamablehttp", "http"],
+  ["remote", "http"],
+  ["sse", "sse"],
+]);
+/** Keys that change what a server may do or how it signs in, and have no neutral form. */
+const UNPORTABLE_KEYS = ["headersHelper", "envFile", "disabled_tools", "excludeTools", "authProviderType"];
+const PROMPTED_VALUE = /\$\{(user_config|input)[.:]([\w.-]+)\}/g;
+
+/**
+ * `command`, `args`, `url`, `cwd` and `type` stay as written, because the lock hashes them.
+ * Throws `INVALID_ITEM`. `label` starts each message, as in "MCP server `docs` in .mcp.json".
+ */
+export function parseServerDefinition(value: unknown, label: string, warn?: (text: string) => void): ServerDefinition {
+  if (!isRecord(value)) throw unusable(`${label} is not an object`);
+  const transport = transportOf(value, label);
+  const server = transport === "stdio" ? localServer(value, label) : remoteServer(value, transport, label);
+  const listed = pick(value, "tools", "enabled_tools", "includeTools");
+  const tools = listed === undefined ? undefined : textList([listed].flat(), `${label} has a \`tools\` that`);
+
+  for (const key of UNPORTABLE_KEYS) if (key in value) warn?.(`${label} sets \`${key}\`, which is not carried over`);
+  for (const prompted of unique(JSON.stringify(value).match(PROMPTED_VALUE) ?? [])) {
+    warn?.(`${label} asks for ${prompted}; set ${normalizeReferences(prompted).slice(2, -1)} in the environment`);
+  }
+  return {
+    ...server,
+    declaredType: asString(value.type),
+    toolTimeoutSeconds: asPositiveNumber(value.tool_timeout_sec),
+    tools: tools?.includes("*") ? undefined : tools,
+  };
+}
+
+/** Rewrites other agents' references as `${VAR}`. Apply it to `command`, `args`, `url` and `cwd` before expanding them. */
+export function normalizeReferences(text: string): string {
+  return text
+    .replaceAll("${env:", "${")
+    .replace(
+      PROMPTED_VALUE,
+      (_, source: string, name: string) => `\${${`${source}_${name}`.replace(/\W/g, "_").toUpperCase()}}`,
+    );
+}
+
+function transportOf(fields: Fields, label: string): ServerDefinition["transport"] {
+  if (!fields.command && !urlOf(fields)) throw unusable(`${label} has neither \`command\` nor \`url\``);
+  const declared = asText(fields.type ?? fields.transport);
+  if (!declared) return fields.command ? "stdio" : "http";
+  const transport = TRANSPORTS.get(declared.replace(/[-_]/g, "").toLowerCase());
+  if (!transport) throw unusable(`${label} has the type \`${declared}\`, which is not stdio, http or sse`);
+  return transport;
+}
+
+function localServer(fields: Fields, label: string): LocalServer {
+  const [command, ...inlineArgs] = textList([fields.command ?? []].flat(), `${label} has a \`command\` that`);
+  if (!command?.trim()) throw unusable(`${label} has no \`command\``);
+  const passedOn = textList(fields.env_vars, `${label} has an \`env_vars\` that`).map((name) => [
+    name,
+    `\${${name}:-}`,
+  ]);
+  const env = textMap(fields.env ?? fields.environment, `${label} has an \`env\` that`);
+  return {
+    transport: "stdio",
+    command,
+    args: [...inlineArgs, ...textList(fields.args, `${label} has an \`args\` that`)],
+    env: { ...Object.fromEntries(passedOn), ...mapValues(env, normalizeReferences) },
+    cwd: asString(fields.cwd),
+  };
+}
+
+function remoteServer(fields: Fields, transport: RemoteServer["transport"], label: string): RemoteServer {
+  const url = urlOf(fields);
+  if (!url) throw unusable(`${label} has no \`url\``);
+  return { transport, url, headers: headersOf(fields, label), oauth: oauthOf(fields) };
+}
+
+function urlOf(fields: Fields): string | undefined {
+  return asString(fields.url ?? fields.httpUrl ?? fields.serverUrl);
+}
+
+function headersOf(fields: Fields, label: string): Record<string, string> {
+  const read = (key: string) => textMap(fields[key], `${label} has a \`${key}\` that`);
+  const headers = Object.entries({
+    ...mapValues(read("env_http_headers"), (variable) => `\${${variable}}`),
+    ...mapValues({ ...read("http_headers"), ...read("headers") }, normalizeReferences),
+  }).filter(([, value]) => value.trim());
+  const token = asString(fields.bearer_token_env_var);
+  if (token && !headers.some(([name]) => name.toLowerCase() === "authorization")) {
+    headers.push(["Authorization", `Bearer \${${token}}`]);
+  }
+  return Object.fromEntries(headers);
+}
+
+function oauthOf(fields: Fields): OAuthSettings | undefined {
+  const oauth = {
+    scopes: fields.scopes,
+    resource: fields.oauth_resource,
+    ...asRecord(fields.auth),
+    ...asRecord(fields.oauth),
+  };
+  if (asSwitch(pick(oauth, "enabled")) === false) return undefined;
+  const text = (...keys: string[]) => normalizeReferences(asText(pick(oauth, ...keys)) ?? "") || undefined;
+  const scopes = [pick(oauth, "scopes", "scope")].flat().flatMap((scope) => asText(scope)?.match(/[^\s,]+/g) ?? []);
+  const settings = Object.entries({
+    clientId: text("clientId"),
+    clientSecret: text("clientSecret"),
+    callbackPort: asPositiveNumber(pick(oauth, "callbackPort")),
+    scopes: scopes.length > 0 ? scopes : undefined,
+    metadataUrl: text("metadataUrl", "authServerMetadataUrl"),
+    resource: text("resource"),
+  } satisfies OAuthSettings).filter(([, value]) => value !== undefined);
+  return settings.length > 0 ? Object.fromEntries(settings) : undefined;
+}

@@ -1,0 +1,78 @@
+// A package's MCP servers and language servers.
+import { isDeepStrictEqual } from "node:util";
+import { asRecord, isRecord, mapValues } from "../base/values.ts";
+import type { LanguageServer, McpServer } from "../model/items.ts";
+import { checkLimit } from "../model/limits.ts";
+import { textList, textMap } from "./fields.ts";
+import type { Config } from "./manifests.ts";
+import { type Reading, unlessUnusable, unusable } from "./reading.ts";
+import { normalizeReferences, parseServerDefinition } from "./server-definition.ts";
+
+interface ServerFormat<T> {
+  noun: string;
+  /** Keys under which a file may hold its servers. Without one, the file is the map. */
+  wrappers: string[];
+  parse: (value: unknown, label: string) => T;
+}
+
+export function readMcpServers(reading: Reading, configs: Config[]): McpServer[] {
+  return readServers(reading, configs, {
+    noun: "MCP server",
+    wrappers: ["mcpServers", "mcp_servers", "servers"],
+    parse: (value, label) => {
+      const { disabled, enabled } = asRecord(value);
+      if (disabled === true || enabled === false) throw unusable(`${label} is switched off`);
+      const definition = parseServerDefinition(value, label, (text) => reading.warnings.add(text));
+      return { kind: "mcp" as const, definition };
+    },
+  });
+}
+
+export function readLanguageServers(reading: Reading, configs: Config[]): LanguageServer[] {
+  return readServers(reading, configs, {
+    noun: "Language server",
+    wrappers: ["lspServers"],
+    parse: parseLanguageServer,
+  });
+}
+
+function readServers<T>(reading: Reading, configs: Config[], { noun, wrappers, parse }: ServerFormat<T>) {
+  const servers = new Map<string, { path: string; server: T }>();
+  for (const { path, data } of configs) {
+    const wrapped = wrappers.map((key) => data[key]).find(isServerMap);
+    for (const [name, value] of Object.entries(wrapped ?? data)) {
+      if (/^[$_/]/.test(name) && !isRecord(value)) continue;
+      const label = `${noun} \`${name}\` in ${path}`;
+      const [server] = unlessUnusable(reading, () => {
+        if (!name.trim()) throw unusable(`${label} has no name`);
+        checkLimit(reading.limits, "nameLength", name.length, `A server's name in ${path}`);
+        return parse(value, label);
+      });
+      const earlier = servers.get(name);
+      if (!server || isDeepStrictEqual(earlier?.server, server)) continue;
+      if (earlier) reading.warnings.add(`${label} replaces the one in ${earlier.path}`);
+      servers.set(name, { path, server });
+    }
+  }
+  return [...servers].map(([name, { path, server }]) => ({ name, package: reading.module, path, ...server }));
+}
+
+/** A server may itself be called `servers`. */
+function isServerMap(value: unknown): value is Record<string, unknown> {
+  return isRecord(value) && typeof (value.command ?? value.url) !== "string";
+}
+
+function parseLanguageServer(value: unknown, label: string): Omit<LanguageServer, "name" | "package" | "path"> {
+  const { command, args, env, extensionToLanguage, ...options } = asRecord(value);
+  if (typeof command !== "string" || !command.trim()) throw unusable(`${label} has no \`command\``);
+  const languages = Object.entries(textMap(extensionToLanguage, `${label} has an \`extensionToLanguage\` that`));
+  if (languages.length === 0) throw unusable(`${label} has no \`extensionToLanguage\``);
+  return {
+    kind: "lsp",
+    command,
+    args: textList(args, `${label} has an \`args\` that`),
+    env: mapValues(textMap(env, `${label} has an \`env\` that`), normalizeReferences),
+    extensionToLanguage: Object.fromEntries(languages.map(([suffix, id]) => [suffix.replace(/^\*?\.?/, "."), id])),
+    options,
+  };
+}
