@@ -1,4 +1,5 @@
 import type { Stamp } from "../base/stamps.ts";
+import type { GithubSource } from "./source.ts";
 
 /** A package's files on disk. */
 export interface Tree {
@@ -30,4 +31,12 @@ export interface VerifiedTree extends Tree {
   contentHash: string;
   /** While these hold, so does the verification. For a path dependency they cover its source too. */
   stamps: Stamp[];
+}
+
+/** A package at one commit. With `contentHash`, no other tree will do. */
+export interface Pin {
+  module: string;
+  source: GithubSource;
+  commit: string;
+  contentHash?: string;
 }

@@ -1,0 +1,15 @@
+import type { Refs } from "../model/source.ts";
+
+/** A Git repository, however it is reached. The store asks nothing else of a host. */
+export interface Repository {
+  /** For messages. */
+  name: string;
+  /** Tells this repository on this host from any other. It is never shown. */
+  address: string;
+  listRefs(): Promise<Refs>;
+  /**
+   * Streams what `git archive --format=tar.gz --prefix=<any>/` gives for a full or abbreviated commit. If the stream
+   * breaks off, `consume` may be called again. Throws `COMMIT_NOT_FOUND`.
+   */
+  fetchArchive<T>(commit: string, consume: (gzip: AsyncIterable<Buffer>) => Promise<T>): Promise<T>;
+}

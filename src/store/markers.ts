@@ -1,0 +1,20 @@
+// The files that steer how a tree is built. They are part of the content hash: a change here needs a new prefix.
+
+export const CLAUDE_MANIFEST = ".claude-plugin/plugin.json";
+export const CURSOR_MANIFEST = ".cursor-plugin/plugin.json";
+export const CODEX_MANIFEST = ".codex-plugin/plugin.json";
+/** The manifests that stand in for one another, in order of preference. */
+export const STUBBED_MANIFESTS = [CLAUDE_MANIFEST, CURSOR_MANIFEST, CODEX_MANIFEST];
+export const PLUGIN_MANIFESTS = [...STUBBED_MANIFESTS, ".omp-plugin/plugin.json"];
+export const PACKAGE_MANIFEST = "agentpack.toml";
+export const PACKAGE_MARKERS = [...PLUGIN_MANIFESTS, "SKILL.md", PACKAGE_MANIFEST];
+
+export const OMP_CATALOG = ".omp-plugin/marketplace.json";
+/** In search order. */
+export const CATALOGS = [
+  ".claude-plugin/marketplace.json",
+  ".cursor-plugin/marketplace.json",
+  ".agents/plugins/marketplace.json",
+  OMP_CATALOG,
+];
+export const ROOT_MARKERS = [...PACKAGE_MARKERS, ...CATALOGS];

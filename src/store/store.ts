@@ -1,0 +1,147 @@
+import { AgentpackError } from "../base/errors.ts";
+import { groupBy, unique } from "../base/values.ts";
+import type { Context } from "../model/context.ts";
+import { cacheKey, type GithubSource, type PathSource, type Refs } from "../model/source.ts";
+import type { Pin, VerifiedTree } from "../model/tree.ts";
+import { githubRepository } from "../sources/github.ts";
+import { addEntry, emptyListing, fileAt } from "../sources/listing.ts";
+import { hashesOf, verifyCached } from "./cache.ts";
+import type { Fetcher } from "./fetch.ts";
+import { PLUGIN_MANIFESTS } from "./markers.ts";
+import { cachedRefs, fetchRefs } from "./refs-cache.ts";
+
+export type { Pin };
+
+export interface Store {
+  /** With `fresh`, only the server's answer will do. */
+  refs(source: GithubSource, options?: { fresh?: boolean }): Promise<Refs>;
+  /** Turns an abbreviated commit into a full one. */
+  expandCommit(source: GithubSource, prefix: string): Promise<string | undefined>;
+  /** Verified trees, in order. Downloads run in parallel, one per repository and commit. */
+  trees(pins: Pin[], options?: TreeOptions): Promise<StoredTree[]>;
+  /** Reads a path dependency as it is now. `known` lets it skip the copy when nothing changed. */
+  snapshot(module: string, source: PathSource, known?: { commit: string; contentHash?: string }): Promise<StoredTree>;
+  /** For a blob URL: the nearest package root at or above `source.path`. */
+  packageRootAbove(source: GithubSource, commit: string): Promise<string>;
+}
+
+export interface TreeOptions {
+  /** Fail with `NOT_CACHED` rather than download. */
+  offline?: boolean;
+  /** Download a pin without `contentHash` again, so that its hash comes from fresh bytes. */
+  rehash?: boolean;
+}
+
+export interface StoredTree {
+  tree: VerifiedTree;
+  commit: string;
+  kind: "plugin" | "skill";
+  /** The bytes came from the source in this command. */
+  fetched: boolean;
+}
+
+const PARALLEL_DOWNLOADS = 8;
+
+/** One per command: it remembers what it fetched and verified. Path sources start at `root`. */
+export function openStore(context: Context, root: string): Store {
+  const asked = new Map<string, Promise<Refs>>();
+  const verified = new Map<string, StoredTree>();
+  const repositoryOf = (source: GithubSource) => githubRepository(context, source);
+  const keyOf = (pin: Pin, contentHash = pin.contentHash) => `${cacheKey(pin.source, pin.commit)} ${contentHash}`;
+
+  // Building trees takes parsers that a warm cache has no use for.
+  let loading: Promise<Fetcher> | undefined;
+  function fetcher(): Promise<Fetcher> {
+    loading ??= import("./fetch.ts").then(({ createFetcher }) => createFetcher(context, repositoryOf));
+    return loading;
+  }
+
+  async function refs(source: GithubSource, { fresh = false } = {}): Promise<Refs> {
+    const repository = repositoryOf(source);
+    const ask = () => {
+      const answer = asked.get(repository.address) ?? fetchRefs(context, repository);
+      asked.set(repository.address, answer);
+      return answer;
+    };
+    return fresh ? ask() : cachedRefs(context, repository, ask);
+  }
+
+  function remember(pin: Pin, tree: VerifiedTree, fetched: boolean): StoredTree {
+    const stored = storedTree(tree, pin.commit, fetched);
+    verified.set(keyOf(pin), stored).set(keyOf(pin, tree.contentHash), stored);
+    return stored;
+  }
+
+  function atHand(pin: Pin, { rehash }: TreeOptions): StoredTree | undefined {
+    const needsFreshBytes = rehash && pin.contentHash === undefined;
+    const remembered = verified.get(keyOf(pin));
+    if (remembered?.fetched || !needsFreshBytes) return remembered ?? fromCache(pin);
+    return undefined;
+  }
+
+  function fromCache(pin: Pin): StoredTree | undefined {
+    const hashes = hashesOf(context, cacheKey(pin.source, pin.commit));
+    const contentHash = hashes.find((hash) => hash === (pin.contentHash ?? hash));
+    const tree = contentHash && verifyCached(context, contentHash, pin);
+    return tree ? remember(pin, tree, false) : undefined;
+  }
+
+  async function download(pins: Pin[]): Promise<void> {
+    const { fetchTrees } = await fetcher();
+    const distinct = new Map(pins.map((pin) => [keyOf(pin), pin])).values();
+    const commits = groupBy(distinct, (pin) => cacheKey({ ...pin.source, path: "" }, pin.commit));
+    await inParallel([...commits.values()], async (group) => {
+      const [{ source, commit }] = group as [Pin];
+      for (const [pin, tree] of await fetchTrees(source, commit, group)) remember(pin, tree, true);
+    });
+  }
+
+  return {
+    refs,
+    async expandCommit(source, abbreviation) {
+      const prefix = abbreviation.toLowerCase();
+      if (!/^[0-9a-f]{4,40}$/.test(prefix)) return undefined;
+      const { branches, tags } = await refs(source);
+      const tips = unique([...branches.values(), ...tags.values()]).filter((commit) => commit.startsWith(prefix));
+      if (tips.length > 0) return tips.length === 1 ? tips[0] : undefined;
+      return (await fetcher()).expandCommit(source, prefix);
+    },
+    async trees(pins, options = {}) {
+      const missing = pins.filter((pin) => !atHand(pin, options));
+      if (missing.length > 0 && options.offline) throw notCached(missing);
+      if (missing.length > 0) await download(missing);
+      return pins.flatMap((pin) => verified.get(keyOf(pin)) ?? []);
+    },
+    async snapshot(module, source, known) {
+      const { takeSnapshot } = await import("./snapshot.ts");
+      const { tree, commit } = await takeSnapshot(context, { root, module, source, known });
+      return storedTree(tree, commit, true);
+    },
+    packageRootAbove: async (source, commit) => (await fetcher()).packageRootAbove(source, commit),
+  };
+}
+
+function storedTree(tree: VerifiedTree, commit: string, fetched: boolean): StoredTree {
+  const listing = emptyListing();
+  for (const entry of tree.entries) addEntry(listing, entry);
+  return { tree, commit, fetched, kind: PLUGIN_MANIFESTS.some((path) => fileAt(listing, path)) ? "plugin" : "skill" };
+}
+
+/** After a failure nothing new starts, and what runs is awaited, so that it can clear up after itself. */
+async function inParallel<T>(tasks: T[], run: (task: T) => Promise<void>): Promise<void> {
+  const queue = [...tasks];
+  const failures: unknown[] = [];
+  async function work(): Promise<void> {
+    for (let task = queue.shift(); task && failures.length === 0; task = queue.shift()) {
+      await run(task).catch((error) => failures.push(error));
+    }
+  }
+  await Promise.all(Array.from({ length: PARALLEL_DOWNLOADS }, work));
+  if (failures.length > 0) throw failures[0];
+}
+
+function notCached(pins: Pin[]): AgentpackError {
+  return new AgentpackError("NOT_CACHED", `not in the cache: ${unique(pins.map((pin) => pin.module)).join(", ")}`, {
+    hint: "Run `agentpack sync` to download what is missing",
+  });
+}
