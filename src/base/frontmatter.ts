@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { dump, load, YAMLException } from "js-yaml";
 import { AgentpackError } from "./errors.ts";
 import { isRecord } from "./values.ts";
@@ -52,7 +53,7 @@ export function splitDocument(content: string, label: string): SplitDocument {
 /** Never fails: what is not YAML is read key by key, so one broken value costs no other. */
 export function parseFrontmatter(text: string): Frontmatter {
   const whole = parseYaml(text);
-  const entries = splitEntries(text);
+  const entries = splitEntries(isRecord(whole) ? text : withoutPastedDebris(text));
   const fields = new Map(
     isRecord(whole) ? Object.entries(whole) : entries.map(([key, source]) => [key, readValue(source)]),
   );
@@ -89,6 +90,11 @@ function isBounded(root: unknown): boolean {
     if (typeof node === "object" && node !== null) for (const child of Object.values(node)) nodes.push(child);
   }
   return true;
+}
+
+/** Text copied from a web page has no-break spaces, and text from a terminal has colour codes. */
+function withoutPastedDebris(text: string): string {
+  return stripVTControlCharacters(text).replaceAll("\u00a0", " ");
 }
 
 function splitEntries(text: string): Entry[] {

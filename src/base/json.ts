@@ -2,6 +2,10 @@ import { getNodeValue, type ParseError, parseTree, printParseErrorCode } from "j
 import { AgentpackError } from "./errors.ts";
 import { decodeText } from "./text.ts";
 
+/** Far below the depth at which writing the value again would overflow the stack. */
+const MAX_DEPTH = 200;
+const TOO_DEEP = "it is nested too deeply";
+
 const PROBLEMS: Record<string, string> = {
   InvalidSymbol: "unexpected text; keys and strings need double quotes",
   InvalidCharacter: "a string holds a raw control character",
@@ -17,6 +21,12 @@ const PROBLEMS: Record<string, string> = {
  */
 export function parseJson(content: string | Uint8Array, label: string): unknown {
   const text = typeof content === "string" ? content.replace(/^\ufeff/, "") : decodeText(content);
+  const value = parseText(text, label);
+  if (isDeeperThan(MAX_DEPTH, value)) throw invalid(label, TOO_DEEP);
+  return value;
+}
+
+function parseText(text: string, label: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
@@ -33,10 +43,15 @@ function parseWithComments(text: string, label: string): unknown {
     if (root && errors.length === 0) return JSON.parse(JSON.stringify(getNodeValue(root)));
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
-    throw invalid(label, "it is nested too deeply");
+    throw invalid(label, TOO_DEEP);
   }
   const [first] = errors;
   throw invalid(label, first && text.trim() ? describe(first, text) : "it is empty");
+}
+
+function isDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((child) => isDeeperThan(levels - 1, child));
 }
 
 function describe({ error, offset }: ParseError, text: string): string {

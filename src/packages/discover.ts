@@ -1,7 +1,7 @@
 // Finds the Markdown files that are items, without opening any.
 import { posix } from "node:path";
 import { childPath, contains, type File, type Folder, find, findFile, MAX_LEVELS } from "./files.ts";
-import { DOCUMENT_SUFFIX, type DocumentKind, NOT_AN_ITEM, SKILL_FILE } from "./layouts.ts";
+import { DOCUMENT_SUFFIX, type DocumentKind, LIST_KEYS, NOT_AN_ITEM, SKILL_FILE } from "./layouts.ts";
 import type { DeclaredPath } from "./manifests.ts";
 import type { Reading } from "./reading.ts";
 
@@ -30,10 +30,13 @@ export function discover(reading: Reading, kind: DocumentKind, starts: DeclaredP
   /** `trail` leads from the start to `node`; `path` is how it was reached, which may be through links. */
   function visit(node: File | Folder, path: string, trail: string[]): void {
     const name = path === "." ? rootName : posix.basename(path);
-    const item = asItem(kind, node, name);
-    if (item) {
-      if (!found.has(item.file)) found.set(item.file, { kind, groups: trail.slice(0, -1), ...item });
-    } else if (node.type === "folder" && !searched.has(node)) {
+    // A `skills/SKILL.md` is an index of the skills beside it, which must not become its support files.
+    const isIndex = kind === "skill" && posix.basename(path) === LIST_KEYS.skill && trail.length === 0;
+    const item = asItem(kind, node, isIndex ? rootName : name);
+    if (item && !found.has(item.file)) found.set(item.file, { kind, groups: trail.slice(0, -1), ...item });
+    if (item && !isIndex) return;
+
+    if (node.type === "folder" && !searched.has(node)) {
       searched.add(node);
       if (trail.length < MAX_LEVELS) search(node, path, trail);
       else reading.warnings.add(`${path} is ${MAX_LEVELS} levels deep, so it is not searched`);

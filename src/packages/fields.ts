@@ -78,7 +78,7 @@ function toolName(name: string): string {
 
 /** A list that was not valid YAML arrives as text, brackets included. `[ab].[ch]` is no list. */
 function unwrapList(text: string): string {
-  return /^\[[^\]]*(?:\[[^\]]*\][^\]]*)?\]$/.test(text) ? text.slice(1, -1) : text;
+  return /^\[[^[\]]*(?:\[[^[\]]*\][^[\]]*)*\]$/.test(text) ? text.slice(1, -1) : text;
 }
 
 function splitOutsideBrackets(text: string, separator: RegExp): string[] {

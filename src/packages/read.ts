@@ -21,7 +21,7 @@ import { listSome, type Reading } from "./reading.ts";
 import { readLanguageServers, readMcpServers } from "./servers.ts";
 
 /**
- * Turns a package of any layout into neutral items, ordered by kind and then as found. What is unusable is skipped
+ * Turns a package of any layout into neutral items, in a stable order. What is unusable is skipped
  * with a warning. Only a package with too many items or hook handlers is refused, with `LIMIT_EXCEEDED`.
  */
 export function readPackage(tree: Tree, module: string, limits: Limits = limitsFrom({})): PackageContent {

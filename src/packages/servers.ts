@@ -1,5 +1,6 @@
 // A package's MCP servers and language servers.
 import { isDeepStrictEqual } from "node:util";
+import { compareUtf8 } from "../base/text.ts";
 import { asRecord, isRecord, mapValues } from "../base/values.ts";
 import type { LanguageServer, McpServer } from "../model/items.ts";
 import { checkLimit } from "../model/limits.ts";
@@ -54,7 +55,9 @@ function readServers<T>(reading: Reading, configs: Config[], { noun, wrappers, p
       servers.set(name, { path, server });
     }
   }
-  return [...servers].map(([name, { path, server }]) => ({ name, package: reading.module, path, ...server }));
+  return [...servers]
+    .sort(([a], [b]) => compareUtf8(a, b))
+    .map(([name, { path, server }]) => ({ name, package: reading.module, path, ...server }));
 }
 
 /** A server may itself be called `servers`. */
