@@ -7,7 +7,7 @@ import { type Action, type GlobalOptions, type Host, openSession } from "./sessi
 /** Runs one command line to its end and gives the exit code. It never throws. */
 export async function runCommandLine(args: string[], host: Host): Promise<number> {
   let exitCode = 0;
-  const program = createProgram(host);
+  const program = createProgram(host, args);
   const action: Action =
     (body) =>
     async (...parsed) => {
@@ -26,10 +26,12 @@ export async function runCommandLine(args: string[], host: Host): Promise<number
   }
 }
 
-function createProgram({ program, terminal }: Host): Command {
+function createProgram({ program, terminal }: Host, args: string[]): Command {
+  // Global flags are taken from anywhere on the line, and `init` has a `--version` of its own.
+  const versionFlags = args.includes("init") ? "-V" : "-V, --version";
   return new Command("agentpack")
     .description("Declare, lock and launch the tooling of coding agents.")
-    .version(program.version)
+    .version(program.version, versionFlags)
     .option("--project-root <dir>", "the project's folder (default: the nearest one at or above this one)")
     .option("--mode <name>", "the mode of agentpack.toml to use")
     .option("--yolo", "start the agent with its permission prompts off")

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import { asRecord, isRecord } from "../base/values.ts";
+import type * as TomlPatch from "@decimalturn/toml-patch";
+import { isRecord } from "../base/values.ts";
 import { refuseManifest } from "./manifest.ts";
-import { formatKey, parseToml } from "./toml.ts";
+import { basicString, formatKey, parseToml } from "./toml.ts";
 
 type Value = string | boolean | number | Value[] | { [key: string]: Value };
 
@@ -12,38 +13,112 @@ export interface ManifestEdit {
   value?: Value;
 }
 
+/** A table's header, or a key with its value. */
+interface Statement {
+  path: string[];
+  /** The path of the header that it stands under, or is. */
+  section: string[];
+  /** Offsets of its whole lines. */
+  lines: Span;
+  value?: Span;
+}
+
+type Span = [start: number, end: number];
+
 /** Changes only what the edits name: comments, layout and line ends stay. */
 export async function editManifest(text: string, edits: ManifestEdit[]): Promise<string> {
   if (edits.length === 0) return text;
-  const { patch } = await import("@decimalturn/toml-patch");
+  const library = await import("@decimalturn/toml-patch");
   return edits.reduce((before, edit) => {
-    const base = edit.value === undefined ? before : withTable(before, edit.table);
-    const wanted = read(base);
-    const table = tableAt(wanted, edit.table) ?? {};
-    if (edit.value === undefined) delete table[edit.key];
-    else table[edit.key] = edit.value;
-
-    const after = patch(base, wanted);
-    if (isDeepStrictEqual(read(after), wanted)) return after;
+    const wanted = applied(before, edit);
+    const after = rewrite(library, before, edit, wanted);
+    // Deleting a table's last key may take the table with it, so both sides get the chance to have one.
+    if (isDeepStrictEqual(applied(after, { table: edit.table }), wanted)) return after;
     const key = formatKey([...edit.table, edit.key]);
     throw refuseManifest(`\`${key}\` cannot be edited in this layout`, "Change it by hand, then run `agentpack sync`");
   }, text);
 }
 
-/** Left to itself, the patcher writes a new table as a dotted key at the top of the file. */
-function withTable(text: string, path: string[]): string {
-  if (tableAt(read(text), path)) return text;
+/** The document's values with the edit made. Without a key, it only makes sure of the table. */
+function applied(text: string, { table: path, key, value }: Omit<ManifestEdit, "key"> & { key?: string }) {
+  // The clone has ordinary prototypes, as the values of edits do, so the two compare equal.
+  const document = structuredClone(parseToml(text, refuseManifest));
+  const table = path.reduce((outer, name) => {
+    const inner = Object.hasOwn(outer, name) && isRecord(outer[name]) ? outer[name] : {};
+    outer[name] = inner;
+    return inner;
+  }, document);
+  if (key === undefined) return document;
+  if (value === undefined) delete table[key];
+  else Object.defineProperty(table, key, { value, enumerable: true });
+  return document;
+}
+
+/**
+ * The library's patcher edits inside lists and inline tables. Whole statements are spliced here, because it takes
+ * the comment above a header for part of the table before: it would write below that comment, or delete it.
+ */
+function rewrite(library: typeof TomlPatch, text: string, edit: ManifestEdit, wanted: object): string {
+  const { value } = edit;
+  const target = [...edit.table, edit.key];
+  const statements = findStatements(library, text);
+  const holder = statements.find((statement) => statement.value && startsWith(target, statement.path));
+  if (holder && holder.path.length < target.length) return library.patch(text, wanted, { trailingComma: false });
+  if (holder && Array.isArray(value)) return library.patch(text, wanted);
+  if (holder?.value && value !== undefined) return splice(text, holder.value, formatValue(value));
+
+  const rest = statements
+    .filter(({ path }) => startsWith(path, target))
+    .reduceRight((kept, { lines }) => splice(kept, lines, ""), text);
+  return value === undefined ? rest : insert(rest, findStatements(library, rest), target, value);
+}
+
+function insert(text: string, statements: Statement[], target: string[], value: Value): string {
+  const table = target.slice(0, -1);
   const newline = text.includes("\r\n") ? "\r\n" : "\n";
-  const gap = text === "" || /\n\r?\n$/.test(text) ? "" : newline.repeat(text.endsWith("\n") ? 1 : 2);
-  return `${text}${gap}[${formatKey(path)}]${newline}`;
+  const last = statements.findLast(({ path, section }) => startsWith(path, table) && startsWith(table, section));
+  const end = last?.lines[1] ?? text.length;
+  const head = text.slice(0, end).replace(/[^\n]$/, `$&${newline}`);
+  const line = `${formatKey(target.slice((last?.section ?? table).length))} = ${formatValue(value)}${newline}`;
+  if (last) return head + (/^[ \t]*/.exec(text.slice(...last.lines))?.[0] ?? "") + line + text.slice(end);
+  const gap = /^$|\n\r?\n$/.test(head) ? "" : newline;
+  return `${head}${gap}[${formatKey(table)}]${newline}${line}`;
 }
 
-function tableAt(document: Record<string, unknown>, path: string[]): Record<string, unknown> | undefined {
-  const found = path.reduce<unknown>((table, key) => new Map(Object.entries(asRecord(table))).get(key), document);
-  return isRecord(found) ? found : undefined;
+function findStatements({ parseDocument }: typeof TomlPatch, text: string): Statement[] {
+  type Node = TomlPatch.TomlDocument["cst"][number];
+  const lineStarts = [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)];
+  const offset = (line: number, column = 0) => (lineStarts[line - 1] ?? text.length) + column;
+  const linesOf = ({ start, end }: Node["loc"]): Span => [offset(start.line), offset(end.line + 1)];
+
+  function visit(node: Node, section: string[]): Statement[] {
+    if ("items" in node) {
+      const path = node.key.item.value;
+      return [
+        { path, section: path, lines: linesOf(node.key.loc) },
+        ...node.items.flatMap((item) => visit(item, path)),
+      ];
+    }
+    if (!("key" in node)) return [];
+    const { start, end } = node.value.loc;
+    const value: Span = [offset(start.line, start.column), offset(end.line, end.column)];
+    return [{ path: [...section, ...node.key.value], section, lines: linesOf(node.loc), value }];
+  }
+  return parseDocument(text).cst.flatMap((node) => visit(node, []));
 }
 
-/** The clone has ordinary prototypes, as the values of edits do, so the two compare equal. */
-function read(text: string): Record<string, unknown> {
-  return structuredClone(parseToml(text, refuseManifest));
+function formatValue(value: Value): string {
+  if (typeof value === "string") return basicString(value);
+  if (typeof value !== "object") return String(value);
+  if (Array.isArray(value)) return `[${value.map(formatValue).join(", ")}]`;
+  const pairs = Object.entries(value).map(([key, inner]) => `${formatKey([key])} = ${formatValue(inner)}`);
+  return pairs.length === 0 ? "{}" : `{ ${pairs.join(", ")} }`;
+}
+
+function startsWith(path: string[], prefix: string[]): boolean {
+  return prefix.every((name, index) => path[index] === name);
+}
+
+function splice(text: string, [start, end]: Span, replacement: string): string {
+  return text.slice(0, start) + replacement + text.slice(end);
 }

@@ -15,17 +15,17 @@ export function githubModuleId({ source, plugin }: GithubName): string {
   return plugin ? `${id}#${plugin}` : id;
 }
 
-/** Reads a module id, with or without its `github.com/`. An `@` that starts a segment belongs to the path. */
+/** Reads a module id, with or without its `github.com/`. An `@` or `#` that starts a segment belongs to the path. */
 export function parseGithubName(text: string): GithubName | undefined {
   const [, location = "", plugin, ref] =
-    /^(.*?)(?:#([^#@/]+))?(?:(?<!\/)@(.*))?$/s.exec(text.replace(GITHUB_PREFIX, "")) ?? [];
+    /^(.*?)(?:(?<!\/)#([^#@/]+)\/*)?(?:(?<!\/)@(.*))?$/s.exec(text.replace(GITHUB_PREFIX, "")) ?? [];
   const source = githubSource(location.split("/"));
   return source && (ref === undefined || ref.trim() !== "") ? { source, plugin, ref } : undefined;
 }
 
 export function githubSource(segments: string[]): GithubSource | undefined {
   const [owner = "", name = "", ...path] = segments.filter(Boolean);
-  const repo = name.replace(/\.git$/i, "");
+  const repo = name.replace(/(\.git)+$/i, "");
   if (!/^\w[\w-]*$/.test(owner) || !/^[\w.-]+$/.test(repo) || ![repo, ...path].every(isPlainSegment)) return undefined;
   return { type: "github", owner: owner.toLowerCase(), repo: repo.toLowerCase(), path: path.join("/") };
 }

@@ -1,5 +1,6 @@
 import { realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { isSwitchedOn } from "../base/env.ts";
 import { AgentpackError } from "../base/errors.ts";
 import { withFileLock } from "../base/file-lock.ts";
@@ -19,7 +20,7 @@ import { type ProjectFile, readLock, readLockOrBackUp, readProjectFiles, replace
 
 /** `{}` follows the manifest, as `sync` and a launch do. */
 export interface ProjectChange extends ResolveOptions {
-  /** Says what to change in the manifest, which is created if there is none. */
+  /** Says what to change in the manifest, which is created if there is none. A dependency that it sets is pinned anew. */
   edit?(manifest: Manifest, store: Store): Promise<ManifestEdit[]> | ManifestEdit[];
   replaceUnreadableLock?: boolean;
   /** `false` writes no project file and takes no lock. */
@@ -102,11 +103,12 @@ async function changeProject<T>(
   const files = readProjectFiles(project);
   // Following a manifest that is not there would drop every pin.
   if (!files.manifest.bytes && change.relock && !change.edit) throw noManifest(project.root);
-  const { manifest, edited } = await readEditedManifest(project, files.manifest, change, store);
+  const { manifest, edited, redeclared } = await readEditedManifest(project, files.manifest, change, store);
   for (const warning of manifest.warnings) context.reporter.warn(warning);
   const before = change.replaceUnreadableLock ? readLockOrBackUp(context, files.lock) : readLock(files.lock);
 
-  const resolved = await resolvePackages(store, manifest, before, change);
+  const move = change.move === "all" ? "all" : [...(change.move ?? []), ...redeclared];
+  const resolved = await resolvePackages(store, manifest, before, { ...change, move });
   const isLockAsGiven = manifest.dependencies.length === 0 && !change.relock && files.lock.bytes;
   const lock: Lock = isLockAsGiven
     ? before
@@ -140,14 +142,19 @@ async function readEditedManifest(
   { bytes }: ProjectFile,
   { edit }: ProjectChange,
   store: Store,
-): Promise<{ manifest: Manifest; edited?: Buffer }> {
+): Promise<{ manifest: Manifest; edited?: Buffer; redeclared: string[] }> {
   const { text, encode } = decodeToml(
     bytes ?? Buffer.from(edit ? newManifestText(basename(root)) : ""),
     refuseManifest,
   );
   const manifest = parseManifest(text);
   const edited = edit ? await editManifest(text, await edit(manifest, store)) : text;
-  return edited === text ? { manifest } : { manifest: parseManifest(edited), edited: encode(edited) };
+  if (edited === text) return { manifest, redeclared: [] };
+  const after = parseManifest(edited);
+  const redeclared = after.dependencies.filter((now) =>
+    manifest.dependencies.some((old) => old.module === now.module && !isDeepStrictEqual(old, now)),
+  );
+  return { manifest: after, edited: encode(edited), redeclared: redeclared.map(({ module }) => module) };
 }
 
 function checkHashes({ env, reporter }: Context, packages: ResolvedPackage[]): void {

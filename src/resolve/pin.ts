@@ -1,12 +1,12 @@
 // A pin says which bytes a module stands for. It is all that differs between kinds of source.
 import { fileURLToPath } from "node:url";
+import { isDeepStrictEqual } from "node:util";
 import { AgentpackError } from "../base/errors.ts";
 import { githubUrl, type LockedPackage, lockedGithubSource, lockedRef, originOf } from "../model/lockfile.ts";
 import type { Dependency } from "../model/manifest-dependency.ts";
-import { githubModuleId } from "../model/module-id.ts";
 import { cacheKey, type GithubSource, type PathSource } from "../model/source.ts";
 import type { Store } from "../store/store.ts";
-import { findRevision, fits } from "./refs.ts";
+import { findRevision, fits, type Revision } from "./refs.ts";
 
 export type Pin = RemotePin | FolderPin;
 
@@ -17,10 +17,8 @@ interface PinBase {
   kept?: LockedPackage;
 }
 
-export interface RemotePin extends PinBase {
+export interface RemotePin extends PinBase, Revision {
   source: GithubSource;
-  ref: string;
-  commit: string;
 }
 
 /** A folder's commit is known only once its files were read. */
@@ -33,33 +31,43 @@ export const isRemote = (pin: Pin): pin is RemotePin => pin.source.type !== "pat
 /** Keeps the locked commit while it fits, which needs no network. `move` asks the repository regardless. */
 export async function pinDependency(
   store: Store,
-  { module, source, plugin, constraint }: Dependency,
+  dependency: Dependency,
   locked: LockedPackage | undefined,
   move: boolean,
 ): Promise<Pin> {
+  const { module, source, plugin, constraint } = dependency;
   if (source.type === "git") throw unsupported(module, "comes from a Git host other than GitHub");
   if (plugin) throw unsupported(module, "is an entry of a catalog");
-  if (source.type === "path") {
-    // An absolute URL says where the folder was on its writer's machine, so only the files can be compared.
-    const isSameFolder = locked && originOf(locked) === "path" && locked.url === `file:${source.dir}`;
-    return {
-      module,
-      direct: true,
-      source,
-      kept: isSameFolder || locked?.url.startsWith("file:///") ? locked : undefined,
-    };
-  }
-  const lockedSource = locked && lockedGithubSource(locked);
-  const current = locked && lockedSource && githubModuleId({ source: lockedSource }) === module ? locked : undefined;
-  const revision = current && { ref: lockedRef(current) ?? "HEAD", commit: current.commit };
-  const fitting = revision && fits(revision, constraint) ? revision : undefined;
-  const chosen = fitting && !move ? fitting : await findRevision(store, source, constraint, { fresh: move });
-  return { module, direct: true, source, ...chosen, kept: chosen.ref === fitting?.ref ? current : undefined };
+  const kept = locked && isSatisfiedBy(dependency, locked) ? locked : undefined;
+  if (source.type === "path") return { module, direct: true, source, kept };
+
+  const revision = kept && !move ? revisionOf(kept) : await findRevision(store, source, constraint, { fresh: move });
+  return {
+    module,
+    direct: true,
+    source,
+    ...revision,
+    kept: kept && revisionOf(kept).ref === revision.ref ? kept : undefined,
+  };
+}
+
+/** Whether the entry still answers the manifest, a folder's files aside. */
+export function isSatisfiedBy({ module, source, constraint }: Dependency, locked: LockedPackage): boolean {
+  if (locked.module !== module || originOf(locked) !== source.type) return false;
+  // An absolute URL says where the folder was on its writer's machine, so only the files can be compared.
+  if (source.type === "path") return locked.url === `file:${source.dir}` || locked.url.startsWith("file:///");
+  const isSameSource =
+    source.type === "git" ? locked.url === source.url : isDeepStrictEqual(lockedGithubSource(locked), source);
+  return isSameSource && fits(revisionOf(locked), constraint);
+}
+
+function revisionOf(locked: LockedPackage): Revision {
+  return { ref: lockedRef(locked) ?? "HEAD", commit: locked.commit };
 }
 
 /** For an entry that no manifest speaks for. */
 export function pinAsLocked(locked: LockedPackage): Pin {
-  const { module, direct, commit, url } = locked;
+  const { module, direct, url } = locked;
   if (locked.plugin) throw unsupported(module, "is an entry of a catalog");
   if (originOf(locked) === "path") {
     const dir = url.startsWith("file:///") ? fileURLToPath(url) : url.slice("file:".length);
@@ -67,7 +75,7 @@ export function pinAsLocked(locked: LockedPackage): Pin {
   }
   const source = lockedGithubSource(locked);
   if (!source) throw unsupported(module, `comes from ${url}`);
-  return { module, direct, source, ref: lockedRef(locked) ?? "HEAD", commit, kept: locked };
+  return { module, direct, source, ...revisionOf(locked), kept: locked };
 }
 
 /** The lock entry, less its content hash. */

@@ -1,4 +1,5 @@
 // Dependencies become pins, pins become verified trees, and trees become lock entries.
+import { AgentpackError } from "../base/errors.ts";
 import { type Lock, type LockedPackage, lockedRef, type ResolvedPackage } from "../model/lockfile.ts";
 import type { Manifest } from "../model/manifest.ts";
 import { MANIFEST_FILE } from "../model/project.ts";
@@ -24,7 +25,7 @@ export async function resolvePackages(
 ): Promise<ResolvedPackage[]> {
   const { move = [], relock } = options;
   const load = (pins: Pin[]) => loadPins(store, pins, lock, options);
-  if (dependencies.length === 0 && !relock) return load(lock.packages.map(pinAsLocked));
+  if (dependencies.length === 0 && !relock) return refuseMoves(lock, await load(lock.packages.map(pinAsLocked)));
 
   const unclaimed = new Map(lock.packages.map((locked) => [locked.module, locked]));
   const pins = dependencies.map((dependency) =>
@@ -69,8 +70,19 @@ async function loadPins(store: Store, pins: Pin[], lock: Lock, options: ResolveO
     const result = stored.get(pin);
     if (!result) throw new Error(`The store gave no tree for ${pin.module}`);
     const entry = entryOf(pin, result);
-    const contentHash = hashes.get(entry.cacheKey) ?? (result.fetched ? result.tree.contentHash : undefined);
+    // A folder's commit leaves out execute bits, so its files can change under one cache key.
+    const known = isRemote(pin) ? hashes.get(entry.cacheKey) : undefined;
+    const contentHash = known ?? (result.fetched ? result.tree.contentHash : undefined);
     return { module: pin.module, locked: { ...entry, contentHash }, tree: result.tree };
+  });
+}
+
+/** A lock that is taken as it is cannot follow a folder's changes. */
+function refuseMoves(lock: Lock, packages: ResolvedPackage[]): ResolvedPackage[] {
+  const moved = packages.find(({ locked }, index) => locked.commit !== lock.packages[index]?.commit);
+  if (!moved) return packages;
+  throw new AgentpackError("LOCK_STALE", `the files of \`${moved.module}\` changed, and no manifest declares it`, {
+    hint: "Run `agentpack add` with its folder to pin them anew",
   });
 }
 

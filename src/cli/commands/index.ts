@@ -1,5 +1,16 @@
 import type { Command } from "commander";
 import type { Action } from "../session.ts";
+import { registerAdd } from "./add.ts";
+import { registerInit } from "./init.ts";
+import { registerList } from "./list.ts";
+import { registerLock } from "./lock.ts";
+import { registerRemove } from "./remove.ts";
 
 /** In the order of the help. */
-export const COMMANDS: ((program: Command, action: Action) => void)[] = [];
+export const COMMANDS: ((program: Command, action: Action) => void)[] = [
+  registerInit,
+  registerAdd,
+  registerRemove,
+  registerLock,
+  registerList,
+];

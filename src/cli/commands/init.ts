@@ -1,0 +1,20 @@
+import type { Command } from "commander";
+import { MANIFEST_FILE } from "../../model/project.ts";
+import { initProject } from "../../ops/init.ts";
+import { examples } from "../help.ts";
+import type { Action } from "../session.ts";
+
+export function registerInit(program: Command, action: Action): void {
+  program
+    .command("init")
+    .description("start a project in this folder")
+    .option("--name <name>", "the project's name (default: the folder's)")
+    .option("--version <version>", "the project's version (default: 0.0.1)")
+    .addHelpText("after", examples("agentpack init --name shop"))
+    .action(
+      action(async ({ context, options }, flags: { name?: string; version?: string }) => {
+        const { root } = await initProject(context, { projectRoot: options.projectRoot, ...flags });
+        context.reporter.info(`Created ${MANIFEST_FILE} in ${root}\nNext: agentpack add <package>`);
+      }),
+    );
+}

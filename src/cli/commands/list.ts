@@ -1,0 +1,53 @@
+import type { Command } from "commander";
+import { lockedRef, originOf } from "../../model/lockfile.ts";
+import { type ListedPackage, listPackages } from "../../ops/list.ts";
+import { findProject } from "../../ops/project.ts";
+import { describePin } from "../../resolve/resolve.ts";
+import { examples } from "../help.ts";
+import type { Action } from "../session.ts";
+
+export function registerList(program: Command, action: Action): void {
+  program
+    .command("list")
+    .description("show the locked packages and who requires each")
+    .option("--json", "print JSON")
+    .addHelpText("after", examples("agentpack list", "agentpack list --json"))
+    .action(
+      action(({ context, options, print, printJson }, flags: { json?: boolean }) => {
+        const packages = listPackages(context, findProject(context, options));
+        if (flags.json) printJson({ packages: packages.map(toJson) });
+        else if (packages.length === 0) context.reporter.info("No packages are locked\nNext: agentpack add <package>");
+        else print(...formatTable([["package", "kind", "commit", "required by"], ...packages.map(toRow)]));
+      }),
+    );
+}
+
+function toRow({ locked, requiredBy, disabled }: ListedPackage): string[] {
+  const kind = disabled ? `${locked.kind} (disabled)` : locked.kind;
+  return [locked.module, kind, describePin(locked), requiredBy.join(", ") || "-"];
+}
+
+function formatTable(rows: string[][]): string[] {
+  const width = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  return rows.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(width(column)))
+      .join("  ")
+      .trimEnd(),
+  );
+}
+
+function toJson({ locked, requiredBy, disabled }: ListedPackage) {
+  return {
+    module: locked.module,
+    kind: locked.kind,
+    source: originOf(locked),
+    url: locked.url,
+    ref: lockedRef(locked) ?? null,
+    commit: locked.commit,
+    content_hash: locked.contentHash ?? null,
+    direct: locked.direct,
+    required_by: requiredBy,
+    disabled,
+  };
+}

@@ -1,0 +1,21 @@
+import type { Command } from "commander";
+import { plural } from "../../base/text.ts";
+import { lockPackages } from "../../ops/lock.ts";
+import { findProject } from "../../ops/project.ts";
+import { examples } from "../help.ts";
+import type { Action } from "../session.ts";
+
+export function registerLock(program: Command, action: Action): void {
+  program
+    .command("lock")
+    .description("bring pack.lock in line with agentpack.toml, without staging")
+    .option("--update", "also move every pin that follows a branch, tag or range")
+    .addHelpText("after", examples("agentpack lock", "agentpack lock --update"))
+    .action(
+      action(async ({ context, options }, flags: { update?: boolean }) => {
+        const { lock, changes } = await lockPackages(context, findProject(context, options), flags);
+        const count = plural(lock.packages.length, "package");
+        context.reporter.info(`Locked ${count}${changes.length === 0 ? "; no pin changed" : ""}`);
+      }),
+    );
+}

@@ -1,0 +1,19 @@
+import type { Command } from "commander";
+import { findProject } from "../../ops/project.ts";
+import { removePackages } from "../../ops/remove.ts";
+import { examples } from "../help.ts";
+import type { Action } from "../session.ts";
+
+export function registerRemove(program: Command, action: Action): void {
+  program
+    .command("remove")
+    .description("remove packages from agentpack.toml, its modes and the lock, and sync")
+    .argument("<package...>", "as given to `add`, or as `list` shows it")
+    .option("--no-sync", "edit and lock, but stage nothing")
+    .addHelpText("after", examples("agentpack remove anthropics/skills/skills/pdf", "agentpack remove notes"))
+    .action(
+      action(async ({ context, options }, specs: string[], { sync }: { sync: boolean }) => {
+        await removePackages(context, findProject(context, options), specs, { sync, mode: options.mode });
+      }),
+    );
+}

@@ -1,0 +1,41 @@
+import { mkdirSync } from "node:fs";
+import { basename, resolve } from "node:path";
+import { AgentpackError } from "../base/errors.ts";
+import type { Context } from "../model/context.ts";
+import { emptyLock } from "../model/lockfile.ts";
+import { formatLock } from "../model/lockfile-write.ts";
+import { newManifestText, parseManifest } from "../model/manifest.ts";
+import type { Project } from "../model/project.ts";
+import { findProject, lockProject } from "./project.ts";
+import { type ProjectFile, readLock, readProjectFiles, replaceFiles } from "./project-files.ts";
+
+export interface InitOptions {
+  projectRoot?: string;
+  name?: string;
+  version?: string;
+}
+
+/** Starts a project in exactly this folder. A lock that is already there keeps its pins. */
+export async function initProject(
+  context: Context,
+  { projectRoot = ".", name, version }: InitOptions,
+): Promise<Project> {
+  mkdirSync(resolve(context.cwd, projectRoot), { recursive: true });
+  const project = findProject(context, { projectRoot }, "any");
+  await lockProject(context, project, () => {
+    const files = readProjectFiles(project);
+    if (files.manifest.bytes) {
+      throw new AgentpackError("MANIFEST_EXISTS", `${files.manifest.path} already exists`, {
+        hint: "Run `agentpack add <package>` to add to it",
+      });
+    }
+    const defaultName = readLock(files.lock).name || basename(project.root);
+    const projectName = name || defaultName;
+    const text = newManifestText(projectName, version);
+    const lock = formatLock(emptyLock(projectName, parseManifest(text).version));
+    const replacements: [ProjectFile, Buffer][] = [[files.manifest, Buffer.from(text)]];
+    if (!files.lock.bytes) replacements.push([files.lock, Buffer.from(lock)]);
+    replaceFiles(replacements);
+  });
+  return project;
+}

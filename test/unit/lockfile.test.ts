@@ -1,0 +1,100 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { emptyLock, lockedRef } from "../../src/model/lockfile.ts";
+import { parseLock } from "../../src/model/lockfile-read.ts";
+import { formatLock } from "../../src/model/lockfile-write.ts";
+
+const META = "\n[meta]\nname = 'shop'\nversion = '0.0.1'\n";
+const PACKAGE = `
+[[packages]]
+module = 'github.com/anthropics/skills/skills/mcp-builder'
+direct = true
+kind = 'skill'
+url = 'https://github.com/Anthropics/skills/tree/main/skills/mcp-builder'
+owner = 'anthropics'
+repo = 'skills'
+path = 'skills/mcp-builder'
+commit = '9d2f1ae187231d8199c64b5b762e1bdf2244733d'
+cache_key = 'b2581c1aa4fe681d6aca3d3e8da29cdc2cc0f96bfe06af3ed73c46c7da554c97'
+`;
+const HASH = "content_hash = 'sha256-tree-v1:b774c52cbad1e57fb73ff70084ffb1319f9899333865aeffda49b10253194217'\n";
+const CONFIG = "\n[config]\ndisabled_plugins = ['b2581c1aa4fe681d']\n";
+const SERVER = `
+[[mcp_servers]]
+name = 'browser'
+source = 'plugin'
+launcher = 'npm'
+status = 'pinned'
+definition = 'sha256:00'
+requested = 'srv@latest'
+package = 'srv'
+version = '1.0.0'
+integrity = 'sha512-a'
+registry = 'https://registry.example'
+`;
+const TREE = `bin = 'cli.js'
+tree_digest = 'sha256-npm-tree-v1:00'
+
+[[mcp_servers.tree]]
+path = 'node_modules/srv'
+version = '1.0.0'
+integrity = 'sha512-a'
+resolved = 'https://registry.example/srv.tgz'
+optional = true
+os = ['darwin', 'linux']
+cpu = ['x64']
+`;
+const lockText = (version, ...parts) => `lockfile_version = ${version}\n${META}${parts.join("")}`;
+const parse = (text) => parseLock(Buffer.from(text));
+
+test.for([
+  ["no packages", lockText(2)],
+  ["packages only", lockText(2, CONFIG, PACKAGE)],
+  ["a hash", lockText(3, PACKAGE, HASH, "name = 'builder'\n")],
+  ["a server", lockText(3, SERVER)],
+  ["a tree", lockText(4, PACKAGE, HASH, SERVER, TREE)],
+  ["install scripts", lockText(5, SERVER, "install_scripts = true\n", TREE)],
+  ["resolved links", lockText(5, PACKAGE, HASH.replace("v1", "resolved-v1"))],
+  ["another Git host", lockText(5, PACKAGE.replace("https://github.com", "ssh://git.example"), "ref = 'v2'\n")],
+])("a lock with %s is written as it was read", ([, text]) => {
+  expect(formatLock(parse(text))).toBe(text);
+  expect(parse(`\ufeff${text.replace("lockfile_version", "lockfile-version").replaceAll("\n", "\r\n")}`)).toEqual(
+    parse(text),
+  );
+});
+
+test.for([
+  [lockText(6, "new = 1"), "LOCK_TOO_NEW", "version 6"],
+  [lockText(1), "LOCK_UNREADABLE", "must be 2 to 5"],
+  ["", "LOCK_UNREADABLE", "must be 2 to 5"],
+  [lockText(2, "[[skills]]"), "LOCK_UNREADABLE", "`[[skills]]`"],
+  [lockText(2, PACKAGE, "colour = 1"), "LOCK_UNREADABLE", "`packages[0].colour`"],
+  [lockText(2, PACKAGE, PACKAGE), "LOCK_UNREADABLE", "locked twice"],
+  [lockText(2, PACKAGE.replace("9d2f", "../.")), "LOCK_UNREADABLE", "`packages[0].commit` must be 40"],
+  [lockText(3, PACKAGE, "content_hash = ''\ncolour = 1"), "LOCK_TAMPERED", "`content_hash`"],
+  [lockText(3, PACKAGE, HASH.replace("v1", "v9")), "LOCK_TAMPERED", "`content_hash`"],
+  [lockText(3, PACKAGE.replace("9d2f", "0000"), HASH), "LOCK_TAMPERED", "`cache_key`"],
+])("a bad lock is refused (%#)", ([text, code, message]) => {
+  expect(() => parse(text)).toThrow(expect.objectContaining({ code, message: expect.stringContaining(message) }));
+});
+
+test.for([
+  ["tree/HEAD", "", "HEAD"],
+  ["tree/release/2", "", "release/2"],
+  ["tree/kit/x/kit", "kit", "kit/x"],
+  ["blob/main/a/SKILL.md", "a", "main"],
+  ["", "", "HEAD"],
+])("the ref in %s with path '%s' is %s", ([page, path, ref]) => {
+  expect(lockedRef({ url: `https://github.com/a/b/${page}`, owner: "a", path })).toBe(ref);
+});
+
+test("any text survives, and packages sort by their bytes", () => {
+  const [base] = parse(lockText(2, PACKAGE)).packages;
+  const text = fc.string({ unit: fc.constantFrom(..."a'\"\\\n\t\0\x7f#é\uffff😀"), minLength: 1 });
+  const property = fc.property(text, fc.uniqueArray(text), (name, modules) => {
+    const lock = { ...emptyLock(name), packages: modules.map((module) => ({ ...base, module })) };
+    const packages = lock.packages.toSorted((a, b) => Buffer.compare(Buffer.from(a.module), Buffer.from(b.module)));
+    expect(parse(formatLock(lock))).toEqual({ ...lock, packages });
+  });
+  fc.assert(property, { seed: 1, numRuns: 50 });
+});
