@@ -62,6 +62,11 @@ export function unpackCatalog(catalog) {
   return dir;
 }
 
+/** Puts a catalog on the forge under its real repository and commit id. */
+export function serveCatalog(forge, { name, repo, commit }) {
+  forge.publish(repo, { commit, archive: readFileSync(join(CORPUS, `${name}.tar.gz`)) });
+}
+
 /** The files that were left out of a catalog's archive, as `{ path, executable, size }`. */
 export function omittedFiles(catalog) {
   return readFileSync(join(CORPUS, "omitted.tsv"), "utf8")

@@ -1,0 +1,158 @@
+import { chmodSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect } from "vitest";
+import { sha256 } from "../../src/base/hash.ts";
+import { isCurrent } from "../../src/base/stamps.ts";
+import { executable, link, writeFiles } from "../rig/files.ts";
+import { contentsOf, pin, test } from "../rig/store.ts";
+
+const FILES = { "SKILL.md": "skill", "d/note": "note", "d/l": link("note") };
+const HERE = { type: "path", dir: "." };
+/** File times advance in steps of some milliseconds. */
+const nextTick = () => sleep(12);
+
+const CHANGES = [
+  ["an edit", (dir) => writeFileSync(join(dir, "d/note"), "evil")],
+  ["an addition", (dir) => writeFileSync(join(dir, "d/new"), "")],
+  ["a removal", (dir) => rmSync(join(dir, "SKILL.md"))],
+  ["an execute bit", (dir) => chmodSync(join(dir, "d/note"), 0o755)],
+  ["a new link target", (dir) => [rmSync(join(dir, "d/l")), symlinkSync("../SKILL.md", join(dir, "d/l"))]],
+];
+
+test.for(CHANGES)("%s in the cache is noticed and refused", async ([, change], { forge, machine }) => {
+  const { head } = forge.repo("acme/kit").commit(FILES);
+  const [{ tree }] = await machine.open().trees([pin("acme/kit", head)]);
+  const locked = pin("acme/kit", head, tree.contentHash);
+  const [warm] = await machine.open().trees([locked]);
+  expect(warm).toMatchObject({ fetched: false, tree });
+  expect(tree.stamps.every(isCurrent)).toBe(true);
+
+  await nextTick();
+  change(tree.dir);
+
+  expect(tree.stamps.every(isCurrent)).toBe(false);
+  await expect(machine.open().trees([locked])).rejects.toMatchObject({
+    code: "INTEGRITY_MISMATCH",
+    details: { module: locked.module, expected: tree.contentHash, actual: expect.any(String), cache: tree.dir },
+    hint: expect.stringContaining("agentpack sync --repair"),
+  });
+  expect(forge.downloads()).toHaveLength(1);
+});
+
+test("a download that does not match is discarded, even if the cache holds that hash", async ({ forge, machine }) => {
+  const repo = forge.repo("acme/kit").commit(FILES);
+  const [{ tree }] = await machine.open().trees([pin("acme/kit", repo.head)]);
+  repo.commit({ "SKILL.md": "other" });
+  await expect(machine.open().trees([pin("acme/kit", repo.head, tree.contentHash)])).rejects.toThrow(/download of/);
+  expect(machine.stored()).toHaveLength(1);
+});
+
+test("a pin without a hash comes from the cache, unless its hash is wanted", async ({ forge, machine }) => {
+  const pins = [pin("acme/kit", forge.repo("acme/kit").commit(FILES).head)];
+  await expect(machine.open().trees(pins, { offline: true })).rejects.toMatchObject({ code: "NOT_CACHED" });
+  const [{ tree }] = await machine.open().trees(pins);
+
+  const store = machine.open();
+  expect(await store.trees(pins, { offline: true })).toMatchObject([{ fetched: false }]);
+  writeFileSync(join(tree.dir, "SKILL.md"), "evil");
+  const [fresh] = await store.trees(pins, { rehash: true });
+  await store.trees(pins, { rehash: true });
+
+  expect(fresh.fetched).toBe(true);
+  expect(contentsOf(fresh.tree)["SKILL.md"]).toBe("skill");
+  expect(machine.warnings).toEqual([expect.stringContaining("was damaged")]);
+  expect(forge.downloads()).toHaveLength(2);
+});
+
+test("commands at once share one entry, and sweep what a dead one left", async ({ forge, machine }) => {
+  const pins = [pin("acme/kit", forge.repo("acme/kit").commit(FILES).head)];
+  mkdirSync(join(machine.cache, "tmp", ".draft.99999999-abc.tmp"), { recursive: true });
+  await Promise.all([1, 2, 3].map(() => machine.open().trees(pins)));
+  expect(machine.stored()).toEqual([expect.stringMatching(/^v1-/)]);
+});
+
+test("a folder gives its files, without Git's or ignored ones, and links as content", async ({ machine }) => {
+  const dir = join(machine.root, "kit");
+  writeFiles(machine.root, { ".git/HEAD": "", ".gitignore": "*.log\nbuild/\n.env", outside: "secret" });
+  writeFiles(dir, {
+    ".git-not": "kept",
+    ".env": "secret",
+    "a.log": "",
+    "build/x": "",
+    "d/.gitignore": "!keep.log\n!build/",
+    "d/.git": "gitdir: elsewhere",
+    "d/build/y": "y",
+    "d/keep.log": "log",
+    absolute: link(join(dir, "run")),
+    folder: link("d/build"),
+    hidden: link(".env"),
+    out: link("../outside"),
+    run: executable("#!"),
+    self: link("."),
+  });
+  const { tree, commit } = await machine.open().snapshot("kit", { type: "path", dir: "kit" });
+
+  const expected = {
+    ".git-not": "kept",
+    absolute: "x:#!",
+    "d/.gitignore": "!keep.log\n!build/",
+    "d/build/y": "y",
+    "d/keep.log": "log",
+    "folder/y": "y",
+    run: "x:#!",
+  };
+  expect(contentsOf(tree)).toEqual(expected);
+  expect(tree.contentHash).toContain("resolved-v1");
+  const rows = Object.entries(expected).map(([path, text]) => `${path}\0${text.replace("x:", "")}`);
+  expect(commit).toBe(sha256(...rows).slice(0, 40));
+  expect(machine.warnings).toEqual([expect.stringContaining(": hidden, out, self")]);
+});
+
+test.for(CHANGES)("%s in a path dependency is noticed and taken", async ([, change], { machine }) => {
+  writeFiles(machine.root, FILES);
+  const { tree, commit } = await machine.open().snapshot("kit", HERE);
+  const known = { commit, contentHash: tree.contentHash };
+  expect((await machine.open().snapshot("kit", HERE, known)).tree).toEqual(tree);
+  expect(tree.stamps.every(isCurrent)).toBe(true);
+
+  await nextTick();
+  change(machine.root);
+
+  expect(tree.stamps.every(isCurrent)).toBe(false);
+  expect((await machine.open().snapshot("kit", HERE, known)).tree.contentHash).not.toBe(tree.contentHash);
+});
+
+test("a locked v1 hash of a folder stays, until a chmod makes it too weak", async ({ machine }) => {
+  writeFiles(machine.root, { run: "#!" });
+  const { tree, commit } = await machine.open().snapshot("kit", HERE);
+  const known = { commit, contentHash: tree.contentHash };
+  chmodSync(join(machine.root, "run"), 0o755);
+
+  const here = await machine.open().snapshot("kit", HERE, known);
+  const elsewhere = await machine.open({ AGENTPACK_HOME: "../other" }).snapshot("kit", HERE, known);
+
+  expect(here.tree.contentHash).toContain("-v2:");
+  expect(elsewhere.tree.contentHash).toBe(known.contentHash);
+  for (const result of [here, elsewhere]) expect(contentsOf(result.tree)).toEqual({ run: "x:#!" });
+});
+
+test("a dependency that holds the project and the home is not changed by what we write", async ({ machine }) => {
+  const above = { type: "path", dir: ".." };
+  writeFiles(machine.root, { "../SKILL.md": "skill", "code.ts": "code" });
+  const first = await machine.open().snapshot("kit", above);
+  writeFiles(machine.root, { "agentpack.toml": "[dependencies]", "pack.lock": "lockfile_version = 3" });
+  const second = await machine.open().snapshot("kit", above);
+
+  expect(contentsOf(second.tree)).toEqual({ "SKILL.md": "skill", "shop/code.ts": "code" });
+  expect(second.commit).toBe(first.commit);
+  expect(second.tree.stamps.every(isCurrent)).toBe(true);
+});
+
+test.for([
+  ["none", "does not exist"],
+  ["file", "is a file"],
+])("the path %s is refused", async ([dir, problem], { machine }) => {
+  writeFiles(machine.root, { file: "" });
+  await expect(machine.open().snapshot("kit", { type: "path", dir })).rejects.toThrow(problem);
+});
