@@ -46,8 +46,9 @@ export function parseToml(text: string, refuse: Refuse): Record<string, unknown>
   }
 }
 
-/** Word processors and chat programs put in characters that look right and are not. */
+/** Text pasted from a word processor or a chat brings characters that look right and are not. */
 function strayCharacter(text: string, { line }: TomlError): string {
+  if (/^```/m.test(text)) return " (the file holds a Markdown code fence)";
   const stray = /[\u00a0\u200b\u2018\u2019\u201c\u201d\ufeff]|\r(?!$)/.exec(text.split("\n")[line - 1] ?? "")?.[0];
   if (stray === undefined) return "";
   if (stray === "\r") return " (lines must end in LF or CRLF, not CR alone)";

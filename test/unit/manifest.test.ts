@@ -69,6 +69,7 @@ describe("reading", () => {
   test.for([
     ["name = shop", "line 1, column 8"],
     ["name = \u201cshop\u201d", "a curly quote"],
+    ["```toml\n```", "a Markdown code fence"],
     ["name = 1", "`name` must be a string in quotes"],
     ["manifest_version = 2\nname = 1", "`manifest_version` is 2"],
     ['<<<<<<< ours\nname = "a"', "line 1: a merge conflict"],

@@ -32,7 +32,9 @@ export function registerAdd(program: Command, action: Action): void {
 
 function describeAdded({ locked, license, isNew }: AddedPackage): string {
   const origin =
-    originOf(locked) === "path" ? `from ${locked.url.slice("file:".length)}` : `at commit ${describePin(locked)}`;
+    originOf(locked) === "path"
+      ? `from the folder ${locked.url.slice("file:".length)}`
+      : `at commit ${describePin(locked)}`;
   const terms = license ? `licence: ${license}` : "no licence declared";
   return `${isNew ? "Added" : "Using"} ${locked.kind} ${locked.module} ${origin}, ${terms}`;
 }
