@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { withFileLock } from "../../../src/base/file-lock.ts";
@@ -32,7 +32,7 @@ function install(driver, target) {
   console.error(`Installing ${driver.id} into ${target}`);
   removeDrafts(target);
   // A name of its own, since the npm of a killed run may still be writing to that run's draft.
-  const draft = mkdtempSync(`${target}.draft-`);
+  const draft = `${target}.draft-${process.pid}`;
   writeFiles(draft, { "package.json": json({ private: true, dependencies: driver.packages }) });
   const args = [process.env.npm_execpath, "install", "--prefix", draft, "--no-audit", "--no-fund", "--loglevel=error"];
   const { status } = spawnSync(process.execPath, args, { cwd: draft, stdio: "inherit" });
