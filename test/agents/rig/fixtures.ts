@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { networkInterfaces } from "node:os";
 import { delimiter, join } from "node:path";
 import { describe } from "vitest";
@@ -46,7 +46,11 @@ async function setUpAgent(driver, project) {
   const setting = { url: model.url, project: project.dir, home: user.home, installation: installationOf(driver) };
   writeFiles(user.home, driver.home(setting));
   user.useTools(...(driver.tools ?? []).filter((tool) => !existsSync(join(user.bin, tool))));
+  // Agents keep files under fixed names in the temporary folder, where they would meet another user's.
+  const temporary = join(user.dir, "tmp");
+  mkdirSync(temporary, { recursive: true });
   const agentEnv = {
+    TMPDIR: temporary,
     PATH: [binOf(driver), user.bin].join(delimiter),
     [driver.pathVariable]: executable,
     ...driver.env(setting),
