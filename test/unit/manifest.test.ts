@@ -24,7 +24,7 @@ describe("reading", () => {
   });
 
   test("a key is normalised, and its ref counts when the value names none", () => {
-    const key = '"GitHub.com/Acme/Kit//Skills/@x/#one@release/2"';
+    const key = '"GitHub.com/Acme/Kit//Skills/@x#one@release/2"';
     expect(dependency(`${key} = {}`)).toMatchObject({
       module: "github.com/acme/kit/Skills/@x#one",
       constraint: { name: "release/2" },
