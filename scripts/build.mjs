@@ -11,6 +11,8 @@ const { version, dependencies } = JSON.parse(readFileSync(join(root, "package.js
 
 /** Slow to load and seldom needed: each gets a bundle of its own, read on the first `await import(…)`. */
 const LAZY_LIBRARIES = ["@clack/prompts", "@decimalturn/toml-patch", "isomorphic-git", "tar", "undici"];
+/** The runtime bundles that may load libraries, since nobody waits on their start. */
+const LONG_RUNNING = ["runtime/mcp-bridge.cjs"];
 const BUILD_PLACEHOLDER = "@@BUILD_STAMP@@";
 
 const common = {
@@ -43,7 +45,9 @@ const results = await Promise.all([
   bundle("src/bin/main.ts", "main.cjs", { plugins: [lazyLibraries] }),
   ...LAZY_LIBRARIES.map((library) => bundle(library, lazyPath(library))),
   ...runtimeEntries().map(({ source, output }) =>
-    bundleWithoutLibraries(source, output, { format: output.endsWith(".mjs") ? "esm" : "cjs" }),
+    LONG_RUNNING.includes(output)
+      ? bundle(source, output)
+      : bundleWithoutLibraries(source, output, { format: output.endsWith(".mjs") ? "esm" : "cjs" }),
   ),
 ]);
 writeOutputs(results.flatMap((result) => result.outputFiles));

@@ -1,8 +1,10 @@
 import { Command, CommanderError } from "commander";
+import type { GlobalOptions } from "../launch/line.ts";
 import { COMMANDS } from "./commands/index.ts";
+import { runLauncher } from "./commands/launchers.ts";
 import { describeFailure } from "./failure.ts";
 import { examples } from "./help.ts";
-import { type Action, type GlobalOptions, type Host, openSession } from "./session.ts";
+import { type Action, type Host, openSession } from "./session.ts";
 
 /** Runs one command line to its end and gives the exit code. It never throws. */
 export async function runCommandLine(args: string[], host: Host): Promise<number> {
@@ -14,16 +16,8 @@ export async function runCommandLine(args: string[], host: Host): Promise<number
       exitCode = (await body(openSession(host, program.opts<GlobalOptions>()), ...parsed)) ?? 0;
     };
   for (const register of COMMANDS) register(program, action);
-
-  try {
-    await program.parseAsync(args, { from: "user" });
-    return exitCode;
-  } catch (error) {
-    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
-    const failure = describeFailure(error);
-    host.terminal.stderr(failure.text);
-    return failure.exitCode;
-  }
+  await program.parseAsync(args, { from: "user" });
+  return exitCode;
 }
 
 function createProgram({ program, terminal }: Host, args: string[]): Command {

@@ -1,5 +1,6 @@
 import type { Env } from "../base/env.ts";
 import { printable } from "../base/text.ts";
+import type { GlobalOptions } from "../launch/line.ts";
 import type { Context, Program } from "../model/context.ts";
 import { locateHome } from "../model/home.ts";
 import { createReporter } from "./reporter.ts";
@@ -19,15 +20,6 @@ export interface Host {
   env: Env;
   program: Program;
   terminal: Terminal;
-}
-
-export interface GlobalOptions {
-  projectRoot?: string;
-  mode?: string;
-  yolo?: boolean;
-  quiet?: boolean;
-  progress?: boolean;
-  debug?: boolean;
 }
 
 /** One run of one command. */

@@ -35,6 +35,8 @@ export interface ProjectState {
   packages: ResolvedPackage[];
   /** How `lock` differs from the file, one line for each package. */
   changes: string[];
+  /** Already said once. A warm launch says them again. */
+  warnings: string[];
   /** Of the manifest and the lock; valid once `withProject` has returned. */
   stamps: Stamp[];
 }
@@ -120,9 +122,10 @@ async function changeProject<T>(
         packages: resolved.map(({ locked }) => locked),
       };
   const packages = resolved.filter(({ locked }) => !isDisabled(lock, locked));
-  checkHashes(context, packages);
+  const warnings = checkHashes(context, packages);
+  for (const warning of warnings) context.reporter.warn(warning);
   const changes = describeChanges(before.packages, lock.packages);
-  const state: ProjectState = { project, manifest, lock, packages, changes, stamps: [] };
+  const state: ProjectState = { project, manifest, lock, packages, changes, warnings, stamps: [] };
   const result = await use(state);
 
   if (change.write !== false) {
@@ -157,14 +160,15 @@ async function readEditedManifest(
   return { manifest: after, edited: encode(edited), redeclared: redeclared.map(({ module }) => module) };
 }
 
-function checkHashes({ env, reporter }: Context, packages: ResolvedPackage[]): void {
-  for (const { module } of packages.filter(({ locked }) => !locked.contentHash)) {
+function checkHashes({ env }: Context, packages: ResolvedPackage[]): string[] {
+  const unhashed = packages.filter(({ locked }) => !locked.contentHash);
+  return unhashed.map(({ module }) => {
     const problem = `\`${module}\` has no content hash in ${LOCK_FILE}, so its files cannot be verified`;
     if (isSwitchedOn(env.AGENTPACK_REQUIRE_VERIFIED)) {
       throw new AgentpackError("UNVERIFIED", problem, { hint: "Run `agentpack lock` to record one" });
     }
-    reporter.warn(`${problem}; run \`agentpack lock\` to record one`);
-  }
+    return `${problem}; run \`agentpack lock\` to record one`;
+  });
 }
 
 function realFolder(path: string): string {

@@ -41,7 +41,19 @@ export function parseServerDefinition(value: unknown, label: string, warn?: (tex
   };
 }
 
-/** Rewrites other agents' references as `${VAR}`. Apply it to `command`, `args`, `url` and `cwd` before expanding them. */
+/** For running a server. The lock hashes these fields, so an item keeps them as they were published. */
+export function withPlainReferences(server: ServerDefinition): ServerDefinition {
+  if (server.transport !== "stdio") return { ...server, url: normalizeReferences(server.url) };
+  const { command, args, cwd } = server;
+  return {
+    ...server,
+    command: normalizeReferences(command),
+    args: args.map(normalizeReferences),
+    cwd: cwd && normalizeReferences(cwd),
+  };
+}
+
+/** Rewrites other agents' references as `${VAR}`. */
 export function normalizeReferences(text: string): string {
   return text
     .replaceAll("${env:", "${")

@@ -2,9 +2,12 @@ import type { Command } from "commander";
 import type { Action } from "../session.ts";
 import { registerAdd } from "./add.ts";
 import { registerInit } from "./init.ts";
+import { registerLaunchers } from "./launchers.ts";
 import { registerList } from "./list.ts";
 import { registerLock } from "./lock.ts";
 import { registerRemove } from "./remove.ts";
+import { registerStatus } from "./status.ts";
+import { registerSync } from "./sync.ts";
 
 /** In the order of the help. */
 export const COMMANDS: ((program: Command, action: Action) => void)[] = [
@@ -12,5 +15,8 @@ export const COMMANDS: ((program: Command, action: Action) => void)[] = [
   registerAdd,
   registerRemove,
   registerLock,
+  registerSync,
   registerList,
+  registerStatus,
+  registerLaunchers,
 ];

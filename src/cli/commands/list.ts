@@ -5,6 +5,7 @@ import { findProject } from "../../ops/project.ts";
 import { describePin } from "../../resolve/resolve.ts";
 import { examples } from "../help.ts";
 import type { Action } from "../session.ts";
+import { formatTable } from "../table.ts";
 
 export function registerList(program: Command, action: Action): void {
   program
@@ -25,16 +26,6 @@ export function registerList(program: Command, action: Action): void {
 function toRow({ locked, requiredBy, disabled }: ListedPackage): string[] {
   const kind = disabled ? `${locked.kind} (disabled)` : locked.kind;
   return [locked.module, kind, describePin(locked), requiredBy.join(", ") || "-"];
-}
-
-function formatTable(rows: string[][]): string[] {
-  const width = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  return rows.map((row) =>
-    row
-      .map((cell, column) => cell.padEnd(width(column)))
-      .join("  ")
-      .trimEnd(),
-  );
 }
 
 function toJson({ locked, requiredBy, disabled }: ListedPackage) {

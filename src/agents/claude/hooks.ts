@@ -1,0 +1,44 @@
+import { HOOK_EVENTS } from "../../hooks/call.ts";
+import type { Hook } from "../../model/items.ts";
+import type { Draft, Placed } from "../../model/plan.ts";
+import { standaloneCommand } from "../../plan/hook-command.ts";
+import { type HookEntry, includeEngine, nestHooks } from "../../plan/hook-files.ts";
+import { type HookSupport, planHooks } from "../../plan/hooks.ts";
+import { localize, localizeFields } from "../../plan/references.ts";
+import { scopedRulesByHook } from "../../plan/rules.ts";
+
+const TOOLS = ["Bash", "Read", "Write", "Edit", "Glob", "Grep", "Agent", "Skill", "WebFetch", "WebSearch"];
+
+const HOOKS: HookSupport = {
+  events: Object.fromEntries(HOOK_EVENTS.map((name) => [name, { name }])),
+  tools: Object.fromEntries(TOOLS.map((tool) => [tool, [tool]])),
+  runsNatively: (hook, draft) =>
+    hook.dialect === "claude" && (hook.command === undefined || !needsTranslation(hook, draft)),
+};
+
+export function placeHooks(draft: Draft): void {
+  const plan = planHooks(draft, HOOKS, { rules: scopedRulesByHook(draft) });
+  const engine = includeEngine(draft, "claude", plan);
+  const entries: HookEntry[] = [
+    ...plan.native.map((hook) => nativeEntry(draft, hook)),
+    ...plan.routes.map((route) => ({
+      event: route.nativeEvent,
+      matcher: route.tools?.join("|"),
+      handler: { type: "command", command: engine(route), timeout: route.timeoutSeconds },
+    })),
+  ];
+  if (entries.length > 0) draft.writeJson("plugin/hooks/hooks.json", nestHooks(entries));
+}
+
+/** A bundled server's tools have other names than the script knows, and only Codex has `apply_patch`. */
+function needsTranslation({ matcher = "", condition = "", handler }: Hook, draft: Draft): boolean {
+  const namesServer = draft.items.mcp.length > 0 && `${matcher}${condition}`.includes("mcp__");
+  return namesServer || matcher.includes("apply_patch") || handler.shell === "powershell";
+}
+
+function nativeEntry(draft: Draft, hook: Placed<Hook>): HookEntry {
+  const { args, ...published } = localizeFields(hook.handler, hook, draft);
+  const handler =
+    hook.command === undefined ? published : { ...published, type: "command", command: standaloneCommand(hook) };
+  return { event: hook.name, matcher: hook.matcher && localize(hook.matcher, hook, draft), handler };
+}

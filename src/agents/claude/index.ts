@@ -1,0 +1,33 @@
+import { join } from "node:path";
+import { type Agent, BUNDLE } from "../../model/agent.ts";
+import { declaredNames, fileNames, skillNames } from "../../plan/user-items.ts";
+import { MERGED_FLAGS, mergeFlags } from "./merge.ts";
+import { planClaude } from "./plan.ts";
+
+export const claude: Agent = {
+  id: "claude",
+  title: "Claude Code",
+  commandLine: {
+    executable: "claude",
+    variable: "CLAUDE_CODE_PATH",
+    install: "with `npm install -g @anthropic-ai/claude-code`",
+    yolo: ["--dangerously-skip-permissions"],
+    plainSubcommands: ["auth", "doctor", "install", "setup-token", "update", "upgrade"],
+    overlap: { argument: `^(${MERGED_FLAGS.join("|")})(=|$)` },
+  },
+  naming: { qualifier: `${BUNDLE}:`, toolPrefix: (server) => `mcp__plugin_${BUNDLE}_${server}__` },
+
+  survey(look) {
+    const roots = [look.env("CLAUDE_CONFIG_DIR") ?? join(look.userDir, ".claude"), join(look.workspace, ".claude")];
+    const below = (folder: string) => roots.map((root) => join(root, folder));
+    return {
+      taken: {
+        skill: skillNames(look, ...below("skills")),
+        command: fileNames(look, ".md", ...below("commands")),
+        subagent: declaredNames(look, ".md", ...below("agents")),
+      },
+    };
+  },
+  plan: planClaude,
+  merge: mergeFlags,
+};

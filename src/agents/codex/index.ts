@@ -1,0 +1,23 @@
+import { type Agent, BUNDLE } from "../../model/agent.ts";
+import { mergeOverrides, OVERLAPPING_ARGUMENT } from "./merge.ts";
+import { planCodex } from "./plan.ts";
+import { type CodexSetup, surveyCodex } from "./survey.ts";
+
+export const codex: Agent<CodexSetup> = {
+  id: "codex",
+  title: "Codex",
+  commandLine: {
+    executable: "codex",
+    variable: "CODEX_PATH",
+    install: "with `npm install -g @openai/codex`",
+    yolo: ["--dangerously-bypass-approvals-and-sandbox"],
+    plainSubcommands: ["completion", "login", "logout", "update"],
+    ownFlags: ["--env"],
+    overlap: { argument: OVERLAPPING_ARGUMENT },
+  },
+  lacks: { lsp: "Codex has no language servers" },
+  naming: { qualifier: `${BUNDLE}:`, toolPrefix: (server) => `mcp__${server.replaceAll("-", "_")}__` },
+  survey: surveyCodex,
+  plan: planCodex,
+  merge: mergeOverrides,
+};

@@ -1,0 +1,59 @@
+import { join } from "node:path";
+import { BUNDLE } from "../../model/agent.ts";
+import type { Subagent } from "../../model/items.ts";
+import type { Draft, Launch, Placed } from "../../model/plan.ts";
+import { commandAsSkill, ruleAsSkill } from "../../plan/as-skills.ts";
+import { localize } from "../../plan/references.ts";
+import { joinAlwaysOnRules, rulesThatApply } from "../../plan/rules.ts";
+import { placeSkills, type SkillFormat } from "../../plan/skills.ts";
+import { INSTRUCTIONS, inlineToml, override } from "./config.ts";
+import { placeHooks } from "./hooks.ts";
+import { serverOverrides } from "./servers.ts";
+import type { CodexSetup } from "./survey.ts";
+
+/** Codex finds a plugin at `<home>/plugins/cache/<marketplace>/<name>/<version>`; the generation is the marketplace. */
+const PLUGIN = `${BUNDLE}/local`;
+
+const SKILLS: SkillFormat = {
+  dir: `${PLUGIN}/skills`,
+  longestDescription: 1024,
+  explicitOnly: { "agents/openai.yaml": "policy:\n  allow_implicit_invocation: false\n" },
+};
+
+/** The rules travel in one argument. Linux allows 128 KiB for it, and Windows 32,767 characters for all. */
+const ROOM_FOR_RULES = process.platform === "win32" ? 16_000 : 96_000;
+
+export function planCodex(draft: Draft, setup: CodexSetup): Launch {
+  placeSkills(draft, SKILLS);
+  for (const command of draft.items.command) commandAsSkill(draft, command, SKILLS);
+  for (const rule of rulesThatApply(draft, "model", "manual")) ruleAsSkill(draft, rule, SKILLS);
+  placeHooks(draft, PLUGIN);
+
+  const rules = joinAlwaysOnRules(draft, ROOM_FOR_RULES);
+  const args = [
+    ...draft.items.subagent.flatMap((subagent) => subagentOverride(draft, subagent)),
+    ...serverOverrides(draft),
+    ...(rules ? override(INSTRUCTIONS, setup.instructions ? `${setup.instructions}\n\n${rules}` : rules) : []),
+  ];
+  if (!draft.has(PLUGIN)) return { args };
+
+  draft.writeJson(`${PLUGIN}/.codex-plugin/plugin.json`, { name: BUNDLE });
+  return {
+    // By default the model gets only the names of skills, and cannot tell when to use one.
+    args: [
+      ...override("features.omit_skill_descriptions", false),
+      ...override(`plugins.${BUNDLE}@${draft.stableName}.enabled`, true),
+      ...args,
+    ],
+    link: join(setup.home, "plugins", "cache", draft.stableName),
+  };
+}
+
+function subagentOverride(draft: Draft, subagent: Placed<Subagent>): string[] {
+  const instructions = inlineToml(localize(subagent.body, subagent, draft));
+  const file = draft.write(`subagents/${subagent.alias}.toml`, `${INSTRUCTIONS} = ${instructions}\n`);
+  draft.deliver(subagent, "converted", subagent.alias);
+  if (subagent.model && subagent.model !== "inherit")
+    draft.note(subagent, `it uses the session's model in place of \`${subagent.model}\``);
+  return override(`agents.${subagent.alias}`, { description: subagent.description, config_file: file });
+}

@@ -1,0 +1,61 @@
+import { referencesIn, type ServerField } from "../../mcp/variables.ts";
+import type { LocalServer, RemoteServer, ServerDefinition } from "../../model/items.ts";
+import type { Draft } from "../../model/plan.ts";
+import { prepareServers } from "../../plan/servers.ts";
+import { override } from "./config.ts";
+
+export function serverOverrides(draft: Draft): string[] {
+  const servers = prepareServers(draft, { understands, cwd: true, options: ["tools", "toolTimeoutSeconds"] });
+  return servers.flatMap(({ name, definition, inherits }) =>
+    override(`mcp_servers.${name}`, {
+      ...(definition.transport === "stdio" ? localEntry(definition, inherits) : remoteEntry(definition)),
+      enabled_tools: definition.tools,
+      tool_timeout_sec: definition.toolTimeoutSeconds,
+    }),
+  );
+}
+
+/** Codex expands nothing, but it can be told to pass on a variable by name, or to make a header of one. */
+function understands(text: string, field: ServerField, server: ServerDefinition): boolean {
+  if (referencesIn(text).length === 0) return true;
+  if (server.transport === "stdio") {
+    return (
+      field === "env" &&
+      Object.entries(server.env).every(([key, value]) => value !== text || wholeVariable(text) === key)
+    );
+  }
+  const isUnderstood = ([key, value]: [string, string]) =>
+    value !== text || wholeVariable(value) || bearerVariable(key, value);
+  return field === "headers" && Object.entries(server.headers).every(isUnderstood);
+}
+
+function localEntry({ command, args, env, cwd }: LocalServer, inherits: string[]) {
+  const entries = Object.entries(env);
+  return {
+    command,
+    args,
+    cwd,
+    env: Object.fromEntries(entries.filter(([, value]) => !wholeVariable(value))),
+    env_vars: [...inherits, ...entries.flatMap(([, value]) => wholeVariable(value) ?? [])],
+  };
+}
+
+function remoteEntry({ url, headers }: RemoteServer) {
+  const entries = Object.entries(headers);
+  return {
+    url,
+    http_headers: Object.fromEntries(entries.filter(([, value]) => referencesIn(value).length === 0)),
+    env_http_headers: Object.fromEntries(entries.map(([key, value]) => [key, wholeVariable(value)])),
+    bearer_token_env_var: entries.map(([key, value]) => bearerVariable(key, value)).find(Boolean),
+  };
+}
+
+function wholeVariable(text: string): string | undefined {
+  return /^\$\{([A-Za-z_]\w*)\}$/.exec(text)?.[1];
+}
+
+function bearerVariable(header: string, value: string): string | undefined {
+  return header.toLowerCase() === "authorization" && value.startsWith("Bearer ")
+    ? wholeVariable(value.slice(7))
+    : undefined;
+}

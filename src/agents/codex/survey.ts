@@ -1,0 +1,32 @@
+import { join, resolve } from "node:path";
+import { asRecord, asString } from "../../base/values.ts";
+import type { Look, Setup } from "../../model/agent.ts";
+import { declaredNames, skillNames } from "../../plan/user-items.ts";
+import { readConfig } from "./config.ts";
+
+export interface CodexSetup extends Setup {
+  home: string;
+  /** The user's `developer_instructions`, which ours would otherwise replace. */
+  instructions?: string;
+}
+
+export function surveyCodex(look: Look): CodexSetup {
+  const home = resolve(look.env("CODEX_HOME") ?? join(look.userDir, ".codex"));
+  const user = readConfig(look.text(join(home, "config.toml")));
+  const isTrusted = asRecord(asRecord(user.projects)[look.workspace]).trust_level === "trusted";
+  // A project becomes trusted in mid-launch, and a clash of servers is fatal, so its names count either way.
+  const project = readConfig(look.text(join(look.workspace, ".codex", "config.toml")));
+  const namesIn = (table: string) => [user, project].flatMap((config) => Object.keys(asRecord(config[table])));
+  const roots = [home, join(look.workspace, ".codex")];
+  const skillRoots = [...roots, join(look.userDir, ".agents"), join(look.workspace, ".agents")];
+  return {
+    home,
+    instructions:
+      (isTrusted ? asString(project.developer_instructions) : undefined) ?? asString(user.developer_instructions),
+    taken: {
+      skill: skillNames(look, ...skillRoots.map((root) => join(root, "skills"))),
+      subagent: [...namesIn("agents"), ...declaredNames(look, ".toml", ...roots.map((root) => join(root, "agents")))],
+      mcp: namesIn("mcp_servers"),
+    },
+  };
+}

@@ -1,0 +1,16 @@
+import { usageError } from "../base/errors.ts";
+import type { Agent } from "../model/agent.ts";
+import { claude } from "./claude/index.ts";
+import { codex } from "./codex/index.ts";
+
+export const AGENTS: Agent[] = [claude, codex];
+
+export function findAgentByName(name: string): Agent | undefined {
+  return AGENTS.find((agent) => agent.id === name || agent.aliases?.includes(name));
+}
+
+export function requireAgent(name: string): Agent {
+  const agent = findAgentByName(name);
+  if (!agent) throw usageError(`there is no agent \`${name}\``, `Use one of: ${AGENTS.map(({ id }) => id).join(", ")}`);
+  return agent;
+}

@@ -1,0 +1,27 @@
+import { accessSync, constants, statSync } from "node:fs";
+import { delimiter, join, resolve } from "node:path";
+import type { Env } from "./env.ts";
+
+const WINDOWS = process.platform === "win32";
+
+/** Finds a program as a shell would: a name on `PATH`, a path from `cwd`. */
+export function findExecutable(command: string, env: Env, cwd: string): string | undefined {
+  const isPath = command.includes("/") || (WINDOWS && command.includes("\\"));
+  const folders = (env.PATH ?? env.Path ?? "").split(delimiter).filter(Boolean);
+  const endings = WINDOWS && !/\.\w{3}$/.test(command) ? (env.PATHEXT ?? ".EXE;.CMD;.BAT").split(";") : [""];
+  for (const stem of isPath ? [command] : folders.map((folder) => join(folder, command))) {
+    const found = endings.map((ending) => resolve(cwd, stem + ending)).find(isExecutable);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}

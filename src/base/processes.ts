@@ -1,0 +1,24 @@
+import { readFileSync } from "node:fs";
+import { hasCode } from "./errors.ts";
+
+/** Tells a process from a later one with the same pid. Empty where the system does not say cheaply. */
+export function startTimeOf(pid: number): string {
+  if (process.platform !== "linux") return "";
+  try {
+    const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
+    // The name in parentheses may hold spaces; the start time is the 20th field after it.
+    return stat.slice(stat.lastIndexOf(")") + 2).split(" ")[19] ?? "";
+  } catch {
+    return "";
+  }
+}
+
+export function isRunning(pid: number, startTime = ""): boolean {
+  try {
+    process.kill(pid, 0);
+  } catch (error) {
+    if (hasCode(error, "ESRCH")) return false;
+  }
+  const actual = startTime && startTimeOf(pid);
+  return actual === "" || actual === startTime;
+}

@@ -1,0 +1,45 @@
+import type { Command } from "commander";
+import { AGENTS, findAgentByName } from "../../agents/registry.ts";
+import { usageError } from "../../base/errors.ts";
+import { mirrorExit } from "../../base/foreground.ts";
+import { parseLaunchLine } from "../../launch/line.ts";
+import { recordAddress } from "../../launch/record.ts";
+import { launch } from "../../ops/launch.ts";
+import { examples } from "../help.ts";
+import { type Host, openSession } from "../session.ts";
+
+/** Runs the line if it starts an agent. Commander never sees it, since most of its words are the agent's. */
+export async function runLauncher(words: string[], host: Host): Promise<number | undefined> {
+  const anyAgentsLine = parseLaunchLine(words);
+  const agent = findAgentByName(anyAgentsLine?.command ?? "");
+  const line = agent && parseLaunchLine(words, agent.commandLine.ownFlags);
+  if (!anyAgentsLine || !agent || !line) return undefined;
+  const { context } = openSession(host, line.options);
+  const address = recordAddress(context.home, context.program, context.cwd, anyAgentsLine);
+  return mirrorExit(await launch(context, agent, line, address));
+}
+
+/** For the help, and for the lines that `runLauncher` could not make sense of. */
+export function registerLaunchers(program: Command): void {
+  for (const { id, title, aliases = [], commandLine } of AGENTS) {
+    const notes = [
+      "",
+      `The arguments go to ${title} as they are, -h too. After \`--\`, so do agentpack's own flags.`,
+      `${commandLine.variable} names the executable, if it is not \`${commandLine.executable}\` on PATH.`,
+    ];
+    program
+      .command(id)
+      .aliases(aliases)
+      .helpGroup("Agents:")
+      .description(`start ${title} with the project's packages`)
+      .argument("[arguments...]")
+      .allowUnknownOption()
+      .addHelpText(
+        "after",
+        `${notes.join("\n")}\n${examples(`agentpack ${id}`, `agentpack --mode review ${id} --yolo`)}`,
+      )
+      .action(() => {
+        throw usageError(`a flag before \`${id}\` is not agentpack's`, `Put the flags of ${title} after its name`);
+      });
+  }
+}

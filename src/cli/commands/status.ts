@@ -1,0 +1,26 @@
+import type { Command } from "commander";
+import { AGENTS, requireAgent } from "../../agents/registry.ts";
+import { findProject } from "../../ops/project.ts";
+import { status } from "../../ops/status.ts";
+import { deliveryJson, describeDelivery } from "../delivery.ts";
+import { examples } from "../help.ts";
+import type { Action } from "../session.ts";
+
+export function registerStatus(program: Command, action: Action): void {
+  program
+    .command("status")
+    .description("show what reaches each agent, and what does not and why")
+    .option("--agent <agent>", "only this agent")
+    .option("--json", "print one record for each item and agent")
+    .addHelpText("after", examples("agentpack status", `agentpack status --agent ${AGENTS[0]?.id} --json`))
+    .action(
+      action(async ({ context, options, print, printJson }, { agent, json }: { agent?: string; json?: boolean }) => {
+        const agents = agent === undefined ? AGENTS : [requireAgent(agent)];
+        const report = await status(context, findProject(context, options), agents, options.mode);
+        if (json) printJson(deliveryJson(report));
+        else if (report.length === 0)
+          print("There is nothing to deliver. Add a package with `agentpack add <package>`.");
+        else print(...describeDelivery(report));
+      }),
+    );
+}

@@ -1,0 +1,11 @@
+import type { HookDialect } from "../../model/items.ts";
+import { claudeDialect } from "./claude.ts";
+import { copilotDialect } from "./copilot.ts";
+import { cursorDialect } from "./cursor.ts";
+import type { Dialect } from "./dialect.ts";
+
+export const DIALECTS: Record<HookDialect, Dialect> = {
+  claude: claudeDialect,
+  cursor: cursorDialect,
+  copilot: copilotDialect,
+};

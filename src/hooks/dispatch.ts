@@ -1,0 +1,52 @@
+// The hook engine. It runs in a process of its own under most agents, and inside the extension of the others.
+import type { Env } from "../base/env.ts";
+import { BUNDLE } from "../model/agent.ts";
+import { combineVerdicts, type HookCall, type Verdict } from "./call.ts";
+import { DIALECTS } from "./dialects/index.ts";
+import { checkFences } from "./fences.ts";
+import { runScript } from "./run-script.ts";
+import { attachRules } from "./scoped-rules.ts";
+import type { HookTable, Script } from "./table.ts";
+import { mayMatch } from "./tool-patterns.ts";
+
+export interface Surroundings {
+  env: Env;
+  projectDir: string;
+}
+
+/** One action of the agent can be several calls: a patch is one per file. */
+export async function dispatch(table: HookTable, calls: HookCall[], surroundings: Surroundings): Promise<Verdict> {
+  const verdicts: Verdict[] = [];
+  for (const native of calls) {
+    const call = neutralNames(native, table);
+    const scripts = table.scripts.filter((script) => script.event === call.hook_event_name);
+    verdicts.push(
+      checkFences(table.fences, call, surroundings.projectDir),
+      attachRules(table.rules, call, surroundings),
+      ...(await Promise.all(scripts.map((script) => consult(script, call, surroundings)))),
+    );
+  }
+  return combineVerdicts(verdicts);
+}
+
+async function consult(script: Script, neutral: HookCall, surroundings: Surroundings): Promise<Verdict> {
+  const dialect = DIALECTS[script.dialect];
+  const call = { ...neutral, tool_name: swapPrefix(neutral.tool_name, script.toolPrefixes) };
+  if (!dialect.matches(script, call)) return {};
+  if (script.condition && !mayMatch(script.condition, call, surroundings.projectDir)) return {};
+  const input = JSON.stringify(dialect.encode(script, call, surroundings.projectDir));
+  return dialect.decode(script, await runScript(script, input, surroundings));
+}
+
+function neutralNames(call: HookCall, table: HookTable): HookCall {
+  return {
+    ...call,
+    tool_name: swapPrefix(call.tool_name, table.toolPrefixes),
+    agent_type: swapPrefix(call.agent_type, [[`${BUNDLE}:`, ""]]),
+  };
+}
+
+function swapPrefix(name: string | undefined, prefixes: [from: string, to: string][]): string | undefined {
+  const swap = prefixes.find(([from]) => name?.startsWith(from));
+  return swap && name ? swap[1] + name.slice(swap[0].length) : name;
+}

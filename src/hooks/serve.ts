@@ -1,0 +1,39 @@
+import { readFileSync } from "node:fs";
+import { readFully, writeFully } from "../base/descriptors.ts";
+import type { Env } from "../base/env.ts";
+import { messageOf } from "../base/errors.ts";
+import { asRecord } from "../base/values.ts";
+import type { HookCall, HookEvent, Verdict } from "./call.ts";
+import { dispatch } from "./dispatch.ts";
+import type { HookTable } from "./table.ts";
+
+/** How one agent talks to a hook process. */
+export interface HookProtocol {
+  decode(payload: Record<string, unknown>, event: HookEvent): HookCall[];
+  /** What to print as JSON. */
+  encode(verdict: Verdict, event: HookEvent, payload: Record<string, unknown>): unknown;
+}
+
+/** The body of an agent's `runtime/hook.ts`. The arguments are the table's path and the neutral event. */
+export async function serveHook(protocol: HookProtocol, args: string[], env: Env): Promise<void> {
+  const [tableFile = "", event] = args as [string, HookEvent];
+  let payload: Record<string, unknown> = {};
+  let verdict: Verdict;
+  try {
+    payload = asRecord(JSON.parse(readFully(0)));
+    const table = JSON.parse(readFileSync(tableFile, "utf8")) as HookTable;
+    const calls = protocol.decode(payload, event);
+    const projectDir = env.AGENTPACK_PROJECT_DIR || env.CLAUDE_PROJECT_DIR || calls[0]?.cwd || process.cwd();
+    verdict = await dispatch(table, calls, { env, projectDir });
+  } catch (error) {
+    verdict = verdictOnCrash(event, error);
+  }
+  const answer = protocol.encode(verdict, event, payload);
+  if (answer !== undefined) writeFully(1, JSON.stringify(answer));
+}
+
+/** A guard that could not be asked has not agreed. */
+export function verdictOnCrash(event: HookEvent, error: unknown): Verdict {
+  const message = `agentpack could not run the hooks: ${messageOf(error)}. Run \`agentpack sync\` and start again.`;
+  return event === "PreToolUse" ? { decision: "deny", reason: message } : { message };
+}

@@ -1,0 +1,59 @@
+import type { HookDialect } from "../model/items.ts";
+import type { HookEvent } from "./call.ts";
+
+/** The JSON file that drives the dispatcher. Patterns are compiled when it is planned, so running needs no library. */
+export interface HookTable {
+  version: 1;
+  scripts: Script[];
+  rules: ScopedRule[];
+  fences: Fence[];
+  /** From the agent's prefix for a bundled server's tools to the neutral one. */
+  toolPrefixes: [native: string, neutral: string][];
+}
+
+export interface Script {
+  /** Names it in messages. */
+  package: string;
+  dialect: HookDialect;
+  /** The event as its dialect names it. */
+  name: string;
+  event: HookEvent;
+  matcher?: string;
+  condition?: ToolPattern;
+  command: string;
+  shell: "sh" | "bash" | "powershell";
+  cwd?: string;
+  env: Record<string, string>;
+  timeoutSeconds: number;
+  /** Nobody waits for it, so it can neither block nor add context. */
+  background?: boolean;
+  /** A crash or a time-out counts as a deny. */
+  failClosed?: boolean;
+  /** From the neutral prefix of a server's tools to the one that this script was written for. */
+  toolPrefixes: [neutral: string, published: string][];
+}
+
+/** A permission rule such as `Bash(git commit:*)`. */
+export interface ToolPattern {
+  tool: string;
+  /** A regular expression for the command, the path from the project, or the URL. */
+  subject?: string;
+}
+
+/** A rule that arrives once the agent touches a matching file. */
+export interface ScopedRule {
+  name: string;
+  /** Regular expressions for the path from the project. */
+  patterns: string[];
+  text: string;
+}
+
+/** Holds a subagent to its tools where the agent itself would not. */
+export interface Fence {
+  subagent: string;
+  /** Absent means all. */
+  allowed?: ToolPattern[];
+  denied: ToolPattern[];
+  /** It may run shell commands that only read, even without the shell among its tools. */
+  readsThroughShell: boolean;
+}

@@ -1,0 +1,60 @@
+/** The flags that every command takes. */
+export interface GlobalOptions {
+  projectRoot?: string;
+  mode?: string;
+  yolo?: boolean;
+  quiet?: boolean;
+  progress?: boolean;
+  debug?: boolean;
+}
+
+export interface LaunchLine {
+  /** The first word that is no flag. */
+  command: string;
+  options: GlobalOptions;
+  /** The rest, for the agent. */
+  args: string[];
+}
+
+const WITH_VALUE = new Map<string, "projectRoot" | "mode">([
+  ["--project-root", "projectRoot"],
+  ["--mode", "mode"],
+]);
+const SWITCHES = new Map<string, GlobalOptions>([
+  ["--yolo", { yolo: true }],
+  ["--no-progress", { progress: false }],
+]);
+/** Ours before the agent's name and the agent's after it. */
+const LEADING_SWITCHES = new Map<string, GlobalOptions>([
+  ["-q", { quiet: true }],
+  ["--quiet", { quiet: true }],
+  ["--debug", { debug: true }],
+]);
+
+/** Gives `undefined` for a line with no command, an unknown flag before it, or a flag without its value. */
+export function parseLaunchLine(words: readonly string[], agentFlags: readonly string[] = []): LaunchLine | undefined {
+  const rest = [...words];
+  const options: GlobalOptions = {};
+  const args: string[] = [];
+  let command: string | undefined;
+
+  for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
+    if (word === "--" && command) {
+      // Right after the name it only ends our flags. Later it is part of the agent's own syntax.
+      args.push(...(args.length > 0 ? [word] : []), ...rest);
+      break;
+    }
+    const [flag = "", inline] = word.split(/=(.*)/s);
+    const isOurs = !(command && agentFlags.includes(flag));
+    const valueKey = WITH_VALUE.get(flag);
+    const switched = SWITCHES.get(word) ?? (command ? undefined : LEADING_SWITCHES.get(word));
+    if (isOurs && valueKey) {
+      options[valueKey] = inline ?? rest.shift();
+      if (options[valueKey] === undefined) return undefined;
+    } else if (isOurs && switched) Object.assign(options, switched);
+    else if (command) args.push(word);
+    else if (word.startsWith("-")) return undefined;
+    else command = word;
+  }
+  return command ? { command, options, args } : undefined;
+}

@@ -1,0 +1,69 @@
+// What a launch found out, kept so that the next one from the same folder only has to see that it still holds.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Env } from "../base/env.ts";
+import { isCurrent, type Stamp } from "../base/stamps.ts";
+import type { CommandLine } from "../model/agent.ts";
+import type { Program } from "../model/context.ts";
+import type { Home } from "../model/home.ts";
+import type { Launch } from "../model/plan.ts";
+import type { LaunchLine } from "./line.ts";
+
+/** All that is needed to start an agent on a staged generation. */
+export interface Ticket {
+  title: string;
+  commandLine: CommandLine;
+  launch: Launch;
+  generation: string;
+  leaseDir: string;
+}
+
+/** A variable's value, or just whether it has one where the value may be secret. */
+export type VariableStamp = [name: string, value: string | boolean];
+
+export interface LaunchRecord extends Ticket {
+  /** Holds the build, which also versions this format. */
+  key: string;
+  variables: VariableStamp[];
+  stamps: Stamp[];
+}
+
+export interface RecordAddress {
+  key: string;
+  file: string;
+}
+
+export function recordDirectory(home: Home): string {
+  return join(home.cache, "launches");
+}
+
+/** `line` is parsed without knowing the agent, since the record is what tells which flags are the agent's. */
+export function recordAddress(home: Home, program: Program, cwd: string, line: LaunchLine): RecordAddress {
+  const { yolo, quiet, progress, debug, ...selecting } = line.options;
+  const place = JSON.stringify([cwd, line.command, selecting]);
+  return { key: `${program.build} ${program.node} ${place}`, file: join(recordDirectory(home), `${fnv(place)}.json`) };
+}
+
+export function readRecord({ key, file }: RecordAddress): LaunchRecord | undefined {
+  try {
+    const record = JSON.parse(readFileSync(file, "utf8")) as LaunchRecord;
+    return record.key === key ? record : undefined;
+  } catch {
+    // Whatever is wrong with it, the full program writes a new one.
+    return undefined;
+  }
+}
+
+/** Names the first input that differs from the record, if any does. */
+export function findChange(record: LaunchRecord, env: Env): string | undefined {
+  const differs = ([name, value]: VariableStamp) =>
+    (typeof value === "string" ? (env[name] ?? "") : !!env[name]) !== value;
+  return record.variables.find(differs)?.[0] ?? record.stamps.find((stamp) => !isCurrent(stamp))?.[0];
+}
+
+/** Loading `node:crypto` would cost more than the rest of a warm launch. A collision only costs a cold one. */
+function fnv(text: string): string {
+  let hash = 0x811c9dc5;
+  for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
+  return (hash >>> 0).toString(16);
+}

@@ -1,0 +1,52 @@
+import type { Env } from "../base/env.ts";
+import { AgentpackError, messageOf } from "../base/errors.ts";
+import { findExecutable } from "../base/executable.ts";
+import { type Exit, type Process, runInForeground } from "../base/foreground.ts";
+import type { CommandLine, Invocation } from "../model/agent.ts";
+import { releaseLease, takeLease } from "./leases.ts";
+import type { LaunchLine } from "./line.ts";
+import type { Ticket } from "./record.ts";
+
+export function findAgent({ executable, variable }: CommandLine, env: Env, cwd: string): string | undefined {
+  return findExecutable(env[variable] || executable, env, cwd);
+}
+
+export function isPlainSubcommand({ plainSubcommands }: CommandLine, { args }: LaunchLine): boolean {
+  return plainSubcommands.includes(args[0] ?? "");
+}
+
+export function overlapsUser({ overlap }: CommandLine, { args }: LaunchLine, env: Env): boolean {
+  const pattern = overlap?.argument && new RegExp(overlap.argument);
+  return (pattern && args.some((arg) => pattern.test(arg))) || !!overlap?.variables?.some((name) => env[name]);
+}
+
+export function invocationOf({ commandLine, launch }: Ticket, { options, args }: LaunchLine): Invocation {
+  // Some agents refuse a flag that is given twice.
+  const addYolo = options.yolo && !args.includes(commandLine.yolo[0] ?? "");
+  return { ours: [...launch.args, ...(addYolo ? commandLine.yolo : [])], theirs: args, env: launch.env ?? {} };
+}
+
+export function processOf(executable: string, invocation: Invocation, env: Env): Process {
+  return { executable, args: [...invocation.ours, ...invocation.theirs], env: { ...env, ...invocation.env } };
+}
+
+/** The agent gets a lease of its own, which outlasts us if we are killed. `lease` is ours. */
+export async function runLeased(ticket: Ticket, agent: Process, lease: string): Promise<Exit> {
+  const leases = [lease];
+  try {
+    return await runAgent(agent, (pid) => leases.push(takeLease(ticket.leaseDir, ticket.generation, pid)));
+  } finally {
+    for (const held of leases) releaseLease(held);
+  }
+}
+
+export async function runAgent(agent: Process, onStart?: (pid: number) => void): Promise<Exit> {
+  try {
+    return await runInForeground(agent, onStart);
+  } catch (cause) {
+    throw new AgentpackError("AGENT_NOT_STARTED", `could not start ${agent.executable}: ${messageOf(cause)}`, {
+      hint: "Check that it runs by itself, and install it again if it does not",
+      cause,
+    });
+  }
+}

@@ -1,0 +1,33 @@
+// Starts a local server for an agent that cannot fill in its variables or set its folder.
+import { writeFully } from "../../base/descriptors.ts";
+import { messageOf } from "../../base/errors.ts";
+import { findExecutable } from "../../base/executable.ts";
+import { mirrorExit, replaceProcess, runInForeground } from "../../base/foreground.ts";
+import { mapValues } from "../../base/values.ts";
+import type { LocalServer } from "../../model/items.ts";
+import { readSpec } from "../spec.ts";
+import { expand } from "../variables.ts";
+
+run().then(
+  (exitCode) => {
+    process.exitCode = exitCode;
+  },
+  (error) => {
+    writeFully(2, `agentpack: ${messageOf(error)}\n`);
+    process.exitCode = 1;
+  },
+);
+
+async function run(): Promise<number> {
+  const { server, definition } = readSpec<LocalServer>(process.argv.slice(2));
+  const fill = (text: string) => expand(text, process.env);
+  const env = { ...process.env, ...mapValues(definition.env, fill) };
+  const cwd = definition.cwd && fill(definition.cwd);
+  const executable = findExecutable(fill(definition.command), env, cwd ?? process.cwd());
+  if (!executable)
+    throw new Error(`the server ${server} needs \`${definition.command}\`. Install it, or put it on PATH.`);
+
+  const child = { executable, args: definition.args.map(fill), env, cwd };
+  replaceProcess(child);
+  return mirrorExit(await runInForeground(child));
+}

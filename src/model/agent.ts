@@ -1,0 +1,83 @@
+import type { Env } from "../base/env.ts";
+import type { Kind } from "./items.ts";
+import type { Draft, Launch } from "./plan.ts";
+
+/** The name of the staged bundle, wherever an agent shows one. */
+export const BUNDLE = "agentpack";
+
+/** Everything agentpack knows of one agent. docs/architecture.md walks through adding one. */
+export interface Agent<S extends Setup = Setup> {
+  id: string;
+  title: string;
+  /** Other words that start it. */
+  aliases?: string[];
+  commandLine: CommandLine;
+  /** The kinds that it has no way to load, each with the reason. */
+  lacks?: Partial<Record<Kind, string>>;
+  naming: Naming;
+  /** Finds what the user already has. The result is JSON, and holds no secret unless the plan needs it. */
+  survey(look: Look): S;
+  /** Fills the draft and accounts for each of its items. Pure: it may read nothing but its arguments. */
+  plan(draft: Draft, setup: S): Launch;
+  /** Combines our arguments with the user's where `commandLine.overlap` says that one would replace the other. */
+  merge?(invocation: Invocation, setup: S, scratch: Scratch): Invocation;
+}
+
+/** How the agent is started. Plain data, so that a warm launch can use it without loading the agent's folder. */
+export interface CommandLine {
+  executable: string;
+  /** The variable that names another executable. */
+  variable: string;
+  /** How to install it, as the end of the sentence "Install it …". */
+  install: string;
+  /** What `--yolo` becomes. */
+  yolo: string[];
+  /** Subcommands that manage the agent itself. They start without anything of ours. */
+  plainSubcommands: string[];
+  /** Flags that agentpack has too, but that belong to the agent after its name. */
+  ownFlags?: string[];
+  /** A pattern for the user's arguments, and names of variables, that call for `merge`. */
+  overlap?: { argument?: string; variables?: string[] };
+}
+
+export interface Naming {
+  /** What the agent puts before the name of a bundled skill, command or subagent. */
+  qualifier: string;
+  /** What it puts before the names of a bundled server's tools. */
+  toolPrefix(server: string): string;
+}
+
+export interface Setup {
+  /** The names of the user's own items. A packaged item of such a name is left out. */
+  taken: Partial<Record<Kind, string[]>>;
+}
+
+/** Reads the user's side. Every read is remembered, so a warm launch notices when its answer would differ. */
+export interface Look {
+  userDir: string;
+  workspace: string;
+  /** The value is stored with the launch record: use it for paths and switches, never for secrets. */
+  env(name: string): string | undefined;
+  isSet(name: string): boolean;
+  /** The sorted entries of a folder; none if it is missing. */
+  list(dir: string): string[];
+  text(file: string): string | undefined;
+  exists(path: string): boolean;
+}
+
+export interface Invocation {
+  ours: string[];
+  theirs: string[];
+  /** The variables that we set. */
+  env: Record<string, string>;
+}
+
+/** What `merge` may use besides its arguments. */
+export interface Scratch {
+  cwd: string;
+  userEnv: Env;
+  /** Reads a file that the user named with `flag`, or fails with a message that says so. */
+  read(file: string, flag: string): string;
+  /** Writes a private file that lasts as long as this launch, and gives its path. */
+  write(name: string, content: string): string;
+}

@@ -1,0 +1,99 @@
+import type { Naming } from "./agent.ts";
+import type { Item, ItemOf, Kind } from "./items.ts";
+import type { Tree } from "./tree.ts";
+
+/** A package as agents reach it. */
+export interface StagedPackage {
+  module: string;
+  name: string;
+  /** Its mode-filtered copy, shared by all agents. Plugin-root variables stand for `tree.dir`. */
+  tree: Tree;
+  dataDir: string;
+}
+
+/** An item that the mode selects, with the name that it keeps after clashes between packages are settled. */
+export type Placed<T extends Item = Item> = T & { alias: string; from: StagedPackage };
+
+/** What a mode gives every agent. */
+export interface Inventory {
+  items: Placed[];
+  /** Items that give way to another of their name. */
+  displaced: { item: Placed; by: Placed; isIdentical: boolean }[];
+}
+
+export type ItemsByKind = { [K in Kind]: Placed<ItemOf<K>>[] };
+
+export type Outcome = "native" | "converted" | "degraded" | "skipped";
+
+/** One row of the delivery report. */
+export interface Delivery {
+  agent: string;
+  kind: Kind;
+  name: string;
+  package: string;
+  outcome: Outcome;
+  deliveredAs?: string;
+  notes: string[];
+}
+
+/** A file of a staged folder. `path` is relative and `/`-separated. */
+export type PlannedFile =
+  | { path: string; content: string }
+  | { path: string; copyOf: string; executable: boolean }
+  | { path: string; linkTo: string };
+
+export interface Launch {
+  /** They go before the user's arguments. */
+  args: string[];
+  env?: Record<string, string>;
+  /** Said at every launch. */
+  warnings?: string[];
+  /** A link outside the generation that must point at it while the agent runs. */
+  link?: string;
+}
+
+export interface Plan {
+  files: PlannedFile[];
+  launch: Launch;
+  report: Delivery[];
+}
+
+/** What a plan depends on besides the items and the user's set-up. */
+export interface PlanSettings {
+  /** Where the files will be. */
+  dir: string;
+  /** Holds every staged tree and generation of the project. */
+  stagingDir: string;
+  /** For names that an agent remembers: the same for a project and mode, whatever the content. */
+  stableName: string;
+  node: string;
+  /** The folder of the bundles built from `runtime/` folders. */
+  runtimeDir: string;
+  keepAttribution: boolean;
+  /** Those of the variables that remote servers refer to which have no value. */
+  unsetVariables: string[];
+}
+
+/** A plan in the making. Methods that add a file take its path in the generation and give its absolute path. */
+export interface Draft extends Readonly<PlanSettings> {
+  readonly items: ItemsByKind;
+  readonly naming: Naming;
+  path(file: string): string;
+  /** Whether the file, a folder of that name, or a link above it is planned already. */
+  has(file: string): boolean;
+  write(file: string, content: string): string;
+  writeJson(file: string, value: unknown): string;
+  copy(file: string, source: string, executable?: boolean): string;
+  link(file: string, target: string): string;
+  /** Reserves a skill name for an item that is no skill, adding a suffix where its own is taken. */
+  claimSkillName(item: Placed): string;
+
+  deliver(item: Placed, outcome: "native" | "converted", deliveredAs?: string): void;
+  /** Says how the item was changed, when nothing is lost. */
+  note(item: Placed, note: string): void;
+  /** The item arrives, but a behaviour is lost. Give the reason, and the remedy if there is one. */
+  degrade(item: Placed, reason: string): void;
+  skip(item: Placed, reason: string): void;
+  /** The item is the same as `twin`, which arrives for both. */
+  merge(item: Placed, twin: Placed): void;
+}

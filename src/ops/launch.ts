@@ -1,0 +1,141 @@
+// A cold launch: brings one agent's generation up to date, notes what that rested on, and starts the agent.
+import { basename } from "node:path";
+import { AgentpackError } from "../base/errors.ts";
+import { removeTree, writeFileAtomic } from "../base/files.ts";
+import type { Exit } from "../base/foreground.ts";
+import { stampOf } from "../base/stamps.ts";
+import { printable } from "../base/text.ts";
+import { takeLease } from "../launch/leases.ts";
+import type { LaunchLine } from "../launch/line.ts";
+import type { LaunchRecord, RecordAddress, Ticket } from "../launch/record.ts";
+import {
+  findAgent,
+  invocationOf,
+  isPlainSubcommand,
+  overlapsUser,
+  processOf,
+  runAgent,
+  runLeased,
+} from "../launch/start.ts";
+import type { Agent } from "../model/agent.ts";
+import type { Context } from "../model/context.ts";
+import { applyGeneration, applyTrees, pointLink } from "../stage/apply.ts";
+import { collectStaging } from "../stage/collect.ts";
+import { type Stage, serverVariables, stableNameOf, surveyFor } from "../stage/generation.ts";
+import { openLook, type WatchedLook } from "../stage/look.ts";
+import { listFolders, readFolderRecord, recordFile } from "../stage/records.ts";
+import { openScratch } from "../stage/scratch.ts";
+import { findProject, lockProject, type ProjectState, withProject } from "./project.ts";
+import { openStage, reportMended } from "./sync.ts";
+
+/** The switches that change what a launch does before it looks at the agent. */
+const WATCHED_VARIABLES = ["AGENTPACK_STAGING_ROOT", "AGENTPACK_REQUIRE_VERIFIED"];
+
+export async function launch(context: Context, agent: Agent, line: LaunchLine, address: RecordAddress): Promise<Exit> {
+  const { env, reporter } = context;
+  const executable = requireExecutable(context, agent);
+  if (isPlainSubcommand(agent.commandLine, line)) return runAgent({ executable, args: line.args, env });
+
+  const project = findProject(context, line.options);
+  const { state, stage, ticket, lease, setup, record } = await withProject(context, project, {}, (state) =>
+    prepare(context, state, agent, line),
+  );
+  if (record) {
+    const stamps = new Map([...state.stamps, ...record.stamps]);
+    writeFileAtomic(
+      address.file,
+      JSON.stringify({ ...record, key: address.key, stamps: [...stamps] } satisfies LaunchRecord),
+    );
+  }
+
+  const scratch = openScratch(context, stage.layout);
+  try {
+    const planned = invocationOf(ticket, line);
+    const invocation =
+      agent.merge && overlapsUser(agent.commandLine, line, env) ? agent.merge(planned, setup, scratch) : planned;
+    reporter.debug(`starting ${executable} on generation ${ticket.generation}`);
+    return await runLeased(ticket, processOf(executable, invocation, env), lease);
+  } finally {
+    removeTree(scratch.dir);
+    await collectReplaced(stage, agent, ticket);
+  }
+}
+
+function requireExecutable({ env, cwd }: Context, { title, commandLine }: Agent): string {
+  const executable = findAgent(commandLine, env, cwd);
+  if (executable) return executable;
+  const { variable, install } = commandLine;
+  const problem = env[variable]
+    ? `${variable} names ${env[variable]}, which is no executable`
+    : `there is no \`${commandLine.executable}\` on PATH`;
+  throw new AgentpackError("AGENT_MISSING", `${title} was not found: ${problem}`, {
+    hint: `Install it ${install}, or set ${variable} to its executable`,
+  });
+}
+
+function prepare(context: Context, state: ProjectState, agent: Agent, line: LaunchLine) {
+  const stage = openStage(context, state, line.options.mode);
+  const look = openLook(context.env, state.project.workspace);
+  for (const name of WATCHED_VARIABLES) look.env(name);
+  const options = { removesAdded: false };
+  const trees = applyTrees(stage, options);
+  const applied = applyGeneration(stage, surveyFor(stage, agent, look), options);
+  reportMended(context, [...trees, applied]);
+
+  const { generation, facts } = applied;
+  const { link } = facts.launch;
+  if (link) pointLink(link, generation.dir);
+  const warnings = [...state.warnings, ...unsetWarnings(stage, look), ...(facts.launch.warnings ?? [])].map(printable);
+  for (const warning of warnings) context.reporter.warn(warning);
+  const ticket: Ticket = {
+    title: agent.title,
+    commandLine: agent.commandLine,
+    launch: { ...facts.launch, env: { ...facts.launch.env, AGENTPACK_PROJECT_DIR: state.project.workspace }, warnings },
+    generation: basename(generation.dir),
+    leaseDir: stage.layout.leases,
+  };
+
+  const stamps = [
+    stampOf(recordFile(stage.layout, generation.dir)),
+    ...(link ? [stampOf(link)] : []),
+    ...state.project.stamps,
+    ...look.stamps,
+    ...state.packages.flatMap(({ tree }) => tree.stamps),
+    ...[...trees, applied].flatMap(({ record }) => record.files),
+  ];
+  // A stand-in name is not remembered, so that the usual one is taken again as soon as it is free.
+  const hasUsualName = generation.stableName === stableNameOf(stage, 1);
+  const record = hasUsualName ? { ...ticket, variables: look.variables, stamps } : undefined;
+  return {
+    state,
+    stage,
+    ticket,
+    record,
+    setup: generation.survey.setup,
+    lease: takeLease(ticket.leaseDir, ticket.generation),
+  };
+}
+
+function unsetWarnings({ inventory }: Stage, look: WatchedLook): string[] {
+  const missing = serverVariables(inventory).filter(
+    ({ name, fallback }) => fallback === undefined && !look.isSet(name),
+  );
+  return [
+    ...new Set(
+      missing.map(({ name, server }) => `the server \`${server}\` needs the variable ${name}, which is not set`),
+    ),
+  ];
+}
+
+/** After the agent has ended, so that nobody waits for it. */
+async function collectReplaced(
+  { context, project, layout, inventory }: Stage,
+  agent: Agent,
+  ticket: Ticket,
+): Promise<void> {
+  const writtenAt = (name: string) => readFolderRecord(layout, name)?.generation?.plannedAt ?? 0;
+  const isReplaced = (name: string, facts = readFolderRecord(layout, name)?.generation) =>
+    facts?.agent === agent.id && facts.mode === inventory.mode && facts.plannedAt < writtenAt(ticket.generation);
+  if (!listFolders(layout.generations).some((name) => isReplaced(name))) return;
+  await lockProject(context, project, () => collectStaging(layout, (name, facts) => !isReplaced(name, facts)));
+}

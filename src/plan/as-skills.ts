@@ -1,0 +1,61 @@
+// For agents that lack a kind: a skill is the one form that all of them load.
+import { posix } from "node:path";
+import { writeDocument } from "../base/frontmatter.ts";
+import type { Command, Rule, Subagent } from "../model/items.ts";
+import type { Draft, Placed } from "../model/plan.ts";
+import { explainArguments, inlineShellAsInstructions } from "./command-body.ts";
+import { localize } from "./references.ts";
+import { explicitOnlyFields, explicitOnlyFiles, fitDescription, SKILL_FILE, type SkillFormat } from "./skills.ts";
+
+export function commandAsSkill(draft: Draft, command: Placed<Command>, format: SkillFormat): void {
+  const body = inlineShellAsInstructions(draft, command, command.body);
+  placeAsSkill(draft, command, format, {
+    body: explainArguments(command) + body,
+    implicit: command.fields["disable-model-invocation"] !== true,
+  });
+  if (command.allowedTools?.length) draft.note(command, "its tools are not approved ahead, so the agent may ask");
+}
+
+export function ruleAsSkill(draft: Draft, rule: Placed<Rule>, format: SkillFormat): void {
+  const occasion = {
+    always: "Use for every task. ",
+    files: `Use for files matching ${rule.globs.join(", ")}. `,
+    model: "",
+    manual: "",
+  };
+  const description = occasion[rule.activation] + rule.description;
+  placeAsSkill(draft, rule, format, { description, body: rule.body, implicit: rule.activation !== "manual" });
+  if (occasion[rule.activation]) draft.degrade(rule, "it applies only when the model decides to load it");
+}
+
+export function subagentAsSkill(draft: Draft, subagent: Placed<Subagent>, format: SkillFormat): void {
+  placeAsSkill(draft, subagent, format, { body: subagent.body, implicit: true });
+  draft.degrade(subagent, "it runs in the main conversation, with all of that one's tools");
+}
+
+interface Conversion {
+  description?: string;
+  body: string;
+  implicit: boolean;
+}
+
+function placeAsSkill(
+  draft: Draft,
+  item: Placed<Command | Rule | Subagent>,
+  format: SkillFormat,
+  skill: Conversion,
+): void {
+  const name = draft.claimSkillName(item);
+  const fields = {
+    name,
+    description: fitDescription(draft, item, format, skill.description),
+    ...explicitOnlyFields(draft, item, format, skill.implicit),
+  };
+  const files = {
+    [SKILL_FILE]: writeDocument(fields, localize(skill.body, item, draft)),
+    ...explicitOnlyFiles(format, skill.implicit),
+  };
+  for (const [file, content] of Object.entries(files)) draft.write(posix.join(format.dir, name, file), content);
+  draft.deliver(item, "converted", draft.naming.qualifier + name);
+  draft.note(item, "delivered as a skill");
+}

@@ -1,0 +1,58 @@
+// The placeholders in a command's text, which each agent reads in its own way.
+import type { Command } from "../model/items.ts";
+import type { Draft, Placed } from "../model/plan.ts";
+
+/** `$1`, but not the start of `$1.50`, `$10` or `$1k`. */
+const POSITIONAL = /(?<![\\$])\$(\d)(?![\dA-Za-z]|[.,]\d)/g;
+const INDEXED = /\$ARGUMENTS\[(\d+)\]/g;
+const CODE = /^ *(```+|~~~+)[\s\S]*?^ *\1|`[^`\n]+`/gm;
+const INLINE_SHELL = /(?<![\w`])!`([^`\n]+)`/g;
+const SHELL_FENCE = /^( *```+)!\s*$/gm;
+
+/**
+ * The number by which the command means its first argument, or `undefined` if it numbers none. Authors count from
+ * `$1` unless they use `$0`. A `$1` that only occurs in code is the shell's, unless the command takes arguments.
+ */
+export function firstArgumentNumber({ body, argumentHint }: Command): 0 | 1 | undefined {
+  const numbersIn = (text: string) => [...text.matchAll(POSITIONAL)].map(([, number]) => number);
+  const inProse = numbersIn(body.replace(CODE, ""));
+  const numbers = argumentHint || inProse.length > 0 ? numbersIn(body) : [];
+  if (numbers.includes("0")) return inProse.includes("0") || !numbers.includes("1") ? 0 : 1;
+  return numbers.includes("1") ? 1 : undefined;
+}
+
+/** Writes each numbered argument as `placeholder(position)`, where the first argument's position is 0. */
+export function replacePositionals(command: Command, body: string, placeholder: (position: number) => string): string {
+  const first = firstArgumentNumber(command);
+  const pattern = new RegExp(`${POSITIONAL.source}|${INDEXED.source}`, "g");
+  return body.replace(pattern, (whole, number: string | undefined, index: string | undefined) => {
+    if (index !== undefined) return placeholder(Number(index));
+    return first === undefined || Number(number) < first ? whole : placeholder(Number(number) - first);
+  });
+}
+
+/** For an agent that fills in nothing: tells the model what the placeholders stand for. */
+export function explainArguments(command: Command): string {
+  const first = firstArgumentNumber(command);
+  const meanings = [
+    ...(command.body.includes("$ARGUMENTS")
+      ? ["`$ARGUMENTS` stands for the text that the user gave with this request"]
+      : []),
+    ...(first === undefined
+      ? []
+      : [
+          `\`$${first}\`, \`$${first + 1}\` and so on stand for the first, second and further words that the user gave`,
+        ]),
+  ];
+  if (meanings.length === 0) return "";
+  return `Below, ${meanings.join(", and ")}${command.argumentHint ? ` (${command.argumentHint})` : ""}.\n\n`;
+}
+
+/** For an agent that does not run `` !`cmd` `` before it sends the text. */
+export function inlineShellAsInstructions(draft: Draft, item: Placed, body: string): string {
+  const converted = body
+    .replace(INLINE_SHELL, "(run `$1` and use its output here)")
+    .replace(SHELL_FENCE, "Run this first, and use its output:\n$1sh");
+  if (converted !== body) draft.note(item, "the model is asked to run its inline shell commands");
+  return converted;
+}

@@ -1,0 +1,71 @@
+import { join } from "node:path";
+import type { Naming } from "../model/agent.ts";
+import { KINDS } from "../model/items.ts";
+import type { Draft, ItemsByKind, Placed, PlannedFile, PlanSettings } from "../model/plan.ts";
+import { freeName, LONGEST_NAME } from "./clashes.ts";
+import type { Ledger } from "./ledger.ts";
+
+interface DraftParts {
+  settings: PlanSettings;
+  ledger: Ledger;
+  naming: Naming;
+  takenSkills: string[];
+}
+
+export function createDraft(placed: Placed[], { settings, ledger, naming, takenSkills }: DraftParts) {
+  const items = Object.fromEntries(
+    KINDS.map((kind) => [kind, placed.filter((item) => item.kind === kind)]),
+  ) as ItemsByKind;
+  const skillNames = new Set(
+    [...takenSkills, ...items.skill.map((skill) => skill.alias)].map((name) => name.toLowerCase()),
+  );
+  const files: PlannedFile[] = [];
+  // In lower case, since the disk may not tell cases apart.
+  const leaves = new Set<string>();
+  const folders = new Set<string>();
+
+  function has(file: string): boolean {
+    const key = file.toLowerCase();
+    return leaves.has(key) || folders.has(key) || ancestorsOf(key).some((folder) => leaves.has(folder));
+  }
+
+  function add(file: PlannedFile): string {
+    if (has(file.path)) throw new Error(`${file.path} is planned twice`);
+    const key = file.path.toLowerCase();
+    leaves.add(key);
+    for (const folder of ancestorsOf(key)) folders.add(folder);
+    files.push(file);
+    return join(settings.dir, file.path);
+  }
+
+  const { report, ...accounting } = ledger;
+  const draft: Draft = {
+    ...settings,
+    ...accounting,
+    items,
+    naming,
+    has,
+    path: (file) => join(settings.dir, file),
+    write: (path, content) => add({ path, content }),
+    writeJson: (path, value) => add({ path, content: `${JSON.stringify(value, null, 2)}\n` }),
+    copy: (path, copyOf, executable = false) => add({ path, copyOf, executable }),
+    link: (path, linkTo) => add({ path, linkTo }),
+    claimSkillName({ alias, kind }) {
+      const suffix = `-${kind === "subagent" ? "agent" : kind}`;
+      const suffixed = alias.slice(0, LONGEST_NAME - suffix.length) + suffix;
+      const name = skillNames.has(alias) ? freeName(suffixed, (candidate) => skillNames.has(candidate)) : alias;
+      skillNames.add(name);
+      return name;
+    },
+  };
+  return { draft, files };
+}
+
+/** Puts a bundle built from a `runtime/` folder in the generation, where an upgrade of agentpack cannot change it. */
+export function includeRuntime(draft: Draft, bundle: string, file = `run/${bundle}`): string {
+  return draft.has(file) ? draft.path(file) : draft.copy(file, join(draft.runtimeDir, bundle));
+}
+
+function ancestorsOf(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+}

@@ -1,0 +1,36 @@
+// The files for agents that start a process for each hook.
+import { shellLine } from "../base/shell.ts";
+import { groupBy } from "../base/values.ts";
+import type { Draft } from "../model/plan.ts";
+import { includeRuntime } from "./draft.ts";
+import type { HookPlan, Route } from "./hooks.ts";
+
+export interface HookEntry {
+  event: string;
+  matcher?: string;
+  handler: Record<string, unknown>;
+}
+
+/** Stages the engine, built from the agent's `runtime/hook.ts`, and gives the shell line that runs it for a route. */
+export function includeEngine(
+  draft: Draft,
+  agentId: string,
+  { table, routes }: HookPlan,
+  dir = "run",
+): (route: Route) => string {
+  if (routes.length > 0) {
+    includeRuntime(draft, `${agentId}-hook.cjs`, `${dir}/hook.cjs`);
+    draft.writeJson(`${dir}/hooks.json`, table);
+  }
+  return ({ event }) => shellLine([draft.node, draft.path(`${dir}/hook.cjs`), draft.path(`${dir}/hooks.json`), event]);
+}
+
+/** The shape that Claude Code's `hooks.json` has, and that several other agents have taken over. */
+export function nestHooks(entries: HookEntry[]): { hooks: Record<string, unknown[]> } {
+  const events = [...groupBy(entries, (entry) => entry.event)];
+  return {
+    hooks: Object.fromEntries(
+      events.map(([event, group]) => [event, group.map(({ matcher, handler }) => ({ matcher, hooks: [handler] }))]),
+    ),
+  };
+}

@@ -1,0 +1,50 @@
+import { KINDS } from "../model/items.ts";
+import type { Delivery, Draft, Outcome, Placed } from "../model/plan.ts";
+
+/** Collects what becomes of each item. */
+export interface Ledger extends Pick<Draft, "deliver" | "note" | "degrade" | "skip" | "merge"> {
+  report(items: Placed[]): Delivery[];
+}
+
+interface Entry {
+  arrival?: "native" | "converted";
+  deliveredAs?: string;
+  isDegraded?: boolean;
+  skipReason?: string;
+  twin?: Placed;
+  notes: Set<string>;
+}
+
+export function createLedger(agent: string): Ledger {
+  const entries = new Map<Placed, Entry>();
+
+  function entryOf(item: Placed): Entry {
+    const entry = entries.get(item) ?? { notes: new Set() };
+    entries.set(item, entry);
+    return entry;
+  }
+
+  function fateOf(item: Placed): Pick<Delivery, "outcome" | "deliveredAs" | "notes"> {
+    const { arrival, deliveredAs, isDegraded, skipReason, twin, notes } = entryOf(item);
+    if (twin) {
+      const fate = fateOf(twin);
+      return { ...fate, notes: [...fate.notes, `the same as \`${twin.name}\` of ${twin.package}, so it arrives once`] };
+    }
+    if (skipReason) return { outcome: "skipped", notes: [skipReason] };
+    if (!arrival) throw new Error(`The plan for ${agent} does not account for the ${item.kind} ${item.name}`);
+    const outcome: Outcome = isDegraded ? "degraded" : arrival;
+    return { outcome, deliveredAs, notes: [...notes] };
+  }
+
+  return {
+    deliver: (item, arrival, deliveredAs) => Object.assign(entryOf(item), { arrival, deliveredAs }),
+    note: (item, note) => entryOf(item).notes.add(note),
+    degrade: (item, reason) => Object.assign(entryOf(item), { isDegraded: true }).notes.add(reason),
+    skip: (item, skipReason) => Object.assign(entryOf(item), { skipReason }),
+    merge: (item, twin) => Object.assign(entryOf(item), { twin }),
+    report: (items) =>
+      items
+        .toSorted((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind))
+        .map((item) => ({ agent, kind: item.kind, name: item.name, package: item.package, ...fateOf(item) })),
+  };
+}

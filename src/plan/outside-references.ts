@@ -1,0 +1,75 @@
+// A skill may point out of its folder with `../`. The system resolves that through our link into the package, but
+// an agent that tidies the path first looks beside the link. So the same file has to be found there too.
+import { join, posix } from "node:path";
+import type { Skill } from "../model/items.ts";
+import type { Draft, Placed } from "../model/plan.ts";
+import { copyFiles, entriesAt } from "./copies.ts";
+
+/** Places beside the skills folder from which some agent would load what it finds. */
+const LOADED =
+  /^(\.|(agents|bin|commands|extensions|hooks|lsp|monitors|output-styles|policies|prompts|rules|run|themes|tools|workflows)(\/|$)|[^/]*\.(json|toml|m?js)$|(AGENTS|CLAUDE|GEMINI)\.md$)/i;
+
+/** Shared by the skills of one folder. */
+export interface Bridges {
+  copies: boolean;
+  /** From each place in the generation that was filled to its source. */
+  built: Map<string, string>;
+}
+
+/** Plans what `home/../x` needs, and gives `body` with an absolute path wherever that place is not free. */
+export function bridgeReferences(
+  draft: Draft,
+  skill: Placed<Skill>,
+  home: string,
+  body: string,
+  bridges: Bridges,
+): string {
+  const blocked = skill.outsideReferences.filter((reference) => !bridge(draft, skill, home, reference, bridges));
+  if (blocked.length === 0) return body;
+  return body.replace(/(?<![\w./-])(?:\.\.\/)+[^\s`'"<>()[\]#*,;]*/g, (written) => {
+    const path = posix.normalize(written);
+    const isBlocked = blocked.some((reference) => path.startsWith(reference.replace(/\/$/, "")));
+    return isBlocked ? join(skill.from.tree.dir, skill.dir, written) : written;
+  });
+}
+
+function bridge(
+  draft: Draft,
+  skill: Placed<Skill>,
+  home: string,
+  reference: string,
+  { copies, built }: Bridges,
+): boolean {
+  const { tree } = skill.from;
+  const target = posix.join(skill.dir, reference).replace(/\/$|^\.\/?$/, "");
+  const place = posix.join(home, reference).replace(/\/$/, "");
+  const skillsDir = posix.dirname(home);
+  const entries = entriesAt(tree, target);
+
+  if (place.startsWith(`${skillsDir}/`)) {
+    const [folder = "", ...inner] = posix.relative(skillsDir, place).split("/");
+    const neighbour = draft.items.skill.find(({ alias }) => alias === folder.toLowerCase());
+    if (neighbour)
+      return (
+        neighbour.from === skill.from && neighbour.alias === folder && posix.join(neighbour.dir, ...inner) === target
+      );
+    const { command, subagent, rule } = draft.items;
+    // Any of these may become a skill of that name.
+    if ([...command, ...subagent, ...rule].some(({ alias }) => folder.toLowerCase().startsWith(alias))) return false;
+    if (entries.some(({ path }) => /(^|\/)SKILL\.md$/i.test(path)) || (inner.length === 0 && folder.endsWith(".md")))
+      return false;
+  } else {
+    const besideSkills = posix.relative(posix.dirname(skillsDir), place);
+    if (besideSkills === "" || place === skillsDir || LOADED.test(besideSkills)) return false;
+  }
+
+  const source = join(tree.dir, target);
+  if (draft.has(place))
+    return [...built].some(
+      ([at, to]) => `${place}/`.startsWith(`${at}/`) && join(to, posix.relative(at, place)) === source,
+    );
+  if (copies) copyFiles(draft, tree, target, place);
+  else draft.link(place, source);
+  built.set(place, source);
+  return true;
+}

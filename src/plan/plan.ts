@@ -1,0 +1,30 @@
+import type { Agent, Setup } from "../model/agent.ts";
+import type { Inventory, Plan, PlanSettings } from "../model/plan.ts";
+import { createDraft } from "./draft.ts";
+import { createLedger } from "./ledger.ts";
+
+/** What `agent` gets from an inventory: files, launch arguments, and a report that accounts for every item. */
+export function planFor(agent: Agent, inventory: Inventory, setup: Setup, settings: PlanSettings): Plan {
+  const ledger = createLedger(agent.id);
+  for (const { item, by, isIdentical } of inventory.displaced) {
+    if (isIdentical) ledger.merge(item, by);
+    else ledger.skip(item, `replaced by the one in ${by.package}`);
+  }
+
+  const items = inventory.items.filter((item) => {
+    const isUsers = setup.taken[item.kind]?.some((name) => name.toLowerCase() === item.alias.toLowerCase());
+    const reason =
+      agent.lacks?.[item.kind] ?? (isUsers && `you have your own \`${item.alias}\`; rename that to get this one`);
+    if (reason) ledger.skip(item, reason);
+    return !reason;
+  });
+
+  const { draft, files } = createDraft(items, {
+    settings,
+    ledger,
+    naming: agent.naming,
+    takenSkills: setup.taken.skill ?? [],
+  });
+  const launch = agent.plan(draft, setup);
+  return { files, launch, report: ledger.report([...inventory.items, ...inventory.displaced.map(({ item }) => item)]) };
+}

@@ -1,0 +1,161 @@
+// Brings each MCP server into a form that an agent can start, with secrets left as references.
+import { isAbsolute, join, posix, resolve } from "node:path";
+import { mapValues, unique } from "../base/values.ts";
+import type { RunnerSpec } from "../mcp/spec.ts";
+import { expand, isEmptyHeader, referencesIn, replaceReferences, type ServerField, textsOf } from "../mcp/variables.ts";
+import type { LanguageServer, LocalServer, McpServer, RemoteServer, ServerDefinition } from "../model/items.ts";
+import type { Draft, Placed } from "../model/plan.ts";
+import { MANIFEST_FILE } from "../model/project.ts";
+import { fillRoots, mentionsRoots, rootEnvironment } from "../model/roots.ts";
+import { withPlainReferences } from "../packages/server-definition.ts";
+import { includeRuntime } from "./draft.ts";
+import { rootsOf } from "./references.ts";
+
+/** What an agent's own configuration of a server can say. Anything beyond it goes through one of our runners. */
+export interface ServerSupport {
+  /** Whether this text of a definition would reach the server as it is meant. */
+  understands(text: string, field: ServerField, definition: ServerDefinition): boolean;
+  cwd?: boolean;
+  sse?: boolean;
+  /** The options that the caller maps to the agent's own. A server that has another is reported as degraded. */
+  options?: ("oauth" | "tools" | "toolTimeoutSeconds")[];
+}
+
+export interface PreparedServer {
+  item: Placed<McpServer>;
+  name: string;
+  definition: ServerDefinition;
+  /** The variables that the started process must find in its environment. */
+  inherits: string[];
+}
+
+const NETWORK_VARIABLES = [
+  "HTTPS_PROXY",
+  "HTTP_PROXY",
+  "NO_PROXY",
+  "https_proxy",
+  "http_proxy",
+  "no_proxy",
+  "NODE_EXTRA_CA_CERTS",
+];
+const LOOKS_LIKE_A_PATH = /^\.\.?(\/|$)|^[\w-][\w./-]*\.(m?[jt]s|cjs|py|sh|rb|php|jar|json)$/;
+
+/** For `understands`: the agent fills in a plain `${NAME}` in these fields, and takes all other text as it is. */
+export function expandsIn(...fields: ServerField[]): ServerSupport["understands"] {
+  return (text, field) => referencesIn(text).every(({ fallback }) => fields.includes(field) && fallback === undefined);
+}
+
+export function prepareServers(draft: Draft, support: ServerSupport): PreparedServer[] {
+  return draft.items.mcp.map((item) => {
+    const published = withPlainReferences(item.definition);
+    const definition = published.transport === "stdio" ? anchorLocal(item, published) : settleRemote(draft, published);
+    const isNative =
+      textsOf(definition).every(([field, text]) => support.understands(text, field, definition)) &&
+      (definition.transport === "stdio"
+        ? support.cwd || !definition.cwd
+        : support.sse || definition.transport !== "sse");
+    draft.deliver(item, isNative ? "native" : "converted", item.alias);
+    reportLostOptions(draft, item, support, !!isNative);
+    return {
+      item,
+      name: item.alias,
+      ...(isNative ? { definition, inherits: [] } : throughRunner(draft, item, definition)),
+    };
+  });
+}
+
+/** A language server with the references to its package filled in. */
+export function anchorLanguageServer(server: Placed<LanguageServer>): LanguageServer {
+  const anchor = anchorIn(server);
+  return {
+    ...server,
+    command: anchor(server.command),
+    args: server.args.map(anchor),
+    env: mapValues(server.env, anchor),
+  };
+}
+
+function anchorIn({ from }: Placed): (text: string) => string {
+  const isInPackage = (text: string) =>
+    text.startsWith("./") && from.tree.entries.some(({ path }) => path === posix.normalize(text));
+  return (text) => (isInPackage(text) ? join(from.tree.dir, text) : fillRoots(text, rootsOf(from)));
+}
+
+function anchorLocal(item: Placed<McpServer>, server: LocalServer): LocalServer {
+  const anchor = anchorIn(item);
+  const words = [server.command, ...server.args];
+  // The manifest's paths start at the manifest, from whichever folder the agent is started.
+  const impliedCwd =
+    item.package === MANIFEST_FILE && words.some((word) => LOOKS_LIKE_A_PATH.test(word)) ? "." : undefined;
+  const cwd = server.cwd === undefined ? impliedCwd : fillRoots(server.cwd, rootsOf(item.from));
+  const runsOwnCode =
+    item.package !== MANIFEST_FILE &&
+    (cwd !== undefined || words.some((word) => mentionsRoots(word) || anchor(word) !== word));
+  return {
+    ...server,
+    command: anchor(server.command),
+    args: server.args.map(anchor),
+    env: { ...(runsOwnCode && rootEnvironment(rootsOf(item.from))), ...mapValues(server.env, anchor) },
+    cwd: cwd && (isAbsolute(cwd) || cwd.startsWith("${") ? cwd : resolve(item.from.tree.dir, cwd)),
+  };
+}
+
+/** Settles defaults now, so that the agent talks to the server itself and its own sign-in works. */
+function settleRemote({ unsetVariables }: Draft, server: RemoteServer): RemoteServer {
+  const settle = (text: string) =>
+    replaceReferences(text, ({ name, fallback }) =>
+      unsetVariables.includes(name) && fallback !== undefined ? fallback : `\${${name}}`,
+    );
+  const isSent = (value: string) =>
+    referencesIn(value).some(({ name }) => !unsetVariables.includes(name)) || !isEmptyHeader(expand(value, {}));
+  const headers = Object.entries(mapValues(server.headers, settle)).filter(([, value]) => isSent(value));
+  return { ...server, url: settle(server.url), headers: Object.fromEntries(headers) };
+}
+
+function throughRunner(draft: Draft, item: Placed<McpServer>, definition: ServerDefinition) {
+  const isLocal = definition.transport === "stdio";
+  const spec: RunnerSpec<ServerDefinition> = { version: 1, server: item.alias, definition };
+  const args = [
+    includeRuntime(draft, isLocal ? "mcp-run.cjs" : "mcp-bridge.cjs"),
+    "--spec",
+    draft.writeJson(`run/servers/${item.alias}.json`, spec),
+  ];
+  draft.note(
+    item,
+    isLocal
+      ? "started through agentpack's runner"
+      : "reached through agentpack's bridge, so the agent's own sign-in does not apply",
+  );
+  const { tools, toolTimeoutSeconds } = definition;
+  const referenced = textsOf(definition).flatMap(([, text]) => referencesIn(text).map(({ name }) => name));
+  return {
+    definition: {
+      transport: "stdio",
+      command: draft.node,
+      args,
+      env: {},
+      tools,
+      toolTimeoutSeconds,
+    } satisfies LocalServer,
+    inherits: unique([...referenced, ...(isLocal ? [] : NETWORK_VARIABLES)]),
+  };
+}
+
+function reportLostOptions(
+  draft: Draft,
+  item: Placed<McpServer>,
+  { options = [] }: ServerSupport,
+  isNative: boolean,
+): void {
+  const { definition } = item;
+  if ("oauth" in definition && definition.oauth && !(isNative && options.includes("oauth"))) {
+    draft.degrade(
+      item,
+      "its OAuth settings have no place here; if signing in fails, give it a token header in agentpack.toml",
+    );
+  }
+  if (definition.tools && !options.includes("tools"))
+    draft.degrade(item, "all its tools are offered, not only those that it lists");
+  if (definition.toolTimeoutSeconds && !options.includes("toolTimeoutSeconds"))
+    draft.note(item, "the agent's own time-out applies");
+}

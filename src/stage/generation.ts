@@ -1,0 +1,97 @@
+// A generation is one agent's plan as a folder. Its name is a digest of the plan's inputs, so it never changes.
+import { basename, join } from "node:path";
+import { isSwitchedOn } from "../base/env.ts";
+import { sha256 } from "../base/hash.ts";
+import { unique } from "../base/values.ts";
+import { referencesIn, textsOf } from "../mcp/variables.ts";
+import type { Agent, Look, Setup } from "../model/agent.ts";
+import type { Context } from "../model/context.ts";
+import type { Plan } from "../model/plan.ts";
+import type { Project } from "../model/project.ts";
+import { DATA_VARIABLES, ROOT_VARIABLES } from "../model/roots.ts";
+import { DEFAULT_MODE } from "../model/selectors.ts";
+import { withPlainReferences } from "../packages/server-definition.ts";
+import { planFor } from "../plan/plan.ts";
+import type { ModeInventory } from "./inventory.ts";
+import type { Layout } from "./layout.ts";
+
+/** What is the same for every agent of one command. */
+export interface Stage {
+  context: Context;
+  project: Project;
+  layout: Layout;
+  inventory: ModeInventory;
+}
+
+/** An agent's inputs. */
+export interface Survey {
+  agent: Agent;
+  setup: Setup;
+  keepAttribution: boolean;
+  unsetVariables: string[];
+  digest: string;
+}
+
+export interface Generation {
+  survey: Survey;
+  stableName: string;
+  dir: string;
+  /** Runs the planner, once. */
+  plan(): Plan;
+}
+
+export function surveyFor({ context, inventory }: Stage, agent: Agent, look: Look): Survey {
+  const remoteVariables = serverVariables(inventory).filter(({ isRemote }) => isRemote);
+  const inputs = {
+    setup: agent.survey(look),
+    keepAttribution: isSwitchedOn(look.env("AGENTPACK_KEEP_ATTRIBUTION")),
+    unsetVariables: unique(remoteVariables.map(({ name }) => name)).filter((name) => !look.isSet(name)),
+  };
+  const digest = sha256(JSON.stringify([context.program, agent.id, inventory.mode, inventory.digest, inputs]));
+  return { agent, ...inputs, digest };
+}
+
+/** `slot` is 1 unless a running launch holds the usual stable name for other content. */
+export function generationFor(stage: Stage, survey: Survey, slot = 1): Generation {
+  const { context, layout, inventory } = stage;
+  const { agent, setup, keepAttribution, unsetVariables } = survey;
+  const stableName = stableNameOf(stage, slot);
+  const dir = join(layout.generations, `${agent.id}-${sha256(survey.digest, stableName).slice(0, 10)}`);
+  const { node, dir: programDir } = context.program;
+  const settings = {
+    dir,
+    stagingDir: layout.stagingDir,
+    stableName,
+    node,
+    runtimeDir: join(programDir, "runtime"),
+    keepAttribution,
+    unsetVariables,
+  };
+  let plan: Plan | undefined;
+  return {
+    survey,
+    stableName,
+    dir,
+    plan() {
+      plan ??= planFor(agent, inventory, setup, settings);
+      return plan;
+    },
+  };
+}
+
+export function stableNameOf({ project, inventory }: Stage, slot: number): string {
+  const mode = inventory.mode === DEFAULT_MODE ? "" : `-${sha256(inventory.mode).slice(0, 6)}`;
+  return `ap-${basename(project.stateDir).slice(0, 12)}${mode}${slot === 1 ? "" : `-${slot}`}`;
+}
+
+/** Each use of one of the user's variables by a server. */
+export function serverVariables({ items }: ModeInventory) {
+  return items.flatMap((item) =>
+    item.kind !== "mcp"
+      ? []
+      : textsOf(withPlainReferences(item.definition))
+          .flatMap(([, text]) => referencesIn(text))
+          .filter(({ name }) => !ROOT_VARIABLES.includes(name) && !DATA_VARIABLES.includes(name))
+          .map((reference) => ({ ...reference, server: item.alias, isRemote: item.definition.transport !== "stdio" })),
+  );
+}

@@ -1,0 +1,53 @@
+import { readdirSync, readFileSync } from "node:fs";
+import type { Env } from "../base/env.ts";
+import { hasCode } from "../base/errors.ts";
+import { isPresent, presenceStamp, type Stamp, stampOf } from "../base/stamps.ts";
+import { compareUtf8, decodeText } from "../base/text.ts";
+import type { VariableStamp } from "../launch/record.ts";
+import type { Look } from "../model/agent.ts";
+import { userDirectory } from "../model/home.ts";
+
+export interface WatchedLook extends Look {
+  stamps: Stamp[];
+  variables: VariableStamp[];
+}
+
+export function openLook(env: Env, workspace: string): WatchedLook {
+  const stamps: Stamp[] = [];
+  const variables: VariableStamp[] = ["HOME", "USERPROFILE"].map((name) => [name, env[name] ?? ""]);
+
+  function read<T>(path: string, operation: () => T): T | undefined {
+    const stamp = stampOf(path);
+    stamps.push(stamp);
+    if (!isPresent(stamp)) return undefined;
+    try {
+      return operation();
+    } catch (error) {
+      // What we cannot read, the agent cannot either.
+      if (hasCode(error, "ENOENT", "ENOTDIR", "EISDIR", "EACCES", "ELOOP")) return undefined;
+      throw error;
+    }
+  }
+
+  return {
+    stamps,
+    variables,
+    userDir: userDirectory(env),
+    workspace,
+    env(name) {
+      variables.push([name, env[name] ?? ""]);
+      return env[name] || undefined;
+    },
+    isSet(name) {
+      variables.push([name, !!env[name]]);
+      return !!env[name];
+    },
+    list: (dir) => read(dir, () => readdirSync(dir).sort(compareUtf8)) ?? [],
+    text: (file) => read(file, () => decodeText(readFileSync(file))),
+    exists(path) {
+      const stamp = presenceStamp(path);
+      stamps.push(stamp);
+      return isPresent(stamp);
+    },
+  };
+}
