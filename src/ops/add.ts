@@ -10,6 +10,7 @@ import { readPackage } from "../packages/read.ts";
 import { type Declaration, declare, type Folders, isSameFolder } from "../resolve/declare.ts";
 import { parseSpec } from "../resolve/spec.ts";
 import { type ProjectChange, withProject } from "./project.ts";
+import { type Staged, stageProject } from "./sync.ts";
 
 export interface AddOptions {
   sync: boolean;
@@ -24,7 +25,12 @@ export interface AddedPackage {
 }
 
 /** Adds all of the packages or none. */
-export function addPackages(context: Context, project: Project, typed: string[], options: AddOptions) {
+export function addPackages(
+  context: Context,
+  project: Project,
+  typed: string[],
+  options: AddOptions,
+): Promise<{ added: AddedPackage[]; staged?: Staged }> {
   const specs = typed.map(parseSpec);
   const folders = { cwd: context.cwd, root: project.root };
   const isNew = new Map<string, boolean>();
@@ -40,14 +46,14 @@ export function addPackages(context: Context, project: Project, typed: string[],
     });
   };
 
-  return withProject(context, project, { edit, relock: true }, async (state) => {
+  return withProject(context, project, { edit, relock: true }, (state) => {
     const added = state.packages
       .filter(({ module }) => isNew.has(module))
       .map(({ module, locked, tree }): AddedPackage => {
         const { license } = readPackage(tree, module, limitsFrom(context.env));
         return { locked, license, isNew: isNew.get(module) === true };
       });
-    return { added };
+    return { added, staged: options.sync ? stageProject(context, state, options) : undefined };
   });
 }
 

@@ -6,6 +6,7 @@ import type { Project } from "../model/project.ts";
 import { findDeclared, notDeclared } from "../resolve/declare.ts";
 import { parseSpec } from "../resolve/spec.ts";
 import { withProject } from "./project.ts";
+import { stageProject } from "./sync.ts";
 
 export interface RemoveOptions {
   sync: boolean;
@@ -34,7 +35,9 @@ export function removePackages(
     return [...doomed.map(({ key }) => ({ table: ["dependencies"], key })), ...dropSelectors(modes, removed)];
   }
 
-  return withProject(context, project, { edit, relock: true }, async (state) => {});
+  return withProject(context, project, { edit, relock: true }, (state) => {
+    if (options.sync) stageProject(context, state, options);
+  });
 }
 
 function dropSelectors(modes: Manifest["modes"], modules: string[]): ManifestEdit[] {

@@ -3,6 +3,7 @@ import { originOf } from "../../model/lockfile.ts";
 import { type AddedPackage, addPackages } from "../../ops/add.ts";
 import { findProject } from "../../ops/project.ts";
 import { describePin } from "../../resolve/resolve.ts";
+import { summarizeDelivery } from "../delivery.ts";
 import { examples } from "../help.ts";
 import type { Action } from "../session.ts";
 
@@ -24,8 +25,10 @@ export function registerAdd(program: Command, action: Action): void {
     .action(
       action(async ({ context, options }, specs: string[], { sync }: { sync: boolean }) => {
         const project = findProject(context, options, "any");
-        const { added } = await addPackages(context, project, specs, { sync, mode: options.mode });
-        for (const line of added.map(describeAdded)) context.reporter.info(line);
+        const { added, staged } = await addPackages(context, project, specs, { sync, mode: options.mode });
+        const modules = added.map(({ locked }) => locked.module);
+        const summary = staged ? summarizeDelivery(staged, modules) : [];
+        for (const line of [...added.map(describeAdded), ...summary]) context.reporter.info(line);
       }),
     );
 }
