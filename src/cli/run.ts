@@ -8,6 +8,17 @@ import { type Action, type Host, openSession } from "./session.ts";
 
 /** Runs one command line to its end and gives the exit code. It never throws. */
 export async function runCommandLine(args: string[], host: Host): Promise<number> {
+  try {
+    return (await runLauncher(args, host)) ?? (await runCommand(args, host));
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+    const failure = describeFailure(error);
+    host.terminal.stderr(failure.text);
+    return failure.exitCode;
+  }
+}
+
+async function runCommand(args: string[], host: Host): Promise<number> {
   let exitCode = 0;
   const program = createProgram(host, args);
   const action: Action =
