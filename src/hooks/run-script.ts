@@ -5,6 +5,8 @@ import type { Output } from "./dialects/dialect.ts";
 import type { Script } from "./table.ts";
 
 const WINDOWS = process.platform === "win32";
+/** Node's pipes are sockets, so bash would take itself for a remote login and read `.bashrc`. */
+const BASH_FLAGS = ["--norc", "-c"];
 const TIMED_OUT = 124;
 const NOT_STARTED = 127;
 /** How long to wait for output once the script has ended. A child that it left running keeps the pipes open. */
@@ -20,9 +22,9 @@ export function runScript(script: Script, input: string, where: { env: Env; proj
     COPILOT_PROJECT_DIR: projectDir,
     ...script.env,
   };
-  const [shell, flag] = shellFor(script, env, projectDir);
+  const [shell, ...flags] = shellFor(script, env, projectDir);
   const printed = script.background ? "ignore" : "pipe";
-  const child = spawn(shell, [flag, script.command], {
+  const child = spawn(shell, [...flags, script.command], {
     cwd: resolve(projectDir, script.cwd ?? "."),
     env,
     stdio: ["pipe", printed, printed],
@@ -70,14 +72,15 @@ export function runScript(script: Script, input: string, where: { env: Env; proj
   });
 }
 
-function shellFor({ shell }: Script, env: Env, cwd: string): [program: string, flag: string] {
-  if (shell === "powershell") return [findExecutable("pwsh", env, cwd) ?? "powershell", "-Command"];
+function shellFor({ shell }: Script, env: Env, cwd: string): [program: string, ...flags: string[]] {
+  if (shell === "powershell") return [findExecutable("pwsh", env, cwd) ?? "powershell", "-NoProfile", "-Command"];
   if (WINDOWS) {
     // Git for Windows has a POSIX shell, but puts only `git` on PATH.
     const git = findExecutable("git", env, cwd);
-    return [(git && findExecutable(resolve(git, "../../bin/bash.exe"), env, cwd)) ?? "bash", "-c"];
+    return [(git && findExecutable(resolve(git, "../../bin/bash.exe"), env, cwd)) ?? "bash", ...BASH_FLAGS];
   }
-  return [(shell === "bash" && findExecutable("bash", env, cwd)) || "/bin/sh", "-c"];
+  const bash = shell === "bash" && findExecutable("bash", env, cwd);
+  return bash ? [bash, ...BASH_FLAGS] : ["/bin/sh", "-c"];
 }
 
 function stop(pid: number | undefined): void {

@@ -1,0 +1,57 @@
+import { join } from "node:path";
+import { requireAgent } from "../../src/agents/registry.ts";
+import { newManifestText, parseManifest } from "../../src/model/manifest.ts";
+import { applyGeneration, applyTrees } from "../../src/stage/apply.ts";
+import { surveyFor } from "../../src/stage/generation.ts";
+import { takeInventory } from "../../src/stage/inventory.ts";
+import { layoutOf } from "../../src/stage/layout.ts";
+import { openLook } from "../../src/stage/look.ts";
+import { REPOSITORY, writeFiles } from "./files.ts";
+import { readJson, readText } from "./stand-in.ts";
+import { treeOf } from "./tree.ts";
+
+/**
+ * Stages `{ module: files }` for one agent, in process, below a path that would break careless quoting. Options:
+ * `manifest` (its text), `mode`, `env`, and `home` (the user's files).
+ */
+export function stageFor(
+  agentId,
+  scratch,
+  packages,
+  { manifest = newManifestText("shop"), mode = "default", env, home = {} } = {},
+) {
+  const root = writeFiles(join(scratch, "shop"), { "agentpack.toml": manifest });
+  const project = { root, workspace: root, stateDir: join(scratch, "it's $HOME", "0123456789abcdef"), stamps: [] };
+  const program = { version: "0", build: "0", dir: join(REPOSITORY, "dist"), node: process.execPath };
+  const context = { cwd: root, env: { HOME: writeFiles(join(scratch, "home"), home), ...env }, program };
+  const layout = layoutOf(context, project);
+  const trees = Object.entries(packages).map(([module, files]) => ({
+    module,
+    tree: { ...treeOf(writeFiles(join(scratch, "packages", module), files)), contentHash: module },
+  }));
+  const inventory = takeInventory(
+    context,
+    { project, manifest: parseManifest(manifest), packages: trees },
+    layout,
+    mode,
+  );
+  const stage = { context, project, layout, inventory };
+  applyTrees(stage, {});
+  const { generation, facts } = applyGeneration(
+    stage,
+    surveyFor(stage, requireAgent(agentId), openLook(context.env, root)),
+    {},
+  );
+  const path = (file) => join(generation.dir, file);
+  return {
+    ...facts,
+    project: root,
+    warnings: inventory.warnings,
+    path,
+    read: (file) => readText(path(file)),
+    json: (file) => readJson(path(file)),
+    rootOf: (module) => inventory.packages.find((staged) => staged.module === module).tree.dir,
+    row: (kind, name, module) =>
+      facts.report.find((row) => row.kind === kind && row.name === name && (!module || row.package === module)),
+  };
+}
