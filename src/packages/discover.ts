@@ -13,6 +13,8 @@ export interface Found {
   file: File;
   /** Where a skill's support files are. */
   folder?: Folder;
+  /** A rule that is always on. */
+  isContext?: boolean;
 }
 
 /** Each real file once, in the order of `starts`. `rootName` is for a skill at the root. */

@@ -38,7 +38,7 @@ export function readDocuments(reading: Reading, candidates: Found[]): DocumentIt
   });
 }
 
-function readDocument(reading: Reading, { kind, name, file, folder }: Found): DocumentItem {
+function readDocument(reading: Reading, { kind, name, file, folder, isContext }: Found): DocumentItem {
   const { limits } = reading;
   const { path } = file;
   checkLimit(limits, "nameLength", name.length, `The name of ${path}`);
@@ -65,7 +65,7 @@ function readDocument(reading: Reading, { kind, name, file, folder }: Found): Do
     case "subagent":
       return asSubagent(document);
     case "rule":
-      return asRule(document);
+      return isContext ? { ...document, kind, activation: "always", globs: [] } : asRule(document);
   }
 }
 

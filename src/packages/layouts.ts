@@ -13,6 +13,8 @@ export interface Layout {
   manifests: string[];
   folders: Partial<Record<DocumentKind, string[]>>;
   configs: Partial<Record<ConfigKey, DefaultConfig[]>>;
+  /** Files that are always-on rules, whatever their name or frontmatter. */
+  contextFiles?: string[];
 }
 
 export interface DefaultConfig {
@@ -70,6 +72,15 @@ export const PLUGIN: Layout = {
 
 /** Everything beside its `SKILL.md` is a support file. */
 export const BARE_SKILL: Layout = { markers: [SKILL_FILE], manifests: [], folders: {}, configs: {} };
+
+/** A project's `.agents/` folder. */
+export const OVERLAY_LAYOUT: Layout = {
+  markers: [],
+  manifests: [],
+  folders: { skill: ["skills"], command: ["commands"], subagent: ["agents"], rule: ["rules"] },
+  configs: { hooks: [{ path: "hooks/hooks.json" }], mcpServers: [{ path: "mcp.json" }] },
+  contextFiles: ["AGENTS.md", "CLAUDE.md"],
+};
 
 /** The first match counts. A tree that matches none is read as a plugin without a manifest. */
 export const LAYOUTS = [PLUGIN, BARE_SKILL];

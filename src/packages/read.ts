@@ -3,12 +3,23 @@ import { plural } from "../base/text.ts";
 import { asRecord, asString } from "../base/values.ts";
 import type { Item, PackageContent } from "../model/items.ts";
 import { checkLimit, type Limits, limitsFrom } from "../model/limits.ts";
+import { OVERLAY } from "../model/selectors.ts";
 import type { Tree } from "../model/tree.ts";
+import { findContextFiles } from "./context-files.ts";
 import { discover, type Found } from "./discover.ts";
 import { readDocuments } from "./documents.ts";
 import { find, findFile, indexTree } from "./files.ts";
 import { readHooks } from "./hooks.ts";
-import { BARE_SKILL, CATALOGS, type DocumentKind, LAYOUTS, LIST_KEYS, PLUGIN, SKILL_FILE } from "./layouts.ts";
+import {
+  BARE_SKILL,
+  CATALOGS,
+  type DocumentKind,
+  LAYOUTS,
+  LIST_KEYS,
+  OVERLAY_LAYOUT,
+  PLUGIN,
+  SKILL_FILE,
+} from "./layouts.ts";
 import {
   type Config,
   declaredPaths,
@@ -20,6 +31,9 @@ import {
 import { listSome, type Reading } from "./reading.ts";
 import { readLanguageServers, readMcpServers } from "./servers.ts";
 
+/** The names at the top of `.agents/`, or of `.agents/<agent>/`, that belong to the overlay. */
+export const OVERLAY_ENTRIES = ["skills", "commands", "agents", "rules", "hooks", "mcp.json", "AGENTS.md", "CLAUDE.md"];
+
 /**
  * Turns a package of any layout into neutral items, in a stable order. What is unusable is skipped
  * with a warning. Only a package with too many items or hook handlers is refused, with `LIMIT_EXCEEDED`.
@@ -30,7 +44,28 @@ export function readPackage(tree: Tree, module: string, limits: Limits = limitsF
   const reading: Reading = { tree, root, module, layout, limits, warnings: new Set(), missing: new Set() };
   const manifests = readManifests(reading);
   const name = manifestText(manifests, "name") ?? (module.split(/[/#]/).findLast(Boolean) || module);
+  const items = readItems(reading, manifests, name);
+  warnOfOmissions(reading, items);
+  return { name, ...describePackage(reading, manifests, items), items, warnings: [...reading.warnings] };
+}
 
+/** Reads a project's `.agents/` folder, or one agent's folder in it, like a package. It may be empty. */
+export function readOverlay(tree: Tree, limits: Limits = limitsFrom({})): PackageContent {
+  const reading: Reading = {
+    tree,
+    root: indexTree(tree),
+    module: OVERLAY,
+    layout: OVERLAY_LAYOUT,
+    limits,
+    warnings: new Set(),
+    missing: new Set(),
+  };
+  const items = readItems(reading, [], OVERLAY);
+  return { name: OVERLAY, items, warnings: [...reading.warnings] };
+}
+
+function readItems(reading: Reading, manifests: Config[], name: string): Item[] {
+  const { limits, module } = reading;
   const documents = findDocuments(reading, manifests, name);
   checkLimit(limits, "items", documents.flat().length, module);
   const items: Item[] = [
@@ -40,9 +75,8 @@ export function readPackage(tree: Tree, module: string, limits: Limits = limitsF
     ...readLanguageServers(reading, readConfigs(reading, manifests, "lspServers")),
   ];
   checkLimit(limits, "items", items.length, module);
-
-  warnOfOmissions(reading, items);
-  return { name, ...describePackage(reading, manifests, items), items, warnings: [...reading.warnings] };
+  warnOfBrokenLinks(reading);
+  return items;
 }
 
 /** One list per kind. */
@@ -51,6 +85,7 @@ function findDocuments(reading: Reading, manifests: Config[], name: string): Fou
   return (Object.keys(LIST_KEYS) as DocumentKind[]).map((kind) => {
     const defaults = onlyListed ? [] : (reading.layout.folders[kind] ?? []).map((path) => ({ path }));
     const found = discover(reading, kind, [...defaults, ...declaredPaths(reading, manifests, LIST_KEYS[kind])], name);
+    if (kind === "rule") return [...findContextFiles(reading, reading.layout.contextFiles ?? []), ...found];
     const rootSkill = kind === "skill" && !onlyListed && findFile(reading.root, SKILL_FILE);
     if (!rootSkill || found.some(({ file }) => file === rootSkill)) return found;
     if (found.length === 0) return discover(reading, kind, [{ path: "." }], name);
@@ -79,11 +114,13 @@ function describePackage(reading: Reading, manifests: Config[], [first]: Item[])
   };
 }
 
-function warnOfOmissions(reading: Reading, items: Item[]): void {
-  const { tree, root, module, warnings, missing } = reading;
+function warnOfBrokenLinks({ tree, root, warnings }: Reading): void {
   const broken = tree.entries.filter(({ type, path }) => type === "link" && !find(root, path)).map(({ path }) => path);
   if (broken.length > 0) warnings.add(`Skipped ${plural(broken.length, "link")} to nothing: ${listSome(broken)}`);
+}
 
+function warnOfOmissions(reading: Reading, items: Item[]): void {
+  const { module, warnings, missing } = reading;
   if (reading.layout === BARE_SKILL) {
     const starts = (PLUGIN.folders.skill ?? []).map((path) => ({ path }));
     const nested = discover(reading, "skill", starts, "").flatMap(({ folder }) => folder?.path || []);
