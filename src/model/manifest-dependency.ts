@@ -9,16 +9,10 @@ export interface Dependency {
   /** As written in the file. */
   key: string;
   module: string;
-  source: Source | GitRemote;
+  source: Source;
   /** The catalog entry, where several share one folder. */
   plugin?: string;
   constraint: Constraint;
-}
-
-export interface GitRemote {
-  type: "git";
-  url: string;
-  subdir: string;
 }
 
 const REF_KEYS = ["commit", "tag", "branch", "version"] as const;
@@ -67,7 +61,14 @@ function readOwnSource(
     if (path !== undefined) throw invalid("has both `path` and `git`", "Keep one of them");
     if (!GIT_URL.test(git))
       throw invalid("needs a `git` URL that starts with https:, http:, ssh:, file: or user@host:");
-    return { type: "git", url: git, subdir: subdir ?? "" };
+    return {
+      type: "git",
+      url: git,
+      path: (subdir ?? "")
+        .split("/")
+        .filter((part) => part !== "" && part !== ".")
+        .join("/"),
+    };
   }
   if (subdir !== undefined) throw invalid("has `subdir` without `git`", "Put the folder into the module id or `path`");
   if (path !== undefined) {

@@ -1,5 +1,5 @@
 import type { Stamp } from "../base/stamps.ts";
-import type { GithubSource } from "./source.ts";
+import type { RemoteSource } from "./source.ts";
 
 /** A package's files on disk. */
 export interface Tree {
@@ -36,7 +36,7 @@ export interface VerifiedTree extends Tree {
 /** A package at one commit. With `contentHash`, no other tree will do. */
 export interface Pin {
   module: string;
-  source: GithubSource;
+  source: RemoteSource;
   commit: string;
   contentHash?: string;
 }

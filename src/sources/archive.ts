@@ -36,7 +36,11 @@ export function openArchive(repository: Repository, commit: string, limits: Limi
     commit: undefined,
     async walk(begin) {
       // The first walk may have failed for a reason of its own, such as a limit on its package.
-      const spool = await downloaded?.catch(() => undefined);
+      let spool: Spool | undefined;
+      for (let awaited: typeof downloaded; !spool && downloaded !== awaited; ) {
+        awaited = downloaded;
+        spool = await awaited?.catch(() => undefined);
+      }
       if (spool) {
         await readTarball(spool.replay(), { label, limits }, begin());
       } else {

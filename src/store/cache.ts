@@ -65,10 +65,16 @@ export function hashesOf(context: Context, key: string): string[] {
   return stringsIn(readRecord(keyPath(context, key))?.hashes);
 }
 
-/** Hashes the cached tree. Gives nothing if there is none, and throws if it was changed. */
-export function verifyCached(context: Context, contentHash: string, owner: Owner): VerifiedTree | undefined {
+/** Hashes the cached tree. Gives nothing if there is none, and throws if it was changed, unless it is to be repaired. */
+export function verifyCached(
+  context: Context,
+  contentHash: string,
+  owner: Owner,
+  repair: boolean,
+): VerifiedTree | undefined {
   const tree = inspectCached(context, contentHash);
   if (!tree || tree.contentHash === contentHash) return tree;
+  if (repair) return undefined;
   throw new AgentpackError("INTEGRITY_MISMATCH", `the cached copy of \`${owner.module}\` does not match pack.lock`, {
     details: {
       module: owner.module,

@@ -1,9 +1,16 @@
 import { posix } from "node:path";
 import { type Node, parseTree } from "jsonc-parser";
+import { hasCode, messageOf } from "../base/errors.ts";
 import { parseJson } from "../base/json.ts";
-import { compareUtf8, decodeText } from "../base/text.ts";
+import { compareUtf8 } from "../base/text.ts";
 import { asRecord, asString } from "../base/values.ts";
+import type { Reporter } from "../model/context.ts";
 import { checkLimit, type Limits } from "../model/limits.ts";
+
+export interface CatalogFile {
+  file: string;
+  text: string;
+}
 
 export interface CatalogEntry {
   name: string;
@@ -19,8 +26,24 @@ export interface CatalogEntry {
 const MANIFEST_FIELDS =
   "name version description author homepage repository license keywords commands agents skills hooks mcpServers lspServers outputStyles";
 
-export function parseCatalog(bytes: Buffer, label: string, limits: Limits): CatalogEntry[] {
-  const text = decodeText(bytes);
+/** A broken catalog holds up no package. */
+export function readableEntries(
+  catalogs: CatalogFile[],
+  owner: string,
+  { limits, reporter }: { limits: Limits; reporter: Reporter },
+): CatalogEntry[] {
+  return catalogs.flatMap(({ file, text }) => {
+    try {
+      return parseCatalog(text, `${file} of ${owner}`, limits);
+    } catch (error) {
+      if (!hasCode(error, "INVALID_JSON")) throw error;
+      reporter.warn(`${messageOf(error)}; it is ignored`);
+      return [];
+    }
+  });
+}
+
+export function parseCatalog(text: string, label: string, limits: Limits): CatalogEntry[] {
   const catalog = asRecord(parseJson(text, label));
   const plugins: unknown[] = Array.isArray(catalog.plugins) ? catalog.plugins : [];
   checkLimit(limits, "catalogEntries", plugins.length, label);

@@ -1,12 +1,13 @@
 // Reading a commit's archive: what it lists, and single files from anywhere in it.
 import { AgentpackError } from "../base/errors.ts";
+import { decodeText } from "../base/text.ts";
 import type { Reporter } from "../model/context.ts";
 import { checkLimit, type Limits } from "../model/limits.ts";
 import type { FileEntry } from "../model/tree.ts";
 import type { Archive } from "../sources/archive.ts";
-import { addEntry, emptyListing, fileAt, type Listing, parentOf } from "../sources/listing.ts";
+import { addEntry, childOf, emptyListing, fileAt, type Listing, parentOf } from "../sources/listing.ts";
 import { damagedArchive, type Sink, type Visitor } from "../sources/tarball.ts";
-import { type CatalogEntry, parseCatalog } from "./catalog.ts";
+import { type CatalogEntry, type CatalogFile, readableEntries } from "./catalog.ts";
 import { CATALOGS, ROOT_MARKERS } from "./markers.ts";
 import { holdsAny } from "./normalise.ts";
 
@@ -38,28 +39,27 @@ export async function revisit(archive: Archive, wanted: Map<string, (file: FileE
   await archive.walk(() => (entry) => (entry.type === "file" && wanted.get(entry.path)?.(entry)) || []);
 }
 
-/** The entries of the repository's root catalogs, in search order. A broken catalog holds up no package. */
-export async function rootCatalogEntries(reader: CommitReader, listing: Listing): Promise<CatalogEntry[]> {
-  const { archive, limits, reporter } = reader;
-  const labelOf = (path: string) => `${path} of ${archive.label}`;
-  const contents = new Map(
-    CATALOGS.flatMap((path) => fileAt(listing, path) ?? []).map((f) => [f.path, [] as Buffer[]]),
-  );
-  const collect = (chunks: Buffer[]) => (file: FileEntry) => {
-    checkLimit(limits, "catalogBytes", file.size, labelOf(file.path));
-    return [{ write: (chunk: Buffer) => chunks.push(chunk), close() {} }];
-  };
-  await revisit(archive, new Map([...contents].map(([path, chunks]) => [path, collect(chunks)])));
-
-  return [...contents].flatMap(([path, chunks]) => {
-    try {
-      return parseCatalog(Buffer.concat(chunks), labelOf(path), limits);
-    } catch (error) {
-      if (!(error instanceof AgentpackError) || error.code !== "INVALID_JSON") throw error;
-      reporter.warn(`${error.message}; it is ignored`);
-      return [];
-    }
+/** Those of `files` that `folder` has, in their order. */
+export async function readCatalogs(
+  { archive, limits }: CommitReader,
+  listing: Listing,
+  folder: string,
+  files: string[],
+): Promise<CatalogFile[]> {
+  const found = files.flatMap((file) => {
+    const entry = fileAt(listing, childOf(folder, file));
+    if (entry) checkLimit(limits, "catalogBytes", entry.size, `${entry.path} of ${archive.label}`);
+    return entry ? { file, path: entry.path } : [];
   });
+  const contents = new Map(found.map(({ path }) => [path, [] as Buffer[]]));
+  const collect = (chunks: Buffer[]) => () => [{ write: (chunk: Buffer) => chunks.push(chunk), close() {} }];
+  await revisit(archive, new Map([...contents].map(([path, chunks]) => [path, collect(chunks)])));
+  return found.map(({ file, path }) => ({ file, text: decodeText(Buffer.concat(contents.get(path) ?? [])) }));
+}
+
+/** The entries of the repository's root catalogs, in search order. */
+export async function rootCatalogEntries(reader: CommitReader, listing: Listing): Promise<CatalogEntry[]> {
+  return readableEntries(await readCatalogs(reader, listing, "", CATALOGS), reader.archive.label, reader);
 }
 
 /** The nearest folder at or above `path` that has a marker or a catalog entry. With none, the file's own folder. */

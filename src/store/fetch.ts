@@ -1,7 +1,7 @@
 import { AgentpackError } from "../base/errors.ts";
 import type { Context } from "../model/context.ts";
 import { limitsFrom } from "../model/limits.ts";
-import { cacheKey, type GithubSource } from "../model/source.ts";
+import { cacheKey, commitKey, type RemoteSource } from "../model/source.ts";
 import type { Pin, VerifiedTree } from "../model/tree.ts";
 import { type Archive, openArchive } from "../sources/archive.ts";
 import type { Repository } from "../sources/repository.ts";
@@ -10,15 +10,16 @@ import { findPackageRoot } from "./commit.ts";
 import { parseContentHash } from "./content-hash.ts";
 import { finishDraft } from "./draft.ts";
 import { buildPackages } from "./extract.ts";
+import { surveyCommit } from "./survey.ts";
 
 export type Fetcher = ReturnType<typeof createFetcher>;
 
 /** All that needs a commit's bytes. However often they are needed, each commit is downloaded once. */
-export function createFetcher(context: Context, repositoryOf: (source: GithubSource) => Repository) {
+export function createFetcher(context: Context, repositoryOf: (source: RemoteSource) => Repository) {
   const limits = limitsFrom(context.env);
   const archives = new Map<string, Archive>();
 
-  function readerOf(source: GithubSource, commit: string) {
+  function readerOf(source: RemoteSource, commit: string) {
     const key = commitKey(source, commit);
     const archive = archives.get(key) ?? openArchive(repositoryOf(source), commit, limits, tempDirectory(context));
     archives.set(key, archive);
@@ -27,7 +28,7 @@ export function createFetcher(context: Context, repositoryOf: (source: GithubSou
 
   return {
     /** The pins share one repository and commit. None enters the cache unless all of them verify. */
-    fetchTrees: (source: GithubSource, commit: string, pins: Pin[]): Promise<Map<Pin, VerifiedTree>> =>
+    fetchTrees: (source: RemoteSource, commit: string, pins: Pin[]): Promise<Map<Pin, VerifiedTree>> =>
       withWorkspace(context, async (workspace) => {
         const orders = pins.map((pin) => ({
           pin,
@@ -47,7 +48,7 @@ export function createFetcher(context: Context, repositoryOf: (source: GithubSou
       }),
 
     /** An archive names its commit, and will most likely be needed next. */
-    async expandCommit(source: GithubSource, prefix: string): Promise<string | undefined> {
+    async expandCommit(source: RemoteSource, prefix: string): Promise<string | undefined> {
       const { archive } = readerOf(source, prefix);
       try {
         await archive.walk(() => () => []);
@@ -59,12 +60,10 @@ export function createFetcher(context: Context, repositoryOf: (source: GithubSou
       return archive.commit;
     },
 
-    packageRootAbove: (source: GithubSource, commit: string) => findPackageRoot(readerOf(source, commit), source.path),
-  };
-}
+    survey: (source: RemoteSource, commit: string) => surveyCommit(readerOf(source, commit), source.path),
 
-function commitKey(source: GithubSource, commit: string): string {
-  return cacheKey({ ...source, path: "" }, commit);
+    packageRootAbove: (source: RemoteSource, commit: string) => findPackageRoot(readerOf(source, commit), source.path),
+  };
 }
 
 function mismatch({ module, commit, contentHash = "" }: Pin, actual: string): AgentpackError {

@@ -17,4 +17,6 @@ export const CATALOGS = [
   ".agents/plugins/marketplace.json",
   OMP_CATALOG,
 ];
+/** The last two are read for an entry that is asked for by name, and steer nothing else. */
+export const ALL_CATALOGS = [...CATALOGS, ".codex-plugin/marketplace.json", ".github/plugin/marketplace.json"];
 export const ROOT_MARKERS = [...PACKAGE_MARKERS, ...CATALOGS];

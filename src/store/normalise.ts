@@ -62,7 +62,9 @@ function unwrapMarketplace(draft: Draft): Draft {
   const catalogs = present.length > 1 ? present.filter((path) => path !== OMP_CATALOG) : present;
   const entries = catalogs
     .toReversed()
-    .flatMap((path) => parseCatalog(read(draft, path, "catalogBytes"), `${draft.module}/${path}`, draft.limits));
+    .flatMap((path) =>
+      parseCatalog(decodeText(read(draft, path, "catalogBytes")), `${draft.module}/${path}`, draft.limits),
+    );
   const names = unique(entries.map((entry) => entry.name));
   if (names.length !== 1) throw notOnePlugin(draft, entries, names);
 

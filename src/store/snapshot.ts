@@ -23,6 +23,7 @@ export interface SnapshotRequest {
   module: string;
   source: PathSource;
   known: { commit: string; contentHash?: string } | undefined;
+  repair: boolean;
 }
 
 const PROJECT_FILES = ["agentpack.toml", "pack.lock"];
@@ -30,7 +31,7 @@ const PROJECT_FILES = ["agentpack.toml", "pack.lock"];
 /** Copies a folder into the cache, unless the cache holds what it held when `known` was recorded and still does. */
 export async function takeSnapshot(
   context: Context,
-  { root, module, source, known }: SnapshotRequest,
+  { root, module, source, known, repair }: SnapshotRequest,
 ): Promise<{ tree: VerifiedTree; commit: string }> {
   const written = resolve(root, source.dir);
   const dir = realFolder(written, module);
@@ -48,7 +49,7 @@ export async function takeSnapshot(
 
   if (known?.contentHash && hashesOf(context, keyOf(known.commit)).includes(known.contentHash)) {
     const commit = commitOf(content, (file, observe) => readChunks(join(dir, file.path), observe));
-    const cached = commit === known.commit && verifyCached(context, known.contentHash, { module, commit });
+    const cached = commit === known.commit && verifyCached(context, known.contentHash, { module, commit }, repair);
     if (cached) return result(cached, commit);
   }
 

@@ -1,8 +1,11 @@
+import { resolve } from "node:path";
 import { AgentpackError } from "../base/errors.ts";
 import { groupBy, unique } from "../base/values.ts";
 import type { Context } from "../model/context.ts";
-import { cacheKey, type GithubSource, type PathSource, type Refs } from "../model/source.ts";
+import { limitsFrom } from "../model/limits.ts";
+import { cacheKey, commitKey, type PathSource, type Refs, type RemoteSource, type Source } from "../model/source.ts";
 import type { Pin, VerifiedTree } from "../model/tree.ts";
+import { gitRepository } from "../sources/git.ts";
 import { githubRepository } from "../sources/github.ts";
 import { addEntry, emptyListing, fileAt } from "../sources/listing.ts";
 import { hashesOf, verifyCached } from "./cache.ts";
@@ -10,19 +13,28 @@ import type { Fetcher } from "./fetch.ts";
 import { PLUGIN_MANIFESTS } from "./markers.ts";
 import { cachedRefs, fetchRefs } from "./refs-cache.ts";
 
-export type { Pin };
+import type { Survey } from "./survey.ts";
+
+export type { Pin, Survey };
 
 export interface Store {
   /** With `fresh`, only the server's answer will do. */
-  refs(source: GithubSource, options?: { fresh?: boolean }): Promise<Refs>;
+  refs(source: RemoteSource, options?: { fresh?: boolean }): Promise<Refs>;
   /** Turns an abbreviated commit into a full one. */
-  expandCommit(source: GithubSource, prefix: string): Promise<string | undefined>;
+  expandCommit(source: RemoteSource, prefix: string): Promise<string | undefined>;
   /** Verified trees, in order. Downloads run in parallel, one per repository and commit. */
   trees(pins: Pin[], options?: TreeOptions): Promise<StoredTree[]>;
   /** Reads a path dependency as it is now. `known` lets it skip the copy when nothing changed. */
-  snapshot(module: string, source: PathSource, known?: { commit: string; contentHash?: string }): Promise<StoredTree>;
+  snapshot(
+    module: string,
+    source: PathSource,
+    known?: { commit: string; contentHash?: string },
+    options?: Pick<TreeOptions, "repair">,
+  ): Promise<StoredTree>;
+  /** The catalogs and markers of the source's folder. A repository needs `commit`, whose download `trees` shares. */
+  survey(source: Source, commit: string | undefined): Promise<Survey>;
   /** For a blob URL: the nearest package root at or above `source.path`. */
-  packageRootAbove(source: GithubSource, commit: string): Promise<string>;
+  packageRootAbove(source: RemoteSource, commit: string): Promise<string>;
 }
 
 export interface TreeOptions {
@@ -30,6 +42,8 @@ export interface TreeOptions {
   offline?: boolean;
   /** Download a pin without `contentHash` again, so that its hash comes from fresh bytes. */
   rehash?: boolean;
+  /** Fetch a damaged cache entry again, and replace it if the new bytes verify. */
+  repair?: boolean;
 }
 
 export interface StoredTree {
@@ -46,7 +60,8 @@ const PARALLEL_DOWNLOADS = 8;
 export function openStore(context: Context, root: string): Store {
   const asked = new Map<string, Promise<Refs>>();
   const verified = new Map<string, StoredTree>();
-  const repositoryOf = (source: GithubSource) => githubRepository(context, source);
+  const repositoryOf = (source: RemoteSource) =>
+    source.type === "github" ? githubRepository(context, source) : gitRepository(context, source, root);
   const keyOf = (pin: Pin, contentHash = pin.contentHash) => `${cacheKey(pin.source, pin.commit)} ${contentHash}`;
 
   // Building trees takes parsers that a warm cache has no use for.
@@ -56,7 +71,7 @@ export function openStore(context: Context, root: string): Store {
     return loading;
   }
 
-  async function refs(source: GithubSource, { fresh = false } = {}): Promise<Refs> {
+  async function refs(source: RemoteSource, { fresh = false } = {}): Promise<Refs> {
     const repository = repositoryOf(source);
     const ask = () => {
       const answer = asked.get(repository.address) ?? fetchRefs(context, repository);
@@ -72,24 +87,24 @@ export function openStore(context: Context, root: string): Store {
     return stored;
   }
 
-  function atHand(pin: Pin, { rehash }: TreeOptions): StoredTree | undefined {
+  function atHand(pin: Pin, { rehash, repair }: TreeOptions): StoredTree | undefined {
     const needsFreshBytes = rehash && pin.contentHash === undefined;
     const remembered = verified.get(keyOf(pin));
-    if (remembered?.fetched || !needsFreshBytes) return remembered ?? fromCache(pin);
+    if (remembered?.fetched || !needsFreshBytes) return remembered ?? fromCache(pin, repair);
     return undefined;
   }
 
-  function fromCache(pin: Pin): StoredTree | undefined {
+  function fromCache(pin: Pin, repair = false): StoredTree | undefined {
     const hashes = hashesOf(context, cacheKey(pin.source, pin.commit));
     const contentHash = hashes.find((hash) => hash === (pin.contentHash ?? hash));
-    const tree = contentHash && verifyCached(context, contentHash, pin);
+    const tree = contentHash && verifyCached(context, contentHash, pin, repair);
     return tree ? remember(pin, tree, false) : undefined;
   }
 
   async function download(pins: Pin[]): Promise<void> {
     const { fetchTrees } = await fetcher();
     const distinct = new Map(pins.map((pin) => [keyOf(pin), pin])).values();
-    const commits = groupBy(distinct, (pin) => cacheKey({ ...pin.source, path: "" }, pin.commit));
+    const commits = groupBy(distinct, (pin) => commitKey(pin.source, pin.commit));
     await inParallel([...commits.values()], async (group) => {
       const [{ source, commit }] = group as [Pin];
       for (const [pin, tree] of await fetchTrees(source, commit, group)) remember(pin, tree, true);
@@ -112,10 +127,18 @@ export function openStore(context: Context, root: string): Store {
       if (missing.length > 0) await download(missing);
       return pins.flatMap((pin) => verified.get(keyOf(pin)) ?? []);
     },
-    async snapshot(module, source, known) {
+    async snapshot(module, source, known, { repair = false } = {}) {
       const { takeSnapshot } = await import("./snapshot.ts");
-      const { tree, commit } = await takeSnapshot(context, { root, module, source, known });
+      const { tree, commit } = await takeSnapshot(context, { root, module, source, known, repair });
       return storedTree(tree, commit, true);
+    },
+    async survey(source, commit) {
+      if (source.type === "path") {
+        const { surveyFolder } = await import("./survey.ts");
+        return surveyFolder(resolve(root, source.dir), limitsFrom(context.env));
+      }
+      if (commit === undefined) throw new Error("A repository is surveyed at a commit");
+      return (await fetcher()).survey(source, commit);
     },
     packageRootAbove: async (source, commit) => (await fetcher()).packageRootAbove(source, commit),
   };
