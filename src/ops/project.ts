@@ -125,6 +125,7 @@ async function changeProject<T>(
   const warnings = checkHashes(context, packages);
   for (const warning of warnings) context.reporter.warn(warning);
   const changes = describeChanges(before.packages, lock.packages);
+  if (change.frozen && formatLock(lock) !== formatLock(before)) throw frozenLock(files.lock, changes);
   const state: ProjectState = { project, manifest, lock, packages, changes, warnings, stamps: [] };
   const result = await use(state);
 
@@ -158,6 +159,15 @@ async function readEditedManifest(
     manifest.dependencies.some((old) => old.module === now.module && !isDeepStrictEqual(old, now)),
   );
   return { manifest: after, edited: encode(edited), redeclared: redeclared.map(({ module }) => module) };
+}
+
+function frozenLock({ bytes }: ProjectFile, changes: string[]): AgentpackError {
+  const problem = bytes ? "would change" : "is missing";
+  const lines = changes.length > 0 ? changes : ["the project's name or version differs"];
+  return new AgentpackError("LOCK_FROZEN", `${LOCK_FILE} ${problem}, which --frozen forbids`, {
+    details: Object.fromEntries(lines.map((line, index) => [`change ${index + 1}`, line])),
+    hint: `Run \`agentpack lock\`, and commit ${LOCK_FILE}`,
+  });
 }
 
 function checkHashes({ env }: Context, packages: ResolvedPackage[]): string[] {

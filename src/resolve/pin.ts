@@ -1,10 +1,9 @@
 // A pin says which bytes a module stands for. It is all that differs between kinds of source.
 import { fileURLToPath } from "node:url";
-import { isDeepStrictEqual } from "node:util";
 import { AgentpackError } from "../base/errors.ts";
 import { githubUrl, type LockedPackage, lockedGithubSource, lockedRef, originOf } from "../model/lockfile.ts";
 import type { Dependency } from "../model/manifest-dependency.ts";
-import { cacheKey, type GithubSource, type PathSource } from "../model/source.ts";
+import { cacheKey, type PathSource, type RemoteSource, type Source, withoutCredentials } from "../model/source.ts";
 import type { Store } from "../store/store.ts";
 import { findRevision, fits, type Revision } from "./refs.ts";
 
@@ -18,7 +17,7 @@ interface PinBase {
 }
 
 export interface RemotePin extends PinBase, Revision {
-  source: GithubSource;
+  source: RemoteSource;
 }
 
 /** A folder's commit is known only once its files were read. */
@@ -35,9 +34,8 @@ export async function pinDependency(
   locked: LockedPackage | undefined,
   move: boolean,
 ): Promise<Pin> {
-  const { module, source, plugin, constraint } = dependency;
-  if (source.type === "git") throw unsupported(module, "comes from a Git host other than GitHub");
-  if (plugin) throw unsupported(module, "is an entry of a catalog");
+  const { module, constraint } = dependency;
+  const source = sourceOf(dependency);
   const kept = locked && isSatisfiedBy(dependency, locked) ? locked : undefined;
   if (source.type === "path") return { module, direct: true, source, kept };
 
@@ -51,14 +49,33 @@ export async function pinDependency(
   };
 }
 
+export function sourceOf({ source, plugin }: Dependency): Source {
+  return plugin ? { ...source, plugin } : source;
+}
+
+export function isSameSource(a: Source, b: Source): boolean {
+  return cacheKey(a, "") === cacheKey(b, "");
+}
+
 /** Whether the entry still answers the manifest, a folder's files aside. */
-export function isSatisfiedBy({ module, source, constraint }: Dependency, locked: LockedPackage): boolean {
-  if (locked.module !== module || originOf(locked) !== source.type) return false;
+export function isSatisfiedBy(dependency: Dependency, locked: LockedPackage): boolean {
+  const source = sourceOf(dependency);
+  if (locked.module !== dependency.module || originOf(locked) !== source.type) return false;
   // An absolute URL says where the folder was on its writer's machine, so only the files can be compared.
-  if (source.type === "path") return locked.url === `file:${source.dir}` || locked.url.startsWith("file:///");
-  const isSameSource =
-    source.type === "git" ? locked.url === source.url : isDeepStrictEqual(lockedGithubSource(locked), source);
-  return isSameSource && fits(revisionOf(locked), constraint);
+  if (source.type === "path") {
+    return (
+      locked.plugin === source.plugin && (locked.url === `file:${source.dir}` || locked.url.startsWith("file:///"))
+    );
+  }
+  const pinned = lockedRemote(locked);
+  return pinned !== undefined && isSameSource(pinned, source) && fits(revisionOf(locked), dependency.constraint);
+}
+
+function lockedRemote(locked: LockedPackage): RemoteSource | undefined {
+  const { url, path, plugin } = locked;
+  const source: RemoteSource | undefined =
+    originOf(locked) === "git" ? { type: "git", url, path } : lockedGithubSource(locked);
+  return source && plugin ? { ...source, plugin } : source;
 }
 
 function revisionOf(locked: LockedPackage): Revision {
@@ -67,13 +84,12 @@ function revisionOf(locked: LockedPackage): Revision {
 
 /** For an entry that no manifest speaks for. */
 export function pinAsLocked(locked: LockedPackage): Pin {
-  const { module, direct, url } = locked;
-  if (locked.plugin) throw unsupported(module, "is an entry of a catalog");
+  const { module, direct, url, plugin } = locked;
   if (originOf(locked) === "path") {
     const dir = url.startsWith("file:///") ? fileURLToPath(url) : url.slice("file:".length);
-    return { module, direct, source: { type: "path", dir }, kept: locked };
+    return { module, direct, source: { type: "path", dir, plugin }, kept: locked };
   }
-  const source = lockedGithubSource(locked);
+  const source = lockedRemote(locked);
   if (!source) throw unsupported(module, `comes from ${url}`);
   return { module, direct, source, ...revisionOf(locked), kept: locked };
 }
@@ -82,10 +98,16 @@ export function pinAsLocked(locked: LockedPackage): Pin {
 export function entryOf(pin: Pin, { commit, kind }: Pick<LockedPackage, "commit" | "kind">): LockedPackage {
   const { module, direct, kept } = pin;
   if (kept?.commit === commit) return { ...kept, direct };
-  const place = isRemote(pin)
-    ? { url: githubUrl(pin.source, pin.ref), owner: pin.source.owner, repo: pin.source.repo, path: pin.source.path }
-    : { url: `file:${pin.source.dir}`, owner: "path", repo: module, path: "" };
-  return { module, direct, kind, ...place, commit, cacheKey: cacheKey(pin.source, commit) };
+  const { plugin } = pin.source;
+  return { module, direct, kind, ...placeOf(pin), commit, cacheKey: cacheKey(pin.source, commit), plugin };
+}
+
+function placeOf(pin: Pin): Pick<LockedPackage, "url" | "owner" | "repo" | "path" | "ref"> {
+  if (!isRemote(pin)) return { url: `file:${pin.source.dir}`, owner: "path", repo: pin.module, path: "" };
+  const { source, ref } = pin;
+  if (source.type === "git")
+    return { url: withoutCredentials(source.url), owner: "", repo: "", path: source.path, ref };
+  return { url: githubUrl(source, ref), owner: source.owner, repo: source.repo, path: source.path };
 }
 
 export function unsupported(what: string, reason: string): AgentpackError {

@@ -4,7 +4,7 @@ import satisfies from "semver/functions/satisfies.js";
 import { AgentpackError } from "../base/errors.ts";
 import { compareUtf8 } from "../base/text.ts";
 import { type Constraint, isCommit, isShortCommit, semverRange } from "../model/constraint.ts";
-import type { GithubSource, Refs } from "../model/source.ts";
+import { type Refs, type RemoteSource, repositoryName } from "../model/source.ts";
 import type { Store } from "../store/store.ts";
 
 export interface Revision {
@@ -27,7 +27,7 @@ export function fits({ ref, commit }: Revision, constraint: Constraint): boolean
 
 export async function findRevision(
   store: Store,
-  source: GithubSource,
+  source: RemoteSource,
   constraint: Constraint,
   { fresh }: { fresh: boolean },
 ): Promise<Revision> {
@@ -71,8 +71,8 @@ function inRange(tag: string, range: string): boolean {
   return translated !== undefined && satisfies(tag, translated);
 }
 
-export function refNotFound({ owner, repo }: GithubSource, refs: Refs, constraint: Floating): AgentpackError {
-  const repository = `github.com/${owner}/${repo}`;
+export function refNotFound(source: RemoteSource, refs: Refs, constraint: Floating): AgentpackError {
+  const repository = repositoryName(source);
   const fail = (problem: string, hint: string) =>
     new AgentpackError("REF_NOT_FOUND", `${repository} ${problem}`, {
       details: { branches: listed(refs.branches), tags: listed(refs.tags) },

@@ -14,6 +14,10 @@ export interface ResolveOptions {
   relock?: boolean;
   /** Take content from the cache only. */
   offline?: boolean;
+  /** Fetch damaged cache entries again. */
+  repair?: boolean;
+  /** Fail where the lock would change. An entry without a content hash stays so. */
+  frozen?: boolean;
 }
 
 /** Every package of the project: the manifest's in its order, then those that packages require. */
@@ -52,7 +56,7 @@ async function loadPins(store: Store, pins: Pin[], lock: Lock, options: ResolveO
 
   // Folders first: a missing one fails at once, before any download.
   for (const pin of pins) {
-    if (pin.source.type === "path") stored.set(pin, await store.snapshot(pin.module, pin.source, pin.kept));
+    if (pin.source.type === "path") stored.set(pin, await store.snapshot(pin.module, pin.source, pin.kept, options));
   }
   const remote = pins.filter(isRemote);
   const trees = await store.trees(
@@ -62,7 +66,7 @@ async function loadPins(store: Store, pins: Pin[], lock: Lock, options: ResolveO
       commit,
       contentHash: hashes.get(cacheKey(source, commit)),
     })),
-    { offline: options.offline, rehash: options.relock },
+    { offline: options.offline, rehash: options.relock, repair: options.repair },
   );
   for (const [index, pin] of remote.entries()) stored.set(pin, trees[index]);
 
@@ -72,7 +76,9 @@ async function loadPins(store: Store, pins: Pin[], lock: Lock, options: ResolveO
     const entry = entryOf(pin, result);
     // A folder's commit leaves out execute bits, so its files can change under one cache key.
     const known = isRemote(pin) ? hashes.get(entry.cacheKey) : undefined;
-    const contentHash = known ?? (result.fetched ? result.tree.contentHash : undefined);
+    const contentHash =
+      known ??
+      (result.fetched && !(options.frozen && pin.kept && !pin.kept.contentHash) ? result.tree.contentHash : undefined);
     return { module: pin.module, locked: { ...entry, contentHash }, tree: result.tree };
   });
 }
