@@ -12,6 +12,8 @@ const NOT_STARTED = 127;
 /** How long to wait for output once the script has ended. A child that it left running keeps the pipes open. */
 const DRAIN_MS = 200;
 
+const running = new Set<number | undefined>();
+
 export function runScript(script: Script, input: string, where: { env: Env; projectDir: string }): Promise<Output> {
   const { spawn } = process.getBuiltinModule("node:child_process");
   const { projectDir } = where;
@@ -46,6 +48,7 @@ export function runScript(script: Script, input: string, where: { env: Env; proj
     child.stdout?.on("data", (chunk: Buffer) => stdout.push(chunk));
     child.stderr?.on("data", (chunk: Buffer) => stderr.push(chunk));
 
+    running.add(child.pid);
     let timer = setTimeout(() => {
       stop(child.pid);
       finish(TIMED_OUT, `It took longer than ${script.timeoutSeconds} s.`);
@@ -53,6 +56,7 @@ export function runScript(script: Script, input: string, where: { env: Env; proj
 
     function finish(exitCode: number, problem?: string): void {
       clearTimeout(timer);
+      running.delete(child.pid);
       child.stdout?.destroy();
       child.stderr?.destroy();
       child.removeAllListeners("exit");
@@ -70,6 +74,11 @@ export function runScript(script: Script, input: string, where: { env: Env; proj
       timer = setTimeout(() => finish(code ?? 1), DRAIN_MS);
     });
   });
+}
+
+/** Each script has a process group of its own, so a signal that ends us does not reach it. */
+export function stopScripts(): void {
+  for (const pid of running) stop(pid);
 }
 
 function shellFor({ shell }: Script, env: Env, cwd: string): [program: string, ...flags: string[]] {

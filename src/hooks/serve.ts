@@ -5,6 +5,7 @@ import { messageOf } from "../base/errors.ts";
 import { asRecord } from "../base/values.ts";
 import type { HookCall, HookEvent, Verdict } from "./call.ts";
 import { dispatch } from "./dispatch.ts";
+import { stopScripts } from "./run-script.ts";
 import type { HookTable } from "./table.ts";
 
 /** How one agent talks to a hook process. */
@@ -24,12 +25,22 @@ export async function serveHook(protocol: HookProtocol, args: string[], env: Env
     const table = JSON.parse(readFileSync(tableFile, "utf8")) as HookTable;
     const calls = protocol.decode(payload, event);
     const projectDir = env.AGENTPACK_PROJECT_DIR || env.CLAUDE_PROJECT_DIR || calls[0]?.cwd || process.cwd();
+    stopScriptsOnSignal();
     verdict = await dispatch(table, calls, { env, projectDir });
   } catch (error) {
     verdict = verdictOnCrash(event, error);
   }
   const answer = protocol.encode(verdict, event, payload);
   if (answer !== undefined) writeFully(1, JSON.stringify(answer));
+}
+
+function stopScriptsOnSignal(): void {
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+    process.once(signal, () => {
+      stopScripts();
+      process.kill(process.pid, signal);
+    });
+  }
 }
 
 /** A guard that could not be asked has not agreed. */

@@ -1,10 +1,11 @@
 // Presents a remote server as a local one, for an agent that lacks its transport or cannot fill in its variables.
-import { SSEClientTransport } from "@modelcontextprotocol/sdk/client/sse.js";
+import { SSEClientTransport, SseError } from "@modelcontextprotocol/sdk/client/sse.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import type { FetchLike, Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
 import { EnvHttpProxyAgent, fetch } from "undici";
+import { writeFully } from "../../base/descriptors.ts";
 import { messageOf } from "../../base/errors.ts";
 import { mapValues } from "../../base/values.ts";
 import type { RemoteServer } from "../../model/items.ts";
@@ -12,12 +13,10 @@ import { readSpec } from "../spec.ts";
 import { expand, isEmptyHeader, referencesIn, textsOf } from "../variables.ts";
 
 const INTERNAL_ERROR = -32603;
+const FAREWELL_MS = 1000;
 const { server, definition } = readSpec<RemoteServer>(process.argv.slice(2));
 
-relay().catch((error) => {
-  process.stderr.write(`agentpack: ${explain(error)}\n`);
-  process.exit(1);
-});
+relay().catch(fail);
 
 async function relay(): Promise<void> {
   const agent = new StdioServerTransport();
@@ -37,9 +36,24 @@ async function relay(): Promise<void> {
     const sent = notified.then(() => remote.send(message)).catch((error) => refuse(message, error));
     if (!("id" in message)) notified = sent;
   };
-  process.stdin.on("end", () => process.exit(0));
+  // An SSE session ends with its stream. Staying would leave the agent waiting for answers that cannot come.
+  remote.onerror = (error) => error instanceof SseError && fail(error);
+  process.stdin.on("end", () => leave(remote));
   await remote.start();
   await agent.start();
+}
+
+/** Tells the server that it may forget the session. Whether it listens makes no difference to the agent. */
+function leave(remote: Transport): void {
+  const exit = () => process.exit(0);
+  setTimeout(exit, FAREWELL_MS);
+  if (remote instanceof StreamableHTTPClientTransport) remote.terminateSession().then(exit, exit);
+  else exit();
+}
+
+function fail(error: unknown): never {
+  writeFully(2, `agentpack: ${explain(error)}\n`);
+  process.exit(1);
 }
 
 function connect(): Transport {
@@ -60,10 +74,12 @@ function connect(): Transport {
 /** A library's message may quote the URL or a header, and with it a secret. */
 function explain(error: unknown): string {
   const cause = error instanceof Error && error.cause ? ` (${messageOf(error.cause)})` : "";
-  return textsOf(definition)
-    .flatMap(([, text]) => referencesIn(text))
-    .reduce(
-      (text, { name }) => (process.env[name] ? text.replaceAll(process.env[name], () => `\${${name}}`) : text),
-      `the server ${server} cannot be reached: ${messageOf(error)}${cause}`,
-    );
+  let text = messageOf(error) + cause;
+  for (const { name } of textsOf(definition).flatMap(([, field]) => referencesIn(field))) {
+    const value = process.env[name]?.trim();
+    if (!value) continue;
+    for (const form of [value, encodeURI(value), encodeURIComponent(value)])
+      text = text.replaceAll(form, () => `\${${name}}`);
+  }
+  return `the server ${server} cannot be reached: ${text}`;
 }

@@ -1,4 +1,5 @@
 // Starts a local server for an agent that cannot fill in its variables or set its folder.
+import { statSync } from "node:fs";
 import { writeFully } from "../../base/descriptors.ts";
 import { messageOf } from "../../base/errors.ts";
 import { findExecutable } from "../../base/executable.ts";
@@ -22,7 +23,11 @@ async function run(): Promise<number> {
   const { server, definition } = readSpec<LocalServer>(process.argv.slice(2));
   const fill = (text: string) => expand(text, process.env);
   const env = { ...process.env, ...mapValues(definition.env, fill) };
-  const cwd = definition.cwd && fill(definition.cwd);
+  const cwd = (definition.cwd && fill(definition.cwd)) || undefined;
+  if (cwd && !statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
+    throw new Error(
+      `the server ${server} starts in ${definition.cwd}, which is no folder. Create it, or change \`cwd\`.`,
+    );
   const executable = findExecutable(fill(definition.command), env, cwd ?? process.cwd());
   if (!executable)
     throw new Error(`the server ${server} needs \`${definition.command}\`. Install it, or put it on PATH.`);

@@ -1,0 +1,129 @@
+// The small programs that an agent starts: the server runner, the bridge to a remote server, and the hook process.
+
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync } from "node:fs";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { text } from "node:stream/consumers";
+import { describe, expect, onTestFinished } from "vitest";
+import { isRunning } from "../../src/base/processes.ts";
+import { json, plugin, REPOSITORY, writeFiles } from "../rig/files.ts";
+import { test } from "../rig/fixtures.ts";
+import { stageFor } from "../rig/plan.ts";
+import { readText } from "../rig/stand-in.ts";
+import { start } from "../rig/user.ts";
+
+const SECRET = "hunter 2/+";
+const env = { PATH: process.env.PATH, TOKEN: SECRET };
+
+function runnerArgs(bundle, scratch, definition) {
+  writeFiles(scratch, { "spec.json": json({ version: 1, server: "db", definition }) });
+  return [join(REPOSITORY, "dist", "runtime", bundle), "--spec", join(scratch, "spec.json")];
+}
+
+describe("the runner", () => {
+  const run = (scratch, server, input = "") => {
+    const args = runnerArgs("mcp-run.cjs", scratch, { transport: "stdio", args: [], env: {}, ...server });
+    return start(process.execPath, args, { env, input }).done;
+  };
+
+  test("fills in variables, sets the folder, and passes on input and exit status", async ({ scratch }) => {
+    const cwd = join(scratch, "it's here");
+    mkdirSync(cwd);
+    const args = ["-c", 'echo "$0|$KEY|$(pwd)|$(cat)"; exit 3', "${TOKEN}"];
+
+    const result = await run(scratch, { command: "sh", args, env: { KEY: "${UNSET:-spare}" }, cwd }, "piped");
+
+    expect(result).toMatchObject({ exitCode: 3, stdout: `${SECRET}|spare|${cwd}|piped\n` });
+  });
+
+  test.for([
+    [{ command: "no-such-program" }, "the server db needs `no-such-program`"],
+    [{ command: "sh", cwd: "/no/${TOKEN}" }, "the server db starts in /no/${TOKEN}, which is no folder"],
+  ])("says what %j lacks", async ([server, message], { scratch }) => {
+    expect(await run(scratch, server)).toMatchObject({ exitCode: 1, stderr: expect.stringContaining(message) });
+  });
+});
+
+describe("the bridge", () => {
+  /** A server of both transports. It answers with the headers it got, and refuses `refuse` by quoting the URL. */
+  async function startRemote() {
+    const remote = { methods: [], stream: undefined, url: "" };
+    const server = createServer(async (request, response) => {
+      remote.methods.push(request.method);
+      if (request.method === "GET" && request.url.startsWith("/sse")) {
+        remote.stream = response.writeHead(200, { "content-type": "text/event-stream" });
+        return response.write("event: endpoint\ndata: /messages\n\n");
+      }
+      if (request.method !== "POST") return response.writeHead(405).end();
+      const { id, method } = JSON.parse(await text(request));
+      if (method === "refuse") return response.writeHead(403).end(`No access to ${request.url}`);
+      const answer = JSON.stringify({ jsonrpc: "2.0", id, result: { headers: request.headers } });
+      if (!remote.stream)
+        return response.writeHead(200, { "content-type": "application/json", "mcp-session-id": "s1" }).end(answer);
+      response.writeHead(202).end();
+      remote.stream.write(`data: ${answer}\n\n`);
+    });
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => server.close().closeAllConnections());
+    remote.url = `http://127.0.0.1:${server.address().port}`;
+    return remote;
+  }
+
+  async function connect(scratch, transport) {
+    const remote = await startRemote();
+    const headers = { Authorization: "Bearer ${TOKEN}", "X-Optional": "Bearer ${UNSET:-}" };
+    const definition = { transport, url: `${remote.url}/${transport}?key=\${TOKEN}`, headers };
+    const child = spawn(process.execPath, runnerArgs("mcp-bridge.cjs", scratch, definition), { env });
+    onTestFinished(() => void child.kill());
+    const answers = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+    const ask = async (method) => {
+      child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id: 1, method })}\n`);
+      return JSON.parse((await answers.next()).value);
+    };
+    return { remote, child, ask, ended: Promise.all([once(child, "exit"), text(child.stderr)]) };
+  }
+
+  test.for(["http", "sse"])("relays over %s with the headers that have a value", async (transport, { scratch }) => {
+    const { remote, child, ask, ended } = await connect(scratch, transport);
+
+    const { headers } = (await ask("ping")).result;
+    child.stdin.end();
+
+    expect(headers.authorization).toBe(`Bearer ${SECRET}`);
+    expect(headers).not.toHaveProperty("x-optional");
+    expect(await ended).toEqual([[0, null], ""]);
+    expect(remote.methods).toEqual(transport === "http" ? ["POST", "DELETE"] : ["GET", "POST"]);
+  });
+
+  test("answers a refused request with the reason, less the secret", async ({ scratch }) => {
+    const { ask } = await connect(scratch, "http");
+
+    expect((await ask("refuse")).error.message).toMatch(/the server db .*No access to \/http\?key=\$\{TOKEN\}$/);
+  });
+
+  test("ends when an SSE server goes away", async ({ scratch }) => {
+    const { remote, ask, ended } = await connect(scratch, "sse");
+    await ask("ping");
+
+    remote.stream.end();
+
+    expect(await ended).toEqual([[1, null], expect.stringContaining("the server db cannot be reached")]);
+  });
+});
+
+test("an interrupted hook process ends its scripts", async ({ scratch }) => {
+  const hooks = { Stop: [{ hooks: [{ type: "command", command: "echo $$ > pid; exec sleep 30" }] }] };
+  const staged = stageFor("codex", scratch, { kit: plugin("kit", { "hooks/hooks.json": json({ hooks }) }) });
+  const args = [staged.path("agentpack/local/run/hook.cjs"), staged.path("agentpack/local/run/hooks.json"), "Stop"];
+  const hook = start(process.execPath, args, { env, input: json({ hook_event_name: "Stop", cwd: scratch }) });
+  const pid = () => Number(readText(join(scratch, "pid")));
+  await expect.poll(pid, { timeout: 10_000 }).toBeGreaterThan(0);
+
+  hook.child.kill("SIGTERM");
+
+  expect((await hook.done).signal).toBe("SIGTERM");
+  await expect.poll(() => isRunning(pid()), { timeout: 10_000 }).toBe(false);
+});
