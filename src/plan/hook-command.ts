@@ -1,9 +1,10 @@
 // Makes a hook's shell line find its own package, wherever that is staged and whatever its path holds.
 import { posix } from "node:path";
+import { sha256 } from "../base/hash.ts";
 import { shellLine, shellQuote } from "../base/shell.ts";
 import { asRecord, asString, mapValues } from "../base/values.ts";
 import type { Hook } from "../model/items.ts";
-import type { Placed } from "../model/plan.ts";
+import type { Draft, Placed } from "../model/plan.ts";
 import { DATA_VARIABLES, fillRoots, ROOT_VARIABLES, rootEnvironment } from "../model/roots.ts";
 import { rootsOf } from "./references.ts";
 
@@ -52,10 +53,18 @@ export function hookCommand(hook: Placed<Hook>): string {
   return result + line.slice(end);
 }
 
-/** The line with its environment, for an agent that runs it with no help from us. */
-export function standaloneCommand(hook: Placed<Hook>, prelude = ""): string {
-  const variables = Object.entries(hookEnvironment(hook)).filter(([name]) => /^[A-Za-z_]\w*$/.test(name));
-  return `export ${variables.map(([name, value]) => `${name}=${shellQuote(value)}`).join(" ")}; ${prelude}${hookCommand(hook)}`;
+/**
+ * The line with its environment, for an agent that runs it with no help from us. The variables are in a file,
+ * since agents quote the whole line to the user and the model whenever the hook objects.
+ */
+export function standaloneCommand(draft: Draft, hook: Placed<Hook>, prelude = ""): string {
+  const exports = Object.entries(hookEnvironment(hook))
+    .filter(([name]) => /^[A-Za-z_]\w*$/.test(name))
+    .map(([name, value]) => `export ${name}=${shellQuote(value)}\n`)
+    .join("");
+  const file = `run/${sha256(exports).slice(0, 8)}.env`;
+  if (!draft.has(file)) draft.write(file, exports);
+  return `. ${shellQuote(draft.path(file))}; ${prelude}${hookCommand(hook)}`;
 }
 
 function trackQuoting(open: string[], token: string): void {

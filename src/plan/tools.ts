@@ -61,6 +61,13 @@ export function toolLimits(draft: Draft, subagent: Placed<Subagent>): { allowed?
   return { allowed: allowed?.filter((rule) => !denied.includes(rule)), denied };
 }
 
+/** For one tool of the agent's that does the work of all of `tools`: one must be granted whole, and none denied. */
+export function mayUse(draft: Draft, subagent: Placed<Subagent>, ...tools: string[]): boolean {
+  const { allowed, denied } = toolLimits(draft, subagent);
+  const isGranted = !allowed || allowed.some((rule) => tools.includes(rule));
+  return isGranted && !denied.some((rule) => tools.includes(splitToolRule(rule).tool));
+}
+
 /**
  * The agent's own names for the tools that a subagent may use, or `undefined` for all. `names` maps each neutral
  * tool to the agent's. What cannot be said exactly is left out, so access never widens.

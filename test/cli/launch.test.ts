@@ -192,6 +192,7 @@ test("Codex gets the user's instructions before the rules, and the user's server
 
   expect((await configOf()).developer_instructions).toBe("From the file.\n\nUse tabs.");
   expect((await configOf("-p", "fast")).developer_instructions).toBe("From the profile.\n\nUse tabs.");
+  expect((await configOf("-pfast")).developer_instructions).toBe("From the profile.\n\nUse tabs.");
   expect(
     await configOf(
       "exec",

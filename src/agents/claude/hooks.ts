@@ -39,6 +39,6 @@ function needsTranslation({ matcher = "", condition = "", handler }: Hook, draft
 function nativeEntry(draft: Draft, hook: Placed<Hook>): HookEntry {
   const { args, ...published } = localizeFields(hook.handler, hook, draft);
   const handler =
-    hook.command === undefined ? published : { ...published, type: "command", command: standaloneCommand(hook) };
+    hook.command === undefined ? published : { ...published, type: "command", command: standaloneCommand(draft, hook) };
   return { event: hook.name, matcher: hook.matcher && localize(hook.matcher, hook, draft), handler };
 }

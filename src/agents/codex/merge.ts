@@ -9,7 +9,7 @@ import { INSTRUCTIONS, override, readConfig } from "./config.ts";
 import type { CodexSetup } from "./survey.ts";
 
 const CONFIG_FLAGS = ["-c", "--config"];
-export const OVERLAPPING_ARGUMENT = `^(-c=?|--config=)?\\s*(${INSTRUCTIONS}\\s*=|mcp_servers\\.)|^(-p|--profile)(=|$)`;
+export const OVERLAPPING_ARGUMENT = `^(-c=?|--config=)?\\s*(${INSTRUCTIONS}\\s*=|mcp_servers\\.)|^-p|^--profile(=|$)`;
 
 export function mergeOverrides(invocation: Invocation, setup: CodexSetup, scratch: Scratch): Invocation {
   const args = invocation.theirs.map((arg) => arg.replace(/^-c(?=[a-z_.]+\s*=)/, "-c="));
@@ -39,7 +39,8 @@ export function mergeOverrides(invocation: Invocation, setup: CodexSetup, scratc
 }
 
 function readProfile(args: string[], { home }: CodexSetup, scratch: Scratch): Record<string, unknown> {
-  const name = takeFlag(args, ["-p", "--profile"]).values.at(-1);
+  const spelledOut = args.map((arg) => arg.replace(/^-p(?=[\w-]+$)/, "-p="));
+  const name = takeFlag(spelledOut, ["-p", "--profile"]).values.at(-1);
   const file = join(home, `${name}.config.toml`);
   return name !== undefined && existsSync(file) ? readConfig(scratch.read(file, "--profile")) : {};
 }

@@ -6,6 +6,7 @@ import { commandAsSkill, ruleAsSkill } from "../../plan/as-skills.ts";
 import { localize } from "../../plan/references.ts";
 import { joinAlwaysOnRules, rulesThatApply } from "../../plan/rules.ts";
 import { placeSkills, type SkillFormat } from "../../plan/skills.ts";
+import { mayUse } from "../../plan/tools.ts";
 import { INSTRUCTIONS, inlineToml, override } from "./config.ts";
 import { placeHooks } from "./hooks.ts";
 import { serverOverrides } from "./servers.ts";
@@ -53,6 +54,9 @@ function subagentOverride(draft: Draft, subagent: Placed<Subagent>): string[] {
   const instructions = inlineToml(localize(subagent.body, subagent, draft));
   const file = draft.write(`subagents/${subagent.alias}.toml`, `${INSTRUCTIONS} = ${instructions}\n`);
   draft.deliver(subagent, "converted", subagent.alias);
+  // The provider does the searching, so no hook sees it, and Codex ignores `web_search` in a subagent's file.
+  if (!mayUse(draft, subagent, "WebSearch", "WebFetch"))
+    draft.degrade(subagent, "it can still search the web; `-c web_search=disabled` stops that for the whole session");
   if (subagent.model && subagent.model !== "inherit")
     draft.note(subagent, `it uses the session's model in place of \`${subagent.model}\``);
   return override(`agents.${subagent.alias}`, { description: subagent.description, config_file: file });
