@@ -16,7 +16,10 @@ interface Origin {
 
 /** Markdown with frontmatter. */
 export interface Document extends Origin {
-  /** A name fit for a file and for every agent: `[a-z0-9]+(-[a-z0-9]+)*`, at most 64 long, unique per package and kind. */
+  /**
+   * A name fit for a file and for every agent: `[a-z0-9]+(-[a-z0-9]+)*`, at most 64 long, unique per package and kind.
+   * A subagent's comes from the `name` in its frontmatter.
+   */
   slug: string;
   /** Never empty: taken from the body where the frontmatter has none. */
   description: string;
@@ -62,7 +65,7 @@ export interface Rule extends Document {
   globs: string[];
 }
 
-export type HookDialect = "claude" | "cursor" | "copilot";
+export type HookDialect = "claude" | "cursor" | "copilot" | "gemini";
 
 /** One handler. `name` is its event and `matcher` its filter, both in its own dialect. */
 export interface Hook extends Origin {
@@ -129,6 +132,13 @@ export interface LanguageServer extends Origin {
   options: Record<string, unknown>;
 }
 
+/** Code that only one agent can load. */
+export interface Extension {
+  agent: "pi";
+  /** The real path in the package of its entry file. */
+  path: string;
+}
+
 export interface PackageContent {
   /** From its manifest, else the last segment of its module id. */
   name: string;
@@ -136,6 +146,7 @@ export interface PackageContent {
   description?: string;
   license?: string;
   items: Item[];
+  extensions?: Extension[];
   /** One sentence each on what was skipped or is amiss, naming the file. */
   warnings: string[];
 }

@@ -1,8 +1,17 @@
 // Finds the Markdown files that are items, without opening any.
 import { posix } from "node:path";
 import { childPath, contains, type File, type Folder, find, findFile, MAX_LEVELS } from "./files.ts";
-import { DOCUMENT_SUFFIX, type DocumentKind, LIST_KEYS, NOT_AN_ITEM, SKILL_FILE } from "./layouts.ts";
-import type { DeclaredPath } from "./manifests.ts";
+import {
+  COPILOT_SUFFIX,
+  DOCUMENT_SUFFIX,
+  type DocumentKind,
+  type Flavor,
+  LIST_KEYS,
+  MARKDOWN,
+  NOT_AN_ITEM,
+  SKILL_FILE,
+  type Start,
+} from "./layouts.ts";
 import type { Reading } from "./reading.ts";
 
 export interface Found {
@@ -15,27 +24,36 @@ export interface Found {
   folder?: Folder;
   /** A rule that is always on. */
   isContext?: boolean;
+  flavor?: Flavor;
 }
 
 /** Each real file once, in the order of `starts`. `rootName` is for a skill at the root. */
-export function discover(reading: Reading, kind: DocumentKind, starts: DeclaredPath[], rootName: string): Found[] {
+export function discover(reading: Reading, kind: DocumentKind, starts: Start[], rootName: string): Found[] {
   const found = new Map<File, Found>();
-  const searched = new Set<Folder>();
-
-  for (const { path, fromGlob } of starts) {
-    const start = kind === "skill" && posix.basename(path) === SKILL_FILE ? posix.dirname(path) : path;
-    const node = find(reading.root, start);
-    if (node && !(kind === "skill" && fromGlob && isInsideSkill(node))) visit(node, start, []);
+  for (const start of starts) {
+    for (const item of discoverFrom(reading, kind, start, rootName))
+      if (!found.has(item.file)) found.set(item.file, item);
   }
   return [...found.values()];
+}
+
+function discoverFrom(reading: Reading, kind: DocumentKind, start: Start, rootName: string): Found[] {
+  const found: Found[] = [];
+  const searched = new Set<Folder>();
+  const only = start.only ?? MARKDOWN;
+  const top = kind === "skill" && posix.basename(start.path) === SKILL_FILE ? posix.dirname(start.path) : start.path;
+  const topNode = find(reading.root, top);
+  if (topNode && !(kind === "skill" && start.fromGlob && isInsideSkill(topNode))) visit(topNode, top, []);
+  return found;
 
   /** `trail` leads from the start to `node`; `path` is how it was reached, which may be through links. */
   function visit(node: File | Folder, path: string, trail: string[]): void {
     const name = path === "." ? rootName : posix.basename(path);
     // A `skills/SKILL.md` is an index of the skills beside it, which must not become its support files.
     const isIndex = kind === "skill" && posix.basename(path) === LIST_KEYS.skill && trail.length === 0;
-    const item = asItem(kind, node, isIndex ? rootName : name);
-    if (item && !found.has(item.file)) found.set(item.file, { kind, groups: trail.slice(0, -1), ...item });
+    const item = asItem(kind, node, isIndex ? rootName : name, only);
+    const flavor = COPILOT_SUFFIX.test(name) ? "copilot" : start.flavor;
+    if (item) found.push({ kind, groups: trail.slice(0, -1), flavor, ...item });
     if (item && !isIndex) return;
 
     if (node.type === "folder" && !searched.has(node)) {
@@ -53,17 +71,22 @@ export function discover(reading: Reading, kind: DocumentKind, starts: DeclaredP
       if (!child) continue;
       // Descending from the root, or along a link back up, would take fixtures and docs for items.
       const isOffLimits = child.type === "folder" && (!folder.parent || contains(child, folder.path));
-      if (!isOffLimits || asItem(kind, child, name)) visit(child, posix.join(path, name), [...trail, name]);
+      if (!isOffLimits || asItem(kind, child, name, only)) visit(child, posix.join(path, name), [...trail, name]);
     }
   }
 }
 
-function asItem(kind: DocumentKind, node: File | Folder, name: string): Omit<Found, "kind" | "groups"> | undefined {
+function asItem(
+  kind: DocumentKind,
+  node: File | Folder,
+  name: string,
+  only: RegExp,
+): Omit<Found, "kind" | "groups"> | undefined {
   if (kind === "skill") {
     const file = node.type === "folder" && findFile(node, SKILL_FILE);
     return file ? { name, file, folder: node } : undefined;
   }
-  const isItem = node.type === "file" && DOCUMENT_SUFFIX.test(name) && !NOT_AN_ITEM.test(name);
+  const isItem = node.type === "file" && only.test(name) && !NOT_AN_ITEM.test(name);
   return isItem ? { name: name.replace(DOCUMENT_SUFFIX, ""), file: node } : undefined;
 }
 

@@ -1,15 +1,16 @@
 // Reads the Markdown kinds: skills, commands, subagents and rules.
 import { parseFrontmatter, splitDocument } from "../base/frontmatter.ts";
 import { decodeText } from "../base/text.ts";
-import { asString, isRecord, unique } from "../base/values.ts";
+import { asString, groupBy, isRecord, unique } from "../base/values.ts";
 import type { Command, Document, Rule, Subagent } from "../model/items.ts";
 import { checkLimit } from "../model/limits.ts";
 import type { Found } from "./discover.ts";
 import { asSwitch, asText, deniedTools, globList, pick, toolList } from "./fields.ts";
-import type { DocumentItem } from "./layouts.ts";
+import type { DocumentItem, Flavor } from "./layouts.ts";
 import { type Reading, readWithin, unlessUnusable, unusable } from "./reading.ts";
 import { asSkill } from "./skills.ts";
 import { assignSlugs, slugOf } from "./slugs.ts";
+import { inNeutralSyntax } from "./syntax.ts";
 
 const MAX_DERIVED_DESCRIPTION = 160;
 /** Without the joiners, which emoji and several scripts need. */
@@ -28,17 +29,38 @@ export function readDocuments(reading: Reading, candidates: Found[]): DocumentIt
     seen.add(identity);
   }
 
-  const slugs = assignSlugs([...items.keys()]);
-  return [...items].map(([found, item]) => {
+  const known = withStatedNames(items);
+  const slugs = assignSlugs([...known.keys()]);
+  return [...known].map(([found, item]) => {
     const slug = slugs.get(found) ?? item.slug;
-    if (slug !== item.slug && slug !== slugOf([...found.groups, found.name].join("-"))) {
+    if (slug !== slugOf(found.name) && slug !== slugOf([...found.groups, found.name].join("-"))) {
       reading.warnings.add(`${item.path} shares its name with another ${item.kind}, so it is named \`${slug}\``);
     }
     return { ...item, slug };
   });
 }
 
-function readDocument(reading: Reading, { kind, name, file, folder, isContext }: Found): DocumentItem {
+/**
+ * A package's texts call a subagent by its `name`, as in `subagent_type`, so that is what it must arrive under.
+ * Copilot's `name` is only a title, and one that several subagents claim tells none apart.
+ */
+function withStatedNames(items: Map<Found, DocumentItem>): Map<Found, DocumentItem> {
+  const wanted = ([found, { fields }]: [Found, DocumentItem]) => {
+    const stated = found.kind === "subagent" && found.flavor !== "copilot" && asString(fields.name)?.split(":").at(-1);
+    return stated && /[a-z]/i.test(stated) ? stated : found.name;
+  };
+  const claims = groupBy([...items], (entry) => slugOf(wanted(entry)));
+  return new Map(
+    [...items].map((entry) => {
+      const [found, item] = entry;
+      const name = wanted(entry);
+      return [claims.get(slugOf(name))?.length === 1 ? { ...found, name } : found, item];
+    }),
+  );
+}
+
+function readDocument(reading: Reading, found: Found): DocumentItem {
+  const { kind, name, file, folder, isContext, flavor } = found;
   const { limits } = reading;
   const { path } = file;
   checkLimit(limits, "nameLength", name.length, `The name of ${path}`);
@@ -47,9 +69,10 @@ function readDocument(reading: Reading, { kind, name, file, folder, isContext }:
   if (!text.trim()) throw unusable(`${path} is empty`);
   if (text.includes("\0")) throw unusable(`${path} is not text`);
 
-  const { frontmatter, body } = splitDocument(text, path);
+  const { frontmatter, body: published } = flavor === "gemini" ? { body: text } : splitDocument(text, path);
   checkLimit(limits, "frontmatterBytes", Buffer.byteLength(frontmatter ?? ""), path);
-  const { fields, repaired } = parseFrontmatter(frontmatter ?? "");
+  const { fields: stated, repaired } = parseFrontmatter(frontmatter ?? "");
+  const { fields, body } = inNeutralSyntax(reading, found, { fields: stated, body: published });
   const description = statedDescription(fields) ?? firstLine(body) ?? (name.trim() || kind);
   checkLimit(limits, "descriptionBytes", Buffer.byteLength(description), path);
   warnOfOddCharacters(reading, path, text, bytes);
@@ -63,7 +86,7 @@ function readDocument(reading: Reading, { kind, name, file, folder, isContext }:
     case "command":
       return asCommand(document);
     case "subagent":
-      return asSubagent(document);
+      return asSubagent(document, flavor);
     case "rule":
       return isContext ? { ...document, kind, activation: "always", globs: [] } : asRule(document);
   }
@@ -79,14 +102,14 @@ function asCommand(document: Document): Command {
   };
 }
 
-function asSubagent(document: Document): Subagent {
+function asSubagent(document: Document, flavor?: Flavor): Subagent {
   const { fields, path } = document;
   const tools = pick(fields, "tools", "allowed-tools");
   const disallowed = pick(fields, "disallowedTools");
   const listed = toolList(disallowed, `\`disallowedTools\` in ${path}`);
   const denied = unique([...(listed ?? []), ...deniedTools(tools), ...deniedTools(fields.permission)]);
   const deniesAll = denied.includes("*") || (disallowed !== undefined && !listed);
-  const allowed = isRecord(tools) ? undefined : toolList(tools, `\`tools\` in ${path}`);
+  const allowed = isRecord(tools) ? undefined : toolList(tools, `\`tools\` in ${path}`, flavor);
   return {
     ...document,
     kind: "subagent",

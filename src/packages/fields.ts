@@ -1,10 +1,11 @@
 // The many spellings of switches, lists and tools in frontmatter and JSON.
 import { asRecord, isRecord, unique } from "../base/values.ts";
+import type { Flavor } from "./layouts.ts";
 import { unusable } from "./reading.ts";
+import { neutralTools } from "./tool-names.ts";
 
 type Fields = Record<string, unknown>;
 
-const TOOLS = ["Bash", "Edit", "Glob", "Grep", "Read", "Skill", "Task", "TodoWrite", "WebFetch", "WebSearch", "Write"];
 const EVERY_TOOL = /^(?:\*|all(?: tools)?)$/i;
 
 /** The value of the first of `keys` that is set, in any spelling: `allowed-tools`, `allowed_tools`, `AllowedTools`. */
@@ -51,12 +52,14 @@ export function textMap(value: unknown, label: string): Record<string, string> {
 }
 
 /** `undefined` means no restriction and `[]` no tool. Unknown names stay, since a shorter list may mean more access. */
-export function toolList(value: unknown, label: string): string[] | undefined {
+export function toolList(value: unknown, label: string, flavor?: Flavor): string[] | undefined {
   if (value === undefined) return undefined;
   // Joining first mends `[Agent(a, b)]`, which YAML cuts at the comma.
   const text = textList([value].flat(), label).join(", ").trim();
   const tools = splitOutsideBrackets(unwrapList(text), /[\s,]/);
-  return EVERY_TOOL.test(text) || tools.includes("*") ? undefined : unique(tools.map(toolName));
+  return EVERY_TOOL.test(text) || tools.includes("*")
+    ? undefined
+    : unique(tools.flatMap((name) => neutralTools(name, flavor)));
 }
 
 /** The tools switched off by a map such as `{ write: false }` or `{ bash: deny }`. */
@@ -64,16 +67,12 @@ export function deniedTools(value: unknown): string[] {
   const denied = Object.entries(asRecord(value)).filter(
     ([, setting]) => setting === "deny" || asSwitch(setting) === false,
   );
-  return denied.map(([name]) => toolName(name));
+  return denied.flatMap(([name]) => neutralTools(name));
 }
 
 export function globList(value: unknown, label: string): string[] {
   const text = typeof value === "string" ? unwrapList(value.trim()) : textList(value, label).join(",");
   return unique(splitOutsideBrackets(text, /[,\n]/));
-}
-
-function toolName(name: string): string {
-  return TOOLS.find((tool) => tool.toLowerCase() === name.toLowerCase()) ?? name;
 }
 
 /** A list that was not valid YAML arrives as text, brackets included. `[ab].[ch]` is no list. */

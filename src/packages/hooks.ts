@@ -2,12 +2,16 @@ import { asRecord, asString, isRecord } from "../base/values.ts";
 import type { Hook, HookDialect } from "../model/items.ts";
 import { checkLimit } from "../model/limits.ts";
 import { asPositiveNumber } from "./fields.ts";
+import { findFile } from "./files.ts";
+import { GEMINI_MANIFEST, VENDOR_MANIFESTS } from "./layouts.ts";
 import type { Config } from "./manifests.ts";
 import { type Reading, unlessUnusable, unusable } from "./reading.ts";
+import { withoutGeminiVariables } from "./syntax.ts";
 
 const FILE_METADATA = /^(?:[$_].*|version|description)$/;
 const COPILOT_EVENTS = ["userPromptSubmitted", "errorOccurred", "agentStop"];
 const COPILOT_KEYS = ["bash", "powershell", "timeoutSec"];
+const GEMINI_EVENT = /^(?:(?:Before|After)(?:Tool|Agent|Model)|BeforeToolSelection|PreCompress)$/;
 const MATCH_EVERYTHING = ["", "*", ".*"];
 
 interface Handler {
@@ -26,8 +30,10 @@ export function readHooks(reading: Reading, configs: Config[]): Hook[] {
     const earlier = new Set(hooks.map(identityOf));
     // Cursor and Copilot share several event names, so the file as a whole tells them apart.
     const camelCaseDialect = handlers.some(isCopilots) ? "copilot" : "cursor";
+    const isForGemini = isGeminis(reading, handlers);
     for (const handler of handlers) {
-      const dialect = /^[A-Z]/.test(handler.event) ? "claude" : camelCaseDialect;
+      const pascalCaseDialect = isForGemini || GEMINI_EVENT.test(handler.event) ? "gemini" : "claude";
+      const dialect = /^[A-Z]/.test(handler.event) ? pascalCaseDialect : camelCaseDialect;
       const [hook] = unlessUnusable(reading, () => readHook(reading, path, dialect, handler));
       if (hook && !earlier.has(identityOf(hook))) hooks.push(hook);
     }
@@ -51,6 +57,13 @@ function isCopilots({ event, handler }: Handler): boolean {
   return COPILOT_EVENTS.includes(event) || COPILOT_KEYS.some((key) => key in asRecord(handler));
 }
 
+/** Gemini shares a few event names with Claude Code, but counts time in milliseconds. */
+function isGeminis({ layout, root }: Reading, handlers: Handler[]): boolean {
+  const unshared = handlers.filter(({ event }) => !/^(?:SessionStart|SessionEnd|Notification)$/.test(event));
+  if (unshared.length > 0) return unshared.every(({ event }) => GEMINI_EVENT.test(event));
+  return layout.manifests.includes(GEMINI_MANIFEST) && !VENDOR_MANIFESTS.some((path) => findFile(root, path));
+}
+
 function readHook(reading: Reading, path: string, dialect: HookDialect, { event, matcher, handler }: Handler): Hook {
   checkLimit(reading.limits, "nameLength", event.length, `An event in ${path}`);
   const label = `A \`${event}\` hook in ${path}`;
@@ -63,6 +76,7 @@ function readHook(reading: Reading, path: string, dialect: HookDialect, { event,
     throw unusable(`${label} has ${handler.powershell ? "only a PowerShell command" : "no command"}`);
   }
   checkLimit(reading.limits, "hookCommandBytes", Buffer.byteLength(command ?? ""), label);
+  const timeout = asPositiveNumber(handler.timeoutSec ?? handler.timeout);
   const filter = filterOf(matcher, `${label} has a \`matcher\``);
   return {
     kind: "hook",
@@ -72,8 +86,8 @@ function readHook(reading: Reading, path: string, dialect: HookDialect, { event,
     dialect,
     matcher: MATCH_EVERYTHING.includes(filter ?? "") ? undefined : filter,
     condition: filterOf(handler.if, `${label} has an \`if\``),
-    timeoutSeconds: asPositiveNumber(handler.timeoutSec ?? handler.timeout),
-    command,
+    timeoutSeconds: timeout && dialect === "gemini" ? timeout / 1000 : timeout,
+    command: command && dialect === "gemini" ? withoutGeminiVariables(command, "$CLAUDE_PROJECT_DIR") : command,
     handler,
   };
 }

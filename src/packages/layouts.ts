@@ -5,19 +5,30 @@ export type DocumentKind = DocumentItem["kind"];
 /** The manifest keys that take JSON, inline or by path. */
 export type ConfigKey = "hooks" | "mcpServers" | "lspServers";
 
+/** The agent in whose own syntax a document is written, where that is not the neutral one. */
+export type Flavor = "copilot" | "gemini" | "pi";
+
+/** A file or folder in which to look for items. */
+export interface Start {
+  path: string;
+  fromGlob?: boolean;
+  /** The files that count, if not all Markdown. */
+  only?: RegExp;
+  flavor?: Flavor;
+}
+
 /** Where one family of packages keeps its items. */
 export interface Layout {
-  /** A tree with one of these files has this layout. */
-  markers: string[];
   /** In reading order: a later one wins. */
   manifests: string[];
-  folders: Partial<Record<DocumentKind, string[]>>;
+  folders: Partial<Record<DocumentKind, Start[]>>;
   configs: Partial<Record<ConfigKey, DefaultConfig[]>>;
   /** Files that are always-on rules, whatever their name or frontmatter. */
   contextFiles?: string[];
 }
 
 export interface DefaultConfig {
+  /** A file, or a folder of `.json` files. */
   path: string;
   /** A manifest that replaces this file by having the key. */
   unlessDeclaredIn?: string;
@@ -28,7 +39,10 @@ export const SKILL_FILE = "SKILL.md";
 /** A kind's key in a manifest, which is also the name of its folder. */
 export const LIST_KEYS = { skill: "skills", command: "commands", subagent: "agents", rule: "rules" } as const;
 
-export const DOCUMENT_SUFFIX = /(?:\.(?:agent|instructions|prompt))?\.mdc?$/i;
+export const MARKDOWN = /\.mdc?$/i;
+export const TOML = /\.toml$/i;
+export const COPILOT_SUFFIX = /\.(?:agent|chatmode|instructions|prompt)\.md$/i;
+export const DOCUMENT_SUFFIX = /(?:\.(?:agent|chatmode|instructions|prompt))?\.(?:mdc?|toml)$/i;
 
 /** Files for people, and their translations such as `README.de.md`. */
 export const NOT_AN_ITEM =
@@ -43,8 +57,12 @@ export const CATALOGS = [
   ".github/plugin/marketplace.json",
 ];
 
+export const GEMINI_MANIFEST = "gemini-extension.json";
+export const PI_MANIFEST = "package.json";
+export const APM_MANIFEST = "apm.yml";
+export const PORTABLE_MANIFESTS = [".github/plugin/plugin.json", ".plugin/plugin.json", "plugin.json"];
 const CODEX_MANIFEST = ".codex-plugin/plugin.json";
-const MANIFESTS = [
+export const VENDOR_MANIFESTS = [
   ".omp-plugin/plugin.json",
   CODEX_MANIFEST,
   ".cursor-plugin/plugin.json",
@@ -52,16 +70,17 @@ const MANIFESTS = [
 ];
 const ITEM_ROOTS = ["", ".claude/", ".cursor/", ".opencode/", ".agents/", ".grok/", ".omp/"];
 
-const inItemRoots = (folder: string) => ITEM_ROOTS.map((root) => root + folder);
+const at = (...paths: string[]): Start[] => paths.map((path) => ({ path }));
+const inItemRoots = (folder: string) => at(...ITEM_ROOTS.map((root) => root + folder));
 
 export const PLUGIN: Layout = {
-  markers: [...MANIFESTS, "agentpack.toml"],
-  manifests: MANIFESTS,
+  manifests: VENDOR_MANIFESTS,
+  // Other projects keep `prompts/` and `instructions/` too, so there only Copilot's endings count.
   folders: {
     skill: inItemRoots("skills"),
-    command: inItemRoots("commands"),
-    subagent: inItemRoots("agents"),
-    rule: inItemRoots("rules"),
+    command: [...inItemRoots("commands"), { path: "prompts", only: /\.prompt\.md$/i }],
+    subagent: [...inItemRoots("agents"), { path: "chatmodes", only: /\.chatmode\.md$/i }],
+    rule: [...inItemRoots("rules"), { path: "instructions", only: /\.instructions\.md$/i }],
   },
   configs: {
     hooks: [{ path: "hooks/hooks.json" }, { path: "hooks.json", unlessDeclaredIn: CODEX_MANIFEST }],
@@ -70,17 +89,68 @@ export const PLUGIN: Layout = {
   },
 };
 
+/** Copilot's folders below `root`. */
+function copilotFolders(root: string): Layout {
+  const below = (...names: string[]) => names.map((name): Start => ({ path: `${root}/${name}`, flavor: "copilot" }));
+  return {
+    manifests: [],
+    folders: {
+      skill: below("skills"),
+      command: [...below("commands"), { path: `${root}/prompts`, only: /\.prompt\.md$/i }],
+      subagent: below("agents", "chatmodes"),
+      rule: below("instructions", "rules"),
+    },
+    configs: {
+      hooks: [{ path: `${root}/hooks` }],
+      mcpServers: [{ path: `${root}/mcp.json` }],
+      lspServers: [{ path: `${root}/lsp.json` }],
+    },
+  };
+}
+
+export const PORTABLE: Layout[] = [
+  { manifests: PORTABLE_MANIFESTS, folders: {}, configs: { lspServers: [{ path: "lsp.json" }] } },
+  copilotFolders("com.github.copilot"),
+];
+
+export const APM: Layout = { ...copilotFolders(".apm"), manifests: [APM_MANIFEST] };
+
+export const GEMINI: Layout = {
+  manifests: [GEMINI_MANIFEST],
+  folders: { command: [{ path: "commands", only: TOML, flavor: "gemini" }] },
+  configs: {},
+};
+
+export const PI: Layout = { manifests: [PI_MANIFEST], folders: {}, configs: {} };
+
+/** Beside a manifest, these folders are the author's own set-up for working on the package. */
+export const WITHOUT_MANIFEST: Layout[] = [
+  { ...copilotFolders(".github"), contextFiles: [".github/copilot-instructions.md"] },
+  {
+    manifests: [],
+    folders: {
+      skill: at(".codex/skills", ".gemini/skills", ".pi/skills"),
+      command: [
+        { path: ".", only: /\.prompt\.md$/i },
+        { path: "commands", only: TOML, flavor: "gemini" },
+        { path: ".gemini/commands", only: TOML, flavor: "gemini" },
+        { path: ".pi/prompts", flavor: "pi" },
+        ...at(".opencode/command"),
+      ],
+      subagent: [{ path: ".", only: /\.(?:agent|chatmode)\.md$/i }, ...at(".gemini/agents", ".opencode/agent")],
+      rule: [{ path: ".", only: /\.(?:instructions\.md|mdc)$/i }],
+    },
+    configs: {},
+  },
+];
+
 /** Everything beside its `SKILL.md` is a support file. */
-export const BARE_SKILL: Layout = { markers: [SKILL_FILE], manifests: [], folders: {}, configs: {} };
+export const BARE_SKILL: Layout = { manifests: [], folders: {}, configs: {} };
 
 /** A project's `.agents/` folder. */
 export const OVERLAY_LAYOUT: Layout = {
-  markers: [],
   manifests: [],
-  folders: { skill: ["skills"], command: ["commands"], subagent: ["agents"], rule: ["rules"] },
+  folders: { skill: at("skills"), command: at("commands"), subagent: at("agents"), rule: at("rules") },
   configs: { hooks: [{ path: "hooks/hooks.json" }], mcpServers: [{ path: "mcp.json" }] },
   contextFiles: ["AGENTS.md", "CLAUDE.md"],
 };
-
-/** The first match counts. A tree that matches none is read as a plugin without a manifest. */
-export const LAYOUTS = [PLUGIN, BARE_SKILL];

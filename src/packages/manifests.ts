@@ -4,7 +4,8 @@ import picomatch from "picomatch";
 import { asRecord, asString, isRecord, unique } from "../base/values.ts";
 import { checkLimit } from "../model/limits.ts";
 import { type File, find, findFile, pathsBelow, readFile } from "./files.ts";
-import { CATALOGS, type ConfigKey, LIST_KEYS } from "./layouts.ts";
+import { readManifest } from "./foreign-manifests.ts";
+import { CATALOGS, type ConfigKey, GEMINI_MANIFEST, LIST_KEYS, PI_MANIFEST, type Start } from "./layouts.ts";
 import { type Reading, readJsonObject, unlessUnusable, unusable } from "./reading.ts";
 
 /** A JSON object and the real path of the file that holds it. */
@@ -13,14 +14,15 @@ export interface Config {
   data: Record<string, unknown>;
 }
 
-export interface DeclaredPath {
-  path: string;
-  fromGlob?: boolean;
-}
-
+/** Each in the shape of Claude Code's. */
 export function readManifests(reading: Reading): Config[] {
-  const files = reading.layout.manifests.flatMap((path) => findFile(reading.root, path) ?? []);
-  return unique(files).flatMap((file) => readConfig(reading, file));
+  const seen = new Set<File>();
+  return reading.layout.manifests.flatMap((name) => {
+    const file = findFile(reading.root, name);
+    if (!file || seen.has(file)) return [];
+    seen.add(file);
+    return unlessUnusable(reading, () => ({ path: file.path, data: readManifest(reading, name, file) }));
+  });
 }
 
 export function manifestText(manifests: Config[], key: string): string | undefined {
@@ -40,17 +42,30 @@ export function hasOnlyListedItems(reading: Reading, manifests: Config[]): boole
 }
 
 /** The existing paths that the manifests list under `key`, with globs expanded. */
-export function declaredPaths(reading: Reading, manifests: Config[], key: string): DeclaredPath[] {
+export function declaredPaths(reading: Reading, manifests: Config[], key: string): Start[] {
   return manifests.flatMap(({ path: manifest, data }) =>
-    [data[key] ?? []].flat().flatMap((value): DeclaredPath[] => {
+    [data[key] ?? []].flat().flatMap((value): Start[] => {
+      if (isExclusion(value)) return [];
+      const flavor = manifest === PI_MANIFEST ? "pi" : undefined;
       const [path] = unlessUnusable(reading, () => innerPath(reading, value, `\`${key}\` in ${manifest}`));
       if (path === undefined) return [];
-      if (find(reading.root, path)) return [{ path }];
+      // Copilot's manifests list `a.agent.md` as `a.md`.
+      const exact = [path, path.replace(/\.md$/, ".agent.md")].find((candidate) => find(reading.root, candidate));
+      if (exact !== undefined) return [{ path: exact, flavor }];
       const matches = picomatch.scan(path).isGlob ? [...pathsBelow(reading.root)].filter(matcherFor(path)) : [];
       if (matches.length === 0) reading.missing.add(path);
-      return matches.map((match) => ({ path: match, fromGlob: true }));
+      return matches.map((match) => ({ path: match, fromGlob: true, flavor }));
     }),
   );
+}
+
+/** Whether an entry such as `!prompts/old.md` under `key` leaves a file out. */
+export function exclusionsOf(reading: Reading, manifests: Config[], key: string): (path: string) => boolean {
+  const matchers = manifests
+    .flatMap(({ data }) => [data[key]].flat().filter(isExclusion))
+    .flatMap((value) => unlessUnusable(reading, () => innerPath(reading, value.slice(1), `\`${key}\``)))
+    .flatMap((glob) => [glob, `${glob}/**`].map(matcherFor));
+  return (path) => matchers.some((matches) => matches(path));
 }
 
 /** The default files for `key`, then what each manifest declares. A later one wins. */
@@ -60,7 +75,7 @@ export function readConfigs(reading: Reading, manifests: Config[], key: ConfigKe
     declaring.some(({ path }) => path === findFile(reading.root, manifest)?.path);
   const defaults = (reading.layout.configs[key] ?? [])
     .filter(({ unlessDeclaredIn }) => !unlessDeclaredIn || !isDeclaredIn(unlessDeclaredIn))
-    .flatMap(({ path }) => findFile(reading.root, path) ?? []);
+    .flatMap(({ path }) => jsonFilesAt(reading, path));
   const declared = declaring.flatMap(({ path, data }) =>
     [data[key]].flat().flatMap<Config | File>((value) => {
       if (isRecord(value)) return [{ path, data: value }];
@@ -71,9 +86,22 @@ export function readConfigs(reading: Reading, manifests: Config[], key: ConfigKe
   const originals = defaults.filter(
     (file, index) => !defaults.slice(index + 1).some((later) => isCopy(reading, file, later)),
   );
-  return unique([...originals, ...declared]).flatMap((source) =>
+  const configs = unique([...originals, ...declared]).flatMap((source) =>
     "data" in source ? source : readConfig(reading, source),
   );
+  // Beside a definition for other agents, Gemini's is the same thing again, often under another name.
+  const neutral = configs.filter(({ path }) => path !== GEMINI_MANIFEST);
+  return neutral.length > 0 ? neutral : configs;
+}
+
+function jsonFilesAt({ root }: Reading, path: string): File[] {
+  const node = find(root, path);
+  if (node?.type !== "folder") return node ? [node] : [];
+  return [...node.children.keys()].flatMap((name) => (name.endsWith(".json") && findFile(node, name)) || []);
+}
+
+function isExclusion(value: unknown): value is string {
+  return typeof value === "string" && value.startsWith("!");
 }
 
 function readConfig(reading: Reading, file: File): Config[] {
@@ -95,7 +123,7 @@ function innerPath(reading: Reading, value: unknown, place: string): string {
     value
       .trim()
       .replaceAll("\\", "/")
-      .replace(/^\$\{\w*PLUGIN_ROOT\}/, "."),
+      .replace(/^\$\{(?:\w*PLUGIN_ROOT|extensionPath)\}/, "."),
   );
   if (/^(?:\/|[a-z]:\/|\.\.(?:\/|$))/i.test(path))
     throw unusable(`${value}, named by ${place}, is outside the package`);

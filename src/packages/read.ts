@@ -5,29 +5,24 @@ import type { Item, PackageContent } from "../model/items.ts";
 import { checkLimit, type Limits, limitsFrom } from "../model/limits.ts";
 import { OVERLAY } from "../model/selectors.ts";
 import type { Tree } from "../model/tree.ts";
-import { findContextFiles } from "./context-files.ts";
-import { discover, type Found } from "./discover.ts";
+import { layoutOf } from "./detect.ts";
+import { discover } from "./discover.ts";
 import { readDocuments } from "./documents.ts";
 import { find, findFile, indexTree } from "./files.ts";
+import { findDocuments } from "./find-documents.ts";
 import { readHooks } from "./hooks.ts";
 import {
   BARE_SKILL,
   CATALOGS,
-  type DocumentKind,
-  LAYOUTS,
-  LIST_KEYS,
+  GEMINI_MANIFEST,
   OVERLAY_LAYOUT,
   PLUGIN,
+  PORTABLE_MANIFESTS,
   SKILL_FILE,
+  VENDOR_MANIFESTS,
 } from "./layouts.ts";
-import {
-  type Config,
-  declaredPaths,
-  hasOnlyListedItems,
-  manifestText,
-  readConfigs,
-  readManifests,
-} from "./manifests.ts";
+import { type Config, manifestText, readConfigs, readManifests } from "./manifests.ts";
+import { findPiExtensions } from "./pi-extensions.ts";
 import { listSome, type Reading } from "./reading.ts";
 import { readLanguageServers, readMcpServers } from "./servers.ts";
 
@@ -39,29 +34,25 @@ export const OVERLAY_ENTRIES = ["skills", "commands", "agents", "rules", "hooks"
  * with a warning. Only a package with too many items or hook handlers is refused, with `LIMIT_EXCEEDED`.
  */
 export function readPackage(tree: Tree, module: string, limits: Limits = limitsFrom({})): PackageContent {
-  const root = indexTree(tree);
-  const layout = LAYOUTS.find(({ markers }) => markers.some((path) => findFile(root, path))) ?? PLUGIN;
-  const reading: Reading = { tree, root, module, layout, limits, warnings: new Set(), missing: new Set() };
+  const reading = startReading(tree, module, limits);
+  reading.layout = layoutOf(reading);
   const manifests = readManifests(reading);
   const name = manifestText(manifests, "name") ?? (module.split(/[/#]/).findLast(Boolean) || module);
   const items = readItems(reading, manifests, name);
-  warnOfOmissions(reading, items);
-  return { name, ...describePackage(reading, manifests, items), items, warnings: [...reading.warnings] };
+  const extensions = findPiExtensions(reading, manifests);
+  warnOfOmissions(reading, items.length + extensions.length);
+  return { name, ...describePackage(reading, manifests, items), items, extensions, warnings: [...reading.warnings] };
 }
 
 /** Reads a project's `.agents/` folder, or one agent's folder in it, like a package. It may be empty. */
 export function readOverlay(tree: Tree, limits: Limits = limitsFrom({})): PackageContent {
-  const reading: Reading = {
-    tree,
-    root: indexTree(tree),
-    module: OVERLAY,
-    layout: OVERLAY_LAYOUT,
-    limits,
-    warnings: new Set(),
-    missing: new Set(),
-  };
+  const reading = { ...startReading(tree, OVERLAY, limits), layout: OVERLAY_LAYOUT };
   const items = readItems(reading, [], OVERLAY);
   return { name: OVERLAY, items, warnings: [...reading.warnings] };
+}
+
+function startReading(tree: Tree, module: string, limits: Limits): Reading {
+  return { tree, root: indexTree(tree), module, layout: PLUGIN, limits, warnings: new Set(), missing: new Set() };
 }
 
 function readItems(reading: Reading, manifests: Config[], name: string): Item[] {
@@ -79,23 +70,6 @@ function readItems(reading: Reading, manifests: Config[], name: string): Item[] 
   return items;
 }
 
-/** One list per kind. */
-function findDocuments(reading: Reading, manifests: Config[], name: string): Found[][] {
-  const onlyListed = hasOnlyListedItems(reading, manifests);
-  return (Object.keys(LIST_KEYS) as DocumentKind[]).map((kind) => {
-    const defaults = onlyListed ? [] : (reading.layout.folders[kind] ?? []).map((path) => ({ path }));
-    const found = discover(reading, kind, [...defaults, ...declaredPaths(reading, manifests, LIST_KEYS[kind])], name);
-    if (kind === "rule") return [...findContextFiles(reading, reading.layout.contextFiles ?? []), ...found];
-    const rootSkill = kind === "skill" && !onlyListed && findFile(reading.root, SKILL_FILE);
-    if (!rootSkill || found.some(({ file }) => file === rootSkill)) return found;
-    if (found.length === 0) return discover(reading, kind, [{ path: "." }], name);
-    reading.warnings.add(
-      `${SKILL_FILE} is skipped, as the plugin has other skills and does not list "." in \`skills\``,
-    );
-    return found;
-  });
-}
-
 function describePackage(reading: Reading, manifests: Config[], [first]: Item[]) {
   if (reading.layout === BARE_SKILL && first?.kind === "skill") {
     const { version, metadata, license } = first.fields;
@@ -106,7 +80,7 @@ function describePackage(reading: Reading, manifests: Config[], [first]: Item[])
     };
   }
   // Where the published manifest has no version, those that the store generates from it make one up.
-  const isVersioned = manifests.every(({ data }) => data.version);
+  const isVersioned = manifests.every(({ path, data }) => data.version || !VENDOR_MANIFESTS.includes(path));
   return {
     version: isVersioned ? manifestText(manifests, "version") : undefined,
     description: manifestText(manifests, "description"),
@@ -119,10 +93,12 @@ function warnOfBrokenLinks({ tree, root, warnings }: Reading): void {
   if (broken.length > 0) warnings.add(`Skipped ${plural(broken.length, "link")} to nothing: ${listSome(broken)}`);
 }
 
-function warnOfOmissions(reading: Reading, items: Item[]): void {
-  const { module, warnings, missing } = reading;
+function warnOfOmissions(reading: Reading, count: number): void {
+  const { root, module, warnings, missing } = reading;
   if (reading.layout === BARE_SKILL) {
-    const starts = (PLUGIN.folders.skill ?? []).map((path) => ({ path }));
+    const unread = [GEMINI_MANIFEST, ...PORTABLE_MANIFESTS].find((path) => findFile(root, path));
+    if (unread) warnings.add(`${unread} is not read, as the ${SKILL_FILE} beside it makes the package one skill`);
+    const starts = PLUGIN.folders.skill ?? [];
     const nested = discover(reading, "skill", starts, "").flatMap(({ folder }) => folder?.path || []);
     if (nested[0]) {
       const example = module.includes("/") ? `, as in \`agentpack add ${posix.join(module, nested[0])}\`` : "";
@@ -132,8 +108,12 @@ function warnOfOmissions(reading: Reading, items: Item[]): void {
     }
   }
 
-  if (items.length === 0) warnings.add(explainEmptiness(reading));
-  else for (const path of missing) if (path.endsWith(".json")) warnings.add(`${path} is declared, but does not exist`);
+  if (count === 0) warnings.add(explainEmptiness(reading));
+  for (const path of missing) {
+    if (path.startsWith("node_modules/"))
+      warnings.add(`${path} is skipped, as a package's npm dependencies are not installed`);
+    else if (count > 0 && /\.(?:json|[cm]?[jt]s)$/.test(path)) warnings.add(`${path} is declared, but does not exist`);
+  }
 }
 
 function explainEmptiness({ root, missing }: Reading): string {

@@ -66,7 +66,7 @@ function isServerMap(value: unknown): value is Record<string, unknown> {
 }
 
 function parseLanguageServer(value: unknown, label: string): Omit<LanguageServer, "name" | "package" | "path"> {
-  const { command, args, env, extensionToLanguage, ...options } = asRecord(value);
+  const { command, args, env, fileExtensions, extensionToLanguage = fileExtensions, ...options } = asRecord(value);
   if (typeof command !== "string" || !command.trim()) throw unusable(`${label} has no \`command\``);
   const languages = Object.entries(textMap(extensionToLanguage, `${label} has an \`extensionToLanguage\` that`));
   if (languages.length === 0) throw unusable(`${label} has no \`extensionToLanguage\``);
