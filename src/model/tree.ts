@@ -1,6 +1,9 @@
 import type { Stamp } from "../base/stamps.ts";
 import type { RemoteSource } from "./source.ts";
 
+/** A file that says: this tree is one of several catalog entries that share a folder. */
+export const ENTRY_MARKER = ".agentpack-entry";
+
 /** A package's files on disk. */
 export interface Tree {
   dir: string;

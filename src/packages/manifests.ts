@@ -3,6 +3,7 @@ import { posix } from "node:path";
 import picomatch from "picomatch";
 import { asRecord, asString, isRecord, unique } from "../base/values.ts";
 import { checkLimit } from "../model/limits.ts";
+import { ENTRY_MARKER } from "../model/tree.ts";
 import { type File, find, findFile, pathsBelow, readFile } from "./files.ts";
 import { readManifest } from "./foreign-manifests.ts";
 import { CATALOGS, type ConfigKey, GEMINI_MANIFEST, LIST_KEYS, PI_MANIFEST, type Start } from "./layouts.ts";
@@ -32,7 +33,7 @@ export function manifestText(manifests: Config[], key: string): string | undefin
 /** Catalog entries that share a folder are told apart by their lists, so the default folders belong to none. */
 export function hasOnlyListedItems(reading: Reading, manifests: Config[]): boolean {
   if (!manifests.some(({ data }) => listsItems(data))) return false;
-  if (reading.module.includes("#")) return true;
+  if (reading.module.includes("#") || findFile(reading.root, ENTRY_MARKER)) return true;
   const name = manifestText(manifests, "name");
   return CATALOGS.flatMap((path) => findFile(reading.root, path) ?? []).some((file) => {
     const [catalog] = unlessUnusable(reading, () => readJsonObject(reading, file, "catalogBytes"));

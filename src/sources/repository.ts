@@ -13,3 +13,10 @@ export interface Repository {
    */
   fetchArchive<T>(commit: string, consume: (gzip: AsyncIterable<Buffer>) => Promise<T>): Promise<T>;
 }
+
+/** Sorts full ref names, each with its commit, into branches and tags. */
+export function refsFrom(commits: (readonly [ref: string, commit: string])[]): Refs {
+  const below = (prefix: string) =>
+    new Map(commits.filter(([ref]) => ref.startsWith(prefix)).map(([ref, id]) => [ref.slice(prefix.length), id]));
+  return { head: below("").get("HEAD"), branches: below("refs/heads/"), tags: below("refs/tags/") };
+}

@@ -1,6 +1,7 @@
 import { AgentpackError } from "../base/errors.ts";
 import type { HttpResponse } from "../base/http.ts";
 import type { Refs } from "../model/source.ts";
+import { refsFrom } from "./repository.ts";
 
 const CONTENT_TYPE = "application/x-git-upload-pack-advertisement";
 const FLUSH_PACKET = "0000";
@@ -29,9 +30,7 @@ export async function parseAdvertisement({ headers, body }: HttpResponse, name: 
   const advertised = await parse(bytes).catch((cause) => Promise.reject(unreadable(cause)));
   const commits = advertised.map(({ ref, oid, peeled }) => [ref, peeled ?? oid] as const);
   if (!commits.every(([, commit]) => /^[0-9a-f]{40}$/.test(commit))) throw unreadable();
-  const below = (prefix: string) =>
-    new Map(commits.filter(([ref]) => ref.startsWith(prefix)).map(([ref, id]) => [ref.slice(prefix.length), id]));
-  return { head: below("").get("HEAD"), branches: below("refs/heads/"), tags: below("refs/tags/") };
+  return refsFrom(commits);
 }
 
 /** The library only parses: it is handed the answer that we already have. */

@@ -1,23 +1,20 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { AgentpackError, hasCode } from "../base/errors.ts";
-import {
-  draftOwner,
-  draftPath,
-  listIfExists,
-  publishDirectory,
-  removeTree,
-  unpublishDirectory,
-} from "../base/files.ts";
+import { AgentpackError } from "../base/errors.ts";
+import { publishDirectory, unpublishDirectory } from "../base/files.ts";
 import { type Stamp, stampOf } from "../base/stamps.ts";
 import { unique } from "../base/values.ts";
 import type { Context } from "../model/context.ts";
 import type { VerifiedTree } from "../model/tree.ts";
+import { abandonedIn } from "../sources/workspace.ts";
+import { claimTree } from "./claims.ts";
 import { type Inspection, inspectTree, type Marks, parseContentHash, type Scheme } from "./content-hash.ts";
+import { listSome } from "./messages.ts";
 import { readRecord, stringsIn, writeRecord } from "./records.ts";
 
 /** An entry is a folder with the hashed tree and, beside it, its marks. */
 export const FILES = "files";
+const FOLDERS = ["tmp", "trees", "keys", "refs", "surveys", "claims"];
 const MARKS = "marks.json";
 /** Enough to tell trees apart, and short enough for Windows' paths. The whole hash is what gets verified. */
 const NAME_DIGITS = 24;
@@ -34,30 +31,9 @@ export interface Candidate extends Inspection {
   marks: Marks;
 }
 
-export function tempDirectory({ home }: Context): string {
-  return join(home.cache, "tmp");
-}
-
-/** Gives `work` a folder on the cache's file system, which is gone afterwards. */
-export async function withWorkspace<T>(context: Context, work: (dir: string) => Promise<T> | T): Promise<T> {
-  const temp = tempDirectory(context);
-  for (const { name } of listIfExists(temp)) if (isAbandoned(name)) removeTree(join(temp, name));
-  const dir = draftPath(temp);
-  mkdirSync(dir, { recursive: true });
-  try {
-    return await work(dir);
-  } finally {
-    removeTree(dir);
-  }
-}
-
-function isAbandoned(name: string): boolean {
-  try {
-    process.kill(draftOwner(name) ?? process.pid, 0);
-    return false;
-  } catch (error) {
-    return hasCode(error, "ESRCH");
-  }
+/** What killed commands left, in every folder where the store makes drafts. */
+export function abandonedDrafts({ home }: Context): string[] {
+  return FOLDERS.flatMap((folder) => abandonedIn(join(home.cache, folder)));
 }
 
 /** The hashes that `key` was seen to give, the latest first. A lock's word alone never ties a commit to a tree. */
@@ -72,6 +48,7 @@ export function verifyCached(
   owner: Owner,
   repair: boolean,
 ): VerifiedTree | undefined {
+  claimTree(context.home, entryPath(context, contentHash));
   const tree = inspectCached(context, contentHash);
   if (!tree || tree.contentHash === contentHash) return tree;
   if (repair) return undefined;
@@ -89,7 +66,14 @@ export function verifyCached(
 
 export function cachedMarks(context: Context, contentHash: string): Marks | undefined {
   const record = readRecord(join(entryPath(context, contentHash), MARKS));
-  return record && { executables: stringsIn(record.executables), linksAsText: stringsIn(record.linksAsText) };
+  return (
+    record && {
+      executables: stringsIn(record.executables),
+      linksAsText: stringsIn(record.linksAsText),
+      aside: stringsIn(record.aside),
+      respelled: stringsIn(record.respelled),
+    }
+  );
 }
 
 export function hashEntry(entry: string, marks: Marks, scheme: Scheme, expected?: string): Candidate {
@@ -100,7 +84,13 @@ export function hashEntry(entry: string, marks: Marks, scheme: Scheme, expected?
 export function publish(context: Context, candidate: Candidate, key: string, { module }: Owner): VerifiedTree {
   const { entry, marks, contentHash, entries } = candidate;
   const target = entryPath(context, contentHash);
+  if (marks.aside.length > 0) {
+    const paths = listSome(marks.aside);
+    context.reporter.warn(`\`${module}\` has paths that differ only in case from others, and are left out: ${paths}`);
+  }
+  claimTree(context.home, target);
   writeRecord(keyPath(context, key), { hashes: unique([contentHash, ...hashesOf(context, key)]) });
+  writeRecord(join(entry, MARKS), marks);
   if (existsSync(target)) {
     const cached = inspectCached(context, contentHash);
     if (cached?.contentHash === contentHash) return cached;
@@ -108,7 +98,6 @@ export function publish(context: Context, candidate: Candidate, key: string, { m
     unpublishDirectory(target);
   }
 
-  writeRecord(join(entry, MARKS), marks);
   // Renaming a folder changes no stamp below it. If another command won the race, they are merely out of date.
   const stamps = [stampOf(join(entry, MARKS)), ...candidate.stamps];
   publishDirectory(entry, target);
@@ -131,8 +120,12 @@ function inspectCached(context: Context, contentHash: string): VerifiedTree | un
 }
 
 function entryPath({ home }: Context, contentHash: string): string {
+  return join(home.cache, "trees", treeName(contentHash));
+}
+
+export function treeName(contentHash: string): string {
   const { scheme, digest } = parseContentHash(contentHash);
-  return join(home.cache, "trees", `${scheme}-${digest.slice(0, NAME_DIGITS)}`);
+  return `${scheme}-${digest.slice(0, NAME_DIGITS)}`;
 }
 
 function keyPath({ home }: Context, key: string): string {

@@ -58,7 +58,7 @@ export async function readCatalogs(
 }
 
 /** The entries of the repository's root catalogs, in search order. */
-export async function rootCatalogEntries(reader: CommitReader, listing: Listing): Promise<CatalogEntry[]> {
+async function rootCatalogEntries(reader: CommitReader, listing: Listing): Promise<CatalogEntry[]> {
   return readableEntries(await readCatalogs(reader, listing, "", CATALOGS), reader.archive.label, reader);
 }
 

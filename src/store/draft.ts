@@ -1,13 +1,14 @@
-import { closeSync, mkdirSync, mkdtempSync, openSync, symlinkSync, writeFileSync } from "node:fs";
+import { closeSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readChunks } from "../base/chunks.ts";
 import { AgentpackError, hasCode } from "../base/errors.ts";
-import { checkLimit, type Limits } from "../model/limits.ts";
+import { checkLimit, type LimitName, type Limits } from "../model/limits.ts";
 import type { FileEntry, LinkEntry, TreeEntry } from "../model/tree.ts";
-import { addEntry, emptyListing, type Listing, parentOf } from "../sources/listing.ts";
+import { addEntry, emptyListing, fileAt, type Listing, nameOf, parentOf } from "../sources/listing.ts";
 import type { Sink } from "../sources/tarball.ts";
 import { type Candidate, FILES, hashEntry } from "./cache.ts";
-import { parseContentHash, type Scheme } from "./content-hash.ts";
+import { admit, foldCase, noSpellings, type Spellings } from "./case-clashes.ts";
+import { asidePath, parseContentHash, type Scheme } from "./content-hash.ts";
 
 /** A cache entry being built. Its links reach the disk last, so nothing is ever written through one. */
 export interface Draft {
@@ -17,6 +18,8 @@ export interface Draft {
   workspace: string;
   entry: string;
   listing: Listing;
+  spellings: Spellings;
+  madeFolders: Set<string>;
   bytes: number;
   /** Whether a link became its target's content. */
   resolvedLinks: boolean;
@@ -25,11 +28,22 @@ export interface Draft {
 export function createDraft({ module, limits, workspace }: Pick<Draft, "module" | "limits" | "workspace">): Draft {
   const entry = mkdtempSync(join(workspace, "entry-"));
   mkdirSync(join(entry, FILES));
-  return { module, limits, workspace, entry, listing: emptyListing(), bytes: 0, resolvedLinks: false };
+  return {
+    module,
+    limits,
+    workspace,
+    entry,
+    listing: emptyListing(),
+    spellings: noSpellings(),
+    madeFolders: new Set(),
+    bytes: 0,
+    resolvedLinks: false,
+  };
 }
 
 export function diskPath(draft: Draft, path: string): string {
-  return join(draft.entry, FILES, path);
+  const index = draft.spellings.aside.indexOf(path);
+  return index < 0 ? join(draft.entry, FILES, path) : asidePath(join(draft.entry, FILES), index);
 }
 
 export function openFile(draft: Draft, file: FileEntry): Sink {
@@ -52,6 +66,22 @@ export function copyFile(draft: Draft, from: string, file: FileEntry, observe?: 
   );
 }
 
+export function readFile(draft: Draft, path: string, limit: LimitName): Buffer {
+  const file = fileAt(draft.listing, path);
+  checkLimit(draft.limits, limit, file?.size ?? 0, `${draft.module}/${path}`);
+  return readFileSync(diskPath(draft, file?.path ?? path));
+}
+
+/** Makes room for another file at `path`. */
+export function removeFile(draft: Draft, path: string): void {
+  const { listing, spellings } = draft;
+  if (!listing.entries.delete(path)) return;
+  const siblings = listing.folders.get(parentOf(path)) ?? [];
+  siblings.splice(siblings.indexOf(nameOf(path)), 1);
+  if (!spellings.aside.includes(path)) spellings.seen.delete(foldCase(path));
+  rmSync(diskPath(draft, path), { force: true });
+}
+
 export function keepLink(draft: Draft, link: LinkEntry): void {
   claim(draft, link);
 }
@@ -65,9 +95,10 @@ export function finishDraft(draft: Draft, expected?: string): Candidate {
     }
   }
   const executables = executablesOf(draft);
+  const { aside, respelled } = draft.spellings;
   const fitting: Scheme = draft.resolvedLinks ? "resolved-v1" : executables.length > 0 ? "v2" : "v1";
   const scheme = expected === undefined ? fitting : parseContentHash(expected).scheme;
-  return hashEntry(draft.entry, { executables, linksAsText }, scheme, expected);
+  return hashEntry(draft.entry, { executables, linksAsText, aside, respelled }, scheme, expected);
 }
 
 export function executablesOf({ listing }: Draft): string[] {
@@ -103,7 +134,6 @@ function claim(draft: Draft, entry: TreeEntry): void {
   checkLimit(limits, "packageFiles", listing.entries.size + 1, module);
 
   const folder = parentOf(entry.path);
-  const isNewFolder = !listing.folders.has(folder);
   const obstacle = addEntry(listing, entry);
   if (obstacle !== undefined) {
     throw new AgentpackError(
@@ -114,7 +144,10 @@ function claim(draft: Draft, entry: TreeEntry): void {
       },
     );
   }
-  if (isNewFolder) create(draft, folder, (path) => mkdirSync(path, { recursive: true }));
+  if (admit(draft.spellings, entry.path) && !draft.madeFolders.has(folder)) {
+    mkdirSync(join(draft.entry, FILES, folder), { recursive: true });
+    draft.madeFolders.add(folder);
+  }
 }
 
 function create<T>(draft: Draft, path: string, make: (target: string) => T): T {
@@ -122,9 +155,13 @@ function create<T>(draft: Draft, path: string, make: (target: string) => T): T {
     return make(diskPath(draft, path));
   } catch (cause) {
     if (!hasCode(cause, "EEXIST")) throw cause;
-    throw new AgentpackError("NAME_CLASH", `\`${draft.module}\` has \`${path}\` and a path that differs only in case`, {
-      hint: "Put AGENTPACK_HOME on a case-sensitive file system, or ask the package's author to rename one",
-      cause,
-    });
+    throw new AgentpackError(
+      "NAME_CLASH",
+      `\`${draft.module}\` has \`${path}\` and a path that this disk takes for the same`,
+      {
+        hint: "Put AGENTPACK_HOME on another file system, or ask the package's author to rename one",
+        cause,
+      },
+    );
   }
 }

@@ -4,18 +4,21 @@ import { AgentpackError } from "../base/errors.ts";
 import { groupBy } from "../base/values.ts";
 import type { Reporter } from "../model/context.ts";
 import { checkLimit } from "../model/limits.ts";
+import type { RemoteSource } from "../model/source.ts";
 import type { FileEntry, LinkEntry } from "../model/tree.ts";
 import { childOf, followLinks, type Listing, parentOf, pathWithin, realPath } from "../sources/listing.ts";
-import { type CommitReader, listCommit, revisit, rootCatalogEntries } from "./commit.ts";
+import { type CatalogEntry, readableEntries } from "./catalog.ts";
+import { type CommitReader, listCommit, readCatalogs, revisit } from "./commit.ts";
 import { staysInside } from "./content-hash.ts";
+import { applyDefinition, entryNotFound, findDefinition } from "./definition.ts";
 import { createDraft, type Draft, keepLink, openFile, writeFile } from "./draft.ts";
-import { ROOT_MARKERS } from "./markers.ts";
+import { ALL_CATALOGS, CATALOGS, ROOT_MARKERS } from "./markers.ts";
+import { listSome } from "./messages.ts";
 import { holdsAny, normalise } from "./normalise.ts";
 
 export interface Order {
   module: string;
-  /** The package's folder in the repository. */
-  path: string;
+  source: RemoteSource;
   /** Whether a link to elsewhere in the commit becomes its target's content. */
   resolveLinks: boolean;
 }
@@ -32,8 +35,6 @@ interface Copy {
   source: FileEntry;
 }
 
-const LINKS_SHOWN = 10;
-
 /** Builds every ordered package in one pass over the archive. Only outside links and catalogs cost another. */
 export async function buildPackages<T extends Order>(
   reader: CommitReader,
@@ -44,7 +45,7 @@ export async function buildPackages<T extends Order>(
   let jobs: Job<T>[] = [];
   const listing = await listCommit(archive, () => {
     jobs = orders.map((order) => ({ order, draft: createDraft({ module: order.module, limits, workspace }) }));
-    const byFolder = groupBy(jobs, (job) => job.order.path);
+    const byFolder = groupBy(jobs, (job) => job.order.source.path);
     return (entry) =>
       entry.type === "link"
         ? []
@@ -53,7 +54,7 @@ export async function buildPackages<T extends Order>(
 
   const links = [...listing.entries.values()].filter((entry) => entry.type === "link");
   const copies = jobs.flatMap((job) => {
-    if (!listing.folders.get(job.order.path)?.length) throw notFound(job.order, listing, archive.label);
+    if (!listing.folders.get(job.order.source.path)?.length) throw notFound(job.order, listing, archive.label);
     return placeLinks(job, links, listing, reporter);
   });
   const sinksFor = (group: Copy[]) => (file: FileEntry) =>
@@ -61,20 +62,42 @@ export async function buildPackages<T extends Order>(
   const bySource = groupBy(copies, (copy) => copy.source.path);
   await revisit(archive, new Map([...bySource].map(([path, group]) => [path, sinksFor(group)])));
 
-  const isUnmarked = (draft: Draft) => !holdsAny(draft.listing, ROOT_MARKERS);
-  const catalog = jobs.some((job) => isUnmarked(job.draft)) ? await rootCatalogEntries(reader, listing) : [];
-  return jobs.map(({ order, draft }) => {
-    const definition = isUnmarked(draft) ? catalog.find((entry) => entry.folder === order.path) : undefined;
-    return { order, draft: normalise(draft, definition) };
-  });
+  const catalogs = new Map<string, CatalogEntry[]>();
+  const built: Job<T>[] = [];
+  for (const { order, draft } of jobs) {
+    const { source } = order;
+    const isDefined = source.plugin !== undefined || !holdsAny(draft.listing, ROOT_MARKERS);
+    const definition = isDefined ? await definitionOf(source, reader, listing, catalogs) : undefined;
+    if (definition) applyDefinition(draft, definition, source);
+    else if (source.plugin) throw entryNotFound(order.module, source.plugin);
+    built.push({ order, draft: normalise(draft) });
+  }
+  return built;
+}
+
+/** An entry that is asked for by name may be in any catalog at or above its folder. Any other is in a root catalog. */
+async function definitionOf(
+  source: RemoteSource,
+  reader: CommitReader,
+  listing: Listing,
+  known: Map<string, CatalogEntry[]>,
+): Promise<CatalogEntry | undefined> {
+  const files = source.plugin ? ALL_CATALOGS : CATALOGS;
+  const segments = source.path.split("/").filter(Boolean);
+  for (let depth = 0; depth <= (source.plugin ? segments.length : 0); depth++) {
+    const base = segments.slice(0, depth).join("/");
+    const key = `${files.length} ${base}`;
+    const entries =
+      known.get(key) ?? readableEntries(await readCatalogs(reader, listing, base, files), reader.archive.label, reader);
+    known.set(key, entries);
+    const definition = findDefinition(entries, segments.slice(depth).join("/"), source);
+    if (definition) return definition;
+  }
+  return undefined;
 }
 
 export function warnOfDroppedLinks(reporter: Reporter, module: string, paths: string[]): void {
-  if (paths.length === 0) return;
-  const more = paths.length > LINKS_SHOWN ? ` and ${paths.length - LINKS_SHOWN} more` : "";
-  reporter.warn(
-    `\`${module}\` has links that cannot be followed safely: ${paths.slice(0, LINKS_SHOWN).join(", ")}${more}`,
-  );
+  if (paths.length > 0) reporter.warn(`\`${module}\` has links that cannot be followed safely: ${listSome(paths)}`);
 }
 
 /** Packages can nest, so one file may belong to several. */
@@ -91,7 +114,7 @@ function placeLinks({ order, draft }: Job, links: LinkEntry[], listing: Listing,
   const copies: Copy[] = [];
   const dropped: string[] = [];
   for (const link of links) {
-    const path = pathWithin(order.path, link.path);
+    const path = pathWithin(order.source.path, link.path);
     if (path === undefined) continue;
     if (staysInside({ ...link, path })) {
       keepLink(draft, { ...link, path });
@@ -113,7 +136,7 @@ function placeLinks({ order, draft }: Job, links: LinkEntry[], listing: Listing,
   return copies;
 }
 
-function notFound({ path }: Order, listing: Listing, label: string): AgentpackError {
+function notFound({ source: { path } }: Order, listing: Listing, label: string): AgentpackError {
   const where = path === "" ? "" : ` in \`${path}\``;
   return new AgentpackError("PACKAGE_NOT_FOUND", `${label} has no files${where}`, { hint: whereElse(path, listing) });
 }

@@ -5,7 +5,8 @@ import { cacheKey, commitKey, type RemoteSource } from "../model/source.ts";
 import type { Pin, VerifiedTree } from "../model/tree.ts";
 import { type Archive, openArchive } from "../sources/archive.ts";
 import type { Repository } from "../sources/repository.ts";
-import { publish, tempDirectory, withWorkspace } from "./cache.ts";
+import { tempDirectory, withWorkspace } from "../sources/workspace.ts";
+import { publish } from "./cache.ts";
 import { findPackageRoot } from "./commit.ts";
 import { parseContentHash } from "./content-hash.ts";
 import { finishDraft } from "./draft.ts";
@@ -33,7 +34,7 @@ export function createFetcher(context: Context, repositoryOf: (source: RemoteSou
         const orders = pins.map((pin) => ({
           pin,
           module: pin.module,
-          path: pin.source.path,
+          source: pin.source,
           resolveLinks: pin.contentHash === undefined || parseContentHash(pin.contentHash).scheme === "resolved-v1",
         }));
         const built = await buildPackages(readerOf(source, commit), orders, workspace);

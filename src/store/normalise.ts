@@ -1,15 +1,14 @@
-// Steps 2 to 6 of building a tree, as docs/store.md numbers them. Every byte written here is hashed.
-import { readFileSync } from "node:fs";
+// Steps 3 to 6 of building a tree, as docs/store.md numbers them. Every byte written here is hashed.
 import { parse as parseToml, TomlError } from "smol-toml";
 import { AgentpackError } from "../base/errors.ts";
 import { parseJson } from "../base/json.ts";
 import { decodeText } from "../base/text.ts";
 import { asRecord, asString, unique } from "../base/values.ts";
-import { checkLimit, type LimitName } from "../model/limits.ts";
+import { checkLimit } from "../model/limits.ts";
 import type { FileEntry } from "../model/tree.ts";
-import { childOf, fileAt, followLinks, type Listing, nameOf, realPath } from "../sources/listing.ts";
+import { childOf, fileAt, followLinks, type Listing, nameOf } from "../sources/listing.ts";
 import { type CatalogEntry, escapeLikeGo, parseCatalog } from "./catalog.ts";
-import { copyFile, createDraft, type Draft, diskPath, writeFile } from "./draft.ts";
+import { copyFile, createDraft, type Draft, diskPath, readFile, writeFile } from "./draft.ts";
 import {
   CATALOGS,
   CLAUDE_MANIFEST,
@@ -21,13 +20,11 @@ import {
   STUBBED_MANIFESTS,
 } from "./markers.ts";
 
-const PATH_FIELDS = ["commands", "agents", "skills", "hooks", "outputStyles"];
 const NAMES_SHOWN = 12;
 const ASK_AUTHOR = "Ask the package's author to correct it, or use another commit";
 
-/** `definition` is the catalog entry that stands in for a manifest. The result may be another draft. */
-export function normalise(extracted: Draft, definition?: CatalogEntry): Draft {
-  if (definition) writeCatalogManifest(extracted, definition);
+/** The result may be another draft. */
+export function normalise(extracted: Draft): Draft {
   const isMarketplace = holdsAny(extracted.listing, CATALOGS) && !holdsAny(extracted.listing, PACKAGE_MARKERS);
   const draft = isMarketplace ? unwrapMarketplace(extracted) : extracted;
   if (!holdsAny(draft.listing, STUBBED_MANIFESTS)) writePackageStubs(draft);
@@ -47,15 +44,6 @@ export function holdsAny(listing: Listing, markers: string[], folder = ""): bool
   return markers.some((marker) => fileAt(listing, childOf(folder, marker)));
 }
 
-function writeCatalogManifest(draft: Draft, entry: CatalogEntry): void {
-  for (const path of PATH_FIELDS.flatMap((field) => entry.fields[field])) {
-    if (typeof path === "string" && !path.includes("*") && realPath(draft.listing, path) === undefined) {
-      throw invalid(draft, `has no \`${path}\`, which its catalog entry \`${entry.name}\` declares`);
-    }
-  }
-  writeFile(draft, CLAUDE_MANIFEST, entry.manifest());
-}
-
 /** A catalog of one plugin stands for that plugin: its folders for each agent are laid over one another. */
 function unwrapMarketplace(draft: Draft): Draft {
   const present = CATALOGS.filter((path) => fileAt(draft.listing, path));
@@ -63,7 +51,7 @@ function unwrapMarketplace(draft: Draft): Draft {
   const entries = catalogs
     .toReversed()
     .flatMap((path) =>
-      parseCatalog(decodeText(read(draft, path, "catalogBytes")), `${draft.module}/${path}`, draft.limits),
+      parseCatalog(decodeText(readFile(draft, path, "catalogBytes")), `${draft.module}/${path}`, draft.limits),
     );
   const names = unique(entries.map((entry) => entry.name));
   if (names.length !== 1) throw notOnePlugin(draft, entries, names);
@@ -131,7 +119,7 @@ function writeStubs(draft: Draft, paths: string[], source: Record<string, unknow
 
 function readPackageManifest(draft: Draft): Record<string, unknown> {
   try {
-    return parseToml(decodeText(read(draft, PACKAGE_MANIFEST, "configBytes")));
+    return parseToml(decodeText(readFile(draft, PACKAGE_MANIFEST, "configBytes")));
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     throw invalid(
@@ -142,13 +130,7 @@ function readPackageManifest(draft: Draft): Record<string, unknown> {
 }
 
 function readManifest(draft: Draft, path: string): Record<string, unknown> {
-  return asRecord(parseJson(read(draft, path, "configBytes"), `${draft.module}/${path}`));
-}
-
-function read(draft: Draft, path: string, limit: LimitName): Buffer {
-  const file = fileAt(draft.listing, path);
-  checkLimit(draft.limits, limit, file?.size ?? 0, `${draft.module}/${path}`);
-  return readFileSync(diskPath(draft, file?.path ?? path));
+  return asRecord(parseJson(readFile(draft, path, "configBytes"), `${draft.module}/${path}`));
 }
 
 function invalid({ module }: Draft, problem: string, hint = ASK_AUTHOR): AgentpackError {

@@ -14,8 +14,7 @@ export async function cachedRefs(context: Context, repository: Repository, ask: 
   const record = readRecord(recordPath(context, repository));
   if (typeof record?.time !== "number") return ask();
   const refs = { head: asString(record.head), branches: toMap(record.branches), tags: toMap(record.tags) };
-  const age = Date.now() - record.time;
-  if (age >= 0 && age < FRESH_MS) return refs;
+  if (isFresh(record.time)) return refs;
   try {
     return await ask();
   } catch (error) {
@@ -24,6 +23,11 @@ export async function cachedRefs(context: Context, repository: Repository, ask: 
     context.reporter.warn(`${error.message}; using the branches and tags that ${repository.name} had at ${when} UTC`);
     return refs;
   }
+}
+
+export function isFresh(time: unknown): boolean {
+  const age = Date.now() - Number(time);
+  return age >= 0 && age < FRESH_MS;
 }
 
 export async function fetchRefs(context: Context, repository: Repository): Promise<Refs> {

@@ -1,21 +1,26 @@
 import { createHash } from "node:crypto";
-import { realpathSync, statSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { readChunks } from "../base/chunks.ts";
 import { AgentpackError } from "../base/errors.ts";
 import { draftOwner, ifExists } from "../base/files.ts";
 import { sha256 } from "../base/hash.ts";
-import { stampOf } from "../base/stamps.ts";
+import { type Stamp, stampOf } from "../base/stamps.ts";
 import type { Context } from "../model/context.ts";
 import { limitsFrom } from "../model/limits.ts";
 import { cacheKey, type PathSource } from "../model/source.ts";
 import type { FileEntry, VerifiedTree } from "../model/tree.ts";
 import { type DirectoryContent, readDirectory } from "../sources/directory.ts";
-import { type Candidate, cachedMarks, hashesOf, publish, verifyCached, withWorkspace } from "./cache.ts";
+import { withWorkspace } from "../sources/workspace.ts";
+import { type Candidate, cachedMarks, hashesOf, publish, verifyCached } from "./cache.ts";
+import { type CatalogEntry, readableEntries } from "./catalog.ts";
 import { parseContentHash } from "./content-hash.ts";
+import { applyDefinition, entryNotFound, findDefinition } from "./definition.ts";
 import { copyFile, createDraft, type Draft, executablesOf, finishDraft } from "./draft.ts";
 import { warnOfDroppedLinks } from "./extract.ts";
+import { CATALOGS, ROOT_MARKERS } from "./markers.ts";
 import { normalise } from "./normalise.ts";
+import { surveyFolder } from "./survey.ts";
 
 export interface SnapshotRequest {
   /** The project's folder. */
@@ -39,13 +44,16 @@ export async function takeSnapshot(
   const content = readDirectory(dir, { label: module, limits, isExcluded: ownFiles(context, root) });
   // A link on the way to the folder can be pointed elsewhere.
   const stamps = written === dir ? content.stamps : [stampOf(written), ...content.stamps];
+  const isDefined = source.plugin !== undefined || !content.files.some(({ path }) => ROOT_MARKERS.includes(path));
+  const definition = isDefined ? definitionOf(context, dir, source, stamps) : undefined;
+  if (source.plugin && !definition) throw entryNotFound(module, source.plugin);
   const result = (tree: VerifiedTree, commit: string) => ({
     commit,
     tree: { ...tree, stamps: [...stamps, ...tree.stamps] },
   });
   // A folder's commit covers names and bytes. The rest of what shapes its tree is added here.
   const shape = content.files.map((file) => `${+file.source.executable}${+(file.path !== file.source.path)}`).join("");
-  const keyOf = (commit: string) => sha256(cacheKey(source, commit), shape, module);
+  const keyOf = (commit: string) => sha256(cacheKey(source, commit), shape, module, definition?.manifest() ?? "");
 
   if (known?.contentHash && hashesOf(context, keyOf(known.commit)).includes(known.contentHash)) {
     const commit = commitOf(content, (file, observe) => readChunks(join(dir, file.path), observe));
@@ -60,9 +68,27 @@ export async function takeSnapshot(
     );
     draft.resolvedLinks = content.files.some((file) => file.path !== file.source.path);
     warnOfDroppedLinks(context.reporter, module, content.droppedLinks);
+    if (definition) applyDefinition(draft, definition, source);
     const candidate = hashSnapshot(context, normalise(draft), commit === known?.commit ? known.contentHash : undefined);
     return result(publish(context, candidate, keyOf(commit), { module, commit }), commit);
   });
+}
+
+/** The entry for `dir` in the nearest catalog at or above it, within its repository. */
+function definitionOf(
+  { env, reporter }: Context,
+  dir: string,
+  source: PathSource,
+  stamps: Stamp[],
+): CatalogEntry | undefined {
+  const limits = limitsFrom(env);
+  for (let base = dir; ; base = dirname(base)) {
+    const catalogs = surveyFolder(base, limits).catalogs.filter(({ file }) => source.plugin || CATALOGS.includes(file));
+    stamps.push(...catalogs.map(({ file }) => stampOf(join(base, file))));
+    const entries = readableEntries(catalogs, base, { limits, reporter });
+    const definition = findDefinition(entries, relative(base, dir).replaceAll(sep, "/"), source);
+    if (definition || dirname(base) === base || existsSync(join(base, ".git"))) return definition;
+  }
 }
 
 function realFolder(path: string, module: string): string {

@@ -3,17 +3,27 @@ import { AgentpackError } from "../base/errors.ts";
 import { groupBy, unique } from "../base/values.ts";
 import type { Context } from "../model/context.ts";
 import { limitsFrom } from "../model/limits.ts";
-import { cacheKey, commitKey, type PathSource, type Refs, type RemoteSource, type Source } from "../model/source.ts";
+import {
+  cacheKey,
+  commitKey,
+  type PathSource,
+  type Refs,
+  type RemoteSource,
+  repositoryName,
+  type Source,
+} from "../model/source.ts";
 import type { Pin, VerifiedTree } from "../model/tree.ts";
 import { gitRepository } from "../sources/git.ts";
 import { githubRepository } from "../sources/github.ts";
 import { addEntry, emptyListing, fileAt } from "../sources/listing.ts";
-import { hashesOf, verifyCached } from "./cache.ts";
+import type { Repository } from "../sources/repository.ts";
+import { discard } from "../sources/workspace.ts";
+import { abandonedDrafts, hashesOf, verifyCached } from "./cache.ts";
 import type { Fetcher } from "./fetch.ts";
 import { PLUGIN_MANIFESTS } from "./markers.ts";
 import { cachedRefs, fetchRefs } from "./refs-cache.ts";
-
 import type { Survey } from "./survey.ts";
+import { cachedSurvey } from "./survey-cache.ts";
 
 export type { Pin, Survey };
 
@@ -60,9 +70,24 @@ const PARALLEL_DOWNLOADS = 8;
 export function openStore(context: Context, root: string): Store {
   const asked = new Map<string, Promise<Refs>>();
   const verified = new Map<string, StoredTree>();
-  const repositoryOf = (source: RemoteSource) =>
-    source.type === "github" ? githubRepository(context, source) : gitRepository(context, source, root);
+  const repositories = new Map<string, Repository>();
+  let swept = false;
   const keyOf = (pin: Pin, contentHash = pin.contentHash) => `${cacheKey(pin.source, pin.commit)} ${contentHash}`;
+
+  /** A repository remembers whether it needs a login. */
+  function repositoryOf(source: RemoteSource): Repository {
+    const key = source.type === "git" ? source.url : repositoryName(source);
+    const repository =
+      repositories.get(key) ??
+      (source.type === "git" ? gitRepository(context, source, root) : githubRepository(context, source));
+    repositories.set(key, repository);
+    return repository;
+  }
+
+  function sweep(): void {
+    if (!swept) for (const draft of abandonedDrafts(context)) discard(draft);
+    swept = true;
+  }
 
   // Building trees takes parsers that a warm cache has no use for.
   let loading: Promise<Fetcher> | undefined;
@@ -122,12 +147,14 @@ export function openStore(context: Context, root: string): Store {
       return (await fetcher()).expandCommit(source, prefix);
     },
     async trees(pins, options = {}) {
+      if (!options.offline) sweep();
       const missing = pins.filter((pin) => !atHand(pin, options));
       if (missing.length > 0 && options.offline) throw notCached(missing);
       if (missing.length > 0) await download(missing);
       return pins.flatMap((pin) => verified.get(keyOf(pin)) ?? []);
     },
     async snapshot(module, source, known, { repair = false } = {}) {
+      sweep();
       const { takeSnapshot } = await import("./snapshot.ts");
       const { tree, commit } = await takeSnapshot(context, { root, module, source, known, repair });
       return storedTree(tree, commit, true);
@@ -138,7 +165,8 @@ export function openStore(context: Context, root: string): Store {
         return surveyFolder(resolve(root, source.dir), limitsFrom(context.env));
       }
       if (commit === undefined) throw new Error("A repository is surveyed at a commit");
-      return (await fetcher()).survey(source, commit);
+      const key = cacheKey({ ...source, plugin: undefined }, commit);
+      return cachedSurvey(context, key, async () => (await fetcher()).survey(source, commit));
     },
     packageRootAbove: async (source, commit) => (await fetcher()).packageRootAbove(source, commit),
   };
