@@ -1,85 +1,128 @@
 import { isDeepStrictEqual } from "node:util";
-import { AgentpackError } from "../base/errors.ts";
+import { AgentpackError, hasCode, usageError } from "../base/errors.ts";
+import { unique } from "../base/values.ts";
 import type { Context } from "../model/context.ts";
 import { limitsFrom } from "../model/limits.ts";
 import type { LockedPackage } from "../model/lockfile.ts";
 import type { Dependency } from "../model/manifest-dependency.ts";
 import type { ManifestEdit } from "../model/manifest-edit.ts";
+import { isPlainSegment } from "../model/module-id.ts";
 import { MANIFEST_FILE, type Project } from "../model/project.ts";
 import { readPackage } from "../packages/read.ts";
-import { type Declaration, declare, type Folders, isSameFolder } from "../resolve/declare.ts";
+import { rememberAlias } from "../resolve/aliases.ts";
+import { type Choice, type Declaration, declareAll, type Request } from "../resolve/declare.ts";
 import { parseSpec } from "../resolve/spec.ts";
+import { describeTarget, isSameSource, type Target } from "../resolve/target.ts";
 import { type ProjectChange, withProject } from "./project.ts";
 import { type Staged, stageProject } from "./sync.ts";
 
-export interface AddOptions {
+export interface AddOptions extends Choice {
   sync: boolean;
   mode?: string;
 }
 
 export interface AddedPackage {
   locked: LockedPackage;
+  target: Target;
+  /** What it calls itself. */
+  name: string;
   license?: string;
   /** Whether the manifest had no such module before. */
   isNew: boolean;
 }
 
+export interface AddResult {
+  added: AddedPackage[];
+  staged?: Staged;
+}
+
 /** Adds all of the packages or none. */
-export function addPackages(
+export async function addPackages(
   context: Context,
   project: Project,
   typed: string[],
   options: AddOptions,
-): Promise<{ added: AddedPackage[]; staged?: Staged }> {
+): Promise<AddResult> {
   const specs = typed.map(parseSpec);
-  const folders = { cwd: context.cwd, root: project.root };
-  const isNew = new Map<string, boolean>();
+  if (specs.length > 1 && (options.plugins.length > 0 || options.subdir !== undefined || options.ref !== undefined)) {
+    throw usageError("--plugin, --subdir and --ref go with one package at a time", "Run `agentpack add` once for each");
+  }
+  const attempt = (isThorough: boolean) => addOnce(context, project, { ...options, specs, isThorough });
+  // A catalog below a repository's root is so rare that we look for one only after running into it.
+  const result = await attempt(false).catch((error) => {
+    if (!hasCode(error, "SEVERAL_PLUGINS")) throw error;
+    return attempt(true);
+  });
+  for (const { name, target } of result.added) {
+    const names = [target.entry, name].filter((name) => name !== undefined && isPlainSegment(name));
+    for (const alias of unique([target.shorthand, ...names].flatMap((name) => name?.toLowerCase() ?? []))) {
+      rememberAlias(context, alias, target);
+    }
+  }
+  return result;
+}
+
+function addOnce(
+  context: Context,
+  project: Project,
+  request: AddOptions & Omit<Request, "dependencies">,
+): Promise<AddResult> {
+  const { root } = project;
+  const wanted = new Map<string, Pick<AddedPackage, "target" | "isNew">>();
 
   const edit: ProjectChange["edit"] = async ({ dependencies }, store) => {
-    const declarations: Declaration[] = [];
-    for (const spec of specs) declarations.push(await declare(spec, store, folders));
-    refuseDisagreement(declarations);
+    const declarations = agreeing(await declareAll({ ...request, dependencies }, { context, root, store }));
     return declarations.flatMap((declaration) => {
-      const existing = dependencies.find(({ module }) => module === declaration.module);
-      isNew.set(declaration.module, !existing);
-      return editFor(declaration, existing, folders) ?? [];
+      const { module, target } = declaration;
+      const existing = findExisting(declaration, dependencies, root);
+      wanted.set(existing?.module ?? module, { target, isNew: !existing });
+      return editFor(declaration, existing) ?? [];
     });
   };
 
   return withProject(context, project, { edit, relock: true }, (state) => {
-    const added = state.packages
-      .filter(({ module }) => isNew.has(module))
-      .map(({ module, locked, tree }): AddedPackage => {
-        const { license } = readPackage(tree, module, limitsFrom(context.env));
-        return { locked, license, isNew: isNew.get(module) === true };
-      });
-    return { added, staged: options.sync ? stageProject(context, state, options) : undefined };
-  });
-}
-
-function editFor(
-  { module, value }: Declaration,
-  existing: Dependency | undefined,
-  { root }: Folders,
-): ManifestEdit | undefined {
-  if (!existing) return { table: ["dependencies"], key: module, value };
-  const path = typeof value === "string" ? undefined : value.path;
-  const { source, key } = existing;
-  if (path === undefined && source.type === "github") {
-    // Naming no ref asks for the package, not for the end of the ref that the manifest has.
-    return isDeepStrictEqual(value, {}) ? undefined : { table: ["dependencies"], key, value };
-  }
-  if (path !== undefined && source.type === "path" && isSameFolder(root, path, source.dir)) return undefined;
-  throw new AgentpackError("NAME_TAKEN", `${MANIFEST_FILE} already has another package named \`${key}\``, {
-    hint: `Run \`agentpack remove ${key}\` first, or add this one to ${MANIFEST_FILE} under another key`,
-  });
-}
-
-function refuseDisagreement(declarations: Declaration[]): void {
-  for (const { module, value } of declarations) {
-    if (declarations.every((other) => other.module !== module || isDeepStrictEqual(other.value, value))) continue;
-    throw new AgentpackError("NAME_TAKEN", `two different packages would both be \`${module}\``, {
-      hint: "Add only one of them",
+    const added = state.packages.flatMap(({ module, locked, tree }) => {
+      const asked = wanted.get(module);
+      if (!asked) return [];
+      const { name, license, warnings } = readPackage(tree, module, limitsFrom(context.env));
+      for (const warning of warnings) context.reporter.warn(`${module}: ${warning}`);
+      return { ...asked, locked, name, license };
     });
+    return { added, staged: request.sync ? stageProject(context, state, request) : undefined };
+  });
+}
+
+/** The same package under whichever key. Another package under the key that this one needs is an error. */
+function findExisting(
+  { module, target }: Declaration,
+  dependencies: Dependency[],
+  root: string,
+): Dependency | undefined {
+  const same = dependencies.find(({ source, plugin }) => isSameSource({ ...source, plugin }, target.source, root));
+  if (same || !dependencies.some((dependency) => dependency.module === module)) return same;
+  throw new AgentpackError("NAME_TAKEN", `${MANIFEST_FILE} already has another package named \`${module}\``, {
+    hint: `Run \`agentpack remove ${module}\` first, or add this one to ${MANIFEST_FILE} under another key`,
+  });
+}
+
+function editFor({ module, value, target }: Declaration, existing: Dependency | undefined): ManifestEdit | undefined {
+  // Naming no ref asks for the package, not for the end of the ref that the manifest has.
+  if (existing && target.ref === undefined) return undefined;
+  return { table: ["dependencies"], key: existing?.key ?? module, value };
+}
+
+/** One declaration for each module. */
+function agreeing(declarations: Declaration[]): Declaration[] {
+  const byModule = new Map<string, Declaration>();
+  for (const declaration of declarations) {
+    const earlier = byModule.get(declaration.module) ?? declaration;
+    if (!isDeepStrictEqual(earlier.value, declaration.value)) {
+      throw new AgentpackError("NAME_TAKEN", `two different packages would both be \`${declaration.module}\``, {
+        details: { first: describeTarget(earlier.target), second: describeTarget(declaration.target) },
+        hint: "Add only one of them",
+      });
+    }
+    byModule.set(declaration.module, earlier);
   }
+  return [...byModule.values()];
 }

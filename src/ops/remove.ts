@@ -3,8 +3,7 @@ import type { Context } from "../model/context.ts";
 import type { Manifest } from "../model/manifest.ts";
 import type { ManifestEdit } from "../model/manifest-edit.ts";
 import type { Project } from "../model/project.ts";
-import { findDeclared, notDeclared } from "../resolve/declare.ts";
-import { parseSpec } from "../resolve/spec.ts";
+import { findDependency } from "../resolve/find-dependency.ts";
 import { withProject } from "./project.ts";
 import { stageProject } from "./sync.ts";
 
@@ -20,19 +19,10 @@ export function removePackages(
   typed: string[],
   options: RemoveOptions,
 ): Promise<void> {
-  const folders = { cwd: context.cwd, root: project.root };
-
-  function edit({ dependencies, modes }: Manifest): ManifestEdit[] {
-    const doomed = unique(
-      typed.map((text) => {
-        const found =
-          dependencies.find(({ key }) => key === text) ?? findDeclared(parseSpec(text), dependencies, folders);
-        if (!found) throw notDeclared(text, dependencies);
-        return found;
-      }),
-    );
+  function edit(manifest: Manifest): ManifestEdit[] {
+    const doomed = unique(typed.map((text) => findDependency(context, project, manifest, text)));
     const removed = doomed.map(({ module }) => module);
-    return [...doomed.map(({ key }) => ({ table: ["dependencies"], key })), ...dropSelectors(modes, removed)];
+    return [...doomed.map(({ key }) => ({ table: ["dependencies"], key })), ...dropSelectors(manifest.modes, removed)];
   }
 
   return withProject(context, project, { edit, relock: true }, (state) => {

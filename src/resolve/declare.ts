@@ -1,137 +1,126 @@
-// Between specs and the manifest: the line that `add` writes, and the one that `remove` means.
-import { realpathSync, statSync } from "node:fs";
-import { basename, dirname, join, posix, relative, resolve, sep } from "node:path";
+// From specs to the lines that `add` writes. A marketplace stands for the plugins that are chosen from it.
 import { AgentpackError } from "../base/errors.ts";
-import { ifExists } from "../base/files.ts";
-import { isCommit, isShortCommit, parseConstraint } from "../model/constraint.ts";
+import { plural } from "../base/text.ts";
+import { limitsFrom } from "../model/limits.ts";
 import type { Dependency } from "../model/manifest-dependency.ts";
-import { type GithubName, githubModuleId } from "../model/module-id.ts";
-import { MANIFEST_FILE } from "../model/project.ts";
-import type { Store } from "../store/store.ts";
-import { unsupported } from "./pin.ts";
-import { findRevision, refNotFound } from "./refs.ts";
-import { type PageSpec, readingsOf, SPEC_FORMS, type Spec } from "./spec.ts";
+import { readableEntries } from "../store/catalog.ts";
+import { CATALOGS } from "../store/markers.ts";
+import type { Survey } from "../store/store.ts";
+import { locateSpec, type Narrowing } from "./locate.ts";
+import { hasCachedTree, needsRefKey, surveyTarget } from "./look-inside.ts";
+import { listNames, type Marketplace, readMarketplace, takeOffer } from "./marketplace.ts";
+import type { Spec } from "./spec.ts";
+import { below, describeTarget, isSameSource, moduleOf, refKeyOf, type Target, type Workplace } from "./target.ts";
 
 export interface Declaration {
   module: string;
   value: string | Record<string, string>;
+  target: Target;
 }
 
-/** Typed paths start at `cwd`, and the manifest's at `root`. */
-export interface Folders {
-  cwd: string;
-  root: string;
+export interface Choice extends Narrowing {
+  plugins: string[];
+  all: boolean;
+  /** Lets a person choose names. Absent when nobody can be asked. */
+  pick?(marketplace: Marketplace): Promise<string[]>;
 }
 
-export async function declare(spec: Spec, store: Store, folders: Folders): Promise<Declaration> {
-  switch (spec.type) {
-    case "github":
-      return declareGithub(spec);
-    case "tree":
-    case "blob":
-      return declarePage(spec, store);
-    case "path":
-      return declareFolder(spec.path, folders);
-    case "git":
-      throw unsupported(spec.url, "is a Git URL other than a page of github.com");
-    case "name": {
-      const hint = isFolder(resolve(folders.cwd, spec.name)) ? `For the folder, write ./${spec.name}` : SPEC_FORMS;
-      throw new AgentpackError("UNKNOWN_PACKAGE", `no package is known as \`${spec.name}\``, { hint });
-    }
-  }
+export interface Request extends Choice {
+  specs: Spec[];
+  /** What the manifest has already. */
+  dependencies: Dependency[];
+  /** Looks for catalogs below a repository's root too, which takes one more pass over it for each spec. */
+  isThorough: boolean;
 }
 
-function declareGithub(name: GithubName): Declaration {
-  return { module: githubModuleId(name), value: name.ref ?? {} };
+/** Enough for the largest published catalog: without a terminal, this list is how one reads it. */
+const NAMES_TO_CHOOSE_FROM = 500;
+
+export async function declareAll(request: Request, at: Workplace): Promise<Declaration[]> {
+  const found = await settleAll(
+    request.specs.map(async (spec) => {
+      const target = await locateSpec(spec, request, at);
+      return {
+        target,
+        survey: (await mayBeMarketplace(target, request, at)) ? await surveyTarget(target, at) : undefined,
+      };
+    }),
+  );
+  const targets: Target[] = [];
+  // In turn, since each may ask a question.
+  for (const { target, survey } of found)
+    targets.push(...(survey ? await choose(target, survey, request, at) : [target]));
+  return settleAll(targets.map((target) => declare(target, at)));
 }
 
-async function declarePage(spec: PageSpec, store: Store): Promise<Declaration> {
-  const { ref, source: shown, kind } = await chooseReading(spec, store, false);
-  const constraint = kind ? { type: kind, name: ref } : parseConstraint(ref);
-  const source = { ...shown };
-  if (spec.type === "blob") {
-    const { commit } = await findRevision(store, shown, constraint, { fresh: false });
-    const file = posix.join(shown.path, ...spec.segments.slice(-1));
-    source.path = await store.packageRootAbove({ ...shown, path: file }, commit);
-  }
-  // As a bare string, a name such as `1.x` would read as a range.
-  if (kind && parseConstraint(ref).type !== "ref")
-    return { module: githubModuleId({ source }), value: { [kind]: ref } };
-  return declareGithub({ source, ref: constraint.type === "default" ? undefined : ref });
+async function mayBeMarketplace(target: Target, request: Request, at: Workplace): Promise<boolean> {
+  const { source } = target;
+  if (request.plugins.length > 0) return true;
+  if (source.plugin) return false;
+  if (request.all) return true;
+  if (request.dependencies.some((known) => isSameSource({ ...known.source, plugin: known.plugin }, source, at.root)))
+    return false;
+  if (source.type !== "path" && source.path !== "" && !request.isThorough) return false;
+  return !(await hasCachedTree(target, at));
 }
 
-type Reading = ReturnType<typeof readingsOf>[number] & { kind?: "tag" | "branch" };
-
-async function chooseReading(spec: PageSpec, store: Store, fresh: boolean): Promise<Reading> {
-  const readings = readingsOf(spec);
-  const [first] = readings;
-  if (first && (first.ref === "HEAD" || isCommit(first.ref))) return first;
-  const refs = await store.refs(spec.repository, { fresh });
-  const named = readings.findLast(({ ref }) => refs.tags.has(ref) || refs.branches.has(ref));
-  if (named) return { ...named, kind: refs.tags.has(named.ref) ? "tag" : "branch" };
-  if (first && isShortCommit(first.ref)) return first;
-  if (!fresh) return chooseReading(spec, store, true);
-  throw refNotFound(spec.repository, refs, { type: "ref", name: first?.ref ?? "" });
-}
-
-function declareFolder(typed: string, { cwd, root }: Folders): Declaration {
-  const dir = locate(cwd, typed);
-  if (!isFolder(dir)) {
-    throw new AgentpackError("PATH_NOT_FOUND", `${dir} is not a folder`, {
-      hint: "Name the folder that holds the skill or plugin",
+async function choose(
+  target: Target,
+  survey: Survey,
+  { plugins, all, pick }: Choice,
+  at: Workplace,
+): Promise<Target[]> {
+  if (survey.isPackage && plugins.length === 0 && !all) return [target];
+  const marketplace = readMarketplace({ ...target, source: { ...target.source, plugin: undefined } }, survey, at);
+  const names = marketplace.offers.map(({ name }) => name);
+  const take = (chosen: string[]) => chosen.map((name) => takeOffer(marketplace, name, at));
+  if (names.length === 0 && plugins.length > 0) {
+    throw new AgentpackError("NO_CATALOG", `${describeTarget(target)} has no catalog of plugins`, {
+      hint: "Leave out --plugin to add it as one package",
     });
   }
-  return { module: basename(dir), value: { path: relative(root, dir).replaceAll(sep, "/") || "." } };
-}
-
-/** The dependency that a spec names. It works offline, and for a folder that is gone. */
-export function findDeclared(spec: Spec, dependencies: Dependency[], { cwd, root }: Folders): Dependency | undefined {
-  const byModule = (module: string) => dependencies.find((dependency) => dependency.module === module);
-  switch (spec.type) {
-    case "github":
-      return byModule(githubModuleId(spec));
-    case "tree":
-    case "blob":
-      return readingsOf(spec)
-        .flatMap(({ source }) =>
-          (spec.type === "blob" ? selfAndParents(source.path) : [source.path]).map((path) => ({ ...source, path })),
-        )
-        .sort((a, b) => b.path.length - a.path.length)
-        .map((source) => byModule(githubModuleId({ source })))
-        .find(Boolean);
-    case "path":
-      return dependencies.find(
-        ({ source }) => source.type === "path" && isSameFolder(root, source.dir, resolve(cwd, spec.path)),
-      );
-    case "git":
-      return dependencies.find(({ source }) => source.type === "git" && source.url === spec.url);
-    case "name":
-      return byModule(spec.name);
-  }
-}
-
-export function notDeclared(typed: string, dependencies: Dependency[]): AgentpackError {
-  const modules = dependencies.map(({ module }) => module);
-  const similar = modules.find((module) => module.toLowerCase().endsWith(`/${typed.toLowerCase()}`));
-  return new AgentpackError("NOT_A_DEPENDENCY", `\`${typed}\` is not in ${MANIFEST_FILE}`, {
-    hint: similar ? `Did you mean ${similar}?` : "Run `agentpack list` to see the packages",
+  if (plugins.length > 0) return take(plugins);
+  if (names.length === 0 || (names.length === 1 && (await unwrapsItself(target, survey, at)))) return [target];
+  if (all || names.length === 1) return take(names);
+  if (pick) return take(await pick(marketplace));
+  throw new AgentpackError("CHOICE_NEEDED", `${marketplace.label} is a catalog of ${plural(names.length, "plugin")}`, {
+    details: { plugins: listNames(names, NAMES_TO_CHOOSE_FROM) },
+    hint: "Choose with --plugin <name>, once for each, or take them all with --all",
   });
 }
 
-export function isSameFolder(root: string, a: string, b: string): boolean {
-  return locate(root, a) === locate(root, b);
+/** The store merges a lone plugin's folders for each agent, if each is a package and spelled as it expects. */
+async function unwrapsItself(target: Target, { catalogs, isPackage }: Survey, at: Workplace): Promise<boolean> {
+  const { env, reporter } = at.context;
+  const steering = catalogs.filter(({ file }) => CATALOGS.includes(file));
+  const entries = readableEntries(steering, describeTarget(target), { limits: limitsFrom(env), reporter });
+  const local = entries.filter(({ folder }) => folder !== undefined);
+  if (isPackage || local.length === 0) return false;
+  for (const { folder, anchored } of local) {
+    if (!folder || !anchored) return false;
+    if (!(await surveyTarget({ ...target, source: below(target.source, folder) }, at)).isPackage) return false;
+  }
+  return true;
 }
 
-/** Links above the folder are resolved, as in the project's root. Its own name stays as the user knows it. */
-function locate(base: string, path: string): string {
-  const full = resolve(base, path);
-  return join(ifExists(() => realpathSync.native(dirname(full))) ?? dirname(full), basename(full));
+async function declare(target: Target, { root, store }: Workplace): Promise<Declaration> {
+  const { source, ref } = target;
+  const module = moduleOf(target, root);
+  const plugin: Record<string, string> = source.plugin ? { plugin: source.plugin } : {};
+  if (source.type === "path") return { module, target, value: { path: source.dir, ...plugin } };
+  const keyed = ref && needsRefKey(target) ? { [await refKeyOf(store, source, target)]: ref } : undefined;
+  if (source.type === "github") return { module, target, value: keyed ?? ref ?? {} };
+  return {
+    module,
+    target,
+    value: { git: source.url, ...(source.path && { subdir: source.path }), ...plugin, ...keyed },
+  };
 }
 
-function isFolder(path: string): boolean {
-  return ifExists(() => statSync(path).isDirectory()) ?? false;
-}
-
-function selfAndParents(path: string): string[] {
-  return path === "" ? [""] : [path, ...selfAndParents(path.slice(0, Math.max(0, path.lastIndexOf("/"))))];
+/** Fails with the first failure in order, once nothing runs any more, so that every download clears up after itself. */
+async function settleAll<T>(work: Promise<T>[]): Promise<T[]> {
+  return (await Promise.allSettled(work)).map((result) => {
+    if (result.status === "rejected") throw result.reason;
+    return result.value;
+  });
 }

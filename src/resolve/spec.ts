@@ -1,55 +1,78 @@
 // What people type after `add` and `remove`. Reading it needs neither the disk nor the network.
 import { isAbsolute } from "node:path";
 import { usageError } from "../base/errors.ts";
-import { type GithubName, githubSource, isPlainSegment, parseGithubName } from "../model/module-id.ts";
-import type { GithubSource } from "../model/source.ts";
+import { GITHUB_PREFIX, type GithubName, githubSource, isPlainSegment, parseGithubName } from "../model/module-id.ts";
+import { type RemoteSource, withoutCredentials } from "../model/source.ts";
 
 export type Spec =
-  | ({ type: "github" } & GithubName)
+  | GithubSpec
   | PageSpec
   | { type: "git"; url: string }
   | { type: "path"; path: string }
   | { type: "name"; name: string };
 
-/** A folder or file as GitHub shows it. Only the repository knows where in `segments` the ref ends. */
+export interface GithubSpec extends GithubName {
+  type: "github";
+  /** `<owner>/<repo>[/<path>]` as typed, where the mirror or an alias may answer for it. */
+  shorthand?: string;
+}
+
+/** A folder or file as GitHub or GitLab shows it. Only the repository knows where in `segments` the ref ends. */
 export interface PageSpec {
   type: "tree" | "blob";
-  repository: GithubSource;
+  repository: RemoteSource;
   segments: string[];
 }
 
-export const SPEC_FORMS = "Name a package as <owner>/<repo>[/<path>][@<ref>], by its GitHub URL, or as ./<folder>";
+export const SPEC_FORMS = "Name a package as <owner>/<repo>[/<path>][@<ref>], by a Git URL, or as ./<folder>";
+
+const LOOKS_LIKE_URL = /^([a-z][\w+.-]*:\/\/|file:|[\w.-]+@[\w.-]+:)/i;
+/** Neither user, host nor path may start with a dash, which Git or SSH would read as an option. */
+const NETWORK_URL = /^((https?|ssh):\/\/(\w[^\s/@]*@)?[\w[][^\s/@]*\/|\w[\w.-]*@\w[\w.-]*:(?!-))[^\s\p{Cc}]+$/iu;
 
 export function parseSpec(typed: string): Spec {
-  const text = typed.trim();
+  const text = withoutCredentials(typed.trim());
   const spec = readSpec(text);
-  if (!spec) throw usageError(`\`${withoutLogin(text)}\` does not name a package`, SPEC_FORMS);
+  if (!spec) throw usageError(`\`${text}\` does not name a package`, SPEC_FORMS);
   return spec;
 }
 
 function readSpec(text: string): Spec | undefined {
-  const page = /^https?:\/\/(?:www\.)?github\.com\/([^?#]*)/i.exec(text)?.[1];
-  if (page !== undefined) return readPage(page);
-  if (/^((https?|ssh):\/\/|file:|[\w.-]+@[\w.-]+:)/i.test(text)) return { type: "git", url: withoutLogin(text) };
+  if (/\p{Cc}/u.test(text)) return undefined;
+  if (/^file:./i.test(text)) return { type: "git", url: text };
+  if (LOOKS_LIKE_URL.test(text)) return readNetworkUrl(text);
   if (text.startsWith(".") || isAbsolute(text)) return { type: "path", path: text };
   if (isPlainSegment(text)) return { type: "name", name: text };
   const name = parseGithubName(text);
-  return name && { type: "github", ...name };
+  const shorthand = text.replace(GITHUB_PREFIX, "").split("/").filter(Boolean).join("/");
+  return name && { type: "github", ...name, shorthand: name.ref || name.plugin ? undefined : shorthand };
 }
 
-function readPage(path: string): Spec | undefined {
-  const [owner = "", repo = "", view, ...segments] = decode(path)?.split("/").filter(Boolean) ?? [];
-  if (view === "tree" || view === "blob") {
-    const repository = githubSource([owner, repo]);
-    const isComplete = segments.length >= (view === "tree" ? 1 : 2) && segments.every(isPlainSegment);
-    return repository && isComplete ? { type: view, repository, segments } : undefined;
-  }
-  const name = view === undefined ? parseGithubName(`${owner}/${repo}`) : undefined;
-  return name && { type: "github", ...name };
+/** A repository on another machine, or a page of one. Never anything on this machine's disk. */
+export function readNetworkUrl(text: string): Exclude<Spec, { type: "path" | "name" }> | undefined {
+  const url = withoutCredentials(text);
+  const github = /^https?:\/\/(?:www\.)?github\.com\/([^?#]*)/i.exec(url)?.[1];
+  if (github !== undefined) return readGithubPage(github);
+  const [, project, page] = /^(https?:\/\/[^?#]+?)(?:\.git)?\/-\/([^?#]*)/i.exec(url) ?? [];
+  if (!NETWORK_URL.test(project ?? url)) return undefined;
+  if (page === undefined) return { type: "git", url };
+  return readPage({ type: "git", url: `${project}.git`, path: "" }, segmentsOf(page));
+}
+
+function readGithubPage(path: string): GithubSpec | PageSpec | undefined {
+  const [owner = "", repo = "", ...page] = segmentsOf(path);
+  const source = githubSource([owner, repo]);
+  return source && (page.length === 0 ? { type: "github", source } : readPage(source, page));
+}
+
+function readPage(repository: RemoteSource, [type, ...segments]: string[]): PageSpec | undefined {
+  if (type !== "tree" && type !== "blob") return undefined;
+  const isComplete = segments.length >= (type === "tree" ? 1 : 2) && segments.every(isPlainSegment);
+  return isComplete ? { type, repository, segments } : undefined;
 }
 
 /** Each way to cut a page's address into a ref and a folder, shortest ref first. */
-export function readingsOf({ type, repository, segments }: PageSpec): { ref: string; source: GithubSource }[] {
+export function readingsOf({ type, repository, segments }: PageSpec): { ref: string; source: RemoteSource }[] {
   const folder = type === "blob" ? segments.slice(0, -1) : segments;
   return folder.map((_, index) => ({
     ref: folder.slice(0, index + 1).join("/"),
@@ -57,15 +80,17 @@ export function readingsOf({ type, repository, segments }: PageSpec): { ref: str
   }));
 }
 
-function decode(text: string): string | undefined {
-  try {
-    return decodeURIComponent(text);
-  } catch (error) {
-    if (error instanceof URIError) return undefined;
-    throw error;
-  }
+/** A relative folder without `.` and empty segments, or `undefined` if it could lead outside. */
+export function innerFolder(path: string): string | undefined {
+  const segments = path.split("/").filter((segment) => segment !== "" && segment !== ".");
+  return /^(\/|[a-z]:)/i.test(path) || !segments.every(isPlainSegment) ? undefined : segments.join("/");
 }
 
-function withoutLogin(url: string): string {
-  return url.replace(/^(https?:\/\/)[^/]*@/i, "$1");
+function segmentsOf(path: string): string[] {
+  try {
+    return decodeURIComponent(path).split("/").filter(Boolean);
+  } catch (error) {
+    if (error instanceof URIError) return [];
+    throw error;
+  }
 }

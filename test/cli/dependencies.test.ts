@@ -253,7 +253,7 @@ test("each failure is one message with a remedy, and leaves both files", async (
     [["add", "other"], "write ./other"],
     [["add", "./missing"], "is not a folder"],
     [["add", "./other/notes"], "already has another package named `notes`"],
-    [["remove", "notes", "a"], "Did you mean github.com/acme/kit/a?"],
+    [["remove", "notes", "kit/a"], "Did you mean github.com/acme/kit/a?"],
     [["lock", "--project-root", "other"], "there is no agentpack.toml"],
     [["add", "acme/kit/b"], "agentpack.toml: line 1", { [MANIFEST]: "[dependencies" }],
     [["lock"], "Upgrade agentpack", { [LOCK]: "lockfile_version = 6" }],

@@ -1,17 +1,38 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { originOf } from "../../model/lockfile.ts";
 import { type AddedPackage, addPackages } from "../../ops/add.ts";
 import { findProject } from "../../ops/project.ts";
 import { describePin } from "../../resolve/resolve.ts";
 import { summarizeDelivery } from "../delivery.ts";
 import { examples } from "../help.ts";
+import { pickPlugins } from "../prompts.ts";
 import type { Action } from "../session.ts";
+
+interface AddFlags {
+  plugin?: string[];
+  all?: boolean;
+  subdir?: string;
+  ref?: string;
+  yes?: boolean;
+  sync: boolean;
+}
 
 export function registerAdd(program: Command, action: Action): void {
   program
     .command("add")
     .description("add packages to agentpack.toml, lock them and sync")
-    .argument("<package...>", "<owner>/<repo>[/<path>][@<ref>], a GitHub URL, or a folder such as ./notes")
+    .argument(
+      "<package...>",
+      "<owner>/<repo>[/<path>][@<ref>], a Git URL, a folder such as ./notes, or a name added before",
+    )
+    .option("--plugin <name>", "take this plugin from a catalog; repeat it for more", (name, names: string[] = []) => [
+      ...names,
+      name,
+    ])
+    .addOption(new Option("--all", "take every plugin of a catalog").conflicts("plugin"))
+    .option("--subdir <path>", "the package's folder in the repository")
+    .option("--ref <ref>", "a branch, tag, commit or version range")
+    .option("-y, --yes", "ask nothing")
     .option("--no-sync", "edit and lock, but stage nothing")
     .addHelpText(
       "after",
@@ -19,13 +40,24 @@ export function registerAdd(program: Command, action: Action): void {
         "agentpack add anthropics/claude-plugins-official/plugins/feature-dev",
         "agentpack add acme/kit@v1.2.0",
         "agentpack add https://github.com/anthropics/skills/tree/main/skills/pdf",
+        "agentpack add anthropics/claude-plugins-official --plugin code-review --plugin gopls-lsp",
+        "agentpack add git@git.example:team/kit.git --subdir plugins/web --ref v2",
         "agentpack add ../notes",
       ),
     )
     .action(
-      action(async ({ context, options }, specs: string[], { sync }: { sync: boolean }) => {
+      action(async ({ context, options, terminal }, specs: string[], flags: AddFlags) => {
+        const { plugin: plugins = [], all = false, subdir, ref, yes, sync } = flags;
         const project = findProject(context, options, "any");
-        const { added, staged } = await addPackages(context, project, specs, { sync, mode: options.mode });
+        const { added, staged } = await addPackages(context, project, specs, {
+          plugins,
+          all,
+          subdir,
+          ref,
+          sync,
+          mode: options.mode,
+          pick: yes || !terminal.canAsk() ? undefined : (marketplace) => pickPlugins(terminal, marketplace),
+        });
         const modules = added.map(({ locked }) => locked.module);
         const summary = staged ? summarizeDelivery(staged, modules) : [];
         for (const line of [...added.map(describeAdded), ...summary]) context.reporter.info(line);

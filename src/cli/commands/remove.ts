@@ -8,7 +8,7 @@ export function registerRemove(program: Command, action: Action): void {
   program
     .command("remove")
     .description("remove packages from agentpack.toml, its modes and the lock, and sync")
-    .argument("<package...>", "as given to `add`, or as `list` shows it")
+    .argument("<package...>", "as given to `add`, as `list` shows it, or by its name")
     .option("--no-sync", "edit and lock, but stage nothing")
     .addHelpText("after", examples("agentpack remove anthropics/skills/skills/pdf", "agentpack remove notes"))
     .action(

@@ -1,0 +1,198 @@
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { parse } from "smol-toml";
+import { describe, expect } from "vitest";
+import { json, link, plugin, skill, writeFiles } from "../rig/files.ts";
+import { test } from "../rig/fixtures.ts";
+
+const declared = (project) => parse(project.read("agentpack.toml")).dependencies;
+const catalog = (plugins, fields) => ({ ".claude-plugin/marketplace.json": json({ plugins, ...fields }) });
+const under = (dir, files) => Object.fromEntries(Object.entries(files).map(([path, file]) => [`${dir}/${path}`, file]));
+const kit = (name) => plugin(name, { [`skills/${name}/SKILL.md`]: skill(name) });
+const TWO = {
+  ...catalog([
+    { name: "web", source: "./plugins/web" },
+    { name: "db", source: { source: "local", path: "plugins/db" } },
+  ]),
+  ...under("plugins/web", kit("web")),
+  ...under("plugins/db", kit("db")),
+};
+const SHARED = {
+  ...catalog(["a", "b"].map((name) => ({ name: `only-${name}`, source: "./", skills: [`./skills/${name}`] }))),
+  "skills/a/SKILL.md": skill("a"),
+  "skills/b/SKILL.md": skill("b"),
+};
+
+async function delivered(project) {
+  const { items } = await project.json("status", "--agent", "claude");
+  return items.map(({ name }) => name).sort();
+}
+
+async function refusal(project, ...args) {
+  const { exitCode, stderr } = await project.run(...args);
+  expect(exitCode, stderr).not.toBe(0);
+  expect(stderr).toMatch(/^hint: /m);
+  return stderr;
+}
+
+describe("Git URLs", () => {
+  test("take --subdir and --ref, and `remove` takes them back", async ({ forge, project }) => {
+    const repo = forge.repo("team/kit").commit(TWO, { tag: "v1.2.0" }).commit({ note: "" }, { branch: "fix/x" });
+    const [file, http] = [pathToFileURL(repo.dir).href, `${forge.url}/team/kit.git`];
+
+    await project.succeed("add", file, "--subdir", "./plugins/web/", "--ref", "^1");
+    await project.succeed("add", `${forge.url}/team/kit/-/tree/fix/x/plugins/db?ref_type=heads`);
+
+    expect(declared(project)).toEqual({
+      web: { git: file, subdir: "plugins/web", version: "^1" },
+      db: { git: http, subdir: "plugins/db", branch: "fix/x" },
+    });
+    expect(await delivered(project)).toEqual(["db", "web"]);
+    await project.succeed("remove", file, `${forge.url}/team/kit`);
+    expect(declared(project) ?? {}).toEqual({});
+  });
+});
+
+describe("short names", () => {
+  test("go to the mirror first", async ({ forge, project, user }) => {
+    const mirror = writeFiles(join(user.agentpackHome, "local"), {
+      ...under("acme/web", kit("web")),
+      ...under("db", kit("db")),
+    });
+
+    const { stderr } = await project.succeed("add", "acme/web", "db");
+
+    expect(stderr).toContain(`\`acme/web\` stands for ${mirror}/acme/web, in the local mirror`);
+    expect(declared(project)).toEqual({ web: { path: `${mirror}/acme/web` }, db: { path: `${mirror}/db` } });
+    expect(forge.requests).toEqual([]);
+    await project.succeed("remove", "acme/web");
+    expect(Object.keys(declared(project))).toEqual(["db"]);
+  });
+
+  test("are remembered, and stay with their first package", async ({ forge, project, user }) => {
+    forge.repo("acme/first").commit(kit("Lint"));
+    forge.repo("acme/second").commit(kit("lint"));
+    await project.succeed("add", "acme/first");
+    expect((await project.succeed("add", "acme/second")).stderr).toContain(
+      "`lint` still stands for github.com/acme/first",
+    );
+    await forge.close();
+
+    const other = user.project("other");
+    expect((await other.succeed("add", "LINT")).stderr).toContain("`LINT` stands for github.com/acme/first");
+    expect(declared(other)).toEqual({ "github.com/acme/first": {} });
+    await project.succeed("remove", "lint");
+    expect(declared(project)).toEqual({ "github.com/acme/second": {} });
+  });
+});
+
+describe("catalogs", () => {
+  test("need a choice, which one download and later the cache serve", async ({ forge, project, user }) => {
+    forge.repo("acme/market").commit({ ...TWO, ...under("nested", TWO) }, { tag: "v1" });
+    await project.succeed("add", "acme/market@v1", "--all", "--yes");
+    const both = { "github.com/acme/market/plugins/web": "v1", "github.com/acme/market/plugins/db": "v1" };
+    expect(declared(project)).toEqual(both);
+    expect(forge.downloads()).toHaveLength(1);
+    expect(await refusal(project, "add", "acme/market/nested")).toMatch(/plugins: web, db\nhint: .*--all/);
+    await forge.close();
+
+    const other = user.project("other");
+    expect(await refusal(other, "add", "acme/market", "--yes")).toMatch(/plugins: web, db\nhint: .*--all/);
+    await other.succeed("add", "acme/market@v1", "--plugin", "web", "--plugin", "db");
+    expect(declared(other)).toEqual(both);
+  });
+
+  test("lead to other repositories, through renames and pluginRoot", async ({ forge, project }) => {
+    const sha = forge.repo("acme/pinned").commit(kit("pinned")).head;
+    forge.repo("acme/pinned").commit({ "skills/later/SKILL.md": skill("later") });
+    forge.repo("acme/mono").commit(under("a", kit("a")), { branch: "1.x" });
+    forge.repo("team/own").commit(under("b", kit("b")), { tag: "v2" });
+    const git = `${forge.url}/team/own.git`;
+    const entries = [
+      { name: "pinned", source: { source: "url", url: "https://github.com/acme/pinned.git", ref: "main", sha } },
+      { name: "a", source: { source: "github", repo: "acme/mono", path: "a", ref: "1.x" } },
+      { name: "hosted", source: { source: "git-subdir", url: git, path: "./b", ref: "v2" } },
+      { name: "web", source: "web" },
+    ];
+    const fields = { renames: { site: "web" }, metadata: { pluginRoot: "./plugins" } };
+    forge.repo("acme/market").commit({ ...TWO, ...catalog(entries, fields) });
+
+    const names = ["pinned", "a", "hosted", "site"].flatMap((name) => ["--plugin", name]);
+    expect((await project.succeed("add", "acme/market", ...names)).stderr).toContain("renamed `site` to `web`");
+
+    expect(declared(project)).toEqual({
+      "github.com/acme/pinned": sha,
+      "github.com/acme/mono/a": { branch: "1.x" },
+      hosted: { git, subdir: "b", tag: "v2" },
+      "github.com/acme/market/plugins/web": {},
+    });
+    expect(await delivered(project)).toEqual(["a", "b", "pinned", "web"]);
+  });
+
+  test.for(["GitHub", "a Git host", "a folder"])(
+    "on %s keep apart entries that share a folder",
+    async (host, { forge, project }) => {
+      const git = pathToFileURL(forge.repo("acme/market").commit(SHARED).dir).href;
+      project.write(under("market", SHARED));
+      const [spec, line] = {
+        GitHub: ["acme/market", { "github.com/acme/market#only-b": {} }],
+        "a Git host": [git, { "only-b": { git, plugin: "only-b" } }],
+        "a folder": ["./market", { "only-b": { path: "market", plugin: "only-b" } }],
+      }[host];
+
+      await project.succeed("add", spec, "--all");
+      expect(await refusal(project, "remove", spec)).toContain("fits several packages");
+      await project.succeed("remove", "only-a");
+
+      expect(declared(project)).toEqual(line);
+      expect(await delivered(project)).toEqual(["b"]);
+    },
+  );
+
+  test.for(["acme/market", "./market", "acme/outer/market"])(
+    "%s defines a plugin in its only entry",
+    async (spec, { forge, project }) => {
+      const lspServers = { go: { command: "gopls", extensionToLanguage: { ".go": "go" } } };
+      const files = { ...catalog([{ name: "go", source: "./go", lspServers }]), "go/README.md": "Go" };
+      forge.repo("acme/market").commit(files);
+      forge.repo("acme/outer").commit(under("market", files));
+      project.write(under("market", files));
+
+      await project.succeed("add", spec, ...(spec.includes("outer") ? ["--plugin", "go"] : []));
+
+      expect(await delivered(project)).toEqual(["go"]);
+    },
+  );
+
+  test("of one plugin stand for it", async ({ forge, project }) => {
+    forge.repo("acme/one").commit({ ...TWO, ...catalog([{ name: "web", source: "./plugins/web" }]) });
+    await project.succeed("add", "acme/one");
+    expect(declared(project)).toEqual({ "github.com/acme/one": {} });
+    expect(await delivered(project)).toEqual(["web"]);
+  });
+
+  test("add nothing if one entry is refused, and say why", async ({ forge, project }) => {
+    const url = pathToFileURL(forge.repo("acme/private").commit(kit("private")).dir).href;
+    const refused = {
+      npm: [{ source: "npm", package: "kit" }, "its source is `npm`"],
+      file: [{ source: "url", url }, "not a repository on an HTTP or SSH host"],
+      up: ["../outside", "not a folder inside"],
+      absolute: [join(project.dir, "outside"), "not a folder inside"],
+      linked: ["./linked", "not a folder inside"],
+      remote: [{ source: "github", repo: "acme/private", path: "../x" }, "not a folder inside"],
+    };
+    const entries = Object.entries(refused).map(([name, [source]]) => ({ name, source }));
+    const files = {
+      ...TWO,
+      ...catalog([{ name: "web", source: "./plugins/web" }, ...entries]),
+      linked: link("../outside"),
+    };
+    project.write({ ...under("market", files), ...under("outside", kit("outside")) });
+
+    for (const [name, [, reason]] of Object.entries({ ...refused, constructor: [0, "has no plugin `constructor`"] })) {
+      expect(await refusal(project, "add", "./market", "--plugin", "web", "--plugin", name)).toContain(reason);
+    }
+    expect(await refusal(project, "add", "./outside", "--plugin", "web")).toContain("has no catalog");
+    expect(project.has("agentpack.toml")).toBe(false);
+  });
+});

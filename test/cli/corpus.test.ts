@@ -1,0 +1,70 @@
+import { expect } from "vitest";
+import { CATALOGS, corpusPackages, describeCorpus, serveCatalog } from "../rig/corpus.ts";
+import { test } from "../rig/fixtures.ts";
+
+const LISTS = {
+  skills: "skill",
+  commands: "command",
+  agents: "subagent",
+  rules: "rule",
+  hooks: "hook",
+  mcp: "mcp",
+  lsp: "lsp",
+};
+const itemsOf = async (project) => (await project.json("status", "--agent", "claude")).items;
+
+function inventoryOf(items, module) {
+  const namesOf = (kind) =>
+    items.filter((item) => item.package === module && item.kind === kind).map(({ name }) => name);
+  // The inventory names each hook event once, however many handlers it has.
+  return Object.fromEntries(
+    Object.entries(LISTS).map(([list, kind]) => [
+      list,
+      (kind === "hook" ? [...new Set(namesOf(kind))] : namesOf(kind)).sort(),
+    ]),
+  );
+}
+
+describeCorpus("published packages", () => {
+  test.for(CATALOGS)(
+    "of $repo are all added, and yield their inventory",
+    { timeout: 90_000 },
+    async (catalog, { forge, project }) => {
+      serveCatalog(forge, catalog);
+      const packages = corpusPackages().filter((entry) => entry.catalog === catalog);
+      expect(packages).not.toEqual([]);
+
+      const { stderr } = await project.succeed("add", ...packages.map(({ module }) => module));
+
+      expect(forge.downloads()).toHaveLength(1);
+      const items = await itemsOf(project);
+      for (const {
+        module,
+        expected: { declaredInCatalog: _, ...lists },
+      } of packages) {
+        expect.soft(inventoryOf(items, module), module).toEqual(lists);
+        expect.soft(stderr.includes(`${module}: Nothing`), module).toBe(Object.values(lists).flat().length === 0);
+      }
+    },
+  );
+
+  test.for(CATALOGS.filter(({ repo }) => repo !== "anthropics/skills"))(
+    "of $repo are found through its catalog",
+    async (catalog, { forge, project }) => {
+      serveCatalog(forge, catalog);
+      const names = { anthropics: ["asana", "gopls-lsp"], cursor: ["agent-compatibility"], openai: ["replayio"] }[
+        catalog.repo.split("/")[0]
+      ];
+
+      await project.succeed("add", catalog.repo, "--no-sync", ...names.flatMap((name) => ["--plugin", name]));
+
+      const items = await itemsOf(project);
+      for (const name of names) {
+        const { module, expected } = corpusPackages().find(
+          (entry) => entry.catalog === catalog && entry.path.split("/").at(-1) === name,
+        );
+        expect(expected).toMatchObject(inventoryOf(items, module));
+      }
+    },
+  );
+});
