@@ -62,7 +62,7 @@ export function readNetworkUrl(text: string): Exclude<Spec, { type: "path" | "na
 function readGithubPage(path: string): GithubSpec | PageSpec | undefined {
   const [owner = "", repo = "", ...page] = segmentsOf(path);
   const source = githubSource([owner, repo]);
-  return source && (page.length === 0 ? { type: "github", source } : readPage(source, page));
+  return source && (page.length === 0 ? { type: "github", source, ref: undefined } : readPage(source, page));
 }
 
 function readPage(repository: RemoteSource, [type, ...segments]: string[]): PageSpec | undefined {
