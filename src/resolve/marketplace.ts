@@ -10,6 +10,7 @@ import { limitsFrom } from "../model/limits.ts";
 import { githubSource, isPlainSegment } from "../model/module-id.ts";
 import type { RemoteSource } from "../model/source.ts";
 import { type CatalogEntry, parseCatalog, readableEntries } from "../store/catalog.ts";
+import { CATALOGS } from "../store/markers.ts";
 import type { Survey } from "../store/store.ts";
 import { innerFolder, readNetworkUrl } from "./spec.ts";
 import { below, describeTarget, type Target, type Workplace } from "./target.ts";
@@ -46,13 +47,17 @@ export function readMarketplace(
       : readableEntries([file], label, reader);
     const entries = listed.filter(({ name }) => name !== "");
     if (entries.length === 0) continue;
-    const shared = sharedFolders(entries);
+    const byName = sharedFolders(entries);
     // Without its entry's name, a marketplace's own folder would be the marketplace again.
-    if (!survey.isPackage) shared.add("");
+    if (!survey.isPackage) byName.add("");
+    // Unasked, the store finds a definition only in the usual catalogs, and in a repository only at its root.
+    const isFoundUnasked =
+      CATALOGS.includes(file.file) && (catalog.source.type === "path" || catalog.source.path === "");
+    for (const entry of entries) if (!isFoundUnasked && itemFieldsOf(entry).length > 0) byName.add(entry.folder);
     for (const entry of entries) {
       const earlier = offers.get(entry.name);
       if (earlier && earlier.refusal === undefined) continue;
-      const outcome = follow(entry, catalog, shared, root);
+      const outcome = follow(entry, catalog, byName, root);
       offers.set(entry.name, { name: entry.name, description: asString(entry.fields.description), ...outcome });
     }
     for (const [old, now] of Object.entries(asRecord(asRecord(parseJson(file.text, file.file)).renames))) {
@@ -97,7 +102,7 @@ function sharedFolders(entries: CatalogEntry[]): Set<string | undefined> {
   return new Set(entries.filter(({ folder, name }) => firstNames.get(folder) !== name).map(({ folder }) => folder));
 }
 
-function follow(entry: CatalogEntry, catalog: Target, shared: Set<string | undefined>, root: string): Outcome {
+function follow(entry: CatalogEntry, catalog: Target, byName: Set<string | undefined>, root: string): Outcome {
   const { name, fields } = entry;
   // The name may become a manifest key, or end a module id.
   if (!isPlainSegment(name) || /[#@]/.test(name))
@@ -108,7 +113,7 @@ function follow(entry: CatalogEntry, catalog: Target, shared: Set<string | undef
   const path = asString(source.path) ?? "";
   switch (kind) {
     case "local":
-      return followLocal(name, entry.folder, catalog, shared.has(entry.folder), root);
+      return followLocal(name, entry.folder, catalog, byName.has(entry.folder), root);
     case "github":
       return followRemote(entry, repositoryAt(asString(source.repo) ?? ""));
     case "url":
@@ -127,14 +132,14 @@ function followLocal(
   name: string,
   path: string | undefined,
   catalog: Target,
-  isShared: boolean,
+  needsName: boolean,
   root: string,
 ): Outcome {
   const folder = path === undefined ? undefined : innerFolder(path);
   if (folder === undefined) return { refusal: LEAVES };
   if (catalog.source.type === "path" && leadsOutside(resolve(root, catalog.source.dir), folder))
     return { refusal: LEAVES };
-  const source = { ...below(catalog.source, folder), ...(isShared && { plugin: name }) };
+  const source = { ...below(catalog.source, folder), ...(needsName && { plugin: name }) };
   return { target: { source, ref: catalog.ref, isLiteral: catalog.isLiteral, entry: name } };
 }
 
@@ -143,7 +148,8 @@ function leadsOutside(dir: string, folder: string): boolean {
   return real !== undefined && !join(real, sep).startsWith(join(realpathSync.native(dir), sep));
 }
 
-function followRemote({ name, fields }: CatalogEntry, repository: RemoteSource | undefined): Outcome {
+function followRemote(entry: CatalogEntry, repository: RemoteSource | undefined): Outcome {
+  const { name, fields } = entry;
   if (!repository) return { refusal: "its source is not a repository on an HTTP or SSH host" };
   const { path, sha, ref } = asRecord(fields.source);
   const folder = innerFolder(asString(path) ?? "");
@@ -153,7 +159,7 @@ function followRemote({ name, fields }: CatalogEntry, repository: RemoteSource |
   // In a module id, these would start a ref or an entry's name.
   if (repository.type === "github" && /[^/][#@]/.test(folder))
     return { refusal: "its folder has `#` or `@` in its name" };
-  const defined = ITEM_FIELDS.filter((field) => fields[field] !== undefined).map((field) => `\`${field}\``);
+  const defined = itemFieldsOf(entry).map((field) => `\`${field}\``);
   return {
     target: {
       source: { ...repository, path: folder },
@@ -166,6 +172,10 @@ function followRemote({ name, fields }: CatalogEntry, repository: RemoteSource |
         ? `it comes as its own repository defines it, without the entry's ${defined.join(", ")}`
         : undefined,
   };
+}
+
+function itemFieldsOf({ fields }: CatalogEntry): string[] {
+  return ITEM_FIELDS.filter((field) => fields[field] !== undefined);
 }
 
 function repositoryAt(address: string): RemoteSource | undefined {

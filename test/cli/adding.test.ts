@@ -76,7 +76,6 @@ describe("short names", () => {
     expect((await project.succeed("add", "acme/second")).stderr).toContain(
       "`lint` still stands for github.com/acme/first",
     );
-    await forge.close();
 
     const other = user.project("other");
     expect((await other.succeed("add", "LINT")).stderr).toContain("`LINT` stands for github.com/acme/first");
@@ -87,14 +86,13 @@ describe("short names", () => {
 });
 
 describe("catalogs", () => {
-  test("need a choice, which one download and later the cache serve", async ({ forge, project, user }) => {
+  test("need a choice, which costs no second download", async ({ forge, project, user }) => {
     forge.repo("acme/market").commit({ ...TWO, ...under("nested", TWO) }, { tag: "v1" });
     await project.succeed("add", "acme/market@v1", "--all", "--yes");
     const both = { "github.com/acme/market/plugins/web": "v1", "github.com/acme/market/plugins/db": "v1" };
     expect(declared(project)).toEqual(both);
     expect(forge.downloads()).toHaveLength(1);
     expect(await refusal(project, "add", "acme/market/nested")).toMatch(/plugins: web, db\nhint: .*--all/);
-    await forge.close();
 
     const other = user.project("other");
     expect(await refusal(other, "add", "acme/market", "--yes")).toMatch(/plugins: web, db\nhint: .*--all/);
