@@ -1,6 +1,7 @@
 import { AgentpackError } from "../base/errors.ts";
 import { asRecord, groupBy } from "../base/values.ts";
 import { type Lock, type LockedPackage, lockedGithubSource, originOf } from "./lockfile.ts";
+import { findConflict } from "./lockfile-conflict.ts";
 import { lockSchemas, type PackageTable } from "./lockfile-schema.ts";
 import { LOCK_FILE } from "./project.ts";
 import { cacheKey } from "./source.ts";
@@ -12,6 +13,8 @@ const CONTENT_HASH = /^sha256-tree-(v1|v2|resolved-v1):[0-9a-f]{64}$/;
 
 /** The code of the one kind of refusal that `agentpack lock` may answer by replacing the file. */
 export const LOCK_UNREADABLE = "LOCK_UNREADABLE";
+/** The code of the refusal that `agentpack lock` answers by reading both sides. */
+export const LOCK_CONFLICT = "LOCK_CONFLICT";
 
 const unreadable: Refuse = (problem) =>
   new AgentpackError(LOCK_UNREADABLE, `${LOCK_FILE}: ${problem}`, {
@@ -19,7 +22,9 @@ const unreadable: Refuse = (problem) =>
   });
 
 export function parseLock(bytes: Uint8Array): Lock {
-  const document = parseToml(decodeToml(bytes, unreadable).text, unreadable);
+  const { text } = decodeToml(bytes, unreadable);
+  refuseConflict(text);
+  const document = parseToml(text, unreadable);
   // These come first, so that no lesser fault makes such a file look replaceable.
   const version = document.lockfile_version ?? document["lockfile-version"];
   refuseNewerFormat(version);
@@ -28,7 +33,7 @@ export function parseLock(bytes: Uint8Array): Lock {
 
   const file = validate(lockSchemas().lock, document, {
     refuse: unreadable,
-    onUnknown(key) {
+    onUnknown({ key }) {
       throw unreadable(/^(skills|plugins)$/.test(key) ? `\`[[${key}]]\` is an older format` : `unknown key \`${key}\``);
     },
   });
@@ -50,6 +55,14 @@ export function parseLock(bytes: Uint8Array): Lock {
 
 function readPackage({ cache_key, content_hash, ...table }: PackageTable): LockedPackage {
   return { direct: false, owner: "", repo: "", path: "", ...table, cacheKey: cache_key, contentHash: content_hash };
+}
+
+function refuseConflict(text: string): void {
+  const line = findConflict(text);
+  if (line === undefined) return;
+  throw new AgentpackError(LOCK_CONFLICT, `${LOCK_FILE}: line ${line}: a merge conflict is not resolved`, {
+    hint: "Run `agentpack lock`, which mends it and keeps the pins of both sides",
+  });
 }
 
 function refuseNewerFormat(version: unknown): void {

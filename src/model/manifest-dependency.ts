@@ -18,9 +18,12 @@ export interface Dependency {
 const REF_KEYS = ["commit", "tag", "branch", "version"] as const;
 const GIT_URL = /^((https?|ssh):\/\/[^-/]|file:|\w[\w.-]*@\w[\w.-]*:(?!-))/i;
 
+export const isGitUrl = (url: string): boolean => GIT_URL.test(url);
+
 export function readDependency(key: string, value: unknown, schemas: ManifestSchemas, refuse: Refuse): Dependency {
   const at = ["dependencies", key];
-  const invalid: Refuse = (problem, hint) => refuse(`\`${formatKey(at)}\` ${problem}`, hint);
+  const invalid: Refuse = (problem, hint, inner = []) =>
+    refuse(`\`${formatKey(at)}\` ${problem}`, hint, [...at, ...inner]);
   if (typeof value === "string") return readGithub(key, value === "" ? undefined : parseConstraint(value), invalid);
   if (!isRecord(value) || value instanceof Date) throw invalid("must be a table such as {}, or a ref in quotes");
   if (key === "github" && Object.hasOwn(value, "com")) throw invalid("is a module id without quotes", "Quote the key");
@@ -28,8 +31,9 @@ export function readDependency(key: string, value: unknown, schemas: ManifestSch
   const table = validate(schemas.dependency, value, {
     at,
     refuse,
-    onUnknown(unknown) {
-      throw refuse(`unknown key \`${unknown}\``, `Use one of: ${Object.keys(schemas.dependency.shape).join(", ")}`);
+    onUnknown({ path, key, suggestion }) {
+      const known = Object.keys(schemas.dependency.shape).join(", ");
+      throw refuse(`unknown key \`${key}\`${suggestion}`, `Use one of: ${known}`, path);
     },
   });
   const constraint = readConstraint(table, invalid);
@@ -59,8 +63,8 @@ function readOwnSource(
 ): Dependency["source"] | undefined {
   if (git !== undefined) {
     if (path !== undefined) throw invalid("has both `path` and `git`", "Keep one of them");
-    if (!GIT_URL.test(git))
-      throw invalid("needs a `git` URL that starts with https:, http:, ssh:, file: or user@host:");
+    if (!isGitUrl(git))
+      throw invalid("needs a `git` URL that starts with https:, http:, ssh:, file: or user@host:", undefined, ["git"]);
     return {
       type: "git",
       url: git,
@@ -82,12 +86,14 @@ function readOwnSource(
 
 function readConstraint(table: DependencyTable, invalid: Refuse): Constraint | undefined {
   const [first, second] = REF_KEYS.filter((name) => table[name] !== undefined);
-  if (second) throw invalid(`has both \`${first}\` and \`${second}\``, "Keep one of them");
+  if (second) throw invalid(`has both \`${first}\` and \`${second}\``, "Keep one of them", [second]);
   const { commit, tag, branch, version } = table;
   if (commit) return isCommit(commit) ? parseConstraint(commit) : { type: "ref", name: commit };
   if (tag) return { type: "tag", name: tag };
   if (branch) return { type: "branch", name: branch };
   if (!version) return undefined;
   if (semverRange(version)) return { type: "range", range: version };
-  throw invalid(`has a \`version\` that is no range: ${version}`, 'Write a range such as "^1.2", or use `tag`');
+  throw invalid(`has a \`version\` that is no range: ${version}`, 'Write a range such as "^1.2", or use `tag`', [
+    "version",
+  ]);
 }

@@ -1,9 +1,11 @@
 import { AgentpackError } from "../base/errors.ts";
+import { isRecord } from "../base/values.ts";
 import type { ServerDefinition } from "./items.ts";
 import { type Dependency, readDependency } from "./manifest-dependency.ts";
-import { manifestSchemas, type ServerTable } from "./manifest-schema.ts";
+import { type ManifestSchemas, manifestSchemas, type ServerTable } from "./manifest-schema.ts";
 import { MANIFEST_FILE } from "./project.ts";
-import { basicString, formatKey, keysInFileOrder, parseToml, type Refuse, validate } from "./toml.ts";
+import { basicString, formatKey, parseToml, type Refuse, validate } from "./toml.ts";
+import { type KeyPath, keysInFileOrder, placeOfKey } from "./toml-places.ts";
 
 export interface Manifest {
   name?: string;
@@ -32,6 +34,8 @@ export interface ManifestServer {
   disabled: boolean;
 }
 
+type Ignore = (problem: string, at: KeyPath) => void;
+
 const MANIFEST_VERSION = 1;
 const DEFAULT_VERSION = "0.0.1";
 
@@ -43,23 +47,18 @@ export function newManifestText(name: string, version = DEFAULT_VERSION): string
 }
 
 export function parseManifest(text: string): Manifest {
-  const refuse = refuseManifest;
+  const refuse = withPlaces(text, refuseManifest);
   const document = parseToml(text, refuse);
-  refuseNewerFormat(document.manifest_version);
+  refuseNewerFormat(document.manifest_version, refuse);
 
   const warnings: string[] = [];
-  const ignore = (problem: string) => warnings.push(`${MANIFEST_FILE}: ${problem}`);
+  const ignore: Ignore = (problem, at) => warnings.push(`${MANIFEST_FILE}: ${placed(text, problem, at)}`);
   const schemas = manifestSchemas();
   const file = validate(schemas.manifest, document, {
     refuse,
-    onUnknown: (key) => ignore(`unknown key \`${key}\` is ignored`),
+    onUnknown: ({ path, key, suggestion }) => ignore(`unknown key \`${key}\` is ignored${suggestion}`, path),
   });
-
-  const table = file.dependencies ?? {};
-  const dependencies = keysInFileOrder(text, "dependencies", table).map((key) =>
-    readDependency(key, table[key], schemas, refuse),
-  );
-  refuseDuplicates(dependencies);
+  const dependencies = readDependencies(text, file.dependencies ?? {}, schemas, refuse);
 
   const servers = Object.entries(file.mcp?.servers ?? {});
   return {
@@ -67,44 +66,82 @@ export function parseManifest(text: string): Manifest {
     version: file.version || DEFAULT_VERSION,
     description: file.description,
     dependencies,
-    modes: new Map(Object.entries({ default: {}, ...file.modes }).map(([name, mode]) => [name, readMode(name, mode)])),
-    servers: new Map(servers.map(([name, server]) => [name, readServer(name, server, ignore)])),
+    modes: new Map(
+      Object.entries({ default: {}, ...file.modes }).map(([name, mode]) => [name, readMode(name, mode, refuse)]),
+    ),
+    servers: new Map(servers.map(([name, server]) => [name, readServer(name, server, refuse, ignore)])),
     installScripts: file.mcp?.install_scripts ?? [],
     worktreeTargets: file.worktree?.targets,
     warnings,
   };
 }
 
-function refuseNewerFormat(version: unknown): void {
-  if (typeof version !== "number" || version <= MANIFEST_VERSION) return;
-  throw refuseManifest(
-    `\`manifest_version\` is ${version}, and this agentpack reads ${MANIFEST_VERSION}`,
-    "Upgrade agentpack",
+/** The dependencies of a package's own manifest. They may name nothing on the machine of whoever uses the package. */
+export function parseDependencies(text: string, refusePackage: Refuse): Dependency[] {
+  const refuse = withPlaces(text, refusePackage);
+  const { manifest_version, dependencies: table = {} } = parseToml(text, refuse);
+  refuseNewerFormat(manifest_version, refuse);
+  if (!isRecord(table)) throw refuse("`dependencies` must be a table", undefined, ["dependencies"]);
+  const dependencies = readDependencies(text, table, manifestSchemas(), refuse);
+  const local = dependencies.find(
+    ({ source }) => source.type === "path" || (source.type === "git" && /^file:/i.test(source.url)),
   );
+  if (!local) return dependencies;
+  const at = ["dependencies", local.key];
+  const what = local.source.type === "path" ? "a `path`" : "a `file:` URL";
+  throw refuse(`\`${formatKey(at)}\` has ${what}, which only a project's own manifest may have`, undefined, at);
 }
 
-function refuseDuplicates(dependencies: Dependency[]): void {
+function withPlaces(text: string, refuse: Refuse): Refuse {
+  return (problem, hint, at) => refuse(placed(text, problem, at), hint);
+}
+
+function placed(text: string, problem: string, at: KeyPath | undefined): string {
+  const place = at && placeOfKey(text, at);
+  return place ? `${place}: ${problem}` : problem;
+}
+
+function refuseNewerFormat(version: unknown, refuse: Refuse): void {
+  if (typeof version !== "number" || version <= MANIFEST_VERSION) return;
+  const problem = `\`manifest_version\` is ${version}, and this agentpack reads ${MANIFEST_VERSION}`;
+  throw refuse(problem, "Upgrade agentpack", ["manifest_version"]);
+}
+
+function readDependencies(
+  text: string,
+  table: Record<string, unknown>,
+  schemas: ManifestSchemas,
+  refuse: Refuse,
+): Dependency[] {
   const keys = new Map<string, string>();
-  for (const { key, module } of dependencies) {
-    const earlier = keys.get(module);
-    if (earlier) throw refuseManifest(`\`${earlier}\` and \`${key}\` are the same module`, "Keep one of them");
-    keys.set(module, key);
-  }
+  return keysInFileOrder(text, "dependencies", table).map((key) => {
+    const dependency = readDependency(key, table[key], schemas, refuse);
+    const earlier = keys.get(dependency.module);
+    if (earlier)
+      throw refuse(`\`${earlier}\` and \`${key}\` are the same module`, "Keep one of them", ["dependencies", key]);
+    keys.set(dependency.module, key);
+    return dependency;
+  });
 }
 
-function readMode(name: string, { base = "all", enable = [], disable = [] }: Partial<Mode>): Mode {
+function readMode(name: string, { base = "all", enable = [], disable = [] }: Partial<Mode>, refuse: Refuse): Mode {
+  const at = ["modes", name];
   if (/^\.{0,2}$|[\s\\/\p{Cc}]/u.test(name)) {
-    throw refuseManifest(`\`${formatKey(["modes", name])}\` is no mode name`, "Use a name without spaces or slashes");
+    throw refuse(`\`${formatKey(at)}\` is no mode name`, "Use a name without spaces or slashes", at);
   }
   return { base, enable, disable };
 }
 
-function readServer(name: string, table: ServerTable, ignore: (problem: string) => void): ManifestServer {
-  const key = formatKey(["mcp", "servers", name]);
-  const definition = readDefinition(table, (problem) => refuseManifest(`\`${key}\` ${problem}`));
+function readServer(name: string, table: ServerTable, refuse: Refuse, ignore: Ignore): ManifestServer {
+  const at = ["mcp", "servers", name];
+  const key = formatKey(at);
+  const definition = readDefinition(table, (problem) => refuse(`\`${key}\` ${problem}`, undefined, at));
   const misplaced = definition.transport === "stdio" ? ["headers", "oauth"] : ["args", "env", "cwd"];
   for (const field of misplaced.filter((field) => field in table)) {
-    ignore(`\`${key}.${field}\` is ignored: it needs \`${definition.transport === "stdio" ? "url" : "command"}\``);
+    ignore(`\`${key}.${field}\` is ignored: it needs \`${definition.transport === "stdio" ? "url" : "command"}\``, [
+      ...at,
+      field,
+    ]);
   }
   return { definition, disabled: table.disabled ?? false };
 }

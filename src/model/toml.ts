@@ -1,13 +1,21 @@
 // What the manifest and the lock share: TOML as editors save it, and failures that name the place.
 import { parse, TomlError } from "smol-toml";
 import type * as z from "zod/mini";
+import { nearest } from "../base/nearest.ts";
 import { decodeText } from "../base/text.ts";
 import { isRecord } from "../base/values.ts";
+import type { KeyPath } from "./toml-places.ts";
 
-export type KeyPath = readonly PropertyKey[];
+/** Makes the error for a problem, which reads on from the file's name: "line 3, column 1: …". `at` is the key at fault. */
+export type Refuse = (problem: string, hint?: string, at?: KeyPath) => Error;
 
-/** Makes the error for a problem, which reads on from the file's name: "line 3, column 1: …". */
-export type Refuse = (problem: string, hint?: string) => Error;
+export interface UnknownKey {
+  path: KeyPath;
+  /** The path as it would be written in the file. */
+  key: string;
+  /** " (did you mean `tag`?)", or empty. */
+  suggestion: string;
+}
 
 const ENCODERS: ((text: string) => Buffer)[] = [
   (text) => Buffer.from(text),
@@ -35,7 +43,8 @@ export function parseToml(text: string, refuse: Refuse): Record<string, unknown>
   try {
     const document = parse(text);
     // Validators pass over this key, so whatever it held would go unchecked.
-    if (hasKey(document, "__proto__")) throw refuse("`__proto__` cannot be a key");
+    const unsafe = findKey(document, "__proto__");
+    if (unsafe) throw refuse("`__proto__` cannot be a key", undefined, unsafe);
     return document;
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
@@ -60,14 +69,36 @@ function strayCharacter(text: string, { line }: TomlError): string {
 export function validate<Schema extends z.ZodMiniType>(
   schema: Schema,
   value: unknown,
-  { at = [], refuse, onUnknown }: { at?: KeyPath; refuse: Refuse; onUnknown(key: string): void },
+  { at = [], refuse, onUnknown }: { at?: KeyPath; refuse: Refuse; onUnknown(unknown: UnknownKey): void },
 ): z.input<Schema> {
   for (const issue of schema.safeParse(value, { error: describeIssue }).error?.issues ?? []) {
     const path = [...at, ...issue.path];
-    if (issue.code !== "unrecognized_keys") throw refuse(`\`${formatKey(path)}\` ${issue.message}`);
-    for (const key of issue.keys) onUnknown(formatKey([...path, key]));
+    if (issue.code !== "unrecognized_keys") throw refuse(`\`${formatKey(path)}\` ${issue.message}`, undefined, path);
+    for (const name of issue.keys) {
+      const meant = nearest(name, keysAt(schema, issue.path));
+      const suggestion = meant ? ` (did you mean \`${meant}\`?)` : "";
+      onUnknown({ path: [...path, name], key: formatKey([...path, name]), suggestion });
+    }
   }
   return value as z.input<Schema>;
+}
+
+/** The keys that the table at `path` may have. */
+function keysAt(schema: z.core.$ZodType | undefined, path: KeyPath): string[] {
+  const definition = (schema as z.core.$ZodTypes | undefined)?._zod.def;
+  const [name, ...rest] = path;
+  switch (definition?.type) {
+    case "optional":
+      return keysAt(definition.innerType, path);
+    case "record":
+      return keysAt(definition.valueType, rest);
+    case "array":
+      return keysAt(definition.element, rest);
+    case "object":
+      return name === undefined ? Object.keys(definition.shape) : keysAt(definition.shape[String(name)], rest);
+    default:
+      return [];
+  }
 }
 
 const TYPE_NAMES: Record<string, string> = {
@@ -95,22 +126,6 @@ export function formatKey(path: KeyPath): string {
   return parts.join("").slice(1);
 }
 
-/** The keys of a top-level table in file order, which an object loses for keys such as `2024`. */
-export function keysInFileOrder(text: string, name: string, table: object): string[] {
-  const keys = Object.keys(table);
-  if (!keys.some((key) => /^\d+$/.test(key))) return keys;
-  const ordered = new Set<string>();
-  for (const { index } of text.matchAll(/$/gm)) {
-    try {
-      for (const key of Object.keys(parse(text.slice(0, index))[name] ?? {})) ordered.add(key);
-    } catch (error) {
-      // The cut fell inside a value of several lines.
-      if (!(error instanceof TomlError)) throw error;
-    }
-  }
-  return [...ordered];
-}
-
 /** In single quotes where TOML allows it. */
 export function literalString(text: string): string {
   return /'|[^\P{Cc}\t]/u.test(text) ? basicString(text) : `'${text}'`;
@@ -120,9 +135,13 @@ export function basicString(text: string): string {
   return JSON.stringify(text).replaceAll("\x7f", "\\u007f");
 }
 
-function hasKey(value: unknown, key: string): boolean {
-  if (isRecord(value) && Object.hasOwn(value, key)) return true;
-  return typeof value === "object" && value !== null && Object.values(value).some((inner) => hasKey(inner, key));
+function findKey(value: unknown, key: string): KeyPath | undefined {
+  if (isRecord(value) && Object.hasOwn(value, key)) return [key];
+  for (const [name, inner] of typeof value === "object" && value !== null ? Object.entries(value) : []) {
+    const path = findKey(inner, key);
+    if (path) return [name, ...path];
+  }
+  return undefined;
 }
 
 function lineAt(text: string, index: number): number {

@@ -1,20 +1,37 @@
+import { resolve } from "node:path";
+import { AgentpackError } from "../base/errors.ts";
+import { unique } from "../base/values.ts";
 import type { Context } from "../model/context.ts";
+import { limitsFrom } from "../model/limits.ts";
 import { isDisabled, type LockedPackage } from "../model/lockfile.ts";
 import { parseManifest, refuseManifest } from "../model/manifest.ts";
 import { LOCK_FILE, MANIFEST_FILE, type Project } from "../model/project.ts";
 import { decodeToml } from "../model/toml.ts";
-import { isSatisfiedBy } from "../resolve/pin.ts";
+import { isEntryFor, isRemote, pinAsLocked, revisionOf } from "../resolve/pin.ts";
+import { canBeOutranked, isAnswer, needsRefs, rank } from "../resolve/rank.ts";
+import {
+  addRequirement,
+  type Requirement,
+  type Requirements,
+  readRequirements,
+  requesterOf,
+} from "../resolve/requirements.ts";
+import { findShadowed } from "../resolve/shadow.ts";
+import { openStore, type Store } from "../store/store.ts";
 import { readLock, readProjectFiles } from "./project-files.ts";
 
 export interface ListedPackage {
   locked: LockedPackage;
-  /** The manifest's file name for a direct dependency. */
+  /** The manifest's file name for a direct dependency, then the modules that require it. */
   requiredBy: string[];
   disabled: boolean;
+  /** The plugin that already holds this skill. */
+  shadowedBy?: string;
 }
 
-/** What the lock says. It reads the two files and nothing else, so it works offline and with an empty cache. */
-export function listPackages({ reporter }: Context, project: Project): ListedPackage[] {
+/** What the lock says. Who requires a package is read from the cache, so it needs no network and writes nothing. */
+export async function listPackages(context: Context, project: Project): Promise<ListedPackage[]> {
+  const { reporter } = context;
   const files = readProjectFiles(project);
   const { dependencies, warnings } = parseManifest(
     decodeToml(files.manifest.bytes ?? Buffer.of(), refuseManifest).text,
@@ -22,18 +39,68 @@ export function listPackages({ reporter }: Context, project: Project): ListedPac
   const lock = readLock(files.lock);
   for (const warning of warnings) reporter.warn(warning);
 
+  const store = openStore(context, project.root);
+  const demands = new Map<string, Requirements>();
+  for (const dependency of dependencies) addRequirement(demands, dependency);
+  let isComplete = true;
+  // Only a plugin can require anything: a manifest at its root makes a package one.
+  for (const locked of lock.packages.filter(({ kind }) => kind === "plugin")) {
+    const requirements = await requirementsAtHand(context, project, store, locked, dependencies);
+    isComplete &&= requirements !== undefined;
+    for (const requirement of requirements ?? []) addRequirement(demands, requirement);
+  }
+
   const declared = new Set(dependencies.map(({ module }) => module));
   const behind = [
-    ...dependencies.filter((dependency) => !lock.packages.some((locked) => isSatisfiedBy(dependency, locked))),
-    ...lock.packages.filter(({ module, direct }) => direct && declared.size > 0 && !declared.has(module)),
+    ...[...demands]
+      .filter(([, asked]) => !lock.packages.some((locked) => answers(locked, asked, isComplete)))
+      .map(([module]) => module),
+    ...lock.packages.filter(({ module, direct }) => direct && !declared.has(module)).map(({ module }) => module),
   ];
-  if (behind.length > 0) {
-    const modules = behind.map(({ module }) => module).join(", ");
-    reporter.warn(`${LOCK_FILE} is behind ${MANIFEST_FILE} for ${modules}; run \`agentpack lock\``);
+  if (behind.length > 0 && declared.size > 0) {
+    reporter.warn(`${LOCK_FILE} is behind ${MANIFEST_FILE} for ${unique(behind).join(", ")}; run \`agentpack lock\``);
   }
+  if (!isComplete && lock.packages.some(({ direct }) => !direct)) {
+    reporter.warn("some packages are not in the cache, so what they require is not shown; run `agentpack sync`");
+  }
+  const shadowed = findShadowed(lock.packages.filter((locked) => !isDisabled(lock, locked)));
   return lock.packages.map((locked) => ({
     locked,
-    requiredBy: declared.has(locked.module) ? [MANIFEST_FILE] : [],
+    requiredBy: demands.get(locked.module)?.map(requesterOf) ?? [],
     disabled: isDisabled(lock, locked),
+    shadowedBy: shadowed.get(locked.module),
   }));
+}
+
+/** `undefined` where the package's files are not at hand or not sound. A sync says why. */
+async function requirementsAtHand(
+  { home, env }: Context,
+  { root }: Project,
+  store: Store,
+  locked: LockedPackage,
+  dependencies: Requirement[],
+): Promise<Requirement[] | undefined> {
+  const limits = limitsFrom(env);
+  try {
+    const pin = pinAsLocked(home, locked);
+    if (isRemote(pin)) {
+      const stored = await store.trees([{ ...pin, contentHash: locked.contentHash }], { offline: true });
+      return stored.flatMap(({ tree }) => readRequirements(locked.module, tree.dir, limits));
+    }
+    const declared = dependencies.find(({ module }) => module === locked.module)?.source;
+    const dir = resolve(root, (declared?.type === "path" ? declared : pin.source).dir);
+    return dir === root ? [] : readRequirements(locked.module, dir, limits);
+  } catch (error) {
+    if (error instanceof AgentpackError) return undefined;
+    throw error;
+  }
+}
+
+/** Where only the network could tell, the entry gets the benefit of the doubt. */
+function answers(locked: LockedPackage, requirements: Requirements, isComplete: boolean): boolean {
+  if (!isEntryFor(requirements[0], locked)) return false;
+  if (requirements[0].source.type === "path") return true;
+  const ranking = rank(requirements);
+  const isInDoubt = needsRefs(requirements) || (!isComplete && canBeOutranked(ranking));
+  return isInDoubt || isAnswer(ranking, revisionOf(locked));
 }

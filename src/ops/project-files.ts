@@ -5,10 +5,12 @@ import { AgentpackError, hasCode, messageOf } from "../base/errors.ts";
 import { readIfExists, writeFileAtomic } from "../base/files.ts";
 import { sha256 } from "../base/hash.ts";
 import { type Stamp, stampOf } from "../base/stamps.ts";
+import { decodeText } from "../base/text.ts";
 import type { Context } from "../model/context.ts";
 import { emptyLock, type Lock } from "../model/lockfile.ts";
-import { LOCK_UNREADABLE, parseLock } from "../model/lockfile-read.ts";
+import { LOCK_CONFLICT, LOCK_UNREADABLE, parseLock } from "../model/lockfile-read.ts";
 import { LOCK_FILE, MANIFEST_FILE, type Project } from "../model/project.ts";
+import { type Merge, mergeSides } from "../resolve/mend.ts";
 
 export interface ProjectFile {
   path: string;
@@ -26,16 +28,22 @@ export function readLock({ bytes }: ProjectFile): Lock {
   return bytes ? parseLock(bytes) : emptyLock();
 }
 
-/** An unreadable lock reads as empty, once a copy of it is safe in the home. */
-export function readLockOrBackUp({ home, reporter }: Context, file: ProjectFile): Lock {
+/** Once a copy is safe in the home, a lock in conflict reads as both of its sides, and an unreadable one as empty. */
+export function readLockOrMend({ home, reporter }: Context, file: ProjectFile): { lock: Lock; merge?: Merge } {
   try {
-    return readLock(file);
+    return { lock: readLock(file) };
   } catch (error) {
-    if (!file.bytes || !hasCode(error, LOCK_UNREADABLE)) throw error;
+    if (!file.bytes || !hasCode(error, LOCK_UNREADABLE, LOCK_CONFLICT)) throw error;
+    const merge = hasCode(error, LOCK_CONFLICT) ? mergeSides(decodeText(file.bytes)) : undefined;
     const backup = join(home.state, "backups", `${sha256(file.bytes).slice(0, 16)}-${LOCK_FILE}`);
     writeFileAtomic(backup, file.bytes, { flush: true });
-    reporter.warn(`${messageOf(error)}; resolving every package anew. A copy of the old file is at ${backup}`);
-    return emptyLock();
+    const losses = merge
+      ? merge.unreadable.map(
+          (side) => `${LOCK_FILE}: ${side} side of the merge conflict is unreadable, so its pins are not kept`,
+        )
+      : [`${messageOf(error)}; resolving every package anew`];
+    for (const loss of losses) reporter.warn(`${loss}. A copy of the old file is at ${backup}`);
+    return { lock: merge?.lock ?? emptyLock(), merge };
   }
 }
 

@@ -15,13 +15,17 @@ import { editManifest, type ManifestEdit } from "../model/manifest-edit.ts";
 import { LOCK_FILE, MANIFEST_FILE, type Project } from "../model/project.ts";
 import { decodeToml } from "../model/toml.ts";
 import { describeChanges, type ResolveOptions, resolvePackages } from "../resolve/resolve.ts";
+import { findShadowed } from "../resolve/shadow.ts";
 import { openStore, type Store } from "../store/store.ts";
-import { type ProjectFile, readLock, readLockOrBackUp, readProjectFiles, replaceFiles } from "./project-files.ts";
+import { type ProjectFile, readLock, readLockOrMend, readProjectFiles, replaceFiles } from "./project-files.ts";
 
 /** `{}` follows the manifest, as `sync` and a launch do. */
-export interface ProjectChange extends ResolveOptions {
+export interface ProjectChange extends Omit<ResolveOptions, "move"> {
+  /** A function picks the modules from the files as they are under the project's lock. */
+  move?: ResolveOptions["move"] | ((manifest: Manifest, lock: Lock) => string[]);
   /** Says what to change in the manifest, which is created if there is none. A dependency that it sets is pinned anew. */
   edit?(manifest: Manifest, store: Store): Promise<ManifestEdit[]> | ManifestEdit[];
+  /** Mend a lock that has a merge conflict, and replace one that is unreadable. */
   replaceUnreadableLock?: boolean;
   /** `false` writes no project file and takes no lock. */
   write?: boolean;
@@ -31,7 +35,7 @@ export interface ProjectState {
   project: Project;
   manifest: Manifest;
   lock: Lock;
-  /** The packages to stage, in manifest order. */
+  /** The packages to stage: the manifest's in its order, then those that they require. No shadowed skill is here. */
   packages: ResolvedPackage[];
   /** How `lock` differs from the file, one line for each package. */
   changes: string[];
@@ -107,10 +111,14 @@ async function changeProject<T>(
   if (!files.manifest.bytes && change.relock && !change.edit) throw noManifest(project.root);
   const { manifest, edited, redeclared } = await readEditedManifest(project, files.manifest, change, store);
   for (const warning of manifest.warnings) context.reporter.warn(warning);
-  const before = change.replaceUnreadableLock ? readLockOrBackUp(context, files.lock) : readLock(files.lock);
+  const { lock: before, merge } = change.replaceUnreadableLock
+    ? readLockOrMend(context, files.lock)
+    : { lock: readLock(files.lock) };
 
-  const move = change.move === "all" ? "all" : [...(change.move ?? []), ...redeclared];
-  const resolved = await resolvePackages(store, manifest, before, { ...change, move });
+  const asked = typeof change.move === "function" ? change.move(manifest, before) : change.move;
+  const move = asked === "all" ? "all" : [...(asked ?? []), ...redeclared];
+  const entries = merge?.entries ?? before.packages;
+  const resolved = await resolvePackages(context, store, manifest, entries, { ...change, move });
   const isLockAsGiven = manifest.dependencies.length === 0 && !change.relock && files.lock.bytes;
   const lock: Lock = isLockAsGiven
     ? before
@@ -121,10 +129,10 @@ async function changeProject<T>(
         version: manifest.version,
         packages: resolved.map(({ locked }) => locked),
       };
-  const packages = resolved.filter(({ locked }) => !isDisabled(lock, locked));
+  const packages = packagesToStage(context, resolved, lock, before);
   const warnings = checkHashes(context, packages);
   for (const warning of warnings) context.reporter.warn(warning);
-  const changes = describeChanges(before.packages, lock.packages);
+  const changes = merge?.explain(lock.packages) ?? describeChanges(before.packages, lock.packages);
   if (change.frozen && formatLock(lock) !== formatLock(before)) throw frozenLock(files.lock, changes);
   const state: ProjectState = { project, manifest, lock, packages, changes, warnings, stamps: [] };
   const result = await use(state);
@@ -133,7 +141,7 @@ async function changeProject<T>(
     const lockText = formatLock(lock);
     // The manifest goes first: after a kill between the two, the next command makes the lock follow it.
     const replacements: [ProjectFile, Buffer][] = edited ? [[files.manifest, edited]] : [];
-    if (lockText !== formatLock(before)) replacements.push([files.lock, Buffer.from(lockText)]);
+    if (merge || lockText !== formatLock(before)) replacements.push([files.lock, Buffer.from(lockText)]);
     replaceFiles(replacements);
     for (const line of changes) context.reporter.info(`${LOCK_FILE}: ${line}`);
   }
@@ -159,6 +167,22 @@ async function readEditedManifest(
     manifest.dependencies.some((old) => old.module === now.module && !isDeepStrictEqual(old, now)),
   );
   return { manifest: after, edited: encode(edited), redeclared: redeclared.map(({ module }) => module) };
+}
+
+/** Leaves out disabled packages and shadowed skills, and says when a skill has just become one. */
+function packagesToStage(
+  { reporter }: Context,
+  resolved: ResolvedPackage[],
+  lock: Lock,
+  before: Lock,
+): ResolvedPackage[] {
+  const enabled = resolved.filter(({ locked }) => !isDisabled(lock, locked));
+  const shadowed = findShadowed(enabled.map(({ locked }) => locked));
+  const known = findShadowed(before.packages);
+  for (const [skill, plugin] of shadowed) {
+    if (!known.has(skill)) reporter.info(`${skill} is shadowed: it stays locked, and ${plugin} delivers it`);
+  }
+  return enabled.filter(({ module }) => !shadowed.has(module));
 }
 
 function frozenLock({ bytes }: ProjectFile, changes: string[]): AgentpackError {

@@ -1,11 +1,14 @@
 // A pin says which bytes a module stands for. It is all that differs between kinds of source.
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { AgentpackError } from "../base/errors.ts";
+import type { Home } from "../model/home.ts";
 import { githubUrl, type LockedPackage, lockedGithubSource, lockedRef, originOf } from "../model/lockfile.ts";
-import type { Dependency } from "../model/manifest-dependency.ts";
+import { type Dependency, isGitUrl } from "../model/manifest-dependency.ts";
+import { isPlainSegment } from "../model/module-id.ts";
+import { LOCK_FILE } from "../model/project.ts";
 import { cacheKey, type PathSource, type RemoteSource, type Source, withoutCredentials } from "../model/source.ts";
-import type { Store } from "../store/store.ts";
-import { findRevision, fits, type Revision } from "./refs.ts";
+import type { Revision } from "./refs.ts";
 
 export type Pin = RemotePin | FolderPin;
 
@@ -23,31 +26,11 @@ export interface RemotePin extends PinBase, Revision {
 /** A folder's commit is known only once its files were read. */
 export interface FolderPin extends PinBase {
   source: PathSource;
+  /** The folder is in the home's `local/`, and only the lock names it. */
+  isMirror?: boolean;
 }
 
 export const isRemote = (pin: Pin): pin is RemotePin => pin.source.type !== "path";
-
-/** Keeps the locked commit while it fits, which needs no network. `move` asks the repository regardless. */
-export async function pinDependency(
-  store: Store,
-  dependency: Dependency,
-  locked: LockedPackage | undefined,
-  move: boolean,
-): Promise<Pin> {
-  const { module, constraint } = dependency;
-  const source = sourceOf(dependency);
-  const kept = locked && isSatisfiedBy(dependency, locked) ? locked : undefined;
-  if (source.type === "path") return { module, direct: true, source, kept };
-
-  const revision = kept && !move ? revisionOf(kept) : await findRevision(store, source, constraint, { fresh: move });
-  return {
-    module,
-    direct: true,
-    source,
-    ...revision,
-    kept: kept && revisionOf(kept).ref === revision.ref ? kept : undefined,
-  };
-}
 
 export function sourceOf({ source, plugin }: Dependency): Source {
   return plugin ? { ...source, plugin } : source;
@@ -57,47 +40,58 @@ export function isSameSource(a: Source, b: Source): boolean {
   return cacheKey(a, "") === cacheKey(b, "");
 }
 
-/** Whether the entry still answers the manifest, a folder's files aside. */
-export function isSatisfiedBy(dependency: Dependency, locked: LockedPackage): boolean {
+/** Whether the entry is of the source that the dependency names, whatever its commit. */
+export function isEntryFor(dependency: Dependency, locked: LockedPackage): boolean {
   const source = sourceOf(dependency);
-  if (locked.module !== dependency.module || originOf(locked) !== source.type) return false;
+  if (locked.module !== dependency.module || locked.plugin !== source.plugin) return false;
+  const origin = originOf(locked);
+  if (origin === "mirror") return source.type !== "git";
+  if (origin !== source.type) return false;
   // An absolute URL says where the folder was on its writer's machine, so only the files can be compared.
-  if (source.type === "path") {
-    return (
-      locked.plugin === source.plugin && (locked.url === `file:${source.dir}` || locked.url.startsWith("file:///"))
-    );
-  }
+  if (source.type === "path") return locked.url === `file:${source.dir}` || locked.url.startsWith("file:///");
   const pinned = lockedRemote(locked);
-  return pinned !== undefined && isSameSource(pinned, source) && fits(revisionOf(locked), dependency.constraint);
+  return pinned !== undefined && isSameSource(pinned, source);
 }
 
-function lockedRemote(locked: LockedPackage): RemoteSource | undefined {
+export function lockedRemote(locked: LockedPackage): RemoteSource | undefined {
   const { url, path, plugin } = locked;
-  const source: RemoteSource | undefined =
-    originOf(locked) === "git" ? { type: "git", url, path } : lockedGithubSource(locked);
+  const isGit = originOf(locked) === "git" && isGitUrl(url);
+  const source: RemoteSource | undefined = isGit ? { type: "git", url, path } : lockedGithubSource(locked);
   return source && plugin ? { ...source, plugin } : source;
 }
 
-function revisionOf(locked: LockedPackage): Revision {
-  return { ref: lockedRef(locked) ?? "HEAD", commit: locked.commit };
+export function revisionOf(locked: LockedPackage): Revision {
+  // A mirror knows no refs, so its entry is like one made from a commit.
+  const ref = originOf(locked) === "mirror" ? locked.commit : lockedRef(locked);
+  return { ref: ref ?? "HEAD", commit: locked.commit };
 }
 
-/** For an entry that no manifest speaks for. */
-export function pinAsLocked(locked: LockedPackage): Pin {
+/** For an entry that is taken as it stands. */
+export function pinAsLocked(home: Home, locked: LockedPackage): Pin {
   const { module, direct, url, plugin } = locked;
+  const base = { module, direct, kept: locked };
+  const place = url.slice(url.indexOf(":") + 1);
   if (originOf(locked) === "path") {
-    const dir = url.startsWith("file:///") ? fileURLToPath(url) : url.slice("file:".length);
-    return { module, direct, source: { type: "path", dir, plugin }, kept: locked };
+    return { ...base, source: { type: "path", dir: url.startsWith("file:///") ? fileURLToPath(url) : place, plugin } };
+  }
+  if (originOf(locked) === "mirror" && place.split("/").every(isPlainSegment)) {
+    return { ...base, source: { type: "path", dir: join(home.root, "local", place) }, isMirror: true };
   }
   const source = lockedRemote(locked);
-  if (!source) throw unsupported(module, `comes from ${url}`);
-  return { module, direct, source, ...revisionOf(locked), kept: locked };
+  if (source) return { ...base, source, ...revisionOf(locked) };
+  throw new AgentpackError(
+    "LOCK_INVALID",
+    `${LOCK_FILE}: \`${module}\` comes from ${withoutCredentials(url)}, which is no source`,
+    {
+      hint: "Delete that [[packages]] entry, and add the package again",
+    },
+  );
 }
 
 /** The lock entry, less its content hash. */
 export function entryOf(pin: Pin, { commit, kind }: Pick<LockedPackage, "commit" | "kind">): LockedPackage {
   const { module, direct, kept } = pin;
-  if (kept?.commit === commit) return { ...kept, direct };
+  if (kept?.commit === commit) return { ...kept, direct, url: withoutCredentials(kept.url) };
   const { plugin } = pin.source;
   return { module, direct, kind, ...placeOf(pin), commit, cacheKey: cacheKey(pin.source, commit), plugin };
 }

@@ -29,14 +29,14 @@ export async function findRevision(
   store: Store,
   source: RemoteSource,
   constraint: Constraint,
-  { fresh }: { fresh: boolean },
+  { fresh, within = [] }: { fresh: boolean /** More ranges that a range's tag must be in. */; within?: string[] },
 ): Promise<Revision> {
   if (constraint.type === "commit") return { ref: constraint.commit, commit: constraint.commit };
   const refs = await store.refs(source, { fresh });
-  const revision = match(refs, constraint);
+  const revision = match(refs, constraint, within);
   if (revision) return revision;
   // A remembered answer may be older than the ref.
-  if (!fresh) return findRevision(store, source, constraint, { fresh: true });
+  if (!fresh) return findRevision(store, source, constraint, { fresh: true, within });
   if (constraint.type === "ref" && isShortCommit(constraint.name)) {
     const commit = await store.expandCommit(source, constraint.name.toLowerCase());
     if (commit) return { ref: constraint.name, commit };
@@ -46,7 +46,7 @@ export async function findRevision(
 
 type Floating = Exclude<Constraint, { type: "commit" }>;
 
-function match({ head, branches, tags }: Refs, constraint: Floating): Revision | undefined {
+function match({ head, branches, tags }: Refs, constraint: Floating, within: string[]): Revision | undefined {
   const found = (ref: string, commit: string | undefined) => (commit ? { ref, commit } : undefined);
   switch (constraint.type) {
     case "default":
@@ -58,7 +58,9 @@ function match({ head, branches, tags }: Refs, constraint: Floating): Revision |
     case "ref":
       return found(constraint.name, tags.get(constraint.name) ?? branches.get(constraint.name));
     case "range": {
-      const candidates = [...tags.keys()].filter((tag) => inRange(tag, constraint.range));
+      const candidates = [...tags.keys()].filter((tag) =>
+        [constraint.range, ...within].every((range) => inRange(tag, range)),
+      );
       const [highest] = candidates.sort((a, b) => rcompare(a, b) || compareUtf8(a, b));
       return highest === undefined ? undefined : found(highest, tags.get(highest));
     }

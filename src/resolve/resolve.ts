@@ -1,18 +1,24 @@
-// Dependencies become pins, pins become verified trees, and trees become lock entries.
+// From the manifest and the old lock to every package of the project, and how the two locks differ.
+import { isSwitchedOn } from "../base/env.ts";
 import { AgentpackError } from "../base/errors.ts";
-import { type Lock, type LockedPackage, lockedRef, type ResolvedPackage } from "../model/lockfile.ts";
+import { groupBy } from "../base/values.ts";
+import type { Context } from "../model/context.ts";
+import { limitsFrom } from "../model/limits.ts";
+import { type LockedPackage, lockedRef, type ResolvedPackage } from "../model/lockfile.ts";
 import type { Manifest } from "../model/manifest.ts";
-import { MANIFEST_FILE } from "../model/project.ts";
-import { cacheKey } from "../model/source.ts";
-import type { Store, StoredTree } from "../store/store.ts";
-import { entryOf, isRemote, type Pin, pinAsLocked, pinDependency } from "./pin.ts";
+import type { Store } from "../store/store.ts";
+import { choosePin } from "./choose.ts";
+import { resolveGraph } from "./graph.ts";
+import { createLoader } from "./load.ts";
+import { pinAsLocked } from "./pin.ts";
+import { readRequirements } from "./requirements.ts";
 
 export interface ResolveOptions {
   /** The modules whose floating pins move to what upstream has now. */
   move?: "all" | readonly string[];
   /** Give every package a content hash, downloading again where needed, and follow even an empty manifest. */
   relock?: boolean;
-  /** Take content from the cache only. */
+  /** Take pins from the lock and content from the cache only. */
   offline?: boolean;
   /** Fetch damaged cache entries again. */
   repair?: boolean;
@@ -22,81 +28,45 @@ export interface ResolveOptions {
 
 /** Every package of the project: the manifest's in its order, then those that packages require. */
 export async function resolvePackages(
+  { env, home, reporter }: Context,
   store: Store,
   { dependencies }: Manifest,
-  lock: Lock,
-  options: ResolveOptions,
+  entries: LockedPackage[],
+  { move = [], relock, offline, repair, frozen }: ResolveOptions,
 ): Promise<ResolvedPackage[]> {
-  const { move = [], relock } = options;
-  const load = (pins: Pin[]) => loadPins(store, pins, lock, options);
-  if (dependencies.length === 0 && !relock) return refuseMoves(lock, await load(lock.packages.map(pinAsLocked)));
-
-  const unclaimed = new Map(lock.packages.map((locked) => [locked.module, locked]));
-  const pins = dependencies.map((dependency) =>
-    pinDependency(
-      store,
-      dependency,
-      unclaimed.get(dependency.module),
-      move === "all" || move.includes(dependency.module),
-    ),
-  );
-  const direct = await load(await inOrder(pins));
-  for (const { module } of direct) unclaimed.delete(module);
-
-  // Only a package with a manifest of its own can be the reason for an indirect entry.
-  const mayRequire = direct.some(({ tree }) => tree.entries.some((entry) => entry.path === MANIFEST_FILE));
-  const indirect = [...unclaimed.values()].filter((locked) => mayRequire && !locked.direct);
-  return [...direct, ...(await load(indirect.map(pinAsLocked)))];
-}
-
-async function loadPins(store: Store, pins: Pin[], lock: Lock, options: ResolveOptions): Promise<ResolvedPackage[]> {
-  // A hash that the lock has for some bytes is never replaced, whichever entry it came from.
-  const hashes = new Map(lock.packages.filter((old) => old.contentHash).map((old) => [old.cacheKey, old.contentHash]));
-  const stored = new Map<Pin, StoredTree | undefined>();
-
-  // Folders first: a missing one fails at once, before any download.
-  for (const pin of pins) {
-    if (pin.source.type === "path") stored.set(pin, await store.snapshot(pin.module, pin.source, pin.kept, options));
+  // Hashing what is served today would pass the very package that the switch is there to refuse.
+  const keepUnhashed = frozen || isSwitchedOn(env.AGENTPACK_REQUIRE_VERIFIED);
+  const load = createLoader(store, entries, { offline, repair, rehash: relock, keepUnhashed });
+  if (dependencies.length === 0 && !relock) {
+    return refuseMoves(entries, await load(entries.map((locked) => pinAsLocked(home, locked))));
   }
-  const remote = pins.filter(isRemote);
-  const trees = await store.trees(
-    remote.map(({ module, source, commit }) => ({
-      module,
-      source,
-      commit,
-      contentHash: hashes.get(cacheKey(source, commit)),
-    })),
-    { offline: options.offline, rehash: options.relock, repair: options.repair },
-  );
-  for (const [index, pin] of remote.entries()) stored.set(pin, trees[index]);
 
-  return pins.map((pin) => {
-    const result = stored.get(pin);
-    if (!result) throw new Error(`The store gave no tree for ${pin.module}`);
-    const entry = entryOf(pin, result);
-    // A folder's commit leaves out execute bits, so its files can change under one cache key.
-    const known = isRemote(pin) ? hashes.get(entry.cacheKey) : undefined;
-    const contentHash =
-      known ??
-      (result.fetched && !(options.frozen && pin.kept && !pin.kept.contentHash) ? result.tree.contentHash : undefined);
-    return { module: pin.module, locked: { ...entry, contentHash }, tree: result.tree };
+  const limits = limitsFrom(env);
+  const byModule = groupBy(entries, ({ module }) => module);
+  const { packages, overruled } = await resolveGraph(dependencies, {
+    choose(requirements, tentative) {
+      const [{ module }] = requirements;
+      return choosePin(store, home, requirements, {
+        entries: byModule.get(module) ?? [],
+        move: move === "all" || move.includes(module),
+        // Only another plugin can bring a further requirement.
+        tentative: tentative && entries.some((other) => other.kind === "plugin" && other.module !== module),
+        offline,
+      });
+    },
+    load,
+    requirementsOf: ({ module, tree }) => readRequirements(module, tree.dir, limits),
   });
+  for (const warning of overruled) reporter.warn(warning);
+  return packages;
 }
 
 /** A lock that is taken as it is cannot follow a folder's changes. */
-function refuseMoves(lock: Lock, packages: ResolvedPackage[]): ResolvedPackage[] {
-  const moved = packages.find(({ locked }, index) => locked.commit !== lock.packages[index]?.commit);
+function refuseMoves(entries: LockedPackage[], packages: ResolvedPackage[]): ResolvedPackage[] {
+  const moved = packages.find(({ locked }, index) => locked.commit !== entries[index]?.commit);
   if (!moved) return packages;
   throw new AgentpackError("LOCK_STALE", `the files of \`${moved.module}\` changed, and no manifest declares it`, {
     hint: "Run `agentpack add` with its folder to pin them anew",
-  });
-}
-
-/** Like `Promise.all`, but the failure is that of the first in the list, not of the fastest. */
-async function inOrder<T>(work: Promise<T>[]): Promise<T[]> {
-  return (await Promise.allSettled(work)).map((result) => {
-    if (result.status === "rejected") throw result.reason;
-    return result.value;
   });
 }
 
@@ -113,9 +83,14 @@ export function describeChanges(before: LockedPackage[], after: LockedPackage[])
 function describeChange(old: LockedPackage | undefined, now: LockedPackage): string | undefined {
   if (!old) return `added ${now.module} at ${describePin(now)}`;
   if (old.commit !== now.commit) return `moved ${now.module} from ${describePin(old)} to ${describePin(now)}`;
-  if (old.url !== now.url) return `${now.module} now follows ${lockedRef(now) ?? now.url}`;
-  if (old.contentHash !== now.contentHash) return `recorded the content hash of ${now.module}`;
-  return old.direct === now.direct ? undefined : `${now.module} is now a direct dependency`;
+  if (old.cacheKey !== now.cacheKey || old.url !== now.url || old.ref !== now.ref) {
+    return `${now.module} now follows ${lockedRef(old) === lockedRef(now) ? now.url : (lockedRef(now) ?? now.url)}`;
+  }
+  if (old.contentHash !== now.contentHash)
+    return `recorded ${old.contentHash ? "a new" : "the"} content hash of ${now.module}`;
+  return old.direct === now.direct
+    ? undefined
+    : `${now.module} is ${now.direct ? "now" : "no longer"} a direct dependency`;
 }
 
 /** `1a2b3c4`, or `1a2b3c4 (v1.2.0)`. */

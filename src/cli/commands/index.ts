@@ -8,12 +8,14 @@ import { registerLock } from "./lock.ts";
 import { registerRemove } from "./remove.ts";
 import { registerStatus } from "./status.ts";
 import { registerSync } from "./sync.ts";
+import { registerUpdate } from "./update.ts";
 
 /** In the order of the help. */
 export const COMMANDS: ((program: Command, action: Action) => void)[] = [
   registerInit,
   registerAdd,
   registerRemove,
+  registerUpdate,
   registerLock,
   registerSync,
   registerList,

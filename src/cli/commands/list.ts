@@ -14,8 +14,8 @@ export function registerList(program: Command, action: Action): void {
     .option("--json", "print JSON")
     .addHelpText("after", examples("agentpack list", "agentpack list --json"))
     .action(
-      action(({ context, options, print, printJson }, flags: { json?: boolean }) => {
-        const packages = listPackages(context, findProject(context, options));
+      action(async ({ context, options, print, printJson }, flags: { json?: boolean }) => {
+        const packages = await listPackages(context, findProject(context, options));
         if (flags.json) printJson({ packages: packages.map(toJson) });
         else if (packages.length === 0) context.reporter.info("No packages are locked\nNext: agentpack add <package>");
         else print(...formatTable([["package", "kind", "commit", "required by"], ...packages.map(toRow)]));
@@ -23,12 +23,13 @@ export function registerList(program: Command, action: Action): void {
     );
 }
 
-function toRow({ locked, requiredBy, disabled }: ListedPackage): string[] {
-  const kind = disabled ? `${locked.kind} (disabled)` : locked.kind;
+function toRow({ locked, requiredBy, disabled, shadowedBy }: ListedPackage): string[] {
+  const note = disabled ? "disabled" : shadowedBy && `shadowed by ${shadowedBy}`;
+  const kind = note ? `${locked.kind} (${note})` : locked.kind;
   return [locked.module, kind, describePin(locked), requiredBy.join(", ") || "-"];
 }
 
-function toJson({ locked, requiredBy, disabled }: ListedPackage) {
+function toJson({ locked, requiredBy, disabled, shadowedBy }: ListedPackage) {
   return {
     module: locked.module,
     kind: locked.kind,
@@ -40,5 +41,6 @@ function toJson({ locked, requiredBy, disabled }: ListedPackage) {
     direct: locked.direct,
     required_by: requiredBy,
     disabled,
+    shadowed_by: shadowedBy ?? null,
   };
 }

@@ -1,0 +1,73 @@
+// Where a key stands in a TOML text that is known to parse. The parser reports places only for syntax errors.
+import { parse } from "smol-toml";
+import { asRecord } from "../base/values.ts";
+
+/** Array indexes are numbers. */
+export type KeyPath = readonly PropertyKey[];
+
+/** A table's header, or a key with its value. */
+interface Statement {
+  /** What the statement alone sets, from the top of the document. */
+  document: Record<string, unknown>;
+  tokens: RegExpExecArray[];
+}
+
+const TOKEN = /"""(?:\\.|[^\\])*?"{3,5}|'''.*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*'|#[^\n]*|[\w-]+|[^\s,]|\n/gs;
+
+/** `line 3, column 1` of the key, or of the nearest table above a key that is missing. */
+export function placeOfKey(text: string, path: KeyPath): string | undefined {
+  const names = path.filter((part) => typeof part === "string");
+  let best: { statement: Statement; depth: number } | undefined;
+  for (const statement of statementsOf(text)) {
+    const depth = depthOf(statement.document, names);
+    if (depth > (best?.depth ?? 0)) best = { statement, depth };
+  }
+  if (!best) return undefined;
+  const lines = text.slice(0, offsetOf(best.statement, names.slice(0, best.depth))).split("\n");
+  return `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
+}
+
+/** The keys of a top-level table in file order, which an object loses for keys such as `2024`. */
+export function keysInFileOrder(text: string, name: string, table: object): string[] {
+  const keys = Object.keys(table);
+  if (!keys.some((key) => /^\d+$/.test(key))) return keys;
+  return [...new Set(statementsOf(text).flatMap(({ document }) => Object.keys(asRecord(document[name]))))];
+}
+
+function statementsOf(text: string): Statement[] {
+  const statements: Statement[] = [];
+  let [header, start, depth] = ["", 0, 0];
+  let tokens: RegExpExecArray[] = [];
+  for (const token of `${text}\n`.matchAll(TOKEN)) {
+    const [word] = token;
+    if (word === "[" || word === "{") depth++;
+    if (word === "]" || word === "}") depth--;
+    if (word !== "\n" && !word.startsWith("#")) tokens.push(token);
+    if (word !== "\n" || depth > 0) continue;
+    const source = `${text.slice(start, token.index)}\n`;
+    const isHeader = tokens[0]?.[0] === "[";
+    if (tokens.length > 0) statements.push({ document: parse(isHeader ? source : header + source), tokens });
+    if (isHeader) header = source;
+    [start, tokens] = [token.index + 1, []];
+  }
+  return statements;
+}
+
+function depthOf(value: unknown, [name, ...rest]: string[]): number {
+  const table = asRecord(value);
+  return name !== undefined && Object.hasOwn(table, name) ? 1 + depthOf(table[name], rest) : 0;
+}
+
+/** The statement spells only the end of the path, so the names that its header gave are passed over. */
+function offsetOf({ tokens }: Statement, names: string[]): number {
+  const isHeader = tokens[0]?.[0] === "[";
+  const keys = tokens.filter(
+    (token, index) => /^["'\w-]/.test(token[0]) && (isHeader || /^[.=]$/.test(tokens[index + 1]?.[0] ?? "")),
+  );
+  const spelled = keys.map(([word]) => (/^["']/.test(word) ? parse(`key = ${word}`).key : word));
+  let found = 0;
+  for (const name of names.slice(names.indexOf(String(spelled[0])) + 1)) {
+    found = Math.max(found, spelled.indexOf(name, found + 1));
+  }
+  return keys[found]?.index ?? 0;
+}

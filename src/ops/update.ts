@@ -1,0 +1,41 @@
+import { hasCode } from "../base/errors.ts";
+import type { Context } from "../model/context.ts";
+import type { Lock } from "../model/lockfile.ts";
+import type { Manifest } from "../model/manifest.ts";
+import { githubModuleId, parseGithubName } from "../model/module-id.ts";
+import type { Project } from "../model/project.ts";
+import { findDependency } from "../resolve/find-dependency.ts";
+import { type ProjectChange, withProject } from "./project.ts";
+import { stageProject } from "./sync.ts";
+
+export interface UpdateOptions {
+  sync: boolean;
+  mode?: string;
+}
+
+/** Moves the floating pins of the named packages, or of all. It returns one line for each change to the lock. */
+export function updatePackages(
+  context: Context,
+  project: Project,
+  typed: string[],
+  options: UpdateOptions,
+): Promise<string[]> {
+  function findModule(text: string, manifest: Manifest, lock: Lock): string {
+    try {
+      return findDependency(context, project, manifest, text).module;
+    } catch (error) {
+      const name = parseGithubName(text);
+      const ids = [text, name && githubModuleId(name)];
+      const indirect = lock.packages.find(({ module }) => ids.includes(module));
+      if (indirect && hasCode(error, "NOT_A_DEPENDENCY", "USAGE")) return indirect.module;
+      throw error;
+    }
+  }
+
+  const move: ProjectChange["move"] =
+    typed.length === 0 ? "all" : (manifest, lock) => typed.map((text) => findModule(text, manifest, lock));
+  return withProject(context, project, { move, relock: true }, (state) => {
+    if (options.sync) stageProject(context, state, options);
+    return state.changes;
+  });
+}
