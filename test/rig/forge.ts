@@ -15,6 +15,10 @@ export async function startForge(dir) {
   const faults = [];
   const server = createServer((request, response) => {
     forge.requests.push(request.url);
+    forge.logins.push(request.headers.authorization);
+    if (forge.login && request.headers.authorization !== forge.login) {
+      return send(response, { status: 401, headers: { "www-authenticate": 'Basic realm="forge"' } });
+    }
     const fault = faults.find(({ pattern, times }) => times > 0 && request.url.match(pattern));
     if (fault) fault.times--;
     answer(request).then(
@@ -28,6 +32,10 @@ export async function startForge(dir) {
     url: `http://127.0.0.1:${server.address().port}`,
     /** The path of every request so far. */
     requests: [],
+    /** The `Authorization` header of every request so far. */
+    logins: [],
+    /** When set, the one `Authorization` header that is let in. */
+    login: undefined,
     downloads: () => forge.requests.filter((path) => path.endsWith(".tar.gz")),
     repo(slug) {
       const key = slug.toLowerCase();

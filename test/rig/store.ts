@@ -19,15 +19,17 @@ export const test = base.extend({
       warn: (text) => warnings.push(text),
       progress: (_, work) => work(() => {}),
     };
+    function context(overrides) {
+      const env = { ...defaults, ...overrides };
+      return { cwd: root, env, home: locateHome(env, root), reporter };
+    }
     return use({
+      context,
       root,
       cache,
       warnings,
       /** The store of a new command. */
-      open(overrides) {
-        const env = { ...defaults, ...overrides };
-        return openStore({ cwd: root, env, home: locateHome(env, root), reporter }, root);
-      },
+      open: (overrides) => openStore(context(overrides), root),
       /** Whatever is in the cache's folders for trees and for work in progress. */
       stored: () =>
         ["trees", "tmp"].flatMap((name) => (existsSync(join(cache, name)) ? readdirSync(join(cache, name)) : [])),
