@@ -103,9 +103,3 @@ function placeOf(pin: Pin): Pick<LockedPackage, "url" | "owner" | "repo" | "path
     return { url: withoutCredentials(source.url), owner: "", repo: "", path: source.path, ref };
   return { url: githubUrl(source, ref), owner: source.owner, repo: source.repo, path: source.path };
 }
-
-export function unsupported(what: string, reason: string): AgentpackError {
-  return new AgentpackError("SOURCE_UNSUPPORTED", `\`${what}\` ${reason}, which this agentpack cannot fetch`, {
-    hint: "Clone it, and add the package's folder by its path",
-  });
-}

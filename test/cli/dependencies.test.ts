@@ -176,7 +176,7 @@ describe("pins", () => {
     );
     expect(new Set(bodies)).toEqual(new Set(["The first text.\n"]));
 
-    await clone.succeed("lock", "--update");
+    await clone.succeed("update", "acme/kit");
     expect(await listed(clone)).toMatchObject([{ commit: repo.head }]);
   });
 

@@ -98,3 +98,57 @@ test("any text survives, and packages sort by their bytes", () => {
   });
   fc.assert(property, { seed: 1, numRuns: 50 });
 });
+
+test("any mix of entries and records is read as it was written", () => {
+  const text = fc.string({ minLength: 1 });
+  const hex = (digits) =>
+    fc.string({ unit: fc.constantFrom(..."0123456789abcdef"), minLength: digits, maxLength: digits });
+  const some = (required, optional) =>
+    fc.record({ ...required, ...optional }, { requiredKeys: Object.keys(required), noNullPrototype: true });
+  const sorted = (entry, key) =>
+    fc
+      .uniqueArray(entry, { selector: (one) => one[key], minLength: 1, maxLength: 3 })
+      .map((all) => all.toSorted((a, b) => (a[key] < b[key] ? -1 : 1)));
+  const [yes, one] = [fc.constant(true), fc.constantFrom];
+  const hash = fc
+    .tuple(one("v1", "v2", "resolved-v1"), hex(64))
+    .map(([scheme, digest]) => `sha256-tree-${scheme}:${digest}`);
+  const place = {
+    url: one("file:../a", "agentpack-local:a/b", "ssh://git.example/a"),
+    owner: one("", "path"),
+    repo: text,
+    path: text,
+  };
+  const entry = some(
+    { module: text, direct: fc.boolean(), kind: one("plugin", "skill"), ...place, commit: hex(40), cacheKey: hex(64) },
+    { contentHash: hash, name: text, ref: text, plugin: text },
+  );
+  const tree = sorted(
+    some({ path: text }, { version: text, optional: yes, os: fc.array(text, { minLength: 1 }) }),
+    "path",
+  );
+  const server = some(
+    {
+      name: text,
+      source: one("plugin", ".agents"),
+      launcher: one("npm", "remote"),
+      status: one("pinned"),
+      definition: text,
+    },
+    { host: text, allow_unpinned: yes, install_scripts: yes, tree },
+  );
+  const lock = some(
+    {
+      name: text,
+      version: text,
+      disabledPlugins: fc.array(hex(16)),
+      packages: sorted(entry, "module"),
+      servers: sorted(server, "name"),
+    },
+    {},
+  );
+  fc.assert(
+    fc.property(lock, (value) => void expect(parse(formatLock(value))).toEqual(value)),
+    { seed: 1, numRuns: 50 },
+  );
+});

@@ -95,6 +95,29 @@ describe("reading", () => {
   });
 
   test.for([
+    ['# name = 1\r\ndescription = """\r\nname = [\r\n"""\r\n  name = 1', "line 5, column 3: `name` must"],
+    [
+      "[dependencies]\nkit = { git = 'tga', tga = 'v1' }",
+      "line 2, column 22: unknown key `dependencies.kit.tga` (did you mean `tag`?)",
+    ],
+    ["[dependencies.'a.b']\npath = 'x'\n\"brnch\" = 'x'", "line 3, column 1: unknown key"],
+    ["[modes.a]\nenable = [\n  'x', # ]\n]\n[modes.b]\nenable = [1]", "line 6, column 1: `modes.b.enable[0]`"],
+    ["[mcp.servers.a]\ncommand = 'a'\n[mcp.servers.b]", "line 3, column 14: `mcp.servers.b` needs"],
+    ["mcp.servers.a.url = 'u'\nmcp.servers.a.oauth.callback_port = 0", "line 2, column 21"],
+    ["[[modes]]\nbase = 'all'", "line 1, column 3: `modes` must be a table"],
+  ])("the error for %j names its place", ([text, message]) => {
+    expect(() => parseManifest(text)).toThrow(message);
+  });
+
+  test("a warning names its place, and the nearest key if one is near", () => {
+    expect(parseManifest("colour = 1\n[dependancies]\n[modes.a]\n disabled = []").warnings).toEqual([
+      "agentpack.toml: line 4, column 2: unknown key `modes.a.disabled` is ignored (did you mean `disable`?)",
+      "agentpack.toml: line 1, column 1: unknown key `colour` is ignored",
+      "agentpack.toml: line 2, column 2: unknown key `dependancies` is ignored (did you mean `dependencies`?)",
+    ]);
+  });
+
+  test.for([
     ["UTF-8 with a mark", (text) => Buffer.from(`\ufeff${text}`)],
     ["UTF-16", (text) => Buffer.from(`\ufeff${text}`, "utf16le")],
     ["big-endian UTF-16", (text) => Buffer.from(`\ufeff${text}`, "utf16le").swap16()],
