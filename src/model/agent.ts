@@ -14,6 +14,8 @@ export interface Agent<S extends Setup = Setup> {
   commandLine: CommandLine;
   /** The kinds that it has no way to load, each with the reason. */
   lacks?: Partial<Record<Kind, string>>;
+  /** The folders of a project's `.agents/` that it reads by itself. Their items are not staged for it again. */
+  readsInOverlay?: string[];
   naming: Naming;
   /** Finds what the user already has. The result is JSON, and holds no secret unless the plan needs it. */
   survey(look: Look): S;

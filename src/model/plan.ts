@@ -9,6 +9,8 @@ export interface StagedPackage {
   /** Its mode-filtered copy, shared by all agents. Plugin-root variables stand for `tree.dir`. */
   tree: Tree;
   dataDir: string;
+  /** Set for the overlay's folder of one agent. */
+  agent?: string;
 }
 
 /** An item that the mode selects, with the name that it keeps after clashes between packages are settled. */

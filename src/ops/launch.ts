@@ -19,17 +19,19 @@ import {
 } from "../launch/start.ts";
 import type { Agent } from "../model/agent.ts";
 import type { Context } from "../model/context.ts";
+import type { Inventory } from "../model/plan.ts";
 import { applyGeneration, applyTrees, pointLink } from "../stage/apply.ts";
 import { collectStaging } from "../stage/collect.ts";
 import { type Stage, serverVariables, stableNameOf, surveyFor } from "../stage/generation.ts";
 import { openLook, type WatchedLook } from "../stage/look.ts";
+import { OVERLAY_SWITCH } from "../stage/overlay.ts";
 import { listFolders, readFolderRecord, recordFile } from "../stage/records.ts";
 import { openScratch } from "../stage/scratch.ts";
 import { findProject, lockProject, type ProjectState, withProject } from "./project.ts";
 import { openStage, reportMended } from "./sync.ts";
 
 /** The switches that change what a launch does before it looks at the agent. */
-const WATCHED_VARIABLES = ["AGENTPACK_STAGING_ROOT", "AGENTPACK_REQUIRE_VERIFIED"];
+const WATCHED_VARIABLES = ["AGENTPACK_STAGING_ROOT", "AGENTPACK_REQUIRE_VERIFIED", OVERLAY_SWITCH];
 
 export async function launch(context: Context, agent: Agent, line: LaunchLine, address: RecordAddress): Promise<Exit> {
   const { env, reporter } = context;
@@ -85,7 +87,11 @@ function prepare(context: Context, state: ProjectState, agent: Agent, line: Laun
   const { generation, facts } = applied;
   const { link } = facts.launch;
   if (link) pointLink(link, generation.dir);
-  const warnings = [...state.warnings, ...unsetWarnings(stage, look), ...(facts.launch.warnings ?? [])].map(printable);
+  const warnings = [
+    ...state.warnings,
+    ...unsetWarnings(stage.inventory.forAgent(agent.id), look),
+    ...(facts.launch.warnings ?? []),
+  ].map(printable);
   for (const warning of warnings) context.reporter.warn(warning);
   const ticket: Ticket = {
     title: agent.title,
@@ -99,6 +105,7 @@ function prepare(context: Context, state: ProjectState, agent: Agent, line: Laun
     stampOf(recordFile(stage.layout, generation.dir)),
     ...(link ? [stampOf(link)] : []),
     ...state.project.stamps,
+    ...stage.stamps,
     ...look.stamps,
     ...state.packages.flatMap(({ tree }) => tree.stamps),
     ...[...trees, applied].flatMap(({ record }) => record.files),
@@ -116,7 +123,7 @@ function prepare(context: Context, state: ProjectState, agent: Agent, line: Laun
   };
 }
 
-function unsetWarnings({ inventory }: Stage, look: WatchedLook): string[] {
+function unsetWarnings(inventory: Inventory, look: WatchedLook): string[] {
   const missing = serverVariables(inventory).filter(
     ({ name, fallback }) => fallback === undefined && !look.isSet(name),
   );

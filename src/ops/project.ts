@@ -2,6 +2,7 @@ import { realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { isSwitchedOn } from "../base/env.ts";
+import { sweepDrafts } from "../base/drafts.ts";
 import { AgentpackError } from "../base/errors.ts";
 import { withFileLock } from "../base/file-lock.ts";
 import { ifExists } from "../base/files.ts";
@@ -94,7 +95,11 @@ export function withProject<T>(
 
 /** Several workspaces may share one root, so the lock goes by the root. Take it before any other. */
 export function lockProject<T>({ home, reporter }: Context, { root }: Project, work: () => Promise<T> | T): Promise<T> {
-  return withFileLock(join(home.state, "locks", `${pathHash(root)}.lock`), work, () =>
+  const sweepAndWork = () => {
+    sweepDrafts(root, (name) => [MANIFEST_FILE, LOCK_FILE].some((file) => name.startsWith(`.${file}.`)));
+    return work();
+  };
+  return withFileLock(join(home.state, "locks", `${pathHash(root)}.lock`), sweepAndWork, () =>
     reporter.info("Waiting for another agentpack command in this project"),
   );
 }

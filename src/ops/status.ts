@@ -2,8 +2,7 @@ import type { Agent } from "../model/agent.ts";
 import type { Context } from "../model/context.ts";
 import type { Delivery } from "../model/plan.ts";
 import type { Project } from "../model/project.ts";
-import { generationFor, surveyFor } from "../stage/generation.ts";
-import { openLook } from "../stage/look.ts";
+import { generationsFor } from "../stage/generation.ts";
 import { withProject } from "./project.ts";
 import { openStage } from "./sync.ts";
 
@@ -11,7 +10,6 @@ import { openStage } from "./sync.ts";
 export function status(context: Context, project: Project, agents: Agent[], mode?: string): Promise<Delivery[]> {
   return withProject(context, project, { write: false }, (state) => {
     const stage = openStage(context, state, mode);
-    const look = openLook(context.env, project.workspace);
-    return agents.flatMap((agent) => generationFor(stage, surveyFor(stage, agent, look)).plan().report);
+    return generationsFor(stage, agents).flatMap(({ plan }) => plan().report);
   });
 }

@@ -1,24 +1,71 @@
 import { basename } from "node:path";
 import { AGENTS } from "../agents/registry.ts";
+import { AgentpackError } from "../base/errors.ts";
 import type { Context } from "../model/context.ts";
 import type { Delivery } from "../model/plan.ts";
 import type { Project } from "../model/project.ts";
 import { DEFAULT_MODE } from "../model/selectors.ts";
 import { type Applied, applyGeneration, applyTrees } from "../stage/apply.ts";
 import { collectStaging } from "../stage/collect.ts";
-import { type Stage, surveyFor } from "../stage/generation.ts";
+import { generationsFor, type Stage, surveyFor } from "../stage/generation.ts";
 import { takeInventory } from "../stage/inventory.ts";
 import { layoutOf } from "../stage/layout.ts";
 import { openLook } from "../stage/look.ts";
-import { type ProjectState, withProject } from "./project.ts";
+import { scanOverlay } from "../stage/overlay.ts";
+import { inspectStaging } from "../stage/verify.ts";
+import { type ProjectChange, type ProjectState, withProject } from "./project.ts";
 
 export interface Staged {
   stage: Stage;
   report: Delivery[];
 }
 
-export function sync(context: Context, project: Project, options: { mode?: string }): Promise<Staged> {
-  return withProject(context, project, {}, (state) => stageProject(context, state, options));
+export interface SyncOptions {
+  mode?: string;
+  frozen?: boolean;
+  updateLock?: boolean;
+  repair?: boolean;
+}
+
+const DRIFT_SHOWN = 40;
+
+export function sync(context: Context, project: Project, options: SyncOptions): Promise<Staged> {
+  return withProject(context, project, changeOf(options), (state) => stageProject(context, state, options));
+}
+
+/** What `sync` would change in the lock and in staging. */
+export function previewSync(context: Context, project: Project, options: SyncOptions) {
+  return withProject(context, project, { ...changeOf(options), write: false }, (state) => {
+    const stage = openStage(context, state, options.mode);
+    const generations = generationsFor(stage, AGENTS);
+    const { unstaged, drift } = inspectStaging(stage, generations);
+    const agents = generations.filter(({ dir }) => unstaged.includes(dir)).map(({ survey }) => survey.agent.id);
+    return { changes: state.changes, agents, drift };
+  });
+}
+
+/** Fails unless the lock, the cache and the staged files agree. Gives the number of packages. */
+export function verifyProject(context: Context, project: Project, { mode }: SyncOptions): Promise<number> {
+  return withProject(context, project, { write: false, offline: true, frozen: true }, (state) => {
+    const stage = openStage(context, state, mode);
+    const { unstaged, drift } = inspectStaging(stage, generationsFor(stage, AGENTS));
+    // A launch stages for its own agent alone, so only the shared trees have to be there.
+    const neverStaged = stage.inventory.packages.filter(({ tree }) => unstaged.includes(tree.dir));
+    const problems = [
+      ...neverStaged.map(({ module }) => `not staged: ${module}`),
+      ...drift.map(({ state, path }) => `${state}: ${path}`),
+    ];
+    if (problems.length === 0) return state.packages.length;
+    const more = problems.length > DRIFT_SHOWN ? [`and ${problems.length - DRIFT_SHOWN} more`] : [];
+    const message = ["the staged files do not match what is locked", ...problems.slice(0, DRIFT_SHOWN), ...more];
+    throw new AgentpackError("STAGING_DRIFT", message.join("\n  "), {
+      hint: "Run `agentpack sync` to stage them again",
+    });
+  });
+}
+
+function changeOf({ frozen, updateLock, repair }: SyncOptions): ProjectChange {
+  return { frozen, repair, ...(updateLock && { move: "all", relock: true }) };
 }
 
 /** Stages a mode for every agent, and clears away what it replaces. */
@@ -40,9 +87,14 @@ export function stageProject(context: Context, state: ProjectState, { mode }: { 
 /** Reads the packages and applies the mode. It writes nothing. */
 export function openStage(context: Context, state: ProjectState, mode = DEFAULT_MODE): Stage {
   const layout = layoutOf(context, state.project);
-  const inventory = takeInventory(context, state, layout, mode);
+  const overlay = scanOverlay(
+    context,
+    state.project.workspace,
+    AGENTS.map(({ id }) => id),
+  );
+  const inventory = takeInventory(context, { ...state, overlay }, layout, mode);
   for (const warning of inventory.warnings) context.reporter.warn(warning);
-  return { context, project: state.project, layout, inventory };
+  return { context, project: state.project, layout, inventory, stamps: overlay.stamps };
 }
 
 export function reportMended({ reporter }: Context, applied: Applied[]): void {

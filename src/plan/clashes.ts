@@ -35,7 +35,7 @@ export function settleClashes(offers: Offer[], rules: ClashRules): Inventory {
     const [holder] = rivals;
     const twin = rivals.find((rival) => areIdentical(rival, item, rules));
     if (twin) displaced.push({ item, by: twin, isIdentical: true });
-    else if (holder && PROJECT_LAYERS.includes(holder.package) && holder.package !== item.package) {
+    else if (holder && PROJECT_LAYERS.includes(holder.package) && holder.from !== item.from) {
       displaced.push({ item, by: holder, isIdentical: false });
       if (item.kind === "mcp")
         rules.warn(`the server \`${item.name}\` of ${holder.package} replaces that of ${item.package}`);

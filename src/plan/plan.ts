@@ -1,5 +1,6 @@
 import type { Agent, Setup } from "../model/agent.ts";
-import type { Inventory, Plan, PlanSettings } from "../model/plan.ts";
+import type { Inventory, Placed, Plan, PlanSettings } from "../model/plan.ts";
+import { OVERLAY } from "../model/selectors.ts";
 import { createDraft } from "./draft.ts";
 import { createLedger } from "./ledger.ts";
 
@@ -12,6 +13,11 @@ export function planFor(agent: Agent, inventory: Inventory, setup: Setup, settin
   }
 
   const items = inventory.items.filter((item) => {
+    if (findsByItself(agent, item)) {
+      ledger.deliver(item, "native", item.alias);
+      ledger.note(item, `the agent reads it from ${OVERLAY}/ by itself`);
+      return false;
+    }
     const isUsers = setup.taken[item.kind]?.some((name) => name.toLowerCase() === item.alias.toLowerCase());
     const reason =
       agent.lacks?.[item.kind] ?? (isUsers && `you have your own \`${item.alias}\`; rename that to get this one`);
@@ -27,4 +33,8 @@ export function planFor(agent: Agent, inventory: Inventory, setup: Setup, settin
   });
   const launch = agent.plan(draft, setup);
   return { files, launch, report: ledger.report([...inventory.items, ...inventory.displaced.map(({ item }) => item)]) };
+}
+
+function findsByItself({ readsInOverlay = [] }: Agent, { from, path }: Placed): boolean {
+  return from.module === OVERLAY && !from.agent && readsInOverlay.some((entry) => `${path}/`.startsWith(`${entry}/`));
 }

@@ -1,6 +1,7 @@
 // Makes the disk agree with a plan. The caller holds the project's lock.
 import { existsSync, lstatSync, mkdirSync, readlinkSync, renameSync, utimesSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { sweepDrafts } from "../base/drafts.ts";
 import { AgentpackError } from "../base/errors.ts";
 import { draftPath, ifExists, removeTree } from "../base/files.ts";
 import { isCurrent } from "../base/stamps.ts";
@@ -9,7 +10,8 @@ import type { PlannedFile } from "../model/plan.ts";
 import { createLink, type Drift, findDrift, mendDrift, publishFolder, stampFiles, stampFolders } from "./folder.ts";
 import { type Generation, generationFor, type Stage, type Survey, stableNameOf } from "./generation.ts";
 import { filesOfPackage } from "./inventory.ts";
-import type { Layout } from "./layout.ts";
+import { rememberProject } from "./known-projects.ts";
+import { type Layout, stagingRootOf } from "./layout.ts";
 import {
   type FolderRecord,
   type GenerationFacts,
@@ -34,10 +36,11 @@ export interface AppliedGeneration extends Applied {
   facts: GenerationFacts;
 }
 
-export function applyTrees({ layout, inventory }: Stage, options: ApplyOptions): Applied[] {
+export function applyTrees({ context, project, layout, inventory }: Stage, options: ApplyOptions): Applied[] {
+  rememberProject(project, stagingRootOf(context));
   const inUse = treesOf(layout, leasedGenerations(layout.leases));
   return inventory.packages.map((staged) => {
-    if (staged.content.items.some(({ kind }) => kind === "hook" || kind === "mcp" || kind === "lsp"))
+    if (staged.items.some(({ kind }) => kind === "hook" || kind === "mcp" || kind === "lsp"))
       mkdirSync(staged.dataDir, { recursive: true });
     const removesAdded = options.removesAdded && !inUse.has(basename(staged.tree.dir));
     return applyFolder(layout, staged.tree.dir, removesAdded, () => ({ files: filesOfPackage(staged) }));
@@ -74,6 +77,7 @@ export function pointLink(link: string, target: string): void {
     });
   }
   mkdirSync(dirname(link), { recursive: true });
+  sweepDrafts(dirname(link));
   const draft = draftPath(dirname(link));
   createLink(draft, target);
   // Windows does not rename over a junction.

@@ -2,11 +2,12 @@
 import { basename, join } from "node:path";
 import { isSwitchedOn } from "../base/env.ts";
 import { sha256 } from "../base/hash.ts";
+import type { Stamp } from "../base/stamps.ts";
 import { unique } from "../base/values.ts";
 import { referencesIn, textsOf } from "../mcp/variables.ts";
 import type { Agent, Look, Setup } from "../model/agent.ts";
 import type { Context } from "../model/context.ts";
-import type { Plan } from "../model/plan.ts";
+import type { Inventory, Plan } from "../model/plan.ts";
 import type { Project } from "../model/project.ts";
 import { DATA_VARIABLES, ROOT_VARIABLES } from "../model/roots.ts";
 import { DEFAULT_MODE } from "../model/selectors.ts";
@@ -14,6 +15,7 @@ import { withPlainReferences } from "../packages/server-definition.ts";
 import { planFor } from "../plan/plan.ts";
 import type { ModeInventory } from "./inventory.ts";
 import type { Layout } from "./layout.ts";
+import { openLook } from "./look.ts";
 
 /** What is the same for every agent of one command. */
 export interface Stage {
@@ -21,6 +23,8 @@ export interface Stage {
   project: Project;
   layout: Layout;
   inventory: ModeInventory;
+  /** Of the overlay. */
+  stamps: Stamp[];
 }
 
 /** An agent's inputs. */
@@ -40,8 +44,14 @@ export interface Generation {
   plan(): Plan;
 }
 
+/** The generations that these agents would get now. */
+export function generationsFor(stage: Stage, agents: Agent[]): Generation[] {
+  const look = openLook(stage.context.env, stage.project.workspace);
+  return agents.map((agent) => generationFor(stage, surveyFor(stage, agent, look)));
+}
+
 export function surveyFor({ context, inventory }: Stage, agent: Agent, look: Look): Survey {
-  const remoteVariables = serverVariables(inventory).filter(({ isRemote }) => isRemote);
+  const remoteVariables = serverVariables(inventory.forAgent(agent.id)).filter(({ isRemote }) => isRemote);
   const inputs = {
     setup: agent.survey(look),
     keepAttribution: isSwitchedOn(look.env("AGENTPACK_KEEP_ATTRIBUTION")),
@@ -73,7 +83,7 @@ export function generationFor(stage: Stage, survey: Survey, slot = 1): Generatio
     stableName,
     dir,
     plan() {
-      plan ??= planFor(agent, inventory, setup, settings);
+      plan ??= planFor(agent, inventory.forAgent(agent.id), setup, settings);
       return plan;
     },
   };
@@ -85,7 +95,7 @@ export function stableNameOf({ project, inventory }: Stage, slot: number): strin
 }
 
 /** Each use of one of the user's variables by a server. */
-export function serverVariables({ items }: ModeInventory) {
+export function serverVariables({ items }: Inventory) {
   return items.flatMap((item) =>
     item.kind !== "mcp"
       ? []

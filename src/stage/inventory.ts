@@ -1,7 +1,8 @@
-// Reads a project's packages and applies a mode: everything about a plan that is the same for all agents.
+// Reads a project's packages and applies a mode: everything about a plan that does not depend on an agent's ways.
 import { readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { sha256 } from "../base/hash.ts";
+import { unique } from "../base/values.ts";
 import type { Context } from "../model/context.ts";
 import type { Item, PackageContent } from "../model/items.ts";
 import { limitsFrom } from "../model/limits.ts";
@@ -10,67 +11,93 @@ import type { Inventory, Placed, PlannedFile, StagedPackage } from "../model/pla
 import { MANIFEST_FILE, type Project } from "../model/project.ts";
 import { findMode, OVERLAY, type Selection, selectionOf } from "../model/selectors.ts";
 import type { VerifiedTree } from "../model/tree.ts";
-import { readPackage } from "../packages/read.ts";
+import { readOverlay, readPackage } from "../packages/read.ts";
 import { type Offer, settleClashes } from "../plan/clashes.ts";
 import { entriesAt } from "../plan/copies.ts";
 import type { Layout } from "./layout.ts";
+import type { Overlay } from "./overlay.ts";
 
 export interface Sources {
   project: Project;
   manifest: Manifest;
   packages: { module: string; tree: VerifiedTree }[];
+  overlay: Overlay;
 }
 
-export interface ModeInventory extends Inventory {
+export interface ModeInventory {
   mode: string;
+  /** Those that have a selected item. */
   packages: SelectedPackage[];
+  /** The same for every agent that has no folder of its own in the overlay. */
+  forAgent(agent: string): Inventory;
   /** Stands for everything that the items were made from. */
   digest: string;
   warnings: string[];
 }
 
-export interface SelectedPackage extends StagedPackage {
+export interface ReadPackage {
+  module: string;
+  /** Set for the overlay's folder of one agent. */
+  agent?: string;
   content: PackageContent;
   source: VerifiedTree;
 }
 
+export interface SelectedPackage extends StagedPackage, ReadPackage {
+  items: Item[];
+}
+
 export function takeInventory(context: Context, sources: Sources, layout: Layout, mode: string): ModeInventory {
   const selection = selectionOf(findMode(sources.manifest.modes, mode));
-  const limits = limitsFrom(context.env);
-  const warnings: string[] = [];
-  const packages = sources.packages.map(({ module, tree }) =>
-    select(module, tree, readPackage(tree, module, limits), selection, layout),
-  );
-  for (const { module, content } of packages)
-    warnings.push(...content.warnings.map((warning) => `${module}: ${warning}`));
-
-  const offers: Offer[] = [
-    ...packages.flatMap((from) =>
-      from.content.items.filter((item) => isSelected(item, selection)).map((item) => ({ item, from })),
-    ),
-    ...manifestServers(sources, layout).filter(({ item }) => selection.server(item.name)),
+  const all = readPackages(context, sources).map((read) => select(read, selection, layout));
+  const packages = all.filter(({ items }) => items.length > 0);
+  const servers = manifestServers(sources, layout).filter(({ item }) => selection.server(item.name));
+  const warnings = [
+    ...sources.overlay.warnings,
+    ...all.flatMap(({ module, content }) => content.warnings.map((warning) => `${module}: ${warning}`)),
   ];
-  const { items, displaced } = settleClashes(offers, {
-    haveSameFiles: (a, b) => digestOfSkill(a, packages) === digestOfSkill(b, packages),
-    warn: (message) => warnings.push(message),
-  });
-  const isSwitchedOff = (item: Placed) =>
-    item.kind === "mcp" && sources.manifest.servers.get(item.name)?.disabled && item.package === MANIFEST_FILE;
 
+  function settle(agent: string | undefined): Inventory {
+    const offers = packages
+      .filter((from) => from.agent === undefined || from.agent === agent)
+      .flatMap((from) => from.items.map((item): Offer => ({ item, from })));
+    const { items, displaced } = settleClashes([...offers, ...servers], {
+      haveSameFiles: (a, b) => digestOfSkill(a, packages) === digestOfSkill(b, packages),
+      warn: (message) => warnings.push(message),
+    });
+    const isOn = (item: Placed) => item.package !== MANIFEST_FILE || !sources.manifest.servers.get(item.name)?.disabled;
+    return { items: items.filter(isOn), displaced: displaced.filter(({ by }) => isOn(by)) };
+  }
+
+  const common = settle(undefined);
+  const special = new Map(packages.flatMap(({ agent }) => (agent ? [[agent, settle(agent)]] : [])));
   const parts = [
-    limits,
-    [...sources.manifest.servers],
+    limitsFrom(context.env),
     sources.project.root,
-    offers.map(({ item, from }) => [from.tree.dir, item.kind, item.name]),
+    [...sources.manifest.servers].filter(([name]) => selection.server(name)),
+    packages.map(({ tree, items }) => [tree.dir, items.map(({ kind, name }) => `${kind} ${name}`)]),
   ];
   return {
     mode,
-    items: items.filter((item) => !isSwitchedOff(item)),
-    displaced: displaced.filter(({ by }) => !isSwitchedOff(by)),
-    packages: packages.filter((from) => offers.some((offer) => offer.from === from)),
+    packages,
+    forAgent: (agent) => special.get(agent) ?? common,
     digest: sha256(JSON.stringify(parts)),
-    warnings,
+    warnings: unique(warnings),
   };
+}
+
+/** The packages in manifest order, then the overlay. */
+export function readPackages({ env }: Context, { packages, overlay }: Sources): ReadPackage[] {
+  const limits = limitsFrom(env);
+  return [
+    ...packages.map(({ module, tree }) => ({ module, source: tree, content: readPackage(tree, module, limits) })),
+    ...overlay.parts.map(({ agent, tree }) => ({
+      module: OVERLAY,
+      agent,
+      source: tree,
+      content: readOverlay(tree, limits),
+    })),
+  ];
 }
 
 /** The files of a package's staged copy. */
@@ -82,24 +109,18 @@ export function filesOfPackage({ tree, source }: SelectedPackage): PlannedFile[]
   );
 }
 
-function select(
-  module: string,
-  source: VerifiedTree,
-  content: PackageContent,
-  selection: Selection,
-  layout: Layout,
-): SelectedPackage {
-  const entries = source.entries.filter(({ path }) => selection.file(module, path));
+function select(read: ReadPackage, selection: Selection, layout: Layout): SelectedPackage {
+  const { module, agent, source, content } = read;
+  const isOn = (path: string) => selection.file(module, agent ? `${agent}/${path}` : path);
+  const entries = source.entries.filter(({ path }) => isOn(path));
   const listing = entries.map((entry) => `${entry.path}\0${entry.type === "file" && entry.executable}\0`).join("");
-  const dir = join(layout.trees, sha256(`${module}\0${source.contentHash}\0${listing}`).slice(0, 12));
-  return { module, name: content.name, tree: { dir, entries }, dataDir: dataDirOf(module, layout), content, source };
-}
-
-function isSelected(item: Item, selection: Selection): boolean {
-  // Servers can be defined in several files, so one path stands for them all.
-  if (item.kind === "mcp")
-    return selection.server(item.name) && (item.package === OVERLAY || selection.file(item.package, "mcp.json"));
-  return selection.file(item.package, item.kind === "lsp" ? ".lsp.json" : item.path);
+  const dir = join(layout.trees, sha256(`${module}\0${agent}\0${source.contentHash}\0${listing}`).slice(0, 12));
+  const items = content.items.filter((item) => {
+    // Servers can be defined in several files, so one path stands for them all.
+    if (item.kind === "mcp") return selection.server(item.name) && isOn("mcp.json");
+    return isOn(item.kind === "lsp" ? ".lsp.json" : item.path);
+  });
+  return { ...read, name: content.name, tree: { dir, entries }, dataDir: dataDirOf(module, layout), items };
 }
 
 function manifestServers({ project, manifest }: Sources, layout: Layout): Offer[] {

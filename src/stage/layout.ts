@@ -16,9 +16,9 @@ export interface Layout {
   pluginData: string;
 }
 
-export function layoutOf({ env, cwd }: Context, { stateDir }: Pick<Project, "stateDir">): Layout {
-  const moved = env.AGENTPACK_STAGING_ROOT;
-  const base = moved ? resolve(cwd, moved, basename(stateDir)) : stateDir;
+export function layoutOf(context: Context, { stateDir }: Pick<Project, "stateDir">): Layout {
+  const moved = stagingRootOf(context);
+  const base = moved ? join(moved, basename(stateDir)) : stateDir;
   const stagingDir = join(base, "s");
   return {
     stagingDir,
@@ -29,4 +29,8 @@ export function layoutOf({ env, cwd }: Context, { stateDir }: Pick<Project, "sta
     scratch: join(stateDir, "scratch"),
     pluginData: join(stateDir, "plugin-data"),
   };
+}
+
+export function stagingRootOf({ env, cwd }: Context): string | undefined {
+  return env.AGENTPACK_STAGING_ROOT ? resolve(cwd, env.AGENTPACK_STAGING_ROOT) : undefined;
 }

@@ -1,37 +1,47 @@
 import { join } from "node:path";
-import { requireAgent } from "../../src/agents/registry.ts";
+import { AGENTS, requireAgent } from "../../src/agents/registry.ts";
 import { newManifestText, parseManifest } from "../../src/model/manifest.ts";
 import { applyGeneration, applyTrees } from "../../src/stage/apply.ts";
 import { surveyFor } from "../../src/stage/generation.ts";
 import { takeInventory } from "../../src/stage/inventory.ts";
 import { layoutOf } from "../../src/stage/layout.ts";
 import { openLook } from "../../src/stage/look.ts";
+import { scanOverlay } from "../../src/stage/overlay.ts";
 import { REPOSITORY, writeFiles } from "./files.ts";
 import { readJson, readText } from "./stand-in.ts";
 import { treeOf } from "./tree.ts";
 
 /**
  * Stages `{ module: files }` for one agent, in process, below a path that would break careless quoting. Options:
- * `manifest` (its text), `mode`, `env`, and `home` (the user's files).
+ * `manifest` (its text), `mode`, `env`, `home` (the user's files) and `files` (the project's).
  */
 export function stageFor(
   agentId,
   scratch,
   packages,
-  { manifest = newManifestText("shop"), mode = "default", env, home = {} } = {},
+  { manifest = newManifestText("shop"), mode = "default", env, home = {}, files } = {},
 ) {
-  const root = writeFiles(join(scratch, "shop"), { "agentpack.toml": manifest });
+  const root = writeFiles(join(scratch, "shop"), { "agentpack.toml": manifest, ...files });
   const project = { root, workspace: root, stateDir: join(scratch, "it's $HOME", "0123456789abcdef"), stamps: [] };
   const program = { version: "0", build: "0", dir: join(REPOSITORY, "dist"), node: process.execPath };
   const context = { cwd: root, env: { HOME: writeFiles(join(scratch, "home"), home), ...env }, program };
   const layout = layoutOf(context, project);
-  const trees = Object.entries(packages).map(([module, files]) => ({
+  const trees = Object.entries(packages).map(([module, content]) => ({
     module,
-    tree: { ...treeOf(writeFiles(join(scratch, "packages", module), files)), contentHash: module },
+    tree: { ...treeOf(writeFiles(join(scratch, "packages", module), content)), contentHash: module },
   }));
   const inventory = takeInventory(
     context,
-    { project, manifest: parseManifest(manifest), packages: trees },
+    {
+      project,
+      manifest: parseManifest(manifest),
+      packages: trees,
+      overlay: scanOverlay(
+        context,
+        root,
+        AGENTS.map(({ id }) => id),
+      ),
+    },
     layout,
     mode,
   );

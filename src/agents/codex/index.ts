@@ -16,6 +16,7 @@ export const codex: Agent<CodexSetup> = {
     overlap: { argument: OVERLAPPING_ARGUMENT },
   },
   lacks: { lsp: "Codex has no language servers" },
+  readsInOverlay: ["skills"],
   naming: { qualifier: `${BUNDLE}:`, toolPrefix: (server) => `mcp__${server.replaceAll("-", "_")}__` },
   survey: surveyCodex,
   plan: planCodex,

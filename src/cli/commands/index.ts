@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { Action } from "../session.ts";
 import { registerAdd } from "./add.ts";
+import { registerGc } from "./gc.ts";
 import { registerInit } from "./init.ts";
 import { registerLaunchers } from "./launchers.ts";
 import { registerList } from "./list.ts";
@@ -20,5 +21,6 @@ export const COMMANDS: ((program: Command, action: Action) => void)[] = [
   registerSync,
   registerList,
   registerStatus,
+  registerGc,
   registerLaunchers,
 ];

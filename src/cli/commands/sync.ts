@@ -1,19 +1,51 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
+import { plural } from "../../base/text.ts";
+import { LOCK_FILE } from "../../model/project.ts";
 import { findProject } from "../../ops/project.ts";
-import { sync } from "../../ops/sync.ts";
+import { previewSync, type SyncOptions, sync, verifyProject } from "../../ops/sync.ts";
 import { summarizeDelivery } from "../delivery.ts";
 import { examples } from "../help.ts";
-import type { Action } from "../session.ts";
+import type { Action, Session } from "../session.ts";
+
+interface Flags extends SyncOptions {
+  dryRun?: boolean;
+  verifyOnly?: boolean;
+}
 
 export function registerSync(program: Command, action: Action): void {
   program
     .command("sync")
     .description("fetch and verify what is locked, and stage it for every agent")
-    .addHelpText("after", examples("agentpack sync", "agentpack sync --mode review"))
-    .action(
-      action(async ({ context, options }) => {
-        const staged = await sync(context, findProject(context, options), options);
-        for (const line of summarizeDelivery(staged)) context.reporter.info(line);
-      }),
-    );
+    .addOption(new Option("--frozen", "fail where pack.lock would change").conflicts("updateLock"))
+    .addOption(new Option("--dry-run", "say what would change, and stage nothing").conflicts("repair"))
+    .addOption(
+      new Option("--verify-only", "check the cache and the staged files, offline, and change nothing").conflicts([
+        "dryRun",
+        "updateLock",
+        "repair",
+      ]),
+    )
+    .option("--update-lock", "move every floating pin first")
+    .option("--repair", "fetch damaged packages again")
+    .addHelpText("after", examples("agentpack sync", "agentpack sync --frozen", "agentpack sync --mode review"))
+    .action(action(runSync));
+}
+
+async function runSync({ context, options, print }: Session, flags: Flags): Promise<void> {
+  const project = findProject(context, options);
+  const settings = { ...flags, mode: options.mode };
+  if (flags.verifyOnly) {
+    const count = await verifyProject(context, project, settings);
+    context.reporter.info(`Verified ${plural(count, "package")} and the staged files`);
+  } else if (flags.dryRun) {
+    const { changes, agents, drift } = await previewSync(context, project, settings);
+    const lines = [
+      ...changes.map((change) => `${LOCK_FILE}: ${change}`),
+      ...(agents.length > 0 ? [`would stage for ${agents.join(", ")}`] : []),
+      ...drift.map(({ state, path }) => `would ${state === "added" ? "remove" : "restore"} ${path}`),
+    ];
+    print(...(lines.length > 0 ? lines : ["Nothing would change"]));
+  } else {
+    for (const line of summarizeDelivery(await sync(context, project, settings))) context.reporter.info(line);
+  }
 }

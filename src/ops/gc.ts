@@ -1,0 +1,94 @@
+import { existsSync, lstatSync } from "node:fs";
+import { join } from "node:path";
+import { AgentpackError } from "../base/errors.ts";
+import { ifExists, listIfExists, readIfExists, removeTree } from "../base/files.ts";
+import { groupBy } from "../base/values.ts";
+import { type LaunchRecord, recordDirectory } from "../launch/record.ts";
+import type { Context } from "../model/context.ts";
+import type { LockedPackage } from "../model/lockfile.ts";
+import { parseManifest, refuseManifest } from "../model/manifest.ts";
+import { decodeToml } from "../model/toml.ts";
+import { collectStaging, findUnused, type Wanted } from "../stage/collect.ts";
+import { type KnownProject, knownProjects } from "../stage/known-projects.ts";
+import { type Layout, layoutOf } from "../stage/layout.ts";
+import { listFolders, readFolderRecord } from "../stage/records.ts";
+import { collectCache } from "../store/collect.ts";
+import { lockProject } from "./project.ts";
+import { readLock, readProjectFiles } from "./project-files.ts";
+
+export interface Freed {
+  path: string;
+  bytes: number;
+}
+
+/** Frees what no known project or running launch uses. Plugin data and agents' homes are never touched. */
+export async function collectGarbage(context: Context, { dryRun }: { dryRun: boolean }): Promise<Freed[]> {
+  const freed: Freed[] = [];
+  const locked: LockedPackage[] = [];
+  let knowsEveryPin = true;
+
+  for (const project of knownProjects(context.home)) {
+    const layout = layoutOf({ ...context, env: { AGENTPACK_STAGING_ROOT: project.stagingRoot } }, project);
+    const collect = () => {
+      const { packages, modes } = readUsage(project);
+      locked.push(...packages);
+      const isWanted = latestOfModes(layout, modes);
+      const sizes = new Map(findUnused(layout, isWanted).map((path) => [path, sizeOf(path)]));
+      if (!dryRun) collectStaging(layout, isWanted);
+      for (const [path, bytes] of sizes) if (dryRun || !existsSync(path)) freed.push({ path, bytes });
+    };
+    try {
+      await (dryRun ? collect() : lockProject(context, project, collect));
+    } catch (error) {
+      if (!(error instanceof AgentpackError)) throw error;
+      knowsEveryPin = false;
+      context.reporter.warn(`the cache is left alone, since ${project.root} cannot be read: ${error.message}`);
+    }
+  }
+
+  if (knowsEveryPin) freed.push(...(await collectCache(context, locked, { dryRun })));
+  if (!dryRun) removeDeadLaunchRecords(context);
+  return freed;
+}
+
+function readUsage(project: KnownProject): { packages: LockedPackage[]; modes: string[] } {
+  const { manifest, lock } = readProjectFiles(project);
+  if (!existsSync(project.workspace) || (!manifest.bytes && !lock.bytes)) return { packages: [], modes: [] };
+  const { text } = decodeToml(manifest.bytes ?? Buffer.alloc(0), refuseManifest);
+  return { packages: readLock(lock).packages, modes: [...parseManifest(text).modes.keys()] };
+}
+
+function latestOfModes(layout: Layout, modes: string[]): Wanted {
+  const generations = listFolders(layout.generations).flatMap(
+    (name) => readFolderRecord(layout, name)?.generation ?? [],
+  );
+  const byUse = groupBy(generations, ({ agent, mode }) => `${agent} ${mode}`);
+  return (_name, { agent, mode, plannedAt }) =>
+    modes.includes(mode) && (byUse.get(`${agent} ${mode}`) ?? []).every((other) => other.plannedAt <= plannedAt);
+}
+
+function removeDeadLaunchRecords({ home, program }: Context): void {
+  const dir = recordDirectory(home);
+  for (const { name } of listIfExists(dir)) {
+    const record = parseOrNothing(readIfExists(join(dir, name)));
+    const isAlive =
+      record?.key?.startsWith(program.build) &&
+      record.leaseDir &&
+      existsSync(join(record.leaseDir, "..", "records", `${record.generation}.json`));
+    if (!isAlive && !name.startsWith(".")) removeTree(join(dir, name));
+  }
+}
+
+function parseOrNothing(bytes: Buffer | undefined): Partial<LaunchRecord> | undefined {
+  try {
+    return JSON.parse(String(bytes));
+  } catch {
+    return undefined;
+  }
+}
+
+function sizeOf(path: string): number {
+  const stats = ifExists(() => lstatSync(path));
+  if (!stats?.isDirectory()) return stats?.size ?? 0;
+  return listIfExists(path).reduce((sum, { name }) => sum + sizeOf(join(path, name)), 0);
+}

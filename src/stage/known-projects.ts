@@ -1,0 +1,34 @@
+// Lets `gc` find the projects that this home has served.
+import { join } from "node:path";
+import { listIfExists, readIfExists, writeFileAtomic } from "../base/files.ts";
+import type { Home } from "../model/home.ts";
+import type { Project } from "../model/project.ts";
+
+const FILE = "project.json";
+
+export interface KnownProject extends Project {
+  /** `AGENTPACK_STAGING_ROOT` when it was last used. */
+  stagingRoot?: string;
+}
+
+export function rememberProject({ root, workspace, stateDir }: Project, stagingRoot: string | undefined): void {
+  const text = `${JSON.stringify({ version: 1, root, workspace, stagingRoot })}\n`;
+  const file = join(stateDir, FILE);
+  if (readIfExists(file)?.toString() !== text) writeFileAtomic(file, text);
+}
+
+export function knownProjects(home: Home): KnownProject[] {
+  const projects = join(home.state, "projects");
+  return listIfExists(projects).flatMap(({ name }) => {
+    const stateDir = join(projects, name);
+    try {
+      const { version, root, workspace, stagingRoot } = JSON.parse(
+        readIfExists(join(stateDir, FILE))?.toString() ?? "{}",
+      );
+      return version === 1 ? [{ root, workspace, stateDir, stagingRoot, stamps: [] }] : [];
+    } catch (error) {
+      if (error instanceof SyntaxError) return [];
+      throw error;
+    }
+  });
+}

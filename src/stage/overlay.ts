@@ -1,0 +1,88 @@
+// The project's own `.agents/` folder: never locked, but read and staged like a package.
+import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { join, sep } from "node:path";
+import { isSwitchedOff } from "../base/env.ts";
+import { hasCode } from "../base/errors.ts";
+import { sha256 } from "../base/hash.ts";
+import { isPresent, type Stamp, stampOf } from "../base/stamps.ts";
+import { compareUtf8 } from "../base/text.ts";
+import type { Context } from "../model/context.ts";
+import { checkLimit, limitsFrom } from "../model/limits.ts";
+import { OVERLAY } from "../model/selectors.ts";
+import type { FileEntry, VerifiedTree } from "../model/tree.ts";
+
+export interface Overlay {
+  /** The folders for one agent come first, since their items replace the common ones. */
+  parts: OverlayPart[];
+  stamps: Stamp[];
+  warnings: string[];
+}
+
+export interface OverlayPart {
+  /** Set for `.agents/<agent>/`. */
+  agent?: string;
+  tree: VerifiedTree;
+}
+
+export const OVERLAY_SWITCH = "AGENTPACK_DOT_AGENTS";
+/** What other commands and programs keep in `.agents/`. */
+const OTHERS = ["environments", "plugins", "resume", "settings", "setup"];
+const NEVER = [".git", "node_modules", "__pycache__", ".DS_Store"];
+
+/** Files that Git ignores count too: an overlay may well be personal. */
+export function scanOverlay({ env }: Context, workspace: string, agents: string[]): Overlay {
+  const root = join(workspace, OVERLAY);
+  const overlay: Overlay = { parts: [], stamps: [], warnings: [] };
+  if (isSwitchedOff(env[OVERLAY_SWITCH])) return overlay;
+  const limits = limitsFrom(env);
+  const files: FileEntry[] = [];
+
+  function visit(path: string, ancestors: string[]): void {
+    const stamp = stampOf(join(root, path));
+    overlay.stamps.push(stamp);
+    if (!isPresent(stamp)) return;
+    const real = realPathIfSound(stamp[0]);
+    if (!real?.startsWith(join(workspace, sep)) || ancestors.includes(real)) {
+      overlay.warnings.push(`${OVERLAY}/${path} is left out: it is a link that leads nowhere or out of the project`);
+      return;
+    }
+    const stats = statSync(real);
+    if (stats.isFile()) {
+      files.push({ type: "file", path, size: stats.size, executable: (stats.mode & 0o100) !== 0 });
+      checkLimit(limits, "packageFiles", files.length, OVERLAY);
+    } else if (stats.isDirectory()) {
+      const names = readdirSync(real).filter(
+        (name) => !NEVER.includes(name) && (path !== "" || !OTHERS.includes(name)),
+      );
+      for (const name of names) visit(path ? `${path}/${name}` : name, [...ancestors, real]);
+    }
+  }
+  visit("", []);
+
+  files.sort((a, b) => compareUtf8(a.path, b.path));
+  const ownerOf = ({ path }: FileEntry) => agents.find((agent) => path.startsWith(`${agent}/`));
+  for (const agent of [...agents, undefined]) {
+    const prefix = agent ? `${agent}/` : "";
+    const entries = files.flatMap((file) =>
+      ownerOf(file) === agent ? [{ ...file, path: file.path.slice(prefix.length) }] : [],
+    );
+    if (entries.length > 0) overlay.parts.push({ agent, tree: hashed(join(root, agent ?? ""), entries) });
+  }
+  return overlay;
+}
+
+function realPathIfSound(path: string): string | undefined {
+  try {
+    return realpathSync.native(path);
+  } catch (error) {
+    if (hasCode(error, "ENOENT", "ENOTDIR", "ELOOP")) return undefined;
+    throw error;
+  }
+}
+
+function hashed(dir: string, entries: FileEntry[]): VerifiedTree {
+  const digests = entries.map(
+    ({ path, executable }) => `${path}\0${executable}\0${sha256(readFileSync(join(dir, path)))}`,
+  );
+  return { dir, entries, contentHash: `sha256-overlay:${sha256(digests.join("\n"))}`, stamps: [] };
+}

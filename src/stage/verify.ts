@@ -1,0 +1,24 @@
+import { existsSync } from "node:fs";
+import { type Drift, findDrift } from "./folder.ts";
+import type { Generation, Stage } from "./generation.ts";
+import { filesOfPackage } from "./inventory.ts";
+import { readFolderRecord } from "./records.ts";
+
+export interface StagingState {
+  /** The folders that the inputs call for and that were never staged. */
+  unstaged: string[];
+  drift: Drift[];
+}
+
+/** Compares every staged byte with the plan. It writes nothing. */
+export function inspectStaging({ layout, inventory }: Stage, generations: Generation[]): StagingState {
+  const folders = [
+    ...inventory.packages.map((staged) => ({ dir: staged.tree.dir, files: () => filesOfPackage(staged) })),
+    ...generations.map(({ dir, plan }) => ({ dir, files: () => plan().files })),
+  ];
+  const wasStaged = ({ dir }: { dir: string }) => existsSync(dir) || readFolderRecord(layout, dir) !== undefined;
+  return {
+    unstaged: folders.filter((folder) => !wasStaged(folder)).map(({ dir }) => dir),
+    drift: folders.filter(wasStaged).flatMap(({ dir, files }) => findDrift(dir, files())),
+  };
+}
