@@ -58,11 +58,31 @@ export interface WriteOptions {
 
 /** Readers see the old bytes or the new ones. A link is kept, and its target replaced. */
 export function writeFileAtomic(path: string, content: string | Uint8Array, options: WriteOptions = {}): void {
+  prepareFile(path, content, options).commit();
+}
+
+export interface PreparedFile {
+  commit(): void;
+  /** Does nothing after `commit`. */
+  discard(): void;
+}
+
+/** The part of an atomic write that needs space. With several files prepared, a full disk cannot come between them. */
+export function prepareFile(path: string, content: string | Uint8Array, options: WriteOptions = {}): PreparedFile {
   const target = ifExists(() => realpathSync.native(path)) ?? path;
   const mode = options.mode ?? ifExists(() => statSync(target).mode & 0o777);
   mkdirSync(dirname(target), { recursive: true });
   const draft = draftPath(dirname(target), basename(target));
-  try {
+  const discard = () => rmSync(draft, { force: true });
+  const orDiscard = (step: () => void) => {
+    try {
+      step();
+    } catch (error) {
+      discard();
+      throw error;
+    }
+  };
+  orDiscard(() => {
     const descriptor = openSync(draft, "wx", mode);
     try {
       writeFileSync(descriptor, content);
@@ -71,11 +91,8 @@ export function writeFileAtomic(path: string, content: string | Uint8Array, opti
       closeSync(descriptor);
     }
     if (mode !== undefined) chmodSync(draft, mode);
-    renameSync(draft, target);
-  } catch (error) {
-    rmSync(draft, { force: true });
-    throw error;
-  }
+  });
+  return { commit: () => orDiscard(() => renameSync(draft, target)), discard };
 }
 
 /** Readers see all of `target` or none of it. Its name stands for its content, so losing a race is success. */

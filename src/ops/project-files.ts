@@ -2,7 +2,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { AgentpackError, hasCode, messageOf } from "../base/errors.ts";
-import { readIfExists, writeFileAtomic } from "../base/files.ts";
+import { type PreparedFile, prepareFile, readIfExists, writeFileAtomic } from "../base/files.ts";
 import { sha256 } from "../base/hash.ts";
 import { type Stamp, stampOf } from "../base/stamps.ts";
 import { decodeText } from "../base/text.ts";
@@ -50,14 +50,17 @@ export function readLockOrMend({ home, reporter }: Context, file: ProjectFile): 
 /** Replaces all of the files or none, and renews their stamps. */
 export function replaceFiles(replacements: [file: ProjectFile, content: Buffer][]): void {
   for (const [file] of replacements) refuseIfEdited(file);
+  const prepared = new Map<ProjectFile, PreparedFile>();
   const written: ProjectFile[] = [];
   try {
-    for (const [file, content] of replacements) {
-      writeFileAtomic(file.path, content, { flush: true });
+    for (const [file, content] of replacements) prepared.set(file, prepareFile(file.path, content, { flush: true }));
+    for (const [file, { commit }] of prepared) {
+      commit();
       written.push(file);
       file.stamp = stampOf(file.path);
     }
   } catch (error) {
+    for (const { discard } of prepared.values()) discard();
     for (const { path, bytes } of written) {
       if (bytes) writeFileAtomic(path, bytes, { flush: true });
       else rmSync(path);

@@ -1,8 +1,8 @@
 import { realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { isSwitchedOn } from "../base/env.ts";
 import { sweepDrafts } from "../base/drafts.ts";
+import { isSwitchedOn } from "../base/env.ts";
 import { AgentpackError } from "../base/errors.ts";
 import { withFileLock } from "../base/file-lock.ts";
 import { ifExists } from "../base/files.ts";

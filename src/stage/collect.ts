@@ -18,7 +18,8 @@ export function collectStaging(layout: Layout, isWanted: Wanted): void {
     if (link && pointsAt(link, basename(dir))) removeTree(link);
     removeFolder(layout, dir);
   }
-  for (const dir of [layout.generations, layout.trees, layout.records, layout.scratch, dirname(layout.scratch)]) sweepDrafts(dir);
+  for (const dir of [layout.generations, layout.trees, layout.records, layout.scratch, dirname(layout.scratch)])
+    sweepDrafts(dir);
   sweepLeases(layout.leases);
 }
 
