@@ -22,6 +22,7 @@ export function runScript(script: Script, input: string, where: { env: Env; proj
     CLAUDE_PROJECT_DIR: projectDir,
     CURSOR_PROJECT_DIR: projectDir,
     COPILOT_PROJECT_DIR: projectDir,
+    GEMINI_PROJECT_DIR: projectDir,
     ...script.env,
   };
   const [shell, ...flags] = shellFor(script, env, projectDir);

@@ -27,6 +27,8 @@ export interface AddedPackage {
   /** What it calls itself. */
   name: string;
   license?: string;
+  /** The lock calls every layout without a plugin manifest a skill, whatever it holds. */
+  isBareSkill: boolean;
   /** Whether the manifest had no such module before. */
   isNew: boolean;
 }
@@ -49,17 +51,19 @@ export async function addPackages(
   }
   const attempt = (isThorough: boolean) => addOnce(context, project, { ...options, specs, isThorough });
   // A catalog below a repository's root is so rare that we look for one only after running into it.
-  const result = await attempt(false).catch((error) => {
+  return attempt(false).catch((error) => {
     if (!hasCode(error, "SEVERAL_PLUGINS")) throw error;
     return attempt(true);
   });
-  for (const { name, target } of result.added) {
+}
+
+function rememberAliases(context: Context, added: AddedPackage[]): void {
+  for (const { name, target } of added) {
     const names = [target.entry, name].filter((name) => name !== undefined && isPlainSegment(name));
     for (const alias of unique([target.shorthand, ...names].flatMap((name) => name?.toLowerCase() ?? []))) {
       rememberAlias(context, alias, target);
     }
   }
-  return result;
 }
 
 function addOnce(
@@ -84,11 +88,15 @@ function addOnce(
     const added = state.packages.flatMap(({ module, locked, tree }) => {
       const asked = wanted.get(module);
       if (!asked) return [];
-      const { name, license, warnings } = readPackage(tree, module, limitsFrom(context.env));
+      const { name, license, warnings, items } = readPackage(tree, module, limitsFrom(context.env));
       for (const warning of warnings) context.reporter.warn(`${module}: ${warning}`);
-      return { ...asked, locked, name, license };
+      const isBareSkill = locked.kind === "skill" && items.length === 1 && items[0]?.kind === "skill";
+      return { ...asked, locked, name, license, isBareSkill };
     });
-    return { added, staged: request.sync ? stageProject(context, state, request) : undefined };
+    const staged = request.sync ? stageProject(context, state, request) : undefined;
+    // Before the project's files are written, since nothing may fail after that.
+    rememberAliases(context, added);
+    return { added, staged };
   });
 }
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { AgentpackError } from "../base/errors.ts";
-import { publishDirectory, unpublishDirectory } from "../base/files.ts";
+import { listIfExists, publishDirectory, unpublishDirectory } from "../base/files.ts";
 import { type Stamp, stampOf } from "../base/stamps.ts";
 import { unique } from "../base/values.ts";
 import type { Context } from "../model/context.ts";
@@ -14,7 +14,6 @@ import { readRecord, stringsIn, writeRecord } from "./records.ts";
 
 /** An entry is a folder with the hashed tree and, beside it, its marks. */
 export const FILES = "files";
-const FOLDERS = ["tmp", "trees", "keys", "refs", "surveys", "claims"];
 const MARKS = "marks.json";
 /** Enough to tell trees apart, and short enough for Windows' paths. The whole hash is what gets verified. */
 const NAME_DIGITS = 24;
@@ -31,9 +30,9 @@ export interface Candidate extends Inspection {
   marks: Marks;
 }
 
-/** What killed commands left, in every folder where the store makes drafts. */
+/** What killed commands left, in every folder of the cache. */
 export function abandonedDrafts({ home }: Context): string[] {
-  return FOLDERS.flatMap((folder) => abandonedIn(join(home.cache, folder)));
+  return listIfExists(home.cache).flatMap(({ name }) => abandonedIn(join(home.cache, name)));
 }
 
 /** The hashes that `key` was seen to give, the latest first. A lock's word alone never ties a commit to a tree. */

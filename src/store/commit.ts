@@ -62,6 +62,9 @@ async function rootCatalogEntries(reader: CommitReader, listing: Listing): Promi
   return readableEntries(await readCatalogs(reader, listing, "", CATALOGS), reader.archive.label, reader);
 }
 
+/** They mark a package for a reader, but play no part in building its tree. */
+const OTHER_LAYOUTS = ["plugin.json", "gemini-extension.json", "apm.yml"];
+
 /** The nearest folder at or above `path` that has a marker or a catalog entry. With none, the file's own folder. */
 export async function findPackageRoot(reader: CommitReader, path: string): Promise<string> {
   const listing = await listCommit(reader.archive);
@@ -73,7 +76,10 @@ export async function findPackageRoot(reader: CommitReader, path: string): Promi
   const start = listing.folders.has(path) ? path : parentOf(path);
   const folders = [start];
   for (let folder = start; folder !== ""; folder = parentOf(folder)) folders.push(parentOf(folder));
-  const marked = folders.find((folder) => holdsAny(listing, ROOT_MARKERS, folder));
+  const isManifestFolder = (folder: string) => /(^|\/)(\.\w+-plugin|\.github\/plugin)$/.test(folder);
+  const marked = folders.find(
+    (folder) => !isManifestFolder(folder) && holdsAny(listing, [...ROOT_MARKERS, ...OTHER_LAYOUTS], folder),
+  );
   if (marked !== "") return marked ?? start;
   const entries = await rootCatalogEntries(reader, listing);
   return folders.find((folder) => entries.some((entry) => entry.folder === folder)) ?? "";

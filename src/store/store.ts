@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { AgentpackError } from "../base/errors.ts";
+import { AgentpackError, hasCode } from "../base/errors.ts";
 import { groupBy, unique } from "../base/values.ts";
 import type { Context } from "../model/context.ts";
 import { limitsFrom } from "../model/limits.ts";
@@ -150,7 +150,12 @@ export function openStore(context: Context, root: string): Store {
       if (!options.offline) sweep();
       const missing = pins.filter((pin) => !atHand(pin, options));
       if (missing.length > 0 && options.offline) throw notCached(missing);
-      if (missing.length > 0) await download(missing);
+      if (missing.length > 0) {
+        await download(missing).catch((error) => {
+          // Offline, cached files still serve. They give the lock no hash, which takes fresh bytes.
+          if (!hasCode(error, "NETWORK", "TIMEOUT") || !missing.every((pin) => atHand(pin, {}))) throw error;
+        });
+      }
       return pins.flatMap((pin) => verified.get(keyOf(pin)) ?? []);
     },
     async snapshot(module, source, known, { repair = false } = {}) {

@@ -77,8 +77,11 @@ describe("short names", () => {
       "`lint` still stands for github.com/acme/first",
     );
 
+    await forge.close();
     const other = user.project("other");
-    expect((await other.succeed("add", "LINT")).stderr).toContain("`LINT` stands for github.com/acme/first");
+    expect((await other.succeed("add", "LINT")).stderr).toMatch(
+      /`LINT` stands for github.com\/acme\/first.*has no content hash/s,
+    );
     expect(declared(other)).toEqual({ "github.com/acme/first": {} });
     await project.succeed("remove", "lint");
     expect(declared(project)).toEqual({ "github.com/acme/second": {} });

@@ -65,11 +65,11 @@ export function registerAdd(program: Command, action: Action): void {
     );
 }
 
-function describeAdded({ locked, license, isNew }: AddedPackage): string {
+function describeAdded({ locked, license, isNew, isBareSkill }: AddedPackage): string {
   const origin =
     originOf(locked) === "path"
       ? `from the folder ${locked.url.slice("file:".length)}`
       : `at commit ${describePin(locked)}`;
   const terms = license ? `licence: ${license}` : "no licence declared";
-  return `${isNew ? "Added" : "Using"} ${locked.kind} ${locked.module} ${origin}, ${terms}`;
+  return `${isNew ? "Added" : "Using"} ${isBareSkill ? "skill" : "plugin"} ${locked.module} ${origin}, ${terms}`;
 }
