@@ -7,6 +7,7 @@ import type { CommandLine } from "../model/agent.ts";
 import type { Program } from "../model/context.ts";
 import type { Home } from "../model/home.ts";
 import type { Launch } from "../model/plan.ts";
+import { type KeysStamp, keysIn } from "./json-keys.ts";
 import type { LaunchLine } from "./line.ts";
 
 /** All that is needed to start an agent on a staged generation. */
@@ -26,6 +27,7 @@ export interface LaunchRecord extends Ticket {
   key: string;
   variables: VariableStamp[];
   stamps: Stamp[];
+  keyStamps: KeysStamp[];
 }
 
 export interface RecordAddress {
@@ -58,7 +60,11 @@ export function readRecord({ key, file }: RecordAddress): LaunchRecord | undefin
 export function findChange(record: LaunchRecord, env: Env): string | undefined {
   const differs = ([name, value]: VariableStamp) =>
     (typeof value === "string" ? (env[name] ?? "") : !!env[name]) !== value;
-  return record.variables.find(differs)?.[0] ?? record.stamps.find((stamp) => !isCurrent(stamp))?.[0];
+  return (
+    record.variables.find(differs)?.[0] ??
+    record.stamps.find((stamp) => !isCurrent(stamp))?.[0] ??
+    record.keyStamps.find(([file, places, keys]) => keysIn(file, places).join() !== keys.join())?.[0]
+  );
 }
 
 /** Loading `node:crypto` would cost more than the rest of a warm launch. A collision only costs a cold one. */

@@ -23,7 +23,15 @@ export function overlapsUser({ overlap }: CommandLine, { args }: LaunchLine, env
 export function invocationOf({ commandLine, launch }: Ticket, { options, args }: LaunchLine): Invocation {
   // Some agents refuse a flag that is given twice.
   const addYolo = options.yolo && !args.includes(commandLine.yolo[0] ?? "");
-  return { ours: [...launch.args, ...(addYolo ? commandLine.yolo : [])], theirs: args, env: launch.env ?? {} };
+  const isGiven = (pattern: string) => args.some((arg) => new RegExp(pattern).test(arg));
+  const conditional = (commandLine.conditional ?? []).filter(
+    ({ when, unless }) => (!when || isGiven(when)) && !(unless && isGiven(unless)),
+  );
+  return {
+    ours: [...launch.args, ...conditional.flatMap((entry) => entry.args), ...(addYolo ? commandLine.yolo : [])],
+    theirs: args,
+    env: launch.env ?? {},
+  };
 }
 
 export function processOf(executable: string, invocation: Invocation, env: Env): Process {

@@ -11,14 +11,16 @@ export interface Agent<S extends Setup = Setup> {
   title: string;
   /** Other words that start it. */
   aliases?: string[];
+  /** The version that was run, or whose documentation was followed. An older one gets a hint when it fails to start. */
+  oldestKnownVersion: string;
   commandLine: CommandLine;
   /** The kinds that it has no way to load, each with the reason. */
   lacks?: Partial<Record<Kind, string>>;
   /** The folders of a project's `.agents/` that it reads by itself. Their items are not staged for it again. */
   readsInOverlay?: string[];
   naming: Naming;
-  /** Finds what the user already has. The result is JSON, and holds no secret unless the plan needs it. */
-  survey(look: Look): S;
+  /** Finds what the user already has, as far as it matters to these kinds. The result is JSON, and holds no secret unless the plan needs it. */
+  survey(look: Look, kinds: ReadonlySet<Kind>): S;
   /** Fills the draft and accounts for each of its items. Pure: it may read nothing but its arguments. */
   plan(draft: Draft, setup: S): Launch;
   /** Combines our arguments with the user's where `commandLine.overlap` says that one would replace the other. */
@@ -34,6 +36,8 @@ export interface CommandLine {
   install: string;
   /** What `--yolo` becomes. */
   yolo: string[];
+  /** Arguments that depend on the user's: added if one of theirs matches `when`, and none matches `unless`. */
+  conditional?: { args: string[]; when?: string; unless?: string }[];
   /** Subcommands that manage the agent itself. They start without anything of ours. */
   plainSubcommands: string[];
   /** Flags that agentpack has too, but that belong to the agent after its name. */
@@ -58,6 +62,8 @@ export interface Setup {
 export interface Look {
   userDir: string;
   workspace: string;
+  /** Where the agent is started. Use it sparingly: a plan that depends on it is made anew for each folder. */
+  cwd: string;
   /** The value is stored with the launch record: use it for paths and switches, never for secrets. */
   env(name: string): string | undefined;
   isSet(name: string): boolean;
@@ -65,6 +71,8 @@ export interface Look {
   list(dir: string): string[];
   text(file: string): string | undefined;
   exists(path: string): boolean;
+  /** The keys at these places in a JSON file. Unlike `text`, a warm launch stays warm when the rest of it changes. */
+  keys(file: string, ...places: string[][]): string[];
 }
 
 export interface Invocation {

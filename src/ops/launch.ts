@@ -29,6 +29,7 @@ import { listFolders, readFolderRecord, recordFile } from "../stage/records.ts";
 import { openScratch } from "../stage/scratch.ts";
 import { findProject, lockProject, type ProjectState, withProject } from "./project.ts";
 import { openStage, reportMended } from "./sync.ts";
+import { mayHaveRefusedFlags, warnIfOutdated } from "./version-hint.ts";
 
 /** The switches that change what a launch does before it looks at the agent. */
 const WATCHED_VARIABLES = ["AGENTPACK_STAGING_ROOT", "AGENTPACK_REQUIRE_VERIFIED", OVERLAY_SWITCH];
@@ -43,7 +44,7 @@ export async function launch(context: Context, agent: Agent, line: LaunchLine, a
     prepare(context, state, agent, line),
   );
   if (record) {
-    const stamps = new Map([...state.stamps, ...record.stamps]);
+    const stamps = new Map([stampOf(executable), ...state.stamps, ...record.stamps]);
     writeFileAtomic(
       address.file,
       JSON.stringify({ ...record, key: address.key, stamps: [...stamps] } satisfies LaunchRecord),
@@ -56,7 +57,12 @@ export async function launch(context: Context, agent: Agent, line: LaunchLine, a
     const invocation =
       agent.merge && overlapsUser(agent.commandLine, line, env) ? agent.merge(planned, setup, scratch) : planned;
     reporter.debug(`starting ${executable} on generation ${ticket.generation}`);
-    return await runLeased(ticket, processOf(executable, invocation, env), lease);
+    const started = Date.now();
+    const exit = await runLeased(ticket, processOf(executable, invocation, env), lease);
+    // Without its record the next launch comes here again, and gives the hint again.
+    if (mayHaveRefusedFlags(exit, Date.now() - started) && warnIfOutdated(context, agent, executable))
+      removeTree(address.file);
+    return exit;
   } finally {
     removeTree(scratch.dir);
     await collectReplaced(stage, agent, ticket);
@@ -77,7 +83,7 @@ function requireExecutable({ env, cwd }: Context, { title, commandLine }: Agent)
 
 function prepare(context: Context, state: ProjectState, agent: Agent, line: LaunchLine) {
   const stage = openStage(context, state, line.options.mode);
-  const look = openLook(context.env, state.project.workspace);
+  const look = openLook(context, state.project.workspace);
   for (const name of WATCHED_VARIABLES) look.env(name);
   const options = { removesAdded: false };
   const trees = applyTrees(stage, options);
@@ -112,7 +118,7 @@ function prepare(context: Context, state: ProjectState, agent: Agent, line: Laun
   ];
   // A stand-in name is not remembered, so that the usual one is taken again as soon as it is free.
   const hasUsualName = generation.stableName === stableNameOf(stage, 1);
-  const record = hasUsualName ? { ...ticket, variables: look.variables, stamps } : undefined;
+  const record = hasUsualName ? { ...ticket, variables: look.variables, keyStamps: look.keyStamps, stamps } : undefined;
   return {
     state,
     stage,

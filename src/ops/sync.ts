@@ -72,7 +72,7 @@ function changeOf({ frozen, updateLock, repair }: SyncOptions): ProjectChange {
 export function stageProject(context: Context, state: ProjectState, { mode }: { mode?: string }): Staged {
   const stage = openStage(context, state, mode);
   const options = { removesAdded: true };
-  const look = openLook(context.env, state.project.workspace);
+  const look = openLook(context, state.project.workspace);
   const trees = applyTrees(stage, options);
   const generations = AGENTS.map((agent) => applyGeneration(stage, surveyFor(stage, agent, look), options));
   reportMended(context, [...trees, ...generations]);

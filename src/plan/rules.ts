@@ -7,6 +7,10 @@ import { localize } from "./references.ts";
 /** Agents cut longer output of a hook to a preview. */
 const LONGEST_HOOK_TEXT = 8000;
 
+/** For an agent that credits itself in commits and has no setting against it. */
+export const ATTRIBUTION_RULE =
+  "Do not add a co-author trailer or any other line that credits you to commits or pull requests, unless the user asks for one.";
+
 export function rulesThatApply(draft: Draft, ...activations: Rule["activation"][]): Placed<Rule>[] {
   return draft.items.rule.filter((rule) => activations.includes(rule.activation));
 }

@@ -46,14 +46,14 @@ export interface Generation {
 
 /** The generations that these agents would get now. */
 export function generationsFor(stage: Stage, agents: Agent[]): Generation[] {
-  const look = openLook(stage.context.env, stage.project.workspace);
+  const look = openLook(stage.context, stage.project.workspace);
   return agents.map((agent) => generationFor(stage, surveyFor(stage, agent, look)));
 }
 
 export function surveyFor({ context, inventory }: Stage, agent: Agent, look: Look): Survey {
   const remoteVariables = serverVariables(inventory.forAgent(agent.id)).filter(({ isRemote }) => isRemote);
   const inputs = {
-    setup: agent.survey(look),
+    setup: agent.survey(look, new Set(inventory.forAgent(agent.id).items.map(({ kind }) => kind))),
     keepAttribution: isSwitchedOn(look.env("AGENTPACK_KEEP_ATTRIBUTION")),
     unsetVariables: unique(remoteVariables.map(({ name }) => name)).filter((name) => !look.isSet(name)),
   };

@@ -1,20 +1,24 @@
 import { readdirSync, readFileSync } from "node:fs";
-import type { Env } from "../base/env.ts";
 import { hasCode } from "../base/errors.ts";
 import { isPresent, presenceStamp, type Stamp, stampOf } from "../base/stamps.ts";
 import { compareUtf8, decodeText } from "../base/text.ts";
+import { type KeysStamp, keysIn } from "../launch/json-keys.ts";
 import type { VariableStamp } from "../launch/record.ts";
 import type { Look } from "../model/agent.ts";
+import type { Context } from "../model/context.ts";
 import { userDirectory } from "../model/home.ts";
 
 export interface WatchedLook extends Look {
   stamps: Stamp[];
   variables: VariableStamp[];
+  keyStamps: KeysStamp[];
 }
 
-export function openLook(env: Env, workspace: string): WatchedLook {
+export function openLook({ env, cwd }: Pick<Context, "env" | "cwd">, workspace: string): WatchedLook {
   const stamps: Stamp[] = [];
   const variables: VariableStamp[] = ["HOME", "USERPROFILE"].map((name) => [name, env[name] ?? ""]);
+
+  const keyStamps: KeysStamp[] = [];
 
   function read<T>(path: string, operation: () => T): T | undefined {
     const stamp = stampOf(path);
@@ -33,7 +37,9 @@ export function openLook(env: Env, workspace: string): WatchedLook {
     stamps,
     variables,
     userDir: userDirectory(env),
+    keyStamps,
     workspace,
+    cwd,
     env(name) {
       variables.push([name, env[name] ?? ""]);
       return env[name] || undefined;
@@ -44,6 +50,11 @@ export function openLook(env: Env, workspace: string): WatchedLook {
     },
     list: (dir) => read(dir, () => readdirSync(dir).sort(compareUtf8)) ?? [],
     text: (file) => read(file, () => decodeText(readFileSync(file))),
+    keys(file, ...places) {
+      const keys = keysIn(file, places);
+      keyStamps.push([file, places, keys]);
+      return keys;
+    },
     exists(path) {
       const stamp = presenceStamp(path);
       stamps.push(stamp);

@@ -59,6 +59,15 @@ test("a missing agent is told with how to install it", async ({ project }) => {
   );
 });
 
+test("an older agent that fails to start gets a hint, each time", async ({ project }) => {
+  const stderrOf = async (version) =>
+    (await project.run("claude", { env: { ...env, STAND_IN_EXIT: "1", STAND_IN_VERSION: version } })).stderr;
+
+  for (const stderr of [await stderrOf("1.0.3 (Claude Code)"), await stderrOf("1.0.3")])
+    expect(stderr).toContain("Claude Code 1.0.3 may lack a flag");
+  expect(await stderrOf("3.0.0")).toBe("");
+});
+
 test("an unset variable is named at every launch, and a set one reaches no file or argument", async ({
   project,
   user,
@@ -94,6 +103,16 @@ describe("a warm launch notices", () => {
     writeFiles(user.home, { ".claude/skills/Lint/SKILL.md": skill("lint") });
 
     expect(existsSync(lintOf(await launchStandIn(project, ["claude"], { env })))).toBe(false);
+  });
+
+  test("a server of the user's, in a file whose other changes do not count", async ({ project, user }) => {
+    writeFiles(user.home, { ".claude.json": json({ numStartups: 2 }) });
+    expect((await launchStandIn(project, ["claude"], { env })).wasWarm).toBe(true);
+
+    writeFiles(user.home, { ".claude.json": json({ mcpServers: { db: {} } }) });
+    expect(
+      existsSync(join((await launchStandIn(project, ["claude"], { env })).flag("--plugin-dir"), ".mcp.json")),
+    ).toBe(false);
   });
 
   test("an edit of a staged file, and restores it", async ({ project }) => {

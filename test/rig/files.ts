@@ -41,3 +41,8 @@ export function markdown(fields, body) {
 export const skill = (name, body = `The body of ${name}.`) => markdown({ name, description: `Use for ${name}` }, body);
 
 export const plugin = (name, files = {}) => ({ ".claude-plugin/plugin.json": json({ name }), ...files });
+
+/** Turns `{ name: text }` into the files of those skills in `dir`. */
+export function skillFiles(dir, skills) {
+  return Object.fromEntries(Object.entries(skills).map(([name, text]) => [`${dir}/${name}/SKILL.md`, text]));
+}

@@ -49,7 +49,7 @@ export function stageFor(
   applyTrees(stage, {});
   const { generation, facts } = applyGeneration(
     stage,
-    surveyFor(stage, requireAgent(agentId), openLook(context.env, root)),
+    surveyFor(stage, requireAgent(agentId), openLook(context, root)),
     {},
   );
   const path = (file) => join(generation.dir, file);

@@ -6,6 +6,7 @@ const STAND_IN = `#!/usr/bin/env node
 const { readFileSync } = require("node:fs");
 const { STAND_IN_WAITS, STAND_IN_EXIT, STAND_IN_SCRIPT } = process.env;
 const args = process.argv.slice(2);
+if (args[0] === "--version") return console.log(process.env.STAND_IN_VERSION ?? "9999.0.0");
 if (STAND_IN_WAITS) {
   process.on("SIGINT", () => process.exit(42));
   setInterval(() => {}, 1000);

@@ -7,6 +7,7 @@ import { planClaude } from "./plan.ts";
 export const claude: Agent = {
   id: "claude",
   title: "Claude Code",
+  oldestKnownVersion: "2.1.358",
   commandLine: {
     executable: "claude",
     variable: "CLAUDE_CODE_PATH",
@@ -17,14 +18,24 @@ export const claude: Agent = {
   },
   naming: { qualifier: `${BUNDLE}:`, toolPrefix: (server) => `mcp__plugin_${BUNDLE}_${server}__` },
 
-  survey(look) {
-    const roots = [look.env("CLAUDE_CONFIG_DIR") ?? join(look.userDir, ".claude"), join(look.workspace, ".claude")];
+  survey(look, kinds) {
+    const moved = look.env("CLAUDE_CONFIG_DIR");
+    const servers = () => [
+      ...look.keys(
+        join(moved ?? look.userDir, ".claude.json"),
+        ["mcpServers"],
+        ["projects", look.workspace, "mcpServers"],
+      ),
+      ...look.keys(join(look.workspace, ".mcp.json"), ["mcpServers"]),
+    ];
+    const roots = [moved ?? join(look.userDir, ".claude"), join(look.workspace, ".claude")];
     const below = (folder: string) => roots.map((root) => join(root, folder));
     return {
       taken: {
         skill: skillNames(look, ...below("skills")),
         command: fileNames(look, ".md", ...below("commands")),
         subagent: declaredNames(look, ".md", ...below("agents")),
+        mcp: kinds.has("mcp") ? servers() : [],
       },
     };
   },

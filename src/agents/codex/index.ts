@@ -6,6 +6,7 @@ import { type CodexSetup, surveyCodex } from "./survey.ts";
 export const codex: Agent<CodexSetup> = {
   id: "codex",
   title: "Codex",
+  oldestKnownVersion: "0.177.3",
   commandLine: {
     executable: "codex",
     variable: "CODEX_PATH",

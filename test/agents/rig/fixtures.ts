@@ -75,6 +75,7 @@ async function setUpAgent(driver, project) {
     id: driver.id,
     executable,
     env: agentEnv,
+    setting,
     command: driver.command,
     /**
      * Runs one prompt through `agentpack <agent>`. Options: `script` (see script.ts), `args` for the agent, `before`

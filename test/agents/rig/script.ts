@@ -6,6 +6,8 @@ export const readFile = (path) => ({ action: "readFile", path });
 export const writeFile = (path, content) => ({ action: "writeFile", path, content });
 export const loadSkill = (name) => ({ action: "loadSkill", name });
 export const callMcp = (server, tool, input = {}) => ({ action: "callMcp", server, tool, input });
+/** Makes the language server of an existing file speak: by a hover, or by a change that brings its diagnostics. */
+export const askLanguageServer = (path) => ({ action: "askLanguageServer", path });
 /** `steps` are the subagent's own script. Its requests are told apart by `task`, so make that text unique. */
 export const delegate = (name, task, steps = []) => ({ action: "delegate", name, task, steps });
 

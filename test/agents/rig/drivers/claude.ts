@@ -1,4 +1,4 @@
-import { json } from "../../../rig/files.ts";
+import { json, skillFiles } from "../../../rig/files.ts";
 import { anthropicMessages } from "../formats/anthropic-messages.ts";
 import { findTool, listedName } from "../script.ts";
 
@@ -12,6 +12,13 @@ export const claude = {
   home: ({ project }) => ({
     ".claude.json": json({ projects: { [project]: { hasTrustDialogAccepted: true } } }),
   }),
+  own: ({ skills, server: { name, ...server }, instructions }) => ({
+    ...skillFiles(".claude/skills", skills),
+    ".claude.json": json({ mcpServers: { [name]: server } }),
+    ".claude/CLAUDE.md": instructions,
+    ".claude/settings.json": json({ env: { MINE: "1" } }),
+  }),
+  volatile: [".claude.json"],
   env: ({ url }) => ({
     ANTHROPIC_BASE_URL: url,
     ANTHROPIC_API_KEY: "stub",
@@ -33,6 +40,10 @@ export const claude = {
     delegate: ({ name, task }, request) => ({
       name: "Agent",
       input: { subagent_type: listedName(request, name), description: name, prompt: task, run_in_background: false },
+    }),
+    askLanguageServer: ({ path }) => ({
+      name: "LSP",
+      input: { operation: "hover", filePath: path, line: 1, character: 1 },
     }),
     callMcp: ({ server, tool, input }, request) => ({
       name: findTool(request, new RegExp(`^mcp__(.+_)?${server}__${tool}$`)).name,

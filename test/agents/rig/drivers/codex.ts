@@ -1,3 +1,4 @@
+import { skillFiles } from "../../../rig/files.ts";
 import { openaiResponses } from "../formats/openai-responses.ts";
 import { findTool, listedName, readFile, shell } from "../script.ts";
 
@@ -22,6 +23,15 @@ wire_api = "responses"
 
 [projects.${JSON.stringify(project)}]
 trust_level = "trusted"
+`,
+  }),
+  own: ({ skills, server, instructions, ...setting }) => ({
+    ...skillFiles(".codex/skills", skills),
+    ".codex/config.toml": `developer_instructions = "${instructions}"
+${codex.home(setting)[".codex/config.toml"]}
+[mcp_servers.${server.name}]
+command = "${server.command}"
+args = ${JSON.stringify(server.args)}
 `,
   }),
   env: () => ({ STUB_API_KEY: "stub" }),

@@ -13,6 +13,9 @@ import { codex } from "./codex.ts";
  * - `headless(prompt)`: arguments for one prompt. `unattended`: those that switch its permission questions off.
  * - `command(name, argument)`: what a user types to run a command that agentpack delivered.
  * - `calls`: for each action of script.ts, a function from the action and the request to a step.
+ * - `own({ ...setting, skills, server, instructions })`: the files of a user who has set these up by hand. `volatile`
+ *   (optional) lists those that the agent itself rewrites at every run.
+ * - `approve({ agent, project })` (optional): does what the agent wants of a user before it runs our hooks.
  * - `isSideRequest(request)` (optional): tells title requests and the like; by default, those that offer no tools.
  * - `subagentEnding` (optional): the reply that ends a subagent, where a text does not.
  */

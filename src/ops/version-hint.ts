@@ -1,0 +1,35 @@
+import semver from "semver";
+import type { Exit } from "../base/foreground.ts";
+import type { Agent } from "../model/agent.ts";
+import type { Context } from "../model/context.ts";
+
+/** A program that refuses a flag ends at once, with one of these. */
+const USAGE_STATUSES = [1, 2];
+const AT_ONCE_MS = 5000;
+
+export function mayHaveRefusedFlags({ code }: Exit, elapsedMs: number): boolean {
+  return USAGE_STATUSES.includes(code ?? 0) && elapsedMs < AT_ONCE_MS;
+}
+
+/** Says so if the agent is older than the version that our flags are known to work with. */
+export function warnIfOutdated(
+  { env, reporter }: Context,
+  { title, oldestKnownVersion, commandLine }: Agent,
+  executable: string,
+): boolean {
+  const { spawnSync } = process.getBuiltinModule("node:child_process");
+  const { stdout } = spawnSync(executable, ["--version"], {
+    env,
+    encoding: "utf8",
+    timeout: AT_ONCE_MS,
+    stdio: ["ignore", "pipe", "ignore"],
+  });
+  const [installed, known] = [/\d+\.\d+\.\d+/.exec(stdout ?? "")?.[0], oldestKnownVersion].map((text) =>
+    semver.coerce(text, { loose: true }),
+  );
+  if (!installed || !known || semver.gte(installed, known)) return false;
+  reporter.warn(
+    `${title} ${installed} may lack a flag that agentpack passes, which is known from ${oldestKnownVersion}. Update it ${commandLine.install}`,
+  );
+  return true;
+}
