@@ -52,6 +52,41 @@ export interface Launch {
   warnings?: string[];
   /** A link outside the generation that must point at it while the agent runs. */
   link?: string;
+  home?: RedirectedHome;
+}
+
+/**
+ * For an agent with no flag that adds items. Each launch gets a private mirror of the user's folder, made of links,
+ * with our files among them. What the agent changes there goes back. Paths are relative and `/`-separated.
+ */
+export interface RedirectedHome {
+  /** The variable that points the agent at the mirror, or at the file `points` in it. */
+  variable: string;
+  points?: string;
+  /** The user's folder. It need not exist. */
+  real: string;
+  /** The only top-level entries that matter. By default all do. */
+  only?: string[];
+  /** Real folders in the mirror, whose entries are mirrored one by one. Parents come first. */
+  folders?: string[];
+  /** Folders to make in the user's home first, so that history goes straight through a link. */
+  create?: string[];
+  /** A pattern for paths that are neither mirrored nor brought back, such as lock files. */
+  skip?: string;
+  /** A pattern for paths that the agent refuses as links. */
+  copied?: string;
+  /** JSON and TOML files that go back key by key. Of any other file, the newer copy wins. */
+  merged?: string[];
+  /** Edits to the mirror's copy of a `merged` file, at offsets in what `look.text` gave. They never go back. */
+  patches?: Record<string, Splice[]>;
+  /** Our files and folders, by absolute path in the generation. They are linked unless `copied` matches. */
+  ours: Record<string, string>;
+}
+
+export interface Splice {
+  offset: number;
+  length: number;
+  content: string;
 }
 
 export interface Plan {
