@@ -43,6 +43,7 @@ const lazyLibraries = {
 const results = await Promise.all([
   bundleWithoutLibraries("src/bin/agentpack.ts", "agentpack.cjs", { banner: { js: "#!/usr/bin/env node" } }),
   bundle("src/bin/main.ts", "main.cjs", { plugins: [lazyLibraries] }),
+  bundle("src/bin/write-back.ts", "write-back.cjs", { plugins: [lazyLibraries] }),
   ...LAZY_LIBRARIES.map((library) => bundle(library, lazyPath(library))),
   ...runtimeEntries().map(({ source, output }) =>
     LONG_RUNNING.includes(output)

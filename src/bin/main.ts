@@ -2,6 +2,7 @@
 import { writeFully } from "../base/descriptors.ts";
 import { runCommandLine } from "../cli/run.ts";
 import type { Terminal } from "../cli/session.ts";
+import { withoutLaunchVariables } from "../launch/outer-env.ts";
 import { program } from "./program.ts";
 
 const isTerminal = (descriptor: number) => process.getBuiltinModule("node:tty").isatty(descriptor);
@@ -13,7 +14,7 @@ const terminal: Terminal = {
   columns: () => (isTerminal(2) ? process.stderr.columns || 80 : undefined),
 };
 
-const host = { cwd: () => process.cwd(), env: process.env, program, terminal };
+const host = { cwd: () => process.cwd(), env: withoutLaunchVariables(process.env), program, terminal };
 void runCommandLine(process.argv.slice(2), host).then((exitCode) => {
   process.exitCode = exitCode;
 });

@@ -12,11 +12,12 @@ import type { LaunchLine } from "./line.ts";
 
 /** All that is needed to start an agent on a staged generation. */
 export interface Ticket {
-  title: string;
+  agent: string;
   commandLine: CommandLine;
   launch: Launch;
   generation: string;
   leaseDir: string;
+  homesDir: string;
 }
 
 /** A variable's value, or just whether it has one where the value may be secret. */
@@ -37,6 +38,11 @@ export interface RecordAddress {
 
 export function recordDirectory(home: Home): string {
   return join(home.cache, "launches");
+}
+
+/** Redirected homes are the user's, not a project's: any launch finishes what a killed one left there. */
+export function homesDirectory(home: Home): string {
+  return join(home.state, "homes");
 }
 
 /** `line` is parsed without knowing the agent, since the record is what tells which flags are the agent's. */

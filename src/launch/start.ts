@@ -3,8 +3,10 @@ import { AgentpackError, messageOf } from "../base/errors.ts";
 import { findExecutable } from "../base/executable.ts";
 import { type Exit, type Process, runInForeground } from "../base/foreground.ts";
 import type { CommandLine, Invocation } from "../model/agent.ts";
+import { type HomeSession, openHome, type WriteBack } from "./home/session.ts";
 import { releaseLease, takeLease } from "./leases.ts";
 import type { LaunchLine } from "./line.ts";
+import { withLaunchVariables } from "./outer-env.ts";
 import type { Ticket } from "./record.ts";
 
 export function findAgent({ executable, variable }: CommandLine, env: Env, cwd: string): string | undefined {
@@ -35,15 +37,42 @@ export function invocationOf({ commandLine, launch }: Ticket, { options, args }:
 }
 
 export function processOf(executable: string, invocation: Invocation, env: Env): Process {
-  return { executable, args: [...invocation.ours, ...invocation.theirs], env: { ...env, ...invocation.env } };
+  return {
+    executable,
+    args: [...invocation.ours, ...invocation.theirs],
+    env: withLaunchVariables(env, invocation.env),
+  };
 }
 
-/** The agent gets a lease of its own, which outlasts us if we are killed. `lease` is ours. */
-export async function runLeased(ticket: Ticket, agent: Process, lease: string): Promise<Exit> {
+export interface Start {
+  executable: string;
+  invocation: Invocation;
+  env: Env;
+  /** Ours, on the ticket's generation. */
+  lease: string;
+  writeBack: WriteBack;
+}
+
+/** The agent gets a lease of its own, which outlasts us if we are killed. */
+export async function runLeased(
+  ticket: Ticket,
+  { executable, invocation, env, lease, writeBack }: Start,
+): Promise<Exit> {
   const leases = [lease];
+  let home: HomeSession | undefined;
   try {
-    return await runAgent(agent, (pid) => leases.push(takeLease(ticket.leaseDir, ticket.generation, pid)));
+    home = ticket.launch.home && openHome(ticket.homesDir, ticket.agent, ticket.launch.home, writeBack);
+    const agent = processOf(executable, { ...invocation, env: { ...invocation.env, ...home?.env } }, env);
+    return await runAgent(agent, (pid) => {
+      try {
+        leases.push(takeLease(ticket.leaseDir, ticket.generation, pid));
+        home?.hold(pid);
+      } catch {
+        // The agent is running, and our own lease covers it for as long as we live.
+      }
+    });
   } finally {
+    await home?.close();
     for (const held of leases) releaseLease(held);
   }
 }

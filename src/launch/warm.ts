@@ -1,8 +1,11 @@
+import { join } from "node:path";
 import { writeFully } from "../base/descriptors.ts";
 import { type Env, isSwitchedOn } from "../base/env.ts";
 import { type Exit, replaceProcess } from "../base/foreground.ts";
 import type { Program } from "../model/context.ts";
 import { locateHome } from "../model/home.ts";
+import { abandonedMirrors } from "./home/mirror.ts";
+import type { WriteBack } from "./home/session.ts";
 import { releaseLease, sweepLeases, takeLease } from "./leases.ts";
 import { parseLaunchLine } from "./line.ts";
 import { findChange, readRecord, recordAddress } from "./record.ts";
@@ -23,6 +26,8 @@ export function launchWarm(words: string[], cwd: string, env: Env, program: Prog
   const executable = findAgent(commandLine, env, cwd);
   if (!executable || isPlainSubcommand(commandLine, line) || overlapsUser(commandLine, line, env)) return undefined;
 
+  if (record.launch.home && abandonedMirrors(record.homesDir).length > 0) return undefined;
+
   // Lease first, check second. A collector touches the generation first and reads the leases second, so one of
   // the two always sees the other.
   const lease = takeLease(record.leaseDir, record.generation);
@@ -35,7 +40,9 @@ export function launchWarm(words: string[], cwd: string, env: Env, program: Prog
 
   for (const warning of record.launch.warnings ?? []) writeFully(2, `warning: ${warning}\n`);
   if (Math.random() * SWEEP_EVERY < 1) sweepLeases(record.leaseDir);
-  const agent = processOf(executable, invocationOf(record, line), env);
-  replaceProcess(agent);
-  return runLeased(record, agent, lease);
+  const invocation = invocationOf(record, line);
+  // A redirected home needs us afterwards.
+  if (!record.launch.home) replaceProcess(processOf(executable, invocation, env));
+  const writeBack: WriteBack = (...args) => require(join(program.dir, "write-back.cjs")).writeBack(...args);
+  return runLeased(record, { executable, invocation, env, lease, writeBack });
 }

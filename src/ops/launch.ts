@@ -5,18 +5,11 @@ import { removeTree, writeFileAtomic } from "../base/files.ts";
 import type { Exit } from "../base/foreground.ts";
 import { stampOf } from "../base/stamps.ts";
 import { printable } from "../base/text.ts";
+import { recoverMirrors, writeBack } from "../launch/home/write-back.ts";
 import { takeLease } from "../launch/leases.ts";
 import type { LaunchLine } from "../launch/line.ts";
-import type { LaunchRecord, RecordAddress, Ticket } from "../launch/record.ts";
-import {
-  findAgent,
-  invocationOf,
-  isPlainSubcommand,
-  overlapsUser,
-  processOf,
-  runAgent,
-  runLeased,
-} from "../launch/start.ts";
+import { homesDirectory, type LaunchRecord, type RecordAddress, type Ticket } from "../launch/record.ts";
+import { findAgent, invocationOf, isPlainSubcommand, overlapsUser, runAgent, runLeased } from "../launch/start.ts";
 import type { Agent } from "../model/agent.ts";
 import type { Context } from "../model/context.ts";
 import type { Inventory } from "../model/plan.ts";
@@ -37,6 +30,7 @@ const WATCHED_VARIABLES = ["AGENTPACK_STAGING_ROOT", "AGENTPACK_REQUIRE_VERIFIED
 export async function launch(context: Context, agent: Agent, line: LaunchLine, address: RecordAddress): Promise<Exit> {
   const { env, reporter } = context;
   const executable = requireExecutable(context, agent);
+  await recoverMirrors(homesDirectory(context.home), reporter.warn);
   if (isPlainSubcommand(agent.commandLine, line)) return runAgent({ executable, args: line.args, env });
 
   const project = findProject(context, line.options);
@@ -58,7 +52,7 @@ export async function launch(context: Context, agent: Agent, line: LaunchLine, a
       agent.merge && overlapsUser(agent.commandLine, line, env) ? agent.merge(planned, setup, scratch) : planned;
     reporter.debug(`starting ${executable} on generation ${ticket.generation}`);
     const started = Date.now();
-    const exit = await runLeased(ticket, processOf(executable, invocation, env), lease);
+    const exit = await runLeased(ticket, { executable, invocation, env, lease, writeBack });
     // Without its record the next launch comes here again, and gives the hint again.
     if (mayHaveRefusedFlags(exit, Date.now() - started) && warnIfOutdated(context, agent, executable))
       removeTree(address.file);
@@ -100,11 +94,12 @@ function prepare(context: Context, state: ProjectState, agent: Agent, line: Laun
   ].map(printable);
   for (const warning of warnings) context.reporter.warn(warning);
   const ticket: Ticket = {
-    title: agent.title,
+    agent: agent.id,
     commandLine: agent.commandLine,
     launch: { ...facts.launch, env: { ...facts.launch.env, AGENTPACK_PROJECT_DIR: state.project.workspace }, warnings },
     generation: basename(generation.dir),
     leaseDir: stage.layout.leases,
+    homesDir: homesDirectory(context.home),
   };
 
   const stamps = [

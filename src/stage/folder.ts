@@ -3,18 +3,16 @@ import {
   chmodSync,
   constants,
   copyFileSync,
-  cpSync,
   lstatSync,
   mkdirSync,
   readFileSync,
   readlinkSync,
   renameSync,
-  statSync,
-  symlinkSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, join, posix, resolve } from "node:path";
+import { dirname, join, posix } from "node:path";
 import { draftPath, ifExists, listIfExists, publishDirectory, removeTree } from "../base/files.ts";
+import { createLink } from "../base/links.ts";
 import { type Stamp, stampOf } from "../base/stamps.ts";
 import type { PlannedFile } from "../model/plan.ts";
 
@@ -81,14 +79,6 @@ export function stampFiles(dir: string, files: PlannedFile[]): Stamp[] {
 /** A folder's own stamp changes when something is added to it. */
 export function stampFolders(dir: string, files: PlannedFile[]): Stamp[] {
   return ["", ...foldersOf(files)].map((folder) => stampOf(join(dir, folder)));
-}
-
-/** Windows lets anyone make a junction to a folder, but no link to a file. `finalPath` is where the link will be. */
-export function createLink(path: string, target: string, finalPath = path): void {
-  const source = resolve(dirname(path), target);
-  if (!WINDOWS) symlinkSync(target, path);
-  else if (ifExists(() => statSync(source).isFile())) cpSync(source, path, { dereference: true });
-  else symlinkSync(resolve(dirname(finalPath), target), path, "junction");
 }
 
 function writeFile(path: string, file: PlannedFile, finalPath: string): void {
