@@ -2,8 +2,9 @@ import { usageError } from "../base/errors.ts";
 import type { Agent } from "../model/agent.ts";
 import { claude } from "./claude/index.ts";
 import { codex } from "./codex/index.ts";
+import { copilot } from "./copilot/index.ts";
 
-export const AGENTS: Agent[] = [claude, codex];
+export const AGENTS: Agent[] = [claude, codex, copilot];
 
 export function findAgentByName(name: string): Agent | undefined {
   return AGENTS.find((agent) => agent.id === name || agent.aliases?.includes(name));

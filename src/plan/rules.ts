@@ -5,7 +5,7 @@ import type { Draft, Placed } from "../model/plan.ts";
 import { localize } from "./references.ts";
 
 /** Agents cut longer output of a hook to a preview. */
-const LONGEST_HOOK_TEXT = 8000;
+export const LONGEST_HOOK_TEXT = 8000;
 
 /** For an agent that credits itself in commits and has no setting against it. */
 export const ATTRIBUTION_RULE =
@@ -60,10 +60,14 @@ export function indexScopedRules(draft: Draft): string {
     .join("\n");
 }
 
-/** As in an ignore file, a glob without a slash matches at any depth, and a folder stands for all that is in it. */
 export function globPattern(glob: string): string {
+  return picomatch.makeRe(anchorGlob(glob), { dot: true, windows: false }).source;
+}
+
+/** As in an ignore file, a glob without a slash matches at any depth, and a folder stands for all that is in it. */
+export function anchorGlob(glob: string): string {
   const anchored = /\/./.test(glob) ? glob.replace(/^\.?\//, "") : `**/${glob}`;
-  return picomatch.makeRe(anchored.replace(/\/$/, "/**") || "**", { dot: true, windows: false }).source;
+  return anchored.replace(/\/$/, "/**") || "**";
 }
 
 function ruleFile(draft: Draft, rule: Placed<Rule>): string {

@@ -2,7 +2,7 @@ import { asRecord, asString, isRecord } from "../../base/values.ts";
 import type { HookEvent, Verdict } from "../call.ts";
 import { type Dialect, failure, listedNames, matchesName, matchesOccasion, parseAnswer, textOf } from "./dialect.ts";
 
-const EVENTS = new Map<string, HookEvent>([
+export const COPILOT_EVENTS = new Map<string, HookEvent>([
   ["sessionStart", "SessionStart"],
   ["sessionEnd", "SessionEnd"],
   ["userPromptSubmitted", "UserPromptSubmit"],
@@ -38,7 +38,7 @@ const INPUT_KEYS: [neutral: string, own: string][] = [
 
 export const copilotDialect: Dialect = {
   trigger(name) {
-    const event = EVENTS.get(name);
+    const event = COPILOT_EVENTS.get(name);
     return event && { event };
   },
 

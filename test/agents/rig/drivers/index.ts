@@ -1,5 +1,6 @@
 import { claude } from "./claude.ts";
 import { codex } from "./codex.ts";
+import { copilot } from "./copilot.ts";
 
 /**
  * A driver says how to run one real agent without an account:
@@ -19,7 +20,7 @@ import { codex } from "./codex.ts";
  * - `isSideRequest(request)` (optional): tells title requests and the like; by default, those that offer no tools.
  * - `subagentEnding` (optional): the reply that ends a subagent, where a text does not.
  */
-const DRIVERS = [claude, codex];
+const DRIVERS = [claude, codex, copilot];
 
 /** The drivers that `AGENTS=claude,codex` asks for, or all. */
 export function selectedDrivers() {

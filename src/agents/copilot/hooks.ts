@@ -1,0 +1,72 @@
+import { shellLine } from "../../base/shell.ts";
+import { groupBy, mapValues } from "../../base/values.ts";
+import { COPILOT_EVENTS } from "../../hooks/dialects/copilot.ts";
+import type { Fence } from "../../hooks/table.ts";
+import type { Hook } from "../../model/items.ts";
+import type { Draft, Placed } from "../../model/plan.ts";
+import { includeRuntime } from "../../plan/draft.ts";
+import { standaloneCommand } from "../../plan/hook-command.ts";
+import { type HookEntry, includeEngine } from "../../plan/hook-files.ts";
+import { eventOf, type HookSupport, planHooks } from "../../plan/hooks.ts";
+import { localizeFields } from "../../plan/references.ts";
+import { rulesThatApply } from "../../plan/rules.ts";
+import { TOOLS } from "./tools.ts";
+
+const HOOKS: HookSupport = {
+  dialect: "copilot",
+  events: Object.fromEntries([...COPILOT_EVENTS].map(([name, event]) => [event, { name }])),
+  tools: TOOLS,
+  // The rest goes through the engine, which keeps the reason of a failed hook and runs an event's hooks at once.
+  runsNatively: (hook) => hook.dialect === "copilot" && (hook.command === undefined || !eventOf(hook)),
+};
+
+export function placeHooks(draft: Draft, fences: Fence[]): void {
+  const plan = planHooks(draft, HOOKS, { fences });
+  includeEngine(draft, "copilot", plan);
+  for (const hook of draft.items.hook) {
+    if (hook.dialect !== "copilot" && eventOf(hook) === "PermissionRequest")
+      draft.degrade(hook, "Copilot also runs it for calls that it would not ask you about");
+  }
+  const engine = [draft.path("run/hook.cjs"), draft.path("run/hooks.json")];
+  const entries: HookEntry[] = [
+    ...plan.native.map((hook) => nativeEntry(draft, hook)),
+    ...plan.routes.map((route) => ({
+      event: route.nativeEvent,
+      matcher: route.event === "PermissionRequest" ? undefined : route.tools?.join("|"),
+      handler: nodeHandler(draft, [...engine, route.event], route.timeoutSeconds),
+    })),
+    ...(hasSlashForms(draft) ? [slashEntry(draft)] : []),
+  ];
+  if (entries.length === 0) return;
+  const hooks = mapValues(Object.fromEntries(groupBy(entries, ({ event }) => event)), (group) =>
+    group.map(({ matcher, handler }) => ({ ...handler, matcher })),
+  );
+  draft.writeJson("plugin/hooks/hooks.json", { version: 1, hooks });
+}
+
+function nativeEntry(draft: Draft, hook: Placed<Hook>): HookEntry {
+  const { command, ...published } = localizeFields(hook.handler, hook, draft);
+  // A plugin's hooks would start in its own folder.
+  const handler =
+    hook.command === undefined
+      ? published
+      : { cwd: "${CLAUDE_PROJECT_DIR}", ...published, bash: standaloneCommand(draft, hook) };
+  return { event: hook.name, matcher: hook.matcher, handler };
+}
+
+/** Whether there is something that the model cannot fill in, or cannot load, when Copilot passes `/name` on as text. */
+function hasSlashForms(draft: Draft): boolean {
+  const { command, skill } = draft.items;
+  return command.length + rulesThatApply(draft, "manual").length > 0 || skill.some(({ implicit }) => !implicit);
+}
+
+function slashEntry(draft: Draft): HookEntry {
+  const program = includeRuntime(draft, "copilot-slash.cjs");
+  return { event: "userPromptSubmitted", handler: nodeHandler(draft, [program, draft.path("plugin")]) };
+}
+
+function nodeHandler(draft: Draft, args: string[], timeoutSec?: number) {
+  const words = [draft.node, ...args];
+  const powershell = `& ${words.map((word) => `'${word.replace(/['\u2018-\u201b]/g, "$&$&")}'`).join(" ")}`;
+  return { type: "command", bash: shellLine(words), powershell, timeoutSec };
+}

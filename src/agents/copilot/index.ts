@@ -1,0 +1,47 @@
+import { join, resolve } from "node:path";
+import { type Agent, BUNDLE } from "../../model/agent.ts";
+import { fileNames, skillNames } from "../../plan/user-items.ts";
+import { planCopilot } from "./plan.ts";
+import { type CopilotSetup, RULES_VARIABLE } from "./rules.ts";
+
+export const copilot: Agent<CopilotSetup> = {
+  id: "copilot",
+  title: "Copilot CLI",
+  oldestKnownVersion: "1.0.102",
+  commandLine: {
+    executable: "copilot",
+    variable: "COPILOT_PATH",
+    install: "with `npm install -g @github/copilot`",
+    yolo: ["--allow-all"],
+    plainSubcommands: ["app", "completion", "config", "help", "login", "memories", "sessions", "update", "version"],
+  },
+  readsInOverlay: ["skills"],
+  naming: { qualifier: `${BUNDLE}:`, toolPrefix: (server) => `${server}-` },
+
+  survey(look) {
+    const home = resolve(look.env("COPILOT_HOME") ?? join(look.userDir, ".copilot"));
+    const inProject = (...paths: string[]) => paths.map((path) => join(look.workspace, path));
+    const keysOf = (key: string, ...files: string[]) => files.flatMap((file) => look.keys(file, [key]));
+    const skills = skillNames(
+      look,
+      join(home, "skills"),
+      join(look.userDir, ".agents", "skills"),
+      ...inProject(".github/skills", ".agents/skills", ".claude/skills"),
+      ...(look.env("COPILOT_SKILLS_DIRS")?.split(",") ?? []).filter(Boolean),
+    );
+    const commands = fileNames(look, ".md", ...inProject(".claude/commands"));
+    const subagents = fileNames(look, ".md", join(home, "agents"), ...inProject(".github/agents", ".claude/agents"));
+    return {
+      ruleDirs: look.env(RULES_VARIABLE),
+      taken: {
+        // To Copilot a command is a skill.
+        skill: [...skills, ...commands],
+        command: commands,
+        subagent: subagents.map((name) => name.replace(/\.agent$/, "")),
+        mcp: keysOf("mcpServers", join(home, "mcp-config.json"), ...inProject(".mcp.json", ".github/mcp.json")),
+        lsp: keysOf("lspServers", join(home, "lsp-config.json"), ...inProject(".github/lsp.json")),
+      },
+    };
+  },
+  plan: planCopilot,
+};

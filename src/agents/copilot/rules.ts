@@ -1,0 +1,38 @@
+import { writeDocument } from "../../base/frontmatter.ts";
+import type { Setup } from "../../model/agent.ts";
+import type { Draft } from "../../model/plan.ts";
+import { localize } from "../../plan/references.ts";
+import { ATTRIBUTION_RULE, anchorGlob, rulesThatApply } from "../../plan/rules.ts";
+
+export const RULES_VARIABLE = "COPILOT_CUSTOM_INSTRUCTIONS_DIRS";
+
+export interface CopilotSetup extends Setup {
+  /** The user's own value of the variable. */
+  ruleDirs?: string;
+}
+
+/** Gives the variables that point Copilot at the rules, since it ignores those of a plugin. */
+export function placeRules(draft: Draft, { ruleDirs }: CopilotSetup): Record<string, string> {
+  const rules = rulesThatApply(draft, "always", "files");
+  if (draft.path("rules").includes(",")) {
+    const reason = "Copilot reads no rules from a path with a comma; set AGENTPACK_STAGING_ROOT to one without";
+    for (const rule of rules) draft.skip(rule, reason);
+    return {};
+  }
+  for (const rule of rules) {
+    const globs = rule.activation === "files" ? rule.globs.flatMap(expandBraces).map(anchorGlob) : ["**"];
+    const text = writeDocument({ applyTo: globs.join(",") }, localize(rule.body, rule, draft));
+    draft.write(`rules/${rule.alias}.instructions.md`, text);
+    draft.deliver(rule, "converted");
+    draft.note(rule, "delivered as an instructions file");
+  }
+  // The setting against the trailer counts only in the user's own file. No rule's name has an underscore.
+  if (!draft.keepAttribution) draft.write("rules/_attribution.instructions.md", `${ATTRIBUTION_RULE}\n`);
+  return draft.has("rules") ? { [RULES_VARIABLE]: [ruleDirs, draft.path("rules")].filter(Boolean).join(",") } : {};
+}
+
+/** In `applyTo`, a comma separates globs. */
+function expandBraces(glob: string): string[] {
+  const [, before, choices, after] = /^(.*?)\{([^{}]*,[^{}]*)\}(.*)$/s.exec(glob) ?? [];
+  return choices?.split(",").flatMap((choice) => expandBraces(before + choice + after)) ?? [glob];
+}

@@ -1,0 +1,38 @@
+import { referencesIn, replaceReferences, type ServerField } from "../../mcp/variables.ts";
+import type { ServerDefinition } from "../../model/items.ts";
+import type { Draft } from "../../model/plan.ts";
+import { anchorLanguageServer, prepareServers, type ServerSupport } from "../../plan/servers.ts";
+
+const SERVERS: ServerSupport = { understands, cwd: true, sse: true, options: ["tools", "toolTimeoutSeconds"] };
+
+/** Gives the arguments that load the servers. As part of the plugin they would start in its folder, not the project. */
+export function placeServers(draft: Draft): string[] {
+  const servers = prepareServers(draft, SERVERS).map(({ name, definition }) => [name, serverEntry(definition)]);
+  if (servers.length === 0) return [];
+  return [`--additional-mcp-config=@${draft.writeJson("mcp.json", { mcpServers: Object.fromEntries(servers) })}`];
+}
+
+/** Copilot also takes a bare `$NAME` for a variable. */
+function understands(text: string, field: ServerField): boolean {
+  if (/\$[\w{]/.test(replaceReferences(text, ({ fallback = "" }) => fallback))) return false;
+  return (field !== "command" && field !== "cwd") || referencesIn(text).length === 0;
+}
+
+function serverEntry(server: ServerDefinition) {
+  const { transport: type, tools = ["*"], toolTimeoutSeconds: seconds } = server;
+  const place =
+    server.transport === "stdio"
+      ? { command: server.command, args: server.args, env: server.env, cwd: server.cwd }
+      : { url: server.url, headers: server.headers };
+  return { type, ...place, tools, timeout: seconds && Math.ceil(seconds * 1000) };
+}
+
+export function placeLanguageServers(draft: Draft): void {
+  const servers = draft.items.lsp.map((server) => {
+    const { command, args, env, extensionToLanguage: fileExtensions, options } = anchorLanguageServer(server);
+    draft.deliver(server, "converted", server.alias);
+    if (options.settings) draft.degrade(server, "its `settings` have no place here, so it runs with its defaults");
+    return [server.alias, { command, args, env, fileExtensions, initializationOptions: options.initializationOptions }];
+  });
+  if (servers.length > 0) draft.writeJson("plugin/lsp.json", { lspServers: Object.fromEntries(servers) });
+}

@@ -1,0 +1,24 @@
+// Copilot expands `/agentpack:name` only on its interactive screen. Elsewhere the prompt arrives as typed.
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { BUNDLE } from "../../model/agent.ts";
+
+/** The text that the prompt calls for, with its arguments filled in, if it names a command or skill of the plugin. */
+export function expandSlash(prompt: string, plugin: string): string | undefined {
+  const [, name, text = ""] = new RegExp(`^/${BUNDLE}:([a-z0-9-]+)(?:\\s+(.*))?$`, "s").exec(prompt.trim()) ?? [];
+  if (!name) return undefined;
+  const skill = join(plugin, "skills", name, "SKILL.md");
+  const file = [join(plugin, "commands", `${name}.md`), skill].find(existsSync);
+  if (!file) return undefined;
+
+  const words = [...text.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(
+    ([word, double, single]) => double ?? single ?? word,
+  );
+  const body = readFileSync(file, "utf8").replace(/^---\n.*?\n---(\n|$)/s, "");
+  // Numbers count from `$0`, so a text without that one means something else by `$1`.
+  const placeholder = body.includes("$0") ? /\$ARGUMENTS|(?<![\\$])\$(\d)(?![\dA-Za-z]|[.,]\d)/g : /\$ARGUMENTS()/g;
+  const filled = body.replace(placeholder, (_whole, position?: string) =>
+    position ? (words[Number(position)] ?? "") : text,
+  );
+  return file === skill ? `The folder of this skill is ${dirname(skill)}.\n\n${filled}` : filled;
+}
