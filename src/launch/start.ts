@@ -22,6 +22,10 @@ export function overlapsUser({ overlap }: CommandLine, { args }: LaunchLine, env
   return (pattern && args.some((arg) => pattern.test(arg))) || !!overlap?.variables?.some((name) => env[name]);
 }
 
+export function warningsOf({ launch: { warnings = [], warningUnless } }: Ticket, { args }: LaunchLine): string[] {
+  return warningUnless && !args.includes(warningUnless.flag) ? [...warnings, warningUnless.text] : warnings;
+}
+
 export function invocationOf({ commandLine, launch }: Ticket, { options, args }: LaunchLine): Invocation {
   // Some agents refuse a flag that is given twice.
   const addYolo = options.yolo && !args.includes(commandLine.yolo[0] ?? "");

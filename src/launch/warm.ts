@@ -9,7 +9,7 @@ import type { WriteBack } from "./home/session.ts";
 import { releaseLease, sweepLeases, takeLease } from "./leases.ts";
 import { parseLaunchLine } from "./line.ts";
 import { findChange, readRecord, recordAddress } from "./record.ts";
-import { findAgent, invocationOf, isPlainSubcommand, overlapsUser, processOf, runLeased } from "./start.ts";
+import { findAgent, invocationOf, isPlainSubcommand, overlapsUser, processOf, runLeased, warningsOf } from "./start.ts";
 
 /** One launch in this many clears the leases of ended ones, which `execve` leaves behind. */
 const SWEEP_EVERY = 16;
@@ -38,7 +38,7 @@ export function launchWarm(words: string[], cwd: string, env: Env, program: Prog
     return undefined;
   }
 
-  for (const warning of record.launch.warnings ?? []) writeFully(2, `warning: ${warning}\n`);
+  for (const warning of warningsOf(record, line)) writeFully(2, `warning: ${warning}\n`);
   if (Math.random() * SWEEP_EVERY < 1) sweepLeases(record.leaseDir);
   const invocation = invocationOf(record, line);
   // A redirected home needs us afterwards.

@@ -50,6 +50,8 @@ export interface Launch {
   env?: Record<string, string>;
   /** Said at every launch. */
   warnings?: string[];
+  /** The same, unless the user passes this flag. */
+  warningUnless?: { flag: string; text: string };
   /** A link outside the generation that must point at it while the agent runs. */
   link?: string;
   home?: RedirectedHome;

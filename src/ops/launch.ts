@@ -9,7 +9,15 @@ import { recoverMirrors, writeBack } from "../launch/home/write-back.ts";
 import { takeLease } from "../launch/leases.ts";
 import type { LaunchLine } from "../launch/line.ts";
 import { homesDirectory, type LaunchRecord, type RecordAddress, type Ticket } from "../launch/record.ts";
-import { findAgent, invocationOf, isPlainSubcommand, overlapsUser, runAgent, runLeased } from "../launch/start.ts";
+import {
+  findAgent,
+  invocationOf,
+  isPlainSubcommand,
+  overlapsUser,
+  runAgent,
+  runLeased,
+  warningsOf,
+} from "../launch/start.ts";
 import type { Agent } from "../model/agent.ts";
 import type { Context } from "../model/context.ts";
 import type { Inventory } from "../model/plan.ts";
@@ -92,7 +100,6 @@ function prepare(context: Context, state: ProjectState, agent: Agent, line: Laun
     ...unsetWarnings(stage.inventory.forAgent(agent.id), look),
     ...(facts.launch.warnings ?? []),
   ].map(printable);
-  for (const warning of warnings) context.reporter.warn(warning);
   const ticket: Ticket = {
     agent: agent.id,
     commandLine: agent.commandLine,
@@ -101,6 +108,7 @@ function prepare(context: Context, state: ProjectState, agent: Agent, line: Laun
     leaseDir: stage.layout.leases,
     homesDir: homesDirectory(context.home),
   };
+  for (const warning of warningsOf(ticket, line)) context.reporter.warn(warning);
 
   const stamps = [
     stampOf(recordFile(stage.layout, generation.dir)),

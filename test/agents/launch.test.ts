@@ -22,7 +22,9 @@ async function setUp(newUser, agentIn) {
   const project = newUser(`it's "$HOME" (1)`).project();
   writeFiles(join(project.user.dir, "kit"), KIT);
   await project.succeed("add", "../kit");
-  return { project, agent: await agentIn(project) };
+  const agent = await agentIn(project);
+  await agent.approve();
+  return { project, agent };
 }
 
 eachAgent((test) => {

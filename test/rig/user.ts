@@ -6,7 +6,7 @@ import { REPOSITORY, writeFiles } from "./files.ts";
 export const AGENTPACK = join(REPOSITORY, "dist", "agentpack.cjs");
 const SYSTEM_TOOLS = ["sh", "bash", "env", "git", "cat", "sleep", "grep", "touch", "dirname", "tar", "gzip"];
 
-/** Starts a program with exactly `env`. `done` resolves with its exit code, signal and output. */
+/** Starts a program with exactly `env`. `done` resolves with its exit code, signal and output. `input: null` leaves its input open. */
 export function start(command, args, { cwd, env, input = "" }) {
   const child = spawn(command, args, { cwd, env });
   const output = { stdout: "", stderr: "" };
@@ -15,7 +15,8 @@ export function start(command, args, { cwd, env, input = "" }) {
       output[stream] += text;
     });
   }
-  child.stdin.on("error", () => {}).end(input);
+  child.stdin.on("error", () => {});
+  if (input !== null) child.stdin.end(input);
   const done = new Promise((resolve, reject) => {
     child.on("error", reject).on("close", (exitCode, signal) => resolve({ exitCode, signal, ...output }));
   });

@@ -1,11 +1,13 @@
+import { shellLine } from "../../base/shell.ts";
 import { HOOK_EVENTS } from "../../hooks/call.ts";
+import { claudeAnswer } from "../../hooks/dialects/claude.ts";
 import type { Hook } from "../../model/items.ts";
 import type { Draft, Placed } from "../../model/plan.ts";
 import { standaloneCommand } from "../../plan/hook-command.ts";
 import { type HookEntry, includeEngine, nestHooks } from "../../plan/hook-files.ts";
 import { type HookSupport, planHooks } from "../../plan/hooks.ts";
 import { localize, localizeFields } from "../../plan/references.ts";
-import { scopedRulesByHook } from "../../plan/rules.ts";
+import { LONGEST_HOOK_TEXT, scopedRulesByHook } from "../../plan/rules.ts";
 
 const TOOLS = ["Bash", "Read", "Write", "Edit", "Glob", "Grep", "Agent", "Skill", "WebFetch", "WebSearch"];
 
@@ -16,7 +18,7 @@ const HOOKS: HookSupport = {
     hook.dialect === "claude" && (hook.command === undefined || !needsTranslation(hook, draft)),
 };
 
-export function placeHooks(draft: Draft): void {
+export function placeHooks(draft: Draft, alwaysOnRules: string): void {
   const plan = planHooks(draft, HOOKS, { rules: scopedRulesByHook(draft) });
   const engine = includeEngine(draft, "claude", plan);
   const entries: HookEntry[] = [
@@ -26,8 +28,18 @@ export function placeHooks(draft: Draft): void {
       matcher: route.tools?.join("|"),
       handler: { type: "command", command: engine(route), timeout: route.timeoutSeconds },
     })),
+    ...rulesForSubagents(draft, alwaysOnRules),
   ];
   if (entries.length > 0) draft.writeJson("plugin/hooks/hooks.json", nestHooks(entries));
+}
+
+/** Subagents do not get the appended prompt. A hook's longer output is cut to a preview, so each piece has its own. */
+function rulesForSubagents(draft: Draft, rules: string): HookEntry[] {
+  const piece = new RegExp(`.{1,${LONGEST_HOOK_TEXT}}(?:\\n|$)|.{1,${LONGEST_HOOK_TEXT}}`, "gsu");
+  return (rules.match(piece) ?? []).map((context, index) => {
+    const file = draft.writeJson(`run/rules-${index}.json`, claudeAnswer("SubagentStart", { context }));
+    return { event: "SubagentStart", handler: { type: "command", command: shellLine(["cat", file]) } };
+  });
 }
 
 /** A bundled server's tools have other names than the script knows, and only Codex has `apply_patch`. */

@@ -21,11 +21,11 @@ export function planClaude(draft: Draft): Launch {
   for (const command of draft.items.command) placeCommand(draft, command);
   for (const subagent of draft.items.subagent) placeSubagent(draft, subagent);
   for (const rule of rulesThatApply(draft, "model", "manual")) ruleAsSkill(draft, rule, SKILLS);
-  placeHooks(draft);
+  const rules = joinAlwaysOnRules(draft);
+  placeHooks(draft, rules);
   placeServers(draft);
   placeLanguageServers(draft);
 
-  const rules = joinAlwaysOnRules(draft);
   const settings = draft.writeJson("settings.json", {
     // Without this, reading a skill's further files needs approval.
     permissions: { allow: [`Read(${absolutePattern(draft.stagingDir)}/**)`] },

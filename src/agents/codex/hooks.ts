@@ -1,11 +1,13 @@
 import { sha256 } from "../../base/hash.ts";
 import { shellQuote } from "../../base/shell.ts";
 import type { HookEvent } from "../../hooks/call.ts";
-import type { Draft } from "../../model/plan.ts";
+import type { Fence } from "../../hooks/table.ts";
+import type { Draft, Placed } from "../../model/plan.ts";
 import { includeEngine, nestHooks } from "../../plan/hook-files.ts";
-import { type HookPlan, type HookSupport, planHooks, type Route } from "../../plan/hooks.ts";
-import { scopedRulesByHook } from "../../plan/rules.ts";
-import { fenceOf } from "../../plan/tools.ts";
+import { eventOf, type HookPlan, type HookSupport, planHooks, type Route } from "../../plan/hooks.ts";
+import { indexScopedRules, rulesThatApply, scopedRulesByHook } from "../../plan/rules.ts";
+import { fenceOf, splitToolRule, toolLimits } from "../../plan/tools.ts";
+import { HOOKS_FILE, type Reviews, standingOf } from "./reviews.ts";
 
 const EVENTS: HookEvent[] = [
   "SessionStart",
@@ -27,23 +29,70 @@ const HOOKS: HookSupport = {
   tools: { Bash: ["Bash"], Write: ["apply_patch"], Edit: ["apply_patch"], Agent: ["spawn_agent"] },
 };
 
-export function placeHooks(draft: Draft, plugin: string): void {
-  // Codex gives a subagent all of its parent's tools, whatever its own file says.
-  const fences = draft.items.subagent.flatMap((subagent) => {
-    const fence = fenceOf(draft, subagent, true);
-    if (fence) draft.note(subagent, "a hook holds it to its tools");
-    return fence ?? [];
-  });
-  const plan = planHooks(draft, HOOKS, { rules: scopedRulesByHook(draft), fences });
-  if (plan.routes.length === 0) return;
+/** What Codex will not run as the user's reviews stand. */
+export interface HeldBack {
+  awaitsReview: boolean;
+  /** For the system prompt, where no hook brings the file-scoped rules. */
+  ruleIndex: string;
+}
 
+const SESSION_END_SECONDS = 3;
+const REASONS = {
+  unreviewed: "Codex skips it until you review it",
+  disabled: "it is switched off in Codex",
+};
+export const HOW_TO_REVIEW = "start `agentpack codex` and trust the hooks of agentpack under `/hooks`";
+
+export function placeHooks(draft: Draft, plugin: string, reviews: Reviews): HeldBack {
+  // Codex gives a subagent all of its parent's tools, whatever its own file says.
+  const fenced = new Map(
+    draft.items.subagent.flatMap((subagent) => {
+      const fence = fenceOf(draft, subagent, true);
+      return fence ? [[subagent, withoutSpawning(fence)] as const] : [];
+    }),
+  );
+  for (const subagent of fenced.keys()) {
+    draft.note(subagent, "a hook holds it to its tools");
+    if (toolLimits(draft, subagent).allowed?.some((rule) => splitToolRule(rule).tool === "Agent"))
+      draft.degrade(subagent, "it cannot start subagents, since its limits would not hold for them");
+  }
+  const plan = planHooks(draft, HOOKS, { rules: scopedRulesByHook(draft), fences: [...fenced.values()] });
+  for (const hook of draft.items.hook.filter((hook) => eventOf(hook) === "SessionEnd"))
+    draft.note(hook, `Codex gives it ${SESSION_END_SECONDS} seconds`);
   includeEngine(draft, "codex", plan, `${plugin}/run`);
   const entries = plan.routes.map((route) => ({
     event: route.nativeEvent,
     matcher: route.tools?.join("|"),
-    handler: { type: "command", command: reviewedCommand(draft, plan, route), timeout: route.timeoutSeconds },
+    handler: { type: "command", command: reviewedCommand(draft, plan, route), timeout: timeoutOf(route) },
   }));
-  draft.writeJson(`${plugin}/hooks/hooks.json`, nestHooks(entries));
+  if (entries.length > 0) draft.writeJson(`${plugin}/${HOOKS_FILE}`, nestHooks(entries));
+
+  const held = entries.flatMap((entry) => {
+    const standing = standingOf(entry, draft.stableName, reviews);
+    return standing === "trusted" ? [] : [{ event: entry.event, standing }];
+  });
+  for (const { event, standing } of held) {
+    const reason = `${REASONS[standing]}; ${HOW_TO_REVIEW}`;
+    const degrade = (items: Placed[], loss = "") => items.map((item) => draft.degrade(item, loss + reason));
+    degrade(draft.items.hook.filter((hook) => eventOf(hook) === event));
+    if (event === "PreToolUse") degrade([...fenced.keys()], "it has all tools, for want of that hook: ");
+    if (event === "PostToolUse")
+      degrade(rulesThatApply(draft, "files"), "the model is only told where to read it, for want of that hook: ");
+  }
+  return {
+    awaitsReview: held.some(({ standing }) => standing === "unreviewed"),
+    ruleIndex: held.some(({ event }) => event === "PostToolUse") ? indexScopedRules(draft) : "",
+  };
+}
+
+/** A subagent's own subagents would be outside its fence. */
+function withoutSpawning(fence: Fence): Fence {
+  return { ...fence, denied: [...fence.denied, { tool: "Agent" }] };
+}
+
+/** Codex shortens a longer wait at the end of a session, and hashes the shortened one. */
+function timeoutOf({ event, timeoutSeconds }: Route): number {
+  return event === "SessionEnd" ? SESSION_END_SECONDS : Math.ceil(timeoutSeconds);
 }
 
 /**

@@ -8,7 +8,7 @@ import { joinAlwaysOnRules, rulesThatApply } from "../../plan/rules.ts";
 import { placeSkills, type SkillFormat } from "../../plan/skills.ts";
 import { mayUse } from "../../plan/tools.ts";
 import { INSTRUCTIONS, inlineToml, override } from "./config.ts";
-import { placeHooks } from "./hooks.ts";
+import { HOW_TO_REVIEW, placeHooks } from "./hooks.ts";
 import { serverOverrides } from "./servers.ts";
 import type { CodexSetup } from "./survey.ts";
 
@@ -24,15 +24,22 @@ const SKILLS: SkillFormat = {
 /** The rules travel in one argument. Linux allows 128 KiB for it, and Windows 32,767 characters for all. */
 const ROOM_FOR_RULES = process.platform === "win32" ? 16_000 : 96_000;
 
+const UNREVIEWED = {
+  flag: "--dangerously-bypass-hook-trust",
+  text: `Codex skips hooks that you have not reviewed. Some of this project's hooks, subagent limits or file-scoped rules depend on one: ${HOW_TO_REVIEW}`,
+};
+
 export function planCodex(draft: Draft, setup: CodexSetup): Launch {
   placeSkills(draft, SKILLS);
   for (const command of draft.items.command) commandAsSkill(draft, command, SKILLS);
   for (const rule of rulesThatApply(draft, "model", "manual")) ruleAsSkill(draft, rule, SKILLS);
-  placeHooks(draft, PLUGIN);
+  const { awaitsReview, ruleIndex } = placeHooks(draft, PLUGIN, setup.reviews);
 
-  const rules = joinAlwaysOnRules(draft, ROOM_FOR_RULES);
+  const rules = [joinAlwaysOnRules(draft, ROOM_FOR_RULES - Buffer.byteLength(ruleIndex)), ruleIndex]
+    .filter(Boolean)
+    .join("\n\n");
   const args = [
-    ...draft.items.subagent.flatMap((subagent) => subagentOverride(draft, subagent)),
+    ...draft.items.subagent.flatMap((subagent) => subagentOverride(draft, subagent, rules)),
     ...serverOverrides(draft),
     ...(rules ? override(INSTRUCTIONS, setup.instructions ? `${setup.instructions}\n\n${rules}` : rules) : []),
   ];
@@ -47,11 +54,13 @@ export function planCodex(draft: Draft, setup: CodexSetup): Launch {
       ...args,
     ],
     link: join(setup.home, "plugins", "cache", draft.stableName),
+    ...(awaitsReview && { warningUnless: UNREVIEWED }),
   };
 }
 
-function subagentOverride(draft: Draft, subagent: Placed<Subagent>): string[] {
-  const instructions = inlineToml(localize(subagent.body, subagent, draft));
+function subagentOverride(draft: Draft, subagent: Placed<Subagent>, rules: string): string[] {
+  // Its instructions replace those of the session, which hold the rules.
+  const instructions = inlineToml([localize(subagent.body, subagent, draft), rules].filter(Boolean).join("\n\n"));
   const file = draft.write(`subagents/${subagent.alias}.toml`, `${INSTRUCTIONS} = ${instructions}\n`);
   draft.deliver(subagent, "converted", subagent.alias);
   // The provider does the searching, so no hook sees it, and Codex ignores `web_search` in a subagent's file.

@@ -3,11 +3,13 @@ import { asRecord, asString } from "../../base/values.ts";
 import type { Look, Setup } from "../../model/agent.ts";
 import { declaredNames, skillNames } from "../../plan/user-items.ts";
 import { readConfig } from "./config.ts";
+import { type Reviews, readReviews } from "./reviews.ts";
 
 export interface CodexSetup extends Setup {
   home: string;
   /** The user's `developer_instructions`, which ours would otherwise replace. */
   instructions?: string;
+  reviews: Reviews;
 }
 
 export function surveyCodex(look: Look): CodexSetup {
@@ -21,6 +23,7 @@ export function surveyCodex(look: Look): CodexSetup {
   const skillRoots = [...roots, join(look.userDir, ".agents"), join(look.workspace, ".agents")];
   return {
     home,
+    reviews: readReviews(user),
     instructions:
       (isTrusted ? asString(project.developer_instructions) : undefined) ?? asString(user.developer_instructions),
     taken: {

@@ -86,6 +86,7 @@ async function setUpAgent(driver, project) {
     plain: runner((_before, args, { env, cwd }) =>
       start(executable, args, { cwd: join(project.dir, cwd), env: { ...user.env, ...env } }),
     ),
+    approve: () => driver.approve?.({ agent: { env: agentEnv }, project }),
     close: model.close,
   };
 }

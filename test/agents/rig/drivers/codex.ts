@@ -1,6 +1,7 @@
 import { skillFiles } from "../../../rig/files.ts";
 import { openaiResponses } from "../formats/openai-responses.ts";
 import { findTool, listedName, readFile, shell } from "../script.ts";
+import { reviewHooks } from "./codex-review.ts";
 
 export const codex = {
   id: "codex",
@@ -36,8 +37,9 @@ args = ${JSON.stringify(server.args)}
   }),
   env: () => ({ STUB_API_KEY: "stub" }),
   headless: (prompt) => ["exec", "--skip-git-repo-check", prompt],
-  unattended: ["--dangerously-bypass-approvals-and-sandbox", "--dangerously-bypass-hook-trust"],
+  unattended: ["--dangerously-bypass-approvals-and-sandbox"],
   command: (name, argument) => `$agentpack:${name} ${argument}`,
+  approve: reviewHooks,
 
   calls: {
     // A login shell would replace the user's PATH with the machine's.

@@ -1,0 +1,38 @@
+// Codex runs a hook only once the user has reviewed it, and keeps a hash of what they saw in their configuration.
+import { sha256 } from "../../base/hash.ts";
+import { asRecord, asString } from "../../base/values.ts";
+import { BUNDLE } from "../../model/agent.ts";
+import type { HookEntry } from "../../plan/hook-files.ts";
+
+export const HOOKS_FILE = "hooks/hooks.json";
+
+/** The entries of `[hooks.state]` that are about a bundle of ours. */
+export type Reviews = Record<string, { hash?: string; isDisabled: boolean }>;
+
+export function readReviews(config: Record<string, unknown>): Reviews {
+  const ours = Object.entries(asRecord(asRecord(config.hooks).state)).filter(([key]) => key.startsWith(`${BUNDLE}@`));
+  return Object.fromEntries(
+    ours.map(([key, state]) => {
+      const { trusted_hash: hash, enabled } = asRecord(state);
+      return [key, { hash: asString(hash), isDisabled: enabled === false }];
+    }),
+  );
+}
+
+/** `entry` is the only one for its event, so it is handler 0 of group 0. */
+export function standingOf(
+  entry: HookEntry,
+  stableName: string,
+  reviews: Reviews,
+): "trusted" | "unreviewed" | "disabled" {
+  const event = entry.event.replace(/\B[A-Z]/g, "_$&").toLowerCase();
+  const review = reviews[`${BUNDLE}@${stableName}:${HOOKS_FILE}:${event}:0:0`];
+  if (review?.isDisabled) return "disabled";
+  return review?.hash === hashOf(event, entry) ? "trusted" : "unreviewed";
+}
+
+/** Of JSON with its defaults filled in and its keys sorted. */
+function hashOf(event: string, { matcher, handler: { command, timeout, type } }: HookEntry): string {
+  const identity = { event_name: event, hooks: [{ async: false, command, timeout, type }], matcher };
+  return `sha256:${sha256(JSON.stringify(identity))}`;
+}
