@@ -3,8 +3,10 @@ import type { Agent } from "../model/agent.ts";
 import { claude } from "./claude/index.ts";
 import { codex } from "./codex/index.ts";
 import { copilot } from "./copilot/index.ts";
+import { gemini } from "./gemini/index.ts";
+import { grok } from "./grok/index.ts";
 
-export const AGENTS: Agent[] = [claude, codex, copilot];
+export const AGENTS: Agent[] = [claude, codex, copilot, gemini, grok];
 
 export function findAgentByName(name: string): Agent | undefined {
   return AGENTS.find((agent) => agent.id === name || agent.aliases?.includes(name));

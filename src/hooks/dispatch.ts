@@ -4,6 +4,7 @@ import { BUNDLE } from "../model/agent.ts";
 import { combineVerdicts, type HookCall, type Verdict } from "./call.ts";
 import { DIALECTS } from "./dialects/index.ts";
 import { checkFences } from "./fences.ts";
+import { relayContext } from "./held-context.ts";
 import { runScript } from "./run-script.ts";
 import { attachRules } from "./scoped-rules.ts";
 import type { HookTable, Script } from "./table.ts";
@@ -26,7 +27,8 @@ export async function dispatch(table: HookTable, calls: HookCall[], surroundings
       ...(await Promise.all(scripts.map((script) => consult(script, call, surroundings)))),
     );
   }
-  return combineVerdicts(verdicts);
+  const verdict = combineVerdicts(verdicts);
+  return calls[0] ? relayContext(table, calls[0], verdict, surroundings.env) : verdict;
 }
 
 async function consult(script: Script, neutral: HookCall, surroundings: Surroundings): Promise<Verdict> {

@@ -1,5 +1,5 @@
 import { closeSync, existsSync, mkdirSync, openSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import type { Env } from "../base/env.ts";
 import { hasCode } from "../base/errors.ts";
 import type { HookCall, Verdict } from "./call.ts";
@@ -25,12 +25,18 @@ function touchedFiles({ tool_name: tool = "", tool_input: input = {}, cwd }: Hoo
   return words.filter((word) => word && existsSync(resolve(cwd, word)));
 }
 
+/** Where the engine remembers something of one conversation between its runs. */
+export function conversationFile(call: HookCall, name: string, env: Env): string {
+  const dir = join(env.TMPDIR || env.TEMP || "/tmp", `agentpack-rules-${process.getuid?.() ?? ""}`);
+  return join(dir, encodeURIComponent(`${call.session_id}.${call.agent_id ?? ""}.${name}`));
+}
+
 function isFirstTime(rule: ScopedRule, call: HookCall, env: Env): boolean {
   if (!call.session_id) return true;
-  const dir = join(env.TMPDIR || env.TEMP || "/tmp", `agentpack-rules-${process.getuid?.() ?? ""}`);
+  const file = conversationFile(call, rule.name, env);
   try {
-    mkdirSync(dir, { recursive: true, mode: 0o700 });
-    closeSync(openSync(join(dir, encodeURIComponent(`${call.session_id}.${call.agent_id ?? ""}.${rule.name}`)), "wx"));
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    closeSync(openSync(file, "wx"));
     return true;
   } catch (error) {
     // With nowhere to keep count, a rule said twice is better than one never said.

@@ -9,6 +9,8 @@ export interface HookTable {
   fences: Fence[];
   /** From the agent's prefix for a bundled server's tools to the neutral one. */
   toolPrefixes: [native: string, neutral: string][];
+  /** Context that hooks add at the first event is held back until the second. */
+  relays?: [from: HookEvent, to: HookEvent][];
 }
 
 export interface Script {

@@ -7,13 +7,15 @@ import { explainArguments, inlineShellAsInstructions } from "./command-body.ts";
 import { localize } from "./references.ts";
 import { explicitOnlyFields, explicitOnlyFiles, fitDescription, SKILL_FILE, type SkillFormat } from "./skills.ts";
 
-export function commandAsSkill(draft: Draft, command: Placed<Command>, format: SkillFormat): void {
+/** Gives the skill's name. */
+export function commandAsSkill(draft: Draft, command: Placed<Command>, format: SkillFormat): string {
   const body = inlineShellAsInstructions(draft, command, command.body);
-  placeAsSkill(draft, command, format, {
+  const name = placeAsSkill(draft, command, format, {
     body: explainArguments(command) + body,
     implicit: command.fields["disable-model-invocation"] !== true,
   });
   if (command.allowedTools?.length) draft.note(command, "its tools are not approved ahead, so the agent may ask");
+  return name;
 }
 
 export function ruleAsSkill(draft: Draft, rule: Placed<Rule>, format: SkillFormat): void {
@@ -44,7 +46,7 @@ function placeAsSkill(
   item: Placed<Command | Rule | Subagent>,
   format: SkillFormat,
   skill: Conversion,
-): void {
+): string {
   const name = draft.claimSkillName(item);
   const fields = {
     name,
@@ -58,4 +60,5 @@ function placeAsSkill(
   for (const [file, content] of Object.entries(files)) draft.write(posix.join(format.dir, name, file), content);
   draft.deliver(item, "converted", draft.naming.qualifier + name);
   draft.note(item, "delivered as a skill");
+  return name;
 }

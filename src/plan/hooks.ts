@@ -28,6 +28,8 @@ export interface EventSupport {
   name: string;
   /** What a hook cannot do here that it could where it was written. */
   loss?: string;
+  /** The agent ignores context from this event, so the engine holds it back until that one. */
+  contextAt?: HookEvent;
 }
 
 /** One registration of the engine with the agent. */
@@ -63,6 +65,7 @@ export function planHooks(
 ): HookPlan {
   const native: Placed<Hook>[] = [];
   const scripts: Script[] = [];
+  const relays = new Map<HookEvent, HookEvent>();
   const needs: { event: HookEvent; tools?: string[]; timeoutSeconds?: number }[] = [
     ...(rules.length > 0
       ? [{ event: "PostToolUse" as const, tools: support.tools.Read ? RULE_TOOLS : ["Bash", "Edit", "Write"] }]
@@ -83,6 +86,10 @@ export function planHooks(
       const script = scriptOf(draft, hook, event);
       scripts.push(script);
       needs.push({ event, tools: toolsOf(hook), timeoutSeconds: script.timeoutSeconds });
+      if (supported.contextAt) {
+        relays.set(event, supported.contextAt);
+        needs.push({ event: supported.contextAt, tools: isToolEvent(event) ? toolsOf(hook) : undefined });
+      }
       draft.deliver(hook, "converted", supported.name);
     }
     if (supported?.loss) draft.degrade(hook, supported.loss);
@@ -100,7 +107,11 @@ export function planHooks(
       ? [{ event, nativeEvent, tools: isListed ? unique(tools.flat()) : undefined, timeoutSeconds }]
       : [];
   });
-  return { native, table: { version: 1, scripts, rules, fences, toolPrefixes }, routes };
+  return {
+    native,
+    table: { version: 1, scripts, rules, fences, toolPrefixes, ...(relays.size > 0 && { relays: [...relays] }) },
+    routes,
+  };
 }
 
 export function eventOf(hook: Hook): HookEvent | undefined {

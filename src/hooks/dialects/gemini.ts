@@ -1,38 +1,42 @@
 // Gemini's hooks have the shape of Claude Code's, under other event and tool names.
 import type { HookEvent } from "../call.ts";
+import { type NativeTool, nativeInput } from "../native-tools.ts";
 import { claudeDialect } from "./claude.ts";
 import { type Dialect, listedNames, matchesName, matchesOccasion, parseAnswer } from "./dialect.ts";
 
-const EVENTS = new Map<string, HookEvent>([
+export const GEMINI_EVENTS = new Map<string, HookEvent>([
   ["SessionStart", "SessionStart"],
   ["BeforeAgent", "UserPromptSubmit"],
   ["BeforeTool", "PreToolUse"],
   ["AfterTool", "PostToolUse"],
   ["AfterAgent", "Stop"],
   ["PreCompress", "PreCompact"],
+  ["Notification", "Notification"],
   ["SessionEnd", "SessionEnd"],
 ]);
-const TOOLS: [neutral: string, native: string][] = [
+export const GEMINI_TOOLS: NativeTool[] = [
   ["Bash", "run_shell_command"],
   ["Read", "read_file"],
   ["Write", "write_file"],
-  ["Edit", "replace"],
-  ["Grep", "grep_search"],
-  ["Glob", "glob"],
+  ["Edit", "replace", { allow_multiple: "replace_all" }],
+  ["Grep", "grep_search", { dir_path: "path", include_pattern: "glob" }],
+  ["Glob", "glob", { dir_path: "path" }],
+  ["LS", "list_directory", { dir_path: "path" }],
   ["WebFetch", "web_fetch"],
   ["WebSearch", "google_web_search"],
-  ["Skill", "activate_skill"],
-  ["Agent", "invoke_agent"],
+  ["TodoWrite", "write_todos"],
+  ["Skill", "activate_skill", { name: "skill" }],
+  ["Agent", "invoke_agent", { agent_name: "subagent_type" }],
 ];
 
 export const geminiDialect: Dialect = {
   trigger(name) {
-    const event = EVENTS.get(name);
+    const event = GEMINI_EVENTS.get(name);
     return event && { event };
   },
 
   toolsOf(matcher) {
-    const tools = listedNames(matcher)?.map((name) => TOOLS.find(([, native]) => native === name)?.[0]);
+    const tools = listedNames(matcher)?.map((name) => GEMINI_TOOLS.find(([, native]) => native === name)?.[0]);
     return tools?.every((tool) => tool !== undefined) ? tools : undefined;
   },
 
@@ -44,6 +48,8 @@ export const geminiDialect: Dialect = {
     ...call,
     hook_event_name: script.name,
     tool_name: call.tool_name && nativeTool(call.tool_name),
+    tool_input: call.tool_input && nativeInput(GEMINI_TOOLS, nativeTool(call.tool_name ?? ""), call.tool_input),
+    prompt_response: call.last_assistant_message,
   }),
 
   decode(script, output) {
@@ -54,5 +60,5 @@ export const geminiDialect: Dialect = {
 };
 
 function nativeTool(name: string): string {
-  return TOOLS.find(([neutral]) => neutral === name)?.[1] ?? name.replace(/^mcp__(.+?)__/, "mcp_$1_");
+  return GEMINI_TOOLS.find(([neutral]) => neutral === name)?.[1] ?? name.replace(/^mcp__(.+?)__/, "mcp_$1_");
 }

@@ -1,6 +1,8 @@
 import { claude } from "./claude.ts";
 import { codex } from "./codex.ts";
 import { copilot } from "./copilot.ts";
+import { gemini } from "./gemini.ts";
+import { grok } from "./grok.ts";
 
 /**
  * A driver says how to run one real agent without an account:
@@ -8,6 +10,7 @@ import { copilot } from "./copilot.ts";
  * - `id`: its launcher's name. `executable`, `pathVariable`: its command, and the variable that points agentpack at it.
  * - `packages`: npm packages and exact versions, installed together. Their commands lead the agent's PATH, so this is
  *   also where to ask for `node` or `bun`. `tools` (optional) names programs of this machine that it needs as well.
+ * - `installEnv(dir)` (optional): variables that keep its install script inside `dir`.
  * - `format`: the wire format it speaks, from formats/.
  * - `home(setting)`, `env(setting)`: files of a throwaway home, and variables. The setting has the model's `url`, the
  *   `project` and `home` folders, and `installation`, the folder that holds its packages.
@@ -20,7 +23,7 @@ import { copilot } from "./copilot.ts";
  * - `isSideRequest(request)` (optional): tells title requests and the like; by default, those that offer no tools.
  * - `subagentEnding` (optional): the reply that ends a subagent, where a text does not.
  */
-const DRIVERS = [claude, codex, copilot];
+const DRIVERS = [claude, codex, copilot, gemini, grok];
 
 /** The drivers that `AGENTS=claude,codex` asks for, or all. */
 export function selectedDrivers() {

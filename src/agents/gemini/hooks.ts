@@ -1,0 +1,56 @@
+import { GEMINI_EVENTS, GEMINI_TOOLS } from "../../hooks/dialects/gemini.ts";
+import { namesOf } from "../../hooks/native-tools.ts";
+import type { Draft } from "../../model/plan.ts";
+import { standaloneCommand } from "../../plan/hook-command.ts";
+import { type HookEntry, includeEngine, nestHooks } from "../../plan/hook-files.ts";
+import { eventOf, type HookSupport, planHooks } from "../../plan/hooks.ts";
+import { scopedRulesByHook } from "../../plan/rules.ts";
+import { EXTENSION } from "./documents.ts";
+
+const IS_WINDOWS = process.platform === "win32";
+
+const HOOKS: HookSupport = {
+  dialect: "gemini",
+  events: {
+    ...Object.fromEntries([...GEMINI_EVENTS].map(([name, event]) => [event, { name }])),
+    // Gemini would put the context before a headless prompt, which then no longer starts with its `/command`.
+    SessionStart: { name: "SessionStart", contextAt: "UserPromptSubmit" },
+    PreToolUse: { name: "BeforeTool", contextAt: "PostToolUse" },
+    PostToolUseFailure: { name: "AfterTool" },
+    SubagentStart: { name: "BeforeTool" },
+    SubagentStop: {
+      name: "AfterTool",
+      loss: "its objection goes to the main conversation, since the subagent has ended",
+    },
+  },
+  tools: namesOf(GEMINI_TOOLS),
+  // On Windows Gemini runs hooks in PowerShell, which cannot read our line.
+  runsNatively: (hook) =>
+    hook.dialect === "gemini" && hook.command !== undefined && eventOf(hook) !== "SessionStart" && !IS_WINDOWS,
+};
+
+export function placeHooks(draft: Draft): void {
+  const plan = planHooks(draft, HOOKS, { rules: scopedRulesByHook(draft) });
+  const engine = includeEngine(draft, "gemini", plan);
+  const entries: HookEntry[] = [
+    ...plan.native.map((hook) => ({
+      event: hook.name,
+      matcher: hook.matcher,
+      handler: { ...hook.handler, type: "command", command: standaloneCommand(draft, hook), env: undefined },
+    })),
+    ...plan.routes.map((route) => {
+      const tools = route.event.startsWith("Subagent") ? HOOKS.tools.Agent : route.tools;
+      return {
+        event: route.nativeEvent,
+        matcher: tools && `^(${tools.join("|")})$`,
+        handler: {
+          type: "command",
+          name: `agentpack ${route.event}`,
+          command: (IS_WINDOWS ? "& " : "") + engine(route),
+          timeout: route.timeoutSeconds * 1000,
+        },
+      };
+    }),
+  ];
+  if (entries.length > 0) draft.writeJson(`${EXTENSION}/hooks/hooks.json`, nestHooks(entries));
+}

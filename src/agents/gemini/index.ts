@@ -1,0 +1,23 @@
+import { type Agent, BUNDLE } from "../../model/agent.ts";
+import { planGemini } from "./plan.ts";
+import { type GeminiSetup, surveyGemini } from "./survey.ts";
+
+export const gemini: Agent<GeminiSetup> = {
+  id: "gemini",
+  title: "Gemini CLI",
+  oldestKnownVersion: "0.72.0",
+  commandLine: {
+    executable: "gemini",
+    variable: "GEMINI_PATH",
+    install: "with `npm install -g @google/gemini-cli`",
+    yolo: ["--yolo"],
+    // A list of extensions switches off all that it does not name.
+    conditional: [{ args: [`--extensions=${BUNDLE}`], when: "^(-e|--extensions)(=|$)" }],
+    plainSubcommands: ["extensions", "extension", "gemma"],
+  },
+  lacks: { lsp: "Gemini CLI has no language servers" },
+  readsInOverlay: ["skills"],
+  naming: { qualifier: "", toolPrefix: (server) => `mcp_${server}_` },
+  survey: surveyGemini,
+  plan: planGemini,
+};

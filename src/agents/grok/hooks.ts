@@ -1,0 +1,47 @@
+import { HOOK_EVENTS } from "../../hooks/call.ts";
+import { namesOf } from "../../hooks/native-tools.ts";
+import { BUNDLE } from "../../model/agent.ts";
+import type { Draft } from "../../model/plan.ts";
+import { includeEngine, nestHooks } from "../../plan/hook-files.ts";
+import { type EventSupport, type HookSupport, planHooks } from "../../plan/hooks.ts";
+import { scopedRulesByHook } from "../../plan/rules.ts";
+import { fenceOf } from "../../plan/tools.ts";
+import { GROK_TOOLS } from "./hook-protocol.ts";
+
+/** In the home, since a plugin's hooks are listed but never fire. */
+export const HOOKS_FILE = `hooks/${BUNDLE}.json`;
+
+const withLateContext = (name: string): EventSupport => ({
+  name,
+  contextAt: "PreToolUse",
+  loss: "context that it adds reaches the model only with the next tool result",
+});
+
+// No hook runs natively: a script would see Grok's own tool names and input keys.
+const HOOKS: HookSupport = {
+  events: {
+    ...Object.fromEntries(HOOK_EVENTS.map((name) => [name, { name }])),
+    SessionStart: withLateContext("SessionStart"),
+    UserPromptSubmit: withLateContext("UserPromptSubmit"),
+    SubagentStart: { name: "SubagentStart", loss: "context that it adds does not reach the subagent" },
+    PermissionRequest: undefined,
+  },
+  tools: namesOf(GROK_TOOLS),
+};
+
+export function placeHooks(draft: Draft): void {
+  const fences = draft.items.subagent.flatMap((subagent) => fenceOf(draft, subagent, false) ?? []);
+  const plan = planHooks(draft, HOOKS, { rules: scopedRulesByHook(draft), fences });
+  const engine = includeEngine(draft, "grok", plan);
+  const entries = plan.routes.map((route) => ({
+    event: route.nativeEvent,
+    matcher: route.tools?.join("|"),
+    handler: { type: "command", command: forGrokShell(engine(route)), timeout: route.timeoutSeconds },
+  }));
+  if (entries.length > 0) draft.writeJson(HOOKS_FILE, nestHooks(entries));
+}
+
+/** Grok expands `$NAME` even between single quotes, so the quotes are closed after each `$`. Windows has PowerShell. */
+function forGrokShell(line: string): string {
+  return process.platform === "win32" ? `& ${line}` : line.replaceAll("$", () => "$''");
+}

@@ -1,0 +1,33 @@
+import { type Agent, BUNDLE } from "../../model/agent.ts";
+import { planGrok } from "./plan.ts";
+import { type GrokSetup, surveyGrok } from "./survey.ts";
+
+export const grok: Agent<GrokSetup> = {
+  id: "grok",
+  title: "Grok",
+  oldestKnownVersion: "1.0.41",
+  commandLine: {
+    executable: "grok",
+    variable: "GROK_PATH",
+    install: "with `npm install -g @xai-official/grok`",
+    yolo: ["--always-approve"],
+    plainSubcommands: [
+      "completions",
+      "disk-usage",
+      "doctor",
+      "du",
+      "leader",
+      "login",
+      "logout",
+      "plugin",
+      "setup",
+      "update",
+      "version",
+      "worktree",
+    ],
+  },
+  readsInOverlay: ["skills", "commands"],
+  naming: { qualifier: `${BUNDLE}:`, toolPrefix: (server) => `${server}__` },
+  survey: surveyGrok,
+  plan: planGrok,
+};

@@ -1,0 +1,37 @@
+import { writeDocument } from "../../base/frontmatter.ts";
+import { unique } from "../../base/values.ts";
+import { namesOf } from "../../hooks/native-tools.ts";
+import type { Subagent } from "../../model/items.ts";
+import type { Draft, Placed } from "../../model/plan.ts";
+import { localize } from "../../plan/references.ts";
+import { splitToolRule, toolLimits } from "../../plan/tools.ts";
+import { GROK_TOOLS } from "./hook-protocol.ts";
+
+/** The file decides which tools are offered. What it cannot say, such as `Bash(git diff:*)`, is left to a fence. */
+export function placeSubagent(draft: Draft, subagent: Placed<Subagent>): void {
+  const allowed = toolLimits(draft, subagent).allowed?.map((rule) => splitToolRule(rule).tool);
+  const known = Object.keys(namesOf(GROK_TOOLS));
+  const usesServers = !allowed || allowed.some((tool) => tool.startsWith("mcp__"));
+  const fields = {
+    name: subagent.alias,
+    description: localize(subagent.description, subagent, draft),
+    // An empty list would mean all tools.
+    tools: allowed && unique([...allowed.filter((tool) => known.includes(tool)), "todo_write"]),
+    mcpInheritance: usesServers ? undefined : "none",
+  };
+  draft.write(`plugin/agents/${subagent.alias}.md`, writeDocument(fields, localize(subagent.body, subagent, draft)));
+  draft.deliver(subagent, "converted", draft.naming.qualifier + subagent.alias);
+  if (subagent.model && subagent.model !== "inherit")
+    draft.note(subagent, `it uses the session's model in place of \`${subagent.model}\``);
+}
+
+/** Grok runs a plugin's subagents, but tells the model neither of them nor of the argument that picks one. */
+export function listSubagents(draft: Draft): string {
+  const lines = draft.items.subagent.map((subagent) => {
+    const description = localize(subagent.description, subagent, draft).replace(/\s+/g, " ");
+    return `- ${draft.naming.qualifier}${subagent.alias}: ${description}`;
+  });
+  const heading =
+    "To hand a task to one of these subagents, call `spawn_subagent` with its name in `subagent_type`. That argument works although the tool does not list it.";
+  return lines.length > 0 ? [heading, ...lines].join("\n") : "";
+}

@@ -1,0 +1,55 @@
+import { join, resolve } from "node:path";
+import { asRecord } from "../../base/values.ts";
+import type { Look, Setup } from "../../model/agent.ts";
+import type { Splice } from "../../model/plan.ts";
+import { declaredNames, fileNames, skillNames } from "../../plan/user-items.ts";
+import { enableBundle, listsBundle, readConfig } from "./config.ts";
+
+export const HOME_VARIABLE = "GROK_HOME";
+export const AUTH_VARIABLE = "GROK_AUTH_PATH";
+export const CONFIG = "config.toml";
+
+export interface GrokSetup extends Setup {
+  home: string;
+  authFile: string;
+  /** What enables our plugin in a copy of the user's configuration. Absent if it cannot be enabled. */
+  patch?: Splice[];
+}
+
+export function surveyGrok(look: Look): GrokSetup {
+  const home = resolve(look.env(HOME_VARIABLE) ?? join(look.userDir, ".grok"));
+  const config = look.text(join(home, CONFIG)) ?? "";
+  const own = [home, join(look.workspace, ".grok")];
+  // Grok reads other agents' folders too.
+  const borrowed = (...names: string[]) =>
+    [look.userDir, look.workspace].flatMap((dir) => names.map((name) => join(dir, name)));
+  const folders = (name: string, ...others: string[]) => [...own, ...borrowed(...others)].map((dir) => join(dir, name));
+  // Skills and commands share one set of names.
+  const callable = [
+    ...skillNames(look, ...folders("skills", ".agents", ".claude", ".cursor")),
+    ...fileNames(look, ".md", ...folders("commands", ".agents", ".claude")),
+  ];
+  const serverFiles = [
+    join(look.userDir, ".claude.json"),
+    join(look.workspace, ".mcp.json"),
+    ...borrowed(".cursor/mcp.json"),
+  ];
+
+  return {
+    home,
+    authFile: look.env(AUTH_VARIABLE) ?? join(home, "auth.json"),
+    patch: listsBundle(config, "disabled") ? undefined : enableBundle(config),
+    taken: {
+      skill: callable,
+      command: callable,
+      subagent: declaredNames(look, ".md", ...folders("agents")),
+      mcp: [
+        ...[config, look.text(join(look.workspace, ".grok", CONFIG))].flatMap((text) =>
+          Object.keys(asRecord(readConfig(text)?.mcp_servers)),
+        ),
+        ...serverFiles.flatMap((file) => look.keys(file, ["mcpServers"])),
+      ],
+      lsp: own.flatMap((dir) => look.keys(join(dir, "lsp.json"), [])),
+    },
+  };
+}
