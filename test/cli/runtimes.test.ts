@@ -117,7 +117,7 @@ describe("the bridge", () => {
 test("an interrupted hook process ends its scripts", async ({ scratch }) => {
   const hooks = { Stop: [{ hooks: [{ type: "command", command: "echo $$ > pid; exec sleep 30" }] }] };
   const staged = stageFor("codex", scratch, { kit: plugin("kit", { "hooks/hooks.json": json({ hooks }) }) });
-  const args = [staged.path("agentpack/local/run/hook.cjs"), staged.path("agentpack/local/run/hooks.json"), "Stop"];
+  const args = [staged.path("run/hook.cjs"), staged.path("run/hooks.json"), "Stop"];
   const hook = start(process.execPath, args, { env, input: json({ hook_event_name: "Stop", cwd: scratch }) });
   const pid = () => Number(readText(join(scratch, "pid")));
   await expect.poll(pid, { timeout: 10_000 }).toBeGreaterThan(0);

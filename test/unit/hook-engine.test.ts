@@ -23,7 +23,7 @@ const bash = (command, more) => ({
 /** Plans a package for an agent whose hooks all go through the engine, and gives a way to put calls to it. */
 function engineFor(scratch, files) {
   const staged = stageFor("codex", scratch, { kit: plugin("kit", files) });
-  const table = staged.json("agentpack/local/run/hooks.json");
+  const table = staged.json("run/hooks.json");
   const surroundings = { env: { PATH: process.env.PATH, TMPDIR: scratch }, projectDir: staged.project };
   const ask = (call) =>
     dispatch(table, codexProtocol.decode({ session_id: "s", cwd: staged.project, ...call }), surroundings);

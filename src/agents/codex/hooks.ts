@@ -1,5 +1,6 @@
+import { join } from "node:path";
 import { sha256 } from "../../base/hash.ts";
-import { shellQuote } from "../../base/shell.ts";
+import { shellLine } from "../../base/shell.ts";
 import type { HookEvent } from "../../hooks/call.ts";
 import type { Fence } from "../../hooks/table.ts";
 import type { Draft, Placed } from "../../model/plan.ts";
@@ -7,7 +8,7 @@ import { includeEngine, nestHooks } from "../../plan/hook-files.ts";
 import { eventOf, type HookPlan, type HookSupport, planHooks, type Route } from "../../plan/hooks.ts";
 import { indexScopedRules, rulesThatApply, scopedRulesByHook } from "../../plan/rules.ts";
 import { fenceOf, splitToolRule, toolLimits } from "../../plan/tools.ts";
-import { HOOKS_FILE, type Reviews, standingOf } from "./reviews.ts";
+import { HOOKS_FILE, HOOKS_PLUGIN, type Reviews, standingOf } from "./reviews.ts";
 
 const EVENTS: HookEvent[] = [
   "SessionStart",
@@ -43,7 +44,8 @@ const REASONS = {
 };
 export const HOW_TO_REVIEW = "start `agentpack codex` and trust the hooks of agentpack under `/hooks`";
 
-export function placeHooks(draft: Draft, plugin: string, reviews: Reviews): HeldBack {
+/** `link` is the path by which Codex reaches the generation. */
+export function placeHooks(draft: Draft, link: string, reviews: Reviews): HeldBack {
   // Codex gives a subagent all of its parent's tools, whatever its own file says.
   const fenced = new Map(
     draft.items.subagent.flatMap((subagent) => {
@@ -59,13 +61,13 @@ export function placeHooks(draft: Draft, plugin: string, reviews: Reviews): Held
   const plan = planHooks(draft, HOOKS, { rules: scopedRulesByHook(draft), fences: [...fenced.values()] });
   for (const hook of draft.items.hook.filter((hook) => eventOf(hook) === "SessionEnd"))
     draft.note(hook, `Codex gives it ${SESSION_END_SECONDS} seconds`);
-  includeEngine(draft, "codex", plan, `${plugin}/run`);
+  includeEngine(draft, "codex", plan);
   const entries = plan.routes.map((route) => ({
     event: route.nativeEvent,
     matcher: route.tools?.join("|"),
-    handler: { type: "command", command: reviewedCommand(draft, plan, route), timeout: timeoutOf(route) },
+    handler: { type: "command", command: reviewedCommand(draft, link, plan, route), timeout: timeoutOf(route) },
   }));
-  if (entries.length > 0) draft.writeJson(`${plugin}/${HOOKS_FILE}`, nestHooks(entries));
+  if (entries.length > 0) draft.writeJson(`${HOOKS_PLUGIN}/local/${HOOKS_FILE}`, nestHooks(entries));
 
   const held = entries.flatMap((entry) => {
     const standing = standingOf(entry, draft.stableName, reviews);
@@ -96,11 +98,11 @@ function timeoutOf({ event, timeoutSeconds }: Route): number {
 }
 
 /**
- * Codex asks for a new review whenever this text changes. So it names no generation, and it ends in a digest of
- * the commands behind it: the user is asked again exactly when those change.
+ * Codex asks for a new review whenever this text or its file changes. So it names no generation, and it ends in a
+ * digest of all routes and the commands behind them: the user is asked again exactly when those change.
  */
-function reviewedCommand(draft: Draft, { table }: HookPlan, { event }: Route): string {
-  const scripts = table.scripts.filter((script) => script.event === event);
-  const digest = sha256(JSON.stringify(scripts.map((script) => [script.package, script.matcher, script.command])));
-  return `${shellQuote(draft.node)} "$PLUGIN_ROOT/run/hook.cjs" "$PLUGIN_ROOT/run/hooks.json" ${event} ${digest.slice(0, 12)}`;
+function reviewedCommand(draft: Draft, link: string, { table, routes }: HookPlan, { event }: Route): string {
+  const scripts = table.scripts.map((script) => [script.package, script.event, script.matcher, script.command]);
+  const digest = sha256(JSON.stringify([routes, scripts])).slice(0, 12);
+  return shellLine([draft.node, join(link, "run", "hook.cjs"), join(link, "run", "hooks.json"), event, digest]);
 }

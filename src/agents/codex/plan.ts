@@ -9,6 +9,7 @@ import { placeSkills, type SkillFormat } from "../../plan/skills.ts";
 import { mayUse } from "../../plan/tools.ts";
 import { INSTRUCTIONS, inlineToml, override } from "./config.ts";
 import { HOW_TO_REVIEW, placeHooks } from "./hooks.ts";
+import { HOOKS_PLUGIN } from "./reviews.ts";
 import { serverOverrides } from "./servers.ts";
 import type { CodexSetup } from "./survey.ts";
 
@@ -33,7 +34,8 @@ export function planCodex(draft: Draft, setup: CodexSetup): Launch {
   placeSkills(draft, SKILLS);
   for (const command of draft.items.command) commandAsSkill(draft, command, SKILLS);
   for (const rule of rulesThatApply(draft, "model", "manual")) ruleAsSkill(draft, rule, SKILLS);
-  const { awaitsReview, ruleIndex } = placeHooks(draft, PLUGIN, setup.reviews);
+  const link = join(setup.home, "plugins", "cache", draft.stableName);
+  const { awaitsReview, ruleIndex } = placeHooks(draft, link, setup.reviews);
 
   const rules = [joinAlwaysOnRules(draft, ROOM_FOR_RULES - Buffer.byteLength(ruleIndex)), ruleIndex]
     .filter(Boolean)
@@ -43,17 +45,18 @@ export function planCodex(draft: Draft, setup: CodexSetup): Launch {
     ...serverOverrides(draft),
     ...(rules ? override(INSTRUCTIONS, setup.instructions ? `${setup.instructions}\n\n${rules}` : rules) : []),
   ];
-  if (!draft.has(PLUGIN)) return { args };
+  const plugins = [BUNDLE, HOOKS_PLUGIN].filter((name) => draft.has(name));
+  if (plugins.length === 0) return { args };
 
-  draft.writeJson(`${PLUGIN}/.codex-plugin/plugin.json`, { name: BUNDLE });
+  for (const name of plugins) draft.writeJson(`${name}/local/.codex-plugin/plugin.json`, { name });
   return {
     // By default the model gets only the names of skills, and cannot tell when to use one.
     args: [
       ...override("features.omit_skill_descriptions", false),
-      ...override(`plugins.${BUNDLE}@${draft.stableName}.enabled`, true),
+      ...plugins.flatMap((name) => override(`plugins.${name}@${draft.stableName}.enabled`, true)),
       ...args,
     ],
-    link: join(setup.home, "plugins", "cache", draft.stableName),
+    link,
     ...(awaitsReview && { warningUnless: UNREVIEWED }),
   };
 }

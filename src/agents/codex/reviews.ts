@@ -4,13 +4,20 @@ import { asRecord, asString } from "../../base/values.ts";
 import { BUNDLE } from "../../model/agent.ts";
 import type { HookEntry } from "../../plan/hook-files.ts";
 
+/**
+ * A plugin of their own. A review also covers every file of the hooks' plugin, so a changed skill would void it, and
+ * with a link among those files no hook runs at all.
+ */
+export const HOOKS_PLUGIN = `${BUNDLE}-hooks`;
 export const HOOKS_FILE = "hooks/hooks.json";
 
 /** The entries of `[hooks.state]` that are about a bundle of ours. */
 export type Reviews = Record<string, { hash?: string; isDisabled: boolean }>;
 
 export function readReviews(config: Record<string, unknown>): Reviews {
-  const ours = Object.entries(asRecord(asRecord(config.hooks).state)).filter(([key]) => key.startsWith(`${BUNDLE}@`));
+  const ours = Object.entries(asRecord(asRecord(config.hooks).state)).filter(([key]) =>
+    key.startsWith(`${HOOKS_PLUGIN}@`),
+  );
   return Object.fromEntries(
     ours.map(([key, state]) => {
       const { trusted_hash: hash, enabled } = asRecord(state);
@@ -26,7 +33,7 @@ export function standingOf(
   reviews: Reviews,
 ): "trusted" | "unreviewed" | "disabled" {
   const event = entry.event.replace(/\B[A-Z]/g, "_$&").toLowerCase();
-  const review = reviews[`${BUNDLE}@${stableName}:${HOOKS_FILE}:${event}:0:0`];
+  const review = reviews[`${HOOKS_PLUGIN}@${stableName}:${HOOKS_FILE}:${event}:0:0`];
   if (review?.isDisabled) return "disabled";
   return review?.hash === hashOf(event, entry) ? "trusted" : "unreviewed";
 }

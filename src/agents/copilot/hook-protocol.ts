@@ -77,13 +77,7 @@ function encode(verdict: Verdict, event: HookEvent, payload: Fields): Fields {
     case "SubagentStop":
       return isDenied && !halt ? { decision: "block", reason } : {};
     case "UserPromptSubmit":
-      return isDenied
-        ? {
-            decision: "block",
-            reason,
-            modifiedPrompt: `A hook withheld the user's message. Tell them why, and do nothing else: ${reason}`,
-          }
-        : { additionalContext: context };
+      return isDenied ? { decision: "block", reason } : { additionalContext: context };
     default:
       return { additionalContext: [isDenied && reason, context].filter(Boolean).join("\n\n") || undefined };
   }
