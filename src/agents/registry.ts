@@ -5,8 +5,10 @@ import { codex } from "./codex/index.ts";
 import { copilot } from "./copilot/index.ts";
 import { gemini } from "./gemini/index.ts";
 import { grok } from "./grok/index.ts";
+import { omp } from "./omp/index.ts";
+import { pi } from "./pi/index.ts";
 
-export const AGENTS: Agent[] = [claude, codex, copilot, gemini, grok];
+export const AGENTS: Agent[] = [claude, codex, copilot, gemini, grok, pi, omp];
 
 export function findAgentByName(name: string): Agent | undefined {
   return AGENTS.find((agent) => agent.id === name || agent.aliases?.includes(name));

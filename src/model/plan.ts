@@ -1,5 +1,5 @@
 import type { Naming } from "./agent.ts";
-import type { Item, ItemOf, Kind } from "./items.ts";
+import type { Extension, Item, ItemOf, Kind } from "./items.ts";
 import type { Tree } from "./tree.ts";
 
 /** A package as agents reach it. */
@@ -21,6 +21,8 @@ export interface Inventory {
   items: Placed[];
   /** Items that give way to another of their name. */
   displaced: { item: Placed; by: Placed; isIdentical: boolean }[];
+  /** With absolute paths in the staged copies. */
+  extensions?: Extension[];
 }
 
 export type ItemsByKind = { [K in Kind]: Placed<ItemOf<K>>[] };
@@ -117,6 +119,8 @@ export interface PlanSettings {
 export interface Draft extends Readonly<PlanSettings> {
   readonly items: ItemsByKind;
   readonly naming: Naming;
+  /** The entry files of the packages' own code for this agent. */
+  readonly extensions: string[];
   path(file: string): string;
   /** Whether the file, a folder of that name, or a link above it is planned already. */
   has(file: string): boolean;

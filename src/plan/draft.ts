@@ -10,9 +10,10 @@ interface DraftParts {
   ledger: Ledger;
   naming: Naming;
   takenSkills: string[];
+  extensions?: string[];
 }
 
-export function createDraft(placed: Placed[], { settings, ledger, naming, takenSkills }: DraftParts) {
+export function createDraft(placed: Placed[], { settings, ledger, naming, takenSkills, extensions = [] }: DraftParts) {
   const items = Object.fromEntries(
     KINDS.map((kind) => [kind, placed.filter((item) => item.kind === kind)]),
   ) as ItemsByKind;
@@ -44,6 +45,7 @@ export function createDraft(placed: Placed[], { settings, ledger, naming, takenS
     ...accounting,
     items,
     naming,
+    extensions,
     has,
     path: (file) => join(settings.dir, file),
     write: (path, content) => add({ path, content }),

@@ -30,6 +30,7 @@ export function planFor(agent: Agent, inventory: Inventory, setup: Setup, settin
     ledger,
     naming: agent.naming,
     takenSkills: setup.taken.skill ?? [],
+    extensions: inventory.extensions?.flatMap((extension) => (extension.agent === agent.id ? extension.path : [])),
   });
   const launch = agent.plan(draft, setup);
   return { files, launch, report: ledger.report([...inventory.items, ...inventory.displaced.map(({ item }) => item)]) };

@@ -4,7 +4,7 @@ import { join, posix } from "node:path";
 import { sha256 } from "../base/hash.ts";
 import { unique } from "../base/values.ts";
 import type { Context } from "../model/context.ts";
-import type { Item, PackageContent } from "../model/items.ts";
+import type { Extension, Item, PackageContent } from "../model/items.ts";
 import { limitsFrom } from "../model/limits.ts";
 import type { Manifest } from "../model/manifest.ts";
 import type { Inventory, Placed, PlannedFile, StagedPackage } from "../model/plan.ts";
@@ -26,7 +26,7 @@ export interface Sources {
 
 export interface ModeInventory {
   mode: string;
-  /** Those that have a selected item. */
+  /** Those that have a selected item or extension. */
   packages: SelectedPackage[];
   /** The same for every agent that has no folder of its own in the overlay. */
   forAgent(agent: string): Inventory;
@@ -45,28 +45,34 @@ export interface ReadPackage {
 
 export interface SelectedPackage extends StagedPackage, ReadPackage {
   items: Item[];
+  extensions: Extension[];
 }
 
 export function takeInventory(context: Context, sources: Sources, layout: Layout, mode: string): ModeInventory {
   const selection = selectionOf(findMode(sources.manifest.modes, mode));
   const all = readPackages(context, sources).map((read) => select(read, selection, layout));
-  const packages = all.filter(({ items }) => items.length > 0);
+  const packages = all.filter(({ items, extensions }) => items.length + extensions.length > 0);
   const servers = manifestServers(sources, layout).filter(({ item }) => selection.server(item.name));
   const warnings = [
     ...sources.overlay.warnings,
     ...all.flatMap(({ module, content }) => content.warnings.map((warning) => `${module}: ${warning}`)),
+    ...packages.flatMap(({ module, extensions }) =>
+      extensions.map(({ agent }) => `${module}: its extensions are code for ${agent}, and reach no other agent`),
+    ),
   ];
 
   function settle(agent: string | undefined): Inventory {
-    const offers = packages
-      .filter((from) => from.agent === undefined || from.agent === agent)
-      .flatMap((from) => from.items.map((item): Offer => ({ item, from })));
+    const offering = packages.filter((from) => from.agent === undefined || from.agent === agent);
+    const extensions = offering.flatMap((from) =>
+      from.extensions.map((extension) => ({ ...extension, path: join(from.tree.dir, extension.path) })),
+    );
+    const offers = offering.flatMap((from) => from.items.map((item): Offer => ({ item, from })));
     const { items, displaced } = settleClashes([...offers, ...servers], {
       haveSameFiles: (a, b) => digestOfSkill(a, packages) === digestOfSkill(b, packages),
       warn: (message) => warnings.push(message),
     });
     const isOn = (item: Placed) => item.package !== MANIFEST_FILE || !sources.manifest.servers.get(item.name)?.disabled;
-    return { items: items.filter(isOn), displaced: displaced.filter(({ by }) => isOn(by)) };
+    return { items: items.filter(isOn), displaced: displaced.filter(({ by }) => isOn(by)), extensions };
   }
 
   const common = settle(undefined);
@@ -120,7 +126,8 @@ function select(read: ReadPackage, selection: Selection, layout: Layout): Select
     if (item.kind === "mcp") return selection.server(item.name) && isOn("mcp.json");
     return isOn(item.kind === "lsp" ? ".lsp.json" : item.path);
   });
-  return { ...read, name: content.name, tree: { dir, entries }, dataDir: dataDirOf(module, layout), items };
+  const extensions = content.extensions?.filter(({ path }) => isOn(path)) ?? [];
+  return { ...read, name: content.name, tree: { dir, entries }, dataDir: dataDirOf(module, layout), items, extensions };
 }
 
 function manifestServers({ project, manifest }: Sources, layout: Layout): Offer[] {

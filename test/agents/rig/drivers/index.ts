@@ -3,6 +3,8 @@ import { codex } from "./codex.ts";
 import { copilot } from "./copilot.ts";
 import { gemini } from "./gemini.ts";
 import { grok } from "./grok.ts";
+import { omp } from "./omp.ts";
+import { pi } from "./pi.ts";
 
 /**
  * A driver says how to run one real agent without an account:
@@ -23,7 +25,7 @@ import { grok } from "./grok.ts";
  * - `isSideRequest(request)` (optional): tells title requests and the like; by default, those that offer no tools.
  * - `subagentEnding` (optional): the reply that ends a subagent, where a text does not.
  */
-const DRIVERS = [claude, codex, copilot, gemini, grok];
+const DRIVERS = [claude, codex, copilot, gemini, grok, pi, omp];
 
 /** The drivers that `AGENTS=claude,codex` asks for, or all. */
 export function selectedDrivers() {

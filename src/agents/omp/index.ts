@@ -1,0 +1,41 @@
+import { join } from "node:path";
+import type { Agent } from "../../model/agent.ts";
+import { declaredNames, fileNames, skillNames } from "../../plan/user-items.ts";
+import { planOmp } from "./plan.ts";
+import { spell } from "./tools.ts";
+
+export const omp: Agent = {
+  id: "omp",
+  title: "Oh My Pi",
+  oldestKnownVersion: "18.2.3",
+  commandLine: {
+    executable: "omp",
+    variable: "OMP_PATH",
+    install: "with `bun install -g @oh-my-pi/pi-coding-agent`",
+    yolo: ["--auto-approve"],
+    plainSubcommands: `agents auth-broker auth-gateway bench browser-relay cleanse collab commit completions compress
+      config dry-balance gallery gc git grep grievances if-bench images install join models plugin ps read render say
+      search setup share shell ssh stats tiny-models token ttsr update usage worktree`.split(/\s+/),
+    ownFlags: ["--mode"],
+  },
+  readsInOverlay: ["skills"],
+  naming: { qualifier: "", toolPrefix: (server) => `mcp__${spell(server)}_` },
+
+  survey(look) {
+    const home = look.env("PI_CODING_AGENT_DIR") ?? join(look.userDir, look.env("PI_CONFIG_DIR") ?? ".omp", "agent");
+    const below = (entry: string) => [home, join(look.workspace, ".omp")].map((root) => join(root, entry));
+    const sharedSkills = [join(look.userDir, ".agents"), join(look.workspace, ".claude")];
+    return {
+      taken: {
+        skill: skillNames(look, ...below("skills"), ...sharedSkills.map((root) => join(root, "skills"))),
+        command: fileNames(look, ".md", ...below("commands")),
+        subagent: declaredNames(look, ".md", ...below("agents")),
+        rule: [".md", ".mdc"].flatMap((ending) => fileNames(look, ending, ...below("rules"))),
+        mcp: [...below("mcp.json"), join(look.workspace, ".mcp.json")].flatMap((file) =>
+          look.keys(file, ["mcpServers"]),
+        ),
+      },
+    };
+  },
+  plan: planOmp,
+};

@@ -1,0 +1,128 @@
+import { writeDocument } from "../../base/frontmatter.ts";
+import type { ServerField } from "../../mcp/variables.ts";
+import { BUNDLE, type Setup } from "../../model/agent.ts";
+import type { Rule, ServerDefinition, Subagent } from "../../model/items.ts";
+import type { Draft, Launch, Placed } from "../../model/plan.ts";
+import { ruleAsSkill } from "../../plan/as-skills.ts";
+import { includeRuntime } from "../../plan/draft.ts";
+import {
+  type ExtensionSupport,
+  noteSessionModel,
+  placeTemplate,
+  planExtensionHooks,
+  type TemplateFormat,
+  toolsBehindFence,
+} from "../../plan/extension-plan.ts";
+import { eventOf, toolsOf } from "../../plan/hooks.ts";
+import { localize } from "../../plan/references.ts";
+import { rulesThatApply } from "../../plan/rules.ts";
+import { anchorLanguageServer, prepareServers } from "../../plan/servers.ts";
+import { placeSkills, type SkillFormat } from "../../plan/skills.ts";
+import { ownToolNames, spell } from "./tools.ts";
+
+const SKILLS: SkillFormat = { dir: "plugin/skills", explicitOnly: "frontmatter" };
+const TEMPLATES: TemplateFormat = {
+  dir: "plugin/commands",
+  // omp fills in arguments, then renders the result with Handlebars, where `{{!}}` is an empty comment.
+  asText: (text) =>
+    text
+      .replace(/(\\?)\{\{/g, (_all, backslash: string) => `${backslash && "\\\\{{!}}"}\\{{`)
+      .replace(/\$(?=\d)/g, () => "${{!}}"),
+};
+const HOOKS: ExtensionSupport = {
+  events: { UserPromptSubmit: "before_agent_start", Stop: "session_stop", SubagentStop: "tool_call" },
+  spell,
+};
+const RESERVED_SUBAGENTS = ["main", "sub"];
+const HANDLER_SECONDS = 30;
+const SHUTDOWN_SECONDS = 2;
+
+export function planOmp(draft: Draft, { taken }: Setup): Launch {
+  placeSkills(draft, SKILLS);
+  for (const command of draft.items.command) placeTemplate(draft, command, TEMPLATES);
+  for (const subagent of draft.items.subagent) placeSubagent(draft, subagent);
+  for (const rule of rulesThatApply(draft, "always", "model")) placeRule(draft, rule);
+  for (const rule of rulesThatApply(draft, "manual")) ruleAsSkill(draft, rule, SKILLS);
+  placeServers(draft);
+  placeLanguageServers(draft);
+  placeHooks(draft, taken.mcp);
+  return {
+    args: [
+      ...(draft.has("plugin") ? ["-e", draft.path("plugin")] : []),
+      // Only this flag loads language servers, but it would put a prefix on every other name.
+      ...(draft.has("lsp") ? ["--plugin-dir", draft.path("lsp")] : []),
+    ],
+  };
+}
+
+function placeSubagent(draft: Draft, subagent: Placed<Subagent>): void {
+  const name = subagent.alias;
+  if (RESERVED_SUBAGENTS.includes(name)) {
+    draft.skip(subagent, `omp keeps the name \`${name}\` for itself; give a copy in .agents/ another name`);
+    return;
+  }
+  const fields = {
+    name,
+    description: localize(subagent.description, subagent, draft),
+    tools: toolsBehindFence(draft, subagent, ownToolNames),
+  };
+  draft.write(`plugin/agents/${name}.md`, writeDocument(fields, localize(subagent.body, subagent, draft)));
+  draft.deliver(subagent, "native", name);
+  noteSessionModel(draft, subagent, subagent.model);
+}
+
+function placeRule(draft: Draft, rule: Placed<Rule>): void {
+  const fields = rule.activation === "always" ? { alwaysApply: true } : { description: rule.description };
+  draft.write(`plugin/rules/${rule.alias}.md`, writeDocument(fields, localize(rule.body, rule, draft)));
+  draft.deliver(rule, "native", rule.alias);
+}
+
+function placeServers(draft: Draft): void {
+  const servers = prepareServers(draft, { understands, cwd: true, sse: true, options: ["toolTimeoutSeconds"] });
+  const entries = servers.map(({ name, definition }) => [name, serverEntry(definition)]);
+  if (entries.length > 0) draft.writeJson("plugin/.mcp.json", { mcpServers: Object.fromEntries(entries) });
+}
+
+/**
+ * omp leaves a reference with no value as it is. It reads a value of `env` or `headers` again after filling it in:
+ * it runs a leading `!`, takes a variable's name for that variable, and drops an empty one.
+ */
+function understands(text: string, field: ServerField): boolean {
+  const isRemote = field === "url" || field === "headers";
+  const isReadAgain = (field === "env" || field === "headers") && /^(!|\$\{|([A-Z_][A-Z\d_]*)?$)/.test(text);
+  return !isReadAgain && (isRemote || !text.includes("${"));
+}
+
+function serverEntry(server: ServerDefinition) {
+  const timeout = server.toolTimeoutSeconds && server.toolTimeoutSeconds * 1000;
+  return server.transport === "stdio"
+    ? { command: server.command, args: server.args, env: server.env, cwd: server.cwd, timeout }
+    : { type: server.transport, url: server.url, headers: server.headers, timeout };
+}
+
+function placeLanguageServers(draft: Draft): void {
+  const servers = draft.items.lsp.map((server) => {
+    const { command, args, env, extensionToLanguage, options } = anchorLanguageServer(server);
+    draft.deliver(server, "native", server.alias);
+    if (Object.keys(env).length > 0)
+      draft.degrade(server, `omp does not pass on its \`env\`; export ${Object.keys(env).join(", ")} yourself`);
+    return [server.alias, { ...options, command, args, extensionToLanguage }];
+  });
+  if (servers.length > 0) draft.writeJson("lsp/.lsp.json", Object.fromEntries(servers));
+}
+
+function placeHooks(draft: Draft, usersServers: string[] | undefined): void {
+  const table = planExtensionHooks(draft, HOOKS, usersServers);
+  if (table.scripts.length + table.rules.length + table.fences.length === 0) return;
+  includeRuntime(draft, "omp-extension.mjs", `plugin/hooks/pre/${BUNDLE}.js`);
+  draft.writeJson("plugin/hooks/table.json", table);
+
+  for (const hook of draft.items.hook) {
+    const event = eventOf(hook);
+    const limit = event === "SessionEnd" ? SHUTDOWN_SECONDS : HANDLER_SECONDS;
+    if ((hook.timeoutSeconds ?? 0) > limit && !hook.handler.async)
+      draft.degrade(hook, `omp waits only ${limit} of its ${hook.timeoutSeconds} seconds`);
+    if (event === "PreToolUse" && toolsOf(hook)?.includes("Bash"))
+      draft.note(hook, "it sees `eval` code as a shell command, but not what the `github` and `debug` tools start");
+  }
+}

@@ -1,0 +1,37 @@
+import { join } from "node:path";
+import type { Agent } from "../../model/agent.ts";
+import { fileNames, skillNames } from "../../plan/user-items.ts";
+import { planPi } from "./plan.ts";
+import { spell } from "./tools.ts";
+
+// It reads `.agents/skills` only in a trusted project, so those are staged as well. Of two of a name, it loads one.
+export const pi: Agent = {
+  id: "pi",
+  title: "pi",
+  oldestKnownVersion: "1.10.0",
+  commandLine: {
+    executable: "pi",
+    variable: "PI_PATH",
+    install: "with `npm install -g @earendil-works/pi-coding-agent`",
+    // Tools run without asking. `--approve` is no such flag: it trusts the checkout's code.
+    yolo: [],
+    plainSubcommands: ["auth", "config", "install", "list", "mcp", "remove", "uninstall", "update"],
+    ownFlags: ["--mode"],
+  },
+  lacks: { lsp: "pi has no language servers" },
+  naming: { qualifier: "", toolPrefix: (server) => `mcp__${spell(server)}__` },
+
+  survey(look) {
+    const home = look.env("PI_CODING_AGENT_DIR")?.replace(/^~(?=$|[\\/])/, () => look.userDir);
+    const roots = [home ?? join(look.userDir, ".pi", "agent"), join(look.workspace, ".pi")];
+    const below = (entry: string) => roots.map((root) => join(root, entry));
+    return {
+      taken: {
+        skill: skillNames(look, ...below("skills"), join(look.userDir, ".agents", "skills")),
+        command: fileNames(look, ".md", ...below("prompts")),
+        mcp: below("mcp.json").flatMap((file) => look.keys(file, ["mcpServers"])),
+      },
+    };
+  },
+  plan: planPi,
+};

@@ -1,0 +1,83 @@
+import type { ServerField } from "../../mcp/variables.ts";
+import { replaceReferences } from "../../mcp/variables.ts";
+import { BUNDLE, type Setup } from "../../model/agent.ts";
+import type { ServerDefinition, Subagent } from "../../model/items.ts";
+import type { Draft, Launch, Placed } from "../../model/plan.ts";
+import { ruleAsSkill } from "../../plan/as-skills.ts";
+import { includeRuntime } from "../../plan/draft.ts";
+import {
+  type ExtensionSupport,
+  noteSessionModel,
+  placeTemplate,
+  planExtensionHooks,
+  type TemplateFormat,
+  toolsBehindFence,
+} from "../../plan/extension-plan.ts";
+import { localize } from "../../plan/references.ts";
+import { joinAlwaysOnRules, rulesThatApply } from "../../plan/rules.ts";
+import { expandsIn, prepareServers } from "../../plan/servers.ts";
+import { placeSkills, type SkillFormat } from "../../plan/skills.ts";
+import { CONFIG_FILE, type Config, type SubagentEntry } from "./config.ts";
+import { ownToolNames, spell } from "./tools.ts";
+
+const SKILLS: SkillFormat = { dir: "skills", longestDescription: 1024, explicitOnly: "frontmatter" };
+const TEMPLATES: TemplateFormat = {
+  dir: "prompts",
+  // pi has no escape, but there is no argument 0, so its default stands in for the `$` of a price.
+  asText: (text) => text.replace(/\$(?=\d)/g, () => "${0:-$}"),
+};
+const HOOKS: ExtensionSupport = {
+  events: { UserPromptSubmit: "input", Stop: "agent_before_settle", SubagentStop: "agent_before_settle" },
+  spell,
+};
+
+export function planPi(draft: Draft, { taken }: Setup): Launch {
+  placeSkills(draft, SKILLS);
+  for (const rule of rulesThatApply(draft, "model", "manual")) ruleAsSkill(draft, rule, SKILLS);
+  for (const command of draft.items.command) placeTemplate(draft, command, TEMPLATES);
+
+  const ifFilled = (dir: string) => (draft.has(dir) ? [draft.path(dir)] : []);
+  const servers = prepareServers(draft, { understands, cwd: true, options: ["tools", "toolTimeoutSeconds"] });
+  draft.writeJson(`run/${CONFIG_FILE}`, {
+    version: 1,
+    resources: { skillPaths: ifFilled(SKILLS.dir), promptPaths: ifFilled(TEMPLATES.dir) },
+    rules: joinAlwaysOnRules(draft),
+    subagents: draft.items.subagent.map((subagent) => subagentEntry(draft, subagent)),
+    servers: servers.map(({ name, definition }) => [name, serverEntry(definition)]),
+    hooks: planExtensionHooks(draft, HOOKS, taken.mcp),
+  } satisfies Config);
+
+  // Ours comes last, so that hooks judge a call as the others have left it.
+  const extensions = [...draft.extensions, includeRuntime(draft, "pi-extension.mjs", `run/${BUNDLE}.mjs`)];
+  return { args: extensions.flatMap((file) => ["-e", file]) };
+}
+
+function subagentEntry(draft: Draft, subagent: Placed<Subagent>): SubagentEntry {
+  draft.deliver(subagent, "converted", subagent.alias);
+  draft.note(subagent, "the `delegate` tool runs it in a pi of its own");
+  noteSessionModel(draft, subagent, subagent.model);
+  return {
+    name: subagent.alias,
+    description: localize(subagent.description, subagent, draft),
+    instructions: localize(subagent.body, subagent, draft),
+    tools: toolsBehindFence(draft, subagent, ownToolNames),
+  };
+}
+
+/** In `env` and `headers`, pi runs a leading `!` and reads every `$`. It drops a server whose `env` has no value. */
+function understands(text: string, field: ServerField, definition: ServerDefinition): boolean {
+  const isInterpreted = (field === "env" || field === "headers") && /^!|\$/.test(replaceReferences(text, () => "x"));
+  return !isInterpreted && expandsIn("headers")(text, field, definition);
+}
+
+function serverEntry(server: ServerDefinition) {
+  const options = {
+    timeout: server.toolTimeoutSeconds,
+    // By default the model would have to reach the tools through a script.
+    exposure: server.tools ? "hidden" : "direct",
+    toolExposure: server.tools && Object.fromEntries(server.tools.map((tool) => [tool, "direct"])),
+  };
+  return server.transport === "stdio"
+    ? { command: server.command, args: server.args, env: server.env, cwd: server.cwd, ...options }
+    : { url: server.url, headers: server.headers, ...options };
+}
