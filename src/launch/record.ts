@@ -26,6 +26,8 @@ export type VariableStamp = [name: string, value: string | boolean];
 export interface LaunchRecord extends Ticket {
   /** Holds the build, which also versions this format. */
   key: string;
+  /** Another one may be another version, which takes other arguments. */
+  executable: string;
   variables: VariableStamp[];
   stamps: Stamp[];
   keyStamps: KeysStamp[];

@@ -9,7 +9,11 @@ import type { LaunchLine } from "./line.ts";
 import { withLaunchVariables } from "./outer-env.ts";
 import type { Ticket } from "./record.ts";
 
-export function findAgent({ executable, variable }: CommandLine, env: Env, cwd: string): string | undefined {
+export function findAgent(
+  { executable, variable }: Pick<CommandLine, "executable" | "variable">,
+  env: Env,
+  cwd: string,
+): string | undefined {
   return findExecutable(env[variable] || executable, env, cwd);
 }
 

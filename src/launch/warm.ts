@@ -31,7 +31,7 @@ export function launchWarm(words: string[], cwd: string, env: Env, program: Prog
   // Lease first, check second. A collector touches the generation first and reads the leases second, so one of
   // the two always sees the other.
   const lease = takeLease(record.leaseDir, record.generation);
-  const change = findChange(record, env);
+  const change = executable === record.executable ? findChange(record, env) : "the executable";
   if (line.options.debug) writeFully(2, `debug: ${change ? `cold launch: ${change} changed` : "warm launch"}\n`);
   if (change) {
     releaseLease(lease);

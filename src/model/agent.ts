@@ -73,6 +73,8 @@ export interface Look {
   exists(path: string): boolean;
   /** The keys at these places in a JSON file. Unlike `text`, a warm launch stays warm when the rest of it changes. */
   keys(file: string, ...places: string[][]): string[];
+  /** The version of the installed agent, if there is one. The first call for an executable runs it. */
+  version(program: Pick<CommandLine, "executable" | "variable">): string | undefined;
 }
 
 export interface Invocation {
@@ -90,4 +92,5 @@ export interface Scratch {
   read(file: string, flag: string): string;
   /** Writes a private file that lasts as long as this launch, and gives its path. */
   write(name: string, content: string): string;
+  warn(message: string): void;
 }

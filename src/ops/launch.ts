@@ -49,7 +49,7 @@ export async function launch(context: Context, agent: Agent, line: LaunchLine, a
     const stamps = new Map([stampOf(executable), ...state.stamps, ...record.stamps]);
     writeFileAtomic(
       address.file,
-      JSON.stringify({ ...record, key: address.key, stamps: [...stamps] } satisfies LaunchRecord),
+      JSON.stringify({ ...record, key: address.key, executable, stamps: [...stamps] } satisfies LaunchRecord),
     );
   }
 

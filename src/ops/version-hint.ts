@@ -2,6 +2,7 @@ import semver from "semver";
 import type { Exit } from "../base/foreground.ts";
 import type { Agent } from "../model/agent.ts";
 import type { Context } from "../model/context.ts";
+import { askVersion } from "../stage/agent-version.ts";
 
 /** A program that refuses a flag ends at once, with one of these. */
 const USAGE_STATUSES = [1, 2];
@@ -17,14 +18,7 @@ export function warnIfOutdated(
   { title, oldestKnownVersion, commandLine }: Agent,
   executable: string,
 ): boolean {
-  const { spawnSync } = process.getBuiltinModule("node:child_process");
-  const { stdout } = spawnSync(executable, ["--version"], {
-    env,
-    encoding: "utf8",
-    timeout: AT_ONCE_MS,
-    stdio: ["ignore", "pipe", "ignore"],
-  });
-  const [installed, known] = [/\d+\.\d+\.\d+/.exec(stdout ?? "")?.[0], oldestKnownVersion].map((text) =>
+  const [installed, known] = [askVersion(executable, env), oldestKnownVersion].map((text) =>
     semver.coerce(text, { loose: true }),
   );
   if (!installed || !known || semver.gte(installed, known)) return false;

@@ -18,7 +18,8 @@ export function commandAsSkill(draft: Draft, command: Placed<Command>, format: S
   return name;
 }
 
-export function ruleAsSkill(draft: Draft, rule: Placed<Rule>, format: SkillFormat): void {
+/** Gives the name of the skill. */
+export function ruleAsSkill(draft: Draft, rule: Placed<Rule>, format: SkillFormat): string {
   const occasion = {
     always: "Use for every task. ",
     files: `Use for files matching ${rule.globs.join(", ")}. `,
@@ -26,8 +27,13 @@ export function ruleAsSkill(draft: Draft, rule: Placed<Rule>, format: SkillForma
     manual: "",
   };
   const description = occasion[rule.activation] + rule.description;
-  placeAsSkill(draft, rule, format, { description, body: rule.body, implicit: rule.activation !== "manual" });
+  const name = placeAsSkill(draft, rule, format, {
+    description,
+    body: rule.body,
+    implicit: rule.activation !== "manual",
+  });
   if (occasion[rule.activation]) draft.degrade(rule, "it applies only when the model decides to load it");
+  return name;
 }
 
 export function subagentAsSkill(draft: Draft, subagent: Placed<Subagent>, format: SkillFormat): void {

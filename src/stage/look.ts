@@ -4,9 +4,11 @@ import { isPresent, presenceStamp, type Stamp, stampOf } from "../base/stamps.ts
 import { compareUtf8, decodeText } from "../base/text.ts";
 import { type KeysStamp, keysIn } from "../launch/json-keys.ts";
 import type { VariableStamp } from "../launch/record.ts";
+import { findAgent } from "../launch/start.ts";
 import type { Look } from "../model/agent.ts";
 import type { Context } from "../model/context.ts";
 import { userDirectory } from "../model/home.ts";
+import { rememberedVersion } from "./agent-version.ts";
 
 export interface WatchedLook extends Look {
   stamps: Stamp[];
@@ -54,6 +56,10 @@ export function openLook({ env, cwd }: Pick<Context, "env" | "cwd">, workspace: 
       const keys = keysIn(file, places);
       keyStamps.push([file, places, keys]);
       return keys;
+    },
+    version(program) {
+      const executable = findAgent(program, env, cwd);
+      return executable && rememberedVersion(executable, env, cwd);
     },
     exists(path) {
       const stamp = presenceStamp(path);

@@ -8,12 +8,13 @@ import type { Context } from "../model/context.ts";
 import type { Layout } from "./layout.ts";
 
 /** The caller removes `dir` when the launch ends. If it is killed, the next collection does. */
-export function openScratch({ cwd, env }: Context, layout: Layout): Scratch & { dir: string } {
+export function openScratch({ cwd, env, reporter }: Context, layout: Layout): Scratch & { dir: string } {
   const dir = draftPath(layout.scratch, "launch");
   return {
     dir,
     cwd,
     userEnv: env,
+    warn: (message) => reporter.warn(message),
     read(file, flag) {
       const bytes = ifExists(() => readFileSync(resolve(cwd, file)));
       if (bytes) return decodeText(bytes);

@@ -1,0 +1,84 @@
+// Skills, commands and subagents as the plugin takes them.
+import { unique } from "../../base/values.ts";
+import type { Fence } from "../../hooks/table.ts";
+import type { Command, Subagent } from "../../model/items.ts";
+import type { Draft, Placed } from "../../model/plan.ts";
+import { ruleAsSkill } from "../../plan/as-skills.ts";
+import { inlineShellAsInstructions, replacePositionals } from "../../plan/command-body.ts";
+import { localize } from "../../plan/references.ts";
+import { rulesThatApply } from "../../plan/rules.ts";
+import { placeSkills, type SkillFormat } from "../../plan/skills.ts";
+import { fenceOf } from "../../plan/tools.ts";
+import { type CommandEntry, LITERAL, type SkillEntry, type SubagentEntry } from "./plugin/contents.ts";
+
+/** The plugin keeps an explicit-only skill from the model, so it needs no file for that. */
+export const SKILLS: SkillFormat = { dir: "skills", explicitOnly: {} };
+
+const BUILT_IN_AGENTS = ["build", "plan", "general", "explore", "title", "summary", "compaction"];
+
+/** The permissions, in both versions' words, that stand for these neutral tools. */
+const PERMISSIONS: [tools: string[], permissions: string[]][] = [
+  [["Bash"], ["bash", "shell"]],
+  [["Edit", "Write"], ["edit"]],
+  [["Agent"], ["task", "subagent"]],
+  ...["Read", "Glob", "Grep", "WebFetch", "WebSearch", "Skill", "TodoWrite", "LSP"].map(
+    (tool): [string[], string[]] => [[tool], [tool.toLowerCase()]],
+  ),
+];
+
+export function planSkills(draft: Draft): SkillEntry[] {
+  placeSkills(draft, SKILLS);
+  const skills = draft.items.skill.map((item) => ({ item, name: item.alias, implicit: item.implicit }));
+  const rules = rulesThatApply(draft, "model", "manual").map((item) => ({
+    item,
+    name: ruleAsSkill(draft, item, SKILLS),
+    implicit: item.activation === "model",
+  }));
+  return [...skills, ...rules].map(({ item, ...skill }) => ({
+    ...skill,
+    description: localize(item.description, item, draft),
+  }));
+}
+
+export function planCommand(draft: Draft, command: Placed<Command>, isVersion2: boolean): CommandEntry {
+  // OpenCode takes every `$` before a digit for an argument. So real ones are set aside, and the rest is marked.
+  const setAside = replacePositionals(command, command.body, (position) => `${LITERAL}${position + 1}`);
+  const template = localize(setAside, command, draft).replace(new RegExp(`[$${LITERAL}](?=\\d)`, "g"), (sign) =>
+    sign === "$" ? `$${LITERAL}` : "$",
+  );
+  const marksShell = new RegExp(`!\`[^\`\\n]*${LITERAL}`).test(template);
+  const runsShell = !isVersion2 && !marksShell && !/^ *```+!/m.test(template);
+  draft.deliver(command, "native", command.alias);
+  if (command.allowedTools?.length) draft.note(command, "its tools are not approved ahead, so the agent may ask");
+  return {
+    name: command.alias,
+    description: localize(command.description, command, draft),
+    template: runsShell ? template : inlineShellAsInstructions(draft, command, template),
+  };
+}
+
+/**
+ * An `allow` in a subagent's permissions would override the user's own `ask` or `deny`. So it gets only denials,
+ * which hide tools from it, and a fence for all that these cannot say.
+ */
+export function planSubagent(draft: Draft, subagent: Placed<Subagent>): { entry: SubagentEntry; fence?: Fence } {
+  const name = BUILT_IN_AGENTS.includes(subagent.alias) ? `${subagent.alias}-agent` : subagent.alias;
+  const fence = fenceOf(draft, subagent, false);
+  const isWithheld = (tool: string) =>
+    fence?.denied.some((rule) => rule.tool === tool && rule.subject === undefined) ||
+    fence?.allowed?.every((rule) => rule.tool !== tool);
+
+  draft.deliver(subagent, "native", name);
+  if (name !== subagent.alias) draft.note(subagent, `OpenCode has a \`${subagent.alias}\` of its own`);
+  if (subagent.model && subagent.model !== "inherit")
+    draft.note(subagent, `it uses the session's model in place of \`${subagent.model}\``);
+  return {
+    entry: {
+      name,
+      description: localize(subagent.description, subagent, draft),
+      prompt: localize(subagent.body, subagent, draft),
+      denied: unique(PERMISSIONS.flatMap(([tools, permissions]) => (tools.every(isWithheld) ? permissions : []))),
+    },
+    fence: fence && { ...fence, subagent: name },
+  };
+}

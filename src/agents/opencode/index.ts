@@ -1,0 +1,34 @@
+import type { Agent } from "../../model/agent.ts";
+import { mergeWithUsers, OVERLAPPING_ARGUMENT } from "./merge.ts";
+import { CONFIG_VARIABLE, planOpenCode } from "./plan.ts";
+import { toolPrefix } from "./plugin/tools.ts";
+import { type OpenCodeSetup, PROGRAM, surveyOpenCode } from "./survey.ts";
+
+export const opencode: Agent<OpenCodeSetup> = {
+  id: "opencode",
+  title: "OpenCode",
+  oldestKnownVersion: "1.19.5",
+  commandLine: {
+    ...PROGRAM,
+    install: "with `npm install -g opencode-ai`",
+    yolo: ["--auto"],
+    // `service`, `reload` and `pair` address version 2's shared server, which must not keep one project's packages.
+    plainSubcommands: [
+      "auth",
+      "completion",
+      "pair",
+      "providers",
+      "reload",
+      "service",
+      "uninstall",
+      "update",
+      "upgrade",
+    ],
+    overlap: { argument: OVERLAPPING_ARGUMENT, variables: [CONFIG_VARIABLE] },
+  },
+  readsInOverlay: ["skills"],
+  naming: { qualifier: "", toolPrefix },
+  survey: surveyOpenCode,
+  plan: planOpenCode,
+  merge: mergeWithUsers,
+};

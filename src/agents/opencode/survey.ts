@@ -1,0 +1,69 @@
+import { join, resolve } from "node:path";
+import { isSwitchedOn } from "../../base/env.ts";
+import { AgentpackError } from "../../base/errors.ts";
+import { parseJson } from "../../base/json.ts";
+import { asRecord } from "../../base/values.ts";
+import type { Look, Setup } from "../../model/agent.ts";
+import { fileNames, skillNames } from "../../plan/user-items.ts";
+
+export const PROGRAM = { executable: "opencode", variable: "OPENCODE_PATH" };
+
+export interface OpenCodeSetup extends Setup {
+  isVersion2: boolean;
+  /** The user has switched all plugins off. */
+  isPure: boolean;
+}
+
+export function surveyOpenCode(look: Look): OpenCodeSetup {
+  const { userDir, workspace } = look;
+  const named = (variable: string) => [look.env(variable) ?? []].flat().map((path) => resolve(look.cwd, path));
+  const roots = [
+    join(look.env("XDG_CONFIG_HOME") ?? join(userDir, ".config"), "opencode"),
+    join(userDir, ".opencode"),
+    join(workspace, ".opencode"),
+    ...named("OPENCODE_CONFIG_DIR"),
+  ];
+  const configs = [...roots, workspace]
+    .flatMap((dir) => [join(dir, "opencode.json"), join(dir, "opencode.jsonc")])
+    .concat(named("OPENCODE_CONFIG"))
+    .map((file) => readConfig(look, file));
+
+  // Folders, and version 2's keys, go by the plural as well.
+  const folders = (kind: string) => roots.flatMap((root) => [join(root, kind), join(root, `${kind}s`)]);
+  const keysOf = (table: (config: Record<string, unknown>) => unknown) =>
+    configs.flatMap((config) => Object.keys(asRecord(table(config))));
+  const documents = (kind: string) => [
+    ...fileNames(look, ".md", ...folders(kind)),
+    ...keysOf((config) => config[kind] ?? config[`${kind}s`]),
+  ];
+  const sharedSkills = [
+    ".agents",
+    ...(["", "_SKILLS"].some((end) => isSwitchedOn(look.env(`OPENCODE_DISABLE_CLAUDE_CODE${end}`))) ? [] : [".claude"]),
+  ].flatMap((folder) => [userDir, workspace].map((dir) => join(dir, folder, "skills")));
+  const listedSkills = configs
+    .flatMap(({ skills }) => (Array.isArray(skills) ? skills : asRecord(skills).paths))
+    .filter((path) => typeof path === "string")
+    .map((path) => (path.startsWith("~/") ? join(userDir, path.slice(2)) : resolve(workspace, path)));
+
+  return {
+    isVersion2: Number.parseInt(look.version(PROGRAM) ?? "1", 10) >= 2,
+    isPure: isSwitchedOn(look.env("OPENCODE_PURE")),
+    taken: {
+      skill: skillNames(look, ...folders("skill"), ...sharedSkills, ...listedSkills),
+      command: documents("command"),
+      subagent: documents("agent"),
+      mcp: keysOf(({ mcp }) => asRecord(mcp).servers ?? mcp),
+      lsp: keysOf(({ lsp }) => lsp),
+    },
+  };
+}
+
+function readConfig(look: Look, file: string): Record<string, unknown> {
+  try {
+    return asRecord(parseJson(look.text(file) ?? "{}", file));
+  } catch (error) {
+    // OpenCode reports a damaged file itself.
+    if (error instanceof AgentpackError) return {};
+    throw error;
+  }
+}

@@ -1,0 +1,61 @@
+import { executable, json, skillFiles } from "../../../rig/files.ts";
+import { openaiChat } from "../formats/openai-chat.ts";
+
+const CONFIG = ".config/opencode/opencode.json";
+const provider = (url) => ({
+  $schema: "https://opencode.ai/config.json",
+  model: "stub/stub",
+  provider: {
+    stub: { npm: "@ai-sdk/openai-compatible", options: { baseURL: `${url}/v1`, apiKey: "stub" }, models: { stub: {} } },
+  },
+});
+
+export const opencode = {
+  id: "opencode",
+  packages: { "opencode-ai": "1.19.5", "@vscode/ripgrep": "1.18.0" },
+  executable: "opencode",
+  pathVariable: "OPENCODE_PATH",
+  format: openaiChat,
+
+  home: ({ url, installation }) => ({
+    [CONFIG]: json(provider(url)),
+    // The skill tool lists files with ripgrep, which OpenCode would download to this place.
+    ".cache/opencode/bin/rg": executable(
+      `#!/bin/sh\nexec "${installation}"/node_modules/@vscode/ripgrep-*/bin/rg "$@"\n`,
+    ),
+  }),
+  own: ({ url, skills, server, instructions }) => ({
+    ...skillFiles(".config/opencode/skills", skills),
+    ".config/opencode/AGENTS.md": instructions,
+    [CONFIG]: json({
+      ...provider(url),
+      mcp: { [server.name]: { type: "local", command: [server.command, ...server.args] } },
+    }),
+  }),
+  env: () => ({
+    OPENCODE_DISABLE_MODELS_FETCH: "1",
+    OPENCODE_DISABLE_AUTOUPDATE: "1",
+    OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
+    // With a plugin, it waits for an npm install into its configuration folder.
+    npm_config_fetch_retries: "0",
+  }),
+  headless: (prompt) => {
+    const [, command, argument] = /^\/(\S+) (.*)/s.exec(prompt) ?? [];
+    return ["run", ...(command ? ["--command", command, ...argument.split(" ")] : [prompt])];
+  },
+  unattended: ["--auto"],
+  command: (name, argument) => `/${name} ${argument}`,
+
+  calls: {
+    shell: ({ command }) => ({ name: "bash", input: { command, description: "Runs" } }),
+    readFile: ({ path }) => ({ name: "read", input: { filePath: path } }),
+    writeFile: ({ path, content }) => ({ name: "write", input: { filePath: path, content } }),
+    loadSkill: ({ name }) => ({ name: "skill", input: { name } }),
+    delegate: ({ name, task }) => ({ name: "task", input: { subagent_type: name, description: name, prompt: task } }),
+    askLanguageServer: ({ path }) => ({
+      name: "lsp",
+      input: { operation: "hover", filePath: path, line: 1, character: 1 },
+    }),
+    callMcp: ({ server, tool, input }) => ({ name: `${server}_${tool}`, input }),
+  },
+};
