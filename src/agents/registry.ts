@@ -6,9 +6,10 @@ import { copilot } from "./copilot/index.ts";
 import { gemini } from "./gemini/index.ts";
 import { grok } from "./grok/index.ts";
 import { omp } from "./omp/index.ts";
+import { opencode } from "./opencode/index.ts";
 import { pi } from "./pi/index.ts";
 
-export const AGENTS: Agent[] = [claude, codex, copilot, gemini, grok, pi, omp];
+export const AGENTS: Agent[] = [claude, codex, opencode, copilot, gemini, grok, pi, omp];
 
 export function findAgentByName(name: string): Agent | undefined {
   return AGENTS.find((agent) => agent.id === name || agent.aliases?.includes(name));

@@ -35,19 +35,20 @@ export const readResults = (id) =>
  */
 export function judge(driver, report, observed) {
   const version = Object.values(driver.packages)[0];
+  const name = driver.variant ?? driver.id;
   for (const [cell, works] of Object.entries(observed)) {
-    const [title, kind, name] = CELLS[cell];
-    const { outcome, notes } = report.find((row) => row.kind === kind && row.name === name);
+    const [title, kind, item] = CELLS[cell];
+    const { outcome, notes } = report.find((row) => row.kind === kind && row.name === item);
     expect.soft(works, `${title}: status says ${outcome}`).toBe(outcome === "native" || outcome === "converted");
 
     const result = works ? { outcome } : { outcome, reason: notes.at(-1) };
-    const stored = readResults(driver.id);
+    const stored = readResults(name);
     if (!process.env.UPDATE_RESULTS)
       expect.soft([version, result], title).toEqual([stored?.version, stored?.cells[cell]]);
     else {
-      mkdirSync(dirname(resultsFile(driver.id)), { recursive: true });
+      mkdirSync(dirname(resultsFile(name)), { recursive: true });
       writeFileSync(
-        resultsFile(driver.id),
+        resultsFile(name),
         `${JSON.stringify({ version, cells: { ...stored?.cells, [cell]: result } }, null, 2)}\n`,
       );
     }

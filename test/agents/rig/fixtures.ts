@@ -28,7 +28,7 @@ export function eachAgent(declare, ids = undefined) {
       },
       agent: async ({ agentIn, project }, use) => use(await agentIn(project)),
     });
-    describe(driver.id, () => declare(test, driver));
+    describe(driver.variant ?? driver.id, () => declare(test, driver));
   }
 }
 

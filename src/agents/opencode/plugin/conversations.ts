@@ -1,4 +1,5 @@
 // What hooks mean for an OpenCode session, whichever version reports its events.
+import { writeFully } from "../../../base/descriptors.ts";
 import type { Env } from "../../../base/env.ts";
 import { denyInsteadOfAsking, type HookCall, type HookEvent, type Verdict } from "../../../hooks/call.ts";
 import { embedEngine } from "../../../hooks/embedded.ts";
@@ -147,4 +148,8 @@ export function followConversations(table: HookTable, env: Env, sessions: Sessio
 
 export function joinTexts(...texts: (string | undefined)[]): string {
   return texts.filter(Boolean).join("\n\n");
+}
+
+export function printWarning(message: string): void {
+  writeFully(2, `${message}\n`);
 }

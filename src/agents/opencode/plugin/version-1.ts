@@ -2,7 +2,7 @@
 import type { Env } from "../../../base/env.ts";
 import { type Config, extendConfig } from "./config.ts";
 import { type Contents, LITERAL } from "./contents.ts";
-import { followConversations, joinTexts, type SessionInfo } from "./conversations.ts";
+import { followConversations, joinTexts, printWarning, type SessionInfo } from "./conversations.ts";
 import type { ToolInput } from "./tools.ts";
 
 interface Part {
@@ -49,7 +49,7 @@ export function hooksFor1({ client, directory }: HostOf1, contents: Contents, en
     describe: async (id) => (await client.session.get({ path: { id } })).data,
     interrupt: (id) => void client.session.abort({ path: { id } }),
     tellUser: (message) =>
-      isHeadless ? console.error(message) : void client.tui.showToast({ body: { message, variant: "warning" } }),
+      isHeadless ? printWarning(message) : void client.tui.showToast({ body: { message, variant: "warning" } }),
   });
   const running = new Map<string, { tool: string; input: ToolInput; context?: string }>();
   /** By session: its last prompt, our continuation of it, and what hooks said of its failed calls. */

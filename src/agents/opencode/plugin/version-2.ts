@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Env } from "../../../base/env.ts";
 import { asRecord } from "../../../base/values.ts";
 import { type Contents, connectionOf, LITERAL, oauthOf } from "./contents.ts";
-import { followConversations, joinTexts, type SessionInfo } from "./conversations.ts";
+import { followConversations, joinTexts, printWarning, type SessionInfo } from "./conversations.ts";
 import type { ToolInput } from "./tools.ts";
 
 type Transforms<Editor> = { transform(edit: (editor: Editor) => void): Promise<unknown> };
@@ -129,7 +129,7 @@ async function addHooks(host: HostOf2, contents: Contents, env: Env): Promise<()
     directory: host.location.directory,
     describe: (sessionID) => session.get({ sessionID }),
     interrupt: (sessionID) => void session.interrupt({ sessionID }),
-    tellUser: console.error,
+    tellUser: printWarning,
   });
   const rules = contents.rulesFile && readFileSync(contents.rulesFile, "utf8");
   const running = new Map<string, { tool: string; input: ToolInput; context?: string }>();

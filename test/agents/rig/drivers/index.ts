@@ -4,12 +4,14 @@ import { copilot } from "./copilot.ts";
 import { gemini } from "./gemini.ts";
 import { grok } from "./grok.ts";
 import { omp } from "./omp.ts";
+import { opencode, opencode2 } from "./opencode.ts";
 import { pi } from "./pi.ts";
 
 /**
  * A driver says how to run one real agent without an account:
  *
  * - `id`: its launcher's name. `executable`, `pathVariable`: its command, and the variable that points agentpack at it.
+ * - `variant` (optional): names a further driver of the same agent, in test titles and in its results file.
  * - `packages`: npm packages and exact versions, installed together. Their commands lead the agent's PATH, so this is
  *   also where to ask for `node` or `bun`. `tools` (optional) names programs of this machine that it needs as well.
  * - `installEnv(dir)` (optional): variables that keep its install script inside `dir`.
@@ -25,12 +27,12 @@ import { pi } from "./pi.ts";
  * - `isSideRequest(request)` (optional): tells title requests and the like; by default, those that offer no tools.
  * - `subagentEnding` (optional): the reply that ends a subagent, where a text does not.
  */
-const DRIVERS = [claude, codex, copilot, gemini, grok, pi, omp];
+const DRIVERS = [claude, codex, opencode, opencode2, copilot, gemini, grok, pi, omp];
 
 /** The drivers that `AGENTS=claude,codex` asks for, or all. */
 export function selectedDrivers() {
   const ids = process.env.AGENTS?.split(/[\s,]+/).filter(Boolean) ?? [];
-  const known = DRIVERS.map(({ id }) => id);
+  const known = [...new Set(DRIVERS.map(({ id }) => id))];
   const unknown = ids.find((id) => !known.includes(id));
   if (unknown) throw new Error(`AGENTS names "${unknown}", which has no driver. Choose from: ${known.join(", ")}`);
   return DRIVERS.filter(({ id }) => ids.length === 0 || ids.includes(id));

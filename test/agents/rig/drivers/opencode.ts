@@ -59,3 +59,19 @@ export const opencode = {
     callMcp: ({ server, tool, input }) => ({ name: `${server}_${tool}`, input }),
   },
 };
+
+export const opencode2 = {
+  ...opencode,
+  variant: "opencode-2",
+  packages: { "@opencode/cli": "2.2.5", "@vscode/ripgrep": "1.18.0" },
+  // The plain agent would leave its shared server running.
+  headless: (prompt) => ["run", "--standalone", prompt],
+  calls: {
+    shell: ({ command }) => ({ name: "shell", input: { command } }),
+    readFile: ({ path }) => ({ name: "read", input: { path } }),
+    writeFile: ({ path, content }) => ({ name: "write", input: { path, content } }),
+    loadSkill: ({ name }) => ({ name: "skill", input: { id: name } }),
+    delegate: ({ name, task }) => ({ name: "subagent", input: { agent: name, description: name, prompt: task } }),
+    callMcp: opencode.calls.callMcp,
+  },
+};
