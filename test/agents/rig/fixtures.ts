@@ -84,7 +84,10 @@ async function setUpAgent(driver, project) {
     launch: runner((before, args, options) => project.start([...before, driver.id, ...args], options)),
     /** Like `launch`, without agentpack. */
     plain: runner((_before, args, { env, cwd }) =>
-      start(executable, args, { cwd: join(project.dir, cwd), env: { ...user.env, ...env } }),
+      start(executable, [...(driver.plainArgs ?? []), ...args], {
+        cwd: join(project.dir, cwd),
+        env: { ...user.env, ...env },
+      }),
     ),
     approve: () => driver.approve?.({ agent: { env: agentEnv }, project }),
     close: model.close,

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Env } from "../../../base/env.ts";
 import { asRecord } from "../../../base/values.ts";
-import { type Contents, connectionOf, LITERAL, oauthOf } from "./contents.ts";
+import { type CommandEntry, type Contents, connectionOf, LITERAL, oauthOf } from "./contents.ts";
 import { followConversations, joinTexts, printWarning, type SessionInfo } from "./conversations.ts";
 import type { ToolInput } from "./tools.ts";
 
@@ -65,9 +65,9 @@ async function addDocuments(host: HostOf2, contents: Contents): Promise<void> {
     }
   });
   await host.command.transform((commands) => {
-    for (const { name, description, template } of contents.commands) {
+    for (const { name, description } of contents.commands) {
       const execute = async ({ sessionID, prompt, delivery }: Prompt) => {
-        await host.session.prompt({ ...prompt, sessionID, delivery, text: fillTemplate(template, prompt.text) });
+        await host.session.prompt({ ...prompt, sessionID, delivery, text: `/${name} ${prompt.text}` });
       };
       commands.add({ name, description, execute });
     }
@@ -86,6 +86,14 @@ async function addDocuments(host: HostOf2, contents: Contents): Promise<void> {
     }));
     for (const { id } of agents.list()) agents.update(id, (agent) => agent.permissions.push(...readable));
   });
+}
+
+/** `opencode run` knows no commands, so they are filled in when the prompt arrives. It quotes a prompt with spaces. */
+function expandCommand(prompt: string, commands: CommandEntry[]): string {
+  const unquoted = /^"(.*)"$/s.exec(prompt)?.[1]?.replaceAll('\\"', '"') ?? prompt;
+  const [, name, argument = ""] = /^\/(\S+)\s*(.*)/s.exec(unquoted) ?? [];
+  const command = commands.find((known) => known.name === name);
+  return command ? fillTemplate(command.template, argument) : prompt;
 }
 
 function fillTemplate(template: string, argument: string): string {
@@ -136,7 +144,8 @@ async function addHooks(host: HostOf2, contents: Contents, env: Env): Promise<()
   let serversAdded: Promise<void> | undefined;
 
   await session.hook("prompt", async ({ sessionID, prompt }) => {
-    prompt.text = joinTexts(prompt.text, await conversations.beforePrompt(sessionID, prompt.text));
+    const context = await conversations.beforePrompt(sessionID, prompt.text);
+    prompt.text = joinTexts(expandCommand(prompt.text, contents.commands), context);
   });
   await session.hook("context", async ({ sessionID, system }) => {
     const text = joinTexts(rules, (await conversations.find(sessionID)).context);

@@ -65,7 +65,8 @@ export const opencode2 = {
   variant: "opencode-2",
   packages: { "@opencode/cli": "2.2.5", "@vscode/ripgrep": "1.18.0" },
   // The plain agent would leave its shared server running.
-  headless: (prompt) => ["run", "--standalone", prompt],
+  plainArgs: ["--standalone"],
+  headless: (prompt) => ["run", prompt],
   calls: {
     shell: ({ command }) => ({ name: "shell", input: { command } }),
     readFile: ({ path }) => ({ name: "read", input: { path } }),
