@@ -169,7 +169,7 @@ test("one hook in two dialects fires once, and different ones both do", async ({
 
   expect((await ask({ hook_event_name: "SessionStart" })).context.split("\n\n").sort()).toEqual(["other", "ran 1"]);
   expect((await ask({ hook_event_name: "SessionStart" })).context).toContain("ran 2");
-  expect(report.map((row) => row.outcome)).toEqual(["converted", "converted", "converted"]);
+  expect(report.map((row) => row.deliveredAs)).toEqual(["SessionStart", "SessionStart", "SessionStart"]);
 });
 
 test("a file-scoped rule arrives once, with the first matching file", async ({ scratch }) => {
