@@ -12,11 +12,12 @@ export const geminiProtocol: HookProtocol = {
     if (event.startsWith("Subagent")) return [{ ...call, agent_type: asString(input.agent_name) }];
     if (!isToolEvent(event)) return [call];
 
-    const { error } = asRecord(call.tool_response);
+    const { error, llmContent } = asRecord(call.tool_response);
     if (event.startsWith("PostTool") && !!error !== (event === "PostToolUseFailure")) return [];
     const { server_name: server, tool_name: remote } = asRecord(mcp_context);
     const name = server ? `mcp__${server}__${remote}` : String(tool);
     const neutral = { ...call, ...neutralToolCall(GEMINI_TOOLS, name, input), error: asRecord(error).message };
+    if (neutral.tool_name === "Bash" && llmContent) neutral.tool_response = { stdout: llmContent, stderr: "" };
     return name === "web_fetch" ? perAddress(neutral) : [withAbsolutePath(neutral)];
   },
 

@@ -45,7 +45,9 @@ export const grokProtocol: HookProtocol = {
     const neutral = isServerTool(tool)
       ? { tool_name: `mcp__${tool}`, tool_input: isWrapped(input) ? asRecord(input.tool_input) : input }
       : neutralToolCall(GROK_TOOLS, tool, input);
-    return [withAbsolutePath({ ...call, ...neutral, tool_response: payload.toolResult })];
+    const { output_for_prompt: stdout, exit_code } = asRecord(payload.toolResult);
+    const tool_response = stdout === undefined ? payload.toolResult : { stdout, stderr: "", exit_code };
+    return [withAbsolutePath({ ...call, ...neutral, tool_response })];
   },
 
   encode(verdict, event, payload) {
