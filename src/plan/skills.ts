@@ -13,6 +13,8 @@ export interface SkillFormat {
   /** The folder of skill folders, in the generation. */
   dir: string;
   longestDescription?: number;
+  /** In bytes. The agent ignores all of a longer frontmatter. */
+  longestFrontmatter?: number;
   /** The agent follows no links. */
   copies?: boolean;
   /**
@@ -34,12 +36,12 @@ export function placeSkills(draft: Draft, format: SkillFormat): void {
 /** A skill that needs no change is one link to the package's shared copy; any other gets a `SKILL.md` of its own. */
 function placeSkill(draft: Draft, skill: Placed<Skill>, format: SkillFormat, bridges: Bridges): void {
   const home = posix.join(format.dir, skill.alias);
-  const fields = {
+  const fields = fitFrontmatter(draft, skill, format, {
     ...localizeFields(skill.fields, skill, draft),
     name: skill.alias,
     description: fitDescription(draft, skill, format),
     ...explicitOnlyFields(draft, skill, format, skill.implicit),
-  };
+  });
   const body = bridgeReferences(draft, skill, home, localize(skill.body, skill, draft), bridges);
 
   const contents = contentsOf(skill);
@@ -63,6 +65,19 @@ function placeSkill(draft: Draft, skill: Placed<Skill>, format: SkillFormat, bri
     else linkAround(draft, rest, source, home);
   }
   draft.deliver(skill, "native", draft.naming.qualifier + skill.alias);
+}
+
+/** Leaves out the largest optional keys until the rest fits. */
+function fitFrontmatter(draft: Draft, skill: Placed<Skill>, format: SkillFormat, fields: Record<string, unknown>) {
+  const sizeOf = (some: Record<string, unknown>) => Buffer.byteLength(writeDocument(some, ""));
+  if (!format.longestFrontmatter || sizeOf(fields) <= format.longestFrontmatter) return fields;
+  const [largest] = Object.keys(fields)
+    .filter((key) => key !== "name" && key !== "description")
+    .sort((a, b) => sizeOf({ [b]: fields[b] }) - sizeOf({ [a]: fields[a] }));
+  if (largest === undefined) return fields;
+  draft.note(skill, `its \`${largest}\` is left out, since the agent ignores a frontmatter this long`);
+  const { [largest]: _dropped, ...rest } = fields;
+  return fitFrontmatter(draft, skill, format, rest);
 }
 
 export function fitDescription(

@@ -18,8 +18,8 @@ const KIT = plugin("kit", {
   "no.sh": executable(`#!/bin/sh\necho '{"permission":"deny","agent_message":"NOT-THAT-ONE"}'\n`),
 });
 
-async function setUp(newUser, agentIn) {
-  const project = newUser(`it's "$HOME" (1)`).project();
+async function setUp(newUser, agentIn, name = `it's "$HOME" (1)`) {
+  const project = newUser(name).project();
   writeFiles(join(project.user.dir, "kit"), KIT);
   await project.succeed("add", "../kit");
   const agent = await agentIn(project);
@@ -38,7 +38,8 @@ eachAgent((test) => {
   });
 
   test("--yolo lets the model write outside the project", async ({ newUser, agentIn }) => {
-    const { project, agent } = await setUp(newUser, agentIn);
+    // Gemini CLI runs no command at all in a folder whose path holds a double quote.
+    const { project, agent } = await setUp(newUser, agentIn, "plain");
 
     await agent.launch("Hello", { before: ["--yolo"], unattended: false, script: [shell("touch ../outside")] });
 

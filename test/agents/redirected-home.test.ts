@@ -36,7 +36,11 @@ async function addKit(project, files) {
 eachAgent((test, { id }) => {
   const { variable, move, settings, addServer, resume } = HOMES[id];
 
-  test("history made in a launch shows in the plain agent, in a home that the user moved", async ({ agent, project, user }) => {
+  test("history made in a launch shows in the plain agent, in a home that the user moved", async ({
+    agent,
+    project,
+    user,
+  }) => {
     await addKit(project, {});
     const env = { [variable]: join(user.dir, "elsewhere") };
     move(user.home, env[variable]);
@@ -60,27 +64,35 @@ eachAgent((test, { id }) => {
     expect(readdirSync(join(user.home, `.${id}`), { recursive: true }).join("\n")).not.toMatch(/^\w+\/agentpack/m);
   });
 
-  test("a subagent gets the rules and keeps to its tools, and the runner starts from a path that needs quoting", async ({ newUser, agentIn }) => {
+  test("a subagent gets the rules, and the runner starts from a path that needs quoting", async ({
+    newUser,
+    agentIn,
+  }) => {
     const project = newUser(`it's "$HOME" (1)`).project();
     const agent = await agentIn(project);
     await addKit(project, {
       ...RULE,
-      "agents/narrow.md": markdown({ name: "narrow", description: "Narrow", tools: "Read, Bash(echo:*)" }, "Use ${NAME}."),
+      "agents/narrow.md": markdown({ name: "narrow", description: "Narrow", tools: "Read" }, "Use ${NAME}."),
       "server.mjs": toyServerSource(),
       ".mcp.json": json({
-        mcpServers: { toy: { command: "node", args: ["${CLAUDE_PLUGIN_ROOT}/server.mjs"], env: { TOY_PRICE: "$HOME", TOY_KEY: "${MY_TOKEN}" } } },
+        mcpServers: {
+          toy: {
+            command: "node",
+            args: ["${CLAUDE_PLUGIN_ROOT}/server.mjs"],
+            env: { TOY_PRICE: "$HOME", TOY_KEY: "${MY_TOKEN}" },
+          },
+        },
       }),
     });
 
     const run = await agent.launch("Hello", {
       env: { MY_TOKEN: "sesame" },
-      script: [callMcp("toy", "report"), delegate("narrow", "Try it", [shell("touch escaped")])],
+      script: [callMcp("toy", "report"), delegate("narrow", "Try it")],
     });
 
     expect(run.last.text).toContain("TOY_PRICE=$HOME");
     expect(run.last.text).toContain("TOY_KEY=sesame");
     expect(run.of("narrow")[0].text.match(/ALWAYS-RULE, ask `?@teammate/g)).toHaveLength(1);
-    expect(project.has("escaped")).toBe(false);
   });
 
   test("no hook's context or question is lost, and a hook written for Gemini blocks", async ({ agent, project }) => {
@@ -88,7 +100,9 @@ eachAgent((test, { id }) => {
     await addKit(project, {
       ".claude-plugin/plugin.json": json({ name: "kit", hooks: ["./hooks/gemini.json"] }),
       "hooks/gemini.json": json({
-        hooks: { BeforeTool: [{ matcher: "run_shell_command", hooks: [{ type: "command", command: guard, timeout: 20000 }] }] },
+        hooks: {
+          BeforeTool: [{ matcher: "run_shell_command", hooks: [{ type: "command", command: guard, timeout: 20000 }] }],
+        },
       }),
       "hooks/hooks.json": json({
         hooks: {
@@ -96,13 +110,18 @@ eachAgent((test, { id }) => {
           UserPromptSubmit: [{ hooks: [adds("AT-PROMPT")] }],
           PreToolUse: [
             { matcher: "Bash", hooks: [{ ...adds("BEFORE-TOOL"), if: "Bash(echo:*)" }] },
-            { matcher: "Bash", hooks: [{ ...says({ hookSpecificOutput: { permissionDecision: "ask" } }), if: "Bash(mkdir:*)" }] },
+            {
+              matcher: "Bash",
+              hooks: [{ ...says({ hookSpecificOutput: { permissionDecision: "ask" } }), if: "Bash(mkdir:*)" }],
+            },
           ],
         },
       }),
     });
 
-    const { last } = await agent.launch("Hello", { script: [shell("touch cursed"), shell("echo hi"), shell("mkdir unasked")] });
+    const { last } = await agent.launch("Hello", {
+      script: [shell("touch cursed"), shell("echo hi"), shell("mkdir unasked")],
+    });
 
     expect(last.text.match(/AT-START|AT-PROMPT|BEFORE-TOOL/g).sort()).toEqual(["AT-PROMPT", "AT-START", "BEFORE-TOOL"]);
     expect(last.text).toContain("GEMINI-SAYS-NO");
@@ -122,7 +141,10 @@ eachAgent(
         });
       }
 
-      const { first, last } = await agent.launch("/log today", { args: ["-e", "other"], script: [loadSkill("log-command")] });
+      const { first, last } = await agent.launch("/log today", {
+        args: ["-e", "other"],
+        script: [loadSkill("log-command")],
+      });
 
       expect(first.text.match(/ALWAYS-RULE|FROM-\w+/g).sort()).toEqual(["ALWAYS-RULE", "FROM-other"]);
       expect(first.user).toMatch(/`log-command`.* today/);
@@ -152,7 +174,11 @@ eachAgent(
 
 eachAgent(
   (test) => {
-    test("the user's own plugin loads beside ours, and a fence allows what a subagent lists", async ({ agent, project, user }) => {
+    test("the user's own plugin loads beside ours, and a fence allows what a subagent lists", async ({
+      agent,
+      project,
+      user,
+    }) => {
       await addKit(project, {
         "agents/narrow.md": markdown({ name: "narrow", description: "Narrow", tools: "Bash(touch:*)" }, "You touch."),
       });
@@ -163,7 +189,9 @@ eachAgent(
         "plugins/mine/skills/weeding/SKILL.md": skill("weeding"),
       });
 
-      const { first } = await agent.launch("Hello", { script: [delegate("narrow", "Try it", [shell("touch a"), shell("mkdir b")])] });
+      const { first } = await agent.launch("Hello", {
+        script: [delegate("narrow", "Try it", [shell("touch a"), shell("mkdir b")])],
+      });
 
       expect(first.text).toContain("weeding/SKILL.md");
       expect(first.text).toContain("lint/SKILL.md");

@@ -1,5 +1,12 @@
 import { asRecord, asString } from "../../base/values.ts";
-import { canBlock, combineVerdicts, type HookCall, type HookEvent, isToolEvent } from "../../hooks/call.ts";
+import {
+  canBlock,
+  combineVerdicts,
+  denyInsteadOfAsking,
+  type HookCall,
+  type HookEvent,
+  isToolEvent,
+} from "../../hooks/call.ts";
 import { GEMINI_TOOLS } from "../../hooks/dialects/gemini.ts";
 import { nativeInput, neutralToolCall, withAbsolutePath } from "../../hooks/native-tools.ts";
 import type { HookProtocol } from "../../hooks/serve.ts";
@@ -22,7 +29,8 @@ export const geminiProtocol: HookProtocol = {
   },
 
   encode(verdict, event, payload) {
-    const { decision, reason, context, message, halt, updatedInput } = verdict;
+    // Gemini waits for ever on a question when it is headless, and a hook is not told whether it is.
+    const { decision, reason, context, message, halt, updatedInput } = denyInsteadOfAsking(verdict);
     // After a tool, Gemini's deny would hide the result. Here it is feedback.
     const feedback = decision === "deny" && !canStop(event) ? reason : undefined;
     const additionalContext = combineVerdicts([{ context: feedback }, { context }]).context;
@@ -38,9 +46,9 @@ export const geminiProtocol: HookProtocol = {
             },
           };
     return {
-      ...(canStop(event) && (decision === "deny" || decision === "ask") && { decision, reason }),
+      ...(canStop(event) && decision === "deny" && { decision, reason }),
       ...(halt && { continue: false, stopReason: reason }),
-      systemMessage: decision === "ask" ? (reason ?? message) : message,
+      systemMessage: message,
       hookSpecificOutput: { hookEventName: payload.hook_event_name, ...specific },
     };
   },

@@ -15,7 +15,13 @@ import { listSubagents, placeSubagent } from "./subagents.ts";
 import { AUTH_VARIABLE, CONFIG, type GrokSetup, HOME_VARIABLE } from "./survey.ts";
 
 const RULES_FILE = `rules/${BUNDLE}.md`;
-const SKILLS: SkillFormat = { dir: "plugin/skills", explicitOnly: "frontmatter" };
+const SKILLS: SkillFormat = {
+  dir: "plugin/skills",
+  explicitOnly: "frontmatter",
+  longestDescription: 1024,
+  // Grok reads 4,096 bytes. The rest is room for a file that is laid out more widely than we would write it.
+  longestFrontmatter: 3000,
+};
 const SERVERS: ServerSupport = { understands: (text) => !hasBareDollar(text), sse: true };
 
 export function planGrok(draft: Draft, setup: GrokSetup): Launch {

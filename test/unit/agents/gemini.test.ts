@@ -37,7 +37,10 @@ test.for([
   const files = { "commands/go.md": command("Go"), "hooks/hooks.json": json({ hooks }) };
   const staged = stageFor("gemini", scratch, kit(files), { home: { ".gemini/settings.json": json(settings) } });
 
-  expect([staged.row("hook", "Stop").outcome, staged.row("command", "go").outcome]).toEqual(["skipped", commandOutcome]);
+  expect([staged.row("hook", "Stop").outcome, staged.row("command", "go").outcome]).toEqual([
+    "skipped",
+    commandOutcome,
+  ]);
   expect(staged.launch.warnings).toEqual([expect.stringContaining(word)]);
 });
 

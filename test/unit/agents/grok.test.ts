@@ -64,14 +64,17 @@ test.for([
   ["read_file", { target_file: "/shop/a" }, "Read", { file_path: "/shop/a" }, { target_file: "/shop/a" }],
   ["monitor", { command: "ls" }, "Bash", { command: "ls" }, { command: "ls" }],
   ["db__ask", { tool_name: "db__ask", tool_input: { q: 1 } }, "mcp__db__ask", { q: 1 }, { tool_input: { q: 1 } }],
-])("a script sees %s in neutral words, and its rewrite goes back in Grok's", ([toolName, toolInput, name, input, back]) => {
-  const payload = { cwd: "/shop", toolName, toolInput };
+])(
+  "a script sees %s in neutral words, and its rewrite goes back in Grok's",
+  ([toolName, toolInput, name, input, back]) => {
+    const payload = { cwd: "/shop", toolName, toolInput };
 
-  expect(grokProtocol.decode(payload, "PreToolUse")).toMatchObject([{ tool_name: name, tool_input: input }]);
-  const answer = grokProtocol.encode({ updatedInput: input }, "PreToolUse", { toolName, toolInput });
-  expect(answer.hookSpecificOutput.updatedInput).toEqual({ ...toolInput, ...back });
-  expect(answer.hookSpecificOutput.permissionDecision).toBeUndefined();
-});
+    expect(grokProtocol.decode(payload, "PreToolUse")).toMatchObject([{ tool_name: name, tool_input: input }]);
+    const answer = grokProtocol.encode({ updatedInput: input }, "PreToolUse", { toolName, toolInput });
+    expect(answer.hookSpecificOutput.updatedInput).toEqual({ ...toolInput, ...back });
+    expect(answer.hookSpecificOutput.permissionDecision).toBeUndefined();
+  },
+);
 
 test("Stop hooks do not run again when the session ends", () => {
   expect(grokProtocol.decode({ reason: "shutdown" }, "Stop")).toEqual([]);
