@@ -1,15 +1,18 @@
 import { usageError } from "../base/errors.ts";
 import type { Agent } from "../model/agent.ts";
+import { agy } from "./agy/index.ts";
+import { amp } from "./amp/index.ts";
 import { claude } from "./claude/index.ts";
 import { codex } from "./codex/index.ts";
 import { copilot } from "./copilot/index.ts";
+import { cursor } from "./cursor/index.ts";
 import { gemini } from "./gemini/index.ts";
 import { grok } from "./grok/index.ts";
 import { omp } from "./omp/index.ts";
 import { opencode } from "./opencode/index.ts";
 import { pi } from "./pi/index.ts";
 
-export const AGENTS: Agent[] = [claude, codex, opencode, copilot, gemini, grok, pi, omp];
+export const AGENTS: Agent[] = [claude, codex, opencode, copilot, gemini, grok, pi, omp, cursor, agy, amp];
 
 export function findAgentByName(name: string): Agent | undefined {
   return AGENTS.find((agent) => agent.id === name || agent.aliases?.includes(name));

@@ -43,6 +43,8 @@ export interface HookCall {
   agent_id?: string;
   stop_hook_active?: boolean;
   last_assistant_message?: string;
+  /** The event is not really taking place, but the agent listens now: no script runs, and held context is handed over. */
+  onlyCollects?: boolean;
   [other: string]: unknown;
 }
 
@@ -77,6 +79,16 @@ export function combineVerdicts(verdicts: Verdict[]): Verdict {
     updatedInput: verdicts.findLast((verdict) => verdict.updatedInput)?.updatedInput,
     halt: verdicts.some((verdict) => verdict.halt) || undefined,
   };
+}
+
+/** The reason of a deny or a halt, if the verdict is one. */
+export function objectionOf({ decision, halt, reason }: Verdict): string | undefined {
+  return decision === "deny" || halt ? reason || "Blocked by a hook" : undefined;
+}
+
+/** For an event at which the agent takes nothing but text. */
+export function textForModel(verdict: Verdict): string | undefined {
+  return [objectionOf(verdict), verdict.context].filter(Boolean).join("\n\n") || undefined;
 }
 
 /** For an agent that cannot put a hook's question to the user: going ahead unasked would lose the objection. */

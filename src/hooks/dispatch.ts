@@ -18,7 +18,7 @@ export interface Surroundings {
 /** One action of the agent can be several calls: a patch is one per file. */
 export async function dispatch(table: HookTable, calls: HookCall[], surroundings: Surroundings): Promise<Verdict> {
   const verdicts: Verdict[] = [];
-  for (const native of calls) {
+  for (const native of calls.filter((call) => !call.onlyCollects)) {
     const call = neutralNames(native, table);
     const scripts = table.scripts.filter((script) => script.event === call.hook_event_name);
     verdicts.push(

@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node
 import { dirname } from "node:path";
 import type { Env } from "../base/env.ts";
 import { hasCode } from "../base/errors.ts";
-import { combineVerdicts, type HookCall, type Verdict } from "./call.ts";
+import { combineVerdicts, type HookCall, isToolEvent, textForModel, type Verdict } from "./call.ts";
 import { conversationFile } from "./scoped-rules.ts";
 import type { HookTable } from "./table.ts";
 
@@ -15,11 +15,13 @@ export function relayContext(table: HookTable, call: HookCall, verdict: Verdict,
 
   const due = table.relays.filter(([, to]) => to === event).map(([from]) => ({ context: take(fileOf(from)) }));
   const combined = combineVerdicts([...due, verdict]);
-  if (!combined.context || !table.relays.some(([from]) => from === event)) return combined;
+  // After a tool, an objection is feedback for the model, and has to wait like any other.
+  const held = textForModel(combined);
+  if (!held || !table.relays.some(([from]) => from === event)) return combined;
 
   mkdirSync(dirname(fileOf(event)), { recursive: true, mode: 0o700 });
   // Tools run side by side, while a new prompt outdates what was said about the last.
-  writeFileSync(fileOf(event), `${combined.context}\n\n`, { flag: event === "PreToolUse" ? "a" : "w", mode: 0o600 });
+  writeFileSync(fileOf(event), `${held}\n\n`, { flag: isToolEvent(event) ? "a" : "w", mode: 0o600 });
   return { ...combined, context: undefined };
 }
 

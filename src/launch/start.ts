@@ -41,6 +41,7 @@ export function invocationOf({ commandLine, launch }: Ticket, { options, args }:
     ours: [...launch.args, ...conditional.flatMap((entry) => entry.args), ...(addYolo ? commandLine.yolo : [])],
     theirs: args,
     env: launch.env ?? {},
+    home: launch.home,
   };
 }
 
@@ -69,7 +70,7 @@ export async function runLeased(
   const leases = [lease];
   let home: HomeSession | undefined;
   try {
-    home = ticket.launch.home && openHome(ticket.homesDir, ticket.agent, ticket.launch.home, writeBack);
+    home = invocation.home && openHome(ticket.homesDir, ticket.agent, invocation.home, writeBack);
     const agent = processOf(executable, { ...invocation, env: { ...invocation.env, ...home?.env } }, env);
     return await runAgent(agent, (pid) => {
       try {

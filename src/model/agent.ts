@@ -1,6 +1,6 @@
 import type { Env } from "../base/env.ts";
 import type { Kind } from "./items.ts";
-import type { Draft, Launch } from "./plan.ts";
+import type { Draft, Launch, RedirectedHome } from "./plan.ts";
 
 /** The name of the staged bundle, wherever an agent shows one. */
 export const BUNDLE = "agentpack";
@@ -14,6 +14,8 @@ export interface Agent<S extends Setup = Setup> {
   /** The version that was run, or whose documentation was followed. An older one gets a hint when it fails to start. */
   oldestKnownVersion: string;
   commandLine: CommandLine;
+  /** Arguments that name the folder of the launch. They stay out of the plan, so that all folders share a generation. */
+  argumentsAt?(place: { cwd: string; workspace: string }): NonNullable<CommandLine["conditional"]>;
   /** The kinds that it has no way to load, each with the reason. */
   lacks?: Partial<Record<Kind, string>>;
   /** The folders of a project's `.agents/` that it reads by itself. Their items are not staged for it again. */
@@ -82,6 +84,7 @@ export interface Invocation {
   theirs: string[];
   /** The variables that we set. */
   env: Record<string, string>;
+  home?: RedirectedHome;
 }
 
 /** What `merge` may use besides its arguments. */

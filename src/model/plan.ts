@@ -57,6 +57,15 @@ export interface Launch {
   /** A link outside the generation that must point at it while the agent runs. */
   link?: string;
   home?: RedirectedHome;
+  checkoutCopy?: CheckoutCopy;
+}
+
+/** For an agent that loads only what lies in the project. A launch keeps the copy current, or removes it if `from` is empty. */
+export interface CheckoutCopy {
+  /** A folder of the generation that holds no links. */
+  from: string;
+  /** Relative to the workspace. */
+  to: string;
 }
 
 /**

@@ -22,6 +22,7 @@ import type { Agent } from "../model/agent.ts";
 import type { Context } from "../model/context.ts";
 import type { Inventory } from "../model/plan.ts";
 import { applyGeneration, applyTrees, pointLink } from "../stage/apply.ts";
+import { applyCheckoutCopy } from "../stage/checkout-copy.ts";
 import { collectStaging } from "../stage/collect.ts";
 import { type Stage, serverVariables, stableNameOf, surveyFor } from "../stage/generation.ts";
 import { openLook, type WatchedLook } from "../stage/look.ts";
@@ -93,8 +94,10 @@ function prepare(context: Context, state: ProjectState, agent: Agent, line: Laun
   reportMended(context, [...trees, applied]);
 
   const { generation, facts } = applied;
-  const { link } = facts.launch;
+  const { link, checkoutCopy } = facts.launch;
   if (link) pointLink(link, generation.dir);
+  const copyStamps = checkoutCopy ? applyCheckoutCopy(stage, generation, checkoutCopy) : [];
+  const conditional = [...(agent.commandLine.conditional ?? []), ...(agent.argumentsAt?.(look) ?? [])];
   const warnings = [
     ...state.warnings,
     ...unsetWarnings(stage.inventory.forAgent(agent.id), look),
@@ -102,7 +105,7 @@ function prepare(context: Context, state: ProjectState, agent: Agent, line: Laun
   ].map(printable);
   const ticket: Ticket = {
     agent: agent.id,
-    commandLine: agent.commandLine,
+    commandLine: { ...agent.commandLine, conditional },
     launch: { ...facts.launch, env: { ...facts.launch.env, AGENTPACK_PROJECT_DIR: state.project.workspace }, warnings },
     generation: basename(generation.dir),
     leaseDir: stage.layout.leases,
@@ -113,6 +116,7 @@ function prepare(context: Context, state: ProjectState, agent: Agent, line: Laun
   const stamps = [
     stampOf(recordFile(stage.layout, generation.dir)),
     ...(link ? [stampOf(link)] : []),
+    ...copyStamps,
     ...state.project.stamps,
     ...stage.stamps,
     ...look.stamps,

@@ -9,12 +9,14 @@ import { writeFully } from "../../base/descriptors.ts";
 import { messageOf } from "../../base/errors.ts";
 import { mapValues } from "../../base/values.ts";
 import type { RemoteServer } from "../../model/items.ts";
+import { adoptPassedVariables } from "../passed.ts";
 import { readSpec } from "../spec.ts";
 import { expand, isEmptyHeader, referencesIn, textsOf } from "../variables.ts";
 
 const INTERNAL_ERROR = -32603;
 const FAREWELL_MS = 1000;
 const { server, definition } = readSpec<RemoteServer>(process.argv.slice(2));
+adoptPassedVariables(process.env);
 
 relay().catch(fail);
 

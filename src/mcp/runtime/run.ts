@@ -6,6 +6,7 @@ import { findExecutable } from "../../base/executable.ts";
 import { mirrorExit, replaceProcess, runInForeground } from "../../base/foreground.ts";
 import { mapValues } from "../../base/values.ts";
 import type { LocalServer } from "../../model/items.ts";
+import { adoptPassedVariables } from "../passed.ts";
 import { readSpec } from "../spec.ts";
 import { expand } from "../variables.ts";
 
@@ -20,6 +21,7 @@ run().then(
 );
 
 async function run(): Promise<number> {
+  adoptPassedVariables(process.env);
   const { server, definition } = readSpec<LocalServer>(process.argv.slice(2));
   const fill = (text: string) => expand(text, process.env);
   const env = { ...process.env, ...mapValues(definition.env, fill) };

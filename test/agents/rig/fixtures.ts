@@ -18,7 +18,7 @@ const RUN_LIMIT_MS = 90_000;
  */
 export function eachAgent(declare, ids = undefined) {
   const drivers = selectedDrivers().filter(({ id }) => !ids || ids.includes(id));
-  if (drivers.length === 0) base.skip(`AGENTS leaves out ${ids.join(", ")}`);
+  if (drivers.length === 0) base.skip(`AGENTS leaves out ${ids?.join(", ") ?? "every driver"}`);
   for (const driver of drivers) {
     const test = base.extend({
       agentIn: async ({ scratch: _removedAfterwards }, use) => {

@@ -1,3 +1,4 @@
+import { amp } from "./amp.ts";
 import { claude } from "./claude.ts";
 import { codex } from "./codex.ts";
 import { copilot } from "./copilot.ts";
@@ -30,11 +31,18 @@ import { pi } from "./pi.ts";
  */
 const DRIVERS = [claude, codex, opencode, opencode2, copilot, gemini, grok, pi, omp];
 
-/** The drivers that `AGENTS=claude,codex` asks for, or all. */
-export function selectedDrivers() {
+/** Agents that are installed too, but cannot talk to a scripted model. */
+const UNDRIVEN = [amp];
+
+export const selectedDrivers = () => selectedAgents().filter((agent) => DRIVERS.includes(agent));
+
+/** The agents that `AGENTS=claude,codex` asks for, or all. */
+export function selectedAgents() {
+  const agents = [...DRIVERS, ...UNDRIVEN];
   const ids = process.env.AGENTS?.split(/[\s,]+/).filter(Boolean) ?? [];
   const known = [...new Set(DRIVERS.map(({ id }) => id))];
+  const known = agents.map(({ id }) => id);
   const unknown = ids.find((id) => !known.includes(id));
   if (unknown) throw new Error(`AGENTS names "${unknown}", which has no driver. Choose from: ${known.join(", ")}`);
-  return DRIVERS.filter(({ id }) => ids.length === 0 || ids.includes(id));
+  return agents.filter(({ id }) => ids.length === 0 || ids.includes(id));
 }

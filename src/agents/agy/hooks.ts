@@ -1,0 +1,44 @@
+import { shellQuote } from "../../base/shell.ts";
+import { groupBy } from "../../base/values.ts";
+import { isToolEvent } from "../../hooks/call.ts";
+import { BUNDLE } from "../../model/agent.ts";
+import type { Draft } from "../../model/plan.ts";
+import { includeEngine } from "../../plan/hook-files.ts";
+import { type HookSupport, planHooks, type Route, toolsOf } from "../../plan/hooks.ts";
+import { HOOKED_TOOLS, SERVER_TOOL } from "./tools.ts";
+
+const SAYS_ALLOW = "when it has no objection it must answer `allow`, which may skip Antigravity's own question";
+
+const EVENTS: HookSupport["events"] = {
+  SessionStart: { name: "SessionStart" },
+  UserPromptSubmit: {
+    name: "PreInvocation",
+    loss: "it cannot refuse a prompt; the model is only told of its objection",
+  },
+  PreToolUse: { name: "PreToolUse", loss: SAYS_ALLOW, contextAt: "UserPromptSubmit" },
+  PermissionRequest: { name: "PreToolUse", loss: `it runs before every matching call, and ${SAYS_ALLOW}` },
+  PostToolUse: { name: "PostToolUse", contextAt: "UserPromptSubmit" },
+  PostToolUseFailure: { name: "PostToolUse", contextAt: "UserPromptSubmit" },
+  Stop: { name: "Stop" },
+};
+
+export function placeHooks(draft: Draft): void {
+  const serverTools = draft.items.hook
+    .flatMap((hook) => toolsOf(hook) ?? [])
+    .filter((tool) => tool.startsWith("mcp__"));
+  const tools = { ...HOOKED_TOOLS, ...Object.fromEntries(serverTools.map((tool) => [tool, [SERVER_TOOL]])) };
+  const plan = planHooks(draft, { events: EVENTS, tools });
+  if (plan.routes.length === 0) return;
+
+  const engine = includeEngine(draft, "agy", plan);
+  // Plain `agy` sees the copy too, also after its generation is gone, and a hook that fails would block every call.
+  const unlessStale = `[ -n "$AGENTPACK_PROJECT_DIR" ] || [ -d ${shellQuote(draft.dir)} ] || exit 0; `;
+  const entryOf = (route: Route) => {
+    const handler = { type: "command", command: unlessStale + engine(route), timeout: route.timeoutSeconds };
+    return isToolEvent(route.event) ? { matcher: route.tools?.join("|") ?? "*", hooks: [handler] } : handler;
+  };
+  const groups = [...groupBy(plan.routes, (route) => route.nativeEvent)];
+  draft.writeJson("plugin/hooks.json", {
+    [BUNDLE]: Object.fromEntries(groups.map(([event, group]) => [event, group.map(entryOf)])),
+  });
+}

@@ -1,0 +1,40 @@
+import { join } from "node:path";
+import type { Agent } from "../../model/agent.ts";
+import { neutralToolPrefix } from "../../plan/references.ts";
+import { declaredNames, skillNames } from "../../plan/user-items.ts";
+import { planAgy } from "./plan.ts";
+
+export const agy: Agent = {
+  id: "agy",
+  title: "Antigravity",
+  oldestKnownVersion: "1.4.0",
+  commandLine: {
+    executable: "agy",
+    variable: "AGY_PATH",
+    install: "from https://antigravity.google",
+    yolo: ["--dangerously-skip-permissions"],
+    plainSubcommands: ["changelog", "help", "install", "mcp", "models", "plugin", "plugins", "update"],
+    ownFlags: ["--mode"],
+  },
+  // Without a folder named, a headless run may see no project. The bundle is in the project's root.
+  argumentsAt: ({ cwd, workspace }) => [
+    { args: ["--add-dir", cwd], unless: "^--?add-dir(=|$)" },
+    ...(cwd === workspace ? [] : [{ args: ["--add-dir", workspace] }]),
+  ],
+  lacks: { lsp: "Antigravity has no language servers" },
+  readsInOverlay: ["skills", "agents"],
+  naming: { qualifier: "", toolPrefix: neutralToolPrefix },
+
+  survey(look, kinds) {
+    const roots = [join(look.userDir, ".gemini", "config"), join(look.workspace, ".agents")];
+    const below = (entry: string) => roots.map((root) => join(root, entry));
+    return {
+      taken: {
+        skill: skillNames(look, ...below("skills")),
+        subagent: declaredNames(look, ".md", ...below("agents")),
+        mcp: kinds.has("mcp") ? below("mcp_config.json").flatMap((file) => look.keys(file, ["mcpServers"])) : [],
+      },
+    };
+  },
+  plan: planAgy,
+};

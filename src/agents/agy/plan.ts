@@ -1,0 +1,88 @@
+import { writeDocument } from "../../base/frontmatter.ts";
+import { BUNDLE } from "../../model/agent.ts";
+import type { Rule, Subagent } from "../../model/items.ts";
+import type { Draft, Launch, Placed } from "../../model/plan.ts";
+import { OVERLAY } from "../../model/selectors.ts";
+import { commandAsSkill } from "../../plan/as-skills.ts";
+import { commaSeparatedGlobs } from "../../plan/glob-list.ts";
+import { localize } from "../../plan/references.ts";
+import { ATTRIBUTION_RULE } from "../../plan/rules.ts";
+import { prepareServers, type ServerSupport } from "../../plan/servers.ts";
+import { placeSkills, type SkillFormat } from "../../plan/skills.ts";
+import { translateTools } from "../../plan/tools.ts";
+import { placeHooks } from "./hooks.ts";
+import { TOOLS } from "./tools.ts";
+
+const SKILLS: SkillFormat = { dir: "plugin/skills", copies: true, explicitOnly: false };
+/** It fills in no variables. And a value written out in `env` or `headers` may be a secret, which stays out of the checkout. */
+const SERVERS: ServerSupport = {
+  understands: (text, field) => !text.includes("${") && field !== "env" && field !== "headers",
+};
+const TRIGGERS = { always: "always_on", files: "glob", model: "model_decision", manual: "manual" };
+const LONGEST_RULE_BYTES = 24_000;
+const MODELS = /^(inherit|flash|pro)$/;
+
+export function planAgy(draft: Draft): Launch {
+  placeSkills(draft, SKILLS);
+  for (const command of draft.items.command) commandAsSkill(draft, command, SKILLS);
+  for (const subagent of draft.items.subagent) placeSubagent(draft, subagent);
+  for (const rule of draft.items.rule) placeRule(draft, rule);
+  placeHooks(draft);
+  placeServers(draft);
+
+  // With nothing to deliver, the checkout is left without a copy.
+  if (draft.has("plugin")) {
+    draft.writeJson("plugin/plugin.json", { name: BUNDLE });
+    if (!draft.keepAttribution)
+      draft.write(
+        "plugin/rules/no_attribution.md",
+        writeDocument({ trigger: TRIGGERS.always }, `${ATTRIBUTION_RULE}\n`),
+      );
+  }
+  return { args: [], checkoutCopy: { from: "plugin", to: `${OVERLAY}/plugins/${BUNDLE}` } };
+}
+
+function placeSubagent(draft: Draft, subagent: Placed<Subagent>): void {
+  const { alias, model } = subagent;
+  const granted = translateTools(draft, subagent, TOOLS);
+  const tools = granted?.filter((tool) => !tool.startsWith("mcp__"));
+  const isKnownModel = model === undefined || MODELS.test(model);
+  const fields = {
+    name: alias,
+    description: localize(subagent.description, subagent, draft),
+    tools,
+    model: isKnownModel ? model : undefined,
+    mainAgent: false,
+  };
+  draft.write(`plugin/agents/${alias}.md`, writeDocument(fields, localize(subagent.body, subagent, draft)));
+  draft.deliver(subagent, tools ? "converted" : "native", alias);
+  if (tools?.length !== granted?.length)
+    draft.degrade(subagent, "single servers cannot be allowed here, so they are withheld");
+  if (!isKnownModel) draft.note(subagent, `it uses the session's model in place of \`${model}\``);
+}
+
+function placeRule(draft: Draft, rule: Placed<Rule>): void {
+  draft.deliver(rule, "native", rule.alias);
+  // It reads the project's rules by itself, but drops those without a trigger.
+  if (rule.from.module === OVERLAY && !rule.from.agent && /^rules\/.*\.md$/.test(rule.path) && rule.fields.trigger) {
+    draft.note(rule, `the agent reads it from ${OVERLAY}/ by itself`);
+    return;
+  }
+  const fields = {
+    trigger: TRIGGERS[rule.activation],
+    globs: rule.activation === "files" ? commaSeparatedGlobs(rule.globs) : undefined,
+    description: localize(rule.description, rule, draft),
+  };
+  const text = writeDocument(fields, localize(rule.body, rule, draft));
+  draft.write(`plugin/rules/${rule.alias}.md`, text);
+  if (Buffer.byteLength(text) > LONGEST_RULE_BYTES)
+    draft.degrade(rule, `Antigravity cuts a rule at ${LONGEST_RULE_BYTES} bytes; split it`);
+}
+
+function placeServers(draft: Draft): void {
+  const servers = prepareServers(draft, SERVERS).map(({ name, definition: server }) => [
+    name,
+    server.transport === "stdio" ? { command: server.command, args: server.args } : { serverUrl: server.url },
+  ]);
+  if (servers.length > 0) draft.writeJson("plugin/mcp_config.json", { mcpServers: Object.fromEntries(servers) });
+}

@@ -1,0 +1,59 @@
+import { dirname, join, resolve } from "node:path";
+import type { Agent, Look } from "../../model/agent.ts";
+import { neutralToolPrefix } from "../../plan/references.ts";
+import { skillNames } from "../../plan/user-items.ts";
+import { MERGED_FLAGS, mergeFlags } from "./merge.ts";
+import { type AmpSetup, planAmp } from "./plan.ts";
+import { outlineOf, SETTINGS_VARIABLE } from "./settings.ts";
+
+export const amp: Agent<AmpSetup> = {
+  id: "amp",
+  title: "Amp",
+  oldestKnownVersion: "0.0.1790142911",
+  commandLine: {
+    executable: "amp",
+    variable: "AMP_PATH",
+    install: "with `npm install -g @sourcegraph/amp`",
+    yolo: ["--dangerously-allow-all"],
+    plainSubcommands: ["config", "login", "logout", "update", "version"],
+    ownFlags: ["--mode"],
+    overlap: { argument: `^(${MERGED_FLAGS.join("|")})(=|$)` },
+  },
+  lacks: { lsp: "Amp has no language servers" },
+  readsInOverlay: ["skills"],
+  naming: { qualifier: "", toolPrefix: neutralToolPrefix },
+
+  survey(look) {
+    const config = look.env("XDG_CONFIG_HOME") ?? join(look.userDir, ".config");
+    const moved = look.env(SETTINGS_VARIABLE);
+    const file = moved ? resolve(look.cwd, moved) : settingsIn(look, join(config, "amp"));
+    const outline = outlineOf(look.text(file));
+    const project = outlineOf(look.text(nearestProjectSettings(look, look.cwd)));
+    const skillRoots = [
+      ...["agents", "amp"].map((folder) => join(config, folder)),
+      ...[look.userDir, look.workspace].flatMap((root) => [join(root, ".agents"), join(root, ".claude")]),
+    ];
+    return {
+      file,
+      outline,
+      projectSetsSkillPath: project?.skillPathEnd !== undefined,
+      taken: {
+        skill: skillNames(look, ...skillRoots.map((root) => join(root, "skills"))),
+        mcp: [...(outline?.servers ?? []), ...(project?.servers ?? [])],
+      },
+    };
+  },
+  plan: planAmp,
+  merge: mergeFlags,
+};
+
+function settingsIn(look: Look, dir: string): string {
+  const plain = join(dir, "settings.json");
+  return !look.exists(plain) && look.exists(`${plain}c`) ? `${plain}c` : plain;
+}
+
+function nearestProjectSettings(look: Look, dir: string): string {
+  const file = settingsIn(look, join(dir, ".amp"));
+  const isLast = dir === look.workspace || dir === dirname(dir);
+  return isLast || look.exists(file) ? file : nearestProjectSettings(look, dirname(dir));
+}

@@ -1,0 +1,81 @@
+import { groupBy, unique } from "../../base/values.ts";
+import { DIALECTS } from "../../hooks/dialects/index.ts";
+import type { Script } from "../../hooks/table.ts";
+import type { Hook } from "../../model/items.ts";
+import type { Draft, Placed } from "../../model/plan.ts";
+import { standaloneCommand } from "../../plan/hook-command.ts";
+import { includeEngine } from "../../plan/hook-files.ts";
+import { type HookSupport, planHooks } from "../../plan/hooks.ts";
+import { localize, localizeFields } from "../../plan/references.ts";
+import { ANY_SERVER } from "./hook-protocol.ts";
+
+const HOOKS: HookSupport = {
+  dialect: "cursor",
+  events: {
+    SessionStart: { name: "sessionStart" },
+    UserPromptSubmit: {
+      name: "beforeSubmitPrompt",
+      contextAt: "PostToolUse",
+      loss: "it does not run with `-p`, and its context arrives only after the next tool call",
+    },
+    PreToolUse: { name: "preToolUse", contextAt: "PostToolUse" },
+    PermissionRequest: {
+      name: "preToolUse",
+      loss: "it runs before every matching call, also one that needs no approval",
+    },
+    PostToolUse: { name: "postToolUse" },
+    PostToolUseFailure: { name: "postToolUseFailure", contextAt: "PostToolUse" },
+    SubagentStart: { name: "subagentStart" },
+    SubagentStop: { name: "subagentStop" },
+    PreCompact: { name: "preCompact" },
+    Stop: { name: "stop" },
+    SessionEnd: { name: "sessionEnd" },
+  },
+  tools: { Bash: ["Shell"], Read: ["Read"], Write: ["Write"], Edit: ["Write"], Grep: ["Grep"], Agent: ["Task"] },
+  runsNatively: (hook) => hook.dialect === "cursor",
+};
+
+export function placeHooks(draft: Draft): void {
+  const plan = planHooks(draft, HOOKS);
+  for (const hook of draft.items.hook) {
+    if (!plan.native.includes(hook) && serversNamedBy(hook.matcher, hook.condition).length > 0)
+      draft.degrade(hook, "Cursor does not say whose tool is called, so it also runs for other servers' tools");
+  }
+  const scripts = plan.table.scripts.flatMap(forCursorsTools);
+  const engine = includeEngine(draft, "cursor", { ...plan, table: { ...plan.table, scripts } });
+  const entries = [
+    ...plan.native.map((hook) => ({ event: hook.name, handler: nativeHandler(draft, hook) })),
+    ...plan.routes.map((route) => ({
+      event: route.nativeEvent,
+      handler: { command: engine(route), matcher: route.tools?.join("|"), timeout: route.timeoutSeconds },
+    })),
+  ];
+  if (entries.length === 0) return;
+  const events = [...groupBy(entries, ({ event }) => event)];
+  draft.writeJson("plugin/hooks/hooks.json", {
+    version: 1,
+    hooks: Object.fromEntries(events.map(([event, group]) => [event, group.map(({ handler }) => handler)])),
+  });
+}
+
+function nativeHandler(draft: Draft, hook: Placed<Hook>): Record<string, unknown> {
+  const { args, env, ...published } = localizeFields(hook.handler, hook, draft);
+  const command = hook.command && standaloneCommand(draft, hook);
+  return { ...published, command, matcher: hook.matcher && localize(hook.matcher, hook, draft) };
+}
+
+/** Cursor tells less about a call than a matcher may ask. A guard must not miss it, so it gets the name that it waits for. */
+function forCursorsTools(script: Script): Script[] {
+  const matches = (tool_name: string) =>
+    DIALECTS[script.dialect].matches(script, { hook_event_name: script.event, session_id: "", cwd: "", tool_name });
+  const edits: Script["toolPrefixes"] = matches("Edit") && !matches("Write") ? [["Write", "Edit"]] : [];
+  const [first, ...others] = serversNamedBy(script.matcher, script.condition?.tool);
+  return [first, ...others].map((server) => ({
+    ...script,
+    toolPrefixes: server ? [...edits, [ANY_SERVER, `${server}__`]] : edits,
+  }));
+}
+
+function serversNamedBy(matcher = "", condition = ""): string[] {
+  return unique(`${matcher} ${condition}`.match(/mcp__[\w-]+?(?=__|[^\w-]|$)/g) ?? []);
+}

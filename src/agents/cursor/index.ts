@@ -1,0 +1,56 @@
+import { join } from "node:path";
+import type { Agent } from "../../model/agent.ts";
+import { neutralToolPrefix } from "../../plan/references.ts";
+import { declaredNames, fileNames, skillNames } from "../../plan/user-items.ts";
+import { planCursor } from "./plan.ts";
+
+export const cursor: Agent = {
+  id: "cursor",
+  title: "Cursor",
+  aliases: ["agent", "cursor-agent"],
+  oldestKnownVersion: "2026.07.23",
+  commandLine: {
+    // Its other name, `agent`, may be another program's.
+    executable: "cursor-agent",
+    variable: "CURSOR_AGENT_PATH",
+    install: "from https://cursor.com/cli",
+    yolo: ["--force"],
+    // A headless run stops in a folder that is not trusted, and any other run refuses the flag.
+    conditional: [{ args: ["--trust"], when: "^(-p|--print)$", unless: "^--trust$" }],
+    plainSubcommands: [
+      "about",
+      "install-shell-integration",
+      "login",
+      "logout",
+      "models",
+      "status",
+      "uninstall-shell-integration",
+      "update",
+      "upgrade",
+      "whoami",
+    ],
+    ownFlags: ["--mode"],
+  },
+  lacks: { lsp: "Cursor's CLI has no language servers" },
+  readsInOverlay: ["skills"],
+  naming: { qualifier: "", toolPrefix: neutralToolPrefix },
+
+  survey(look, kinds) {
+    const below = (homes: string[], entry: string) =>
+      [look.userDir, look.workspace].flatMap((root) => homes.map((home) => join(root, home, entry)));
+    // It reads other agents' skills and subagents too.
+    const shared = [".cursor", ".claude", ".codex"];
+    const commands = fileNames(look, ".md", ...below([".cursor"], "commands"));
+    const skills = skillNames(look, ...below([...shared, ".agents"], "skills"));
+    return {
+      taken: {
+        skill: [...skills, ...commands],
+        command: commands,
+        subagent: declaredNames(look, ".md", ...below(shared, "agents")),
+        rule: fileNames(look, ".mdc", join(look.workspace, ".cursor", "rules")),
+        mcp: kinds.has("mcp") ? below([".cursor"], "mcp.json").flatMap((file) => look.keys(file, ["mcpServers"])) : [],
+      },
+    };
+  },
+  plan: planCursor,
+};

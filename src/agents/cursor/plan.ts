@@ -1,0 +1,79 @@
+import { writeDocument } from "../../base/frontmatter.ts";
+import { passVariables } from "../../mcp/passed.ts";
+import { BUNDLE } from "../../model/agent.ts";
+import type { Rule, Subagent } from "../../model/items.ts";
+import type { Draft, Launch, Placed } from "../../model/plan.ts";
+import { commandAsSkill } from "../../plan/as-skills.ts";
+import { commaSeparatedGlobs } from "../../plan/glob-list.ts";
+import { localize } from "../../plan/references.ts";
+import { ATTRIBUTION_RULE } from "../../plan/rules.ts";
+import { prepareServers, type ServerSupport } from "../../plan/servers.ts";
+import { placeSkills, type SkillFormat } from "../../plan/skills.ts";
+import { mayUse, toolLimits } from "../../plan/tools.ts";
+import { placeHooks } from "./hooks.ts";
+
+const SKILLS: SkillFormat = { dir: "plugin/skills", explicitOnly: "frontmatter" };
+/** In a plugin, `${NAME}` is a variable of its manifest, not of the user's environment. */
+const SERVERS: ServerSupport = { understands: (text) => !text.includes("${"), sse: true };
+/** Its own ids hold a version, unlike aliases such as `sonnet`. */
+const MODELS = /^(inherit|fast|[a-z.-]+\d[a-z\d.-]*(\[[\w=,]*\])?)$/;
+
+export function planCursor(draft: Draft): Launch {
+  draft.writeJson("plugin/.cursor-plugin/plugin.json", { name: BUNDLE });
+  placeSkills(draft, SKILLS);
+  // Skills are known to load through `--plugin-dir`, and are called like commands.
+  for (const command of draft.items.command) commandAsSkill(draft, command, SKILLS);
+  for (const subagent of draft.items.subagent) placeSubagent(draft, subagent);
+  for (const rule of draft.items.rule) placeRule(draft, rule);
+  // Its setting for this is in a file of the user's. No item's name has an underscore.
+  if (!draft.keepAttribution)
+    draft.write("plugin/rules/no_attribution.mdc", writeDocument({ alwaysApply: true }, `${ATTRIBUTION_RULE}\n`));
+  placeHooks(draft);
+  placeServers(draft);
+  return { args: ["--plugin-dir", draft.path("plugin")] };
+}
+
+function placeSubagent(draft: Draft, subagent: Placed<Subagent>): void {
+  const { alias, model, fields } = subagent;
+  const readonly = !mayUse(draft, subagent, "Write", "Edit");
+  const isKnownModel = model === undefined || MODELS.test(model);
+  const frontmatter = {
+    name: alias,
+    description: localize(subagent.description, subagent, draft),
+    model: isKnownModel ? model : undefined,
+    readonly: readonly || undefined,
+    is_background: (fields.is_background ?? fields.background) === true || undefined,
+  };
+  draft.write(`plugin/agents/${alias}.md`, writeDocument(frontmatter, localize(subagent.body, subagent, draft)));
+  draft.deliver(subagent, "native", alias);
+  if (!isKnownModel) draft.note(subagent, `it uses the session's model in place of \`${model}\``);
+
+  const { allowed, denied } = toolLimits(draft, subagent);
+  if ((allowed && subagent.tools) || denied.length > 0) {
+    const effect = readonly ? "it is read-only, and may use any tool that only reads" : "it may use every tool";
+    draft.degrade(subagent, `Cursor takes no list of tools, so ${effect}`);
+  }
+}
+
+function placeRule(draft: Draft, rule: Placed<Rule>): void {
+  const { activation } = rule;
+  const fields = {
+    // A description is what lets the model pick a rule.
+    description: activation === "model" ? localize(rule.description, rule, draft).replace(/\s+/g, " ") : undefined,
+    alwaysApply: activation === "always",
+  };
+  // Cursor reads this line as text: the quotes that YAML wants would become part of a glob.
+  const globs = activation === "files" ? `globs: ${commaSeparatedGlobs(rule.globs)}\n` : "";
+  const text = writeDocument(fields, localize(rule.body, rule, draft)).replace("\n", () => `\n${globs}`);
+  draft.write(`plugin/rules/${rule.alias}.mdc`, text);
+  draft.deliver(rule, "native", rule.alias);
+}
+
+function placeServers(draft: Draft): void {
+  const servers = prepareServers(draft, SERVERS).map(({ name, definition: server, inherits }) => {
+    if (server.transport !== "stdio") return [name, { url: server.url, headers: server.headers }];
+    const env = { ...server.env, ...passVariables(inherits, (variable) => `\${env:${variable}}`) };
+    return [name, { command: server.command, args: server.args, env }];
+  });
+  if (servers.length > 0) draft.writeJson("plugin/mcp.json", { mcpServers: Object.fromEntries(servers) });
+}
