@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { AGENTS } from "../../src/agents/registry.ts";
 import { CATALOGS, corpusPackages, describeCorpus, serveCatalog } from "../rig/corpus.ts";
 import { test } from "../rig/fixtures.ts";
 
@@ -12,6 +13,14 @@ const LISTS = {
   lsp: "lsp",
 };
 const itemsOf = async (project) => (await project.json("status", "--agent", "claude")).items;
+
+const labelOf = (item) => `${item.package} ${item.kind} ${item.name}`;
+
+/** Skipped, though the agent has the kind and, for a hook, the event. */
+function isLost({ agent, kind, outcome, notes: [reason] }) {
+  if (outcome !== "skipped" || AGENTS.find(({ id }) => id === agent).lacks?.[kind]) return false;
+  return !(kind === "hook" && /has no event like|takes no hooks at launch/.test(reason));
+}
 
 function inventoryOf(items, module) {
   const namesOf = (kind) =>
@@ -27,7 +36,7 @@ function inventoryOf(items, module) {
 
 describeCorpus("published packages", () => {
   test.for(CATALOGS)(
-    "of $repo are all added, and yield their inventory",
+    "of $repo are all added, yield their inventory, and reach every agent",
     { timeout: 90_000 },
     async (catalog, { forge, project }) => {
       serveCatalog(forge, catalog);
@@ -37,7 +46,13 @@ describeCorpus("published packages", () => {
       const { stderr } = await project.succeed("add", ...packages.map(({ module }) => module));
 
       expect(forge.downloads()).toHaveLength(1);
-      const items = await itemsOf(project);
+      const report = (await project.json("status")).items;
+      const items = report.filter(({ agent }) => agent === "claude");
+      for (const { id } of AGENTS) {
+        const rows = report.filter(({ agent }) => agent === id);
+        expect.soft(rows.map(labelOf).sort(), id).toEqual(items.map(labelOf).sort());
+        expect.soft(rows.filter(isLost), id).toEqual([]);
+      }
       for (const {
         module,
         expected: { declaredInCatalog: _, ...lists },
