@@ -6,7 +6,7 @@ import { ruleAsSkill } from "../../plan/as-skills.ts";
 import { firstArgumentNumber, replacePositionals } from "../../plan/command-body.ts";
 import { localize, localizeFields } from "../../plan/references.ts";
 import { joinAlwaysOnRules, rulesThatApply } from "../../plan/rules.ts";
-import { anchorLanguageServer, prepareServers, type ServerSupport } from "../../plan/servers.ts";
+import { placeLanguageServers, prepareServers, type ServerSupport } from "../../plan/servers.ts";
 import { placeSkills, type SkillFormat } from "../../plan/skills.ts";
 import { toolLimits } from "../../plan/tools.ts";
 import { placeHooks } from "./hooks.ts";
@@ -24,7 +24,7 @@ export function planClaude(draft: Draft): Launch {
   const rules = joinAlwaysOnRules(draft);
   placeHooks(draft, rules);
   placeServers(draft);
-  placeLanguageServers(draft);
+  placeLanguageServers(draft, "plugin/.lsp.json");
 
   const settings = draft.writeJson("settings.json", {
     // Without this, reading a skill's further files needs approval.
@@ -101,15 +101,6 @@ function serverEntry(server: ServerDefinition) {
       authServerMetadataUrl: oauth.metadataUrl,
     },
   };
-}
-
-function placeLanguageServers(draft: Draft): void {
-  const servers = draft.items.lsp.map((server) => {
-    const { command, args, env, extensionToLanguage, options } = anchorLanguageServer(server);
-    draft.deliver(server, "native", server.alias);
-    return [server.alias, { ...options, command, args, env, extensionToLanguage }];
-  });
-  if (servers.length > 0) draft.writeJson("plugin/.lsp.json", Object.fromEntries(servers));
 }
 
 /** Permission rules are gitignore patterns in which `//` starts an absolute path, and a drive is written `/c`. */

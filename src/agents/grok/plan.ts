@@ -8,7 +8,7 @@ import { inlineShellAsInstructions, replacePositionals } from "../../plan/comman
 import { escapeDollars, hasBareDollar } from "../../plan/dollars.ts";
 import { localize, localizeFields } from "../../plan/references.ts";
 import { joinAlwaysOnRules, rulesThatApply } from "../../plan/rules.ts";
-import { anchorLanguageServer, prepareServers, type ServerSupport } from "../../plan/servers.ts";
+import { placeLanguageServers, prepareServers, type ServerSupport } from "../../plan/servers.ts";
 import { placeSkills, type SkillFormat } from "../../plan/skills.ts";
 import { HOOKS_FILE, placeHooks } from "./hooks.ts";
 import { listSubagents, placeSubagent } from "./subagents.ts";
@@ -32,7 +32,7 @@ export function planGrok(draft: Draft, setup: GrokSetup): Launch {
   for (const rule of rulesThatApply(draft, "model", "manual")) ruleAsSkill(draft, rule, SKILLS);
   placeHooks(draft);
   placeServers(draft);
-  placeLanguageServers(draft);
+  placeLanguageServers(draft, "plugin/.lsp.json");
   const rules = [joinAlwaysOnRules(draft), listSubagents(draft)].filter(Boolean).join("\n\n");
   if (rules) draft.write(RULES_FILE, writeDocument({}, `${rules}\n`));
 
@@ -94,13 +94,4 @@ function serverEntry(server: ServerDefinition) {
   return server.transport === "stdio"
     ? { command: escapeDollars(server.command), args: server.args.map(escapeDollars), env: server.env }
     : { type: server.transport, url: server.url, headers: server.headers };
-}
-
-function placeLanguageServers(draft: Draft): void {
-  const servers = draft.items.lsp.map((server) => {
-    const { command, args, env, extensionToLanguage, options } = anchorLanguageServer(server);
-    draft.deliver(server, "native", server.alias);
-    return [server.alias, { ...options, command, args, env, extensionToLanguage }];
-  });
-  if (servers.length > 0) draft.writeJson("plugin/.lsp.json", Object.fromEntries(servers));
 }
