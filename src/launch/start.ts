@@ -37,9 +37,11 @@ export function invocationOf({ commandLine, launch }: Ticket, { options, args }:
   const conditional = (commandLine.conditional ?? []).filter(
     ({ when, unless }) => (!when || isGiven(when)) && !(unless && isGiven(unless)),
   );
+  const yolo = addYolo ? commandLine.yolo : [];
+  const endOfFlags = args.includes("--") ? args.indexOf("--") : args.length;
   return {
-    ours: [...launch.args, ...conditional.flatMap((entry) => entry.args), ...(addYolo ? commandLine.yolo : [])],
-    theirs: args,
+    ours: [...launch.args, ...conditional.flatMap((entry) => entry.args), ...(commandLine.yoloGoesLast ? [] : yolo)],
+    theirs: commandLine.yoloGoesLast ? args.toSpliced(endOfFlags, 0, ...yolo) : args,
     env: launch.env ?? {},
     home: launch.home,
   };

@@ -38,6 +38,8 @@ export interface CommandLine {
   install: string;
   /** What `--yolo` becomes. */
   yolo: string[];
+  /** For an agent that refuses it before a subcommand: it goes after the user's arguments, or before their `--`. */
+  yoloGoesLast?: boolean;
   /** Arguments that depend on the user's: added if one of theirs matches `when`, and none matches `unless`. */
   conditional?: { args: string[]; when?: string; unless?: string }[];
   /** Subcommands that manage the agent itself. They start without anything of ours. */

@@ -49,6 +49,15 @@ test("only version 2 gets --standalone, also on a warm launch, and another execu
   expect((await launchStandIn(project, ["opencode", "run"], { env: older })).args).toEqual(["run"]);
 });
 
+test("--yolo goes after the subcommand, and before a `--`", async ({ project, user }) => {
+  await project.succeed("init");
+  installStandIns(user, "opencode");
+
+  const { args } = await launchStandIn(project, ["--yolo", "opencode", "run", "--", "-x"]);
+
+  expect(args.slice(-4)).toEqual(["run", "--auto", "--", "-x"]);
+});
+
 test("the user's inline configuration is extended, and --pure gets a warning", async ({ project, user }) => {
   await project.succeed("init");
   installStandIns(user, "opencode");

@@ -73,6 +73,10 @@ export const opencode2 = {
     writeFile: ({ path, content }) => ({ name: "write", input: { path, content } }),
     loadSkill: ({ name }) => ({ name: "skill", input: { id: name } }),
     delegate: ({ name, task }) => ({ name: "subagent", input: { agent: name, description: name, prompt: task } }),
-    callMcp: opencode.calls.callMcp,
+    // The tools of the user's own servers are called from code.
+    callMcp: ({ server, tool, input }, request) =>
+      request.tools.some(({ name }) => name === `${server}_${tool}`)
+        ? opencode.calls.callMcp({ server, tool, input })
+        : { name: "execute", input: { code: `return await tools.${server}.${tool}(${JSON.stringify(input)})` } },
   },
 };
