@@ -40,8 +40,7 @@ export const selectedDrivers = () => selectedAgents().filter((agent) => DRIVERS.
 export function selectedAgents() {
   const agents = [...DRIVERS, ...UNDRIVEN];
   const ids = process.env.AGENTS?.split(/[\s,]+/).filter(Boolean) ?? [];
-  const known = [...new Set(DRIVERS.map(({ id }) => id))];
-  const known = agents.map(({ id }) => id);
+  const known = [...new Set(agents.map(({ id }) => id))];
   const unknown = ids.find((id) => !known.includes(id));
   if (unknown) throw new Error(`AGENTS names "${unknown}", which has no driver. Choose from: ${known.join(", ")}`);
   return agents.filter(({ id }) => ids.length === 0 || ids.includes(id));
