@@ -48,7 +48,7 @@ const results = await Promise.all([
   ...runtimeEntries().map(({ source, output }) =>
     LONG_RUNNING.includes(output)
       ? bundle(source, output)
-      : bundleWithoutLibraries(source, output, { format: output.endsWith(".mjs") ? "esm" : "cjs" }),
+      : bundleWithoutLibraries(source, output, output.endsWith(".mjs") ? { format: "esm", supported: {} } : {}),
   ),
 ]);
 writeOutputs(results.flatMap((result) => result.outputFiles));

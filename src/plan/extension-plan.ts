@@ -43,7 +43,7 @@ export function placeTemplate(draft: Draft, command: Placed<Command>, { dir, asT
     .map((part, index) => (index % 2 === 0 ? asText(part) : `$${part}`))
     .join("");
   // Arguments that have no place in the text would be lost.
-  const hasPlace = marked !== text || /\$(ARGUMENTS|@|\{(\d+|@|ARGUMENTS):)/.test(text);
+  const hasPlace = marked !== text || /\$(ARGUMENTS|\{(\d+|@|ARGUMENTS):)/.test(text);
   const fields = { description: command.description, "argument-hint": command.argumentHint };
   draft.write(`${dir}/${command.alias}.md`, writeDocument(fields, hasPlace ? body : `${body}\n$ARGUMENTS\n`));
   draft.deliver(command, "native", command.alias);

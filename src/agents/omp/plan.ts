@@ -18,16 +18,14 @@ import { localize } from "../../plan/references.ts";
 import { rulesThatApply } from "../../plan/rules.ts";
 import { anchorLanguageServer, prepareServers } from "../../plan/servers.ts";
 import { placeSkills, type SkillFormat } from "../../plan/skills.ts";
+import { CONFIG_FILE, type Config } from "./config.ts";
 import { ownToolNames, spell } from "./tools.ts";
 
 const SKILLS: SkillFormat = { dir: "plugin/skills", explicitOnly: "frontmatter" };
 const TEMPLATES: TemplateFormat = {
   dir: "plugin/commands",
-  // omp fills in arguments, then renders the result with Handlebars, where `{{!}}` is an empty comment.
-  asText: (text) =>
-    text
-      .replace(/(\\?)\{\{/g, (_all, backslash: string) => `${backslash && "\\\\{{!}}"}\\{{`)
-      .replace(/\$(?=\d)/g, () => "${{!}}"),
+  // omp fills in arguments, then renders the result as a template. That has no escape, but blocks and comments.
+  asText: (text) => text.replace(/\{(?=\{)/g, '{{#with "{"}}{{this}}{{/with}}').replace(/\$(?=[\d@])/g, () => "${{!}}"),
 };
 const HOOKS: ExtensionSupport = {
   events: { UserPromptSubmit: "before_agent_start", Stop: "session_stop", SubagentStop: "tool_call" },
@@ -45,7 +43,7 @@ export function planOmp(draft: Draft, { taken }: Setup): Launch {
   for (const rule of rulesThatApply(draft, "manual")) ruleAsSkill(draft, rule, SKILLS);
   placeServers(draft);
   placeLanguageServers(draft);
-  placeHooks(draft, taken.mcp);
+  placeExtension(draft, taken.mcp);
   return {
     args: [
       ...(draft.has("plugin") ? ["-e", draft.path("plugin")] : []),
@@ -111,11 +109,12 @@ function placeLanguageServers(draft: Draft): void {
   if (servers.length > 0) draft.writeJson("lsp/.lsp.json", Object.fromEntries(servers));
 }
 
-function placeHooks(draft: Draft, usersServers: string[] | undefined): void {
-  const table = planExtensionHooks(draft, HOOKS, usersServers);
-  if (table.scripts.length + table.rules.length + table.fences.length === 0) return;
+function placeExtension(draft: Draft, usersServers: string[] | undefined): void {
+  const hooks = planExtensionHooks(draft, HOOKS, usersServers);
+  const hasServers = draft.items.mcp.length > 0;
+  if (!hasServers && [hooks.scripts, hooks.rules, hooks.fences].every((duties) => duties.length === 0)) return;
   includeRuntime(draft, "omp-extension.mjs", `plugin/hooks/pre/${BUNDLE}.js`);
-  draft.writeJson("plugin/hooks/table.json", table);
+  draft.writeJson(`plugin/hooks/${CONFIG_FILE}`, { version: 1, hooks, hasServers } satisfies Config);
 
   for (const hook of draft.items.hook) {
     const event = eventOf(hook);

@@ -1,6 +1,8 @@
 // omp's tools in the neutral words of hooks, and back.
+
+import { existsSync } from "node:fs";
 import { shellLine } from "../../base/shell.ts";
-import { asRecord, asString } from "../../base/values.ts";
+import { asRecord, asString, unique } from "../../base/values.ts";
 import type { Input, ToolEvent } from "../../hooks/extension-api.ts";
 import { type ToolUse, toolPath } from "../../hooks/extension-hooks.ts";
 import { callsOfPatch } from "../../hooks/patch.ts";
@@ -34,6 +36,8 @@ const PLAINLY_RENAMED = new Map([
 const INTERNAL = /^(agent|artifact|history|omp|rule|skill|xd):\/\//;
 /** As in `a.ts:10-20` or `a.ts:raw`. */
 const SELECTOR = /(:(raw|L?-?\d[\dL,+.-]*))+$/;
+/** `[path#tag]`, by which omp shows a file to the model. */
+const HEADER = /^\[(.+?)(?:#\w+)?\]\s*(\n|$)/;
 
 export function spell(name: string): string {
   return name
@@ -60,10 +64,11 @@ export function decode({ toolName, input }: ToolEvent, cwd: string): ToolUse[] {
     case "hub":
       return input.op === "start" ? shell([input.application, ...listOf(input.args)]) : [];
     case "read":
-      return decodeRead(String(path), cwd);
+      return pathsIn(String(path), cwd).flatMap((part) => decodeRead(part, cwd));
     case "write":
       // This is how the model calls most other tools. The call comes again under that tool's name.
-      return String(path).startsWith("xd://") ? [] : use("Write", { file_path: toolPath(path, cwd), ...rest });
+      if (String(path).startsWith("xd://")) return [];
+      return use("Write", { ...rest, file_path: toolPath(HEADER.exec(String(path))?.[1] ?? path, cwd) });
     case "edit":
       return decodeEdit(input, cwd);
     case "ast_edit":
@@ -96,6 +101,12 @@ function evalAsShell(input: Input): ToolUse[] {
   ];
 }
 
+/** Where no file has the whole name, omp takes it for a list. */
+function pathsIn(path: string, cwd: string): string[] {
+  const isOne = /^https?:/.test(path) || existsSync(toolPath(path.replace(SELECTOR, ""), cwd));
+  return isOne ? [path] : unique([path, ...path.split(/[;,\s]+/).filter(Boolean)]);
+}
+
 function decodeRead(path: string, cwd: string): ToolUse[] {
   const skill = /^skill:\/\/([\w-]+)$/.exec(path)?.[1];
   if (skill) return use("Skill", { skill });
@@ -120,7 +131,7 @@ function decodeEdit(input: Input, cwd: string): ToolUse[] {
 }
 
 function decodeSection(section: string, cwd: string): ToolUse[] {
-  const file = /^\[(.+?)(?:#\w+)?\]\s*(\n|$)/.exec(section)?.[1];
+  const file = HEADER.exec(section)?.[1];
   if (!file) return [];
   const added = [...section.matchAll(/^\+(.*)/gm)].map(([, line]) => line).join("\n");
   const destination = /^MV +"?(.+?)"?\s*$/m.exec(section)?.[1];

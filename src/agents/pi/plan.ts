@@ -24,7 +24,7 @@ const SKILLS: SkillFormat = { dir: "skills", longestDescription: 1024, explicitO
 const TEMPLATES: TemplateFormat = {
   dir: "prompts",
   // pi has no escape, but there is no argument 0, so its default stands in for the `$` of a price.
-  asText: (text) => text.replace(/\$(?=\d)/g, () => "${0:-$}"),
+  asText: (text) => text.replace(/\$(?=[\d@])/g, () => "${0:-$}"),
 };
 const HOOKS: ExtensionSupport = {
   events: { UserPromptSubmit: "input", Stop: "agent_before_settle", SubagentStop: "agent_before_settle" },

@@ -26,7 +26,7 @@ export function ownToolNames(tool: string): string[] | undefined {
 export function decode({ toolName, input }: ToolEvent, cwd: string): ToolUse[] {
   const use = (tool_name: string, tool_input: Input) => [{ tool_name, tool_input }];
   const { path, ...rest } = input;
-  const inFile = (fields: Input) => ({ file_path: toolPath(path, cwd), ...fields });
+  const inFile = (fields: Input) => ({ ...fields, file_path: toolPath(path, cwd) });
   switch (toolName) {
     case "bash":
     case "powershell":

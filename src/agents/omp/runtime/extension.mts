@@ -1,9 +1,10 @@
-// Runs inside omp, once for the session and once for each subagent, and serves the hooks.
+// Runs inside omp, once for the session and once for each subagent, to serve the hooks and to wait for the servers.
 import { readFileSync } from "node:fs";
 import type { ExtensionApi, ExtensionContext, SharedEvents, ToolEvent } from "../../../hooks/extension-api.ts";
 import { connectHooks } from "../../../hooks/extension-hooks.ts";
-import type { HookTable } from "../../../hooks/table.ts";
 import { BUNDLE } from "../../../model/agent.ts";
+import { awaitServers } from "../await-servers.ts";
+import { CONFIG_FILE, type Config } from "../config.ts";
 import { decode, encode, YIELD } from "../tools.ts";
 
 interface Events extends SharedEvents {
@@ -15,13 +16,17 @@ interface Events extends SharedEvents {
 }
 
 export default function agentpack(omp: ExtensionApi<Events>): void {
-  const table = JSON.parse(readFileSync(new URL("../table.json", import.meta.url), "utf8")) as HookTable;
+  const config = JSON.parse(readFileSync(new URL(`../${CONFIG_FILE}`, import.meta.url), "utf8")) as Config;
   const warn = (message: string) => console.error(`${BUNDLE}: ${message}`);
-  const hooks = connectHooks(omp, table, process.env, { decode, encode, subagent, warn });
+  const hooks = connectHooks(omp, config.hooks, process.env, { decode, encode, subagent, warn });
   /** A Stop hook's reason comes back as a prompt, but not as the user's. */
   let continuation: string | undefined;
 
   omp.on("session_start", (_event, ctx) => hooks.start(ctx));
+  // A handler of its own, since omp limits the time of each, and logs its failure.
+  omp.on("session_start", async (_event, ctx) => {
+    if (config.hasServers && !ctx.hasUI && !subagent(ctx)) await awaitServers();
+  });
   omp.on("session_switch", ({ reason }, ctx) => hooks.start(ctx, reason));
   omp.on("before_agent_start", async ({ prompt }, ctx) => {
     const isOurs = continuation !== undefined && prompt.includes(continuation);
