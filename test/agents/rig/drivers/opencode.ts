@@ -1,5 +1,6 @@
 import { executable, json, skillFiles } from "../../../rig/files.ts";
 import { openaiChat } from "../formats/openai-chat.ts";
+import { shell } from "../script.ts";
 
 const CONFIG = ".config/opencode/opencode.json";
 const provider = (url) => ({
@@ -73,10 +74,12 @@ export const opencode2 = {
     writeFile: ({ path, content }) => ({ name: "write", input: { path, content } }),
     loadSkill: ({ name }) => ({ name: "skill", input: { id: name } }),
     delegate: ({ name, task }) => ({ name: "subagent", input: { agent: name, description: name, prompt: task } }),
-    // The tools of the user's own servers are called from code.
-    callMcp: ({ server, tool, input }, request) =>
-      request.tools.some(({ name }) => name === `${server}_${tool}`)
-        ? opencode.calls.callMcp({ server, tool, input })
-        : { name: "execute", input: { code: `return await tools.${server}.${tool}(${JSON.stringify(input)})` } },
+    // Servers connect in the background, and the tools of the user's own are called from code.
+    callMcp: (step, request) => {
+      const { server, tool, input } = step;
+      if (request.tools.some(({ name }) => name === `${server}_${tool}`)) return opencode.calls.callMcp(step);
+      if (!request.text.includes(`tools.${server}.${tool}(`)) return [shell("sleep 1"), step];
+      return { name: "execute", input: { code: `return await tools.${server}.${tool}(${JSON.stringify(input)})` } };
+    },
   },
 };
