@@ -43,10 +43,15 @@ describeCorpus("published packages", () => {
       const packages = corpusPackages().filter((entry) => entry.catalog === catalog);
       expect(packages).not.toEqual([]);
 
-      const { stderr } = await project.succeed("add", ...packages.map(({ module }) => module));
+      // Written out for every agent, the largest catalog is over 10,000 files. `status` plans them all the same.
+      const flags = catalog.repo === "openai/plugins" ? ["--no-sync"] : [];
+
+      const added = await project.succeed("add", ...flags, ...packages.map(({ module }) => module));
+      const status = await project.succeed("status", "--json");
 
       expect(forge.downloads()).toHaveLength(1);
-      const report = (await project.json("status")).items;
+      const stderr = added.stderr + status.stderr;
+      const report = JSON.parse(status.stdout).items;
       const items = report.filter(({ agent }) => agent === "claude");
       for (const { id } of AGENTS) {
         const rows = report.filter(({ agent }) => agent === id);
