@@ -35,7 +35,10 @@ test.runIf(selectedAgents().includes(amp))(
 
     await project.succeed("amp", "mcp", "add", "added", "--", "added-server", { env });
     expect(readJson(join(user.home, SETTINGS))).toEqual({
-      "amp.mcpServers": { ...own, added: expect.objectContaining({ command: "added-server" }) },
+      "amp.mcpServers": {
+        mine: expect.objectContaining(own.mine),
+        added: expect.objectContaining({ command: "added-server" }),
+      },
     });
   },
 );

@@ -2,7 +2,7 @@ import { dirname, join, resolve } from "node:path";
 import type { Agent, Look } from "../../model/agent.ts";
 import { neutralToolPrefix } from "../../plan/references.ts";
 import { skillNames } from "../../plan/user-items.ts";
-import { MERGED_FLAGS, mergeFlags } from "./merge.ts";
+import { mergeFlags, OVERLAPPING_ARGUMENT } from "./merge.ts";
 import { type AmpSetup, planAmp } from "./plan.ts";
 import { outlineOf, SETTINGS_VARIABLE } from "./settings.ts";
 
@@ -17,7 +17,7 @@ export const amp: Agent<AmpSetup> = {
     yolo: ["--dangerously-allow-all"],
     plainSubcommands: ["config", "login", "logout", "update", "version"],
     ownFlags: ["--mode"],
-    overlap: { argument: `^(${MERGED_FLAGS.join("|")})(=|$)` },
+    overlap: { argument: OVERLAPPING_ARGUMENT },
   },
   lacks: { lsp: "Amp has no language servers" },
   readsInOverlay: ["skills"],

@@ -9,7 +9,9 @@ import { ADDITIONS_VARIABLE, SERVERS_FLAG } from "./plan.ts";
 import { type Additions, outlineOf, privateSettings, SETTINGS_VARIABLE } from "./settings.ts";
 
 const SETTINGS_FLAG = "--settings-file";
-export const MERGED_FLAGS = [SETTINGS_FLAG, SERVERS_FLAG];
+export const OVERLAPPING_ARGUMENT = `^(${SETTINGS_FLAG}|${SERVERS_FLAG})(=|$)|^mcp$`;
+/** After `mcp`, these save every server that Amp knows to the user's settings, those of the flag included. */
+const SAVES_SERVERS = ["add", "approve", "remove"];
 
 export function mergeFlags(invocation: Invocation, _setup: Setup, scratch: Scratch): Invocation {
   const { values, rest } = takeFlag(invocation.theirs, [SETTINGS_FLAG]);
@@ -30,7 +32,10 @@ function mergeServers(invocation: Invocation, taken: string[], scratch: Scratch)
   const ours = takeFlag(invocation.ours, [SERVERS_FLAG]);
   const theirs = takeFlag(invocation.theirs, [SERVERS_FLAG]);
   const [our, their = "{}"] = [ours.values.at(-1), theirs.values.at(-1)];
-  if (our === undefined) return invocation;
+  const savesServers = theirs.rest.some(
+    (word, index) => word === "mcp" && SAVES_SERVERS.includes(theirs.rest[index + 1] ?? ""),
+  );
+  if (our === undefined || savesServers) return { ...invocation, ours: ours.rest };
   const isInline = theirs.values.length > 0 && their.trimStart().startsWith("{");
   const kept = Object.entries(serversIn(our, scratch)).filter(([name]) => !taken.includes(name));
   const merged = JSON.stringify({ ...Object.fromEntries(kept), ...serversIn(their, scratch) });
