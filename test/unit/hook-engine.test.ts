@@ -106,7 +106,7 @@ test.for([
   ],
   [
     copilotHook("preToolUse", { matcher: "edit", bash: ECHO }),
-    (file) => ({ toolName: "edit", toolArgs: JSON.stringify({ path: file, old_str: "old", new_str: "new" }) }),
+    (file) => ({ toolName: "edit", toolArgs: { path: file, old_str: "old", new_str: "new" } }),
   ],
 ])("a script is told of a patch in its own dialect (%#)", async ([hooks, expected], { scratch }) => {
   const { ask, project } = withHooks(scratch, hooks);

@@ -60,7 +60,7 @@ export const copilotDialect: Dialect = {
       agentName: call.agent_type,
       transcriptPath: call.transcript_path,
       error: call.error,
-      ...(tool && { toolName: toolName(tool), toolArgs: JSON.stringify(renameKeys(input, INPUT_KEYS)) }),
+      ...(tool && { toolName: toolName(tool), toolArgs: renameKeys(input, INPUT_KEYS) }),
       ...(response !== undefined && { toolResult: { resultType: "success", textResultForLlm: textOf(response) } }),
     };
   },

@@ -26,7 +26,7 @@ const context = () => specific({ additionalContext: mark });
   json: () => runs("by-json") && deny(),
   write: () => input.tool_name === "Write" && input.tool_input.file_path.endsWith("/by-write.txt") && deny(),
   cursor: () => say(input.command.includes("by-cursor") ? { permission: "deny", agent_message: mark } : { permission: "allow" }),
-  copilot: () => JSON.parse(input.toolArgs).command.includes("by-copilot") && say({ permissionDecision: "deny", permissionDecisionReason: mark }),
+  copilot: () => input.toolArgs.command.includes("by-copilot") && say({ permissionDecision: "deny", permissionDecisionReason: mark }),
   session: context,
   prompt: context,
   after: () => runs("allowed") && context(),
