@@ -30,7 +30,9 @@ describeCorpus("published packages", () => {
   });
 });
 
-/** At the start of a list entry, since names such as `auth` and `email` occur in any prompt. */
+/** At the start of a list entry or heading, since names such as `auth` and `email` occur in any prompt. */
 function isListed(name, text) {
-  return new RegExp(`(^|^\\s*- |agentpack:|<name>|\\(invoke by name\\): (.+, )?)${name}(?![\\w-])`, "m").test(text);
+  return new RegExp(`(^|^#+ |^\\s*- |agentpack:|<name>|\\(invoke by name\\): (.+, )?)${name}(?![\\w-])`, "m").test(
+    text,
+  );
 }
