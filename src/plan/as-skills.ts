@@ -4,8 +4,14 @@ import { writeDocument } from "../base/frontmatter.ts";
 import type { Command, Rule, Subagent } from "../model/items.ts";
 import type { Draft, Placed } from "../model/plan.ts";
 import { explainArguments, inlineShellAsInstructions } from "./command-body.ts";
-import { localize } from "./references.ts";
-import { explicitOnlyFields, explicitOnlyFiles, fitDescription, SKILL_FILE, type SkillFormat } from "./skills.ts";
+import {
+  bodyFor,
+  explicitOnlyFields,
+  explicitOnlyFiles,
+  fitDescription,
+  SKILL_FILE,
+  type SkillFormat,
+} from "./skills.ts";
 
 /** Gives the skill's name. */
 export function commandAsSkill(draft: Draft, command: Placed<Command>, format: SkillFormat): string {
@@ -60,7 +66,7 @@ function placeAsSkill(
     ...explicitOnlyFields(draft, item, format, skill.implicit),
   };
   const files = {
-    [SKILL_FILE]: writeDocument(fields, localize(skill.body, item, draft)),
+    [SKILL_FILE]: writeDocument(fields, bodyFor(draft, item, format, skill.body)),
     ...explicitOnlyFiles(format, skill.implicit),
   };
   for (const [file, content] of Object.entries(files)) draft.write(posix.join(format.dir, name, file), content);

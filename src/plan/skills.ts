@@ -15,6 +15,8 @@ export interface SkillFormat {
   longestDescription?: number;
   /** In bytes. The agent ignores all of a longer frontmatter. */
   longestFrontmatter?: number;
+  /** Hides from the agent what it would misread in a body. */
+  asText?(body: string): string;
   /** The agent follows no links. */
   copies?: boolean;
   /**
@@ -42,7 +44,7 @@ function placeSkill(draft: Draft, skill: Placed<Skill>, format: SkillFormat, bri
     description: fitDescription(draft, skill, format),
     ...explicitOnlyFields(draft, skill, format, skill.implicit),
   });
-  const body = bridgeReferences(draft, skill, home, localize(skill.body, skill, draft), bridges);
+  const body = bridgeReferences(draft, skill, home, bodyFor(draft, skill, format, skill.body), bridges);
 
   const contents = contentsOf(skill);
   const extras = Object.entries(explicitOnlyFiles(format, skill.implicit)).filter(([file]) => !contents.has(file));
@@ -78,6 +80,10 @@ function fitFrontmatter(draft: Draft, skill: Placed<Skill>, format: SkillFormat,
   draft.note(skill, `its \`${largest}\` is left out, since the agent ignores a frontmatter this long`);
   const { [largest]: _dropped, ...rest } = fields;
   return fitFrontmatter(draft, skill, format, rest);
+}
+
+export function bodyFor(draft: Draft, item: Placed, { asText = (text) => text }: SkillFormat, body: string): string {
+  return asText(localize(body, item, draft));
 }
 
 export function fitDescription(

@@ -21,7 +21,10 @@ test.beforeEach(async ({ user, project }) => {
   await project.succeed("add", "./lint");
 });
 
-test("a refreshed login reaches the real home after a cold launch, a warm one, and a kill", async ({ project, user }) => {
+test("a refreshed login reaches the real home after a cold launch, a warm one, and a kill", async ({
+  project,
+  user,
+}) => {
   const launch = (token) => launchStandIn(project, ["gemini"], { script: refresh(token) });
   expect((await launch("second")).result).toBe("first");
   // The first launch made folders that its survey had found missing.

@@ -12,7 +12,7 @@ import { fenceOf } from "../../plan/tools.ts";
 import { type CommandEntry, LITERAL, type SkillEntry, type SubagentEntry } from "./plugin/contents.ts";
 
 /** The plugin keeps an explicit-only skill from the model, so it needs no file for that. */
-export const SKILLS: SkillFormat = { dir: "skills", explicitOnly: {} };
+export const SKILLS: SkillFormat = { dir: "skills", explicitOnly: {}, asText: withoutAccidentalShell };
 
 const BUILT_IN_AGENTS = ["build", "plan", "general", "explore", "title", "summary", "compaction"];
 
@@ -43,8 +43,9 @@ export function planSkills(draft: Draft): SkillEntry[] {
 export function planCommand(draft: Draft, command: Placed<Command>, isVersion2: boolean): CommandEntry {
   // OpenCode takes every `$` before a digit for an argument. So real ones are set aside, and the rest is marked.
   const setAside = replacePositionals(command, command.body, (position) => `${LITERAL}${position + 1}`);
-  const template = localize(setAside, command, draft).replace(new RegExp(`[$${LITERAL}](?=\\d)`, "g"), (sign) =>
-    sign === "$" ? `$${LITERAL}` : "$",
+  const template = withoutAccidentalShell(localize(setAside, command, draft)).replace(
+    new RegExp(`[$${LITERAL}](?=\\d)`, "g"),
+    (sign) => (sign === "$" ? `$${LITERAL}` : "$"),
   );
   const marksShell = new RegExp(`!\`[^\`\\n]*${LITERAL}`).test(template);
   const runsShell = !isVersion2 && !marksShell && !/^ *```+!/m.test(template);
@@ -81,4 +82,9 @@ export function planSubagent(draft: Draft, subagent: Placed<Subagent>): { entry:
     },
     fence: fence && { ...fence, subagent: name },
   };
+}
+
+/** OpenCode runs whatever follows a `!` and a backtick, even the text after `println!`. A word joiner parts the two. */
+function withoutAccidentalShell(text: string): string {
+  return text.replace(/(?<=[\w`]!)(?=`)/g, "\u2060");
 }

@@ -3,7 +3,7 @@ import { unique } from "../../base/values.ts";
 import type { Draft, Launch } from "../../model/plan.ts";
 import { includeRuntime } from "../../plan/draft.ts";
 import { type HookSupport, planHooks } from "../../plan/hooks.ts";
-import { ATTRIBUTION_RULE, joinAlwaysOnRules, scopedRulesByHook } from "../../plan/rules.ts";
+import { joinAlwaysOnRules, scopedRulesByHook } from "../../plan/rules.ts";
 import { anchorLanguageServer, prepareServers } from "../../plan/servers.ts";
 import { planCommand, planSkills, planSubagent, SKILLS } from "./documents.ts";
 import { CONTENTS_FILE, type Contents, type LanguageServerEntry } from "./plugin/contents.ts";
@@ -40,7 +40,7 @@ const EVENTS_OF_2: HookSupport["events"] = { ...EVENTS_OF_BOTH, PermissionReques
 
 export function planOpenCode(draft: Draft, { isVersion2, isPure }: OpenCodeSetup): Launch {
   const subagents = draft.items.subagent.map((subagent) => planSubagent(draft, subagent));
-  const rules = [joinAlwaysOnRules(draft), draft.keepAttribution ? "" : ATTRIBUTION_RULE].filter(Boolean).join("\n\n");
+  const rules = joinAlwaysOnRules(draft);
   const { skill, command, subagent, rule } = draft.items;
   const contents: Contents = {
     version: 1,

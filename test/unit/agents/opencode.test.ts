@@ -141,3 +141,12 @@ test("a Stop hook continues an idle session with its agent, but not an interrupt
 
   expect(session.promptAsync.mock.calls).toMatchObject([[{ body: { agent: "plan", parts: [{ text: "Go on" }] } }]]);
 });
+
+test("only what is written as inline shell can run as that", ({ scratch }) => {
+  const body = "Use `println!` or `dbg!` here. State: !`git status`";
+  const staged = stage(scratch, { "commands/go.md": body, "skills/rust/SKILL.md": skill("rust", body) });
+
+  for (const text of [configured(staged).command.go.template, staged.read("skills/rust/SKILL.md")]) {
+    expect([...text.matchAll(/!`([^`]+)`/g)].map(([, command]) => command)).toEqual(["git status"]);
+  }
+});

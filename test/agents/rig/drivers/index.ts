@@ -29,7 +29,7 @@ import { pi } from "./pi.ts";
  * - `isSideRequest(request)` (optional): tells title requests and the like; by default, those that offer no tools.
  * - `subagentEnding` (optional): the reply that ends a subagent, where a text does not.
  */
-const DRIVERS = [claude, codex, opencode, opencode2, copilot, gemini, grok, pi, omp];
+export const DRIVERS = [claude, codex, opencode, opencode2, copilot, gemini, grok, pi, omp];
 
 /** Agents that are installed too, but cannot talk to a scripted model. */
 const UNDRIVEN = [amp];
