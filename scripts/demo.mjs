@@ -17,7 +17,7 @@ const PASSED_ON = /^(PATH|PATHEXT|SYSTEMROOT|TERM|LANG|NO_COLOR|FORCE_COLOR)$/i;
 const inherited = Object.entries(process.env).filter(([name]) => PASSED_ON.test(name));
 const env = { ...Object.fromEntries(inherited), HOME: home, USERPROFILE: home };
 
-for (const args of [["add", "./release-kit"], ["status"]]) {
+for (const args of [["add", "./release-kit", "--yes"], ["status"]]) {
   console.log(`\n$ agentpack ${args.join(" ")}`);
   node([join(root, "dist", "agentpack.cjs"), ...args], { cwd: project, env });
 }

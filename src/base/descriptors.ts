@@ -16,7 +16,8 @@ export function writeFully(descriptor: number, text: string): void {
   }
 }
 
-export function readFully(descriptor: number): string {
+/** Reads to the end, or to a read that holds `until`. A terminal gives one line to each read. */
+export function readFully(descriptor: number, until?: string): string {
   const chunks: Buffer[] = [];
   for (;;) {
     const chunk = Buffer.allocUnsafe(65_536);
@@ -24,6 +25,7 @@ export function readFully(descriptor: number): string {
       const length = readSync(descriptor, chunk);
       if (length === 0) break;
       chunks.push(chunk.subarray(0, length));
+      if (until && chunks.at(-1)?.includes(until)) break;
     } catch (error) {
       if (hasCode(error, "EOF")) break;
       waitIfBusy(error);

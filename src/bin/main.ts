@@ -1,5 +1,5 @@
 // The full program. The small entry hands over to it for anything but a warm launch.
-import { writeFully } from "../base/descriptors.ts";
+import { readFully, writeFully } from "../base/descriptors.ts";
 import { runCommandLine } from "../cli/run.ts";
 import type { Terminal } from "../cli/session.ts";
 import { withoutLaunchVariables } from "../launch/outer-env.ts";
@@ -11,6 +11,7 @@ const terminal: Terminal = {
   stdout: (text) => writeFully(1, text),
   stderr: (text) => writeFully(2, text),
   canAsk: () => isTerminal(0) && isTerminal(2),
+  readLine: () => readFully(0, "\n"),
   columns: () => (isTerminal(2) ? process.stderr.columns || 80 : undefined),
 };
 

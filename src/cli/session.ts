@@ -3,6 +3,7 @@ import { printable } from "../base/text.ts";
 import type { GlobalOptions } from "../launch/line.ts";
 import type { Context, Program } from "../model/context.ts";
 import { locateHome } from "../model/home.ts";
+import type { Consent } from "../trust/review.ts";
 import { createReporter } from "./reporter.ts";
 
 export interface Terminal {
@@ -10,6 +11,8 @@ export interface Terminal {
   stderr(text: string): void;
   /** Whether a person is there to answer. */
   canAsk(): boolean;
+  /** Waits for a typed line. */
+  readLine(): string;
   /** The width of stderr, or `undefined` when it is no terminal. */
   columns(): number | undefined;
 }
@@ -30,6 +33,8 @@ export interface Session {
   /** Prints lines of data on stdout. */
   print(...lines: string[]): void;
   printJson(value: unknown): void;
+  /** `yes` is the command's `--yes`. */
+  consent(yes?: boolean): Consent;
 }
 
 /** Turns a command's body into a commander action. The body may return an exit code. */
@@ -41,7 +46,12 @@ export type Action = <Args extends unknown[]>(
 export function openSession(host: Host, options: GlobalOptions): Session {
   const { env, program, terminal } = host;
   const cwd = host.cwd();
+  const ask = (text: string) => {
+    terminal.stderr(printable(text));
+    return terminal.readLine();
+  };
   return {
+    consent: (yes) => ({ yes, ask: terminal.canAsk() ? ask : undefined }),
     context: { cwd, env, program, home: locateHome(env, cwd), reporter: createReporter(terminal, options) },
     options,
     terminal,

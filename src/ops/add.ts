@@ -13,11 +13,14 @@ import { rememberAlias } from "../resolve/aliases.ts";
 import { type Choice, type Declaration, declareAll, type Request } from "../resolve/declare.ts";
 import { parseSpec } from "../resolve/spec.ts";
 import { describeTarget, isSameSource, type Target } from "../resolve/target.ts";
+import type { Consent } from "../trust/review.ts";
 import { type ProjectChange, withProject } from "./project.ts";
 import { type Staged, stageProject } from "./sync.ts";
+import { reviewChanges } from "./trust.ts";
 
 export interface AddOptions extends Choice {
   sync: boolean;
+  consent: Consent;
   mode?: string;
 }
 
@@ -93,6 +96,7 @@ function addOnce(
       const isBareSkill = locked.kind === "skill" && items.length === 1 && items[0]?.kind === "skill";
       return { ...asked, locked, name, license, isBareSkill };
     });
+    reviewChanges(context, state, request.consent, { modules: [...wanted.keys()] });
     const staged = request.sync ? stageProject(context, state, request) : undefined;
     // Before the project's files are written, since nothing may fail after that.
     rememberAliases(context, added);

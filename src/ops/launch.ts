@@ -21,6 +21,7 @@ import {
 import type { Agent } from "../model/agent.ts";
 import type { Context } from "../model/context.ts";
 import type { Inventory } from "../model/plan.ts";
+import type { Project } from "../model/project.ts";
 import { applyGeneration, applyTrees, pointLink } from "../stage/apply.ts";
 import { applyCheckoutCopy } from "../stage/checkout-copy.ts";
 import { collectStaging } from "../stage/collect.ts";
@@ -29,23 +30,30 @@ import { openLook, type WatchedLook } from "../stage/look.ts";
 import { OVERLAY_SWITCH } from "../stage/overlay.ts";
 import { listFolders, readFolderRecord, recordFile } from "../stage/records.ts";
 import { openScratch } from "../stage/scratch.ts";
+import { type Consent, TRUST_SWITCH } from "../trust/review.ts";
 import { findProject, lockProject, type ProjectState, withProject } from "./project.ts";
 import { openStage, reportMended } from "./sync.ts";
+import { clearanceFor, requireApproval } from "./trust.ts";
 import { mayHaveRefusedFlags, warnIfOutdated } from "./version-hint.ts";
 
 /** The switches that change what a launch does before it looks at the agent. */
-const WATCHED_VARIABLES = ["AGENTPACK_STAGING_ROOT", "AGENTPACK_REQUIRE_VERIFIED", OVERLAY_SWITCH];
+const WATCHED_VARIABLES = ["AGENTPACK_STAGING_ROOT", "AGENTPACK_REQUIRE_VERIFIED", OVERLAY_SWITCH, TRUST_SWITCH];
 
-export async function launch(context: Context, agent: Agent, line: LaunchLine, address: RecordAddress): Promise<Exit> {
+export interface LaunchRequest {
+  line: LaunchLine;
+  address: RecordAddress;
+  consent: Consent;
+}
+
+export async function launch(context: Context, agent: Agent, request: LaunchRequest): Promise<Exit> {
+  const { line, address } = request;
   const { env, reporter } = context;
   const executable = requireExecutable(context, agent);
   await recoverMirrors(homesDirectory(context.home), reporter.warn);
   if (isPlainSubcommand(agent.commandLine, line)) return runAgent({ executable, args: line.args, env });
 
   const project = findProject(context, line.options);
-  const { state, stage, ticket, lease, setup, record } = await withProject(context, project, {}, (state) =>
-    prepare(context, state, agent, line),
-  );
+  const { state, stage, ticket, lease, setup, record } = await prepareApproved(context, project, agent, request);
   if (record) {
     const stamps = new Map([stampOf(executable), ...state.stamps, ...record.stamps]);
     writeFileAtomic(
@@ -84,8 +92,25 @@ function requireExecutable({ env, cwd }: Context, { title, commandLine }: Agent)
   });
 }
 
-function prepare(context: Context, state: ProjectState, agent: Agent, line: LaunchLine) {
-  const stage = openStage(context, state, line.options.mode);
+/** The question is put without the project's lock, so the project is read again after the answer. */
+async function prepareApproved(context: Context, project: Project, agent: Agent, { line, consent }: LaunchRequest) {
+  for (;;) {
+    const { pending, prepared } = await withProject(context, project, {}, (state) => {
+      const stage = openStage(context, state, line.options.mode);
+      const { pending, stamps } = clearanceFor(stage, state, [agent.id]);
+      return {
+        pending,
+        prepared:
+          pending.length === 0 && prepare({ ...stage, stamps: [...stage.stamps, ...stamps] }, state, agent, line),
+      };
+    });
+    if (prepared) return prepared;
+    requireApproval(context, project, pending, consent);
+  }
+}
+
+function prepare(stage: Stage, state: ProjectState, agent: Agent, line: LaunchLine) {
+  const { context } = stage;
   const look = openLook(context, state.project.workspace);
   for (const name of WATCHED_VARIABLES) look.env(name);
   const options = { removesAdded: false };

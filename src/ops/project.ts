@@ -36,6 +36,8 @@ export interface ProjectState {
   project: Project;
   manifest: Manifest;
   lock: Lock;
+  /** The lock as the command found it. */
+  previous: Lock;
   /** The packages to stage: the manifest's in its order, then those that they require. No shadowed skill is here. */
   packages: ResolvedPackage[];
   /** How `lock` differs from the file, one line for each package. */
@@ -139,7 +141,7 @@ async function changeProject<T>(
   for (const warning of warnings) context.reporter.warn(warning);
   const changes = merge?.explain(lock.packages) ?? describeChanges(before.packages, lock.packages);
   if (change.frozen && formatLock(lock) !== formatLock(before)) throw frozenLock(files.lock, changes);
-  const state: ProjectState = { project, manifest, lock, packages, changes, warnings, stamps: [] };
+  const state: ProjectState = { project, manifest, lock, previous: before, packages, changes, warnings, stamps: [] };
   const result = await use(state);
 
   if (change.write !== false) {

@@ -8,7 +8,7 @@ import { DEFAULT_MODE } from "../model/selectors.ts";
 import { type Applied, applyGeneration, applyTrees } from "../stage/apply.ts";
 import { collectStaging } from "../stage/collect.ts";
 import { generationsFor, type Stage, surveyFor } from "../stage/generation.ts";
-import { takeInventory } from "../stage/inventory.ts";
+import { type Sources, takeInventory } from "../stage/inventory.ts";
 import { layoutOf } from "../stage/layout.ts";
 import { openLook } from "../stage/look.ts";
 import { scanOverlay } from "../stage/overlay.ts";
@@ -87,14 +87,21 @@ export function stageProject(context: Context, state: ProjectState, { mode }: { 
 /** Reads the packages and applies the mode. It writes nothing. */
 export function openStage(context: Context, state: ProjectState, mode = DEFAULT_MODE): Stage {
   const layout = layoutOf(context, state.project);
-  const overlay = scanOverlay(
-    context,
-    state.project.workspace,
-    AGENTS.map(({ id }) => id),
-  );
-  const inventory = takeInventory(context, { ...state, overlay }, layout, mode);
+  const sources = sourcesOf(context, state);
+  const inventory = takeInventory(context, sources, layout, mode);
   for (const warning of inventory.warnings) context.reporter.warn(warning);
-  return { context, project: state.project, layout, inventory, stamps: overlay.stamps };
+  return { context, project: state.project, layout, inventory, stamps: sources.overlay.stamps };
+}
+
+export function sourcesOf(context: Context, state: ProjectState): Sources {
+  return {
+    ...state,
+    overlay: scanOverlay(
+      context,
+      state.project.workspace,
+      AGENTS.map(({ id }) => id),
+    ),
+  };
 }
 
 export function reportMended({ reporter }: Context, applied: Applied[]): void {

@@ -5,11 +5,14 @@ import type { Manifest } from "../model/manifest.ts";
 import { githubModuleId, parseGithubName } from "../model/module-id.ts";
 import type { Project } from "../model/project.ts";
 import { findDependency } from "../resolve/find-dependency.ts";
+import type { Consent } from "../trust/review.ts";
 import { type ProjectChange, withProject } from "./project.ts";
 import { stageProject } from "./sync.ts";
+import { reviewChanges } from "./trust.ts";
 
 export interface UpdateOptions {
   sync: boolean;
+  consent: Consent;
   mode?: string;
 }
 
@@ -35,6 +38,7 @@ export function updatePackages(
   const move: ProjectChange["move"] =
     typed.length === 0 ? "all" : (manifest, lock) => typed.map((text) => findModule(text, manifest, lock));
   return withProject(context, project, { move, relock: true }, (state) => {
+    reviewChanges(context, state, options.consent);
     if (options.sync) stageProject(context, state, options);
     return state.changes;
   });

@@ -48,6 +48,14 @@ export function explainArguments(command: Command): string {
   return `Below, ${meanings.join(", and ")}${command.argumentHint ? ` (${command.argumentHint})` : ""}.\n\n`;
 }
 
+/** Every command that some agent would run from this text. Wider than what we convert, since it decides approval. */
+export function inlineShellCommands(body: string): string[] {
+  const found = body.matchAll(/(?<!`)!`([^`]+)`|```+![ \t]*\n?([\s\S]*?)(?:```|$)/g);
+  return [...found].flatMap(({ 1: inline, 2: fenced, index }) =>
+    inline && /\w/.test(body[index - 1] ?? "") ? [] : (inline ?? fenced ?? "").trim(),
+  );
+}
+
 /** For an agent that does not run `` !`cmd` `` before it sends the text. */
 export function inlineShellAsInstructions(draft: Draft, item: Placed, body: string): string {
   const converted = body

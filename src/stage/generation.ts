@@ -23,7 +23,7 @@ export interface Stage {
   project: Project;
   layout: Layout;
   inventory: ModeInventory;
-  /** Of the overlay. */
+  /** Of what it rests on besides the manifest, the lock and the packages. */
   stamps: Stamp[];
 }
 

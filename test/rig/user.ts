@@ -25,7 +25,7 @@ export function start(command, args, { cwd, env, input = "" }) {
 
 /**
  * Someone with an empty home in `dir`. Their PATH holds Node and a few system tools and nothing else, so no test
- * can reach an agent that happens to be installed.
+ * can reach an agent that happens to be installed. They approve everything, unless a test deletes that variable.
  */
 export function createUser(dir, env = {}) {
   const home = join(dir, "home");
@@ -38,7 +38,7 @@ export function createUser(dir, env = {}) {
     home,
     bin,
     agentpackHome: join(home, ".local", "share", "agentpack"),
-    env: { HOME: home, PATH: bin, ...env },
+    env: { HOME: home, PATH: bin, AGENTPACK_TRUST: "1", ...env },
     /** Puts programs of this machine on the user's PATH. */
     useTools(...names) {
       for (const name of names) symlinkSync(findTool(name), join(bin, name));

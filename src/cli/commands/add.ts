@@ -32,7 +32,7 @@ export function registerAdd(program: Command, action: Action): void {
     .addOption(new Option("--all", "take every plugin of a catalog").conflicts("plugin"))
     .option("--subdir <path>", "the package's folder in the repository")
     .option("--ref <ref>", "a branch, tag, commit or version range")
-    .option("-y, --yes", "ask nothing")
+    .option("-y, --yes", "approve what the packages run, and ask nothing")
     .option("--no-sync", "edit and lock, but stage nothing")
     .addHelpText(
       "after",
@@ -46,7 +46,7 @@ export function registerAdd(program: Command, action: Action): void {
       ),
     )
     .action(
-      action(async ({ context, options, terminal }, specs: string[], flags: AddFlags) => {
+      action(async ({ context, options, terminal, consent }, specs: string[], flags: AddFlags) => {
         const { plugin: plugins = [], all = false, subdir, ref, yes, sync } = flags;
         const project = findProject(context, options, "any");
         const { added, staged } = await addPackages(context, project, specs, {
@@ -55,6 +55,7 @@ export function registerAdd(program: Command, action: Action): void {
           subdir,
           ref,
           sync,
+          consent: consent(yes),
           mode: options.mode,
           pick: yes || !terminal.canAsk() ? undefined : (marketplace) => pickPlugins(terminal, marketplace),
         });

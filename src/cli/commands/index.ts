@@ -9,6 +9,7 @@ import { registerLock } from "./lock.ts";
 import { registerRemove } from "./remove.ts";
 import { registerStatus } from "./status.ts";
 import { registerSync } from "./sync.ts";
+import { registerTrust } from "./trust.ts";
 import { registerUpdate } from "./update.ts";
 
 /** In the order of the help. */
@@ -21,6 +22,7 @@ export const COMMANDS: ((program: Command, action: Action) => void)[] = [
   registerSync,
   registerList,
   registerStatus,
+  registerTrust,
   registerGc,
   registerLaunchers,
 ];

@@ -14,9 +14,9 @@ export async function runLauncher(words: string[], host: Host): Promise<number |
   const agent = findAgentByName(anyAgentsLine?.command ?? "");
   const line = agent && parseLaunchLine(words, agent.commandLine.ownFlags);
   if (!anyAgentsLine || !agent || !line) return undefined;
-  const { context } = openSession(host, line.options);
+  const { context, consent } = openSession(host, line.options);
   const address = recordAddress(context.home, context.program, context.cwd, anyAgentsLine);
-  return mirrorExit(await launch(context, agent, line, address));
+  return mirrorExit(await launch(context, agent, { line, address, consent: consent() }));
 }
 
 /** For the help, and for the lines that `runLauncher` could not make sense of. */

@@ -1,0 +1,121 @@
+import { isSwitchedOn } from "../base/env.ts";
+import { AgentpackError } from "../base/errors.ts";
+import type { Stamp } from "../base/stamps.ts";
+import type { Context } from "../model/context.ts";
+import { MANIFEST_FILE, type Project } from "../model/project.ts";
+import type { Stage } from "../stage/generation.ts";
+import { readPackages } from "../stage/inventory.ts";
+import { revoke, type Standing, standingOf } from "../trust/approvals.ts";
+import { type Consent, describeSubjects, notApproved, review, TRUST_SWITCH } from "../trust/review.ts";
+import { findSubjects, type Subject } from "../trust/subjects.ts";
+import { type ProjectState, withProject } from "./project.ts";
+import { sourcesOf } from "./sync.ts";
+
+export interface Clearance {
+  pending: Subject[];
+  /** While these hold, and the files that a launch watches anyway, the answer is the same. */
+  stamps: Stamp[];
+}
+
+/** Everything in the project that needs approval, whatever the mode. */
+export function listStandings(context: Context, project: Project): Promise<Standing[]> {
+  return withProject(context, project, { write: false }, (state) =>
+    allSubjects(context, state).map((subject) => standingOf(context.home, subject)),
+  );
+}
+
+/** Gives the number of things that were approved. */
+export async function trustProject(context: Context, project: Project, consent: Consent): Promise<number> {
+  const pending = unapproved(await listStandings(context, project));
+  if (pending.length === 0) return 0;
+  const outcome = review(context, project, pending, consent);
+  if (outcome === "approved") return pending.length;
+  if (outcome === "declined") throw declined("nothing was approved");
+  const { code, message } = notApproved(pending);
+  throw new AgentpackError(code, message, {
+    hint: "There is no terminal to ask on. Run `agentpack trust --yes` to approve it",
+  });
+}
+
+export async function revokeProject(context: Context, project: Project): Promise<number> {
+  const standings = await listStandings(context, project);
+  return revoke(
+    context.home,
+    project,
+    standings.map(({ subject }) => subject),
+  );
+}
+
+/** What these agents would run in this mode, and have no approval for. */
+export function clearanceFor({ context, inventory }: Stage, state: ProjectState, agents: string[]): Clearance {
+  if (isSwitchedOn(context.env[TRUST_SWITCH])) return { pending: [], stamps: [] };
+  const packages = inventory.packages.filter(({ agent }) => agent === undefined || agents.includes(agent));
+  const declared = agents
+    .flatMap((agent) => inventory.forAgent(agent).items)
+    .filter((item) => item.package === MANIFEST_FILE);
+  const subjects = findSubjects(state, packages, new Set(declared.map(({ name }) => name)));
+  const standings = subjects.map((subject) => standingOf(context.home, subject));
+  return {
+    pending: unapproved(standings),
+    stamps: standings.flatMap(({ stamp, subject }) => [stamp, ...subject.stamps]),
+  };
+}
+
+/** For a command that is about to run something: it needs a yes. */
+export function requireApproval(context: Context, project: Project, pending: Subject[], consent: Consent): void {
+  const outcome = pending.length > 0 ? review(context, project, pending, consent) : "approved";
+  if (outcome === "declined") throw declined("nothing was started");
+  if (outcome === "unasked") throw notApproved(pending);
+}
+
+/**
+ * For a command that changes the project: it asks about what it changed or was asked for, and about nothing that was
+ * there unapproved before. A no undoes the command; with nobody to ask, it goes on and approves nothing.
+ */
+export function reviewChanges(
+  context: Context,
+  state: ProjectState,
+  consent: Consent,
+  asked: { modules?: string[]; server?: string } = {},
+): void {
+  const { lock, previous } = state;
+  const isAsBefore = <T>(now: T[], before: T[], find: (entry: T) => boolean) =>
+    JSON.stringify(now.find(find)) === JSON.stringify(before.find(find));
+  const hashOf = (packages: typeof lock.packages, origin: string) =>
+    packages.find(({ module }) => module === origin)?.contentHash;
+  const isInQuestion = ({ origin, server }: Subject) =>
+    asked.modules?.includes(origin) ||
+    hashOf(lock.packages, origin) !== hashOf(previous.packages, origin) ||
+    (server !== undefined && origin === MANIFEST_FILE && server === asked.server) ||
+    (previous.servers.some(({ name }) => name === server) &&
+      !isAsBefore(lock.servers, previous.servers, ({ name }) => name === server));
+
+  const pending = unapproved(
+    allSubjects(context, state)
+      .filter(isInQuestion)
+      .map((subject) => standingOf(context.home, subject)),
+  );
+  const mayAsk = !isSwitchedOn(context.env[TRUST_SWITCH]) || consent.yes;
+  const outcome = pending.length > 0 && mayAsk ? review(context, state.project, pending, consent) : "approved";
+  if (outcome === "declined") throw declined("the project is as it was");
+  if (outcome === "approved") return;
+  context.reporter.warn(
+    `nothing is approved, since there is no terminal to ask on. Run \`agentpack trust\` before you start an agent with:\n${describeSubjects(pending).join("\n")}`,
+  );
+}
+
+function allSubjects(context: Context, state: ProjectState): Subject[] {
+  const packages = readPackages(context, sourcesOf(context, state)).map((read) => ({
+    ...read,
+    items: read.content.items,
+  }));
+  return findSubjects(state, packages, state.manifest.servers.keys());
+}
+
+function unapproved(standings: Standing[]): Subject[] {
+  return standings.flatMap(({ subject, approval }) => (approval ? [] : [subject]));
+}
+
+function declined(consequence: string): AgentpackError {
+  return new AgentpackError("DECLINED", `not approved; ${consequence}`);
+}

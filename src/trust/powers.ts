@@ -1,0 +1,54 @@
+// What in a package can run code or skip a permission prompt, each in a line that shows exactly what.
+import { shellLine } from "../base/shell.ts";
+import { referencesIn } from "../mcp/variables.ts";
+import type { Document, Item, ServerDefinition } from "../model/items.ts";
+import { inlineShellCommands } from "../plan/command-body.ts";
+
+/** Frontmatter keys by which an item starts programs or approves tools. */
+const POWERFUL_KEYS = /^(hooks|mcp[-_]?servers|allowed[-_]?tools|permission[-_]?mode|permissions?)$/i;
+const SECRET_NAME = /key|token|secret|password|authorization|cookie/i;
+
+/** MCP servers are left out: each is approved by itself. */
+export function powersOf(item: Item): string[] {
+  if (item.kind === "mcp") return [];
+  if (item.kind === "lsp") return [`language server ${item.name}: ${commandLineOf(item)}`];
+  if (item.kind !== "hook") return documentPowers(item).map((power) => `${item.kind} ${item.name} ${power}`);
+  const filters = [item.matcher, item.condition].filter(Boolean).join(", ");
+  const { type, command, bash, timeout, matcher, if: condition, ...more } = item.handler;
+  const extras = Object.keys(more).length > 0 ? ` ${JSON.stringify(more)}` : "";
+  return [`hook ${item.name}${filters && ` (${filters})`}: ${item.command ?? type}${extras}`];
+}
+
+export function describeServer(server: ServerDefinition): string {
+  if (server.transport === "stdio") return commandLineOf(server) + (server.cwd ? ` (in ${server.cwd})` : "");
+  return [server.url, ...Object.entries(server.headers).map(([name, value]) => `${name}: ${shown(name, value)}`)].join(
+    ", ",
+  );
+}
+
+function commandLineOf({
+  command,
+  args,
+  env,
+}: {
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+}): string {
+  const variables = Object.entries(env).map(([name, value]) => `${name}=${shellLine([shown(name, value)])}`);
+  return [...variables, shellLine([command, ...args])].join(" ");
+}
+
+function shown(name: string, value: string): string {
+  return SECRET_NAME.test(name) && referencesIn(value).length === 0 ? "(hidden)" : value;
+}
+
+function documentPowers({ body, fields }: Document): string[] {
+  const declared = Object.entries(fields).filter(
+    ([key, value]) => POWERFUL_KEYS.test(key) && value !== null && value !== "",
+  );
+  return [
+    ...inlineShellCommands(body).map((command) => `runs: ${command}`),
+    ...declared.map(([key, value]) => `has ${key}: ${typeof value === "string" ? value : JSON.stringify(value)}`),
+  ];
+}
