@@ -1,12 +1,11 @@
 // What in a package can run code or skip a permission prompt, each in a line that shows exactly what.
 import { shellLine } from "../base/shell.ts";
-import { referencesIn } from "../mcp/variables.ts";
-import type { Document, Item, ServerDefinition } from "../model/items.ts";
+import type { Document, Item, LocalServer, ServerDefinition } from "../model/items.ts";
+import { hideSecrets } from "../model/secrets.ts";
 import { inlineShellCommands } from "../plan/command-body.ts";
 
 /** Frontmatter keys by which an item starts programs or approves tools. */
 const POWERFUL_KEYS = /^(hooks|mcp[-_]?servers|allowed[-_]?tools|permission[-_]?mode|permissions?)$/i;
-const SECRET_NAME = /key|token|secret|password|authorization|cookie/i;
 
 /** MCP servers are left out: each is approved by itself. */
 export function powersOf(item: Item): string[] {
@@ -21,26 +20,14 @@ export function powersOf(item: Item): string[] {
 
 export function describeServer(server: ServerDefinition): string {
   if (server.transport === "stdio") return commandLineOf(server) + (server.cwd ? ` (in ${server.cwd})` : "");
-  return [server.url, ...Object.entries(server.headers).map(([name, value]) => `${name}: ${shown(name, value)}`)].join(
-    ", ",
-  );
+  const { url, headers } = hideSecrets(server);
+  return [url, ...Object.entries(headers).map(([name, value]) => `${name}: ${value}`)].join(", ");
 }
 
-function commandLineOf({
-  command,
-  args,
-  env,
-}: {
-  command: string;
-  args: string[];
-  env: Record<string, string>;
-}): string {
-  const variables = Object.entries(env).map(([name, value]) => `${name}=${shellLine([shown(name, value)])}`);
+function commandLineOf(program: Pick<LocalServer, "command" | "args" | "env">): string {
+  const { command, args, env } = hideSecrets({ ...program, transport: "stdio" });
+  const variables = Object.entries(env).map(([name, value]) => `${name}=${shellLine([value])}`);
   return [...variables, shellLine([command, ...args])].join(" ");
-}
-
-function shown(name: string, value: string): string {
-  return SECRET_NAME.test(name) && referencesIn(value).length === 0 ? "(hidden)" : value;
 }
 
 function documentPowers({ body, fields }: Document): string[] {
