@@ -1,5 +1,5 @@
 // Every behaviour on every agent that needs no account, judged by the model's requests and the files on disk.
-import { readFileSync } from "node:fs";
+import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { listFiles, markdown, writeFiles } from "../../rig/files.ts";
@@ -22,7 +22,7 @@ eachAgent((test, driver) => {
     forge
       .repo("acme/probe")
       .commit({ ...files, ".mcp.json": files[".mcp.json"].replace("http://127.0.0.1:PORT/mcp", remote.url) });
-    await project.succeed("add", "acme/probe", { env: agent.env });
+    await project.succeed("add", "acme/probe", { env: { ...agent.env, ...env } });
     await driver.approve?.({ agent, project });
     const { stdout } = await project.succeed("status", "--agent", driver.id, "--json", {
       env: { ...agent.env, ...env },
@@ -118,8 +118,9 @@ eachAgent((test, driver) => {
     });
   });
 
-  test("servers", async ({ forge, project, agent }) => {
+  test("servers, whose secret reaches no file of ours", async ({ forge, project, agent, user }) => {
     const { cells, remote } = await addProbe({ forge, project, agent });
+    await project.succeed("sync", { env: { ...agent.env, ...env } });
     project.write({ "a.moss": "moss\n" });
     const lsp = driver.calls.askLanguageServer ? [askLanguageServer(join(project.dir, "a.moss"))] : [];
     const { last } = await agent.launch("Hello", {
@@ -133,6 +134,8 @@ eachAgent((test, driver) => {
       "TOY_TEXT=!echo ran",
     ];
 
+    const ours = [user.agentpackHome, project.dir].flatMap((dir) => listFiles(dir).map((file) => join(dir, file)));
+    expect(ours.filter((file) => lstatSync(file).isFile() && readFileSync(file).includes(env.PROBE_TOKEN))).toEqual([]);
     cells({
       stdio: received.every((line) => last.text.includes(line)),
       http: remote.calls.some(({ authorization }) => authorization === `Bearer ${env.PROBE_TOKEN}`),
