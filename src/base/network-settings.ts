@@ -7,7 +7,14 @@ import { listIfExists } from "./files.ts";
 import { unique } from "./values.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 30;
-const CA_FILES = ["NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "GIT_SSL_CAINFO", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"];
+const CA_FILES = [
+  "NODE_EXTRA_CA_CERTS",
+  "SSL_CERT_FILE",
+  "GIT_SSL_CAINFO",
+  "CURL_CA_BUNDLE",
+  "REQUESTS_CA_BUNDLE",
+  "npm_config_cafile",
+];
 const CA_FOLDERS = ["SSL_CERT_DIR", "GIT_SSL_CAPATH"];
 const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
 
@@ -72,7 +79,7 @@ export function authorities(env: Env): string[] | undefined {
     ...CA_FILES.flatMap((name) => env[name] || []),
     ...folders.flatMap((dir) => listIfExists(dir).map(({ name }) => join(dir, name))),
   ];
-  const named = unique(files).flatMap(certificatesIn);
+  const named = [...unique(files).flatMap(certificatesIn), ...(env.npm_config_ca?.match(CERTIFICATE) ?? [])];
   return named.length > 0 ? unique([...process.getBuiltinModule("node:tls").rootCertificates, ...named]) : undefined;
 }
 

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { test as base } from "vitest";
 import { scratchDirectory } from "./files.ts";
 import { startForge } from "./forge.ts";
+import { startRegistry } from "./registry.ts";
 import { createUser } from "./user.ts";
 
 export const test = base.extend({
@@ -21,5 +22,17 @@ export const test = base.extend({
   newUser: ({ scratch, forge }, use) =>
     use((name) => createUser(join(scratch, name), { AGENTPACK_GITHUB_URL: forge.url })),
   user: ({ newUser }, use) => use(newUser("user")),
+  /** The npm registry of `user`, who gets npm too. `registry.serve(other)` does the same for someone else. */
+  registry: async ({ user }, use) => {
+    const registry = await startRegistry();
+    function serve(person) {
+      person.env.npm_config_registry = registry.url;
+      person.useTools("npm", "npx");
+      return person;
+    }
+    serve(user);
+    await use(Object.assign(registry, { serve }));
+    await registry.close();
+  },
   project: ({ user }, use) => use(user.project()),
 });

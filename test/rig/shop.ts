@@ -7,6 +7,7 @@ import { findProject, withProject } from "../../src/ops/project.ts";
 import { updatePackages } from "../../src/ops/update.ts";
 import { writeFiles } from "./files.ts";
 import { test as base } from "./fixtures.ts";
+import { NO_REGISTRY } from "./user.ts";
 
 /** Adds `shop`, a project whose operations run in this process, and `newShop` for the same on another machine. */
 export const test = base.extend({
@@ -24,7 +25,13 @@ export const requires = (dependencies) => ({
 function createShop(dir, forge) {
   const root = join(dir, "shop");
   mkdirSync(root, { recursive: true });
-  const env = { PATH: process.env.PATH, HOME: dir, GIT_CONFIG_NOSYSTEM: "1", AGENTPACK_GITHUB_URL: forge.url };
+  const env = {
+    PATH: process.env.PATH,
+    HOME: dir,
+    GIT_CONFIG_NOSYSTEM: "1",
+    AGENTPACK_GITHUB_URL: forge.url,
+    ...NO_REGISTRY,
+  };
   const said = [];
   const say = (line) => said.push(line);
   const reporter = { info: say, warn: say, debug() {}, progress: (_, work) => work(() => {}) };

@@ -2,8 +2,11 @@ import { spawn } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { REPOSITORY, writeFiles } from "./files.ts";
+import { closedRegistry } from "./registry.ts";
 
 export const AGENTPACK = join(REPOSITORY, "dist", "agentpack.cjs");
+/** A registry of our own that has closed, so that no test reaches a real one. */
+export const NO_REGISTRY = { npm_config_registry: await closedRegistry(), npm_config_update_notifier: "false" };
 const SYSTEM_TOOLS = ["sh", "bash", "env", "git", "cat", "sleep", "grep", "touch", "dirname", "tar", "gzip"];
 
 /** Starts a program with exactly `env`. `done` resolves with its exit code, signal and output. `input: null` leaves its input open. */
@@ -38,7 +41,7 @@ export function createUser(dir, env = {}) {
     home,
     bin,
     agentpackHome: join(home, ".local", "share", "agentpack"),
-    env: { HOME: home, PATH: bin, AGENTPACK_TRUST: "1", ...env },
+    env: { HOME: home, PATH: bin, AGENTPACK_TRUST: "1", ...NO_REGISTRY, ...env },
     /** Puts programs of this machine on the user's PATH. */
     useTools(...names) {
       for (const name of names) symlinkSync(findTool(name), join(bin, name));

@@ -1,0 +1,42 @@
+// Runs the user's own npm.
+import { mkdtempSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import type { Env } from "../../base/env.ts";
+import { AgentpackError } from "../../base/errors.ts";
+import { findExecutable } from "../../base/executable.ts";
+import { removeTree } from "../../base/files.ts";
+import type { Context } from "../../model/context.ts";
+
+export const NPM_FAILED = "NPM_FAILED";
+const TIMEOUT_MS = 300_000;
+
+/** A project of our own, so that npm reads no `.npmrc` and no package.json of a stranger's. */
+export async function inScratchProject<T>(manifest: object, work: (dir: string) => Promise<T>): Promise<T> {
+  const dir = mkdtempSync(join(tmpdir(), "agentpack-npm-"));
+  try {
+    writeFileSync(join(dir, "package.json"), JSON.stringify({ private: true, ...manifest }));
+    return await work(dir);
+  } finally {
+    removeTree(dir);
+  }
+}
+
+/** Gives what npm printed. Of a failure it keeps only the code, since the rest may quote an address with a login. */
+export function runNpm(context: Context, args: string[], dir: string, env: Env = context.env): Promise<string> {
+  const npm = findExecutable("npm", env, dir);
+  if (!npm) return Promise.reject(new AgentpackError(NPM_FAILED, "npm is not on PATH"));
+  // A batch file would need a shell.
+  const [file, lead] = /\.(cmd|bat)$/i.test(npm)
+    ? [context.program.node, [join(dirname(npm), "node_modules", "npm", "bin", "npm-cli.js")]]
+    : [npm, []];
+  const line = [...lead, ...args, "--global=false", "--no-update-notifier", "--logs-max=0"];
+  const options = { cwd: dir, env, timeout: TIMEOUT_MS, maxBuffer: 2 ** 26, windowsHide: true };
+  return new Promise((resolve, reject) => {
+    process.getBuiltinModule("node:child_process").execFile(file, line, options, (error, stdout, stderr) => {
+      if (!error) return resolve(stdout);
+      const code = error.killed ? "a time-out" : (/ code (\w+)/.exec(stderr)?.[1] ?? `status ${error.code}`);
+      reject(new AgentpackError(NPM_FAILED, `\`npm ${args[0]}\` failed with ${code}`));
+    });
+  });
+}
