@@ -10,7 +10,7 @@ const dist = join(root, "dist");
 const { version, dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 
 /** Slow to load and seldom needed: each gets a bundle of its own, read on the first `await import(…)`. */
-const LAZY_LIBRARIES = ["@clack/prompts", "@decimalturn/toml-patch", "isomorphic-git", "tar", "undici"];
+const LAZY_LIBRARIES = ["@clack/prompts", "@decimalturn/toml-patch", "diff", "isomorphic-git", "tar", "undici"];
 /** The runtime bundles that may load libraries, since nobody waits on their start. */
 const LONG_RUNNING = ["runtime/mcp-bridge.cjs"];
 const BUILD_PLACEHOLDER = "@@BUILD_STAMP@@";

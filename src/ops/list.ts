@@ -3,7 +3,7 @@ import { AgentpackError } from "../base/errors.ts";
 import { unique } from "../base/values.ts";
 import type { Context } from "../model/context.ts";
 import { limitsFrom } from "../model/limits.ts";
-import { isDisabled, type LockedPackage } from "../model/lockfile.ts";
+import { isDisabled, type Lock, type LockedPackage } from "../model/lockfile.ts";
 import { parseManifest, refuseManifest } from "../model/manifest.ts";
 import { LOCK_FILE, MANIFEST_FILE, type Project } from "../model/project.ts";
 import { decodeToml } from "../model/toml.ts";
@@ -40,15 +40,7 @@ export async function listPackages(context: Context, project: Project): Promise<
   for (const warning of warnings) reporter.warn(warning);
 
   const store = openStore(context, project.root);
-  const demands = new Map<string, Requirements>();
-  for (const dependency of dependencies) addRequirement(demands, dependency);
-  let isComplete = true;
-  // Only a plugin can require anything: a manifest at its root makes a package one.
-  for (const locked of lock.packages.filter(({ kind }) => kind === "plugin")) {
-    const requirements = await requirementsAtHand(context, project, store, locked, dependencies);
-    isComplete &&= requirements !== undefined;
-    for (const requirement of requirements ?? []) addRequirement(demands, requirement);
-  }
+  const { demands, isComplete } = await demandsAtHand(context, project, store, lock, dependencies);
 
   const declared = new Set(dependencies.map(({ module }) => module));
   const behind = [
@@ -70,6 +62,26 @@ export async function listPackages(context: Context, project: Project): Promise<
     disabled: isDisabled(lock, locked),
     shadowedBy: shadowed.get(locked.module),
   }));
+}
+
+/** What the manifest and the cached packages require of each module. */
+export async function demandsAtHand(
+  context: Context,
+  project: Project,
+  store: Store,
+  lock: Lock,
+  dependencies: Requirement[],
+): Promise<{ demands: Map<string, Requirements>; isComplete: boolean }> {
+  const demands = new Map<string, Requirements>();
+  for (const dependency of dependencies) addRequirement(demands, dependency);
+  let isComplete = true;
+  // Only a plugin can require anything: a manifest at its root makes a package one.
+  for (const locked of lock.packages.filter(({ kind }) => kind === "plugin")) {
+    const requirements = await requirementsAtHand(context, project, store, locked, dependencies);
+    isComplete &&= requirements !== undefined;
+    for (const requirement of requirements ?? []) addRequirement(demands, requirement);
+  }
+  return { demands, isComplete };
 }
 
 /** `undefined` where the package's files are not at hand or not sound. A sync says why. */

@@ -23,6 +23,14 @@ export function updatePackages(
   typed: string[],
   options: UpdateOptions,
 ): Promise<string[]> {
+  return withProject(context, project, changeForUpdate(context, project, typed), (state) => {
+    reviewChanges(context, state, options.consent);
+    if (options.sync) stageProject(context, state, options);
+    return state.changes;
+  });
+}
+
+export function changeForUpdate(context: Context, project: Project, typed: string[]): ProjectChange {
   function findModule(text: string, manifest: Manifest, lock: Lock): string {
     try {
       return findDependency(context, project, manifest, text).module;
@@ -37,9 +45,5 @@ export function updatePackages(
 
   const move: ProjectChange["move"] =
     typed.length === 0 ? "all" : (manifest, lock) => typed.map((text) => findModule(text, manifest, lock));
-  return withProject(context, project, { move, relock: true }, (state) => {
-    reviewChanges(context, state, options.consent);
-    if (options.sync) stageProject(context, state, options);
-    return state.changes;
-  });
+  return { move, relock: true };
 }

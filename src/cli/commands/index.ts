@@ -6,6 +6,7 @@ import { registerInit } from "./init.ts";
 import { registerLaunchers } from "./launchers.ts";
 import { registerList } from "./list.ts";
 import { registerLock } from "./lock.ts";
+import { registerOutdated } from "./outdated.ts";
 import { registerRemove } from "./remove.ts";
 import { registerStatus } from "./status.ts";
 import { registerSync } from "./sync.ts";
@@ -17,6 +18,7 @@ export const COMMANDS: ((program: Command, action: Action) => void)[] = [
   registerInit,
   registerAdd,
   registerRemove,
+  registerOutdated,
   registerUpdate,
   registerLock,
   registerSync,

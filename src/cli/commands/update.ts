@@ -1,8 +1,21 @@
 import type { Command } from "commander";
+import { usageError } from "../../base/errors.ts";
+import { shellLine } from "../../base/shell.ts";
+import { previewUpdate } from "../../ops/preview-update.ts";
 import { findProject } from "../../ops/project.ts";
 import { updatePackages } from "../../ops/update.ts";
 import { examples } from "../help.ts";
 import type { Action } from "../session.ts";
+import { formatPreview } from "../update-preview.ts";
+
+interface Flags {
+  sync: boolean;
+  yes?: boolean;
+  dryRun?: boolean;
+  full?: boolean;
+}
+
+const ALL_NEWEST = "each is the newest that its requirements allow";
 
 export function registerUpdate(program: Command, action: Action): void {
   program
@@ -11,17 +24,33 @@ export function registerUpdate(program: Command, action: Action): void {
     .argument("[package...]", "as given to `add`, or as `list` shows it; all packages if none is named")
     .option("-y, --yes", "approve what the new versions run")
     .option("--no-sync", "lock, but stage nothing")
-    .addHelpText("after", examples("agentpack update", "agentpack update anthropics/skills/skills/pdf"))
+    .option("--dry-run", "show how the content would change, and write no project file")
+    .option("--full", "with --dry-run, cut no diff short")
+    .addHelpText(
+      "after",
+      examples("agentpack update --dry-run", "agentpack update", "agentpack update anthropics/skills/skills/pdf"),
+    )
     .action(
       action(
-        async ({ context, options, consent }, specs: string[], { sync, yes }: { sync: boolean; yes?: boolean }) => {
-          const changes = await updatePackages(context, findProject(context, options), specs, {
-            sync,
-            consent: consent(yes),
-            mode: options.mode,
-          });
-          if (changes.length === 0)
-            context.reporter.info("No pin moved: each is the newest that its requirements allow");
+        async ({ context, options, consent, print }, specs: string[], { sync, yes, dryRun, full = false }: Flags) => {
+          if (full && !dryRun) throw usageError("--full needs --dry-run", "Run `agentpack update --dry-run --full`");
+          const project = findProject(context, options);
+          if (!dryRun) {
+            const changes = await updatePackages(context, project, specs, {
+              sync,
+              consent: consent(yes),
+              mode: options.mode,
+            });
+            if (changes.length === 0) context.reporter.info(`No pin moved: ${ALL_NEWEST}`);
+            return;
+          }
+          const preview = await previewUpdate(context, project, specs);
+          if (preview.packages.length + preview.servers.length === 0) {
+            context.reporter.info(`No pin would move: ${ALL_NEWEST}`);
+            return;
+          }
+          print((await formatPreview(preview, full)).join("\n"));
+          context.reporter.info(`\nNothing was changed\nNext: ${shellLine(["agentpack", "update", ...specs])}`);
         },
       ),
     );

@@ -1,0 +1,92 @@
+import type { Command } from "commander";
+import { AgentpackError } from "../../base/errors.ts";
+import { groupBy, unique } from "../../base/values.ts";
+import type { Reporter } from "../../model/context.ts";
+import { type Freshness, findOutdated, type Outdated } from "../../ops/outdated.ts";
+import { findProject } from "../../ops/project.ts";
+import type { Revision } from "../../resolve/refs.ts";
+import { visible } from "../../trust/changes/patch.ts";
+import { examples } from "../help.ts";
+import type { Action, Session } from "../session.ts";
+import { formatTable } from "../table.ts";
+
+const BEHIND = 1;
+const UNKNOWN = 2;
+const STATUS_WORDS = {
+  current: "up to date",
+  held: "held back",
+  behind: "behind",
+  unknown: "could not check",
+  skipped: "not compared",
+};
+
+export function registerOutdated(program: Command, action: Action): void {
+  program
+    .command("outdated")
+    .description("show which packages and MCP servers have newer versions")
+    .option("--json", "print JSON")
+    .addHelpText("after", "\nExits 1 if `update` would move a pin, and 2 if something could not be checked.")
+    .addHelpText("after", examples("agentpack outdated", "agentpack outdated --json"))
+    .action(
+      action(async (session, flags: { json?: boolean }) => {
+        const { packages, servers } = await check(session);
+        if (flags.json) session.printJson({ packages: packages.map(toJson), servers: servers.map(toJson) });
+        else session.print(...formatOutdated({ packages, servers }));
+        return conclude(session.context.reporter, [...packages, ...servers]);
+      }),
+    );
+}
+
+/** Exit 1 means "behind" here, so a failure must not use it. */
+async function check({ context, options }: Session): Promise<Outdated> {
+  try {
+    return await findOutdated(context, findProject(context, options));
+  } catch (error) {
+    if (!(error instanceof AgentpackError)) throw error;
+    const { code, message, hint, details } = error;
+    throw new AgentpackError(code, message, { hint, details, exitCode: UNKNOWN, cause: error });
+  }
+}
+
+function formatOutdated({ packages, servers }: Outdated): string[] {
+  const rows = [
+    ...packages.map((row) => toRow(row, describeRevision)),
+    ...servers.map((row) => toRow({ ...row, name: `server ${row.name}` }, String)),
+  ];
+  return rows.length > 0 ? formatTable([["name", "locked", "allowed", "newest", "status"], ...rows]) : [];
+}
+
+function toRow<Version>(row: Freshness<Version>, describe: (version: Version) => string): string[] {
+  const { name, locked, allowed, newest, status, reason } = row;
+  const versions = [locked, allowed, newest].map((version) => (version ? describe(version) : "-"));
+  const why = reason && status !== "unknown" ? `: ${reason}` : "";
+  return [name, ...versions, STATUS_WORDS[status] + why].map(visible);
+}
+
+function describeRevision({ ref, commit }: Revision): string {
+  return commit.slice(0, 7) + (ref === "HEAD" || commit.startsWith(ref) ? "" : ` (${ref})`);
+}
+
+function toJson({ name, status, locked, allowed, newest, reason }: Freshness<unknown>) {
+  return {
+    name,
+    status,
+    locked: locked ?? null,
+    allowed: allowed ?? null,
+    newest: newest ?? null,
+    reason: reason ?? null,
+  };
+}
+
+function conclude(reporter: Reporter, rows: Freshness<unknown>[]): number {
+  const having = (status: string) => rows.filter((row) => row.status === status);
+  for (const [reason, failed] of groupBy(having("unknown"), (row) => row.reason)) {
+    const hints = unique(failed.flatMap(({ hint }) => (hint ? `\nhint: ${hint}` : [])));
+    reporter.warn(`could not check ${failed.map(({ name }) => name).join(", ")}: ${reason}${hints.join("")}`);
+  }
+  if (rows.length === 0) reporter.info("Nothing is locked\nNext: agentpack add <package>");
+  if (having("held").length > 0) reporter.info("To take what is held back, change what is required of it");
+  if (having("behind").length > 0) reporter.info("Next: agentpack update --dry-run");
+  if (having("unknown").length > 0) return UNKNOWN;
+  return having("behind").length > 0 ? BEHIND : 0;
+}

@@ -1,0 +1,156 @@
+import gt from "semver/functions/gt.js";
+import { AgentpackError } from "../base/errors.ts";
+import { unique } from "../base/values.ts";
+import { lookUp } from "../mcp/lock/registry.ts";
+import type { Context } from "../model/context.ts";
+import type { LockedPackage } from "../model/lockfile.ts";
+import type { LockedServer } from "../model/lockfile-schema.ts";
+import { parseManifest, refuseManifest } from "../model/manifest.ts";
+import type { Project } from "../model/project.ts";
+import { findRecord } from "../model/server-record.ts";
+import { decodeToml } from "../model/toml.ts";
+import { newestAllowed, newestByRef, newestOfAll } from "../resolve/newest.ts";
+import { isEntryFor, pinAsLocked, revisionOf, sourceOf } from "../resolve/pin.ts";
+import { canBeOutranked, isAnswer, rank } from "../resolve/rank.ts";
+import type { Revision } from "../resolve/refs.ts";
+import type { Requirements } from "../resolve/requirements.ts";
+import { openStore, type Store } from "../store/store.ts";
+import { demandsAtHand } from "./list.ts";
+import { readLock, readProjectFiles } from "./project-files.ts";
+
+export interface Freshness<Version> {
+  name: string;
+  /** `update` would move what is `behind`. For what is `held`, something newer exists that its requirements forbid. */
+  status: "current" | "held" | "behind" | "unknown" | "skipped";
+  locked?: Version;
+  allowed?: Version;
+  newest?: Version;
+  reason?: string;
+  hint?: string;
+}
+
+export interface Outdated {
+  packages: Freshness<Revision>[];
+  servers: Freshness<string>[];
+}
+
+type Finding<Version> = Omit<Freshness<Version>, "name" | "locked">;
+
+const NOT_LOCKED = "not in the lock";
+
+/** Asks every host at once, and takes no remembered answer. It downloads nothing and writes no project file. */
+export async function findOutdated(context: Context, project: Project): Promise<Outdated> {
+  const files = readProjectFiles(project);
+  const manifest = parseManifest(decodeToml(files.manifest.bytes ?? Buffer.of(), refuseManifest).text);
+  const lock = readLock(files.lock);
+  for (const warning of manifest.warnings) context.reporter.warn(warning);
+  const store = openStore(context, project.root);
+  const { demands, isComplete } = await demandsAtHand(context, project, store, lock, manifest.dependencies);
+
+  const modules = unique([...lock.packages.map(({ module }) => module), ...demands.keys()]);
+  const packageChecks = modules.map((module) => {
+    const locked = lock.packages.find((entry) => entry.module === module);
+    const known = demands.get(module);
+    const requirements = known && locked && !isComplete && seemsOverruled(known, locked) ? undefined : known;
+    return attempt(module, locked && revisionOf(locked), () => checkPackage(context, store, locked, requirements));
+  });
+  const serverChecks = lock.servers.map((record) =>
+    attempt(record.name, record.version, () => checkServer(context, record)),
+  );
+  const unrecorded = [...manifest.servers]
+    .filter(([name, { definition, disabled }]) => !disabled && !findRecord(lock.servers, name, definition))
+    .map(([name]): Freshness<string> => ({ name, status: "behind", reason: NOT_LOCKED }));
+
+  const [packages, recorded] = await context.reporter.progress("Checking for newer versions", () =>
+    Promise.all([Promise.all(packageChecks), Promise.all(serverChecks)]),
+  );
+  const servers = new Map([...recorded, ...unrecorded].map((server) => [server.name, server]));
+  return { packages, servers: [...servers.values()] };
+}
+
+/** A pin that does not fit what is known may answer a stronger requirement, of a package that is not in the cache. */
+function seemsOverruled(requirements: Requirements, locked: LockedPackage): boolean {
+  const [first] = requirements;
+  if (first.source.type === "path" || !isEntryFor(first, locked)) return false;
+  const ranking = rank(requirements);
+  return canBeOutranked(ranking) && !isAnswer(ranking, revisionOf(locked));
+}
+
+async function attempt<Version>(
+  name: string,
+  locked: Version | undefined,
+  check: () => Promise<Finding<Version>>,
+): Promise<Freshness<Version>> {
+  try {
+    return { name, locked, ...(await check()) };
+  } catch (error) {
+    if (!(error instanceof AgentpackError)) throw error;
+    return { name, locked, status: "unknown", reason: error.message, hint: error.hint };
+  }
+}
+
+async function checkPackage(
+  { home }: Context,
+  store: Store,
+  locked: LockedPackage | undefined,
+  requirements: Requirements | undefined,
+): Promise<Finding<Revision>> {
+  const entry = requirements
+    ? { ...requirements[0], source: sourceOf(requirements[0]) }
+    : locked && pinAsLocked(home, locked);
+  if (!entry) throw new Error("A package is either locked or required");
+  const { module, source } = entry;
+  const pinned = locked && (!requirements || isEntryFor(requirements[0], locked)) ? locked : undefined;
+  const absent = { status: "behind", reason: locked ? "locked from another source" : NOT_LOCKED } as const;
+
+  if (source.type === "path") {
+    const { commit, tree } = await store.snapshot(module, source, pinned);
+    const now = { ref: "HEAD", commit };
+    if (!pinned) return { ...absent, allowed: now, newest: now };
+    const isSame = commit === pinned.commit && tree.contentHash === (pinned.contentHash ?? tree.contentHash);
+    return {
+      allowed: now,
+      newest: now,
+      ...(isSame ? { status: "current" } : { status: "behind", reason: "its folder changed" }),
+    };
+  }
+
+  const refs = await store.refs(source, { fresh: true });
+  const revision = pinned && revisionOf(pinned);
+  const allowed = requirements
+    ? await newestAllowed(store, home, refs, requirements, revision)
+    : revision && newestByRef(refs, revision);
+  const newest = allowed && newestOfAll(refs, allowed);
+  if (!revision) return { ...absent, allowed, newest };
+  return { allowed, newest, status: statusOf(revision.commit, allowed?.commit, newest?.commit) };
+}
+
+async function checkServer(context: Context, record: LockedServer): Promise<Finding<string>> {
+  const { launcher, package: name, requested = "", version, integrity, registry, reason } = record;
+  if (launcher !== "npm" || !name || !version) {
+    return { status: "skipped", reason: reason ?? "only versions from npm are compared" };
+  }
+  const spec = requested.slice(name.length + 1) || "latest";
+  const ask = (wanted: string) => lookUp(context, name, wanted, registry ? { npm_config_registry: registry } : {});
+  const latest = ask("latest");
+  const [allowed, newest] = await Promise.all([spec === "latest" ? latest : ask(spec), latest]);
+  const algorithmOf = (digest: string) => digest.split("-")[0];
+  if (
+    allowed.version === version &&
+    integrity &&
+    algorithmOf(integrity) === algorithmOf(allowed.integrity) &&
+    integrity !== allowed.integrity
+  ) {
+    throw new AgentpackError("INTEGRITY_MISMATCH", `the registry now serves other code as ${name}@${version}`, {
+      hint: "Ask the package's author why, before you lock another version",
+    });
+  }
+  // A dist-tag such as `next` runs ahead of `latest`.
+  const highest = gt(newest.version, allowed.version) ? newest.version : allowed.version;
+  return { allowed: allowed.version, newest: highest, status: statusOf(version, allowed.version, highest) };
+}
+
+function statusOf(locked: string, allowed: string | undefined, newest: string | undefined) {
+  if (locked !== allowed) return "behind";
+  return locked === newest ? "current" : "held";
+}

@@ -1,0 +1,69 @@
+import { AgentpackError } from "../base/errors.ts";
+import { unique } from "../base/values.ts";
+import type { Context } from "../model/context.ts";
+import { limitsFrom } from "../model/limits.ts";
+import type { LockedPackage } from "../model/lockfile.ts";
+import type { Project } from "../model/project.ts";
+import type { Tree } from "../model/tree.ts";
+import { readPackage } from "../packages/read.ts";
+import { isRemote, pinAsLocked } from "../resolve/pin.ts";
+import { describeChanges } from "../resolve/resolve.ts";
+import { verifyCached } from "../store/cache.ts";
+import { openStore, type Store } from "../store/store.ts";
+import { type ContentChange, compareVersions, type Version } from "../trust/changes/package.ts";
+import { compareServers, type ServerChange } from "../trust/changes/servers.ts";
+import { withProject } from "./project.ts";
+import { changeForUpdate } from "./update.ts";
+
+export interface UpdatePreview {
+  packages: PackageChange[];
+  servers: ServerChange[];
+}
+
+export interface PackageChange extends ContentChange {
+  module: string;
+  before?: LockedPackage;
+  after?: LockedPackage;
+  /** Why the locked files are not to be had, so that all of the package shows as new. */
+  problem?: string;
+}
+
+/** What `update` would change. It fills the cache, but writes no project file and approves nothing. */
+export function previewUpdate(context: Context, project: Project, typed: string[]): Promise<UpdatePreview> {
+  const store = openStore(context, project.root);
+  const read = (module: string, tree: Tree | undefined): Version | undefined =>
+    tree && { tree, content: readPackage(tree, module, limitsFrom(context.env)) };
+
+  return withProject(context, project, { ...changeForUpdate(context, project, typed), write: false }, async (state) => {
+    const { lock, previous } = state;
+    const packages: PackageChange[] = [];
+    for (const module of unique([...lock.packages, ...previous.packages].map(({ module }) => module))) {
+      const [before, after] = [previous, lock].map((one) => one.packages.find((locked) => locked.module === module));
+      if (before && after && describeChanges([before], [after]).length === 0) continue;
+      const staged = state.packages.find((resolved) => resolved.module === module)?.tree;
+      const now = staged ?? (after && (await treeOf(context, store, after)));
+      let old: Tree | undefined;
+      let problem: string | undefined;
+      try {
+        old = before && (await treeOf(context, store, before));
+      } catch (error) {
+        // A commit that a forced push took away must not stand in the way of seeing the new one.
+        if (!(error instanceof AgentpackError)) throw error;
+        problem = error.message;
+      }
+      packages.push({ module, before, after, problem, ...compareVersions(read(module, old), read(module, now)) });
+    }
+    return { packages, servers: compareServers(previous.servers, lock.servers) };
+  });
+}
+
+async function treeOf(context: Context, store: Store, locked: LockedPackage): Promise<Tree | undefined> {
+  const { contentHash } = locked;
+  const pin = pinAsLocked(context.home, locked);
+  if (isRemote(pin)) return (await store.trees([{ ...pin, contentHash }]))[0]?.tree;
+  const cached = contentHash && verifyCached(context, contentHash, locked, false);
+  if (cached) return cached;
+  const { tree, commit } = await store.snapshot(locked.module, pin.source, locked);
+  if (commit === locked.commit) return tree;
+  throw new AgentpackError("NOT_CACHED", "the cache has no copy of the folder as it was locked");
+}
