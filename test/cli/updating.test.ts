@@ -118,7 +118,7 @@ test("a dry run shows what runs first, and neither writes nor approves", async (
       github.com/acme/kit
         - subagent reviewer may use: Read
         + subagent reviewer may use: Read, Bash
-        ~ file lib/check.py, used by hook Stop
+        ~ 1 file that running code names or imports: lib/check.py
 
     Hidden characters in new text
       github.com/acme/kit

@@ -1,8 +1,10 @@
 // What a reviewer wants to know of two versions of a package.
 import { isDeepStrictEqual } from "node:util";
+import { plural } from "../../base/text.ts";
 import { groupBy, unique } from "../../base/values.ts";
 import type { Document, Item, PackageContent } from "../../model/items.ts";
 import type { Tree } from "../../model/tree.ts";
+import { listSome } from "../../packages/reading.ts";
 import { describeServer, powersOf } from "../powers.ts";
 import { compareFiles, type FileChange } from "./files.ts";
 import { findScripts } from "./scripts.ts";
@@ -30,16 +32,21 @@ type Prose = Extract<Item, Document>;
 
 export function compareVersions(before: Version | undefined, after: Version | undefined): ContentChange {
   const files = compareFiles(before?.tree, after?.tree);
-  const scripts = after ? findScripts(after.tree, after.content) : new Map<string, string>();
-  const scriptChanges = files.flatMap(({ path, before }): Difference[] =>
-    scripts.has(path) ? [{ sign: before ? "~" : "+", text: `file ${path}, used by ${scripts.get(path)}` }] : [],
-  );
+  const scripts = after && findScripts(after.tree, after.content);
   const powers = comparePowers(before, after);
-  const pressing = new Set([...scripts.keys(), ...powers.map(({ path }) => path)]);
+  const byPath = new Map(files.map((file) => [file.path, file]));
+  const changed = (paths: string[] = []) => paths.flatMap((path) => byPath.get(path) ?? []);
+  const code = changed(scripts?.reached);
+  const started = code.flatMap(({ path, before }): Difference[] => {
+    const by = scripts?.started.get(path);
+    return by ? [{ sign: before ? "~" : "+", text: `file ${path}, run by ${by.join(", ")}` }] : [];
+  });
+  const indirect = code.flatMap(({ path }) => (scripts?.started.has(path) ? [] : path));
+  const rest = `${plural(indirect.length, "file")} that running code names or imports: ${listSome(indirect)}`;
   return {
-    powers: [...powers, ...scriptChanges],
+    powers: [...powers, ...started, ...(indirect.length > 0 ? [{ sign: "~" as const, text: rest }] : [])],
     items: compareItems(before, after, files),
-    files: files.sort((a, b) => Number(pressing.has(b.path)) - Number(pressing.has(a.path))),
+    files: unique([...changed(powers.map(({ path }) => path)), ...code, ...files]),
   };
 }
 
@@ -107,7 +114,7 @@ function compareItems(before: Version | undefined, after: Version | undefined, f
   return unique([...now.keys(), ...old.keys()]).flatMap((label): Difference[] => {
     const [was, is] = [old.get(label), now.get(label)];
     if (!is) return [{ sign: "-", text: label }];
-    if (!was) return [{ sign: "+", text: `${label}: ${is.description}` }];
+    if (!was) return [{ sign: "+", text: `${label}: ${is.description.replace(/[ \n]+/g, " ")}` }];
     const folder = is.kind === "skill" ? is.dir && `${is.dir}/` : undefined;
     const others = touched.filter((path) => folder !== undefined && path.startsWith(folder) && path !== is.path);
     const parts = [

@@ -1,6 +1,6 @@
 // Which files of a package its hooks and servers run. It goes by the names in their text, so it is a guess.
 import { posix } from "node:path";
-import { groupBy } from "../../base/values.ts";
+import { groupBy, unique } from "../../base/values.ts";
 import type { Item, PackageContent } from "../../model/items.ts";
 import type { Tree, TreeEntry } from "../../model/tree.ts";
 import { powersOf } from "../powers.ts";
@@ -8,49 +8,60 @@ import { textOf } from "./files.ts";
 
 const PROSE = /\.(mdc?|rst)$/i;
 const MODULE = /\.([cm]?[jt]sx?|py|rb)$/;
-const IMPORT_LINE = /^.*\b(import|require|require_relative|from)\b.*$/gm;
+const PATH = /[\p{L}\p{N}_.@+/-]+/gu;
+/** A module named without its extension. */
+const IMPORTED = /[\w-]+(?![\w/-]|\.[cm]?[jt]s)/g;
+const IMPORT_LINE = /^[ \t]*(import|from) .*|\b(import|require|require_relative|from)[ (]*["'][^"'\n]+/gm;
 /** As in `bun run --cwd ${PLUGIN_ROOT} start`, where these files say what runs. */
 const WHOLE_PACKAGE = /PLUGIN_ROOT\}?\/?(?![\w/}.])/;
 const PROJECT_FILE = /^(package(-lock)?\.json|bun\.lockb?|pyproject\.toml|uv\.lock|requirements\.txt)$/;
 
-/** For each such file, the first thing that leads to it, such as `hook Stop`. */
-export function findScripts(tree: Tree, { items, extensions = [] }: PackageContent): Map<string, string> {
+export interface Scripts {
+  /** For each file that a command names, what names it, such as `hook Stop`. */
+  started: Map<string, string[]>;
+  /** Those, then all that they name or import, nearest first. */
+  reached: string[];
+}
+
+export function findScripts(tree: Tree, { items, extensions = [] }: PackageContent): Scripts {
   const candidates = tree.entries.filter(({ path }) => !PROSE.test(path));
   const byName = groupBy(candidates, ({ path }) => posix.basename(path));
   const byStem = groupBy(
     candidates.filter(({ path }) => MODULE.test(path)),
     ({ path }) => stemOf(path),
   );
-  const namedIn = (text: string) =>
-    (text.match(/[\p{L}\p{N}_.@+-]+/gu) ?? []).flatMap((word) => byName.get(word) ?? []);
-  const importedIn = (text: string) =>
-    (
-      text
-        .match(IMPORT_LINE)
-        ?.join("\n")
-        .match(/[\w-]+/g) ?? []
-    ).flatMap((word) => byStem.get(word) ?? []);
-
-  const reached = new Map<TreeEntry, string>();
-  function reach(entries: TreeEntry[], by: string): void {
-    for (const entry of entries) if (!reached.has(entry)) reached.set(entry, by);
-  }
+  const mentionedIn = (text: string) => [
+    ...unique(text.match(PATH) ?? []).flatMap((word) => likeliest(byName.get(posix.basename(word)) ?? [], word)),
+    ...unique(text.match(IMPORT_LINE)?.join("\n").match(IMPORTED) ?? []).flatMap((word) => byStem.get(word) ?? []),
+  ];
 
   const starts = [
     ...items.map((item) => ({ by: `${item.kind === "mcp" ? "server" : item.kind} ${item.name}`, text: wordsOf(item) })),
     ...extensions.map(({ agent, path }) => ({ by: `the extension for ${agent}`, text: path })),
   ].filter(({ text }) => text);
+  const started = new Map<string, string[]>();
+  const reached = new Set<TreeEntry>();
   for (const { by, text } of starts) {
-    const isStarted = ({ path }: TreeEntry) =>
+    const isImplied = ({ path }: TreeEntry) =>
       (path.includes(" ") && text.includes(path)) || (PROJECT_FILE.test(path) && WHOLE_PACKAGE.test(text));
-    reach([...namedIn(text), ...importedIn(text), ...candidates.filter(isStarted)], by);
+    for (const entry of [...mentionedIn(text), ...candidates.filter(isImplied)]) {
+      started.set(entry.path, unique([...(started.get(entry.path) ?? []), by]));
+      reached.add(entry);
+    }
   }
   // The loop also visits what it adds.
-  for (const [entry, by] of reached) {
-    const text = textOf(tree, entry) ?? "";
-    reach([...namedIn(text), ...importedIn(text)], by);
+  for (const entry of reached) {
+    for (const next of mentionedIn(textOf(tree, entry) ?? "")) reached.add(next);
   }
-  return new Map([...reached].map(([{ path }, by]) => [path, by]));
+  return { started, reached: [...reached].map(({ path }) => path) };
+}
+
+/** Of files with one name, those whose folders fit what was written. If none does, it may be any. */
+function likeliest(namesakes: TreeEntry[], written: string): TreeEntry[] {
+  const tail = `/${written.replace(/^(\.*\/)+/, "")}`;
+  const whole = written.startsWith("/") ? namesakes.filter(({ path }) => `/${path}` === written) : [];
+  const partial = namesakes.filter(({ path }) => `/${path}`.endsWith(tail));
+  return [whole, partial].find((found) => found.length > 0) ?? namesakes;
 }
 
 function wordsOf(item: Item): string {
