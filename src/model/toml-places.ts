@@ -16,6 +16,11 @@ const TOKEN = /"""(?:\\.|[^\\])*?"{3,5}|'''.*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*'|#
 
 /** `line 3, column 1` of the key, or of the nearest table above a key that is missing. */
 export function placeOfKey(text: string, path: KeyPath): string | undefined {
+  const position = positionOfKey(text, path);
+  return position && `line ${position.line}, column ${position.column}`;
+}
+
+export function positionOfKey(text: string, path: KeyPath): { line: number; column: number } | undefined {
   const names = path.filter((part) => typeof part === "string");
   let best: { statement: Statement; depth: number } | undefined;
   for (const statement of statementsOf(text)) {
@@ -24,7 +29,7 @@ export function placeOfKey(text: string, path: KeyPath): string | undefined {
   }
   if (!best) return undefined;
   const lines = text.slice(0, offsetOf(best.statement, names.slice(0, best.depth))).split("\n");
-  return `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
+  return { line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
 }
 
 /** The keys of a top-level table in file order, which an object loses for keys such as `2024`. */

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { Action } from "../session.ts";
 import { registerAdd } from "./add.ts";
+import { registerAudit } from "./audit.ts";
 import { registerGc } from "./gc.ts";
 import { registerInit } from "./init.ts";
 import { registerLaunchers } from "./launchers.ts";
@@ -8,6 +9,7 @@ import { registerList } from "./list.ts";
 import { registerLock } from "./lock.ts";
 import { registerOutdated } from "./outdated.ts";
 import { registerRemove } from "./remove.ts";
+import { registerSbom } from "./sbom.ts";
 import { registerStatus } from "./status.ts";
 import { registerSync } from "./sync.ts";
 import { registerTrust } from "./trust.ts";
@@ -25,6 +27,8 @@ export const COMMANDS: ((program: Command, action: Action) => void)[] = [
   registerList,
   registerStatus,
   registerTrust,
+  registerAudit,
+  registerSbom,
   registerGc,
   registerLaunchers,
 ];

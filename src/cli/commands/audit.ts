@@ -1,0 +1,60 @@
+import { type Command, Option } from "commander";
+import { plural } from "../../base/text.ts";
+import { auditProject } from "../../ops/audit.ts";
+import { findProject } from "../../ops/project.ts";
+import type { Finding } from "../../trust/audit/findings.ts";
+import { toSarif } from "../../trust/audit/sarif.ts";
+import { revealHidden } from "../../trust/audit/unicode.ts";
+import { examples } from "../help.ts";
+import type { Action, Session } from "../session.ts";
+
+interface Flags {
+  json?: boolean;
+  sarif?: boolean;
+  strict?: boolean;
+}
+
+export function registerAudit(program: Command, action: Action): void {
+  program
+    .command("audit")
+    .description("look for hidden text, unpinned code and inline secrets, offline")
+    .addOption(new Option("--json", "print JSON").conflicts("sarif"))
+    .option("--sarif", "print SARIF 2.1.0")
+    .option("--strict", "fail on warnings too")
+    .addHelpText("after", examples("agentpack audit", "agentpack audit --strict --sarif > audit.sarif"))
+    .action(action(runAudit));
+}
+
+async function runAudit({ context, options, print, printJson }: Session, flags: Flags): Promise<number> {
+  const project = findProject(context, options);
+  const findings = await auditProject(context, project);
+  const errors = findings.filter(({ severity }) => severity === "error").length;
+  const warnings = findings.length - errors;
+  if (flags.sarif) printJson(toSarif(findings, project.root, context.program.version));
+  else if (flags.json) printJson({ findings: findings.map(toJson), errors, warnings });
+  else {
+    print(...findings.flatMap(toLines));
+    context.reporter.info(
+      findings.length > 0 ? `${plural(errors, "error")}, ${plural(warnings, "warning")}` : "No findings",
+    );
+  }
+  return errors > 0 || (flags.strict && warnings > 0) ? 1 : 0;
+}
+
+function toLines({ file, line, column, severity, code, message, remedy }: Finding): string[] {
+  const heading = `${revealHidden(file)}:${line}${column ? `:${column}` : ""}: ${severity} ${code}: ${message}`;
+  return [heading.replaceAll("\n", "\\n"), `  ${remedy}`];
+}
+
+function toJson({ code, severity, package: module, file, line, column, message, remedy }: Finding) {
+  return {
+    code,
+    severity,
+    package: module ?? null,
+    file: revealHidden(file),
+    line,
+    column: column ?? null,
+    message,
+    remedy,
+  };
+}

@@ -1,0 +1,17 @@
+import type { Command } from "commander";
+import { findProject } from "../../ops/project.ts";
+import { projectSbom } from "../../ops/sbom.ts";
+import { examples } from "../help.ts";
+import type { Action } from "../session.ts";
+
+export function registerSbom(program: Command, action: Action): void {
+  program
+    .command("sbom")
+    .description("print the locked packages and npm trees as CycloneDX JSON")
+    .addHelpText("after", examples("agentpack sbom > sbom.cdx.json"))
+    .action(
+      action(async ({ context, options, printJson }) => {
+        printJson(await projectSbom(context, findProject(context, options)));
+      }),
+    );
+}

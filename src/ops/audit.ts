@@ -1,0 +1,34 @@
+import { resolve } from "node:path";
+import { decodeText } from "../base/text.ts";
+import type { Context } from "../model/context.ts";
+import type { Project } from "../model/project.ts";
+import { OVERLAY } from "../model/selectors.ts";
+import { type ReadPackage, readPackages } from "../stage/inventory.ts";
+import { audit } from "../trust/audit/audit.ts";
+import type { Finding } from "../trust/audit/findings.ts";
+import { type ProjectState, withProject } from "./project.ts";
+import { readProjectFiles } from "./project-files.ts";
+import { sourcesOf } from "./sync.ts";
+
+/** Covers every mode. It needs no network, writes no project file and runs nothing. */
+export function auditProject(context: Context, project: Project): Promise<Finding[]> {
+  return withProject(context, project, { write: false, offline: true }, (state) => {
+    const files = readProjectFiles(project);
+    const sources = sourcesOf(context, state);
+    for (const warning of sources.overlay.warnings) context.reporter.warn(warning);
+    return audit({
+      root: project.root,
+      manifest: state.manifest,
+      manifestText: decodeText(files.manifest.bytes ?? Buffer.of()),
+      lock: state.previous,
+      lockText: decodeText(files.lock.bytes ?? Buffer.of()),
+      packages: readPackages(context, sources).map((read) => ({ ...read, folder: folderOf(state, read) })),
+    });
+  });
+}
+
+function folderOf({ project, manifest }: ProjectState, { module, source }: ReadPackage): string | undefined {
+  if (module === OVERLAY) return source.dir;
+  const declared = manifest.dependencies.find((dependency) => dependency.module === module)?.source;
+  return declared?.type === "path" ? resolve(project.root, declared.dir) : undefined;
+}

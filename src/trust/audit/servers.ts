@@ -1,0 +1,42 @@
+import type { ServerDefinition } from "../../model/items.ts";
+import type { Lock } from "../../model/lockfile.ts";
+import { LOCK_FILE } from "../../model/project.ts";
+import { type InlineSecret, inlineSecrets } from "../../model/secrets.ts";
+import { findRecord } from "../../model/server-record.ts";
+import type { Observation, Place } from "./findings.ts";
+
+export interface DefinedServer {
+  name: string;
+  definition: ServerDefinition;
+  /** Whether the project itself defines it. A package's credential is its author's to publish. */
+  isOwn: boolean;
+  /** The place of the server, or of a key within it. */
+  locate(...keys: string[]): Place;
+}
+
+export function checkSecrets({ name, definition, isOwn, locate }: DefinedServer): Observation[] {
+  return inlineSecrets(definition).map((secret) => ({
+    code: "INLINE_SECRET",
+    severity: isOwn ? "error" : "warning",
+    message: `server ${name} has a credential in its ${secret.field} (${secret.name})`,
+    ...locate(...keysOf(secret)),
+  }));
+}
+
+export function checkPin({ name, definition, locate }: DefinedServer, lock: Lock): Observation[] {
+  if (definition.transport !== "stdio") return [];
+  const record = findRecord(lock.servers, name, definition);
+  if (!record) {
+    return [{ code: "UNLOCKED_SERVER", message: `server ${name} has no record in ${LOCK_FILE}`, ...locate() }];
+  }
+  if (record.status === "unpinned") {
+    const message = `server ${name} is not pinned${record.reason ? `: ${record.reason}` : ""}`;
+    return [{ code: "UNPINNED_SERVER", message, ...locate() }];
+  }
+  if (record.launcher !== "npm" || record.tree?.length) return [];
+  return [{ code: "UNLOCKED_DEPENDENCIES", message: `the dependencies of server ${name} are not locked`, ...locate() }];
+}
+
+function keysOf({ field, name }: InlineSecret): string[] {
+  return field === "env" || field === "headers" ? [field, name] : [field];
+}
