@@ -25,8 +25,9 @@ const FILE_PATH = /^((\.\.?|~|[a-z]:)[\\/]|\/(etc|home|opt|run|tmp|Users|var)\/|
 const KNOWN_TOKEN =
   /\b(?:gh[pousr]_[A-Za-z\d]{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}|npm_[A-Za-z\d]{30,}|(?<!-)sk-(?=[\w-]{0,80}\d)[\w-]{24,}|[sr]k_(?:live|test)_\w{16,}|xox[abeprs]-[\w-]{10,}|A[KS]IA[A-Z\d]{16}\b|AIza[\w-]{35}|(?<!-)eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]+)|-----BEGIN [A-Z ]*PRIVATE KEY-----[\w\s+/=\\]*/g;
 const URL_LOGIN = /(?<=:\/\/)((?:\$\{[^}]*\}|[^\s/:@$])*)(?::([^\s/]*))?(?=@)/g;
+const TOKEN_AS_USER = /^(?=.*\d)[\w-]{20,}$/;
 /** A URL's parameter, a part of a connection string, or an assignment or flag in a shell line. */
-const ASSIGNMENT = /(?<![\w.-])([\w.-]+)=(["']?)((?:\$\{[^}]*\}|[^\s&;#"'`|<>()?$])+)/g;
+const ASSIGNMENT = /(?<![\w.-])([\w.-]+)=(["']?)((?:\$\{[^}]*\}|(?!\$\()[^\s&;#"'`|<>()?])+)/g;
 const SCHEME_IN_TEXT = /(?<=\b(?:Bearer|Basic) )[\w.~+/=-]{8,}/g;
 
 export function inlineSecrets(definition: ServerDefinition): InlineSecret[] {
@@ -90,9 +91,10 @@ function maskText(text: string, found: Found): string {
     return HIDDEN;
   };
   return text
-    .replace(URL_LOGIN, (whole, user: string, password?: string) =>
-      password && isLiteral(password) ? `${user}:${hide()}` : whole,
-    )
+    .replace(URL_LOGIN, (whole, user: string, password?: string) => {
+      if (password) return isLiteral(password) ? `${user}:${hide()}` : whole;
+      return TOKEN_AS_USER.test(user) ? hide() : whole;
+    })
     .replace(ASSIGNMENT, (whole, name: string, quote: string, value: string) =>
       isSecret(name, value) ? `${name}=${quote}${hide(name)}` : whole,
     )

@@ -53,6 +53,7 @@ command = "new"
 [dependencies]${project.read("agentpack.toml").split("[dependencies]")[1]}`,
   });
   lockServers(project, [
+    record("addon", "npx", ["addon"], { install_scripts: true }),
     record("db", "npx", ["db"], { package: "db", version: "1.0.0" }),
     record("py", "uvx", ["py"], {
       launcher: "pypi",
@@ -86,6 +87,7 @@ command = "new"
     "warning DOWNLOAD_AND_RUN github.com/acme/kit/go.sh:3",
     "warning DIRECTION_OVERRIDE github.com/acme/kit/tests/fixture.js:1",
     `warning MISSING_LICENSE pack.lock:${lockLine}`,
+    `warning INSTALL_SCRIPTS pack.lock:${lock.split("\n").indexOf("name = 'addon'") + 1}`,
   ]);
   expect(results[0].stdout).toContain(
     `agentpack.toml:6: error INLINE_SECRET: ${findings[2].message}\n  ${findings[2].remedy}`,

@@ -22,6 +22,8 @@ test.each([
   ["headers", "X-Api-Key", remote({ headers: { "X-Api-Key": VALUE } })],
   ["oauth", "clientSecret", remote({ oauth: { clientId: "shop", clientSecret: VALUE } })],
   ["url", "apiKey", remote({ url: `https://mcp.example/?team=\${TEAM}&apiKey=${VALUE}` })],
+  ["url", "url", remote({ url: `https://${VALUE}${VALUE}@mcp.example/` })],
+  ["url", "password", remote({ url: `https://mcp.example/?password=a$${VALUE}` })],
   ["url", "url", remote({ url: `https://app:${VALUE}@mcp.example/` })],
 ])("finds and hides a credential in %s: %s", (field, name, server) => {
   expect(inlineSecrets(server)).toEqual([{ field, name }]);

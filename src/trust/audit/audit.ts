@@ -74,10 +74,22 @@ function checkManifest({ manifest, manifestText, lock }: AuditInput): Observatio
   return [...servers, ...logins, ...scripts, ...hidden];
 }
 
-function checkLock({ lock, lockText }: AuditInput): Observation[] {
+function checkLock({ manifest, lock, lockText }: AuditInput): Observation[] {
+  const withIdleScripts = lock.servers.filter(
+    ({ name, install_scripts }) => install_scripts && !manifest.installScripts.includes(name),
+  );
   const unhashed = lock.packages.filter(({ contentHash }) => !contentHash);
   return [
     ...findHiddenCharacters(lockText).map((hit) => ({ ...hit, file: LOCK_FILE })),
+    ...withIdleScripts.map(
+      ({ name }): Observation => ({
+        code: "INSTALL_SCRIPTS",
+        message: `the npm packages of server ${name} have install scripts, which are not run`,
+        remedy: "Name it in `[mcp] install_scripts` only if it fails without them and you have read them",
+        file: LOCK_FILE,
+        line: lineInLock(lockText, "mcp_servers", name),
+      }),
+    ),
     ...unhashed.map(
       ({ module }): Observation => ({
         code: "UNVERIFIED_PACKAGE",

@@ -14,8 +14,9 @@ const DOWNLOAD_AND_RUN = [
   String.raw`${FETCH}(?:[^\n;]{0,2000}[^|\n;])?\|\s*${WRAPPERS}(?:(?:${SHELL})(?![\w.-])(?![ \t]+[\w"'$./{}]+\.sh)|(?:${LANGUAGE})(?:\s+-(?!\S)|[ \t]*(?:$|[;&|)"'])))`,
   String.raw`(?:\b(?:${SHELL}|${LANGUAGE}|eval|source)|(?:^|[\s;&])\.)\s+(?:-\w+\s+|<\s+)*["']?(?:[$<]\(|\x60)\s*${FETCH}`,
   String.raw`\b(?:iex|Invoke-Expression)\b[^\n;]{0,200}${FETCH}`,
-  String.raw`${FETCH}[^\n]{0,2000}?(?:\s-\w*o|--output|-OutFile|>)\s*["']?(?:\./)?([^\s"';&]+)[\s\S]{0,2000}?(?:\b(?:${SHELL}|${LANGUAGE}|source|chmod\s+\S*x)\s+["']?(?:\./)?|[;&\n]\s*\./)\1(?![\w.])`,
 ];
+const SAVED = String.raw`${FETCH}[^\n;]{0,2000}?(?:\s-\w*o|--output|-OutFile|>)\s*["']?(?:\./)?([^\s"';&]+)`;
+const STARTED = String.raw`(?:\b(?:${SHELL}|${LANGUAGE}|source|chmod\s+\S*x)\s+["']?(?:\./)?|[;&\n][ \t]*\./)([^\s"';&]+)`;
 const RUNNER = /\b(?:npx|bunx|uvx|(?:pnpm|yarn) dlx|pipx run)((?:[ \t]+-[\w-]+)*)[ \t]+["']?([@\w][^\s"';&|)]*)/g;
 const SCRIPT = /\.(sh|bash|zsh|ps1)$/;
 
@@ -43,7 +44,10 @@ export function checkCommands(audited: Audited, files: Files): Observation[] {
 /** The offset of a download whose result is run, or -1. */
 export function findDownloadAndRun(script: string): number {
   const joined = script.replace(/\\\r?\n/g, (continuation) => " ".repeat(continuation.length));
-  return DOWNLOAD_AND_RUN.map((pattern) => joined.search(new RegExp(pattern, "im"))).find((at) => at >= 0) ?? -1;
+  const matches = (pattern: string) => [...joined.matchAll(new RegExp(pattern, "gim"))];
+  const started = new Map(matches(STARTED).map(({ 1: file, index }) => [file, index]));
+  const savedThenRun = matches(SAVED).filter(({ 1: file, index }) => (started.get(file) ?? -1) > index);
+  return [...DOWNLOAD_AND_RUN.flatMap(matches), ...savedThenRun][0]?.index ?? -1;
 }
 
 export function lineOfProgram({ command, args }: Pick<LocalServer, "command" | "args">): string {

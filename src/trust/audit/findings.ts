@@ -49,7 +49,7 @@ export const RULES = {
   },
   INSTALL_SCRIPTS: {
     severity: "warning",
-    summary: "An MCP server's npm packages may run install scripts",
+    summary: "An MCP server's npm packages have install scripts",
     remedy: "Take it out of `[mcp] install_scripts`, unless it needs a native addon",
   },
   UNVERIFIED_PACKAGE: {
