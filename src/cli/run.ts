@@ -2,6 +2,7 @@ import { Command, CommanderError } from "commander";
 import type { GlobalOptions } from "../launch/line.ts";
 import { COMMANDS } from "./commands/index.ts";
 import { runLauncher } from "./commands/launchers.ts";
+import { bindServerArguments } from "./commands/mcp.ts";
 import { describeFailure } from "./failure.ts";
 import { examples } from "./help.ts";
 import { type Action, type Host, openSession } from "./session.ts";
@@ -27,7 +28,7 @@ async function runCommand(args: string[], host: Host): Promise<number> {
       exitCode = (await body(openSession(host, program.opts<GlobalOptions>()), ...parsed)) ?? 0;
     };
   for (const register of COMMANDS) register(program, action);
-  await program.parseAsync(args, { from: "user" });
+  await program.parseAsync(bindServerArguments(program, args), { from: "user" });
   return exitCode;
 }
 

@@ -1,4 +1,5 @@
 import { sha256 } from "../base/hash.ts";
+import { compareUtf8 } from "../base/text.ts";
 import type { ServerDefinition } from "./items.ts";
 import type { LockedServer } from "./lockfile-schema.ts";
 
@@ -19,4 +20,11 @@ export function findRecord(records: LockedServer[], name: string, server: Server
   const definition = definitionHash(server);
   const matching = records.filter((record) => record.definition === definition);
   return matching.find((record) => record.name === name) ?? matching.find((record) => record.name.endsWith(`-${name}`));
+}
+
+export function treeDigest(tree: NonNullable<LockedServer["tree"]>): string {
+  const lines = tree
+    .toSorted((a, b) => compareUtf8(a.path, b.path))
+    .map(({ path, version = "", integrity = "" }) => `${path}\0${version}\0${integrity}\n`);
+  return `sha256-npm-tree-v1:${sha256(lines.join(""))}`;
 }

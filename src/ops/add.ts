@@ -87,7 +87,7 @@ function addOnce(
     });
   };
 
-  return withProject(context, project, { edit, relock: true }, (state) => {
+  return withProject(context, project, { edit, relock: true, servers: { unanswered: "warn" } }, (state) => {
     const added = state.packages.flatMap(({ module, locked, tree }) => {
       const asked = wanted.get(module);
       if (!asked) return [];

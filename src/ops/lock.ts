@@ -1,13 +1,18 @@
 import type { Context } from "../model/context.ts";
 import type { Project } from "../model/project.ts";
-import { type ProjectState, withProject } from "./project.ts";
+import { type ProjectChange, type ProjectState, withProject } from "./project.ts";
 
 /** Brings the lock in line with the manifest, and stages nothing. */
 export function lockPackages(
   context: Context,
   project: Project,
-  { update }: { update?: boolean },
+  { update, allowUnpinnedMcp }: { update?: boolean; allowUnpinnedMcp?: boolean },
 ): Promise<ProjectState> {
-  const change = { relock: true, replaceUnreadableLock: true, move: update ? "all" : undefined } as const;
+  const change: ProjectChange = {
+    relock: true,
+    replaceUnreadableLock: true,
+    move: update ? "all" : undefined,
+    servers: { retry: true, unanswered: allowUnpinnedMcp ? "allow" : undefined, allowFlag: "--allow-unpinned-mcp" },
+  };
   return withProject(context, project, change, (state) => state);
 }

@@ -8,6 +8,8 @@ import { withFileLock } from "../base/file-lock.ts";
 import { ifExists } from "../base/files.ts";
 import { sha256 } from "../base/hash.ts";
 import { isPresent, presenceStamp, type Stamp } from "../base/stamps.ts";
+import type { MergedServer } from "../mcp/lock/describe.ts";
+import { describeServerChanges, lockServers, type ServerPolicy } from "../mcp/lock/records.ts";
 import type { Context } from "../model/context.ts";
 import { isDisabled, type Lock, type ResolvedPackage } from "../model/lockfile.ts";
 import { formatLock } from "../model/lockfile-write.ts";
@@ -19,6 +21,7 @@ import { describeChanges, type ResolveOptions, resolvePackages } from "../resolv
 import { findShadowed } from "../resolve/shadow.ts";
 import { openStore, type Store } from "../store/store.ts";
 import { type ProjectFile, readLock, readLockOrMend, readProjectFiles, replaceFiles } from "./project-files.ts";
+import { installScriptNotices, mergeServers, unrecordedWarnings } from "./servers.ts";
 
 /** `{}` follows the manifest, as `sync` and a launch do. */
 export interface ProjectChange extends Omit<ResolveOptions, "move"> {
@@ -26,6 +29,8 @@ export interface ProjectChange extends Omit<ResolveOptions, "move"> {
   move?: ResolveOptions["move"] | ((manifest: Manifest, lock: Lock) => string[]);
   /** Says what to change in the manifest, which is created if there is none. A dependency that it sets is pinned anew. */
   edit?(manifest: Manifest, store: Store): Promise<ManifestEdit[]> | ManifestEdit[];
+  /** By default, `relock` resolves new and changed servers, and moving all packages moves theirs too. */
+  servers?: ServerPolicy;
   /** Mend a lock that has a merge conflict, and replace one that is unreadable. */
   replaceUnreadableLock?: boolean;
   /** `false` writes no project file and takes no lock. */
@@ -40,7 +45,9 @@ export interface ProjectState {
   previous: Lock;
   /** The packages to stage: the manifest's in its order, then those that they require. No shadowed skill is here. */
   packages: ResolvedPackage[];
-  /** How `lock` differs from the file, one line for each package. */
+  /** Of every mode. `lock.servers` has their records. */
+  servers: MergedServer[];
+  /** How `lock` differs from the file, one line for each package and server. */
   changes: string[];
   /** Already said once. A warm launch says them again. */
   warnings: string[];
@@ -128,7 +135,7 @@ async function changeProject<T>(
   const resolved = await resolvePackages(context, store, manifest, entries, { ...change, move });
   const isLockAsGiven = manifest.dependencies.length === 0 && !change.relock && files.lock.bytes;
   const lock: Lock = isLockAsGiven
-    ? before
+    ? { ...before }
     : {
         ...before,
         // A folder's name differs between checkouts, so it must not replace a name that the lock has.
@@ -138,10 +145,33 @@ async function changeProject<T>(
       };
   const packages = packagesToStage(context, resolved, lock, before);
   const warnings = checkHashes(context, packages);
+
+  const known = merge?.servers ?? before.servers;
+  const servers = mergeServers(context, { project, manifest, packages }, before.servers);
+  const policy = serverPolicy(change);
+  if (!isLockAsGiven || manifest.servers.size > 0 || change.edit) {
+    lock.servers = await lockServers({ ...context, cwd: project.root }, servers, known, policy);
+  }
+  const resolvedServers = lock.servers.filter(({ name }) => policy.resolve === "all" || policy.resolve?.includes(name));
+  for (const notice of installScriptNotices(manifest, resolvedServers)) context.reporter.warn(notice);
+  warnings.push(...unrecordedWarnings(servers, lock.servers));
   for (const warning of warnings) context.reporter.warn(warning);
-  const changes = merge?.explain(lock.packages) ?? describeChanges(before.packages, lock.packages);
+  const changes = [
+    ...(merge?.explain(lock) ?? describeChanges(before.packages, lock.packages)),
+    ...describeServerChanges(before.servers, lock.servers),
+  ];
   if (change.frozen && formatLock(lock) !== formatLock(before)) throw frozenLock(files.lock, changes);
-  const state: ProjectState = { project, manifest, lock, previous: before, packages, changes, warnings, stamps: [] };
+  const state: ProjectState = {
+    project,
+    manifest,
+    lock,
+    previous: before,
+    packages,
+    servers,
+    changes,
+    warnings,
+    stamps: [],
+  };
   const result = await use(state);
 
   if (change.write !== false) {
@@ -154,6 +184,10 @@ async function changeProject<T>(
   }
   state.stamps.push(files.manifest.stamp, files.lock.stamp);
   return result;
+}
+
+function serverPolicy({ relock, move, servers }: ProjectChange): ServerPolicy {
+  return { resolve: relock ? "all" : undefined, move: move === "all", ...servers };
 }
 
 async function readEditedManifest(

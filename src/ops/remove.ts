@@ -21,18 +21,18 @@ export function removePackages(
 ): Promise<void> {
   function edit(manifest: Manifest): ManifestEdit[] {
     const doomed = unique(typed.map((text) => findDependency(context, project, manifest, text)));
-    const removed = doomed.map(({ module }) => module);
-    return [...doomed.map(({ key }) => ({ table: ["dependencies"], key })), ...dropSelectors(manifest.modes, removed)];
+    const isDoomed = (selector: string) =>
+      doomed.some(({ module }) => selector === `package:${module}` || selector.startsWith(`package-path:${module}:`));
+    return [...doomed.map(({ key }) => ({ table: ["dependencies"], key })), ...dropSelectors(manifest.modes, isDoomed)];
   }
 
-  return withProject(context, project, { edit, relock: true }, (state) => {
+  return withProject(context, project, { edit, relock: true, servers: { unanswered: "warn" } }, (state) => {
     if (options.sync) stageProject(context, state, options);
   });
 }
 
-function dropSelectors(modes: Manifest["modes"], modules: string[]): ManifestEdit[] {
-  const isLeft = (selector: string) =>
-    !modules.some((module) => selector === `package:${module}` || selector.startsWith(`package-path:${module}:`));
+export function dropSelectors(modes: Manifest["modes"], isDoomed: (selector: string) => boolean): ManifestEdit[] {
+  const isLeft = (selector: string) => !isDoomed(selector);
   return [...modes].flatMap(([name, mode]) =>
     (["enable", "disable"] as const)
       .filter((key) => !mode[key].every(isLeft))

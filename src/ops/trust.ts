@@ -79,16 +79,17 @@ export function reviewChanges(
   asked: { modules?: string[]; server?: string } = {},
 ): void {
   const { lock, previous } = state;
-  const isAsBefore = <T>(now: T[], before: T[], find: (entry: T) => boolean) =>
-    JSON.stringify(now.find(find)) === JSON.stringify(before.find(find));
+  const hasMoved = (name: string) => {
+    const before = previous.servers.find((record) => record.name === name);
+    return before && JSON.stringify(before) !== JSON.stringify(lock.servers.find((record) => record.name === name));
+  };
   const hashOf = (packages: typeof lock.packages, origin: string) =>
     packages.find(({ module }) => module === origin)?.contentHash;
   const isInQuestion = ({ origin, server }: Subject) =>
     asked.modules?.includes(origin) ||
     hashOf(lock.packages, origin) !== hashOf(previous.packages, origin) ||
     (server !== undefined && origin === MANIFEST_FILE && server === asked.server) ||
-    (previous.servers.some(({ name }) => name === server) &&
-      !isAsBefore(lock.servers, previous.servers, ({ name }) => name === server));
+    state.servers.some((merged) => merged.origin === origin && merged.declaredName === server && hasMoved(merged.name));
 
   const pending = unapproved(
     allSubjects(context, state)

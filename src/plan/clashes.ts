@@ -1,10 +1,12 @@
 // Settles which item keeps a name that several want.
 import { isDeepStrictEqual } from "node:util";
 import type { Item } from "../model/items.ts";
+import type { LockedServer } from "../model/lockfile-schema.ts";
 import type { Inventory, Placed, StagedPackage } from "../model/plan.ts";
 import { MANIFEST_FILE } from "../model/project.ts";
 import { mentionsRoots } from "../model/roots.ts";
 import { OVERLAY } from "../model/selectors.ts";
+import { findRecord } from "../model/server-record.ts";
 
 export interface Offer {
   item: Item;
@@ -15,6 +17,8 @@ export interface ClashRules {
   /** Whether two skills' folders hold the same bytes. */
   haveSameFiles(a: Placed, b: Placed): boolean;
   warn(message: string): void;
+  /** Between packages, a server that is locked under a name keeps it. */
+  records?: LockedServer[];
 }
 
 export const LONGEST_NAME = 64;
@@ -28,7 +32,7 @@ export function settleClashes(offers: Offer[], rules: ClashRules): Inventory {
   const claims = new Map<string, Placed[]>();
   const displaced: Inventory["displaced"] = [];
 
-  for (const item of all.toSorted((a, b) => rankOf(a) - rankOf(b))) {
+  for (const item of all.toSorted((a, b) => rankOf(a, rules) - rankOf(b, rules))) {
     if (item.kind === "hook") continue;
     const rivals = claims.get(keyOf(item)) ?? [];
     claims.set(keyOf(item), rivals);
@@ -62,7 +66,7 @@ export function freeName(name: string, isTaken: (name: string) => boolean): stri
   }
 }
 
-function plainName(item: Item): string {
+export function plainName(item: Item): string {
   if ("slug" in item) return item.slug;
   // `__` separates a server from its tool.
   return (
@@ -87,9 +91,11 @@ function keyOf(item: Placed, name = item.alias): string {
   return `${item.kind}:${name.toLowerCase().replaceAll("_", "-")}`;
 }
 
-function rankOf(item: Item): number {
+function rankOf(item: Item, { records = [] }: ClashRules): number {
   const layer = PROJECT_LAYERS.indexOf(item.package);
-  return layer < 0 ? PROJECT_LAYERS.length : layer;
+  if (layer >= 0) return layer;
+  const holdsName = item.kind === "mcp" && findRecord(records, item.name, item.definition)?.name === item.name;
+  return PROJECT_LAYERS.length + (holdsName ? 0 : 1);
 }
 
 function areIdentical(a: Placed, b: Placed, rules: ClashRules): boolean {

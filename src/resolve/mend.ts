@@ -12,22 +12,26 @@ export interface Merge {
   lock: Lock;
   /** The entries of both sides, each module's preferred one first. */
   entries: LockedPackage[];
+  /** The server records of both sides, likewise. */
+  servers: Lock["servers"];
   /** The sides that are no lock, and so gave no pins. */
   unreadable: string[];
   /** Says which side was taken wherever they disagree, and how the result differs from both. */
-  explain(resolved: LockedPackage[]): string[];
+  explain(result: Lock): string[];
 }
 
 export function mergeSides(text: string): Merge {
   const texts = splitConflict(text);
   const sides = { ours: readSide(texts.ours), theirs: readSide(texts.theirs) };
   const { ours = emptyLock(), theirs = emptyLock() } = sides;
-  const base = readSide(texts.base, "LOCK_TAMPERED")?.packages ?? [];
+  const ancestor = readSide(texts.base, "LOCK_TAMPERED") ?? emptyLock();
+  const base = [...ancestor.packages, ...ancestor.servers];
   // An entry that is as it was before the branches parted gives way to one that someone changed.
-  const isOld = (locked: LockedPackage) => Number(base.some((old) => isDeepStrictEqual(old, locked)));
+  const isOld = (locked: object) => Number(base.some((old) => isDeepStrictEqual(old, locked)));
   const entries = [...ours.packages, ...theirs.packages].sort((a, b) => isOld(a) - isOld(b));
   const packages = groupBy(entries, ({ module }) => module);
-  const servers = groupBy([...ours.servers, ...theirs.servers], ({ name }) => name);
+  const records = [...ours.servers, ...theirs.servers].sort((a, b) => isOld(a) - isOld(b));
+  const servers = groupBy(records, ({ name }) => name);
   const sideOf = (locked: LockedPackage) => (ours.packages.includes(locked) ? "our" : "their");
 
   function explainPackage(now: LockedPackage): string[] {
@@ -39,6 +43,14 @@ export function mergeSides(text: string): Merge {
     return [`for ${now.module}, took neither ${side(first)}, nor ${side(second)}, but ${describePin(now)}`];
   }
 
+  function explainServer(now: Lock["servers"][number]): string[] {
+    const [first, second] = servers.get(now.name) ?? [];
+    if (!first || !second || isDeepStrictEqual(first, second)) return [];
+    const taken = [first, second].find((record) => isDeepStrictEqual({ ...record }, now));
+    const side = !taken ? "neither" : ours.servers.includes(taken) ? "our" : "their";
+    return [`for the server ${now.name}, took ${side} side`];
+  }
+
   return {
     lock: {
       name: ours.name || theirs.name,
@@ -48,13 +60,12 @@ export function mergeSides(text: string): Merge {
       servers: [...servers.values()].flatMap((same) => same.slice(0, 1)),
     },
     entries,
+    servers: records,
     unreadable: [...(sides.ours ? [] : ["our"]), ...(sides.theirs ? [] : ["their"])],
-    explain: (resolved) => [
+    explain: ({ packages: resolved, servers: kept }) => [
       "mended the merge conflict",
       ...resolved.flatMap(explainPackage),
-      ...[...servers]
-        .filter(([, [first, second]]) => second && !isDeepStrictEqual(first, second))
-        .map(([name]) => `for the server ${name}, took our side`),
+      ...kept.flatMap(explainServer),
       ...describeChanges(
         [...packages.values()].flatMap((same) => closest(same, resolved)),
         resolved,

@@ -48,6 +48,9 @@ export interface SelectedPackage extends StagedPackage, ReadPackage {
   extensions: Extension[];
 }
 
+/** The lock, the approval and the plan of one command all read the same packages. */
+const contents = new WeakMap<VerifiedTree, Map<string, PackageContent>>();
+
 export function takeInventory(context: Context, sources: Sources, layout: Layout, mode: string): ModeInventory {
   const selection = selectionOf(findMode(sources.manifest.modes, mode));
   const all = readPackages(context, sources).map((read) => select(read, selection, layout));
@@ -93,10 +96,18 @@ export function takeInventory(context: Context, sources: Sources, layout: Layout
 }
 
 /** The packages in manifest order, then the overlay. */
-export function readPackages({ env }: Context, { packages, overlay }: Sources): ReadPackage[] {
+export function readPackages(
+  { env }: Context,
+  { packages, overlay }: Pick<Sources, "packages" | "overlay">,
+): ReadPackage[] {
   const limits = limitsFrom(env);
+  function read(tree: VerifiedTree, module: string): PackageContent {
+    const content = contents.get(tree)?.get(module) ?? readPackage(tree, module, limits);
+    contents.set(tree, (contents.get(tree) ?? new Map()).set(module, content));
+    return content;
+  }
   return [
-    ...packages.map(({ module, tree }) => ({ module, source: tree, content: readPackage(tree, module, limits) })),
+    ...packages.map(({ module, tree }) => ({ module, source: tree, content: read(tree, module) })),
     ...overlay.parts.map(({ agent, tree }) => ({
       module: OVERLAY,
       agent,

@@ -12,8 +12,7 @@ const NOTES = { "SKILL.md": skill("notes") };
 const withoutHashes = (lock) => lock.replace(/content_hash.*\n/g, "").replace(/= \d/, "= 2");
 
 describe("a lock from another writer", () => {
-  const SERVER =
-    "\n[[mcp_servers]]\nname = 's'\nsource = 'plugin'\nlauncher = 'npm'\nstatus = 'pinned'\ndefinition = 'sha256:00'\n";
+  const SERVER = `\n[[mcp_servers]]\nname = 's'\nsource = '.agents'\nlauncher = 'npm'\nstatus = 'pinned'\ndefinition = 'sha256:${sha256("\0=npx\0\0s\0")}'\nregistry = 'https://registry.example'\n`;
   const TREE = "\n[[mcp_servers.tree]]\npath = 'node_modules/s'\n";
 
   /** A repository, a folder by its absolute URL on another machine, and a mirror entry. */
@@ -44,6 +43,7 @@ describe("a lock from another writer", () => {
       `${hashed.replace("= 3", "= 5")}${SERVER}install_scripts = true\n${TREE}`,
     ];
     for (const lock of versions) {
+      if (lock.includes(SERVER)) shop.write({ ".agents/mcp.json": '{ "s": { "command": "npx", "args": ["s"] } }' });
       shop.write({ [LOCK]: lock });
       expect((await shop.follow()).packages).toHaveLength(3);
       if (lock.includes("content_hash")) await shop.lock();

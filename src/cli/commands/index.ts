@@ -7,6 +7,7 @@ import { registerInit } from "./init.ts";
 import { registerLaunchers } from "./launchers.ts";
 import { registerList } from "./list.ts";
 import { registerLock } from "./lock.ts";
+import { registerMcp } from "./mcp.ts";
 import { registerOutdated } from "./outdated.ts";
 import { registerRemove } from "./remove.ts";
 import { registerSbom } from "./sbom.ts";
@@ -25,6 +26,7 @@ export const COMMANDS: ((program: Command, action: Action) => void)[] = [
   registerLock,
   registerSync,
   registerList,
+  registerMcp,
   registerStatus,
   registerTrust,
   registerAudit,

@@ -1,0 +1,155 @@
+import { type Command, Option } from "commander";
+import { usageError } from "../../base/errors.ts";
+import { describeServerPin } from "../../mcp/lock/records.ts";
+import type { ServerTable } from "../../model/manifest-schema.ts";
+import { addServer, type ListedServer, listServers, removeServer } from "../../ops/mcp.ts";
+import { findProject } from "../../ops/project.ts";
+import { examples } from "../help.ts";
+import type { Action } from "../session.ts";
+import { formatTable } from "../table.ts";
+
+interface AddFlags {
+  command?: string;
+  args?: string[];
+  env?: string[];
+  url?: string;
+  type?: "http" | "sse";
+  header?: string[];
+  allowUnpinned?: boolean;
+  yes?: boolean;
+  sync: boolean;
+}
+
+const SERVER_NAME = /^[A-Za-z0-9][\w.-]{0,63}$/;
+const AFTER_DASHES = "If it is meant for the server, put the server's arguments last, after `--`";
+
+export function registerMcp(program: Command, action: Action): void {
+  const mcp = program.command("mcp").description("add, remove and list MCP servers");
+  const local = (flags: string, description: string) => new Option(flags, description).conflicts("url");
+  const remote = (flags: string, description: string) => new Option(flags, description).conflicts("command");
+
+  mcp
+    .command("add")
+    .description("add a server to agentpack.toml or replace it, pin it, and sync")
+    .argument("<name>", "what agents call it")
+    .addOption(local("--command <program>", "the program of a local server"))
+    .addOption(local("--args <word...>", "its arguments, up to agentpack's next long flag; or all words after --"))
+    .addOption(local("--env <KEY=VALUE...>", "its variables; write a secret as '${VAR}'"))
+    .option("--url <url>", "the address of a remote server")
+    .addOption(remote("--type <type>", "its transport (default: http)").choices(["http", "sse"]))
+    .addOption(remote("--header <KEY=VALUE...>", "its headers; write a secret as '${VAR}'"))
+    .option("--allow-unpinned", "add it even if its registry gives no answer")
+    .option("--yes", "approve what it runs")
+    .option("--no-sync", "edit and lock, but stage nothing")
+    .addHelpText(
+      "after",
+      examples(
+        "agentpack mcp add browser --command npx --args -y @playwright/mcp@latest",
+        "agentpack mcp add docs --url https://mcp.acme.example --header 'Authorization=Bearer ${DOCS_TOKEN}'",
+      ),
+    )
+    .action(
+      action(async ({ context, options, consent }, name: string, flags: AddFlags) => {
+        const table = tableOf(name, flags);
+        const request = { ...flags, consent: consent(flags.yes), mode: options.mode };
+        const { isNew } = await addServer(context, findProject(context, options, "any"), name, table, request);
+        context.reporter.info(`${isNew ? "Added" : "Replaced"} the server ${name}`);
+      }),
+    );
+
+  mcp
+    .command("remove")
+    .description("remove a server from agentpack.toml, its modes and the lock, and sync")
+    .argument("<name>", "as `mcp list` shows it")
+    .option("--no-sync", "edit and lock, but stage nothing")
+    .addHelpText("after", examples("agentpack mcp remove browser"))
+    .action(
+      action(async ({ context, options }, name: string, { sync }: { sync: boolean }) => {
+        await removeServer(context, findProject(context, options), name, { sync, mode: options.mode });
+        context.reporter.info(`Removed the server ${name}`);
+      }),
+    );
+
+  mcp
+    .command("list")
+    .description("show every server, where it comes from and how it is pinned")
+    .option("--json", "print JSON")
+    .addHelpText("after", examples("agentpack mcp list", "agentpack mcp list --json"))
+    .action(
+      action(async ({ context, options, print, printJson }, flags: { json?: boolean }) => {
+        const servers = await listServers(context, findProject(context, options));
+        if (flags.json) printJson({ servers: servers.map(toJson) });
+        else if (servers.length === 0) context.reporter.info("There are no servers\nNext: agentpack mcp add --help");
+        else print(...formatTable([["server", "source", "status", "detail"], ...servers.map(toRow)]));
+      }),
+    );
+}
+
+/** Rewrites each argument of a server as `--args=<word>`, since the parser would take `-y` or `-q` for a flag. */
+export function bindServerArguments(program: Command, words: string[]): string[] {
+  const start = words.findIndex((word, index) => word === "mcp" && words[index + 1] === "add");
+  const commands = program.commands.filter((command) => words.slice(0, start + 1).includes(command.name()));
+  const add = commands.find((command) => command.name() === "mcp")?.commands.find((inner) => inner.name() === "add");
+  if (!add || words.slice(0, start).includes("--")) return words;
+  const ours = new Set([...program.options, ...add.options].map(({ long }) => long));
+  ours.delete("--version");
+
+  let isBinding = false;
+  const bound: string[] = [];
+  for (const [index, word] of words.entries()) {
+    if (word === "--") return [...bound, ...words.slice(index + 1).map((rest) => `--args=${rest}`)];
+    const isFirst = isBinding && words[index - 1] === "--args";
+    if (!isFirst && ours.has(word.split("=")[0])) {
+      isBinding = word === "--args";
+      if (!isBinding) bound.push(word);
+    } else bound.push(isBinding ? `--args=${word}` : word);
+  }
+  return bound;
+}
+
+function tableOf(name: string, { command, args, env, url, type, header }: AddFlags): Omit<ServerTable, "oauth"> {
+  if (!SERVER_NAME.test(name)) {
+    throw usageError(`\`${name}\` is no server name`, "Use up to 64 letters, digits, dots, dashes and underscores");
+  }
+  if (command) return { command, args, env: env && pairsOf("--env", env) };
+  if (!url) throw usageError("a server needs --command or --url", "Run `agentpack mcp add --help` for examples");
+  if (!/^(https?:\/\/[^/\s]|\$\{)/i.test(url)) throw usageError("--url is no HTTP address", "Start it with https://");
+  return { type: type ?? "http", url, headers: header && pairsOf("--header", header) };
+}
+
+function pairsOf(flag: string, words: string[]): Record<string, string> {
+  const pairs = words.map((word) => {
+    const [, key, value = ""] = /^([\w.@/-]+(?::\w+)?)=(.*)$/s.exec(word) ?? [];
+    // The word may be a secret, so it is not repeated.
+    if (!key || key === "__proto__") throw usageError(`each word after ${flag} must be KEY=VALUE`, AFTER_DASHES);
+    return [key, value];
+  });
+  return Object.fromEntries(pairs);
+}
+
+function statusOf({ disabled, record }: ListedServer): string {
+  return disabled ? "disabled" : (record?.status ?? "unlocked");
+}
+
+function toRow(server: ListedServer): string[] {
+  const { name, origin, record, disabled } = server;
+  const detail = record ? (record.reason ?? describeServerPin(record)) : disabled ? "" : "run `agentpack lock`";
+  return [name, origin, statusOf(server), detail];
+}
+
+function toJson(server: ListedServer) {
+  const { name, source, origin, record } = server;
+  return {
+    name,
+    source,
+    origin,
+    status: statusOf(server),
+    launcher: record?.launcher ?? null,
+    package: record?.package ?? null,
+    version: record?.version ?? null,
+    integrity: record?.integrity ?? null,
+    locked_packages: record?.tree?.length ?? 0,
+    has_install_scripts: record?.install_scripts ?? false,
+    reason: record?.reason ?? null,
+  };
+}

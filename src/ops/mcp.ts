@@ -1,0 +1,93 @@
+import { AgentpackError } from "../base/errors.ts";
+import type { MergedServer } from "../mcp/lock/describe.ts";
+import { recordOf } from "../mcp/lock/records.ts";
+import type { Context } from "../model/context.ts";
+import type { LockedServer } from "../model/lockfile-schema.ts";
+import type { Manifest } from "../model/manifest.ts";
+import type { ManifestEdit } from "../model/manifest-edit.ts";
+import { manifestSchemas, type ServerTable } from "../model/manifest-schema.ts";
+import { MANIFEST_FILE, type Project } from "../model/project.ts";
+import { inlineSecrets } from "../model/secrets.ts";
+import type { Consent } from "../trust/review.ts";
+import { type ProjectChange, withProject } from "./project.ts";
+import { dropSelectors, type RemoveOptions } from "./remove.ts";
+import { stageProject } from "./sync.ts";
+import { reviewChanges } from "./trust.ts";
+
+export interface AddServerOptions {
+  sync: boolean;
+  consent: Consent;
+  allowUnpinned?: boolean;
+  mode?: string;
+}
+
+export interface ListedServer extends MergedServer {
+  record?: LockedServer;
+}
+
+/** Adds the server to the manifest, or replaces the one of that name. It tells whether it is new. */
+export function addServer(
+  context: Context,
+  project: Project,
+  name: string,
+  table: Omit<ServerTable, "oauth">,
+  options: AddServerOptions,
+): Promise<{ isNew: boolean }> {
+  let isNew = true;
+  const change: ProjectChange = {
+    edit({ servers }) {
+      isNew = !servers.has(name);
+      // Key by key, so that a replaced server keeps its place and its comments.
+      const values = new Map(Object.entries(table));
+      const keys = Object.keys(manifestSchemas().server.shape);
+      const edits = keys.map((key) => ({ table: ["mcp", "servers", name], key, value: values.get(key) }));
+      return [...edits.filter(({ value }) => value), ...edits.filter(({ value }) => !value && !isNew)];
+    },
+    servers: {
+      resolve: [name],
+      retry: true,
+      unanswered: options.allowUnpinned ? "allow" : undefined,
+      allowFlag: "--allow-unpinned",
+    },
+  };
+  return withProject(context, project, change, (state) => {
+    const added = state.manifest.servers.get(name);
+    for (const secret of added ? inlineSecrets(added.definition) : []) {
+      context.reporter.warn(
+        `\`${secret.name}\` in the server's ${secret.field} looks like a secret, and ${MANIFEST_FILE} is meant to be committed. Write '\${VAR}' in its place, and set VAR in your environment`,
+      );
+    }
+    reviewChanges(context, state, options.consent, { server: name });
+    if (options.sync) stageProject(context, state, options);
+    return { isNew };
+  });
+}
+
+export function removeServer(context: Context, project: Project, name: string, options: RemoveOptions): Promise<void> {
+  function edit({ servers, modes, installScripts }: Manifest): ManifestEdit[] {
+    if (!servers.has(name)) throw notDeclared(name, [...servers.keys()]);
+    const allowed = installScripts.filter((other) => other !== name);
+    return [
+      { table: ["mcp", "servers"], key: name },
+      ...(installScripts.includes(name) ? [{ table: ["mcp"], key: "install_scripts", value: allowed }] : []),
+      ...dropSelectors(modes, (selector) => selector === `mcp:${name}`),
+    ];
+  }
+  // A package's server of that name may come to light.
+  return withProject(context, project, { edit, servers: { resolve: [name], unanswered: "warn" } }, (state) => {
+    if (options.sync) stageProject(context, state, options);
+  });
+}
+
+export function listServers(context: Context, project: Project): Promise<ListedServer[]> {
+  return withProject(context, project, { write: false }, ({ servers, lock }) =>
+    servers.map((server) => ({ ...server, record: recordOf(server, lock.servers) })),
+  );
+}
+
+function notDeclared(name: string, declared: string[]): AgentpackError {
+  return new AgentpackError("NOT_A_SERVER", `${MANIFEST_FILE} declares no server \`${name}\``, {
+    details: declared.length > 0 ? { declared: declared.join(", ") } : {},
+    hint: `To switch off a package's server, add "mcp:${name}" to \`disable\` under [modes.default]`,
+  });
+}

@@ -1,0 +1,96 @@
+// The servers of a project, whatever the mode, and what there is to say about their records.
+import { AGENTS } from "../agents/registry.ts";
+import { type MergedServer, pinnable } from "../mcp/lock/describe.ts";
+import { recordOf } from "../mcp/lock/records.ts";
+import type { Context } from "../model/context.ts";
+import type { McpServer } from "../model/items.ts";
+import type { LockedServer } from "../model/lockfile-schema.ts";
+import type { Manifest } from "../model/manifest.ts";
+import type { StagedPackage } from "../model/plan.ts";
+import { LOCK_FILE, MANIFEST_FILE } from "../model/project.ts";
+import { OVERLAY } from "../model/selectors.ts";
+import { type Offer, plainName, settleClashes } from "../plan/clashes.ts";
+import { readPackages, type Sources } from "../stage/inventory.ts";
+import { OVERLAY_SWITCH, scanOverlay } from "../stage/overlay.ts";
+
+/** `records` decide which of two packages keeps a name. */
+export function mergeServers(
+  context: Context,
+  { project, manifest, packages }: Pick<Sources, "project" | "manifest" | "packages">,
+  records: LockedServer[],
+): MergedServer[] {
+  // One person's switch must not take records out of the team's lock.
+  const withOverlay = { ...context, env: { ...context.env, [OVERLAY_SWITCH]: undefined } };
+  const overlay = scanOverlay(
+    withOverlay,
+    project.workspace,
+    AGENTS.map(({ id }) => id),
+  );
+  const offering = readPackages(context, { packages, overlay }).map(({ module, agent, content }) => ({
+    agent,
+    servers: content.items.filter((item) => item.kind === "mcp"),
+    from: placeless(module, content.name),
+  }));
+  const offers = offering.flatMap(({ agent, servers, from }) => (agent ? [] : servers.map((item) => ({ item, from }))));
+  const rules = { haveSameFiles: () => false, warn() {}, records };
+
+  const merged = settleClashes([...offers, ...manifestOffers(manifest)], rules).items.flatMap((item) => {
+    if (item.kind !== "mcp") return [];
+    const name = item.alias === plainName(item) ? item.name : item.alias;
+    return toMerged(item, name, manifest);
+  });
+  // A server in one agent's folder replaces the common one for that agent alone, so both need a record.
+  for (const { agent, servers } of offering) {
+    for (const item of agent ? servers : []) {
+      let name = item.name;
+      while (merged.some((other) => other.name === name)) name = `${agent}-${name}`;
+      merged.push(toMerged(item, name, manifest));
+    }
+  }
+  return merged;
+}
+
+/** For each server that a record would have pinned. */
+export function unrecordedWarnings(servers: MergedServer[], records: LockedServer[]): string[] {
+  return servers
+    .filter((server) => !server.disabled && pinnable(server.definition) && !recordOf(server, records))
+    .map(
+      ({ name }) =>
+        `the server \`${name}\` has no matching record in ${LOCK_FILE}, so it runs as written; run \`agentpack lock\` to pin it`,
+    );
+}
+
+export function installScriptNotices({ installScripts }: Manifest, records: LockedServer[]): string[] {
+  return records
+    .filter(({ name, install_scripts }) => install_scripts && !installScripts.includes(name))
+    .map(
+      ({ name }) =>
+        `the server \`${name}\` has packages with install scripts, which are not run. If it needs them, as a native addon does, add ${JSON.stringify(name)} to \`install_scripts\` under [mcp] in ${MANIFEST_FILE}`,
+    );
+}
+
+function toMerged(item: McpServer, name: string, manifest: Manifest): MergedServer {
+  const source = item.package === MANIFEST_FILE ? "manifest" : item.package === OVERLAY ? OVERLAY : "plugin";
+  return {
+    // `findRecord` knows a renamed server by the end of its name, which an alias may have cut or changed.
+    name: name === item.name || name.endsWith(`-${item.name}`) ? name : `${name}-${item.name}`,
+    declaredName: item.name,
+    source,
+    origin: item.package,
+    definition: item.definition,
+    disabled: source === "manifest" && !!manifest.servers.get(item.name)?.disabled,
+  };
+}
+
+function manifestOffers({ servers }: Manifest): Offer[] {
+  const from = placeless(MANIFEST_FILE, "project");
+  return [...servers].map(([name, { definition }]) => ({
+    item: { kind: "mcp", name, package: MANIFEST_FILE, path: MANIFEST_FILE, definition },
+    from,
+  }));
+}
+
+/** A clash between servers looks at no file. */
+function placeless(module: string, name: string): StagedPackage {
+  return { module, name, tree: { dir: "", entries: [] }, dataDir: "" };
+}

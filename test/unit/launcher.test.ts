@@ -1,0 +1,45 @@
+import { expect, test } from "vitest";
+import { describeRecord } from "../../src/mcp/lock/describe.ts";
+import { parseLauncher } from "../../src/mcp/lock/launcher.ts";
+
+function local(line) {
+  const [command, ...args] = line.split(" ");
+  return { transport: "stdio", command, args, env: {} };
+}
+const DIGEST = `sha256:${"a".repeat(64)}`;
+const because = (words) => expect.stringContaining(words);
+
+test.each([
+  ["npx -y srv --port 1", { program: "npx", package: "srv", spec: "latest", before: ["-y"], after: ["--port", "1"] }],
+  ["C:\\node\\NPX.CMD @acme/srv@1.2.3", { program: "npx", package: "@acme/srv", spec: "1.2.3" }],
+  ["npx --loglevel error -- srv@next -p 1", { package: "srv", spec: "next", after: ["-p", "1"] }],
+  ["bun x srv", { program: "bun", before: ["x"] }],
+  ["pnpm dlx srv@2.0.0-rc.1", { program: "pnpm", spec: "2.0.0-rc.1" }],
+])("%s can be pinned", (line, expected) => {
+  expect(parseLauncher(local(line))).toMatchObject({ kind: "npm", unpinned: undefined, ...expected });
+});
+
+test.each([
+  ...["^1.2.0", "1", "1.x", "x", "v2"].map((range) => [`npx srv@${range}`, { reason: because("range") }]),
+  ...["acme/srv", "./srv", "srv.tgz", "https://acme.example/a", "${SERVER}", "-y"].map((word) => [
+    `npx ${word}`,
+    { reason: because("no package") },
+  ]),
+  ["npx -p srv@1.0.0 run", { requested: "srv@1.0.0", reason: because("--package") }],
+  ["npx -c srv", { reason: because("shell") }],
+  ["npx --registry https://acme.example srv", { package: "srv", reason: because("--registry") }],
+  ["uvx --python 3.12 srv[all]==1.2", { launcher: "pypi", package: "srv", version: "1.2" }],
+  ["uv tool run --from srv>=1 run", { launcher: "pypi", package: "srv", version: undefined }],
+  ["docker run -i --rm -e KEY acme/srv:1 serve", { launcher: "docker", requested: "acme/srv:1" }],
+  [`podman run -it acme/srv@${DIGEST}`, { status: "pinned", package: "acme/srv", integrity: DIGEST }],
+  ["bun run srv.ts", { launcher: "command", status: "unpinnable", command: "bun" }],
+  ["constructor", { launcher: "command", status: "unpinnable" }],
+])("the record of %s", (line, expected) => {
+  expect(describeRecord({ definition: local(line) })).toMatchObject({ status: "unpinned", ...expected });
+});
+
+test("a definition hashes as in existing locks", () => {
+  expect(describeRecord({ definition: local("npx @playwright/mcp@latest") }).definition).toBe(
+    "sha256:39f1fe8018e119b3502f48ee4c78784d31bba2dd0bc2a4982fc71b32bbf29bf8",
+  );
+});
