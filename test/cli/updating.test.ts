@@ -217,3 +217,44 @@ test("a dry run cuts long diffs unless told not to, and does without the old fil
   rmSync(join(user.agentpackHome, "cache"), { recursive: true });
   expect(await preview()).toMatch(/all of it shows as new.*\+ skill mine/s);
 });
+
+test("servers are compared by version, and a dry run shows their trees", async ({ project, registry }) => {
+  const publish = (name, version, fields) =>
+    registry.publish({ name, version, bin: "cli.js", files: { "cli.js": "" }, ...fields });
+  publish("dep", "1.0.0");
+  publish("@acme/srv", "1.0.0", { dependencies: { dep: "^1" } });
+  project.write({
+    "agentpack.toml": `[mcp.servers]
+floating = { command = "npx", args = ["-y", "@acme/srv"] }
+exact = { command = "bunx", args = ["@acme/srv@1.0.0"] }
+remote = { url = "https://mcp.acme.example" }
+`,
+  });
+  expect(await outdated(project)).toMatchObject({ exitCode: 1, floating: "behind - - -" });
+  await project.succeed("lock");
+  const files = projectFiles(project);
+
+  for (const name of ["dep", "extra"]) publish(name, "1.1.0");
+  publish("@acme/srv", "2.0.0", { dependencies: { dep: "^1", extra: "^1" } });
+  expect(await outdated(project)).toEqual({
+    exitCode: 1,
+    floating: "behind 1.0.0 2.0.0 2.0.0",
+    exact: "held 1.0.0 1.0.0 2.0.0",
+    remote: "skipped - - -",
+  });
+  expect((await project.succeed("update", "--dry-run")).stdout).toMatchInlineSnapshot(`
+    "Pins
+      ~ server floating @acme/srv@1.0.0 -> @acme/srv@2.0.0
+
+    Hooks, servers and tool permissions
+      the locked code of server floating
+        ~ @acme/srv 1.0.0 -> 2.0.0
+        ~ dep 1.0.0 -> 1.1.0
+        + extra 1.1.0
+    "
+  `);
+  expect([projectFiles(project), registry.downloads()]).toEqual([files, []]);
+
+  registry.republish({ name: "@acme/srv", files: { "cli.js": "other" } });
+  expect(await outdated(project)).toMatchObject({ exitCode: 2, exact: "unknown 1.0.0 - -" });
+});
