@@ -5,12 +5,15 @@ import { withoutLaunchVariables } from "../launch/outer-env.ts";
 import { launchWarm } from "../launch/warm.ts";
 import { program } from "./program.ts";
 
-const launched = tryWarmLaunch();
+const [command, flag, , separator = "--"] = process.argv.slice(2);
+const startsServer = command === "mcp-exec" && flag === "--spec" && separator === "--";
+const launched = !startsServer && tryWarmLaunch();
 if (launched) {
   launched.then((exit) => {
     process.exitCode = mirrorExit(exit);
   }, runFullProgram);
-} else runFullProgram();
+} else if (startsServer) require(join(program.dir, "runtime", "mcp-exec.cjs"));
+else runFullProgram();
 
 function tryWarmLaunch() {
   try {

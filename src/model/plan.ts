@@ -1,5 +1,6 @@
 import type { Naming } from "./agent.ts";
 import type { Extension, Item, ItemOf, Kind } from "./items.ts";
+import type { LockedServer } from "./lockfile-schema.ts";
 import type { Tree } from "./tree.ts";
 
 /** A package as agents reach it. */
@@ -14,7 +15,21 @@ export interface StagedPackage {
 }
 
 /** An item that the mode selects, with the name that it keeps after clashes between packages are settled. */
-export type Placed<T extends Item = Item> = T & { alias: string; from: StagedPackage };
+export type Placed<T extends Item = Item> = T & { alias: string; from: StagedPackage; pin?: ServerPin };
+
+/** What the lock says of a server, and whether the manifest allows its install scripts. */
+export interface ServerPin {
+  record: LockedServer;
+  runsScripts: boolean;
+}
+
+/** The agentpack that a runner hands over to, since an agent may give a server almost no environment. */
+export interface ServerHost {
+  /** `AGENTPACK_HOME`. */
+  home: string;
+  /** The command's script. */
+  program: string;
+}
 
 /** What a mode gives every agent. */
 export interface Inventory {
@@ -119,6 +134,8 @@ export interface PlanSettings {
   node: string;
   /** The folder of the bundles built from `runtime/` folders. */
   runtimeDir: string;
+  /** Absent for files that must work without agentpack. */
+  host?: ServerHost;
   keepAttribution: boolean;
   /** Those of the variables that remote servers refer to which have no value. */
   unsetVariables: string[];

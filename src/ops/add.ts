@@ -87,7 +87,7 @@ function addOnce(
     });
   };
 
-  return withProject(context, project, { edit, relock: true, servers: { unanswered: "warn" } }, (state) => {
+  return withProject(context, project, { edit, relock: true, servers: { unanswered: "warn" } }, async (state) => {
     const added = state.packages.flatMap(({ module, locked, tree }) => {
       const asked = wanted.get(module);
       if (!asked) return [];
@@ -97,7 +97,7 @@ function addOnce(
       return { ...asked, locked, name, license, isBareSkill };
     });
     reviewChanges(context, state, request.consent, { modules: [...wanted.keys()] });
-    const staged = request.sync ? stageProject(context, state, request) : undefined;
+    const staged = request.sync ? await stageProject(context, state, request) : undefined;
     // Before the project's files are written, since nothing may fail after that.
     rememberAliases(context, added);
     return { added, staged };

@@ -1,11 +1,13 @@
-import { existsSync, lstatSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { AgentpackError } from "../base/errors.ts";
-import { ifExists, listIfExists, readIfExists, removeTree } from "../base/files.ts";
+import { listIfExists, readIfExists, removeTree, sizeOf } from "../base/files.ts";
 import { groupBy } from "../base/values.ts";
 import { type LaunchRecord, recordDirectory } from "../launch/record.ts";
+import { collectServers } from "../mcp/npm/collect.ts";
 import type { Context } from "../model/context.ts";
-import type { LockedPackage } from "../model/lockfile.ts";
+import type { Lock, LockedPackage } from "../model/lockfile.ts";
+import type { LockedServer } from "../model/lockfile-schema.ts";
 import { parseManifest, refuseManifest } from "../model/manifest.ts";
 import { decodeToml } from "../model/toml.ts";
 import { collectStaging, findUnused, type Wanted } from "../stage/collect.ts";
@@ -25,13 +27,15 @@ export interface Freed {
 export async function collectGarbage(context: Context, { dryRun }: { dryRun: boolean }): Promise<Freed[]> {
   const freed: Freed[] = [];
   const locked: LockedPackage[] = [];
+  const servers: LockedServer[] = [];
   let knowsEveryPin = true;
 
   for (const project of knownProjects(context.home)) {
     const layout = layoutOf({ ...context, env: { AGENTPACK_STAGING_ROOT: project.stagingRoot } }, project);
     const collect = () => {
-      const { packages, modes } = readUsage(project);
-      locked.push(...packages);
+      const { lock, modes } = readUsage(project);
+      locked.push(...(lock?.packages ?? []));
+      servers.push(...(lock?.servers ?? []));
       const isWanted = latestOfModes(layout, modes);
       const sizes = new Map(findUnused(layout, isWanted).map((path) => [path, sizeOf(path)]));
       if (!dryRun) collectStaging(layout, isWanted);
@@ -46,16 +50,19 @@ export async function collectGarbage(context: Context, { dryRun }: { dryRun: boo
     }
   }
 
-  if (knowsEveryPin) freed.push(...(await collectCache(context, locked, { dryRun })));
+  if (knowsEveryPin) {
+    freed.push(...collectCache(context, locked, { dryRun }));
+    freed.push(...(await collectServers(context, servers, { dryRun })));
+  }
   if (!dryRun) removeDeadLaunchRecords(context);
   return freed;
 }
 
-function readUsage(project: KnownProject): { packages: LockedPackage[]; modes: string[] } {
+function readUsage(project: KnownProject): { lock?: Lock; modes: string[] } {
   const { manifest, lock } = readProjectFiles(project);
-  if (!existsSync(project.workspace) || (!manifest.bytes && !lock.bytes)) return { packages: [], modes: [] };
+  if (!existsSync(project.workspace) || (!manifest.bytes && !lock.bytes)) return { modes: [] };
   const { text } = decodeToml(manifest.bytes ?? Buffer.alloc(0), refuseManifest);
-  return { packages: readLock(lock).packages, modes: [...parseManifest(text).modes.keys()] };
+  return { lock: readLock(lock), modes: [...parseManifest(text).modes.keys()] };
 }
 
 function latestOfModes(layout: Layout, modes: string[]): Wanted {
@@ -85,10 +92,4 @@ function parseOrNothing(bytes: Buffer | undefined): Partial<LaunchRecord> | unde
   } catch {
     return undefined;
   }
-}
-
-function sizeOf(path: string): number {
-  const stats = ifExists(() => lstatSync(path));
-  if (!stats?.isDirectory()) return stats?.size ?? 0;
-  return listIfExists(path).reduce((sum, { name }) => sum + sizeOf(join(path, name)), 0);
 }

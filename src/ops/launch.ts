@@ -31,6 +31,7 @@ import { OVERLAY_SWITCH } from "../stage/overlay.ts";
 import { listFolders, readFolderRecord, recordFile } from "../stage/records.ts";
 import { openScratch } from "../stage/scratch.ts";
 import { type Consent, TRUST_SWITCH } from "../trust/review.ts";
+import { installServers } from "./install-servers.ts";
 import { findProject, lockProject, type ProjectState, withProject } from "./project.ts";
 import { openStage, reportMended } from "./sync.ts";
 import { clearanceFor, requireApproval } from "./trust.ts";
@@ -54,6 +55,7 @@ export async function launch(context: Context, agent: Agent, request: LaunchRequ
 
   const project = findProject(context, line.options);
   const { state, stage, ticket, lease, setup, record } = await prepareApproved(context, project, agent, request);
+  await installServers(stage, [agent], { isApproved: true });
   if (record) {
     const stamps = new Map([stampOf(executable), ...state.stamps, ...record.stamps]);
     writeFileAtomic(

@@ -50,7 +50,7 @@ export function addServer(
       allowFlag: "--allow-unpinned",
     },
   };
-  return withProject(context, project, change, (state) => {
+  return withProject(context, project, change, async (state) => {
     const added = state.manifest.servers.get(name);
     for (const secret of added ? inlineSecrets(added.definition) : []) {
       context.reporter.warn(
@@ -58,7 +58,7 @@ export function addServer(
       );
     }
     reviewChanges(context, state, options.consent, { server: name });
-    if (options.sync) stageProject(context, state, options);
+    if (options.sync) await stageProject(context, state, options);
     return { isNew };
   });
 }
@@ -74,8 +74,8 @@ export function removeServer(context: Context, project: Project, name: string, o
     ];
   }
   // A package's server of that name may come to light.
-  return withProject(context, project, { edit, servers: { resolve: [name], unanswered: "warn" } }, (state) => {
-    if (options.sync) stageProject(context, state, options);
+  return withProject(context, project, { edit, servers: { resolve: [name], unanswered: "warn" } }, async (state) => {
+    if (options.sync) await stageProject(context, state, options);
   });
 }
 

@@ -26,8 +26,8 @@ export function removePackages(
     return [...doomed.map(({ key }) => ({ table: ["dependencies"], key })), ...dropSelectors(manifest.modes, isDoomed)];
   }
 
-  return withProject(context, project, { edit, relock: true, servers: { unanswered: "warn" } }, (state) => {
-    if (options.sync) stageProject(context, state, options);
+  return withProject(context, project, { edit, relock: true, servers: { unanswered: "warn" } }, async (state) => {
+    if (options.sync) await stageProject(context, state, options);
   });
 }
 

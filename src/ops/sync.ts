@@ -13,6 +13,7 @@ import { layoutOf } from "../stage/layout.ts";
 import { openLook } from "../stage/look.ts";
 import { scanOverlay } from "../stage/overlay.ts";
 import { inspectStaging } from "../stage/verify.ts";
+import { installServers } from "./install-servers.ts";
 import { type ProjectChange, type ProjectState, withProject } from "./project.ts";
 
 export interface Staged {
@@ -30,7 +31,9 @@ export interface SyncOptions {
 const DRIFT_SHOWN = 40;
 
 export function sync(context: Context, project: Project, options: SyncOptions): Promise<Staged> {
-  return withProject(context, project, changeOf(options), (state) => stageProject(context, state, options));
+  return withProject(context, project, changeOf(options), (state) =>
+    stageProject(context, state, { ...options, isStrict: true }),
+  );
 }
 
 /** What `sync` would change in the lock and in staging. */
@@ -68,8 +71,12 @@ function changeOf({ frozen, updateLock, repair }: SyncOptions): ProjectChange {
   return { frozen, repair, ...(updateLock && { move: "all", relock: true }) };
 }
 
-/** Stages a mode for every agent, and clears away what it replaces. */
-export function stageProject(context: Context, state: ProjectState, { mode }: { mode?: string }): Staged {
+/** Stages a mode for every agent, clears away what it replaces, and installs its locked servers. */
+export async function stageProject(
+  context: Context,
+  state: ProjectState,
+  { mode, isStrict }: { mode?: string; isStrict?: boolean },
+): Promise<Staged> {
   const stage = openStage(context, state, mode);
   const options = { removesAdded: true };
   const look = openLook(context, state.project.workspace);
@@ -81,6 +88,7 @@ export function stageProject(context: Context, state: ProjectState, { mode }: { 
   collectStaging(stage.layout, (name, facts) =>
     facts.mode === stage.inventory.mode ? current.includes(name) : state.manifest.modes.has(facts.mode),
   );
+  await installServers(stage, AGENTS, { isStrict });
   return { stage, report: generations.flatMap(({ facts }) => facts.report) };
 }
 

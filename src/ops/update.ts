@@ -23,9 +23,9 @@ export function updatePackages(
   typed: string[],
   options: UpdateOptions,
 ): Promise<string[]> {
-  return withProject(context, project, changeForUpdate(context, project, typed), (state) => {
+  return withProject(context, project, changeForUpdate(context, project, typed), async (state) => {
     reviewChanges(context, state, options.consent);
-    if (options.sync) stageProject(context, state, options);
+    if (options.sync) await stageProject(context, state, options);
     return state.changes;
   });
 }

@@ -1,6 +1,9 @@
 // Brings each MCP server into a form that an agent can start, with secrets left as references.
 import { isAbsolute, join, posix, resolve } from "node:path";
+import { takeFlag } from "../base/arguments.ts";
 import { mapValues, unique } from "../base/values.ts";
+import { parseLauncher } from "../mcp/lock/launcher.ts";
+import { type NpmSpec, specOf } from "../mcp/npm/spec.ts";
 import type { RunnerSpec } from "../mcp/spec.ts";
 import { expand, isEmptyHeader, referencesIn, replaceReferences, type ServerField, textsOf } from "../mcp/variables.ts";
 import type { LanguageServer, LocalServer, McpServer, RemoteServer, ServerDefinition } from "../model/items.ts";
@@ -38,6 +41,21 @@ const NETWORK_VARIABLES = [
   "no_proxy",
   "NODE_EXTRA_CA_CERTS",
 ];
+/** No token is among them: it would reach the server too, and a launch has downloaded what it needs beforehand. */
+const NPM_VARIABLES = ["npm_config_registry", "NPM_CONFIG_REGISTRY", "npm_config_userconfig", "NPM_CONFIG_USERCONFIG"];
+const RUNNERS = {
+  local: { bundle: "mcp-run.cjs", inherits: [], note: "started through agentpack's runner" },
+  locked: {
+    bundle: "mcp-exec.cjs",
+    inherits: [...NETWORK_VARIABLES, ...NPM_VARIABLES],
+    note: "started from its locked tree, in place of npx",
+  },
+  remote: {
+    bundle: "mcp-bridge.cjs",
+    inherits: NETWORK_VARIABLES,
+    note: "reached through agentpack's bridge, so the agent's own sign-in does not apply",
+  },
+};
 const LOOKS_LIKE_A_PATH = /^\.\.?(\/|$)|^[\w-][\w./-]*\.(m?[jt]s|cjs|py|sh|rb|php|jar|json)$/;
 
 /** For `understands`: the agent fills in a plain `${NAME}` in these fields, and takes all other text as it is. */
@@ -48,8 +66,13 @@ export function expandsIn(...fields: ServerField[]): ServerSupport["understands"
 export function prepareServers(draft: Draft, support: ServerSupport): PreparedServer[] {
   return draft.items.mcp.map((item) => {
     const published = withPlainReferences(item.definition);
-    const definition = published.transport === "stdio" ? anchorLocal(item, published) : settleRemote(draft, published);
+    const definition =
+      published.transport === "stdio"
+        ? withVersion(item, anchorLocal(item, published))
+        : settleRemote(draft, published);
+    const locked = lockedSpec(draft, item, definition);
     const isNative =
+      !locked &&
       textsOf(definition).every(([field, text]) => support.understands(text, field, definition)) &&
       (definition.transport === "stdio"
         ? support.cwd || !definition.cwd
@@ -59,7 +82,7 @@ export function prepareServers(draft: Draft, support: ServerSupport): PreparedSe
     return {
       item,
       name: item.alias,
-      ...(isNative ? { definition, inherits: [] } : throughRunner(draft, item, definition)),
+      ...(isNative ? { definition, inherits: [] } : throughRunner(draft, item, definition, locked)),
     };
   });
 }
@@ -122,20 +145,32 @@ function settleRemote({ unsetVariables }: Draft, server: RemoteServer): RemoteSe
   return { ...server, url: settle(server.url), headers: Object.fromEntries(headers) };
 }
 
-function throughRunner(draft: Draft, item: Placed<McpServer>, definition: ServerDefinition) {
-  const isLocal = definition.transport === "stdio";
-  const spec: RunnerSpec<ServerDefinition> = { version: 1, server: item.alias, definition };
+/** All that can be done for a pin without a tree. */
+function withVersion({ pin }: Placed, server: LocalServer): LocalServer {
+  const launcher = parseLauncher(server);
+  const { status, package: name, version } = pin?.record ?? {};
+  if (launcher.kind !== "npm" || launcher.unpinned || status !== "pinned" || !name || !version) return server;
+  return { ...server, args: [...launcher.before, `${name}@${version}`, ...launcher.after] };
+}
+
+function lockedSpec({ host }: Draft, { pin }: Placed, server: ServerDefinition): NpmSpec | undefined {
+  const launcher = parseLauncher(server);
+  if (!pin || server.transport !== "stdio" || launcher.kind !== "npm" || launcher.unpinned) return undefined;
+  // The one flag of npx that means something to the server.
+  const nodeOptions = takeFlag(launcher.before, ["--node-options"]).values.at(-1);
+  const env = { ...server.env, ...(nodeOptions && { NODE_OPTIONS: nodeOptions }) };
+  return specOf(pin, { args: launcher.after, env, cwd: server.cwd }, host);
+}
+
+function throughRunner(draft: Draft, item: Placed<McpServer>, definition: ServerDefinition, locked?: NpmSpec) {
+  const runner = RUNNERS[locked ? "locked" : definition.transport === "stdio" ? "local" : "remote"];
+  const spec = locked ?? ({ version: 1, server: item.alias, definition } satisfies RunnerSpec<ServerDefinition>);
   const args = [
-    includeRuntime(draft, isLocal ? "mcp-run.cjs" : "mcp-bridge.cjs"),
+    includeRuntime(draft, runner.bundle),
     "--spec",
     draft.writeJson(`run/servers/${item.alias}.json`, spec),
   ];
-  draft.note(
-    item,
-    isLocal
-      ? "started through agentpack's runner"
-      : "reached through agentpack's bridge, so the agent's own sign-in does not apply",
-  );
+  draft.note(item, runner.note);
   const { tools, toolTimeoutSeconds } = definition;
   const referenced = textsOf(definition).flatMap(([, text]) => referencesIn(text).map(({ name }) => name));
   return {
@@ -147,7 +182,7 @@ function throughRunner(draft: Draft, item: Placed<McpServer>, definition: Server
       tools,
       toolTimeoutSeconds,
     } satisfies LocalServer,
-    inherits: unique([...referenced, ...(isLocal ? [] : NETWORK_VARIABLES)]),
+    inherits: unique([...referenced, ...runner.inherits]),
   };
 }
 

@@ -57,7 +57,9 @@ export function surveyFor({ context, inventory }: Stage, agent: Agent, look: Loo
     keepAttribution: isSwitchedOn(look.env("AGENTPACK_KEEP_ATTRIBUTION")),
     unsetVariables: unique(remoteVariables.map(({ name }) => name)).filter((name) => !look.isSet(name)),
   };
-  const digest = sha256(JSON.stringify([context.program, agent.id, inventory.mode, inventory.digest, inputs]));
+  const digest = sha256(
+    JSON.stringify([context.program, context.home.root, agent.id, inventory.mode, inventory.digest, inputs]),
+  );
   return { agent, ...inputs, digest };
 }
 
@@ -74,6 +76,7 @@ export function generationFor(stage: Stage, survey: Survey, slot = 1): Generatio
     stableName,
     node,
     runtimeDir: join(programDir, "runtime"),
+    host: { home: context.home.root, program: join(programDir, "agentpack.cjs") },
     keepAttribution,
     unsetVariables,
   };

@@ -4,12 +4,14 @@ import { join, posix } from "node:path";
 import { sha256 } from "../base/hash.ts";
 import { unique } from "../base/values.ts";
 import type { Context } from "../model/context.ts";
-import type { Extension, Item, PackageContent } from "../model/items.ts";
+import type { Extension, Item, McpServer, PackageContent } from "../model/items.ts";
 import { limitsFrom } from "../model/limits.ts";
+import type { Lock } from "../model/lockfile.ts";
 import type { Manifest } from "../model/manifest.ts";
-import type { Inventory, Placed, PlannedFile, StagedPackage } from "../model/plan.ts";
+import type { Inventory, Placed, PlannedFile, ServerPin, StagedPackage } from "../model/plan.ts";
 import { MANIFEST_FILE, type Project } from "../model/project.ts";
 import { findMode, OVERLAY, type Selection, selectionOf } from "../model/selectors.ts";
+import { findRecord } from "../model/server-record.ts";
 import type { VerifiedTree } from "../model/tree.ts";
 import { readOverlay, readPackage } from "../packages/read.ts";
 import { type Offer, settleClashes } from "../plan/clashes.ts";
@@ -20,6 +22,7 @@ import type { Overlay } from "./overlay.ts";
 export interface Sources {
   project: Project;
   manifest: Manifest;
+  lock: Pick<Lock, "servers">;
   packages: { module: string; tree: VerifiedTree }[];
   overlay: Overlay;
 }
@@ -74,6 +77,7 @@ export function takeInventory(context: Context, sources: Sources, layout: Layout
       haveSameFiles: (a, b) => digestOfSkill(a, packages) === digestOfSkill(b, packages),
       warn: (message) => warnings.push(message),
     });
+    for (const item of items) if (item.kind === "mcp") item.pin = pinOf(item, sources);
     const isOn = (item: Placed) => item.package !== MANIFEST_FILE || !sources.manifest.servers.get(item.name)?.disabled;
     return { items: items.filter(isOn), displaced: displaced.filter(({ by }) => isOn(by)), extensions };
   }
@@ -84,6 +88,7 @@ export function takeInventory(context: Context, sources: Sources, layout: Layout
     limitsFrom(context.env),
     sources.project.root,
     [...sources.manifest.servers].filter(([name]) => selection.server(name)),
+    [common, ...special.values()].map(({ items }) => items.flatMap(({ pin }) => pin ?? [])),
     packages.map(({ tree, items }) => [tree.dir, items.map(({ kind, name }) => `${kind} ${name}`)]),
   ];
   return {
@@ -153,6 +158,11 @@ function manifestServers({ project, manifest }: Sources, layout: Layout): Offer[
     item: { kind: "mcp", name, package: MANIFEST_FILE, path: MANIFEST_FILE, definition },
     from,
   }));
+}
+
+function pinOf({ name, definition }: McpServer, { lock, manifest }: Sources): ServerPin | undefined {
+  const record = findRecord(lock.servers, name, definition);
+  return record && { record, runsScripts: manifest.installScripts.includes(record.name) };
 }
 
 function dataDirOf(module: string, layout: Layout): string {

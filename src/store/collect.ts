@@ -1,6 +1,6 @@
-import { existsSync, lstatSync, renameSync } from "node:fs";
+import { existsSync, renameSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { draftOwner, draftPath, ifExists, listIfExists } from "../base/files.ts";
+import { draftOwner, draftPath, ifExists, listIfExists, sizeOf } from "../base/files.ts";
 import type { Context } from "../model/context.ts";
 import { discard } from "../sources/workspace.ts";
 import { abandonedDrafts, hashesOf, treeName } from "./cache.ts";
@@ -54,10 +54,4 @@ function findGarbage(context: Context, keep: Wanted[]): string[] {
     ...unless("refs", (path) => isFresh(readRecord(path)?.time)),
     ...abandonedDrafts(context),
   ];
-}
-
-function sizeOf(path: string): number {
-  const stats = lstatSync(path, { throwIfNoEntry: false });
-  if (!stats?.isDirectory()) return stats?.size ?? 0;
-  return listIfExists(path).reduce((sum, { name }) => sum + sizeOf(join(path, name)), 0);
 }

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { AgentpackError, hasCode } from "../base/errors.ts";
+import { inParallel } from "../base/parallel.ts";
 import { groupBy, unique } from "../base/values.ts";
 import type { Context } from "../model/context.ts";
 import { limitsFrom } from "../model/limits.ts";
@@ -130,7 +131,7 @@ export function openStore(context: Context, root: string): Store {
     const { fetchTrees } = await fetcher();
     const distinct = new Map(pins.map((pin) => [keyOf(pin), pin])).values();
     const commits = groupBy(distinct, (pin) => commitKey(pin.source, pin.commit));
-    await inParallel([...commits.values()], async (group) => {
+    await inParallel([...commits.values()], PARALLEL_DOWNLOADS, async (group) => {
       const [{ source, commit }] = group as [Pin];
       for (const [pin, tree] of await fetchTrees(source, commit, group)) remember(pin, tree, true);
     });
@@ -181,19 +182,6 @@ function storedTree(tree: VerifiedTree, commit: string, fetched: boolean): Store
   const listing = emptyListing();
   for (const entry of tree.entries) addEntry(listing, entry);
   return { tree, commit, fetched, kind: PLUGIN_MANIFESTS.some((path) => fileAt(listing, path)) ? "plugin" : "skill" };
-}
-
-/** After a failure nothing new starts, and what runs is awaited, so that it can clear up after itself. */
-async function inParallel<T>(tasks: T[], run: (task: T) => Promise<void>): Promise<void> {
-  const queue = [...tasks];
-  const failures: unknown[] = [];
-  async function work(): Promise<void> {
-    for (let task = queue.shift(); task && failures.length === 0; task = queue.shift()) {
-      await run(task).catch((error) => failures.push(error));
-    }
-  }
-  await Promise.all(Array.from({ length: PARALLEL_DOWNLOADS }, work));
-  if (failures.length > 0) throw failures[0];
 }
 
 function notCached(pins: Pin[]): AgentpackError {

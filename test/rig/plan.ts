@@ -13,18 +13,23 @@ import { treeOf } from "./tree.ts";
 
 /**
  * Stages `{ module: files }` for one agent, in process, below a path that would break careless quoting. Options:
- * `manifest` (its text), `mode`, `env`, `home` (the user's files) and `files` (the project's).
+ * `manifest` (its text), `mode`, `env`, `home` (the user's files), `files` (the project's) and `servers` (records).
  */
 export function stageFor(
   agentId,
   scratch,
   packages,
-  { manifest = newManifestText("shop"), mode = "default", env, home = {}, files } = {},
+  { manifest = newManifestText("shop"), mode = "default", env, home = {}, files, servers = [] } = {},
 ) {
   const root = writeFiles(join(scratch, "shop"), { "agentpack.toml": manifest, ...files });
   const project = { root, workspace: root, stateDir: join(scratch, "it's $HOME", "0123456789abcdef"), stamps: [] };
   const program = { version: "0", build: "0", dir: join(REPOSITORY, "dist"), node: process.execPath };
-  const context = { cwd: root, env: { HOME: writeFiles(join(scratch, "home"), home), ...env }, program };
+  const context = {
+    cwd: root,
+    env: { HOME: writeFiles(join(scratch, "home"), home), ...env },
+    program,
+    home: { root: join(scratch, "agentpack") },
+  };
   const layout = layoutOf(context, project);
   const trees = Object.entries(packages).map(([module, content]) => ({
     module,
@@ -35,6 +40,7 @@ export function stageFor(
     {
       project,
       manifest: parseManifest(manifest),
+      lock: { servers },
       packages: trees,
       overlay: scanOverlay(
         context,

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import type { Action } from "../session.ts";
 import { registerAdd } from "./add.ts";
 import { registerAudit } from "./audit.ts";
+import { registerExec } from "./exec.ts";
 import { registerGc } from "./gc.ts";
 import { registerInit } from "./init.ts";
 import { registerLaunchers } from "./launchers.ts";
@@ -32,5 +33,6 @@ export const COMMANDS: ((program: Command, action: Action) => void)[] = [
   registerAudit,
   registerSbom,
   registerGc,
+  registerExec,
   registerLaunchers,
 ];

@@ -1,11 +1,10 @@
 // Starts a local server for an agent that cannot fill in its variables or set its folder.
-import { statSync } from "node:fs";
 import { writeFully } from "../../base/descriptors.ts";
 import { messageOf } from "../../base/errors.ts";
 import { findExecutable } from "../../base/executable.ts";
 import { mirrorExit, replaceProcess, runInForeground } from "../../base/foreground.ts";
-import { mapValues } from "../../base/values.ts";
 import type { LocalServer } from "../../model/items.ts";
+import { fillIn } from "../local.ts";
 import { adoptPassedVariables } from "../passed.ts";
 import { readSpec } from "../spec.ts";
 import { expand } from "../variables.ts";
@@ -23,18 +22,12 @@ run().then(
 async function run(): Promise<number> {
   adoptPassedVariables(process.env);
   const { server, definition } = readSpec<LocalServer>(process.argv.slice(2));
-  const fill = (text: string) => expand(text, process.env);
-  const env = { ...process.env, ...mapValues(definition.env, fill) };
-  const cwd = (definition.cwd && fill(definition.cwd)) || undefined;
-  if (cwd && !statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
-    throw new Error(
-      `the server ${server} starts in ${definition.cwd}, which is no folder. Create it, or change \`cwd\`.`,
-    );
-  const executable = findExecutable(fill(definition.command), env, cwd ?? process.cwd());
+  const { args, env, cwd } = fillIn(server, definition, process.env);
+  const executable = findExecutable(expand(definition.command, process.env), env, cwd ?? process.cwd());
   if (!executable)
     throw new Error(`the server ${server} needs \`${definition.command}\`. Install it, or put it on PATH.`);
 
-  const child = { executable, args: definition.args.map(fill), env, cwd };
+  const child = { executable, args, env, cwd };
   replaceProcess(child);
   return mirrorExit(await runInForeground(child));
 }

@@ -5,6 +5,7 @@ import { dirname, join, resolve } from "node:path";
 import { withFileLock } from "../../../src/base/file-lock.ts";
 import { json, writeFiles } from "../../rig/files.ts";
 import { selectedAgents } from "./drivers/index.ts";
+import { REAL_SERVERS } from "./real-servers.ts";
 
 /** The folder of a driver's packages. Its name holds every pin, so a changed pin is another folder. */
 export function installationOf(driver) {
@@ -16,7 +17,7 @@ export function installationOf(driver) {
 export const binOf = (driver) => join(installationOf(driver), "node_modules", ".bin");
 
 export async function installAgents() {
-  for (const driver of selectedAgents()) {
+  for (const driver of [...selectedAgents(), REAL_SERVERS]) {
     const target = installationOf(driver);
     if (existsSync(target)) continue;
     await withFileLock(

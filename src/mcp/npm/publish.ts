@@ -1,0 +1,113 @@
+// Brings a tree into its place. The caller holds the tree's lock, and has its own way to get the packages.
+import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync } from "node:fs";
+import { join, posix } from "node:path";
+import { sweepDrafts } from "../../base/drafts.ts";
+import type { Env } from "../../base/env.ts";
+import { draftPath, ifExists, publishDirectory, removeTree, writeFileAtomic } from "../../base/files.ts";
+import { stampOf } from "../../base/stamps.ts";
+import { additionsTo, digestAt, type Installed, readInstalled } from "./installed.ts";
+import { linkPrograms, packagesWithScripts, runScripts } from "./scripts.ts";
+import { entriesForThisMachine, type NpmSpec, type Place } from "./spec.ts";
+
+export interface Installer {
+  env: Env;
+  /** Puts the verified packages in an empty folder, and runs nothing of theirs. */
+  fill(draft: string): Promise<void> | void;
+  warn(message: string): void;
+}
+
+type Listing = Pick<Installed, "files" | "folders">;
+
+/** The record comes last, so nothing runs from a tree that a kill left half mended. */
+export async function settleTree(place: Place, spec: NpmSpec, installer: Installer): Promise<Installed> {
+  const before = readInstalled(place);
+  const installed = (before && restamp(place.dir, before)) ?? (await install(place, spec, installer));
+  const stamps = installed.folders.map(([path]) => stampOf(join(place.dir, path))[1]);
+  const additions = additionsTo(place.dir, installed);
+  for (const { path } of additions.filter(({ isCode }) => isCode)) {
+    removeTree(join(place.dir, path));
+    installer.warn(`removed code that was added to the server \`${spec.server}\`: ${path}`);
+  }
+  // A folder that holds more than we put there gets no stamp, so that a server's own files are always found again.
+  const crowded = new Set(additions.map(({ path }) => posix.dirname(path)));
+  installed.folders = installed.folders.map(([path], index) => [
+    path,
+    crowded.has(path || ".") ? "" : (stamps[index] ?? ""),
+  ]);
+  writeFileAtomic(place.record, JSON.stringify(installed));
+  return installed;
+}
+
+/** Nothing if a file's content has changed. */
+function restamp(dir: string, installed: Installed): Installed | undefined {
+  const files = installed.files.map(([path]) => describeFile(dir, path));
+  return files.every(([, , digest], index) => digest === installed.files[index]?.[2])
+    ? { ...installed, files }
+    : undefined;
+}
+
+async function install(place: Place, spec: NpmSpec, { env, fill, warn }: Installer): Promise<Installed> {
+  const trees = join(place.root, "trees");
+  sweepDrafts(trees);
+  const draft = draftPath(trees);
+  mkdirSync(draft, { recursive: true });
+  try {
+    await fill(draft);
+    const entries = entriesForThisMachine(spec);
+    linkPrograms(draft, entries);
+    const withScripts = packagesWithScripts(draft, entries);
+    if (spec.install_scripts && withScripts.length > 0) runScripts(draft, spec, env);
+    const installed: Installed = {
+      version: 1,
+      ...list(draft),
+      unbuilt: spec.install_scripts ? [] : withScripts,
+      integrities: entries.flatMap(({ integrity }) => integrity ?? []),
+    };
+    if (!existsSync(place.dir)) {
+      publishDirectory(draft, place.dir);
+      return installed;
+    }
+    const { files, replaced } = mend(place.dir, draft, installed);
+    if (replaced > 0) warn(`the installed code of the server \`${spec.server}\` was changed, and has been restored`);
+    return { ...installed, files };
+  } finally {
+    removeTree(draft);
+  }
+}
+
+/** Goes file by file: a running server never finds a sound file gone, and what it wrote stays. */
+function mend(dir: string, draft: string, { files, folders }: Listing) {
+  for (const [folder] of folders) {
+    const path = join(dir, folder);
+    if (ifExists(() => lstatSync(path).isDirectory())) continue;
+    removeTree(path);
+    mkdirSync(path);
+  }
+  let replaced = 0;
+  const mended = files.map(([path, , digest]): Listing["files"][number] => {
+    const found = describeFile(dir, path);
+    if (found[2] === digest) return found;
+    if (!found[2]) removeTree(join(dir, path));
+    renameSync(join(draft, path), join(dir, path));
+    replaced++;
+    return [path, stampOf(join(dir, path))[1], digest];
+  });
+  // A link's stamp covers its target, which may have been replaced after it.
+  return { files: mended.map((file) => (file[2].startsWith("l") ? describeFile(dir, file[0]) : file)), replaced };
+}
+
+/** Parents come before their children. */
+function list(dir: string, folder = "", listing: Listing = { files: [], folders: [] }): Listing {
+  listing.folders.push([folder, stampOf(join(dir, folder))[1]]);
+  for (const entry of readdirSync(join(dir, folder), { withFileTypes: true })) {
+    const path = posix.join(folder, entry.name);
+    if (entry.isDirectory()) list(dir, path, listing);
+    else listing.files.push(describeFile(dir, path));
+  }
+  return listing;
+}
+
+function describeFile(dir: string, path: string): Listing["files"][number] {
+  const [file, signature] = stampOf(join(dir, path));
+  return [path, signature, digestAt(file) ?? ""];
+}

@@ -1,0 +1,98 @@
+// What npm does to packages once they are unpacked: it links their programs, and runs their install scripts.
+import { chmodSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join, posix } from "node:path";
+import type { Env } from "../../base/env.ts";
+import { AgentpackError } from "../../base/errors.ts";
+import { findExecutable } from "../../base/executable.ts";
+import { readIfExists } from "../../base/files.ts";
+import { asRecord } from "../../base/values.ts";
+import { ESCAPES, type NpmSpec, nameAt, type TreeEntry } from "./spec.ts";
+
+const WINDOWS = process.platform === "win32";
+const LINES_SHOWN = 20;
+
+/** As under `npx`, a server finds the programs of its dependencies on its `PATH`. */
+export function linkPrograms(dir: string, entries: TreeEntry[]): void {
+  const links = join(dir, "node_modules", ".bin");
+  for (const { path } of entries.filter(({ path }) => path === `node_modules/${nameAt(path)}`)) {
+    const { bin } = readPackageJson(join(dir, path));
+    const programs = typeof bin === "string" ? { [posix.basename(path)]: bin } : asRecord(bin);
+    for (const [name, file] of Object.entries(programs)) {
+      const link = join(links, WINDOWS ? `${name}.cmd` : name);
+      const isPlain = typeof file === "string" && /^\w[\w.-]*$/.test(name) && /^[\w./@-]+$/.test(file);
+      if (!isPlain || ESCAPES.test(file) || existsSync(link) || !existsSync(join(dir, path, file))) continue;
+      const target = join("..", nameAt(path), file);
+      mkdirSync(links, { recursive: true });
+      chmodSync(join(dir, path, file), 0o755);
+      if (WINDOWS) writeFileSync(link, `@node "%~dp0${target}" %*\r\n`);
+      else symlinkSync(target, link);
+    }
+  }
+}
+
+export function packagesWithScripts(dir: string, entries: TreeEntry[]): string[] {
+  return entries.flatMap(({ path }) => {
+    const { scripts, gypfile } = readPackageJson(join(dir, path));
+    const hasScripts =
+      ["preinstall", "install", "postinstall"].some((name) => asRecord(scripts)[name]) ||
+      (gypfile !== false && existsSync(join(dir, path, "binding.gyp")));
+    return hasScripts ? nameAt(path) : [];
+  });
+}
+
+export function unbuiltWarning({ server }: NpmSpec, packages: string[]): string {
+  return (
+    `the server \`${server}\` runs without the install scripts of ${packages.join(", ")}. ` +
+    `If it needs them, as a native addon does, add install_scripts = [${JSON.stringify(server)}] to [mcp] in agentpack.toml`
+  );
+}
+
+export function runScripts(dir: string, spec: NpmSpec, env: Env): void {
+  writeFileSync(join(dir, "package.json"), JSON.stringify({ dependencies: { [spec.package]: spec.version } }));
+  runNpm(
+    ["rebuild", "--ignore-scripts=false"],
+    dir,
+    env,
+    `the install scripts of the server \`${spec.server}\` failed`,
+  );
+}
+
+/** npm runs under our Node, for whose ABI it must build. Its output is shown only if it fails. */
+export function runNpm(args: string[], dir: string, env: Env, failure: string): void {
+  const npm = findExecutable("npm", env, dir);
+  if (!npm) throw new AgentpackError("NPM_MISSING", `${failure}: there is no \`npm\` on PATH`, { hint: "Install npm" });
+  // A `.cmd` shim would need a shell.
+  const [command, ...first] = WINDOWS
+    ? [process.execPath, join(dirname(npm), "node_modules", "npm", "bin", "npm-cli.js")]
+    : [npm];
+  const settings = ["--prefix", dir, "--global=false", "--no-audit", "--no-fund", "--no-update-notifier"];
+  const { status, stderr, error } = process
+    .getBuiltinModule("node:child_process")
+    .spawnSync(command, [...first, ...args, ...settings], {
+      cwd: dir,
+      env: withFirstOnPath(env, dirname(process.execPath)),
+      stdio: ["ignore", "ignore", "pipe"],
+      encoding: "utf8",
+      maxBuffer: Number.POSITIVE_INFINITY,
+    });
+  if (status === 0) return;
+  const lines = (error?.message ?? stderr).trim().split("\n").slice(-LINES_SHOWN);
+  throw new AgentpackError("NPM_FAILED", [`${failure}:`, ...lines].join("\n  "), {
+    hint: "Mend what npm reports, then start the agent again",
+  });
+}
+
+export function withFirstOnPath(env: Env, folder: string): Env {
+  const name = (WINDOWS && Object.keys(env).find((key) => key.toUpperCase() === "PATH")) || "PATH";
+  return { ...env, [name]: [folder, env[name]].filter(Boolean).join(WINDOWS ? ";" : ":") };
+}
+
+/** One that cannot be read declares nothing. Node says what is wrong with it if the server loads that package. */
+function readPackageJson(dir: string): Record<string, unknown> {
+  try {
+    return asRecord(JSON.parse(new TextDecoder().decode(readIfExists(join(dir, "package.json")))));
+  } catch (error) {
+    if (error instanceof SyntaxError) return {};
+    throw error;
+  }
+}
