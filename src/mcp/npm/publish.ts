@@ -1,5 +1,5 @@
 // Brings a tree into its place. The caller holds the tree's lock, and has its own way to get the packages.
-import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync } from "node:fs";
+import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, renameSync } from "node:fs";
 import { join, posix } from "node:path";
 import { sweepDrafts } from "../../base/drafts.ts";
 import type { Env } from "../../base/env.ts";
@@ -55,6 +55,7 @@ async function install(place: Place, spec: NpmSpec, { env, fill, warn }: Install
     await fill(draft);
     const entries = entriesForThisMachine(spec);
     linkPrograms(draft, entries);
+    ifExists(() => chmodSync(join(draft, "node_modules", spec.package, spec.bin), 0o755));
     const withScripts = packagesWithScripts(draft, entries);
     if (spec.install_scripts && withScripts.length > 0) runScripts(draft, spec, env);
     const installed: Installed = {
