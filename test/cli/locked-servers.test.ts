@@ -34,7 +34,15 @@ function lockByHand(registry, { source = REPORT, dep = {}, others = [], ...field
     ...others.map(entryOf),
     entryOf({ name: "srv", bin: "cli.js", dependencies: { dep: "1" }, files: { "cli.js": source } }),
   ].sort((a, b) => (a.path < b.path ? -1 : 1));
-  return { server: "toy", package: "srv", version: "1.0.0", bin: "cli.js", tree_digest: treeDigest(tree), tree, ...fields };
+  return {
+    server: "toy",
+    package: "srv",
+    version: "1.0.0",
+    bin: "cli.js",
+    tree_digest: treeDigest(tree),
+    tree,
+    ...fields,
+  };
 }
 
 function starter(project, spec) {
@@ -117,7 +125,9 @@ describe("mcp-exec", () => {
     const install = (FAULT_AT) => {
       rmSync(user.agentpackHome, { recursive: true, force: true });
       const NODE_OPTIONS = `--require "${join(REPOSITORY, "test", "rig", "fault-injector.cjs")}"`;
-      return project.run("mcp-exec", "--install-only", "--spec", "spec.json", { env: { NODE_OPTIONS, FAULT: "kill", FAULT_AT } });
+      return project.run("mcp-exec", "--install-only", "--spec", "spec.json", {
+        env: { NODE_OPTIONS, FAULT: "kill", FAULT_AT },
+      });
     };
     const steps = Number((await install("")).stdout);
 
@@ -129,12 +139,16 @@ describe("mcp-exec", () => {
 
   test("installs by npm ci beside the spec where there is no agentpack", async ({ project, registry, user }) => {
     const others = [
-      { name: "real", entry: { path: "node_modules/srv/node_modules/alias", resolved: "https://old.example/real/-/real-1.0.0.tgz" } },
+      {
+        name: "real",
+        entry: { path: "node_modules/srv/node_modules/alias", resolved: "https://old.example/real/-/real-1.0.0.tgz" },
+      },
       { name: "mac", entry: { optional: true, os: ["aix"] } },
     ];
     const source = 'console.log(require("dep"), require("alias/package.json").name)';
     project.write({ "run/toy.json": json(lockByHand(registry, { source, others, dep: BUILDS })) });
-    const exec = () => start(process.execPath, [RUNNER, "--spec", "run/toy.json"], { cwd: project.dir, env: user.env }).done;
+    const exec = () =>
+      start(process.execPath, [RUNNER, "--spec", "run/toy.json"], { cwd: project.dir, env: user.env }).done;
 
     for (const result of await Promise.all([exec(), exec()])) expect(result).toMatchObject({ stdout: "locked real\n" });
 
@@ -167,8 +181,12 @@ describe("the planner", () => {
   function stage(id, scratch, record) {
     const { "agentpack.toml": manifest } = serverManifest({ args });
     const staged = stageFor(id, scratch, {}, { manifest, servers: [record] });
-    const files = readdirSync(staged.path(""), { recursive: true, withFileTypes: true }).filter((file) => file.isFile());
-    const texts = files.filter(({ name }) => !/\.[cm]js$/.test(name)).map((file) => readText(join(file.parentPath, file.name)));
+    const files = readdirSync(staged.path(""), { recursive: true, withFileTypes: true }).filter((file) =>
+      file.isFile(),
+    );
+    const texts = files
+      .filter(({ name }) => !/\.[cm]js$/.test(name))
+      .map((file) => readText(join(file.parentPath, file.name)));
     return { ...staged, text: [...staged.launch.args, ...Object.values(staged.launch.env ?? {}), ...texts].join("\n") };
   }
 
@@ -219,7 +237,10 @@ describe("a project", () => {
     await project.succeed("lock");
     const before = await launchServer(project);
     expect(before.launch.stderr).toContain('install_scripts = ["toy"]');
-    expect(await before.again()).toMatchObject({ stdout: "locked|\n", stderr: expect.stringContaining("scripts of dep") });
+    expect(await before.again()).toMatchObject({
+      stdout: "locked|\n",
+      stderr: expect.stringContaining("scripts of dep"),
+    });
 
     project.write(serverManifest({ installScripts: ["toy"] }));
     await project.succeed("sync");
@@ -233,10 +254,18 @@ describe("a project", () => {
 });
 
 test("hook-exec runs a staged table", async ({ project, scratch }) => {
-  const hooks = { version: 1, hooks: { beforeShellExecution: [{ command: `echo '{"permission":"deny","agent_message":"NO"}'` }] } };
+  const hooks = {
+    version: 1,
+    hooks: { beforeShellExecution: [{ command: `echo '{"permission":"deny","agent_message":"NO"}'` }] },
+  };
   const staged = stageFor("claude", scratch, { kit: plugin("kit", { "hooks/hooks.json": json(hooks) }) });
   const table = readdirSync(staged.path("run")).find((name) => name.endsWith(".json"));
-  const input = json({ hook_event_name: "PreToolUse", tool_name: "Bash", tool_input: { command: "ls" }, cwd: project.dir });
+  const input = json({
+    hook_event_name: "PreToolUse",
+    tool_name: "Bash",
+    tool_input: { command: "ls" },
+    cwd: project.dir,
+  });
 
   const { stdout } = await project.succeed("hook-exec", staged.path(`run/${table}`), "PreToolUse", { input });
 

@@ -5,7 +5,13 @@ import { json } from "./files.ts";
 /** Publishes `srv`, whose program is `source`, and its dependency `dep`, which exports "locked". */
 export function publishServer(registry, source, fields = {}) {
   registry.publish({ name: "dep", files: { "index.js": 'module.exports = "locked"' } });
-  return registry.publish({ name: "srv", bin: "cli.js", dependencies: { dep: "^1.0.0" }, files: { "cli.js": source }, ...fields });
+  return registry.publish({
+    name: "srv",
+    bin: "cli.js",
+    dependencies: { dep: "^1.0.0" },
+    files: { "cli.js": source },
+    ...fields,
+  });
 }
 
 /** A manifest with the one server `toy`. */
