@@ -76,6 +76,7 @@ export function takeInventory(context: Context, sources: Sources, layout: Layout
     const { items, displaced } = settleClashes([...offers, ...servers], {
       haveSameFiles: (a, b) => digestOfSkill(a, packages) === digestOfSkill(b, packages),
       warn: (message) => warnings.push(message),
+      records: sources.lock.servers,
     });
     for (const item of items) if (item.kind === "mcp") item.pin = pinOf(item, sources);
     const isOn = (item: Placed) => item.package !== MANIFEST_FILE || !sources.manifest.servers.get(item.name)?.disabled;

@@ -101,7 +101,7 @@ test("each merged server has a record, a locked one keeps its name, and sync dro
 }) => {
   const kit = (name) => below(name, plugin(name, { ".mcp.json": servers({ db: { command: name } }) }));
   const manifest = (...names) =>
-    `[dependencies]\n${names.map((name) => `${name} = { path = "${name}" }\n`).join("")}[modes.default]\nbase = "none"\n`;
+    `[dependencies]\n${names.map((name) => `${name} = { path = "${name}" }\n`).join("")}[modes.all]\n[modes.default]\nbase = "none"\n`;
   project.write({ ...kit("old"), ...kit("new"), "agentpack.toml": manifest("old") });
   await project.succeed("lock");
   project.write({
@@ -119,7 +119,7 @@ test("each merged server has a record, a locked one keeps its name, and sync dro
 
   project.write({ ".agents/mcp.json": servers({}) });
   expect((await project.run("sync", "--frozen")).stderr).toContain("removed the server web");
-  await project.succeed("sync");
+  expect((await project.succeed("sync", "--mode", "all")).stderr).toContain("the second arrives as `new-db`");
   expect(records(project).map(({ name }) => name)).toEqual(["claude-web", "db", "new-db"]);
 });
 
