@@ -57,7 +57,8 @@ export async function launch(context: Context, agent: Agent, request: LaunchRequ
   const { state, stage, ticket, lease, setup, record } = await prepareApproved(context, project, agent, request);
   await installServers(stage, [agent], { isApproved: true });
   if (record) {
-    const stamps = new Map([stampOf(executable), ...state.stamps, ...record.stamps]);
+    // The project's files come last: finding the project stamped them too, but only for being there.
+    const stamps = new Map([stampOf(executable), ...record.stamps, ...state.stamps]);
     writeFileAtomic(
       address.file,
       JSON.stringify({ ...record, key: address.key, executable, stamps: [...stamps] } satisfies LaunchRecord),

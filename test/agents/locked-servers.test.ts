@@ -76,7 +76,8 @@ eachAgent(
 
       const first = await agent.launch("Hello", {
         script: [
-          WAIT, callMcp("memory", "create_entities", { entities }),
+          WAIT,
+          callMcp("memory", "create_entities", { entities }),
           callMcp("filesystem", "list_directory", { path: clone.dir }),
         ],
       });

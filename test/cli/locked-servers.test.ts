@@ -253,6 +253,18 @@ describe("a project", () => {
   });
 });
 
+test("a launch sees a server that was added to the manifest by hand", async ({ project, user }) => {
+  installStandIns(user, "claude");
+  await project.succeed("init");
+  await launchStandIn(project, ["claude"]);
+  expect(await launchStandIn(project, ["claude"])).toMatchObject({ wasWarm: true });
+
+  project.write({ "agentpack.toml": `${project.read("agentpack.toml")}\n[mcp.servers.db]\ncommand = "db"\n` });
+
+  const launch = await launchStandIn(project, ["claude"]);
+  expect(readJson(join(launch.flag("--plugin-dir"), ".mcp.json")).mcpServers).toHaveProperty("db");
+});
+
 test("hook-exec runs a staged table", async ({ project, scratch }) => {
   const hooks = {
     version: 1,
