@@ -1,0 +1,78 @@
+import { findNodeAtLocation, getNodeValue, type Node, parseTree } from "jsonc-parser";
+import { AgentpackError } from "../base/errors.ts";
+import { parseJson } from "../base/json.ts";
+import { isRecord } from "../base/values.ts";
+import type { Format, Insertion } from "./format.ts";
+import { findIn, isSameValue, pathOf } from "./values.ts";
+
+export const jsonFormat: Format = {
+  blank: "{}\n",
+
+  parse(text, file) {
+    const value = parseJson(text, file);
+    if (isRecord(value)) return value;
+    throw new AgentpackError("INVALID_JSON", `${file} does not hold a JSON object`, { hint: "Correct the file" });
+  },
+
+  find: (text, part) => findIn(parseJson(text, part.file), part),
+
+  insert(text, part) {
+    const path = pathOf(part);
+    let node = treeOf(text);
+    for (const [depth, key] of path.entries()) {
+      if (node?.type !== "object") return undefined;
+      const child = findNodeAtLocation(node, [key]);
+      const leaf: unknown = "list" in part ? [part.value] : part.value;
+      const nested = () => path.slice(depth + 1).reduceRight((value, inner) => ({ [inner]: value }), leaf);
+      if (!child) return append(text, node, `${JSON.stringify(key)}: `, nested());
+      node = child;
+    }
+    return "list" in part && node?.type === "array" ? append(text, node, "", part.value) : undefined;
+  },
+
+  remove(text, part) {
+    const root = treeOf(text);
+    const node = root && findNodeAtLocation(root, pathOf(part));
+    const member =
+      "list" in part ? node?.children?.find((child) => isSameValue(getNodeValue(child), part.value)) : node?.parent;
+    return member ? cutOut(text, member) : text;
+  },
+};
+
+function treeOf(text: string): Node | undefined {
+  return parseTree(text, [], { allowTrailingComma: true });
+}
+
+/** Adds a last member, laid out like the file. */
+function append(text: string, container: Node, label: string, value: unknown): Insertion {
+  const last = container.children?.at(-1);
+  const inside = text.slice(container.offset, endOf(container));
+  if (last && !inside.includes("\n")) return { offset: endOf(last), text: `, ${label}${JSON.stringify(value)}` };
+
+  const newline = text.includes("\r\n") ? "\r\n" : "\n";
+  const unit = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+  const outer = /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", container.offset) + 1))?.[0] ?? "";
+  const member = `\n${label}${JSON.stringify(value, null, unit)}`.replaceAll("\n", newline + outer + unit);
+  if (last) return { offset: endOf(last), text: `,${member}` };
+  return { offset: container.offset + 1, text: member + (inside.includes("\n") ? "" : newline + outer) };
+}
+
+/** Takes out a member and one comma, and leaves the comments around them. */
+function cutOut(text: string, member: Node): string {
+  const siblings = member.parent?.children ?? [];
+  const previous = siblings[siblings.indexOf(member) - 1];
+  const commaAfter = (node: Node) => {
+    const gap = /^(?:\s|\/\/[^\n]*|\/\*[\s\S]*?\*\/)*,/.exec(text.slice(endOf(node)))?.[0];
+    return gap === undefined ? undefined : endOf(node) + gap.length - 1;
+  };
+  const comma = commaAfter(member) ?? (previous && commaAfter(previous));
+  const start = member.offset - (/(?:\r?\n)?[ \t]*$/.exec(text.slice(0, member.offset))?.[0].length ?? 0);
+  // A line break that ends a comment has to stay, unless another follows.
+  const from = /^,?[ \t]*\r?\n/.test(text.slice(endOf(member))) ? start : member.offset;
+  const cuts = [[from, endOf(member)] as const, ...(comma === undefined ? [] : [[comma, comma + 1] as const])];
+  return cuts.sort(([a], [b]) => b - a).reduce((rest, [a, b]) => rest.slice(0, a) + rest.slice(b), text);
+}
+
+function endOf(node: Node): number {
+  return node.offset + node.length;
+}
