@@ -68,7 +68,7 @@ function countOutcomes(rows: Delivery[]): string[] {
 }
 
 /** Items of one package that are lost for the same reason share an entry. */
-function describeLosses(report: Delivery[]): string[] {
+export function describeLosses(report: Delivery[]): string[] {
   const groups = groupBy(report.filter(isLoss), (row) =>
     JSON.stringify([row.agent, row.outcome, row.kind, row.package, row.notes]),
   );

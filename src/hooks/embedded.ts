@@ -1,6 +1,7 @@
 import type { Env } from "../base/env.ts";
 import type { HookCall, HookEvent, Verdict } from "./call.ts";
 import { dispatch } from "./dispatch.ts";
+import { dutiesOf } from "./ejected.ts";
 import { verdictOnCrash } from "./serve.ts";
 import type { HookTable } from "./table.ts";
 
@@ -12,8 +13,9 @@ export interface Engine {
   ask(...calls: [HookCall, ...HookCall[]]): Promise<Verdict>;
 }
 
-export function embedEngine(table: HookTable, env: Env, cwd: string): Engine {
-  const surroundings = { env, projectDir: env.AGENTPACK_PROJECT_DIR || cwd };
+export function embedEngine(planned: HookTable, env: Env, cwd: string): Engine {
+  const table = dutiesOf(planned, env);
+  const surroundings = { env, projectDir: table.ejected?.project || env.AGENTPACK_PROJECT_DIR || cwd };
   return {
     listensTo: (event) =>
       table.scripts.some((script) => script.event === event) ||

@@ -3,6 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import type { Env } from "../base/env.ts";
 import { hasCode } from "../base/errors.ts";
 import type { HookCall, Verdict } from "./call.ts";
+import { simpleCommands } from "./shell-commands.ts";
 import type { ScopedRule } from "./table.ts";
 import { projectPath } from "./tool-patterns.ts";
 
@@ -21,7 +22,8 @@ export function attachRules(rules: ScopedRule[], call: HookCall, where: { env: E
 function touchedFiles({ tool_name: tool = "", tool_input: input = {}, cwd }: HookCall): string[] {
   if (RULE_TOOLS.includes(tool)) return typeof input.file_path === "string" ? [input.file_path] : [];
   if (tool !== "Bash") return [];
-  const words = String(input.command).split(/[\s'"<>|;&()]+/);
+  const line = String(input.command);
+  const words = simpleCommands(line)?.flat() ?? line.split(/[\s'"<>|;&()]+/);
   return words.filter((word) => word && existsSync(resolve(cwd, word)));
 }
 

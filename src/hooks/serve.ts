@@ -1,10 +1,11 @@
-import { readFileSync } from "node:fs";
 import { readFully, writeFully } from "../base/descriptors.ts";
 import type { Env } from "../base/env.ts";
 import { messageOf } from "../base/errors.ts";
+import { readStagedJson } from "../base/staged-json.ts";
 import { asRecord } from "../base/values.ts";
 import type { HookCall, HookEvent, Verdict } from "./call.ts";
 import { dispatch } from "./dispatch.ts";
+import { dutiesOf } from "./ejected.ts";
 import { stopScripts } from "./run-script.ts";
 import type { HookTable } from "./table.ts";
 
@@ -22,9 +23,10 @@ export async function serveHook(protocol: HookProtocol, args: string[], env: Env
   let verdict: Verdict;
   try {
     payload = asRecord(JSON.parse(readFully(0)));
-    const table = JSON.parse(readFileSync(tableFile, "utf8")) as HookTable;
+    const table = dutiesOf(readStagedJson<HookTable>(tableFile), env, payload);
     const calls = protocol.decode(payload, event);
-    const projectDir = env.AGENTPACK_PROJECT_DIR || env.CLAUDE_PROJECT_DIR || calls[0]?.cwd || process.cwd();
+    const projectDir =
+      table.ejected?.project || env.AGENTPACK_PROJECT_DIR || env.CLAUDE_PROJECT_DIR || calls[0]?.cwd || process.cwd();
     stopScriptsOnSignal();
     verdict = await dispatch(table, calls, { env, projectDir });
   } catch (error) {

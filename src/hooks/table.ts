@@ -1,9 +1,11 @@
+import type { EjectSettings } from "../model/ejection.ts";
 import type { HookDialect } from "../model/items.ts";
 import type { HookEvent } from "./call.ts";
 
 /** The JSON file that drives the dispatcher. Patterns are compiled when it is planned, so running needs no library. */
 export interface HookTable {
   version: 1;
+  ejected?: EjectSettings & { project: string };
   scripts: Script[];
   rules: ScopedRule[];
   fences: Fence[];

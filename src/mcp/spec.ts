@@ -1,5 +1,5 @@
-import { readFileSync } from "node:fs";
 import { AgentpackError } from "../base/errors.ts";
+import { readStagedJson } from "../base/staged-json.ts";
 import type { LocalServer, RemoteServer } from "../model/items.ts";
 
 /** The JSON file that tells a runner which server to start. Its variables are not expanded, so it holds no secret. */
@@ -12,5 +12,5 @@ export interface RunnerSpec<Server extends LocalServer | RemoteServer> {
 export function readSpec<Server extends LocalServer | RemoteServer>(args: string[]): RunnerSpec<Server> {
   const [flag, file] = args;
   if (flag !== "--spec" || !file) throw new AgentpackError("USAGE", "expected --spec <file>");
-  return JSON.parse(readFileSync(file, "utf8")) as RunnerSpec<Server>;
+  return readStagedJson<RunnerSpec<Server>>(file);
 }

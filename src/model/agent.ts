@@ -1,4 +1,5 @@
 import type { Env } from "../base/env.ts";
+import type { Ejection } from "./ejection.ts";
 import type { Kind } from "./items.ts";
 import type { Draft, Launch, RedirectedHome } from "./plan.ts";
 
@@ -25,6 +26,7 @@ export interface Agent<S extends Setup = Setup> {
   survey(look: Look, kinds: ReadonlySet<Kind>): S;
   /** Fills the draft and accounts for each of its items. Pure: it may read nothing but its arguments. */
   plan(draft: Draft, setup: S): Launch;
+  ejection: Ejection;
   /** Combines our arguments with the user's where `commandLine.overlap` says that one would replace the other. */
   merge?(invocation: Invocation, setup: S, scratch: Scratch): Invocation;
 }

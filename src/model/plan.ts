@@ -1,4 +1,5 @@
 import type { Naming } from "./agent.ts";
+import type { EjectSettings } from "./ejection.ts";
 import type { Extension, Item, ItemOf, Kind } from "./items.ts";
 import type { LockedServer } from "./lockfile-schema.ts";
 import type { Tree } from "./tree.ts";
@@ -139,6 +140,10 @@ export interface PlanSettings {
   keepAttribution: boolean;
   /** Those of the variables that remote servers refer to which have no value. */
   unsetVariables: string[];
+  /** Set when the plan is for files in the project. */
+  ejection?: EjectSettings;
+  /** The items that the agent loads from ejected files already, as `<kind>:<name>`. */
+  ejectedItems?: string[];
 }
 
 /** A plan in the making. Methods that add a file take its path in the generation and give its absolute path. */

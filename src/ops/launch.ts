@@ -25,6 +25,7 @@ import type { Project } from "../model/project.ts";
 import { applyGeneration, applyTrees, pointLink } from "../stage/apply.ts";
 import { applyCheckoutCopy } from "../stage/checkout-copy.ts";
 import { collectStaging } from "../stage/collect.ts";
+import { itemsLoadedBy, sourceDigest } from "../stage/eject-record.ts";
 import { type Stage, serverVariables, stableNameOf, surveyFor } from "../stage/generation.ts";
 import { openLook, type WatchedLook } from "../stage/look.ts";
 import { OVERLAY_SWITCH } from "../stage/overlay.ts";
@@ -128,13 +129,18 @@ function prepare(stage: Stage, state: ProjectState, agent: Agent, line: LaunchLi
   const conditional = [...(agent.commandLine.conditional ?? []), ...(agent.argumentsAt?.(look) ?? [])];
   const warnings = [
     ...state.warnings,
+    ...ejectionWarnings(stage, state, agent),
     ...unsetWarnings(stage.inventory.forAgent(agent.id), look),
     ...(facts.launch.warnings ?? []),
   ].map(printable);
   const ticket: Ticket = {
     agent: agent.id,
     commandLine: { ...agent.commandLine, conditional },
-    launch: { ...facts.launch, env: { ...facts.launch.env, AGENTPACK_PROJECT_DIR: state.project.workspace }, warnings },
+    launch: {
+      ...facts.launch,
+      env: { ...facts.launch.env, AGENTPACK_AGENT: agent.id, AGENTPACK_PROJECT_DIR: state.project.workspace },
+      warnings,
+    },
     generation: basename(generation.dir),
     leaseDir: stage.layout.leases,
     homesDir: homesDirectory(context.home),
@@ -162,6 +168,16 @@ function prepare(stage: Stage, state: ProjectState, agent: Agent, line: LaunchLi
     setup: generation.survey.setup,
     lease: takeLease(ticket.leaseDir, ticket.generation),
   };
+}
+
+/** The agent loads the ejected files whatever we pass, so they win over the lock and the mode. */
+function ejectionWarnings({ ejected, inventory }: Stage, state: ProjectState, agent: Agent): string[] {
+  if (!ejected || itemsLoadedBy(agent, ejected).length === 0) return [];
+  if (ejected.source !== sourceDigest(state))
+    return ["the ejected files are older than pack.lock, and the agent loads those; run `agentpack eject`"];
+  return ejected.mode === inventory.mode
+    ? []
+    : [`the agent also loads the files ejected for the mode \`${ejected.mode}\``];
 }
 
 function unsetWarnings(inventory: Inventory, look: WatchedLook): string[] {

@@ -98,7 +98,14 @@ export function openStage(context: Context, state: ProjectState, mode = DEFAULT_
   const sources = sourcesOf(context, state);
   const inventory = takeInventory(context, sources, layout, mode);
   for (const warning of inventory.warnings) context.reporter.warn(warning);
-  return { context, project: state.project, layout, inventory, stamps: sources.overlay.stamps };
+  return {
+    context,
+    project: state.project,
+    layout,
+    inventory,
+    stamps: sources.overlay.stamps,
+    ejected: sources.overlay.ejected,
+  };
 }
 
 export function sourcesOf(context: Context, state: ProjectState): Sources {

@@ -1,5 +1,7 @@
 // What agentpack owns inside a folder that the user owns: whole files, and parts of the user's own files.
 
+import type { SharedPart } from "../model/ejection.ts";
+
 /** `file` is relative and `/`-separated. */
 export type Claim = FileClaim | PartClaim;
 
@@ -9,11 +11,7 @@ export interface FileClaim {
   executable: boolean;
 }
 
-/** The file's ending tells its format: `.toml`, Markdown for a block, else JSON with or without comments. */
-export type PartClaim =
-  | { file: string; key: string[]; value: unknown }
-  | { file: string; list: string[]; value: unknown }
-  | { file: string; block: string; value: string };
+export type PartClaim = SharedPart;
 
 /** What was written, as kept in a committed record. It holds none of the user's text. */
 export interface Holdings {

@@ -128,6 +128,7 @@ function reconcileParts(
     // The user has the very same. It stays theirs, and is not removed with ours.
     if (found === "ours") continue;
     const insertion = found === "absent" ? format.insert(text, part) : undefined;
+    if (!insertion && "yields" in part && part.yields) continue;
     if (!insertion) conflicts.push({ file, what: describePart(part), cause: "taken" });
     else {
       text = text.slice(0, insertion.offset) + insertion.text + text.slice(insertion.offset);

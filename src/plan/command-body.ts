@@ -64,3 +64,8 @@ export function inlineShellAsInstructions(draft: Draft, item: Placed, body: stri
   if (converted !== body) draft.note(item, "the model is asked to run its inline shell commands");
   return converted;
 }
+
+/** Some agents run whatever follows a `!` and a backtick, even the text after `println!`. A word joiner parts the two. */
+export function withoutAccidentalShell(text: string): string {
+  return text.replace(/(?<=[\w`]!)(?=`)/g, "\u2060");
+}

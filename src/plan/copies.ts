@@ -1,32 +1,33 @@
 import { join, posix } from "node:path";
 import type { Draft } from "../model/plan.ts";
-import type { Tree } from "../model/tree.ts";
+import type { FileEntry, Tree } from "../model/tree.ts";
 
 /**
  * Plans real copies of the file or folder `from` of a tree, with its links followed, at `to` in the generation.
  * What is planned there already stays.
  */
-export function copyFiles(
-  draft: Draft,
-  tree: Tree,
-  from: string,
-  to: string,
-  keep = (_file: string) => true,
-  seen: string[] = [],
-): void {
-  for (const entry of entriesAt(tree, from)) {
-    const inner = posix.relative(from, entry.path);
-    const place = posix.join(to, inner);
-    if (!keep(inner) || draft.has(place)) continue;
-    if (entry.type === "file") draft.copy(place, join(tree.dir, entry.path), entry.executable);
-    else if (!seen.includes(entry.path)) {
-      const target = posix.join(posix.dirname(entry.path), entry.target).replace(/\/$|^\.\/?$/, "");
-      const leadsBack = target === "" || `${entry.path}/`.startsWith(`${target}/`);
-      if (!leadsBack) copyFiles(draft, tree, target, place, undefined, [...seen, entry.path]);
-    }
+export function copyFiles(draft: Draft, tree: Tree, from: string, to: string, keep = (_file: string) => true): void {
+  for (const { path, entry } of followedFiles(tree, from)) {
+    const place = posix.join(to, path);
+    if (keep(path) && !draft.has(place)) draft.copy(place, join(tree.dir, entry.path), entry.executable);
   }
 }
 
+/** The files at or below `from`, with links followed. `path` starts at `from`. */
+export function followedFiles(tree: Tree, from: string, seen: string[] = []): { path: string; entry: FileEntry }[] {
+  return entriesAt(tree, from).flatMap((entry) => {
+    const path = from === "" ? entry.path : entry.path.slice(from.length + 1);
+    if (entry.type === "file") return [{ path, entry }];
+    const target = posix.join(posix.dirname(entry.path), entry.target).replace(/\/$|^\.\/?$/, "");
+    const leadsBack = target === "" || `${entry.path}/`.startsWith(`${target}/`) || seen.includes(entry.path);
+    const behind = leadsBack ? [] : followedFiles(tree, target, [...seen, entry.path]);
+    return behind.map((file) => ({ ...file, path: [path, file.path].filter(Boolean).join("/") }));
+  });
+}
+
 export function entriesAt(tree: Tree, path: string): Tree["entries"] {
-  return tree.entries.filter((entry) => path === "" || entry.path === path || entry.path.startsWith(`${path}/`));
+  const prefix = `${path}/`;
+  return path === ""
+    ? tree.entries
+    : tree.entries.filter((entry) => entry.path === path || entry.path.startsWith(prefix));
 }

@@ -2,7 +2,7 @@
 import { shellLine } from "../base/shell.ts";
 import { groupBy } from "../base/values.ts";
 import type { Draft } from "../model/plan.ts";
-import { includeRuntime } from "./draft.ts";
+import { includeRuntime, runtimeCommand } from "./draft.ts";
 import type { HookPlan, Route } from "./hooks.ts";
 
 export interface HookEntry {
@@ -22,7 +22,8 @@ export function includeEngine(
     includeRuntime(draft, `${agentId}-hook.cjs`, `${dir}/hook.cjs`);
     draft.writeJson(`${dir}/hooks.json`, table);
   }
-  return ({ event }) => shellLine([draft.node, draft.path(`${dir}/hook.cjs`), draft.path(`${dir}/hooks.json`), event]);
+  return ({ event }) =>
+    shellLine(runtimeCommand(draft, draft.path(`${dir}/hook.cjs`), [draft.path(`${dir}/hooks.json`), event]));
 }
 
 /** The shape that Claude Code's `hooks.json` has, and that several other agents have taken over. */

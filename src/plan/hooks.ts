@@ -1,4 +1,6 @@
 // Decides how each hook reaches an agent: as it is, through the engine, or not at all.
+
+import { PROJECT_TOKEN } from "../base/staged-json.ts";
 import { asString, groupBy, unique } from "../base/values.ts";
 import { canBlock, type HookEvent, isToolEvent } from "../hooks/call.ts";
 import { matchesAll } from "../hooks/dialects/dialect.ts";
@@ -76,7 +78,9 @@ export function planHooks(
   for (const hook of withoutTwins(draft, support.dialect ?? "claude")) {
     const event = eventOf(hook);
     const supported = event && support.events[event];
-    if (support.runsNatively?.(hook, draft)) {
+    // Only the engine can tell when an ejected hook is another registration's to run.
+    const needsEngine = draft.ejection && supported && hook.command !== undefined;
+    if (!needsEngine && support.runsNatively?.(hook, draft)) {
       native.push(hook);
       draft.deliver(hook, "native", hook.name);
     } else if (!event || !supported) draft.skip(hook, `the agent has no event like ${hook.name}`);
@@ -109,7 +113,15 @@ export function planHooks(
   });
   return {
     native,
-    table: { version: 1, scripts, rules, fences, toolPrefixes, ...(relays.size > 0 && { relays: [...relays] }) },
+    table: {
+      version: 1,
+      ejected: draft.ejection && { ...draft.ejection, project: PROJECT_TOKEN },
+      scripts,
+      rules,
+      fences,
+      toolPrefixes,
+      ...(relays.size > 0 && { relays: [...relays] }),
+    },
     routes,
   };
 }

@@ -53,6 +53,7 @@ function bridge(
       return (
         neighbour.from === skill.from && neighbour.alias === folder && posix.join(neighbour.dir, ...inner) === target
       );
+    if (place.startsWith("/")) return false;
     const { command, subagent, rule } = draft.items;
     // Any of these may become a skill of that name.
     if ([...command, ...subagent, ...rule].some(({ alias }) => folder.toLowerCase().startsWith(alias))) return false;
@@ -60,7 +61,8 @@ function bridge(
       return false;
   } else {
     const besideSkills = posix.relative(posix.dirname(skillsDir), place);
-    if (besideSkills === "" || place === skillsDir || LOADED.test(besideSkills)) return false;
+    // In the project, the places beside the skills folder are the user's.
+    if (place.startsWith("/") || besideSkills === "" || place === skillsDir || LOADED.test(besideSkills)) return false;
   }
 
   const source = join(tree.dir, target);

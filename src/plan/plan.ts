@@ -18,6 +18,11 @@ export function planFor(agent: Agent, inventory: Inventory, setup: Setup, settin
       ledger.note(item, `the agent reads it from ${OVERLAY}/ by itself`);
       return false;
     }
+    if (settings.ejectedItems?.includes(`${item.kind}:${item.alias}`)) {
+      ledger.deliver(item, "native", item.alias);
+      ledger.note(item, "the agent loads it from the ejected files");
+      return false;
+    }
     const isUsers = setup.taken[item.kind]?.some((name) => name.toLowerCase() === item.alias.toLowerCase());
     const reason =
       agent.lacks?.[item.kind] ?? (isUsers && `you have your own \`${item.alias}\`; rename that to get this one`);

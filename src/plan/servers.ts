@@ -1,6 +1,7 @@
 // Brings each MCP server into a form that an agent can start, with secrets left as references.
 import { isAbsolute, join, posix, resolve } from "node:path";
 import { takeFlag } from "../base/arguments.ts";
+import { PROJECT_TOKEN } from "../base/staged-json.ts";
 import { mapValues, unique } from "../base/values.ts";
 import { parseLauncher } from "../mcp/lock/launcher.ts";
 import { type NpmSpec, specOf } from "../mcp/npm/spec.ts";
@@ -11,7 +12,7 @@ import type { Draft, Placed } from "../model/plan.ts";
 import { MANIFEST_FILE } from "../model/project.ts";
 import { fillRoots, mentionsRoots, rootEnvironment } from "../model/roots.ts";
 import { withPlainReferences } from "../packages/server-definition.ts";
-import { includeRuntime } from "./draft.ts";
+import { includeRuntime, runtimeCommand } from "./draft.ts";
 import { rootsOf } from "./references.ts";
 
 /** What an agent's own configuration of a server can say. Anything beyond it goes through one of our runners. */
@@ -74,6 +75,7 @@ export function prepareServers(draft: Draft, support: ServerSupport): PreparedSe
     const isNative =
       !locked &&
       textsOf(definition).every(([field, text]) => support.understands(text, field, definition)) &&
+      !JSON.stringify(definition).includes(PROJECT_TOKEN.slice(1)) &&
       (definition.transport === "stdio"
         ? support.cwd || !definition.cwd
         : support.sse || definition.transport !== "sse");
@@ -134,7 +136,8 @@ function anchorLocal(item: Placed<McpServer>, server: LocalServer): LocalServer 
 }
 
 /** Settles defaults now, so that the agent talks to the server itself and its own sign-in works. */
-function settleRemote({ unsetVariables }: Draft, server: RemoteServer): RemoteServer {
+function settleRemote({ unsetVariables, ejection }: Draft, server: RemoteServer): RemoteServer {
+  if (ejection) return server;
   const settle = (text: string) =>
     replaceReferences(text, ({ name, fallback }) =>
       unsetVariables.includes(name) && fallback !== undefined ? fallback : `\${${name}}`,
@@ -165,11 +168,9 @@ function lockedSpec({ host }: Draft, { pin }: Placed, server: ServerDefinition):
 function throughRunner(draft: Draft, item: Placed<McpServer>, definition: ServerDefinition, locked?: NpmSpec) {
   const runner = RUNNERS[locked ? "locked" : definition.transport === "stdio" ? "local" : "remote"];
   const spec = locked ?? ({ version: 1, server: item.alias, definition } satisfies RunnerSpec<ServerDefinition>);
-  const args = [
-    includeRuntime(draft, runner.bundle),
-    "--spec",
-    draft.writeJson(`run/servers/${item.alias}.json`, spec),
-  ];
+  const specFile = draft.writeJson(`run/servers/${item.alias}.json`, spec);
+  const script = includeRuntime(draft, runner.bundle);
+  const [, ...args] = runtimeCommand(draft, script, ["--spec", specFile], draft.ejection?.projectVariable);
   draft.note(item, runner.note);
   const { tools, toolTimeoutSeconds } = definition;
   const referenced = textsOf(definition).flatMap(([, text]) => referencesIn(text).map(({ name }) => name));

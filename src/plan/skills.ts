@@ -24,13 +24,18 @@ export interface SkillFormat {
    * agent's own, or not at all.
    */
   explicitOnly: "frontmatter" | Record<string, string> | false;
+  /** Such files besides the frontmatter, for a folder that several agents read. */
+  explicitOnlyFiles?: Record<string, string>;
 }
+
+export const OPENAI_EXPLICIT_ONLY = { "agents/openai.yaml": "policy:\n  allow_implicit_invocation: false\n" };
 
 export const SKILL_FILE = "SKILL.md";
 /** A skill at a package's root has these beside it, and an agent would take its folder for a plugin. */
 const PLUGIN_MARKERS = /^\.\w+-plugin(\/|$)/;
 
-export function placeSkills(draft: Draft, format: SkillFormat): void {
+export function placeSkills(draft: Draft, given: SkillFormat): void {
+  const format = draft.ejection ? { ...given, copies: true } : given;
   const bridges: Bridges = { copies: !!format.copies, built: new Map() };
   for (const skill of draft.items.skill) placeSkill(draft, skill, format, bridges);
 }
@@ -105,8 +110,9 @@ export function explicitOnlyFields(draft: Draft, item: Placed, { explicitOnly }:
   return !implicit && explicitOnly === "frontmatter" ? { "disable-model-invocation": true } : {};
 }
 
-export function explicitOnlyFiles({ explicitOnly }: SkillFormat, implicit: boolean): Record<string, string> {
-  return !implicit && typeof explicitOnly === "object" ? explicitOnly : {};
+export function explicitOnlyFiles(format: SkillFormat, implicit: boolean): Record<string, string> {
+  if (implicit) return {};
+  return typeof format.explicitOnly === "object" ? format.explicitOnly : (format.explicitOnlyFiles ?? {});
 }
 
 function contentsOf({ from, dir }: Placed<Skill>): Set<string> {

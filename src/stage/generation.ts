@@ -13,6 +13,7 @@ import { DATA_VARIABLES, ROOT_VARIABLES } from "../model/roots.ts";
 import { DEFAULT_MODE } from "../model/selectors.ts";
 import { withPlainReferences } from "../packages/server-definition.ts";
 import { planFor } from "../plan/plan.ts";
+import { type EjectRecord, itemsLoadedBy } from "./eject-record.ts";
 import type { ModeInventory } from "./inventory.ts";
 import type { Layout } from "./layout.ts";
 import { openLook } from "./look.ts";
@@ -25,6 +26,7 @@ export interface Stage {
   inventory: ModeInventory;
   /** Of what it rests on besides the manifest, the lock and the packages. */
   stamps: Stamp[];
+  ejected?: EjectRecord;
 }
 
 /** An agent's inputs. */
@@ -33,6 +35,7 @@ export interface Survey {
   setup: Setup;
   keepAttribution: boolean;
   unsetVariables: string[];
+  ejectedItems: string[];
   digest: string;
 }
 
@@ -50,12 +53,13 @@ export function generationsFor(stage: Stage, agents: Agent[]): Generation[] {
   return agents.map((agent) => generationFor(stage, surveyFor(stage, agent, look)));
 }
 
-export function surveyFor({ context, inventory }: Stage, agent: Agent, look: Look): Survey {
+export function surveyFor({ context, inventory, ejected }: Stage, agent: Agent, look: Look): Survey {
   const remoteVariables = serverVariables(inventory.forAgent(agent.id)).filter(({ isRemote }) => isRemote);
   const inputs = {
     setup: agent.survey(look, new Set(inventory.forAgent(agent.id).items.map(({ kind }) => kind))),
     keepAttribution: isSwitchedOn(look.env("AGENTPACK_KEEP_ATTRIBUTION")),
     unsetVariables: unique(remoteVariables.map(({ name }) => name)).filter((name) => !look.isSet(name)),
+    ejectedItems: itemsLoadedBy(agent, ejected),
   };
   const digest = sha256(
     JSON.stringify([context.program, context.home.root, agent.id, inventory.mode, inventory.digest, inputs]),
@@ -66,7 +70,7 @@ export function surveyFor({ context, inventory }: Stage, agent: Agent, look: Loo
 /** `slot` is 1 unless a running launch holds the usual stable name for other content. */
 export function generationFor(stage: Stage, survey: Survey, slot = 1): Generation {
   const { context, layout, inventory } = stage;
-  const { agent, setup, keepAttribution, unsetVariables } = survey;
+  const { agent, setup, keepAttribution, unsetVariables, ejectedItems } = survey;
   const stableName = stableNameOf(stage, slot);
   const dir = join(layout.generations, `${agent.id}-${sha256(survey.digest, stableName).slice(0, 10)}`);
   const { node, dir: programDir } = context.program;
@@ -79,6 +83,7 @@ export function generationFor(stage: Stage, survey: Survey, slot = 1): Generatio
     host: { home: context.home.root, program: join(programDir, "agentpack.cjs") },
     keepAttribution,
     unsetVariables,
+    ejectedItems,
   };
   let plan: Plan | undefined;
   return {

@@ -137,7 +137,14 @@ function select(read: ReadPackage, selection: Selection, layout: Layout): Select
   const isOn = (path: string) => selection.file(module, agent ? `${agent}/${path}` : path);
   const entries = source.entries.filter(({ path }) => isOn(path));
   const listing = entries.map((entry) => `${entry.path}\0${entry.type === "file" && entry.executable}\0`).join("");
-  const dir = join(layout.trees, sha256(`${module}\0${agent}\0${source.contentHash}\0${listing}`).slice(0, 12));
+  const identity = `${module}\0${agent}`;
+  const name = layout.namesTreesByPackage
+    ? `${posix
+        .basename(module)
+        .replace(/[^\w-]/g, "")
+        .slice(0, 30)}-${sha256(identity).slice(0, 6)}`
+    : sha256(`${identity}\0${source.contentHash}\0${listing}`).slice(0, 12);
+  const dir = join(layout.trees, name);
   const items = content.items.filter((item) => {
     // Servers can be defined in several files, so one path stands for them all.
     if (item.kind === "mcp") return selection.server(item.name) && isOn("mcp.json");

@@ -14,6 +14,8 @@ export interface Layout {
   /** Files that last for one launch. */
   scratch: string;
   pluginData: string;
+  /** For trees that are committed, where a name must outlast a change of content. */
+  namesTreesByPackage?: boolean;
 }
 
 export function layoutOf(context: Context, { stateDir }: Pick<Project, "stateDir">): Layout {

@@ -4,18 +4,22 @@ import { join, sep } from "node:path";
 import { isSwitchedOff } from "../base/env.ts";
 import { hasCode } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
+import { EJECT_RECORD } from "../base/staged-json.ts";
 import { isPresent, type Stamp, stampOf } from "../base/stamps.ts";
 import { compareUtf8 } from "../base/text.ts";
 import type { Context } from "../model/context.ts";
 import { checkLimit, limitsFrom } from "../model/limits.ts";
 import { OVERLAY } from "../model/selectors.ts";
 import type { FileEntry, VerifiedTree } from "../model/tree.ts";
+import { type EjectRecord, readEjectRecord } from "./eject-record.ts";
 
 export interface Overlay {
   /** The folders for one agent come first, since their items replace the common ones. */
   parts: OverlayPart[];
   stamps: Stamp[];
   warnings: string[];
+  /** What `eject` wrote, which is no part of the overlay. */
+  ejected?: EjectRecord;
 }
 
 export interface OverlayPart {
@@ -32,12 +36,15 @@ const NEVER = [".git", "node_modules", "__pycache__", ".DS_Store"];
 /** Files that Git ignores count too: an overlay may well be personal. */
 export function scanOverlay({ env }: Context, workspace: string, agents: string[]): Overlay {
   const root = join(workspace, OVERLAY);
-  const overlay: Overlay = { parts: [], stamps: [], warnings: [] };
+  const stamps = [stampOf(join(workspace, EJECT_RECORD))];
+  const overlay: Overlay = { parts: [], stamps, warnings: [], ejected: readEjectRecord(workspace) };
+  const ejected = new Set(overlay.ejected?.files.map(({ path }) => path));
   if (isSwitchedOff(env[OVERLAY_SWITCH])) return overlay;
   const limits = limitsFrom(env);
   const files: FileEntry[] = [];
 
   function visit(path: string, ancestors: string[]): void {
+    if (ejected.has(`${OVERLAY}/${path}`)) return;
     const stamp = stampOf(join(root, path));
     overlay.stamps.push(stamp);
     if (!isPresent(stamp)) return;

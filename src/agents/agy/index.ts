@@ -37,4 +37,10 @@ export const agy: Agent = {
     };
   },
   plan: planAgy,
+  ejection: {
+    loadsFrom: {},
+    plan(draft) {
+      for (const item of Object.values(draft.items).flat()) draft.skip(item, "eject does not cover this agent yet");
+    },
+  },
 };

@@ -44,6 +44,12 @@ export const amp: Agent<AmpSetup> = {
     };
   },
   plan: planAmp,
+  ejection: {
+    loadsFrom: {},
+    plan(draft) {
+      for (const item of Object.values(draft.items).flat()) draft.skip(item, "eject does not cover this agent yet");
+    },
+  },
   merge: mergeFlags,
 };
 

@@ -1,6 +1,7 @@
 import { shellLine } from "../../base/shell.ts";
 import { HOOK_EVENTS } from "../../hooks/call.ts";
 import { claudeAnswer } from "../../hooks/dialects/claude.ts";
+import type { ScopedRule } from "../../hooks/table.ts";
 import type { Hook } from "../../model/items.ts";
 import type { Draft, Placed } from "../../model/plan.ts";
 import { standaloneCommand } from "../../plan/hook-command.ts";
@@ -19,18 +20,21 @@ const HOOKS: HookSupport = {
 };
 
 export function placeHooks(draft: Draft, alwaysOnRules: string): void {
-  const plan = planHooks(draft, HOOKS, { rules: scopedRulesByHook(draft) });
+  const entries = [...hookEntries(draft, scopedRulesByHook(draft)), ...rulesForSubagents(draft, alwaysOnRules)];
+  if (entries.length > 0) draft.writeJson("plugin/hooks/hooks.json", nestHooks(entries));
+}
+
+export function hookEntries(draft: Draft, rules: ScopedRule[] = []): HookEntry[] {
+  const plan = planHooks(draft, HOOKS, { rules });
   const engine = includeEngine(draft, "claude", plan);
-  const entries: HookEntry[] = [
+  return [
     ...plan.native.map((hook) => nativeEntry(draft, hook)),
     ...plan.routes.map((route) => ({
       event: route.nativeEvent,
       matcher: route.tools?.join("|"),
       handler: { type: "command", command: engine(route), timeout: route.timeoutSeconds },
     })),
-    ...rulesForSubagents(draft, alwaysOnRules),
   ];
-  if (entries.length > 0) draft.writeJson("plugin/hooks/hooks.json", nestHooks(entries));
 }
 
 /** Subagents do not get the appended prompt. A hook's longer output is cut to a preview, so each piece has its own. */

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { type Agent, BUNDLE } from "../../model/agent.ts";
 import { declaredNames, fileNames, skillNames } from "../../plan/user-items.ts";
+import { claudeEjection } from "./eject.ts";
 import { MERGED_FLAGS, mergeFlags } from "./merge.ts";
 import { planClaude } from "./plan.ts";
 
@@ -40,5 +41,6 @@ export const claude: Agent = {
     };
   },
   plan: planClaude,
+  ejection: claudeEjection,
   merge: mergeFlags,
 };

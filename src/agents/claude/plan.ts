@@ -18,12 +18,12 @@ const MODELS = /^(inherit|sonnet|opus|haiku|fable|claude-[\w.-]+)(\[\w+\])?$/;
 export function planClaude(draft: Draft): Launch {
   draft.writeJson("plugin/.claude-plugin/plugin.json", { name: BUNDLE });
   placeSkills(draft, SKILLS);
-  for (const command of draft.items.command) placeCommand(draft, command);
-  for (const subagent of draft.items.subagent) placeSubagent(draft, subagent);
+  placeDocuments(draft, "plugin");
   for (const rule of rulesThatApply(draft, "model", "manual")) ruleAsSkill(draft, rule, SKILLS);
   const rules = joinAlwaysOnRules(draft);
   placeHooks(draft, rules);
-  placeServers(draft);
+  const servers = serverEntries(draft);
+  if (servers.length > 0) draft.writeJson("plugin/.mcp.json", { mcpServers: Object.fromEntries(servers) });
   placeLanguageServers(draft, "plugin/.lsp.json");
 
   const settings = draft.writeJson("settings.json", {
@@ -41,7 +41,12 @@ export function planClaude(draft: Draft): Launch {
   };
 }
 
-function placeCommand(draft: Draft, command: Placed<Command>): void {
+export function placeDocuments(draft: Draft, dir: string): void {
+  for (const command of draft.items.command) placeCommand(draft, command, dir);
+  for (const subagent of draft.items.subagent) placeSubagent(draft, subagent, dir);
+}
+
+function placeCommand(draft: Draft, command: Placed<Command>, dir: string): void {
   // Commands and skills share one set of names, and a plain `/name` works only with `name` set.
   const name = draft.claimSkillName(command);
   const fields = {
@@ -54,11 +59,11 @@ function placeCommand(draft: Draft, command: Placed<Command>): void {
   const body = replacePositionals(command, command.body, (position) => `$${position}`);
   if (firstArgumentNumber(command) === 1)
     draft.note(command, "its arguments are renumbered, since Claude Code counts from `$0`");
-  draft.write(`plugin/commands/${name}.md`, writeDocument(fields, localize(body, command, draft)));
+  draft.write(`${dir}/commands/${name}.md`, writeDocument(fields, localize(body, command, draft)));
   draft.deliver(command, "native", draft.naming.qualifier + name);
 }
 
-function placeSubagent(draft: Draft, subagent: Placed<Subagent>): void {
+function placeSubagent(draft: Draft, subagent: Placed<Subagent>, dir: string): void {
   const { allowed, denied } = toolLimits(draft, subagent);
   const ownNames = (rules: string[]) => rules.map((rule) => localize(rule, subagent, draft));
   const { readonly, is_background: background, ...published } = localizeFields(subagent.fields, subagent, draft);
@@ -71,7 +76,7 @@ function placeSubagent(draft: Draft, subagent: Placed<Subagent>): void {
     disallowedTools: denied.length > 0 ? ownNames(denied) : undefined,
     model: knownModel(draft, subagent, subagent.model),
   };
-  draft.write(`plugin/agents/${subagent.alias}.md`, writeDocument(fields, localize(subagent.body, subagent, draft)));
+  draft.write(`${dir}/agents/${subagent.alias}.md`, writeDocument(fields, localize(subagent.body, subagent, draft)));
   draft.deliver(subagent, subagent.readOnly ? "converted" : "native", draft.naming.qualifier + subagent.alias);
   if (subagent.readOnly) draft.note(subagent, "read-only: it has no shell and no tool that writes");
 }
@@ -82,9 +87,8 @@ function knownModel(draft: Draft, item: Placed, model: unknown): string | undefi
   return undefined;
 }
 
-function placeServers(draft: Draft): void {
-  const servers = prepareServers(draft, SERVERS).map(({ name, definition }) => [name, serverEntry(definition)]);
-  if (servers.length > 0) draft.writeJson("plugin/.mcp.json", { mcpServers: Object.fromEntries(servers) });
+export function serverEntries(draft: Draft) {
+  return prepareServers(draft, SERVERS).map(({ name, definition }) => [name, serverEntry(definition)] as const);
 }
 
 function serverEntry(server: ServerDefinition) {

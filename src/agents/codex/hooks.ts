@@ -46,6 +46,30 @@ export const HOW_TO_REVIEW = "start `agentpack codex` and trust the hooks of age
 
 /** `link` is the path by which Codex reaches the generation. */
 export function placeHooks(draft: Draft, link: string, reviews: Reviews): HeldBack {
+  const { plan, fenced } = planCodexHooks(draft);
+  includeEngine(draft, "codex", plan);
+  const entries = engineEntries(plan, (route) => reviewedCommand(draft, link, plan, route));
+  if (entries.length > 0) draft.writeJson(`${HOOKS_PLUGIN}/local/${HOOKS_FILE}`, nestHooks(entries));
+
+  const held = entries.flatMap((entry) => {
+    const standing = standingOf(entry, draft.stableName, reviews);
+    return standing === "trusted" ? [] : [{ event: entry.event, standing }];
+  });
+  for (const { event, standing } of held) {
+    const reason = `${REASONS[standing]}; ${HOW_TO_REVIEW}`;
+    const degrade = (items: Placed[], loss = "") => items.map((item) => draft.degrade(item, loss + reason));
+    degrade(draft.items.hook.filter((hook) => eventOf(hook) === event));
+    if (event === "PreToolUse") degrade(fenced, "it has all tools, for want of that hook: ");
+    if (event === "PostToolUse")
+      degrade(rulesThatApply(draft, "files"), "the model is only told where to read it, for want of that hook: ");
+  }
+  return {
+    awaitsReview: held.some(({ standing }) => standing === "unreviewed"),
+    ruleIndex: held.some(({ event }) => event === "PostToolUse") ? indexScopedRules(draft) : "",
+  };
+}
+
+export function planCodexHooks(draft: Draft) {
   // Codex gives a subagent all of its parent's tools, whatever its own file says.
   const fenced = new Map(
     draft.items.subagent.flatMap((subagent) => {
@@ -61,30 +85,15 @@ export function placeHooks(draft: Draft, link: string, reviews: Reviews): HeldBa
   const plan = planHooks(draft, HOOKS, { rules: scopedRulesByHook(draft), fences: [...fenced.values()] });
   for (const hook of draft.items.hook.filter((hook) => eventOf(hook) === "SessionEnd"))
     draft.note(hook, `Codex gives it ${SESSION_END_SECONDS} seconds`);
-  includeEngine(draft, "codex", plan);
-  const entries = plan.routes.map((route) => ({
+  return { plan, fenced: [...fenced.keys()] };
+}
+
+export function engineEntries({ routes }: HookPlan, commandOf: (route: Route) => string) {
+  return routes.map((route) => ({
     event: route.nativeEvent,
     matcher: route.tools?.join("|"),
-    handler: { type: "command", command: reviewedCommand(draft, link, plan, route), timeout: timeoutOf(route) },
+    handler: { type: "command", command: commandOf(route), timeout: timeoutOf(route) },
   }));
-  if (entries.length > 0) draft.writeJson(`${HOOKS_PLUGIN}/local/${HOOKS_FILE}`, nestHooks(entries));
-
-  const held = entries.flatMap((entry) => {
-    const standing = standingOf(entry, draft.stableName, reviews);
-    return standing === "trusted" ? [] : [{ event: entry.event, standing }];
-  });
-  for (const { event, standing } of held) {
-    const reason = `${REASONS[standing]}; ${HOW_TO_REVIEW}`;
-    const degrade = (items: Placed[], loss = "") => items.map((item) => draft.degrade(item, loss + reason));
-    degrade(draft.items.hook.filter((hook) => eventOf(hook) === event));
-    if (event === "PreToolUse") degrade([...fenced.keys()], "it has all tools, for want of that hook: ");
-    if (event === "PostToolUse")
-      degrade(rulesThatApply(draft, "files"), "the model is only told where to read it, for want of that hook: ");
-  }
-  return {
-    awaitsReview: held.some(({ standing }) => standing === "unreviewed"),
-    ruleIndex: held.some(({ event }) => event === "PostToolUse") ? indexScopedRules(draft) : "",
-  };
 }
 
 /** A subagent's own subagents would be outside its fence. */

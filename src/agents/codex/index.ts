@@ -1,7 +1,9 @@
 import { type Agent, BUNDLE } from "../../model/agent.ts";
+import { codexEjection } from "./eject.ts";
 import { mergeOverrides, OVERLAPPING_ARGUMENT } from "./merge.ts";
 import { planCodex } from "./plan.ts";
 import { type CodexSetup, surveyCodex } from "./survey.ts";
+import { toolPrefix } from "./tools.ts";
 
 export const codex: Agent<CodexSetup> = {
   id: "codex",
@@ -18,8 +20,9 @@ export const codex: Agent<CodexSetup> = {
   },
   lacks: { lsp: "Codex has no language servers" },
   readsInOverlay: ["skills"],
-  naming: { qualifier: `${BUNDLE}:`, toolPrefix: (server) => `mcp__${server.replaceAll("-", "_")}__` },
+  naming: { qualifier: `${BUNDLE}:`, toolPrefix },
   survey: surveyCodex,
   plan: planCodex,
+  ejection: codexEjection,
   merge: mergeOverrides,
 };

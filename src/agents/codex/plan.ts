@@ -5,7 +5,7 @@ import type { Draft, Launch, Placed } from "../../model/plan.ts";
 import { commandAsSkill, ruleAsSkill } from "../../plan/as-skills.ts";
 import { localize } from "../../plan/references.ts";
 import { joinAlwaysOnRules, rulesThatApply } from "../../plan/rules.ts";
-import { placeSkills, type SkillFormat } from "../../plan/skills.ts";
+import { OPENAI_EXPLICIT_ONLY, placeSkills, type SkillFormat } from "../../plan/skills.ts";
 import { mayUse } from "../../plan/tools.ts";
 import { INSTRUCTIONS, inlineToml, override } from "./config.ts";
 import { HOW_TO_REVIEW, placeHooks } from "./hooks.ts";
@@ -19,7 +19,7 @@ const PLUGIN = `${BUNDLE}/local`;
 const SKILLS: SkillFormat = {
   dir: `${PLUGIN}/skills`,
   longestDescription: 1024,
-  explicitOnly: { "agents/openai.yaml": "policy:\n  allow_implicit_invocation: false\n" },
+  explicitOnly: OPENAI_EXPLICIT_ONLY,
 };
 
 /** The rules travel in one argument. Linux allows 128 KiB for it, and Windows 32,767 characters for all. */
@@ -63,13 +63,17 @@ export function planCodex(draft: Draft, setup: CodexSetup): Launch {
 
 function subagentOverride(draft: Draft, subagent: Placed<Subagent>, rules: string): string[] {
   // Its instructions replace those of the session, which hold the rules.
-  const instructions = inlineToml([localize(subagent.body, subagent, draft), rules].filter(Boolean).join("\n\n"));
-  const file = draft.write(`subagents/${subagent.alias}.toml`, `${INSTRUCTIONS} = ${instructions}\n`);
+  const instructions = [subagentSettings(draft, subagent)[INSTRUCTIONS], rules].filter(Boolean).join("\n\n");
+  const file = draft.write(`subagents/${subagent.alias}.toml`, `${INSTRUCTIONS} = ${inlineToml(instructions)}\n`);
+  return override(`agents.${subagent.alias}`, { description: subagent.description, config_file: file });
+}
+
+export function subagentSettings(draft: Draft, subagent: Placed<Subagent>) {
   draft.deliver(subagent, "converted", subagent.alias);
   // The provider does the searching, so no hook sees it, and Codex ignores `web_search` in a subagent's file.
   if (!mayUse(draft, subagent, "WebSearch", "WebFetch"))
     draft.degrade(subagent, "it can still search the web; `-c web_search=disabled` stops that for the whole session");
   if (subagent.model && subagent.model !== "inherit")
     draft.note(subagent, `it uses the session's model in place of \`${subagent.model}\``);
-  return override(`agents.${subagent.alias}`, { description: subagent.description, config_file: file });
+  return { [INSTRUCTIONS]: localize(subagent.body, subagent, draft) };
 }

@@ -5,14 +5,18 @@ import { prepareServers } from "../../plan/servers.ts";
 import { override } from "./config.ts";
 
 export function serverOverrides(draft: Draft): string[] {
+  return serverTables(draft).flatMap(([name, table]) => override(`mcp_servers.${name}`, table));
+}
+
+export function serverTables(draft: Draft) {
   const servers = prepareServers(draft, { understands, cwd: true, options: ["tools", "toolTimeoutSeconds"] });
-  return servers.flatMap(({ name, definition, inherits }) =>
-    override(`mcp_servers.${name}`, {
-      ...(definition.transport === "stdio" ? localEntry(definition, inherits) : remoteEntry(definition)),
-      enabled_tools: definition.tools,
-      tool_timeout_sec: definition.toolTimeoutSeconds,
-    }),
-  );
+  return servers.map(({ name, definition, inherits }) => {
+    const entry = definition.transport === "stdio" ? localEntry(definition, inherits) : remoteEntry(definition);
+    return [
+      name,
+      { ...entry, enabled_tools: definition.tools, tool_timeout_sec: definition.toolTimeoutSeconds },
+    ] as const;
+  });
 }
 
 /** Codex expands nothing, but it can be told to pass on a variable by name, or to make a header of one. */

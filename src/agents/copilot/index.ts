@@ -44,4 +44,10 @@ export const copilot: Agent<CopilotSetup> = {
     };
   },
   plan: planCopilot,
+  ejection: {
+    loadsFrom: {},
+    plan(draft) {
+      for (const item of Object.values(draft.items).flat()) draft.skip(item, "eject does not cover this agent yet");
+    },
+  },
 };

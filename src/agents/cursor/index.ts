@@ -53,4 +53,10 @@ export const cursor: Agent = {
     };
   },
   plan: planCursor,
+  ejection: {
+    loadsFrom: {},
+    plan(draft) {
+      for (const item of Object.values(draft.items).flat()) draft.skip(item, "eject does not cover this agent yet");
+    },
+  },
 };

@@ -20,4 +20,10 @@ export const gemini: Agent<GeminiSetup> = {
   naming: { qualifier: "", toolPrefix: (server) => `mcp_${server}_` },
   survey: surveyGemini,
   plan: planGemini,
+  ejection: {
+    loadsFrom: {},
+    plan(draft) {
+      for (const item of Object.values(draft.items).flat()) draft.skip(item, "eject does not cover this agent yet");
+    },
+  },
 };

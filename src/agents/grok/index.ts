@@ -30,4 +30,10 @@ export const grok: Agent<GrokSetup> = {
   naming: { qualifier: `${BUNDLE}:`, toolPrefix: (server) => `${server}__` },
   survey: surveyGrok,
   plan: planGrok,
+  ejection: {
+    loadsFrom: {},
+    plan(draft) {
+      for (const item of Object.values(draft.items).flat()) draft.skip(item, "eject does not cover this agent yet");
+    },
+  },
 };

@@ -38,4 +38,10 @@ export const omp: Agent = {
     };
   },
   plan: planOmp,
+  ejection: {
+    loadsFrom: {},
+    plan(draft) {
+      for (const item of Object.values(draft.items).flat()) draft.skip(item, "eject does not cover this agent yet");
+    },
+  },
 };

@@ -4,7 +4,7 @@ import type { Fence } from "../../hooks/table.ts";
 import type { Command, Subagent } from "../../model/items.ts";
 import type { Draft, Placed } from "../../model/plan.ts";
 import { ruleAsSkill } from "../../plan/as-skills.ts";
-import { inlineShellAsInstructions, replacePositionals } from "../../plan/command-body.ts";
+import { inlineShellAsInstructions, replacePositionals, withoutAccidentalShell } from "../../plan/command-body.ts";
 import { localize } from "../../plan/references.ts";
 import { rulesThatApply } from "../../plan/rules.ts";
 import { placeSkills, type SkillFormat } from "../../plan/skills.ts";
@@ -82,9 +82,4 @@ export function planSubagent(draft: Draft, subagent: Placed<Subagent>): { entry:
     },
     fence: fence && { ...fence, subagent: name },
   };
-}
-
-/** OpenCode runs whatever follows a `!` and a backtick, even the text after `println!`. A word joiner parts the two. */
-function withoutAccidentalShell(text: string): string {
-  return text.replace(/(?<=[\w`]!)(?=`)/g, "\u2060");
 }

@@ -31,5 +31,11 @@ export const opencode: Agent<OpenCodeSetup> = {
   naming: { qualifier: "", toolPrefix },
   survey: surveyOpenCode,
   plan: planOpenCode,
+  ejection: {
+    loadsFrom: {},
+    plan(draft) {
+      for (const item of Object.values(draft.items).flat()) draft.skip(item, "eject does not cover this agent yet");
+    },
+  },
   merge: mergeWithUsers,
 };

@@ -34,4 +34,10 @@ export const pi: Agent = {
     };
   },
   plan: planPi,
+  ejection: {
+    loadsFrom: {},
+    plan(draft) {
+      for (const item of Object.values(draft.items).flat()) draft.skip(item, "eject does not cover this agent yet");
+    },
+  },
 };

@@ -3,6 +3,7 @@ import type { Action } from "../session.ts";
 import { registerAdd } from "./add.ts";
 import { registerAudit } from "./audit.ts";
 import { registerExec } from "./exec.ts";
+import { registerEject } from "./eject.ts";
 import { registerGc } from "./gc.ts";
 import { registerInit } from "./init.ts";
 import { registerLaunchers } from "./launchers.ts";
@@ -32,6 +33,7 @@ export const COMMANDS: ((program: Command, action: Action) => void)[] = [
   registerTrust,
   registerAudit,
   registerSbom,
+  registerEject,
   registerGc,
   registerExec,
   registerLaunchers,

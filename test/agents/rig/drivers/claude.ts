@@ -31,6 +31,7 @@ export const claude = {
   headless: (prompt) => ["-p", prompt],
   unattended: ["--dangerously-skip-permissions"],
   command: (name, argument) => `/agentpack:${name} ${argument}`,
+  ejected: { command: (name, argument) => `/${name} ${argument}` },
 
   calls: {
     shell: ({ command }) => ({ name: "Bash", input: { command } }),

@@ -39,6 +39,7 @@ args = ${JSON.stringify(server.args)}
   headless: (prompt) => ["exec", "--skip-git-repo-check", prompt],
   unattended: ["--dangerously-bypass-approvals-and-sandbox"],
   command: (name, argument) => `$agentpack:${name} ${argument}`,
+  ejected: { args: ["--dangerously-bypass-hook-trust"], command: (name, argument) => `$${name} ${argument}` },
   approve: reviewHooks,
 
   calls: {

@@ -1,0 +1,48 @@
+import type { Ejection } from "../../model/ejection.ts";
+import { commandAsSkill } from "../../plan/as-skills.ts";
+import { inProject } from "../../plan/draft.ts";
+import { includeEngine } from "../../plan/hook-files.ts";
+import {
+  neutral,
+  placeProjectSkills,
+  projectSkillFormat,
+  SHARED_SKILLS,
+  shareAlwaysOnRules,
+  shareNestedHooks,
+} from "../../plan/project-files.ts";
+import { inlineToml } from "./config.ts";
+import { engineEntries, planCodexHooks } from "./hooks.ts";
+import { subagentSettings } from "./plan.ts";
+import { serverTables } from "./servers.ts";
+import { toolPrefix } from "./tools.ts";
+
+export const codexEjection: Ejection = {
+  isDefault: true,
+  naming: { qualifier: "", toolPrefix },
+  loadsFrom: { codex: ["skill", "command", "subagent", "rule", "mcp"] },
+  advice: "trust the project in Codex, and review its hooks under `/hooks`",
+
+  plan(draft, share) {
+    placeProjectSkills(draft);
+    for (const command of draft.items.command)
+      commandAsSkill(neutral(draft), command, projectSkillFormat(SHARED_SKILLS));
+    shareAlwaysOnRules(draft, share);
+    for (const subagent of draft.items.subagent) {
+      const settings = {
+        name: subagent.alias,
+        description: subagent.description,
+        ...subagentSettings(draft, subagent),
+      };
+      const lines = Object.entries(settings).map(([key, value]) => `${key} = ${inlineToml(value)}\n`);
+      draft.write(inProject(`.codex/agents/${subagent.alias}.toml`), lines.join(""));
+    }
+    for (const [name, value] of serverTables(draft))
+      share({ file: ".codex/config.toml", key: ["mcp_servers", name], value });
+    // By default the model gets only the names of skills, and cannot tell when to use one.
+    if (draft.has(inProject(SHARED_SKILLS)))
+      share({ file: ".codex/config.toml", key: ["features"], value: { omit_skill_descriptions: false }, yields: true });
+
+    const { plan } = planCodexHooks(draft);
+    shareNestedHooks(share, ".codex/hooks.json", engineEntries(plan, includeEngine(draft, "codex", plan)));
+  },
+};

@@ -1,0 +1,1 @@
+export const toolPrefix = (server: string) => `mcp__${server.replaceAll("-", "_")}__`;

@@ -1,0 +1,28 @@
+// Ejected files are committed, so they cannot name the project's folder. In those that our own runtimes read, a
+// token stands for it.
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, isAbsolute, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const EJECT_DIR = ".agentpack/eject";
+export const EJECT_RECORD = `${EJECT_DIR}/manifest.json`;
+/** Reads as an absolute path, so that a plan can be made with it like with any other. */
+export const PROJECT_TOKEN = "/@project@";
+
+/** Reads a JSON file that was planned for a runtime. A relative path starts at the project of the running script. */
+export function readStagedJson<T>(file: string | URL): T {
+  const given = typeof file === "string" ? file : fileURLToPath(file);
+  const path =
+    isAbsolute(given) || !given.startsWith(EJECT_DIR) ? given : join(projectOf(process.argv[1] ?? ""), given);
+  const text = readFileSync(path, "utf8");
+  if (!text.includes(PROJECT_TOKEN)) return JSON.parse(text) as T;
+  const project = JSON.stringify(projectOf(path)).slice(1, -1);
+  return JSON.parse(text.replaceAll(PROJECT_TOKEN, () => project)) as T;
+}
+
+function projectOf(file: string): string {
+  for (let dir = dirname(file); ; dir = dirname(dir)) {
+    if (existsSync(join(dir, EJECT_RECORD))) return dir;
+    if (dirname(dir) === dir) return process.cwd();
+  }
+}

@@ -1,0 +1,126 @@
+import { join } from "node:path";
+import { AGENTS, findAgentByName } from "../agents/registry.ts";
+import { AgentpackError } from "../base/errors.ts";
+import { EJECT_DIR, EJECT_RECORD, PROJECT_TOKEN } from "../base/staged-json.ts";
+import { planEjection } from "../eject/claims.ts";
+import type { Agent } from "../model/agent.ts";
+import type { Context } from "../model/context.ts";
+import type { Delivery } from "../model/plan.ts";
+import { MANIFEST_FILE, type Project } from "../model/project.ts";
+import { inlineSecrets } from "../model/secrets.ts";
+import { DEFAULT_MODE, OVERLAY } from "../model/selectors.ts";
+import { NOTHING_HELD } from "../owned/claims.ts";
+import { commitWrites, refuseConflicts } from "../owned/commit.ts";
+import { type Reconciliation, reconcile } from "../owned/reconcile.ts";
+import { isSameValue } from "../owned/values.ts";
+import { type EjectRecord, formatEjectRecord, readEjectRecord, sourceDigest } from "../stage/eject-record.ts";
+import { type ModeInventory, takeInventory } from "../stage/inventory.ts";
+import { layoutOf } from "../stage/layout.ts";
+import type { Consent } from "../trust/review.ts";
+import { lockProject, type ProjectState, withProject } from "./project.ts";
+import { openStage, sourcesOf } from "./sync.ts";
+import { clearanceFor, requireApproval } from "./trust.ts";
+
+export interface EjectOptions {
+  /** None means those of the last ejection, else the default ones. */
+  agents: Agent[];
+  mode?: string;
+}
+
+export interface EjectResult {
+  agents: Agent[];
+  report: Delivery[];
+  /** The files that were written or removed; with `checkEjection`, those that would be. */
+  changed: string[];
+}
+
+const MEND = "Move or rename what is yours, and restore or delete what was edited. Then run the command again";
+
+export function eject(
+  context: Context,
+  project: Project,
+  options: EjectOptions,
+  consent: Consent,
+): Promise<EjectResult> {
+  return withProject(context, project, {}, (state) => {
+    const { changes, mode, ...result } = prepare(context, state, options);
+    refuseConflicts(changes.conflicts, MEND);
+    const { pending } = clearanceFor(
+      openStage(context, state, mode),
+      state,
+      result.agents.map(({ id }) => id),
+    );
+    requireApproval(context, project, pending, consent);
+    commitWrites(changes);
+    return result;
+  });
+}
+
+export function checkEjection(context: Context, project: Project, options: EjectOptions): Promise<EjectResult> {
+  return withProject(context, project, { write: false }, (state) => {
+    const { changes, agents, report, changed } = prepare(context, state, options);
+    return { agents, report, changed: [...new Set([...changed, ...changes.conflicts.map(({ file }) => file)])] };
+  });
+}
+
+/** Gives the files that changed, or `undefined` if nothing is ejected. */
+export function removeEjection(context: Context, project: Project): Promise<string[] | undefined> {
+  return lockProject(context, project, () => {
+    const record = readEjectRecord(project.workspace);
+    if (!record) return undefined;
+    const changes = reconcile(project.workspace, record, []);
+    refuseConflicts(changes.conflicts, MEND);
+    commitWrites({ ...changes, writes: [...changes.writes, { file: EJECT_RECORD }] });
+    return changes.writes.map(({ file }) => file);
+  });
+}
+
+function prepare(context: Context, state: ProjectState, options: EjectOptions) {
+  const { workspace } = state.project;
+  const last = readEjectRecord(workspace);
+  const before = Object.keys(last?.agents ?? {}).map(findAgentByName);
+  const wanted =
+    options.agents.length > 0 ? options.agents : last ? before : AGENTS.filter(({ ejection }) => ejection.isDefault);
+  // In the registry's order, so that the bytes do not depend on how the agents were typed.
+  const agents = AGENTS.filter((agent) => wanted.includes(agent));
+  const mode = options.mode ?? last?.mode ?? DEFAULT_MODE;
+
+  const inventory = relocatedInventory(context, state, mode);
+  refuseSecrets(inventory, agents);
+  const { claims, report, items } = planEjection(context, inventory, agents, AGENTS);
+  const changes = reconcile(workspace, last ?? NOTHING_HELD, claims);
+  addRecord(changes, last, { version: 1, mode, source: sourceDigest(state), agents: items, ...changes.holdings });
+  return { changes, mode, agents, report, changed: changes.writes.map(({ file }) => file) };
+}
+
+function relocatedInventory(context: Context, state: ProjectState, mode: string): ModeInventory {
+  const root = join(PROJECT_TOKEN, EJECT_DIR);
+  const layout = {
+    ...layoutOf(context, state.project),
+    trees: join(root, "packages"),
+    pluginData: join(root, "data"),
+    namesTreesByPackage: true,
+  };
+  const sources = { ...sourcesOf(context, state), project: { ...state.project, root: PROJECT_TOKEN } };
+  return takeInventory(context, sources, layout, mode);
+}
+
+/** The record goes first: after a kill, the next run knows which files are its own. */
+function addRecord({ writes }: Reconciliation, last: EjectRecord | undefined, record: EjectRecord): void {
+  if (!isSameValue(last, record)) writes.unshift({ file: EJECT_RECORD, bytes: Buffer.from(formatEjectRecord(record)) });
+}
+
+function refuseSecrets(inventory: ModeInventory, agents: Agent[]): void {
+  for (const item of agents.flatMap(({ id }) => inventory.forAgent(id).items)) {
+    const [secret] =
+      item.kind === "mcp" && [MANIFEST_FILE, OVERLAY].includes(item.package) ? inlineSecrets(item.definition) : [];
+    if (!secret) continue;
+    throw new AgentpackError(
+      "INLINE_SECRET",
+      `the server \`${item.name}\` has what looks like a secret in ${secret.field} (${secret.name}), and ejected files are meant to be committed`,
+      {
+        hint: `Write it as \${VARIABLE} in ${item.package}`,
+      },
+    );
+  }
+}

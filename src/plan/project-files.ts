@@ -1,0 +1,50 @@
+// The project files that several agents read. All of them get the same bytes there.
+import { BUNDLE, type Naming } from "../model/agent.ts";
+import type { SharedPart } from "../model/ejection.ts";
+import type { Draft } from "../model/plan.ts";
+import { ruleAsSkill } from "./as-skills.ts";
+import { withoutAccidentalShell } from "./command-body.ts";
+import { inProject } from "./draft.ts";
+import type { HookEntry } from "./hook-files.ts";
+import { neutralToolPrefix } from "./references.ts";
+import { joinAlwaysOnRules, rulesThatApply } from "./rules.ts";
+import { OPENAI_EXPLICIT_ONLY, placeSkills, type SkillFormat } from "./skills.ts";
+
+export const NEUTRAL_NAMING: Naming = { qualifier: "", toolPrefix: neutralToolPrefix };
+export const SHARED_SKILLS = ".agents/skills";
+
+/** Meets the strictest of the agents' limits, since any of them may read the folder. */
+export function projectSkillFormat(dir: string): SkillFormat {
+  return {
+    dir: inProject(dir),
+    longestDescription: 1024,
+    longestFrontmatter: 4000,
+    asText: withoutAccidentalShell,
+    explicitOnly: "frontmatter",
+    explicitOnlyFiles: OPENAI_EXPLICIT_ONLY,
+  };
+}
+
+/** The draft as it must be for text that other agents read too. */
+export function neutral(draft: Draft): Draft {
+  return { ...draft, naming: NEUTRAL_NAMING };
+}
+
+/** The skills, and with `rules` the rules that only the model or the user calls up. */
+export function placeProjectSkills(draft: Draft, dir = SHARED_SKILLS, { rules = true } = {}): void {
+  const format = projectSkillFormat(dir);
+  placeSkills(neutral(draft), format);
+  if (rules) for (const rule of rulesThatApply(draft, "model", "manual")) ruleAsSkill(neutral(draft), rule, format);
+}
+
+export function shareAlwaysOnRules(draft: Draft, share: (part: SharedPart) => void, file = "AGENTS.md"): string {
+  const value = joinAlwaysOnRules(neutral(draft));
+  if (value) share({ file, block: BUNDLE, value });
+  return value;
+}
+
+/** Adds to a file in the shape of `nestHooks`. */
+export function shareNestedHooks(share: (part: SharedPart) => void, file: string, entries: HookEntry[]): void {
+  for (const { event, matcher, handler } of entries)
+    share({ file, list: ["hooks", event], value: { matcher, hooks: [handler] } });
+}

@@ -1,0 +1,62 @@
+// `.agentpack/eject/manifest.json`: what an ejection wrote. It is committed, so it is read as a stranger's text.
+import { join } from "node:path";
+import * as z from "zod/mini";
+import { AgentpackError } from "../base/errors.ts";
+import { readIfExists } from "../base/files.ts";
+import { sha256 } from "../base/hash.ts";
+import { parseJson } from "../base/json.ts";
+import { EJECT_RECORD } from "../base/staged-json.ts";
+import { asRecord } from "../base/values.ts";
+import type { Agent } from "../model/agent.ts";
+import type { Lock } from "../model/lockfile.ts";
+import type { Manifest } from "../model/manifest.ts";
+import type { Holdings } from "../owned/claims.ts";
+import { holdingsShape } from "../owned/schema.ts";
+
+export interface EjectRecord extends Holdings {
+  version: 1;
+  mode: string;
+  /** A digest of the packages and servers that it was made from. */
+  source: string;
+  /** For each agent, the items that its files deliver, as `<kind>:<name>`. */
+  agents: Record<string, string[]>;
+}
+
+export function readEjectRecord(workspace: string): EjectRecord | undefined {
+  const bytes = readIfExists(join(workspace, EJECT_RECORD));
+  if (!bytes) return undefined;
+  const document = parseJson(bytes, EJECT_RECORD);
+  if (Number(asRecord(document).version) > 1) {
+    throw new AgentpackError("EJECT_TOO_NEW", `${EJECT_RECORD} was written by a newer agentpack`, {
+      hint: "Upgrade agentpack",
+    });
+  }
+  const shape = {
+    version: z.literal(1),
+    mode: z.string(),
+    source: z.string(),
+    agents: z.record(z.string(), z.array(z.string())),
+  };
+  const { data } = z.object({ ...shape, ...holdingsShape() }).safeParse(document);
+  if (data) return data;
+  throw new AgentpackError("EJECT_RECORD_INVALID", `${EJECT_RECORD} is damaged`, {
+    hint: "Restore it from version control",
+  });
+}
+
+export function sourceDigest({ manifest, lock }: { manifest: Manifest; lock: Lock }): string {
+  const packages = lock.packages.map(({ module, commit, contentHash }) => [module, commit, contentHash]);
+  const servers = lock.servers.map(({ name, integrity, tree_digest }) => [name, integrity, tree_digest]);
+  return sha256(JSON.stringify([packages, servers, [...manifest.servers]]));
+}
+
+/** The items that this agent finds among the ejected files, its own or another agent's. */
+export function itemsLoadedBy({ ejection }: Agent, record: EjectRecord | undefined): string[] {
+  return Object.entries(ejection.loadsFrom).flatMap(([other, kinds]) =>
+    (record?.agents[other] ?? []).filter((item) => kinds.some((kind) => item.startsWith(`${kind}:`))),
+  );
+}
+
+export function formatEjectRecord(record: EjectRecord): string {
+  return `${JSON.stringify(record, null, 2)}\n`;
+}
