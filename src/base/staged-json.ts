@@ -1,7 +1,7 @@
 // Ejected files are committed, so they cannot name the project's folder. In those that our own runtimes read, a
 // token stands for it.
 import { existsSync, readFileSync } from "node:fs";
-import { dirname, isAbsolute, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const EJECT_DIR = ".agentpack/eject";
@@ -9,15 +9,18 @@ export const EJECT_RECORD = `${EJECT_DIR}/manifest.json`;
 /** Reads as an absolute path, so that a plan can be made with it like with any other. */
 export const PROJECT_TOKEN = "/@project@";
 
-/** Reads a JSON file that was planned for a runtime. A relative path starts at the project of the running script. */
+/** Reads a JSON file that was planned for a runtime. */
 export function readStagedJson<T>(file: string | URL): T {
-  const given = typeof file === "string" ? file : fileURLToPath(file);
-  const path =
-    isAbsolute(given) || !given.startsWith(EJECT_DIR) ? given : join(projectOf(process.argv[1] ?? ""), given);
+  const path = typeof file === "string" ? locateStaged(file) : fileURLToPath(file);
   const text = readFileSync(path, "utf8");
   if (!text.includes(PROJECT_TOKEN)) return JSON.parse(text) as T;
   const project = JSON.stringify(projectOf(path)).slice(1, -1);
   return JSON.parse(text.replaceAll(PROJECT_TOKEN, () => project)) as T;
+}
+
+/** A path that ejected configuration gives starts at the project of the running script. */
+export function locateStaged(file: string): string {
+  return file.startsWith(EJECT_DIR) ? join(projectOf(process.argv[1] ?? ""), file) : resolve(file);
 }
 
 function projectOf(file: string): string {

@@ -26,7 +26,7 @@ const TOKEN_PATH = new RegExp(
 
 const HOUSEKEEPING = {
   ".gitattributes": "* -text linguist-generated\n",
-  ".gitignore": "node_modules/\n__pycache__/\n",
+  ".gitignore": "node_modules/\n.installed/\n__pycache__/\n",
   // A project of ES modules must not change how Node reads a package's scripts.
   "package.json": '{ "private": true }\n',
 };

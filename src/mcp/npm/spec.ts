@@ -1,8 +1,9 @@
 // What the runner is told of a locked npm server, and where that puts its files.
-import { readFileSync } from "node:fs";
+
 import { join } from "node:path";
 import { AgentpackError, messageOf } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
+import { readStagedJson } from "../../base/staged-json.ts";
 import { asRecord } from "../../base/values.ts";
 import type { Home } from "../../model/home.ts";
 import type { LocalServer } from "../../model/items.ts";
@@ -62,7 +63,7 @@ export function readNpmSpec(file: string): NpmSpec {
     });
   let spec: Record<string, unknown>;
   try {
-    spec = asRecord(JSON.parse(readFileSync(file, "utf8")));
+    spec = asRecord(readStagedJson(file));
   } catch (error) {
     throw refuse(messageOf(error));
   }

@@ -1,10 +1,11 @@
 // Starts a locked npm server in place of `npx`. It is also the warm half of `agentpack mcp-exec`.
 import { existsSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { writeFully } from "../../base/descriptors.ts";
 import { type Env, isSwitchedOn } from "../../base/env.ts";
 import { AgentpackError, hasCode, messageOf, usageError } from "../../base/errors.ts";
 import { mirrorExit, replaceProcess, runInForeground } from "../../base/foreground.ts";
+import { locateStaged } from "../../base/staged-json.ts";
 import { printable } from "../../base/text.ts";
 import { releaseLease, sweepLeases, takeLease } from "../../launch/leases.ts";
 import { locateHome } from "../../model/home.ts";
@@ -33,7 +34,7 @@ async function prepare(words: string[]): Promise<Start> {
   const wanted = fillIn(spec.server, spec.start ?? { args: [], env: {} }, process.env);
 
   const host = isCommand ? { home: homeOf(process.env).root, program: process.argv[1] ?? "" } : spec.host;
-  const root = host ? npmRoot(homeOf({ AGENTPACK_HOME: host.home })) : join(dirname(resolve(file)), ".installed");
+  const root = host ? npmRoot(homeOf({ AGENTPACK_HOME: host.home })) : join(dirname(locateStaged(file)), ".installed");
   const place = placeOf(root, spec);
   holdLease(place);
   let installed = isSwitchedOn(own.AGENTPACK_FULL_VERIFY) ? undefined : findUnchanged(place);
