@@ -2,7 +2,7 @@ import { Command, CommanderError } from "commander";
 import type { GlobalOptions } from "../launch/line.ts";
 import { COMMANDS } from "./commands/index.ts";
 import { runLauncher } from "./commands/launchers.ts";
-import { bindServerArguments } from "./commands/mcp.ts";
+import { bindServerArguments, environmentOption } from "./commands/mcp.ts";
 import { describeFailure } from "./failure.ts";
 import { examples } from "./help.ts";
 import { type Action, type Host, openSession } from "./session.ts";
@@ -39,6 +39,10 @@ function createProgram({ program, terminal }: Host, args: string[]): Command {
     .description("Declare, lock and launch the tooling of coding agents.")
     .version(program.version, versionFlags)
     .option("--project-root <dir>", "the project's folder (default: the nearest one at or above this one)")
+    .option("--definition-root <dir>", "the folder of agentpack.toml and pack.lock, if it is not the workspace")
+    .option("--workspace <dir>", "the checkout that the agent works in")
+    .addOption(environmentOption(args))
+    .option("--strict-external", "refuse to write configuration into the workspace")
     .option("--mode <name>", "the mode of agentpack.toml to use")
     .option("--yolo", "start the agent with its permission prompts off")
     .option("-q, --quiet", "print warnings and errors only")

@@ -1,6 +1,11 @@
 /** The flags that every command takes. */
 export interface GlobalOptions {
   projectRoot?: string;
+  definitionRoot?: string;
+  workspace?: string;
+  /** A reference to an environment. */
+  env?: string;
+  strictExternal?: boolean;
   mode?: string;
   yolo?: boolean;
   quiet?: boolean;
@@ -16,11 +21,15 @@ export interface LaunchLine {
   args: string[];
 }
 
-const WITH_VALUE = new Map<string, "projectRoot" | "mode">([
+const WITH_VALUE = new Map<string, "projectRoot" | "definitionRoot" | "workspace" | "env" | "mode">([
   ["--project-root", "projectRoot"],
+  ["--definition-root", "definitionRoot"],
+  ["--workspace", "workspace"],
+  ["--env", "env"],
   ["--mode", "mode"],
 ]);
 const SWITCHES = new Map<string, GlobalOptions>([
+  ["--strict-external", { strictExternal: true }],
   ["--yolo", { yolo: true }],
   ["--no-progress", { progress: false }],
 ]);

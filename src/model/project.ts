@@ -8,6 +8,8 @@ export interface Project {
   root: string;
   /** The real path of the checkout that agents work in. */
   workspace: string;
+  /** The name or path of the environment, if `--env` or a binding chose the root. */
+  environment?: string;
   /** This project's folder in the home. */
   stateDir: string;
   /** While these hold, a search from the same folder finds this project again. */

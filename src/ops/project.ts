@@ -1,13 +1,10 @@
-import { realpathSync, statSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { sweepDrafts } from "../base/drafts.ts";
 import { isSwitchedOn } from "../base/env.ts";
 import { AgentpackError } from "../base/errors.ts";
 import { withFileLock } from "../base/file-lock.ts";
-import { ifExists } from "../base/files.ts";
-import { sha256 } from "../base/hash.ts";
-import { isPresent, presenceStamp, type Stamp } from "../base/stamps.ts";
+import type { Stamp } from "../base/stamps.ts";
 import type { MergedServer } from "../mcp/lock/describe.ts";
 import { describeServerChanges, lockServers, type ServerPolicy } from "../mcp/lock/records.ts";
 import type { Context } from "../model/context.ts";
@@ -20,8 +17,12 @@ import { decodeToml } from "../model/toml.ts";
 import { describeChanges, type ResolveOptions, resolvePackages } from "../resolve/resolve.ts";
 import { findShadowed } from "../resolve/shadow.ts";
 import { openStore, type Store } from "../store/store.ts";
+import { pathHash } from "./bindings.ts";
+import { noManifest } from "./find-project.ts";
 import { type ProjectFile, readLock, readLockOrMend, readProjectFiles, replaceFiles } from "./project-files.ts";
 import { installScriptNotices, mergeServers, unrecordedWarnings } from "./servers.ts";
+
+export { findProject } from "./find-project.ts";
 
 /** `{}` follows the manifest, as `sync` and a launch do. */
 export interface ProjectChange extends Omit<ResolveOptions, "move"> {
@@ -53,39 +54,6 @@ export interface ProjectState {
   warnings: string[];
   /** Of the manifest and the lock; valid once `withProject` has returned. */
   stamps: Stamp[];
-}
-
-/** With `need` "any", a folder that has neither file yet is a project too. */
-export function findProject(
-  context: Context,
-  { projectRoot }: { projectRoot?: string },
-  need: "existing" | "any" = "existing",
-): Project {
-  const stamps = new Map<string, Stamp>();
-  const holds = (dir: string, names: string[]) =>
-    names.some((name) => {
-      const stamp = presenceStamp(join(dir, name));
-      stamps.set(stamp[0], stamp);
-      return isPresent(stamp);
-    });
-  const start = realFolder(resolve(context.cwd, projectRoot ?? "."));
-  const candidates = (dir: string) => (projectRoot === undefined ? selfAndAncestors(dir) : [dir]);
-
-  const workspace = candidates(start).find((dir) => holds(dir, [MANIFEST_FILE, ".git"])) ?? start;
-  const root = candidates(workspace).find((dir) => holds(dir, [MANIFEST_FILE, LOCK_FILE]));
-  if (root === undefined && need === "existing") throw noManifest(start, projectRoot === undefined);
-  const stateDir = join(context.home.state, "projects", pathHash(workspace));
-  return { root: root ?? workspace, workspace, stateDir, stamps: [...stamps.values()] };
-}
-
-export function noManifest(dir: string, searchedAbove = false): AgentpackError {
-  return new AgentpackError(
-    "NO_PROJECT",
-    `there is no ${MANIFEST_FILE} in ${dir}${searchedAbove ? " or above it" : ""}`,
-    {
-      hint: "Run `agentpack add <package>` or `agentpack init` to start one",
-    },
-  );
 }
 
 /**
@@ -244,17 +212,4 @@ function checkHashes({ env }: Context, packages: ResolvedPackage[]): string[] {
     }
     return `${problem}; run \`agentpack lock\` to record one`;
   });
-}
-
-function realFolder(path: string): string {
-  if (ifExists(() => statSync(path).isDirectory())) return realpathSync.native(path);
-  throw new AgentpackError("NO_PROJECT", `${path} is not a folder`, { hint: "Give --project-root an existing folder" });
-}
-
-function selfAndAncestors(dir: string): string[] {
-  return dirname(dir) === dir ? [dir] : [dir, ...selfAndAncestors(dirname(dir))];
-}
-
-function pathHash(path: string): string {
-  return sha256(path).slice(0, 16);
 }
