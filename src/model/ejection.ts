@@ -24,6 +24,8 @@ export interface Ejection {
   runsHooksOf?: { agents: string[] } & Caller;
   /** What stands for the project in a server's arguments, for an agent that starts servers somewhere else. */
   projectVariable?: string;
+  /** The checkout copy that an earlier launch may have left, and that the agent would load as well. */
+  replacesCopy?: string;
   /** What the user has to do in the agent before it loads the files. */
   advice?: string;
 }

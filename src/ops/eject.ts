@@ -13,6 +13,7 @@ import { NOTHING_HELD } from "../owned/claims.ts";
 import { commitWrites, refuseConflicts } from "../owned/commit.ts";
 import { type Reconciliation, reconcile } from "../owned/reconcile.ts";
 import { isSameValue } from "../owned/values.ts";
+import { removeCheckoutCopy } from "../stage/checkout-copy.ts";
 import { type EjectRecord, formatEjectRecord, readEjectRecord, sourceDigest } from "../stage/eject-record.ts";
 import { type ModeInventory, takeInventory } from "../stage/inventory.ts";
 import { layoutOf } from "../stage/layout.ts";
@@ -52,6 +53,8 @@ export function eject(
     );
     requireApproval(context, project, pending, consent);
     commitWrites(changes);
+    for (const { ejection } of result.agents)
+      if (ejection.replacesCopy) removeCheckoutCopy(project.workspace, ejection.replacesCopy);
     return result;
   });
 }

@@ -58,6 +58,15 @@ export function applyCheckoutCopy(stage: Stage, generation: Generation, { from, 
   return [...stampFolders(dir, files), ...stampFiles(dir, files)];
 }
 
+/** Leaves alone whatever else is in that place. */
+export function removeCheckoutCopy(workspace: string, to: string): void {
+  const dir = join(workspace, to);
+  if (!ifExists(() => lstatSync(dir))?.isDirectory() || !readIfExists(join(dir, MARKER))) return;
+  requireInside(workspace, dirname(dir));
+  unpublishDirectory(dir);
+  removeEmptyFolders(dirname(dir), workspace);
+}
+
 /** A repository can hold links, and must not steer our writes with them. */
 function requireInside(workspace: string, dir: string): void {
   const real = ifExists(() => realpathSync.native(dir));

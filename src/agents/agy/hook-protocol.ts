@@ -3,7 +3,7 @@ import { asRecord, asString } from "../../base/values.ts";
 import { type HookCall, type HookEvent, objectionOf, textForModel, type Verdict } from "../../hooks/call.ts";
 import type { HookProtocol } from "../../hooks/serve.ts";
 import { BUNDLE } from "../../model/agent.ts";
-import { HOOKED_TOOLS, SERVER_TOOL } from "./tools.ts";
+import { EJECTED_BUNDLE, HOOKED_TOOLS, SERVER_TOOL } from "./tools.ts";
 
 type Payload = Record<string, unknown>;
 
@@ -60,7 +60,7 @@ function callsOf(payload: Payload, event: HookEvent): HookCall[] {
 /** Several replacements in one call are one edit each. */
 function toolsOf(name: string, args: Payload, cwd: string): Partial<HookCall>[] {
   if (name === SERVER_TOOL) {
-    const server = String(args.ServerName).replace(`${BUNDLE}_`, "");
+    const server = String(args.ServerName).replace(new RegExp(`^(${BUNDLE}|${EJECTED_BUNDLE})_`), "");
     return [{ tool_name: `mcp__${server}__${args.ToolName}`, tool_input: asRecord(args.Arguments) }];
   }
   const tool = Object.keys(HOOKED_TOOLS).find((neutral) => HOOKED_TOOLS[neutral]?.includes(name));

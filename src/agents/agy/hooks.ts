@@ -5,7 +5,7 @@ import { BUNDLE } from "../../model/agent.ts";
 import type { Draft } from "../../model/plan.ts";
 import { includeEngine } from "../../plan/hook-files.ts";
 import { type HookSupport, planHooks, type Route, toolsOf } from "../../plan/hooks.ts";
-import { HOOKED_TOOLS, SERVER_TOOL } from "./tools.ts";
+import { EJECTED_BUNDLE, HOOKED_TOOLS, SERVER_TOOL } from "./tools.ts";
 
 const SAYS_ALLOW = "when it has no objection it must answer `allow`, which may skip Antigravity's own question";
 
@@ -22,7 +22,7 @@ const EVENTS: HookSupport["events"] = {
   Stop: { name: "Stop" },
 };
 
-export function placeHooks(draft: Draft): void {
+export function placeHooks(draft: Draft, root: string): void {
   const serverTools = draft.items.hook
     .flatMap((hook) => toolsOf(hook) ?? [])
     .filter((tool) => tool.startsWith("mcp__"));
@@ -32,13 +32,17 @@ export function placeHooks(draft: Draft): void {
 
   const engine = includeEngine(draft, "agy", plan);
   // Plain `agy` sees the copy too, also after its generation is gone, and a hook that fails would block every call.
-  const unlessStale = `[ -n "$AGENTPACK_PROJECT_DIR" ] || [ -d ${shellQuote(draft.dir)} ] || exit 0; `;
+  const unlessStale = draft.ejection
+    ? ""
+    : `[ -n "$AGENTPACK_PROJECT_DIR" ] || [ -d ${shellQuote(draft.dir)} ] || exit 0; `;
   const entryOf = (route: Route) => {
     const handler = { type: "command", command: unlessStale + engine(route), timeout: route.timeoutSeconds };
     return isToolEvent(route.event) ? { matcher: route.tools?.join("|") ?? "*", hooks: [handler] } : handler;
   };
   const groups = [...groupBy(plan.routes, (route) => route.nativeEvent)];
-  draft.writeJson("plugin/hooks.json", {
-    [BUNDLE]: Object.fromEntries(groups.map(([event, group]) => [event, group.map(entryOf)])),
+  draft.writeJson(`${root}/hooks.json`, {
+    [draft.ejection ? EJECTED_BUNDLE : BUNDLE]: Object.fromEntries(
+      groups.map(([event, group]) => [event, group.map(entryOf)]),
+    ),
   });
 }

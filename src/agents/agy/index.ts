@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { Agent } from "../../model/agent.ts";
 import { neutralToolPrefix } from "../../plan/references.ts";
 import { declaredNames, skillNames } from "../../plan/user-items.ts";
+import { agyEjection } from "./eject.ts";
 import { planAgy } from "./plan.ts";
 
 export const agy: Agent = {
@@ -37,10 +38,5 @@ export const agy: Agent = {
     };
   },
   plan: planAgy,
-  ejection: {
-    loadsFrom: {},
-    plan(draft) {
-      for (const item of Object.values(draft.items).flat()) draft.skip(item, "eject does not cover this agent yet");
-    },
-  },
+  ejection: agyEjection,
 };

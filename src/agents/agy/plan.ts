@@ -13,6 +13,7 @@ import { translateTools } from "../../plan/tools.ts";
 import { placeHooks } from "./hooks.ts";
 import { TOOLS } from "./tools.ts";
 
+export const LAUNCH_COPY = `${OVERLAY}/plugins/${BUNDLE}`;
 const SKILLS: SkillFormat = { dir: "plugin/skills", copies: true, explicitOnly: false };
 /** It fills in no variables. And a value written out in `env` or `headers` may be a secret, which stays out of the checkout. */
 const SERVERS: ServerSupport = {
@@ -25,13 +26,12 @@ const MODELS = /^(inherit|flash|pro)$/;
 export function planAgy(draft: Draft): Launch {
   placeSkills(draft, SKILLS);
   for (const command of draft.items.command) commandAsSkill(draft, command, SKILLS);
-  for (const subagent of draft.items.subagent) placeSubagent(draft, subagent);
-  for (const rule of draft.items.rule) placeRule(draft, rule);
-  placeHooks(draft);
-  placeServers(draft);
+  placeDocuments(draft, "plugin");
+  placeHooks(draft, "plugin");
+  placeServers(draft, "plugin");
 
-  // With nothing to deliver, the checkout is left without a copy.
-  if (draft.has("plugin")) {
+  // With nothing to deliver, the checkout is left without a copy. Ejected files hold no rule on credit lines.
+  if (draft.has("plugin") || (draft.ejectedItems?.length && !draft.keepAttribution)) {
     draft.writeJson("plugin/plugin.json", { name: BUNDLE });
     if (!draft.keepAttribution)
       draft.write(
@@ -39,10 +39,16 @@ export function planAgy(draft: Draft): Launch {
         writeDocument({ trigger: TRIGGERS.always }, `${ATTRIBUTION_RULE}\n`),
       );
   }
-  return { args: [], checkoutCopy: { from: "plugin", to: `${OVERLAY}/plugins/${BUNDLE}` } };
+  return { args: [], checkoutCopy: { from: "plugin", to: LAUNCH_COPY } };
 }
 
-function placeSubagent(draft: Draft, subagent: Placed<Subagent>): void {
+/** The subagents and rules. */
+export function placeDocuments(draft: Draft, root: string): void {
+  for (const subagent of draft.items.subagent) placeSubagent(draft, subagent, root);
+  for (const rule of draft.items.rule) placeRule(draft, rule, root);
+}
+
+function placeSubagent(draft: Draft, subagent: Placed<Subagent>, root: string): void {
   const { alias, model } = subagent;
   const granted = translateTools(draft, subagent, TOOLS);
   const tools = granted?.filter((tool) => !tool.startsWith("mcp__"));
@@ -54,14 +60,14 @@ function placeSubagent(draft: Draft, subagent: Placed<Subagent>): void {
     model: isKnownModel ? model : undefined,
     mainAgent: false,
   };
-  draft.write(`plugin/agents/${alias}.md`, writeDocument(fields, localize(subagent.body, subagent, draft)));
+  draft.write(`${root}/agents/${alias}.md`, writeDocument(fields, localize(subagent.body, subagent, draft)));
   draft.deliver(subagent, tools ? "converted" : "native", alias);
   if (tools?.length !== granted?.length)
     draft.degrade(subagent, "single servers cannot be allowed here, so they are withheld");
   if (!isKnownModel) draft.note(subagent, `it uses the session's model in place of \`${model}\``);
 }
 
-function placeRule(draft: Draft, rule: Placed<Rule>): void {
+function placeRule(draft: Draft, rule: Placed<Rule>, root: string): void {
   draft.deliver(rule, "native", rule.alias);
   // It reads the project's rules by itself, but drops those without a trigger.
   if (rule.from.module === OVERLAY && !rule.from.agent && /^rules\/.*\.md$/.test(rule.path) && rule.fields.trigger) {
@@ -74,15 +80,15 @@ function placeRule(draft: Draft, rule: Placed<Rule>): void {
     description: localize(rule.description, rule, draft),
   };
   const text = writeDocument(fields, localize(rule.body, rule, draft));
-  draft.write(`plugin/rules/${rule.alias}.md`, text);
+  draft.write(`${root}/rules/${rule.alias}.md`, text);
   if (Buffer.byteLength(text) > LONGEST_RULE_BYTES)
     draft.degrade(rule, `Antigravity cuts a rule at ${LONGEST_RULE_BYTES} bytes; split it`);
 }
 
-function placeServers(draft: Draft): void {
+export function placeServers(draft: Draft, root: string): void {
   const servers = prepareServers(draft, SERVERS).map(({ name, definition: server }) => [
     name,
     server.transport === "stdio" ? { command: server.command, args: server.args } : { serverUrl: server.url },
   ]);
-  if (servers.length > 0) draft.writeJson("plugin/mcp_config.json", { mcpServers: Object.fromEntries(servers) });
+  if (servers.length > 0) draft.writeJson(`${root}/mcp_config.json`, { mcpServers: Object.fromEntries(servers) });
 }

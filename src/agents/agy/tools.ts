@@ -22,3 +22,6 @@ export const HOOKED_TOOLS: Record<string, string[]> = {
 
 /** One tool calls those of every server. */
 export const SERVER_TOOL = "call_mcp_tool";
+
+/** The ejected plugin. Like that of a launch, its name comes before the names of its servers. */
+export const EJECTED_BUNDLE = "agentpack-bundle";

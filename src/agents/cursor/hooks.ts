@@ -4,7 +4,7 @@ import type { Script } from "../../hooks/table.ts";
 import type { Hook } from "../../model/items.ts";
 import type { Draft, Placed } from "../../model/plan.ts";
 import { standaloneCommand } from "../../plan/hook-command.ts";
-import { includeEngine } from "../../plan/hook-files.ts";
+import { type HookEntry, includeEngine } from "../../plan/hook-files.ts";
 import { type HookSupport, planHooks } from "../../plan/hooks.ts";
 import { localize, localizeFields } from "../../plan/references.ts";
 import { ANY_SERVER } from "./hook-protocol.ts";
@@ -36,6 +36,15 @@ const HOOKS: HookSupport = {
 };
 
 export function placeHooks(draft: Draft): void {
+  const events = [...groupBy(hookEntries(draft), ({ event }) => event)];
+  if (events.length === 0) return;
+  draft.writeJson("plugin/hooks/hooks.json", {
+    version: 1,
+    hooks: Object.fromEntries(events.map(([event, group]) => [event, group.map(({ handler }) => handler)])),
+  });
+}
+
+export function hookEntries(draft: Draft): HookEntry[] {
   const plan = planHooks(draft, HOOKS);
   for (const hook of draft.items.hook) {
     if (!plan.native.includes(hook) && serversNamedBy(hook.matcher, hook.condition).length > 0)
@@ -43,19 +52,13 @@ export function placeHooks(draft: Draft): void {
   }
   const scripts = plan.table.scripts.flatMap(forCursorsTools);
   const engine = includeEngine(draft, "cursor", { ...plan, table: { ...plan.table, scripts } });
-  const entries = [
+  return [
     ...plan.native.map((hook) => ({ event: hook.name, handler: nativeHandler(draft, hook) })),
     ...plan.routes.map((route) => ({
       event: route.nativeEvent,
       handler: { command: engine(route), matcher: route.tools?.join("|"), timeout: route.timeoutSeconds },
     })),
   ];
-  if (entries.length === 0) return;
-  const events = [...groupBy(entries, ({ event }) => event)];
-  draft.writeJson("plugin/hooks/hooks.json", {
-    version: 1,
-    hooks: Object.fromEntries(events.map(([event, group]) => [event, group.map(({ handler }) => handler)])),
-  });
 }
 
 function nativeHandler(draft: Draft, hook: Placed<Hook>): Record<string, unknown> {

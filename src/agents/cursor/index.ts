@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { Agent } from "../../model/agent.ts";
 import { neutralToolPrefix } from "../../plan/references.ts";
 import { declaredNames, fileNames, skillNames } from "../../plan/user-items.ts";
+import { cursorEjection } from "./eject.ts";
 import { planCursor } from "./plan.ts";
 
 export const cursor: Agent = {
@@ -53,10 +54,5 @@ export const cursor: Agent = {
     };
   },
   plan: planCursor,
-  ejection: {
-    loadsFrom: {},
-    plan(draft) {
-      for (const item of Object.values(draft.items).flat()) draft.skip(item, "eject does not cover this agent yet");
-    },
-  },
+  ejection: cursorEjection,
 };

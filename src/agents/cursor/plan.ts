@@ -23,17 +23,23 @@ export function planCursor(draft: Draft): Launch {
   placeSkills(draft, SKILLS);
   // Skills are known to load through `--plugin-dir`, and are called like commands.
   for (const command of draft.items.command) commandAsSkill(draft, command, SKILLS);
-  for (const subagent of draft.items.subagent) placeSubagent(draft, subagent);
-  for (const rule of draft.items.rule) placeRule(draft, rule);
+  placeDocuments(draft, "plugin");
   // Its setting for this is in a file of the user's. No item's name has an underscore.
   if (!draft.keepAttribution)
     draft.write("plugin/rules/no_attribution.mdc", writeDocument({ alwaysApply: true }, `${ATTRIBUTION_RULE}\n`));
   placeHooks(draft);
-  placeServers(draft);
+  const servers = serverEntries(draft);
+  if (servers.length > 0) draft.writeJson("plugin/mcp.json", { mcpServers: Object.fromEntries(servers) });
   return { args: ["--plugin-dir", draft.path("plugin")] };
 }
 
-function placeSubagent(draft: Draft, subagent: Placed<Subagent>): void {
+/** The subagents and rules. */
+export function placeDocuments(draft: Draft, root: string): void {
+  for (const subagent of draft.items.subagent) placeSubagent(draft, subagent, root);
+  for (const rule of draft.items.rule) placeRule(draft, rule, root);
+}
+
+function placeSubagent(draft: Draft, subagent: Placed<Subagent>, root: string): void {
   const { alias, model, fields } = subagent;
   const readonly = !mayUse(draft, subagent, "Write", "Edit");
   const isKnownModel = model === undefined || MODELS.test(model);
@@ -44,7 +50,7 @@ function placeSubagent(draft: Draft, subagent: Placed<Subagent>): void {
     readonly: readonly || undefined,
     is_background: (fields.is_background ?? fields.background) === true || undefined,
   };
-  draft.write(`plugin/agents/${alias}.md`, writeDocument(frontmatter, localize(subagent.body, subagent, draft)));
+  draft.write(`${root}/agents/${alias}.md`, writeDocument(frontmatter, localize(subagent.body, subagent, draft)));
   draft.deliver(subagent, "native", alias);
   if (!isKnownModel) draft.note(subagent, `it uses the session's model in place of \`${model}\``);
 
@@ -55,7 +61,7 @@ function placeSubagent(draft: Draft, subagent: Placed<Subagent>): void {
   }
 }
 
-function placeRule(draft: Draft, rule: Placed<Rule>): void {
+function placeRule(draft: Draft, rule: Placed<Rule>, root: string): void {
   const { activation } = rule;
   const fields = {
     // A description is what lets the model pick a rule.
@@ -65,15 +71,14 @@ function placeRule(draft: Draft, rule: Placed<Rule>): void {
   // Cursor reads this line as text: the quotes that YAML wants would become part of a glob.
   const globs = activation === "files" ? `globs: ${commaSeparatedGlobs(rule.globs)}\n` : "";
   const text = writeDocument(fields, localize(rule.body, rule, draft)).replace("\n", () => `\n${globs}`);
-  draft.write(`plugin/rules/${rule.alias}.mdc`, text);
+  draft.write(`${root}/rules/${rule.alias}.mdc`, text);
   draft.deliver(rule, "native", rule.alias);
 }
 
-function placeServers(draft: Draft): void {
-  const servers = prepareServers(draft, SERVERS).map(({ name, definition: server, inherits }) => {
+export function serverEntries(draft: Draft): [string, unknown][] {
+  return prepareServers(draft, SERVERS).map(({ name, definition: server, inherits }) => {
     if (server.transport !== "stdio") return [name, { url: server.url, headers: server.headers }];
     const env = { ...server.env, ...passVariables(inherits, (variable) => `\${env:${variable}}`) };
     return [name, { command: server.command, args: server.args, env }];
   });
-  if (servers.length > 0) draft.writeJson("plugin/mcp.json", { mcpServers: Object.fromEntries(servers) });
 }

@@ -1,0 +1,33 @@
+import type { Ejection } from "../../model/ejection.ts";
+import { OVERLAY } from "../../model/selectors.ts";
+import { commandAsSkill } from "../../plan/as-skills.ts";
+import { inProject } from "../../plan/draft.ts";
+import { placeProjectSkills, projectSkillFormat } from "../../plan/project-files.ts";
+import { placeHooks } from "./hooks.ts";
+import { LAUNCH_COPY, placeDocuments, placeServers } from "./plan.ts";
+import { EJECTED_BUNDLE } from "./tools.ts";
+
+const PLUGIN = `${OVERLAY}/plugins/${EJECTED_BUNDLE}`;
+
+export const agyEjection: Ejection = {
+  isDefault: true,
+  // Hooks too: plain `agy` also sees a launch's copy, and would run them from both.
+  loadsFrom: { agy: ["skill", "command", "subagent", "rule", "hook", "mcp"], codex: ["skill", "command"] },
+  replacesCopy: LAUNCH_COPY,
+  advice: "trust the project in Antigravity, or its hooks do not run",
+
+  plan(draft) {
+    const root = inProject(PLUGIN);
+    const { skill, command } = draft.items;
+    placeProjectSkills(draft, `${PLUGIN}/skills`, { rules: false });
+    for (const item of command) commandAsSkill(draft, item, projectSkillFormat(`${PLUGIN}/skills`));
+    for (const item of [...skill, ...command]) {
+      if (item.kind === "skill" ? !item.implicit : item.fields["disable-model-invocation"] === true)
+        draft.degrade(item, "it is meant to run only when you ask, but the model can pick it too");
+    }
+    placeDocuments(draft, root);
+    placeHooks(draft, root);
+    placeServers(draft, root);
+    if (draft.has(root)) draft.writeJson(`${root}/plugin.json`, { name: EJECTED_BUNDLE });
+  },
+};
