@@ -57,6 +57,7 @@ export function planEjection(
       ...agent,
       naming,
       lacks: agent.ejection.lacks ?? agent.lacks,
+      readsInOverlay: agent.ejection.readsInOverlay ?? agent.readsInOverlay,
       plan(draft) {
         plan(draft, share);
         return { args: [] };

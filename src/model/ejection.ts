@@ -1,5 +1,5 @@
 import type { Naming } from "./agent.ts";
-import type { Kind } from "./items.ts";
+import type { Kind, Rule } from "./items.ts";
 import type { Draft } from "./plan.ts";
 
 /** How an agent gets the items from files in the project, when no launcher starts it. */
@@ -10,6 +10,8 @@ export interface Ejection {
   naming?: Naming;
   /** In place of the agent's own, where project files can carry more or less than a launch. */
   lacks?: Partial<Record<Kind, string>>;
+  /** In place of the agent's own, where it reads more of `.agents/` than a launch can count on. */
+  readsInOverlay?: string[];
   /**
    * Like `Agent.plan`, with a draft whose own folder is in `.agentpack/eject/`. `inProject(path)` addresses any other
    * file of the project, and `share` adds to a file that the user owns.
@@ -19,7 +21,7 @@ export interface Ejection {
    * For each agent, itself included, the kinds that it loads from the files ejected for that one. A launch leaves
    * those items out. Where `hook` is missing from its own entry, the ejected hooks give way to a launch's.
    */
-  loadsFrom: Record<string, Kind[]>;
+  loadsFrom: Record<string, Loaded[]>;
   /** For an agent that also runs the hooks registered for others: whose, and how its calls can be told. */
   runsHooksOf?: { agents: string[] } & Caller;
   /** What stands for the project in a server's arguments, for an agent that starts servers somewhere else. */
@@ -29,6 +31,9 @@ export interface Ejection {
   /** What the user has to do in the agent before it loads the files. */
   advice?: string;
 }
+
+/** A kind, or only the rules of one activation. */
+export type Loaded = Kind | `${Rule["activation"]}-rule`;
 
 /** A payload is this caller's if it has all of `has` and none of `lacks`. */
 export interface Caller {

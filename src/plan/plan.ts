@@ -18,7 +18,8 @@ export function planFor(agent: Agent, inventory: Inventory, setup: Setup, settin
       ledger.note(item, `the agent reads it from ${OVERLAY}/ by itself`);
       return false;
     }
-    if (settings.ejectedItems?.includes(`${item.kind}:${item.alias}`)) {
+    const kinds = item.kind === "rule" ? [item.kind, `${item.activation}-rule`] : [item.kind];
+    if (kinds.some((kind) => settings.ejectedItems?.includes(`${kind}:${item.alias}`))) {
       ledger.deliver(item, "native", item.alias);
       ledger.note(item, "the agent loads it from the ejected files");
       return false;

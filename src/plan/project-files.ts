@@ -1,6 +1,6 @@
 // The project files that several agents read. All of them get the same bytes there.
 import { BUNDLE, type Naming } from "../model/agent.ts";
-import type { SharedPart } from "../model/ejection.ts";
+import type { Loaded, SharedPart } from "../model/ejection.ts";
 import type { Draft } from "../model/plan.ts";
 import { ruleAsSkill } from "./as-skills.ts";
 import { withoutAccidentalShell } from "./command-body.ts";
@@ -12,6 +12,8 @@ import { OPENAI_EXPLICIT_ONLY, placeSkills, type SkillFormat } from "./skills.ts
 
 export const NEUTRAL_NAMING: Naming = { qualifier: "", toolPrefix: neutralToolPrefix };
 export const SHARED_SKILLS = ".agents/skills";
+/** What `placeProjectSkills` writes. */
+export const IN_SKILL_FOLDER: Loaded[] = ["skill", "model-rule", "manual-rule"];
 
 /** Meets the strictest of the agents' limits, since any of them may read the folder. */
 export function projectSkillFormat(dir: string): SkillFormat {

@@ -50,10 +50,14 @@ export function sourceDigest({ manifest, lock }: { manifest: Manifest; lock: Loc
   return sha256(JSON.stringify([packages, servers, [...manifest.servers]]));
 }
 
-/** The items that this agent finds among the ejected files, its own or another agent's. */
+/** The items that this agent finds among the ejected files, its own or another agent's, as `<loaded>:<name>`. */
 export function itemsLoadedBy({ ejection }: Agent, record: EjectRecord | undefined): string[] {
   return Object.entries(ejection.loadsFrom).flatMap(([other, kinds]) =>
-    (record?.agents[other] ?? []).filter((item) => kinds.some((kind) => item.startsWith(`${kind}:`))),
+    kinds.flatMap((loaded) => {
+      const kind = loaded.endsWith("-rule") ? "rule" : loaded;
+      const items = (record?.agents[other] ?? []).filter((item) => item.startsWith(`${kind}:`));
+      return items.map((item) => loaded + item.slice(kind.length));
+    }),
   );
 }
 
