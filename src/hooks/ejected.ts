@@ -19,6 +19,11 @@ export function dutiesOf(table: HookTable, env: Env, payload: Record<string, unk
   return givesWay ? { ...table, scripts: [] } : table;
 }
 
+/** For an ejected extension: whether a launch has brought its own copy. */
+export function isSuperseded({ ejected }: HookTable, env: Env): boolean {
+  return !!ejected && isLaunchedIn(ejected.project, ejected.agent, env);
+}
+
 export function isLaunchedIn(project: string, agent: string, env: Env): boolean {
   return env.AGENTPACK_AGENT === agent && env.AGENTPACK_PROJECT_DIR === realpathSync.native(project);
 }

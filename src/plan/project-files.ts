@@ -50,3 +50,8 @@ export function shareNestedHooks(share: (part: SharedPart) => void, file: string
   for (const { event, matcher, handler } of entries)
     share({ file, list: ["hooks", event], value: { matcher, hooks: [handler] } });
 }
+
+/** For `loadsFrom`: the agents whose ejection writes both `.agents/skills` and the block in `AGENTS.md`. */
+export function loadsSharedFiles(loaded: Loaded[]): Record<string, Loaded[]> {
+  return Object.fromEntries(["amp", "codex", "omp", "opencode", "pi"].map((agent) => [agent, loaded]));
+}

@@ -21,6 +21,8 @@ export interface ServerSupport {
   understands(text: string, field: ServerField, definition: ServerDefinition): boolean;
   cwd?: boolean;
   sse?: boolean;
+  /** An extension of ours hands the servers over, and knows where an ejected project lies. */
+  byExtension?: boolean;
   /** The options that the caller maps to the agent's own. A server that has another is reported as degraded. */
   options?: ("oauth" | "tools" | "toolTimeoutSeconds")[];
 }
@@ -75,7 +77,7 @@ export function prepareServers(draft: Draft, support: ServerSupport): PreparedSe
     const isNative =
       !locked &&
       textsOf(definition).every(([field, text]) => support.understands(text, field, definition)) &&
-      !JSON.stringify(definition).includes(PROJECT_TOKEN.slice(1)) &&
+      (support.byExtension || !JSON.stringify(definition).includes(PROJECT_TOKEN.slice(1))) &&
       (definition.transport === "stdio"
         ? support.cwd || !definition.cwd
         : support.sse || definition.transport !== "sse");
@@ -84,7 +86,7 @@ export function prepareServers(draft: Draft, support: ServerSupport): PreparedSe
     return {
       item,
       name: item.alias,
-      ...(isNative ? { definition, inherits: [] } : throughRunner(draft, item, definition, locked)),
+      ...(isNative ? { definition, inherits: [] } : throughRunner(draft, item, support, definition, locked)),
     };
   });
 }
@@ -165,12 +167,20 @@ function lockedSpec({ host }: Draft, { pin }: Placed, server: ServerDefinition):
   return specOf(pin, { args: launcher.after, env, cwd: server.cwd }, host);
 }
 
-function throughRunner(draft: Draft, item: Placed<McpServer>, definition: ServerDefinition, locked?: NpmSpec) {
+function throughRunner(
+  draft: Draft,
+  item: Placed<McpServer>,
+  support: ServerSupport,
+  definition: ServerDefinition,
+  locked?: NpmSpec,
+) {
   const runner = RUNNERS[locked ? "locked" : definition.transport === "stdio" ? "local" : "remote"];
   const spec = locked ?? ({ version: 1, server: item.alias, definition } satisfies RunnerSpec<ServerDefinition>);
   const specFile = draft.writeJson(`run/servers/${item.alias}.json`, spec);
   const script = includeRuntime(draft, runner.bundle);
-  const [, ...args] = runtimeCommand(draft, script, ["--spec", specFile], draft.ejection?.projectVariable);
+  const [, ...args] = support.byExtension
+    ? [draft.node, script, "--spec", specFile]
+    : runtimeCommand(draft, script, ["--spec", specFile], draft.ejection?.projectVariable);
   draft.note(item, runner.note);
   const { tools, toolTimeoutSeconds } = definition;
   const referenced = textsOf(definition).flatMap(([, text]) => referencesIn(text).map(({ name }) => name));

@@ -1,7 +1,11 @@
 import { dirname, join, resolve } from "node:path";
+import { parseJson } from "../../base/json.ts";
+import { EJECT_RECORD } from "../../base/staged-json.ts";
+import { asRecord } from "../../base/values.ts";
 import type { Agent, Look } from "../../model/agent.ts";
 import { neutralToolPrefix } from "../../plan/references.ts";
 import { skillNames } from "../../plan/user-items.ts";
+import { ampEjection } from "./eject.ts";
 import { mergeFlags, OVERLAPPING_ARGUMENT } from "./merge.ts";
 import { type AmpSetup, planAmp } from "./plan.ts";
 import { outlineOf, SETTINGS_VARIABLE } from "./settings.ts";
@@ -29,6 +33,8 @@ export const amp: Agent<AmpSetup> = {
     const file = moved ? resolve(look.cwd, moved) : settingsIn(look, join(config, "amp"));
     const outline = outlineOf(look.text(file));
     const project = outlineOf(look.text(nearestProjectSettings(look, look.cwd)));
+    // An ejected server waits for `amp mcp approve`, so a launch brings it all the same.
+    const ejected = ejectedItems(look);
     const skillRoots = [
       ...["agents", "amp"].map((folder) => join(config, folder)),
       ...[look.userDir, look.workspace].flatMap((root) => [join(root, ".agents"), join(root, ".claude")]),
@@ -39,19 +45,22 @@ export const amp: Agent<AmpSetup> = {
       projectSetsSkillPath: project?.skillPathEnd !== undefined,
       taken: {
         skill: skillNames(look, ...skillRoots.map((root) => join(root, "skills"))),
-        mcp: [...(outline?.servers ?? []), ...(project?.servers ?? [])],
+        mcp: [
+          ...(outline?.servers ?? []),
+          ...(project?.servers ?? []).filter((name) => !ejected.includes(`mcp:${name}`)),
+        ],
       },
     };
   },
   plan: planAmp,
-  ejection: {
-    loadsFrom: {},
-    plan(draft) {
-      for (const item of Object.values(draft.items).flat()) draft.skip(item, "eject does not cover this agent yet");
-    },
-  },
+  ejection: ampEjection,
   merge: mergeFlags,
 };
+
+function ejectedItems(look: Look): unknown[] {
+  const record = parseJson(look.text(join(look.workspace, EJECT_RECORD)) ?? "{}", EJECT_RECORD);
+  return [asRecord(asRecord(record).agents).amp].flat();
+}
 
 function settingsIn(look: Look, dir: string): string {
   const plain = join(dir, "settings.json");

@@ -39,13 +39,17 @@ export function planAmp(draft: Draft, setup: AmpSetup): Launch {
   };
 }
 
-function serverArguments(draft: Draft): string[] {
-  const servers = prepareServers(draft, SERVERS).map(({ name, definition: server }) => [
+export function serverEntries(draft: Draft): [name: string, entry: object][] {
+  return prepareServers(draft, SERVERS).map(({ name, definition: server }) => [
     name,
     server.transport === "stdio"
       ? { command: server.command, args: server.args, env: server.env }
       : { url: server.url, headers: server.headers },
   ]);
+}
+
+function serverArguments(draft: Draft): string[] {
+  const servers = serverEntries(draft);
   return servers.length > 0 ? [SERVERS_FLAG, draft.writeJson("mcp.json", Object.fromEntries(servers))] : [];
 }
 

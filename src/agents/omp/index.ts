@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Agent } from "../../model/agent.ts";
 import { declaredNames, fileNames, skillNames } from "../../plan/user-items.ts";
+import { ompEjection } from "./eject.ts";
 import { planOmp } from "./plan.ts";
 import { spell } from "./tools.ts";
 
@@ -38,10 +39,5 @@ export const omp: Agent = {
     };
   },
   plan: planOmp,
-  ejection: {
-    loadsFrom: {},
-    plan(draft) {
-      for (const item of Object.values(draft.items).flat()) draft.skip(item, "eject does not cover this agent yet");
-    },
-  },
+  ejection: ompEjection,
 };

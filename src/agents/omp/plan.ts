@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { writeDocument } from "../../base/frontmatter.ts";
 import type { ServerField } from "../../mcp/variables.ts";
 import { BUNDLE, type Setup } from "../../model/agent.ts";
@@ -22,8 +23,7 @@ import { CONFIG_FILE, type Config } from "./config.ts";
 import { ownToolNames, spell } from "./tools.ts";
 
 const SKILLS: SkillFormat = { dir: "plugin/skills", explicitOnly: "frontmatter" };
-const TEMPLATES: TemplateFormat = {
-  dir: "plugin/commands",
+const TEMPLATES: Omit<TemplateFormat, "dir"> = {
   // omp fills in arguments, then renders the result as a template. That has no escape, but blocks and comments.
   asText: (text) => text.replace(/\{(?=\{)/g, '{{#with "{"}}{{this}}{{/with}}').replace(/\$(?=[\d@])/g, () => "${{!}}"),
 };
@@ -37,13 +37,13 @@ const SHUTDOWN_SECONDS = 2;
 
 export function planOmp(draft: Draft, { taken }: Setup): Launch {
   placeSkills(draft, SKILLS);
-  for (const command of draft.items.command) placeTemplate(draft, command, TEMPLATES);
-  for (const subagent of draft.items.subagent) placeSubagent(draft, subagent);
+  placeDocuments(draft, "plugin");
   for (const rule of rulesThatApply(draft, "always", "model")) placeRule(draft, rule);
   for (const rule of rulesThatApply(draft, "manual")) ruleAsSkill(draft, rule, SKILLS);
-  placeServers(draft);
-  placeLanguageServers(draft);
-  placeExtension(draft, taken.mcp);
+  const servers = serverEntries(draft);
+  if (servers.length > 0) draft.writeJson("plugin/.mcp.json", { mcpServers: Object.fromEntries(servers) });
+  placeLanguageServers(draft, "lsp");
+  placeExtension(draft, `plugin/hooks/pre/${BUNDLE}.js`, taken.mcp);
   return {
     args: [
       ...(draft.has("plugin") ? ["-e", draft.path("plugin")] : []),
@@ -53,7 +53,12 @@ export function planOmp(draft: Draft, { taken }: Setup): Launch {
   };
 }
 
-function placeSubagent(draft: Draft, subagent: Placed<Subagent>): void {
+export function placeDocuments(draft: Draft, dir: string): void {
+  for (const command of draft.items.command) placeTemplate(draft, command, { ...TEMPLATES, dir: `${dir}/commands` });
+  for (const subagent of draft.items.subagent) placeSubagent(draft, subagent, dir);
+}
+
+function placeSubagent(draft: Draft, subagent: Placed<Subagent>, dir: string): void {
   const name = subagent.alias;
   if (RESERVED_SUBAGENTS.includes(name)) {
     draft.skip(subagent, `omp keeps the name \`${name}\` for itself; give a copy in .agents/ another name`);
@@ -64,7 +69,7 @@ function placeSubagent(draft: Draft, subagent: Placed<Subagent>): void {
     description: localize(subagent.description, subagent, draft),
     tools: toolsBehindFence(draft, subagent, ownToolNames),
   };
-  draft.write(`plugin/agents/${name}.md`, writeDocument(fields, localize(subagent.body, subagent, draft)));
+  draft.write(`${dir}/agents/${name}.md`, writeDocument(fields, localize(subagent.body, subagent, draft)));
   draft.deliver(subagent, "native", name);
   noteSessionModel(draft, subagent, subagent.model);
 }
@@ -75,10 +80,9 @@ function placeRule(draft: Draft, rule: Placed<Rule>): void {
   draft.deliver(rule, "native", rule.alias);
 }
 
-function placeServers(draft: Draft): void {
+export function serverEntries(draft: Draft): [name: string, entry: object][] {
   const servers = prepareServers(draft, { understands, cwd: true, sse: true, options: ["toolTimeoutSeconds"] });
-  const entries = servers.map(({ name, definition }) => [name, serverEntry(definition)]);
-  if (entries.length > 0) draft.writeJson("plugin/.mcp.json", { mcpServers: Object.fromEntries(entries) });
+  return servers.map(({ name, definition }) => [name, serverEntry(definition)]);
 }
 
 /**
@@ -98,7 +102,7 @@ function serverEntry(server: ServerDefinition) {
     : { type: server.transport, url: server.url, headers: server.headers, timeout };
 }
 
-function placeLanguageServers(draft: Draft): void {
+export function placeLanguageServers(draft: Draft, dir: string): void {
   const servers = draft.items.lsp.map((server) => {
     const { command, args, env, extensionToLanguage, options } = anchorLanguageServer(server);
     draft.deliver(server, "native", server.alias);
@@ -106,15 +110,16 @@ function placeLanguageServers(draft: Draft): void {
       draft.degrade(server, `omp does not pass on its \`env\`; export ${Object.keys(env).join(", ")} yourself`);
     return [server.alias, { ...options, command, args, extensionToLanguage }];
   });
-  if (servers.length > 0) draft.writeJson("lsp/.lsp.json", Object.fromEntries(servers));
+  if (servers.length > 0) draft.writeJson(`${dir}/.lsp.json`, Object.fromEntries(servers));
 }
 
-function placeExtension(draft: Draft, usersServers: string[] | undefined): void {
+/** Gives the path of the extension, if one is needed. */
+export function placeExtension(draft: Draft, file: string, usersServers?: string[]): string | undefined {
   const hooks = planExtensionHooks(draft, HOOKS, usersServers);
   const hasServers = draft.items.mcp.length > 0;
-  if (!hasServers && [hooks.scripts, hooks.rules, hooks.fences].every((duties) => duties.length === 0)) return;
-  includeRuntime(draft, "omp-extension.mjs", `plugin/hooks/pre/${BUNDLE}.js`);
-  draft.writeJson(`plugin/hooks/${CONFIG_FILE}`, { version: 1, hooks, hasServers } satisfies Config);
+  if (!hasServers && [hooks.scripts, hooks.rules, hooks.fences].every((duties) => duties.length === 0))
+    return undefined;
+  draft.writeJson(posix.join(file, "../..", CONFIG_FILE), { version: 1, hooks, hasServers } satisfies Config);
 
   for (const hook of draft.items.hook) {
     const event = eventOf(hook);
@@ -124,4 +129,5 @@ function placeExtension(draft: Draft, usersServers: string[] | undefined): void 
     if (event === "PreToolUse" && toolsOf(hook)?.includes("Bash"))
       draft.note(hook, "it sees `eval` code as a shell command, but not what the `github` and `debug` tools start");
   }
+  return includeRuntime(draft, "omp-extension.mjs", file);
 }

@@ -28,10 +28,15 @@ const PERMISSIONS: [tools: string[], permissions: string[]][] = [
 
 export function planSkills(draft: Draft): SkillEntry[] {
   placeSkills(draft, SKILLS);
+  return skillEntries(draft, SKILLS);
+}
+
+/** Lists the skills, and adds to their folder the rules that only the model or the user calls up. */
+export function skillEntries(draft: Draft, format: SkillFormat): SkillEntry[] {
   const skills = draft.items.skill.map((item) => ({ item, name: item.alias, implicit: item.implicit }));
   const rules = rulesThatApply(draft, "model", "manual").map((item) => ({
     item,
-    name: ruleAsSkill(draft, item, SKILLS),
+    name: ruleAsSkill(draft, item, format),
     implicit: item.activation === "model",
   }));
   return [...skills, ...rules].map(({ item, ...skill }) => ({

@@ -1,4 +1,5 @@
 import type { Agent } from "../../model/agent.ts";
+import { opencodeEjection } from "./eject.ts";
 import { mergeWithUsers, OVERLAPPING_ARGUMENT } from "./merge.ts";
 import { CONFIG_VARIABLE, planOpenCode } from "./plan.ts";
 import { toolPrefix } from "./plugin/tools.ts";
@@ -31,11 +32,6 @@ export const opencode: Agent<OpenCodeSetup> = {
   naming: { qualifier: "", toolPrefix },
   survey: surveyOpenCode,
   plan: planOpenCode,
-  ejection: {
-    loadsFrom: {},
-    plan(draft) {
-      for (const item of Object.values(draft.items).flat()) draft.skip(item, "eject does not cover this agent yet");
-    },
-  },
+  ejection: opencodeEjection,
   merge: mergeWithUsers,
 };

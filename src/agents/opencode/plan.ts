@@ -1,5 +1,6 @@
 import { pathToFileURL } from "node:url";
 import { unique } from "../../base/values.ts";
+import type { HookEvent } from "../../hooks/call.ts";
 import type { Draft, Launch } from "../../model/plan.ts";
 import { includeRuntime } from "../../plan/draft.ts";
 import { type HookSupport, planHooks } from "../../plan/hooks.ts";
@@ -10,6 +11,7 @@ import { CONTENTS_FILE, type Contents, type LanguageServerEntry } from "./plugin
 import type { OpenCodeSetup } from "./survey.ts";
 
 export const CONFIG_VARIABLE = "OPENCODE_CONFIG_CONTENT";
+export const LSP_TOOL_VARIABLE = "OPENCODE_EXPERIMENTAL_LSP_TOOL";
 /** Without it, version 2 joins a shared server that sees none of this launch's variables. */
 export const STANDALONE = "--standalone";
 export const PURE_WARNING =
@@ -38,44 +40,61 @@ const EVENTS_OF_1: HookSupport["events"] = {
 };
 const EVENTS_OF_2: HookSupport["events"] = { ...EVENTS_OF_BOTH, PermissionRequest: { name: "PermissionRequest" } };
 
+/** Which OpenCode will load the plugin. Ejected files have to serve either. */
+type Version = 1 | 2 | "either";
+
 export function planOpenCode(draft: Draft, { isVersion2, isPure }: OpenCodeSetup): Launch {
-  const subagents = draft.items.subagent.map((subagent) => planSubagent(draft, subagent));
   const rules = joinAlwaysOnRules(draft);
-  const { skill, command, subagent, rule } = draft.items;
-  const contents: Contents = {
-    version: 1,
+  const { skill, command, subagent, rule, lsp } = draft.items;
+  placePlugin(draft, isVersion2 ? 2 : 1, {
     skillsDir: draft.path(SKILLS.dir),
     skills: planSkills(draft),
-    commands: command.map((item) => planCommand(draft, item, isVersion2)),
-    subagents: subagents.map(({ entry }) => entry),
     rulesFile: rules ? draft.write("rules.md", `${rules}\n`) : undefined,
-    // The plugin fills in variables itself, after OpenCode has read its own `{env:…}` and `{file:…}`.
-    servers: prepareServers(draft, {
-      understands: () => true,
-      cwd: true,
-      sse: !isVersion2,
-      options: ["oauth", "toolTimeoutSeconds"],
-    }).map(({ name, definition }) => ({ name, definition })),
-    languageServers: planLanguageServers(draft, isVersion2),
     readable: unique([draft.dir, ...[...skill, ...command, ...subagent, ...rule].map(({ from }) => from.tree.dir)]),
-    hooks: planHooks(
-      draft,
-      { events: isVersion2 ? EVENTS_OF_2 : EVENTS_OF_1, tools: {} },
-      { rules: scopedRulesByHook(draft), fences: subagents.flatMap(({ fence }) => fence ?? []) },
-    ).table,
-  };
-
-  draft.writeJson(`plugin/${CONTENTS_FILE}`, contents);
-  draft.writeJson("plugin/package.json", { type: "module", main: "index.js" });
-  includeRuntime(draft, "opencode-plugin.mjs", "plugin/index.js");
+  });
   return {
     args: isVersion2 ? [STANDALONE] : [],
     env: {
       [CONFIG_VARIABLE]: JSON.stringify({ plugin: [pathToFileURL(draft.path("plugin")).href] }),
-      ...(contents.languageServers.length > 0 && { OPENCODE_EXPERIMENTAL_LSP_TOOL: "true" }),
+      ...(lsp.length > 0 && !isVersion2 && { [LSP_TOOL_VARIABLE]: "true" }),
     },
     warnings: isPure ? [PURE_WARNING] : [],
   };
+}
+
+/** Gives the path of the plugin's module. */
+export function placePlugin(
+  draft: Draft,
+  version: Version,
+  placed: Pick<Contents, "skillsDir" | "skills" | "rulesFile" | "readable">,
+): string {
+  const subagents = draft.items.subagent.map((subagent) => planSubagent(draft, subagent));
+  draft.writeJson(`plugin/${CONTENTS_FILE}`, {
+    version: 1,
+    ...placed,
+    commands: draft.items.command.map((item) => planCommand(draft, item, version !== 1)),
+    subagents: subagents.map(({ entry }) => entry),
+    // The plugin fills in variables itself, after OpenCode has read its own `{env:…}` and `{file:…}`.
+    servers: prepareServers(draft, {
+      understands: () => true,
+      byExtension: true,
+      cwd: true,
+      sse: version === 1,
+      options: ["oauth", "toolTimeoutSeconds"],
+    }).map(({ name, definition }) => ({ name, definition })),
+    languageServers: planLanguageServers(draft, version === 2),
+    hooks: planHooks(
+      draft,
+      { events: version === 2 ? EVENTS_OF_2 : EVENTS_OF_1, tools: {} },
+      { rules: scopedRulesByHook(draft), fences: subagents.flatMap(({ fence }) => fence ?? []) },
+    ).table,
+  } satisfies Contents);
+  draft.writeJson("plugin/package.json", { type: "module", main: "index.js" });
+  return includeRuntime(draft, "opencode-plugin.mjs", "plugin/index.js");
+}
+
+export function needsVersion1(event: HookEvent): boolean {
+  return event in EVENTS_OF_1 && !(event in EVENTS_OF_2);
 }
 
 function planLanguageServers(draft: Draft, isVersion2: boolean): LanguageServerEntry[] {

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Agent } from "../../model/agent.ts";
 import { fileNames, skillNames } from "../../plan/user-items.ts";
+import { piEjection } from "./eject.ts";
 import { planPi } from "./plan.ts";
 import { spell } from "./tools.ts";
 
@@ -34,10 +35,5 @@ export const pi: Agent = {
     };
   },
   plan: planPi,
-  ejection: {
-    loadsFrom: {},
-    plan(draft) {
-      for (const item of Object.values(draft.items).flat()) draft.skip(item, "eject does not cover this agent yet");
-    },
-  },
+  ejection: piEjection,
 };

@@ -34,22 +34,31 @@ const HOOKS: ExtensionSupport = {
 export function planPi(draft: Draft, { taken }: Setup): Launch {
   placeSkills(draft, SKILLS);
   for (const rule of rulesThatApply(draft, "model", "manual")) ruleAsSkill(draft, rule, SKILLS);
+  const own = placeExtension(draft, joinAlwaysOnRules(draft), taken.mcp);
+  // Ours comes last, so that hooks judge a call as the others have left it.
+  return { args: [...draft.extensions, own].flatMap((file) => ["-e", file]) };
+}
+
+/** Gives the path of the extension. */
+export function placeExtension(draft: Draft, rules: string, usersServers?: string[]): string {
   for (const command of draft.items.command) placeTemplate(draft, command, TEMPLATES);
 
   const ifFilled = (dir: string) => (draft.has(dir) ? [draft.path(dir)] : []);
-  const servers = prepareServers(draft, { understands, cwd: true, options: ["tools", "toolTimeoutSeconds"] });
+  const servers = prepareServers(draft, {
+    understands,
+    cwd: true,
+    byExtension: true,
+    options: ["tools", "toolTimeoutSeconds"],
+  });
   draft.writeJson(`run/${CONFIG_FILE}`, {
     version: 1,
     resources: { skillPaths: ifFilled(SKILLS.dir), promptPaths: ifFilled(TEMPLATES.dir) },
-    rules: joinAlwaysOnRules(draft),
+    rules,
     subagents: draft.items.subagent.map((subagent) => subagentEntry(draft, subagent)),
     servers: servers.map(({ name, definition }) => [name, serverEntry(definition)]),
-    hooks: planExtensionHooks(draft, HOOKS, taken.mcp),
+    hooks: planExtensionHooks(draft, HOOKS, usersServers),
   } satisfies Config);
-
-  // Ours comes last, so that hooks judge a call as the others have left it.
-  const extensions = [...draft.extensions, includeRuntime(draft, "pi-extension.mjs", `run/${BUNDLE}.mjs`)];
-  return { args: extensions.flatMap((file) => ["-e", file]) };
+  return includeRuntime(draft, "pi-extension.mjs", `run/${BUNDLE}.mjs`);
 }
 
 function subagentEntry(draft: Draft, subagent: Placed<Subagent>): SubagentEntry {

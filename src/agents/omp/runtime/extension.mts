@@ -1,5 +1,5 @@
 // Runs inside omp, once for the session and once for each subagent, to serve the hooks and to wait for the servers.
-import { readFileSync } from "node:fs";
+import { readStagedJson } from "../../../base/staged-json.ts";
 import type { ExtensionApi, ExtensionContext, SharedEvents, ToolEvent } from "../../../hooks/extension-api.ts";
 import { connectHooks } from "../../../hooks/extension-hooks.ts";
 import { BUNDLE } from "../../../model/agent.ts";
@@ -16,7 +16,7 @@ interface Events extends SharedEvents {
 }
 
 export default function agentpack(omp: ExtensionApi<Events>): void {
-  const config = JSON.parse(readFileSync(new URL(`../${CONFIG_FILE}`, import.meta.url), "utf8")) as Config;
+  const config = readStagedJson<Config>(new URL(`../${CONFIG_FILE}`, import.meta.url));
   const warn = (message: string) => console.error(`${BUNDLE}: ${message}`);
   const hooks = connectHooks(omp, config.hooks, process.env, { decode, encode, subagent, warn });
   /** A Stop hook's reason comes back as a prompt, but not as the user's. */

@@ -1,11 +1,18 @@
 // One module for both versions of OpenCode: the first calls `server`, the second `setup`.
-import { readFileSync } from "node:fs";
+import { readStagedJson } from "../../../base/staged-json.ts";
+import { isSuperseded } from "../../../hooks/ejected.ts";
 import { BUNDLE } from "../../../model/agent.ts";
 import { CONTENTS_FILE, type Contents } from "../plugin/contents.ts";
 import { type HostOf1, hooksFor1 } from "../plugin/version-1.ts";
 import { type HostOf2, setUp2 } from "../plugin/version-2.ts";
 
-const contents = () => JSON.parse(readFileSync(new URL(CONTENTS_FILE, import.meta.url), "utf8")) as Contents;
+function contents(): Contents {
+  const all = readStagedJson<Contents>(new URL(CONTENTS_FILE, import.meta.url));
+  if (!isSuperseded(all.hooks, process.env)) return all;
+  // A launch brings everything but the skills, of which the explicit-only ones must stay hidden.
+  const hooks = { ...all.hooks, scripts: [], rules: [], fences: [] };
+  return { ...all, commands: [], subagents: [], servers: [], languageServers: [], hooks };
+}
 
 export default {
   id: BUNDLE,

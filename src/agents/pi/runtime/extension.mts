@@ -1,7 +1,9 @@
 // Runs inside pi, and brings it everything that the file beside it lists.
-import { readFileSync } from "node:fs";
+
 import { messageOf } from "../../../base/errors.ts";
+import { readStagedJson } from "../../../base/staged-json.ts";
 import { asString } from "../../../base/values.ts";
+import { isSuperseded } from "../../../hooks/ejected.ts";
 import type { ExtensionApi, SharedEvents, ToolEvent } from "../../../hooks/extension-api.ts";
 import { connectHooks, hiddenMessage } from "../../../hooks/extension-hooks.ts";
 import { BUNDLE } from "../../../model/agent.ts";
@@ -26,8 +28,16 @@ interface Pi extends ExtensionApi<Events> {
   getActiveTools(): string[];
 }
 
+const readConfig = () => readStagedJson<Config>(new URL(CONFIG_FILE, import.meta.url));
+
+/** Starts a package's own extension in an ejected project. */
+export async function startUnlessLaunched(pi: Pi, load: () => Promise<{ default(pi: Pi): unknown }>): Promise<void> {
+  if (!isSuperseded(readConfig().hooks, process.env)) await (await load()).default(pi);
+}
+
 export default function agentpack(pi: Pi): void {
-  const config = JSON.parse(readFileSync(new URL(CONFIG_FILE, import.meta.url), "utf8")) as Config;
+  const config = readConfig();
+  if (isSuperseded(config.hooks, process.env)) return;
   const warn = (message: string) => console.error(`${BUNDLE}: ${message}`);
   pi.registerFlag(SUBAGENT_FLAG, { type: "string", description: "Act as this subagent" });
   const subagent = () => asString(pi.getFlag(SUBAGENT_FLAG));

@@ -46,6 +46,7 @@ export const opencode = {
   },
   unattended: ["--auto"],
   command: (name, argument) => `/${name} ${argument}`,
+  ejected: { env: { OPENCODE_EXPERIMENTAL_LSP_TOOL: "true" } },
 
   calls: {
     shell: ({ command }) => ({ name: "bash", input: { command, description: "Runs" } }),

@@ -28,6 +28,7 @@ export const pi = {
   headless: (prompt) => ["-p", prompt],
   unattended: [],
   command: (name, argument) => `/${name} ${argument}`,
+  ejected: { args: ["--approve"] },
 
   calls: {
     shell: ({ command }) => ({ name: "bash", input: { command } }),

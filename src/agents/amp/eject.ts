@@ -1,0 +1,73 @@
+import { namesOf } from "../../hooks/native-tools.ts";
+import { BUNDLE } from "../../model/agent.ts";
+import type { Ejection } from "../../model/ejection.ts";
+import type { Subagent } from "../../model/items.ts";
+import type { Draft, Placed } from "../../model/plan.ts";
+import { commandAsSkill } from "../../plan/as-skills.ts";
+import { includeRuntime } from "../../plan/draft.ts";
+import { type HookSupport, planHooks } from "../../plan/hooks.ts";
+import {
+  IN_SKILL_FOLDER,
+  loadsSharedFiles,
+  neutral,
+  placeProjectSkills,
+  projectSkillFormat,
+  SHARED_SKILLS,
+  shareAlwaysOnRules,
+} from "../../plan/project-files.ts";
+import { reexport } from "../../plan/project-modules.ts";
+import { localize } from "../../plan/references.ts";
+import { scopedRulesByHook } from "../../plan/rules.ts";
+import { translateTools } from "../../plan/tools.ts";
+import { serverEntries } from "./plan.ts";
+import { CONFIG_FILE, type Config, SUBAGENT_MODE, type SubagentEntry } from "./plugin/config.ts";
+import { DELEGATE, TOOLS } from "./plugin/tools.ts";
+
+const EVENTS: HookSupport["events"] = {
+  SessionStart: { name: "session.start" },
+  UserPromptSubmit: { name: "agent.start" },
+  PreToolUse: { name: "tool.call" },
+  PostToolUse: { name: "tool.result" },
+  PostToolUseFailure: { name: "tool.result" },
+  SubagentStart: { name: "agent.start" },
+  SubagentStop: { name: "agent.end" },
+  Stop: { name: "agent.end" },
+};
+
+export const ampEjection: Ejection = {
+  // A launch has no hooks to put in place of the ejected ones.
+  loadsFrom: {
+    ...loadsSharedFiles([...IN_SKILL_FOLDER, "always-rule"]),
+    claude: IN_SKILL_FOLDER,
+    codex: [...IN_SKILL_FOLDER, "always-rule", "command"],
+    amp: ["skill", "command", "subagent", "rule", "hook"],
+  },
+  advice: "approve each server with `amp mcp approve`, and pass `--plugin-ready-timeout` with `-x`",
+
+  plan(draft, share) {
+    placeProjectSkills(draft);
+    for (const command of draft.items.command)
+      commandAsSkill(neutral(draft), command, projectSkillFormat(SHARED_SKILLS));
+    shareAlwaysOnRules(draft, share);
+    for (const [name, value] of serverEntries(draft))
+      share({ file: ".amp/settings.json", key: ["amp.mcpServers", name], value });
+
+    const subagents = draft.items.subagent.map((subagent) => subagentEntry(draft, subagent));
+    const hooks = planHooks(draft, { events: EVENTS, tools: {} }, { rules: scopedRulesByHook(draft) }).table;
+    if ([subagents, hooks.scripts, hooks.rules].every((duties) => duties.length === 0)) return;
+    draft.writeJson(`run/${CONFIG_FILE}`, { version: 1, subagents, hooks } satisfies Config);
+    reexport(draft, `.amp/plugins/${BUNDLE}.js`, includeRuntime(draft, "amp-plugin.mjs"));
+  },
+};
+
+function subagentEntry(draft: Draft, subagent: Placed<Subagent>): SubagentEntry {
+  draft.deliver(subagent, "converted", subagent.alias);
+  draft.note(subagent, `the \`${DELEGATE}\` tool runs it in a thread of its own`);
+  if (subagent.model) draft.note(subagent, `it uses the model of Amp's \`${SUBAGENT_MODE}\` mode`);
+  return {
+    name: subagent.alias,
+    description: localize(subagent.description, subagent, draft),
+    instructions: localize(subagent.body, subagent, draft),
+    tools: translateTools(draft, subagent, namesOf(TOOLS)),
+  };
+}

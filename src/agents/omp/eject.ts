@@ -1,0 +1,25 @@
+import { BUNDLE } from "../../model/agent.ts";
+import type { Ejection } from "../../model/ejection.ts";
+import { inProject } from "../../plan/draft.ts";
+import { IN_SKILL_FOLDER, loadsSharedFiles, placeProjectSkills, shareAlwaysOnRules } from "../../plan/project-files.ts";
+import { reexport } from "../../plan/project-modules.ts";
+import { placeDocuments, placeExtension, placeLanguageServers, serverEntries } from "./plan.ts";
+
+export const ompEjection: Ejection = {
+  loadsFrom: {
+    ...loadsSharedFiles([...IN_SKILL_FOLDER, "always-rule"]),
+    claude: [...IN_SKILL_FOLDER, "mcp"],
+    omp: ["skill", "command", "subagent", "rule", "mcp", "lsp"],
+  },
+
+  plan(draft, share) {
+    placeProjectSkills(draft);
+    shareAlwaysOnRules(draft, share);
+    placeDocuments(draft, inProject(".omp"));
+    placeLanguageServers(draft, inProject(".omp"));
+    for (const [name, value] of serverEntries(draft))
+      share({ file: ".omp/mcp.json", key: ["mcpServers", name], value });
+    const extension = placeExtension(draft, "run/extension.mjs");
+    if (extension) reexport(draft, `.omp/extensions/${BUNDLE}.js`, extension);
+  },
+};

@@ -1,0 +1,44 @@
+import { BUNDLE } from "../../model/agent.ts";
+import type { Ejection } from "../../model/ejection.ts";
+import { eventOf } from "../../plan/hooks.ts";
+import {
+  IN_SKILL_FOLDER,
+  loadsSharedFiles,
+  neutral,
+  placeProjectSkills,
+  projectSkillFormat,
+  SHARED_SKILLS,
+  shareAlwaysOnRules,
+} from "../../plan/project-files.ts";
+import { placeModule } from "../../plan/project-modules.ts";
+import { skillEntries } from "./documents.ts";
+import { LSP_TOOL_VARIABLE, needsVersion1, placePlugin } from "./plan.ts";
+
+export const opencodeEjection: Ejection = {
+  // A launch brings what the plugin holds in the form for its version, and the ejected plugin stands down.
+  loadsFrom: { ...loadsSharedFiles([...IN_SKILL_FOLDER, "always-rule"]), claude: IN_SKILL_FOLDER },
+
+  plan(draft, share) {
+    const format = projectSkillFormat(SHARED_SKILLS);
+    placeProjectSkills(draft, SHARED_SKILLS, { rules: false });
+    shareAlwaysOnRules(draft, share);
+    const plugin = placePlugin(draft, "either", {
+      skillsDir: draft.path(format.dir),
+      skills: skillEntries(neutral(draft), format),
+      readable: [draft.stagingDir],
+    });
+    // Its id must differ from that of a launch's plugin.
+    placeModule(
+      draft,
+      `.opencode/plugins/${BUNDLE}.js`,
+      (from) => `import plugin from ${from(plugin)};\nexport default { ...plugin, id: "${BUNDLE}-ejected" };`,
+    );
+
+    for (const server of draft.items.lsp)
+      draft.note(server, `only OpenCode 1 runs it, and lets the model query it only with ${LSP_TOOL_VARIABLE}=true`);
+    for (const hook of draft.items.hook) {
+      const event = eventOf(hook);
+      if (event && needsVersion1(event)) draft.degrade(hook, "OpenCode 2 has no such event");
+    }
+  },
+};

@@ -1,0 +1,30 @@
+import { BUNDLE } from "../../model/agent.ts";
+import type { Ejection } from "../../model/ejection.ts";
+import { loadsSharedFiles, placeProjectSkills, shareAlwaysOnRules } from "../../plan/project-files.ts";
+import { placeModule, reexport } from "../../plan/project-modules.ts";
+import { placeExtension } from "./plan.ts";
+
+const EXTENSIONS = ".pi/extensions";
+
+export const piEjection: Ejection = {
+  readsInOverlay: ["skills"],
+  // Only AGENTS.md loads without trust. So a launch brings all else, and the ejected extension stands down.
+  loadsFrom: loadsSharedFiles(["always-rule"]),
+  advice: "trust the project in pi, or start it with `--approve`",
+
+  plan(draft, share) {
+    placeProjectSkills(draft);
+    shareAlwaysOnRules(draft, share);
+    const own = placeExtension(draft, "");
+    reexport(draft, `${EXTENSIONS}/${BUNDLE}.js`, own);
+    // A file each, so that one that fails does not take the hooks with it. Their names sort before ours.
+    for (const [index, extension] of draft.extensions.entries()) {
+      placeModule(draft, `${EXTENSIONS}/${BUNDLE}-${index + 1}.js`, (from) =>
+        [
+          `import { startUnlessLaunched } from ${from(own)};`,
+          `export default (pi) => startUnlessLaunched(pi, () => import(${from(extension)}));`,
+        ].join("\n"),
+      );
+    }
+  },
+};
