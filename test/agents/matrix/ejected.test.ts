@@ -10,7 +10,7 @@ const EVERY_AGENT = AGENTS.map(({ id }) => id);
 const GUARDS = "hooks that block";
 
 eachAgent((test, driver) => {
-  const { args = [], command = driver.command, lacks = [], approve } = driver.ejected ?? {};
+  const { args = [], env, command = driver.command, lacks = [], approve } = driver.ejected ?? {};
 
   async function play({ forge, project, newUser, agentIn }, agents, scene, { launches = false } = {}) {
     const remote = await publishProbe(forge);
@@ -23,7 +23,8 @@ eachAgent((test, driver) => {
     const agent = await agentIn(copy);
     await approve?.({ agent, project: copy });
     if (launches) await agent.approve();
-    const run = (prompt, options) => (launches ? agent.launch : agent.plain)(prompt, { ...options, args });
+    const run = (prompt, options) =>
+      (launches ? agent.launch : agent.plain)(prompt, { ...options, args, env: { ...env, ...options.env } });
     const observed = await SCENES[scene]({
       project: copy,
       driver,

@@ -26,7 +26,7 @@ import { pi } from "./pi.ts";
  * - `own({ ...setting, skills, server, instructions })`: the files of a user who has set these up by hand. `volatile`
  *   (optional) lists those that the agent itself rewrites at every run.
  * - `approve({ agent, project })` (optional): does what the agent wants of a user before it runs our hooks.
- * - `ejected` (optional): for the plain agent in an ejected project, further `args`, another `command`, `approve`, and
+ * - `ejected` (optional): for the plain agent in an ejected project, more `args` and `env`, another `command`, `approve`, and
  *   the cells that it `lacks` when it runs headless.
  * - `isSideRequest(request)` (optional): tells title requests and the like; by default, those that offer no tools.
  * - `subagentEnding` (optional): the reply that ends a subagent, where a text does not.
