@@ -19,7 +19,11 @@ const NAMES_PER_LOSS = 6;
 
 export function deliveryJson(report: Delivery[]) {
   return {
-    items: report.map(({ deliveredAs, notes, ...row }) => ({ ...row, delivered_as: deliveredAs ?? null, notes })),
+    items: report.map(({ deliveredAs, notes, losses, ...row }) => ({
+      ...row,
+      delivered_as: deliveredAs ?? null,
+      notes,
+    })),
   };
 }
 
@@ -67,16 +71,29 @@ function countOutcomes(rows: Delivery[]): string[] {
   });
 }
 
-/** Items of one package that are lost for the same reason share an entry. */
+/** Agents, and items of one package, that have the same loss share an entry. */
 export function describeLosses(report: Delivery[]): string[] {
-  const groups = groupBy(report.filter(isLoss), (row) =>
-    JSON.stringify([row.agent, row.outcome, row.kind, row.package, row.notes]),
-  );
-  return [...groups.values()].flatMap((rows) => {
-    const [{ agent, outcome, kind, package: module, notes }] = rows as [Delivery];
-    const names = unique(rows.map((row) => row.name));
-    const more = names.length > NAMES_PER_LOSS ? ` and ${names.length - NAMES_PER_LOSS} more` : "";
-    const heading = `${agent}: ${outcome} ${NOUNS[kind]} ${names.slice(0, NAMES_PER_LOSS).join(", ")}${more} (${module})`;
-    return [heading, ...notes.map((note) => `  ${note}`)];
+  const losses = report.flatMap((row) => row.losses.map((reason) => ({ ...row, reason })));
+  const sameLoss = groupBy(losses, (loss) => JSON.stringify([loss.outcome, loss.kind, loss.package, loss.reason]));
+  const entries = [...sameLoss.values()].flatMap((group) => {
+    const [{ outcome, kind, package: module, reason }] = group as [(typeof losses)[number]];
+    const byItems = groupBy(
+      groupBy(group, ({ agent }) => agent),
+      ([, own]) => listNames(own),
+    );
+    return [...byItems].map(([names, agents]) => ({
+      heading: `${agents.map(([agent]) => agent).join(", ")}: ${outcome} ${NOUNS[kind]} ${names} (${module})`,
+      reason,
+    }));
   });
+  return [...groupBy(entries, ({ heading }) => heading)].flatMap(([heading, own]) => [
+    heading,
+    ...own.map(({ reason }) => `  ${reason}`),
+  ]);
+}
+
+function listNames(rows: Delivery[]): string {
+  const names = unique(rows.map((row) => row.name));
+  const more = names.length > NAMES_PER_LOSS ? ` and ${names.length - NAMES_PER_LOSS} more` : "";
+  return names.slice(0, NAMES_PER_LOSS).join(", ") + more;
 }

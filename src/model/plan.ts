@@ -54,6 +54,8 @@ export interface Delivery {
   outcome: Outcome;
   deliveredAs?: string;
   notes: string[];
+  /** Those of the notes that say why it is degraded or skipped. */
+  losses: string[];
 }
 
 /** A file of a staged folder. `path` is relative and `/`-separated. */

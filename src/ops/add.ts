@@ -8,6 +8,7 @@ import type { Dependency } from "../model/manifest-dependency.ts";
 import type { ManifestEdit } from "../model/manifest-edit.ts";
 import { isPlainSegment } from "../model/module-id.ts";
 import { MANIFEST_FILE, type Project } from "../model/project.ts";
+import { describeLicense } from "../packages/license.ts";
 import { readPackage } from "../packages/read.ts";
 import { rememberAlias } from "../resolve/aliases.ts";
 import { type Choice, type Declaration, declareAll, type Request } from "../resolve/declare.ts";
@@ -91,7 +92,9 @@ function addOnce(
     const added = state.packages.flatMap(({ module, locked, tree }) => {
       const asked = wanted.get(module);
       if (!asked) return [];
-      const { name, license, warnings, items } = readPackage(tree, module, limitsFrom(context.env));
+      const content = readPackage(tree, module, limitsFrom(context.env));
+      const { name, warnings, items } = content;
+      const license = describeLicense(content, tree);
       for (const warning of warnings) context.reporter.warn(`${module}: ${warning}`);
       const isBareSkill = locked.kind === "skill" && items.length === 1 && items[0]?.kind === "skill";
       return { ...asked, locked, name, license, isBareSkill };

@@ -9,7 +9,7 @@ export interface Ledger extends Pick<Draft, "deliver" | "note" | "degrade" | "sk
 interface Entry {
   arrival?: "native" | "converted";
   deliveredAs?: string;
-  isDegraded?: boolean;
+  losses?: string[];
   skipReason?: string;
   twin?: Placed;
   notes: Set<string>;
@@ -24,22 +24,23 @@ export function createLedger(agent: string): Ledger {
     return entry;
   }
 
-  function fateOf(item: Placed): Pick<Delivery, "outcome" | "deliveredAs" | "notes"> {
-    const { arrival, deliveredAs, isDegraded, skipReason, twin, notes } = entryOf(item);
+  function fateOf(item: Placed): Pick<Delivery, "outcome" | "deliveredAs" | "notes" | "losses"> {
+    const { arrival, deliveredAs, losses = [], skipReason, twin, notes } = entryOf(item);
     if (twin) {
       const fate = fateOf(twin);
       return { ...fate, notes: [...fate.notes, `the same as \`${twin.name}\` of ${twin.package}, so it arrives once`] };
     }
-    if (skipReason) return { outcome: "skipped", notes: [skipReason] };
+    if (skipReason) return { outcome: "skipped", notes: [skipReason], losses: [skipReason] };
     if (!arrival) throw new Error(`The plan for ${agent} does not account for the ${item.kind} ${item.name}`);
-    const outcome: Outcome = isDegraded ? "degraded" : arrival;
-    return { outcome, deliveredAs, notes: [...notes] };
+    const outcome: Outcome = losses.length > 0 ? "degraded" : arrival;
+    return { outcome, deliveredAs, notes: [...notes], losses };
   }
 
   return {
     deliver: (item, arrival, deliveredAs) => Object.assign(entryOf(item), { arrival, deliveredAs }),
     note: (item, note) => entryOf(item).notes.add(note),
-    degrade: (item, reason) => Object.assign(entryOf(item), { isDegraded: true }).notes.add(reason),
+    degrade: (item, reason) =>
+      Object.assign(entryOf(item), { losses: [...(entryOf(item).losses ?? []), reason] }).notes.add(reason),
     skip: (item, skipReason) => Object.assign(entryOf(item), { skipReason }),
     merge: (item, twin) => Object.assign(entryOf(item), { twin }),
     report: (items) =>

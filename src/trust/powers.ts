@@ -4,6 +4,9 @@ import type { Document, Item, LocalServer, ServerDefinition } from "../model/ite
 import { hideSecrets } from "../model/secrets.ts";
 import { inlineShellCommands } from "../plan/command-body.ts";
 
+/** Keys of a handler that are shown in the line itself, or that change nothing about what runs. */
+const PLAIN_HOOK_KEYS =
+  /^(type|command|bash|matcher|if|timeout(Sec)?|async(Rewake)?|rewake\w+|statusMessage|once|loop_limit|failClosed)$/;
 /** Frontmatter keys by which an item starts programs or approves tools. */
 const POWERFUL_KEYS = /^(hooks|mcp[-_]?servers|allowed[-_]?tools|permission[-_]?mode|permissions?)$/i;
 
@@ -13,9 +16,9 @@ export function powersOf(item: Item): string[] {
   if (item.kind === "lsp") return [`language server ${item.name}: ${commandLineOf(item)}`];
   if (item.kind !== "hook") return documentPowers(item).map((power) => `${item.kind} ${item.name} ${power}`);
   const filters = [item.matcher, item.condition].filter(Boolean).join(", ");
-  const { type, command, bash, timeout, matcher, if: condition, ...more } = item.handler;
+  const more = Object.fromEntries(Object.entries(item.handler).filter(([key]) => !PLAIN_HOOK_KEYS.test(key)));
   const extras = Object.keys(more).length > 0 ? ` ${JSON.stringify(more)}` : "";
-  return [`hook ${item.name}${filters && ` (${filters})`}: ${item.command ?? type}${extras}`];
+  return [`hook ${item.name}${filters && ` (${filters})`}: ${item.command ?? item.handler.type}${extras}`];
 }
 
 export function describeServer(server: ServerDefinition): string {

@@ -1,4 +1,5 @@
 // Runs every check over a project. It reads files, and nothing else.
+
 import { compareUtf8 } from "../../base/text.ts";
 import type { Lock } from "../../model/lockfile.ts";
 import type { Manifest } from "../../model/manifest.ts";
@@ -6,6 +7,7 @@ import { LOCK_FILE, MANIFEST_FILE } from "../../model/project.ts";
 import { hideSecretsInText } from "../../model/secrets.ts";
 import { OVERLAY } from "../../model/selectors.ts";
 import { positionOfKey } from "../../model/toml-places.ts";
+import { LICENSE_FILE } from "../../packages/license.ts";
 import { checkCommands, findDownloadAndRun, lineOfProgram } from "./commands.ts";
 import { type Finding, type Observation, type Place, RULES } from "./findings.ts";
 import { type Audited, filesOf, lineInLock } from "./places.ts";
@@ -21,8 +23,6 @@ export interface AuditInput {
   lockText: string;
   packages: Audited[];
 }
-
-const LICENSE_FILE = /^(un)?licen[sc]e|^copying/i;
 
 /** Errors first, then by place. */
 export function audit(input: AuditInput): Finding[] {

@@ -1,0 +1,10 @@
+import type { PackageContent } from "../model/items.ts";
+import type { Tree } from "../model/tree.ts";
+
+export const LICENSE_FILE = /^(un)?licen[sc]e|^copying/i;
+
+/** What the package declares, else where its terms are. */
+export function describeLicense({ license }: PackageContent, { entries }: Tree): string | undefined {
+  const file = entries.find(({ path }) => !path.includes("/") && LICENSE_FILE.test(path));
+  return license ?? (file && `see its ${file.path}`);
+}
