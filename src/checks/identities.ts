@@ -1,7 +1,8 @@
 // What a check was about, as digests. Nothing here writes a file or starts a process.
 import { createHash } from "node:crypto";
-import { closeSync, openSync, readSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { readChunks } from "../base/chunks.ts";
 import { AgentpackError } from "../base/errors.ts";
 import { readIfExists } from "../base/files.ts";
 import { sha256 } from "../base/hash.ts";
@@ -17,6 +18,7 @@ import type { Manifest } from "../model/manifest.ts";
 import { LOCK_FILE } from "../model/project.ts";
 import { hideSecrets } from "../model/secrets.ts";
 import type { Stage, Survey } from "../stage/generation.ts";
+import { documentsIn } from "./documents.ts";
 import type { Policy } from "./findings.ts";
 
 const DEFAULT_CONTRACT = "contract.json";
@@ -67,7 +69,7 @@ export function identitiesOf(stage: Stage, definition: Definition, question: Que
     mode: stage.inventory.mode,
     source_id: `sha256-source-v1:${digest([sourceOf(definition), ownContract && contentOf(ownContract)])}`,
     lock_digest: `sha256:${sha256(readIfExists(join(root, LOCK_FILE)) ?? "")}`,
-    workspace_digest: `sha256:${digest(surveys.map(({ setup, ejectedItems }) => [setup, ejectedItems]))}`,
+    workspace_digest: `sha256:${digest(surveys.map((survey) => ownConfiguration(stage, survey)))}`,
     generation_id: `sha256:${digest(surveys.map((survey) => stagedContent(stage, survey)))}`,
     policy_digest: `sha256:${digest([policy, strictExternal, contract && sha256(contract)])}`,
     target: agent ? targetOf(stage, agent) : null,
@@ -85,6 +87,11 @@ function sourceOf({ manifest, lock }: Definition) {
     lock.disabledPlugins,
     lock.servers.map((pin) => [pin.name, pin.status, pin.package, pin.version, pin.integrity, pin.tree_digest]),
   ];
+}
+
+function ownConfiguration({ project: { workspace } }: Stage, { agent, setup, ejectedItems }: Survey) {
+  const documents = documentsIn(workspace, agent.probe?.reads ?? []);
+  return [setup, ejectedItems, documents.map((path) => [path, sha256(readFileSync(join(workspace, path)))])];
 }
 
 /** A generation's own name will not do: it is made from the paths of this machine too. */
@@ -136,7 +143,7 @@ function portableDigest({ context, project }: Stage, value: unknown): string {
   );
 }
 
-function targetOf({ context }: Stage, agent: Agent): Target {
+export function targetOf({ context }: Stage, agent: Agent): Target {
   const executable = findAgent(agent.commandLine, context.env, context.cwd);
   return {
     adapter: agent.id,
@@ -150,13 +157,6 @@ function targetOf({ context }: Stage, agent: Agent): Target {
 /** An agent can be a file of hundreds of megabytes. */
 function digestOfFile(file: string): string {
   const hash = createHash("sha256");
-  const chunk = Buffer.allocUnsafe(1 << 20);
-  const descriptor = openSync(file, "r");
-  try {
-    for (let size = readSync(descriptor, chunk); size > 0; size = readSync(descriptor, chunk))
-      hash.update(chunk.subarray(0, size));
-  } finally {
-    closeSync(descriptor);
-  }
+  readChunks(file, (chunk) => hash.update(chunk));
   return hash.digest("hex");
 }

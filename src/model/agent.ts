@@ -2,6 +2,7 @@ import type { Env } from "../base/env.ts";
 import type { Ejection } from "./ejection.ts";
 import type { Kind } from "./items.ts";
 import type { Draft, Launch, RedirectedHome } from "./plan.ts";
+import type { AgentProbe } from "./probe.ts";
 
 /** The name of the staged bundle, wherever an agent shows one. */
 export const BUNDLE = "agentpack";
@@ -27,6 +28,8 @@ export interface Agent<S extends Setup = Setup> {
   /** Fills the draft and accounts for each of its items. Pure: it may read nothing but its arguments. */
   plan(draft: Draft, setup: S): Launch;
   ejection: Ejection;
+  /** Absent for an agent that lists nothing without an account. */
+  probe?: AgentProbe;
   /** Combines our arguments with the user's where `commandLine.overlap` says that one would replace the other. */
   merge?(invocation: Invocation, setup: S, scratch: Scratch): Invocation;
 }

@@ -4,6 +4,7 @@ import { declaredNames, fileNames, skillNames } from "../../plan/user-items.ts";
 import { claudeEjection } from "./eject.ts";
 import { MERGED_FLAGS, mergeFlags } from "./merge.ts";
 import { planClaude } from "./plan.ts";
+import { claudeProbe } from "./probe.ts";
 
 export const claude: Agent = {
   id: "claude",
@@ -41,6 +42,7 @@ export const claude: Agent = {
     };
   },
   plan: planClaude,
+  probe: claudeProbe,
   ejection: claudeEjection,
   merge: mergeFlags,
 };

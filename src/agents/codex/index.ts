@@ -2,6 +2,7 @@ import { type Agent, BUNDLE } from "../../model/agent.ts";
 import { codexEjection } from "./eject.ts";
 import { mergeOverrides, OVERLAPPING_ARGUMENT } from "./merge.ts";
 import { planCodex } from "./plan.ts";
+import { codexProbe } from "./probe.ts";
 import { type CodexSetup, surveyCodex } from "./survey.ts";
 import { toolPrefix } from "./tools.ts";
 
@@ -23,6 +24,7 @@ export const codex: Agent<CodexSetup> = {
   naming: { qualifier: `${BUNDLE}:`, toolPrefix },
   survey: surveyCodex,
   plan: planCodex,
+  probe: codexProbe,
   ejection: codexEjection,
   merge: mergeOverrides,
 };

@@ -2,6 +2,7 @@ import { join, resolve } from "node:path";
 import { type Agent, BUNDLE } from "../../model/agent.ts";
 import { fileNames, skillNames } from "../../plan/user-items.ts";
 import { planCopilot } from "./plan.ts";
+import { copilotProbe } from "./probe.ts";
 import { type CopilotSetup, RULES_VARIABLE } from "./rules.ts";
 
 export const copilot: Agent<CopilotSetup> = {
@@ -44,6 +45,7 @@ export const copilot: Agent<CopilotSetup> = {
     };
   },
   plan: planCopilot,
+  probe: copilotProbe,
   ejection: {
     loadsFrom: {},
     plan(draft) {

@@ -1,5 +1,6 @@
 import { type Agent, BUNDLE } from "../../model/agent.ts";
 import { planGemini } from "./plan.ts";
+import { geminiProbe } from "./probe.ts";
 import { type GeminiSetup, surveyGemini } from "./survey.ts";
 
 export const gemini: Agent<GeminiSetup> = {
@@ -20,6 +21,7 @@ export const gemini: Agent<GeminiSetup> = {
   naming: { qualifier: "", toolPrefix: (server) => `mcp_${server}_` },
   survey: surveyGemini,
   plan: planGemini,
+  probe: geminiProbe,
   ejection: {
     loadsFrom: {},
     plan(draft) {

@@ -1,5 +1,6 @@
 import { type Agent, BUNDLE } from "../../model/agent.ts";
 import { planGrok } from "./plan.ts";
+import { grokProbe } from "./probe.ts";
 import { type GrokSetup, surveyGrok } from "./survey.ts";
 
 export const grok: Agent<GrokSetup> = {
@@ -30,6 +31,7 @@ export const grok: Agent<GrokSetup> = {
   naming: { qualifier: `${BUNDLE}:`, toolPrefix: (server) => `${server}__` },
   survey: surveyGrok,
   plan: planGrok,
+  probe: grokProbe,
   ejection: {
     loadsFrom: {},
     plan(draft) {

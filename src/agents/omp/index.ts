@@ -3,6 +3,7 @@ import type { Agent } from "../../model/agent.ts";
 import { declaredNames, fileNames, skillNames } from "../../plan/user-items.ts";
 import { ompEjection } from "./eject.ts";
 import { planOmp } from "./plan.ts";
+import { ompProbe } from "./probe.ts";
 import { spell } from "./tools.ts";
 
 export const omp: Agent = {
@@ -39,5 +40,6 @@ export const omp: Agent = {
     };
   },
   plan: planOmp,
+  probe: ompProbe,
   ejection: ompEjection,
 };

@@ -2,6 +2,7 @@ import type { Agent } from "../../model/agent.ts";
 import { opencodeEjection } from "./eject.ts";
 import { mergeWithUsers, OVERLAPPING_ARGUMENT } from "./merge.ts";
 import { CONFIG_VARIABLE, planOpenCode } from "./plan.ts";
+import { opencodeProbe } from "./probe.ts";
 import { toolPrefix } from "./plugin/tools.ts";
 import { type OpenCodeSetup, PROGRAM, surveyOpenCode } from "./survey.ts";
 
@@ -32,6 +33,7 @@ export const opencode: Agent<OpenCodeSetup> = {
   naming: { qualifier: "", toolPrefix },
   survey: surveyOpenCode,
   plan: planOpenCode,
+  probe: opencodeProbe,
   ejection: opencodeEjection,
   merge: mergeWithUsers,
 };

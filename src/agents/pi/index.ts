@@ -3,6 +3,7 @@ import type { Agent } from "../../model/agent.ts";
 import { fileNames, skillNames } from "../../plan/user-items.ts";
 import { piEjection } from "./eject.ts";
 import { planPi } from "./plan.ts";
+import { piProbe } from "./probe.ts";
 import { spell } from "./tools.ts";
 
 // It reads `.agents/skills` only in a trusted project, so those are staged as well. Of two of a name, it loads one.
@@ -35,5 +36,6 @@ export const pi: Agent = {
     };
   },
   plan: planPi,
+  probe: piProbe,
   ejection: piEjection,
 };

@@ -11,6 +11,8 @@ import { registerList } from "./list.ts";
 import { registerLock } from "./lock.ts";
 import { registerMcp } from "./mcp.ts";
 import { registerOutdated } from "./outdated.ts";
+import { registerProbe } from "./probe.ts";
+import { registerReceipts } from "./receipts.ts";
 import { registerRemove } from "./remove.ts";
 import { registerSbom } from "./sbom.ts";
 import { registerStatus } from "./status.ts";
@@ -33,6 +35,8 @@ export const COMMANDS: ((program: Command, action: Action) => void)[] = [
   registerTrust,
   registerAudit,
   registerSbom,
+  registerProbe,
+  registerReceipts,
   registerEject,
   registerGc,
   registerExec,

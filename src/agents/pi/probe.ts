@@ -1,0 +1,9 @@
+import type { AgentProbe } from "../../model/probe.ts";
+import { rpcListing } from "../../plan/listings.ts";
+
+export const piProbe: AgentProbe = {
+  reads: [".pi/skills", ".pi/prompts", ".agents/skills"],
+  env: { PI_OFFLINE: "1" },
+  // The workspace that it trusts is a copy that holds no code.
+  listings: () => [rpcListing("get_commands", ["--approve"])],
+};

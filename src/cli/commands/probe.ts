@@ -1,0 +1,92 @@
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { AGENTS } from "../../agents/registry.ts";
+import { usageError } from "../../base/errors.ts";
+import { ifExists } from "../../base/files.ts";
+import { groupBy } from "../../base/values.ts";
+import { EXIT_CODES, type Policy } from "../../checks/findings.ts";
+import type { Receipt } from "../../checks/receipts.ts";
+import { probe } from "../../ops/probe.ts";
+import { findProject } from "../../ops/project.ts";
+import { examples } from "../help.ts";
+import type { Action, Session } from "../session.ts";
+import { formatTable } from "../table.ts";
+
+interface Flags {
+  agent: string;
+  policy: Policy;
+  contract?: string;
+  timeout: number;
+  json?: boolean;
+}
+
+const LONGEST_SECONDS = 3600;
+
+export function registerProbe(program: Command, action: Action): void {
+  program
+    .command("probe")
+    .description("ask the real agent what it sees, with no account or model, and keep a receipt")
+    .requiredOption("--agent <agent>", "the agent to ask")
+    .addOption(new Option("--policy <policy>", "how strict to be").choices(["local", "ci"]).default("local"))
+    .option("--contract <file>", "the contract that preflight will be given, if not the project's own")
+    .option("--timeout <seconds>", "the time limit", parseSeconds, 120)
+    .option("--json", "print the receipt")
+    .addHelpText(
+      "after",
+      examples("agentpack probe --agent claude", "agentpack preflight --agent claude --receipt latest"),
+    )
+    .action(action(runProbe));
+}
+
+function parseSeconds(text: string): number {
+  if (Number(text) > 0 && Number(text) <= LONGEST_SECONDS) return Number(text);
+  throw new InvalidArgumentError(`It must be a number above 0, and ${LONGEST_SECONDS} at most.`);
+}
+
+async function runProbe({ context, options, print, printJson, consent }: Session, flags: Flags): Promise<number> {
+  const agent = AGENTS.find(({ id, aliases }) => id === flags.agent || aliases?.includes(flags.agent));
+  if (!agent) throw usageError(`unknown agent \`${flags.agent}\``, `Use ${AGENTS.map(({ id }) => id).join(", ")}`);
+  const { file, receipt } = await probe(context, findProject(context, options), {
+    agent,
+    mode: options.mode,
+    policy: flags.policy,
+    strictExternal: options.strictExternal,
+    contract: flags.contract === undefined ? undefined : readContract(resolve(context.cwd, flags.contract)),
+    seconds: flags.timeout,
+    consent: consent(),
+  });
+  if (flags.json) printJson(receipt);
+  else print(...describe(receipt));
+  context.reporter.info(`Receipt: ${file}`);
+  return EXIT_CODES[receipt.overall_status];
+}
+
+function readContract(file: string): Uint8Array {
+  const bytes = ifExists(() => readFileSync(file));
+  if (!bytes) throw usageError(`--contract names ${file}, which does not exist`, "Check the path");
+  return bytes;
+}
+
+function describe({ target, coverage, properties, findings, overall_status }: Receipt): string[] {
+  const winners = properties.filter(({ property }) => property === "winner");
+  const rows = coverage
+    .filter(({ scope }) => scope === "workspace_session")
+    .map(({ category, completeness, reason }) => {
+      const holders = groupBy(
+        winners.filter((winner) => winner.category === category),
+        ({ value }) => value,
+      );
+      const counts = [...holders].map(([holder, { length }]) => `${length} ${holder}`).join(", ");
+      return [category, completeness, [counts, completeness === "complete" ? "" : reason].filter(Boolean).join("; ")];
+    });
+  return [
+    ...formatTable([["Kind", "Coverage", "Seen"], ...rows]),
+    "",
+    ...findings.flatMap(({ severity, code, message, remedy }) => [
+      `${severity} ${code}: ${message}`,
+      ...(remedy ? [`  ${remedy}`] : []),
+    ]),
+    `${[target.adapter, target.native_version].filter(Boolean).join(" ")}: ${overall_status}`,
+  ];
+}

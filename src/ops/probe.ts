@@ -1,0 +1,112 @@
+// Asks the real agent what it sees, and keeps the answer as a receipt.
+
+import { removeTree } from "../base/files.ts";
+import { type Finding, overallStatus, type Policy } from "../checks/findings.ts";
+import { identitiesOf, targetOf } from "../checks/identities.ts";
+import { emptyTranscript, interview, type Transcript } from "../checks/interview.ts";
+import { findingsOf } from "../checks/probe-findings.ts";
+import { type Receipt, receiptIdAt, type StoredReceipt, saveReceipt } from "../checks/receipts.ts";
+import { openSandbox, type Sandbox, stageSandbox } from "../checks/sandbox.ts";
+import { findAgent } from "../launch/start.ts";
+import type { Agent } from "../model/agent.ts";
+import type { Context } from "../model/context.ts";
+import type { Project } from "../model/project.ts";
+import { rememberedVersion } from "../stage/agent-version.ts";
+import { type Stage, type Survey, surveyFor } from "../stage/generation.ts";
+import { openLook } from "../stage/look.ts";
+import type { Consent } from "../trust/review.ts";
+import { type ProjectState, withProject } from "./project.ts";
+import { openStage } from "./sync.ts";
+import { clearanceFor, requireApproval } from "./trust.ts";
+
+export interface ProbeOptions {
+  agent: Agent;
+  mode?: string;
+  policy: Policy;
+  strictExternal?: boolean;
+  contract?: Uint8Array;
+  seconds: number;
+  consent: Consent;
+}
+
+export async function probe(context: Context, project: Project, options: ProbeOptions): Promise<StoredReceipt> {
+  const { agent, policy } = options;
+  const { state, stage } = await openApproved(context, project, options);
+  const started = new Date();
+  const receiptId = receiptIdAt(started);
+  const executable = findAgent(agent.commandLine, context.env, context.cwd);
+  const sandbox = executable === undefined ? undefined : openSandbox(context, agent, executable);
+  try {
+    const survey = surveyUser(stage, agent, sandbox);
+    const identities = identitiesOf(stage, state, { ...options, agent: undefined, surveys: [survey] });
+    const target = targetOf(stage, agent);
+    const transcript: Transcript =
+      executable && sandbox
+        ? await context.reporter.progress(`Asking ${agent.title}`, () =>
+            interview({
+              agent,
+              executable,
+              sandbox,
+              receiptId,
+              checkout: project.workspace,
+              deadline: Date.now() + options.seconds * 1000,
+              stage: () => stageSandbox(sandbox, stageAt(sandbox, stage, state), survey),
+            }),
+          )
+        : emptyTranscript();
+    const findings = sandbox ? findingsOf(agent, transcript, policy) : [notInstalled(agent)];
+    const receipt: Receipt = {
+      schema_version: 1,
+      phase: "probe",
+      receipt_id: receiptId,
+      created_at: started.toISOString(),
+      ...identities,
+      target: { ...target, native_version: transcript.version ?? null },
+      coverage: transcript.coverage,
+      properties: transcript.properties,
+      effects: {
+        model_calls: 0,
+        network: sandbox ? "not_blocked" : "none",
+        write_scope: ["agentpack_home", ...(sandbox ? ["temporary_folder"] : [])],
+      },
+      termination: transcript.termination,
+      findings,
+      overall_status: overallStatus(findings),
+    };
+    return { receipt, file: saveReceipt(project, receipt, transcript.evidence) };
+  } finally {
+    if (sandbox) removeTree(sandbox.dir);
+  }
+}
+
+/** The project is read again after the answer, as for a launch. */
+async function openApproved(context: Context, project: Project, { agent, mode, consent }: ProbeOptions) {
+  for (;;) {
+    const state = await withProject(context, project, { write: false, offline: true, frozen: true }, (read) => read);
+    const stage = openStage(context, state, mode);
+    const { pending } = clearanceFor(stage, state, [agent.id]);
+    if (pending.length === 0) return { state, stage };
+    requireApproval(context, project, pending, consent);
+  }
+}
+
+/** An agent that is asked for its version may fill its home, so it gets the empty one for that too. */
+function surveyUser(stage: Stage, agent: Agent, sandbox: Sandbox | undefined): Survey {
+  const { context, project } = stage;
+  const env = { ...sandbox?.context.env, AGENTPACK_HOME: context.home.root };
+  const executable = sandbox?.context.env[agent.commandLine.variable];
+  const version = () => executable && rememberedVersion(executable, env, context.cwd);
+  return surveyFor(stage, agent, { ...openLook(context, project.workspace), version });
+}
+
+/** The same mode, with its folders in the sandbox. Its warnings have been said. */
+function stageAt({ stateDir }: Sandbox, { context, inventory }: Stage, state: ProjectState): Stage {
+  const env = { ...context.env, AGENTPACK_STAGING_ROOT: "" };
+  const quiet = { ...context, env, reporter: { ...context.reporter, warn() {} } };
+  return openStage(quiet, { ...state, project: { ...state.project, stateDir } }, inventory.mode);
+}
+
+function notInstalled({ id, title, commandLine }: Agent): Finding {
+  const remedy = `Install it ${commandLine.install}, or set ${commandLine.variable} to its executable`;
+  return { code: "BINARY_MISSING", severity: "error", message: `${title} was not found`, target: id, remedy };
+}
