@@ -4,7 +4,7 @@ import { COMMANDS } from "./commands/index.ts";
 import { runLauncher } from "./commands/launchers.ts";
 import { bindServerArguments, environmentOption } from "./commands/mcp.ts";
 import { describeFailure } from "./failure.ts";
-import { examples } from "./help.ts";
+import { examples, groupCommands } from "./help.ts";
 import { type Action, type Host, openSession } from "./session.ts";
 
 /** Runs one command line to its end and gives the exit code. It never throws. */
@@ -28,6 +28,7 @@ async function runCommand(args: string[], host: Host): Promise<number> {
       exitCode = (await body(openSession(host, program.opts<GlobalOptions>()), ...parsed)) ?? 0;
     };
   for (const register of COMMANDS) register(program, action);
+  groupCommands(program);
   await program.parseAsync(bindServerArguments(program, args), { from: "user" });
   return exitCode;
 }

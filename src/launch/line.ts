@@ -17,6 +17,8 @@ export interface LaunchLine {
   /** The first word that is no flag. */
   command: string;
   options: GlobalOptions;
+  /** The same as far as they came before the command. A later one may turn out to be the agent's. */
+  leading: GlobalOptions;
   /** The rest, for the agent. */
   args: string[];
 }
@@ -45,6 +47,7 @@ export function parseLaunchLine(words: readonly string[], agentFlags: readonly s
   const rest = [...words];
   const options: GlobalOptions = {};
   const args: string[] = [];
+  let leading: GlobalOptions = {};
   let command: string | undefined;
 
   for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
@@ -63,7 +66,7 @@ export function parseLaunchLine(words: readonly string[], agentFlags: readonly s
     } else if (isOurs && switched) Object.assign(options, switched);
     else if (command) args.push(word);
     else if (word.startsWith("-")) return undefined;
-    else command = word;
+    else [command, leading] = [word, { ...options }];
   }
-  return command ? { command, options, args } : undefined;
+  return command ? { command, options, leading, args } : undefined;
 }

@@ -8,7 +8,7 @@ import type { Program } from "../model/context.ts";
 import type { Home } from "../model/home.ts";
 import type { Launch } from "../model/plan.ts";
 import { type KeysStamp, keysIn } from "./json-keys.ts";
-import type { LaunchLine } from "./line.ts";
+import type { GlobalOptions, LaunchLine } from "./line.ts";
 
 /** All that is needed to start an agent on a staged generation. */
 export interface Ticket {
@@ -49,8 +49,8 @@ export function homesDirectory(home: Home): string {
 
 /** `line` is parsed without knowing the agent, since the record is what tells which flags are the agent's. */
 export function recordAddress(home: Home, program: Program, cwd: string, line: LaunchLine): RecordAddress {
-  const { yolo, quiet, progress, debug, ...selecting } = line.options;
-  const place = JSON.stringify([cwd, line.command, selecting]);
+  const selecting = ({ yolo, quiet, progress, debug, ...rest }: GlobalOptions) => rest;
+  const place = JSON.stringify([cwd, selecting(line.leading), line.command, selecting(line.options)]);
   return { key: `${program.build} ${program.node} ${place}`, file: join(recordDirectory(home), `${fnv(place)}.json`) };
 }
 

@@ -2,6 +2,7 @@ import type { Stamp } from "../base/stamps.ts";
 
 export const MANIFEST_FILE = "agentpack.toml";
 export const LOCK_FILE = "pack.lock";
+export const CONTRACT_FILE = "contract.json";
 
 export interface Project {
   /** The real path of the folder that holds the manifest and the lock. */
@@ -10,6 +11,8 @@ export interface Project {
   workspace: string;
   /** The name or path of the environment, if `--env` or a binding chose the root. */
   environment?: string;
+  /** `--strict-external`: nothing may be written into the workspace. */
+  isStrict?: boolean;
   /** This project's folder in the home. */
   stateDir: string;
   /** While these hold, a search from the same folder finds this project again. */

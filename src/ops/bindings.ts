@@ -1,10 +1,12 @@
 // Where environments live in the home, and which one a workspace is bound to.
+import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { AgentpackError, usageError } from "../base/errors.ts";
-import { readIfExists, writeFileAtomic } from "../base/files.ts";
+import { listIfExists, readIfExists, writeFileAtomic } from "../base/files.ts";
 import { sha256 } from "../base/hash.ts";
 import type { Context } from "../model/context.ts";
 import type { Home } from "../model/home.ts";
+import { LOCK_FILE, MANIFEST_FILE } from "../model/project.ts";
 import { basicString, parseToml, type Refuse } from "../model/toml.ts";
 
 export interface Environment {
@@ -13,7 +15,17 @@ export interface Environment {
   dir: string;
 }
 
-export function environmentsDirectory(home: Home): string {
+export function listEnvironments(home: Home): Environment[] {
+  const names = listIfExists(environmentsDirectory(home)).map(({ name }) => name);
+  return names
+    .sort()
+    .map((name) => ({ name, dir: join(environmentsDirectory(home), name) }))
+    .filter(
+      ({ name, dir }) => name[0] !== "." && [MANIFEST_FILE, LOCK_FILE].some((file) => existsSync(join(dir, file))),
+    );
+}
+
+function environmentsDirectory(home: Home): string {
   return join(home.root, "environments");
 }
 

@@ -9,7 +9,7 @@ import type { Context } from "../model/context.ts";
 import { LOCK_FILE, MANIFEST_FILE, type Project } from "../model/project.ts";
 import { bindingFile, type Environment, locateEnvironment, readBinding, stateDirectory } from "./bindings.ts";
 
-export type Places = Pick<GlobalOptions, "projectRoot" | "definitionRoot" | "workspace" | "env">;
+export type Places = Pick<GlobalOptions, "projectRoot" | "definitionRoot" | "workspace" | "env" | "strictExternal">;
 
 interface Search {
   context: Context;
@@ -23,7 +23,14 @@ export function findProject(context: Context, places: Places, need: "existing" |
   const { root, environment } = searchDefinition(search, places, workspace);
   if (need === "existing" && !holdsDefinition(search, root)) throw noManifest(root, places.projectRoot === undefined);
   const stateDir = stateDirectory(context.home, workspace);
-  return { root, workspace, environment, stateDir, stamps: [...search.stamps.values()] };
+  return {
+    root,
+    workspace,
+    environment,
+    isStrict: places.strictExternal,
+    stateDir,
+    stamps: [...search.stamps.values()],
+  };
 }
 
 /** Works even where the binding is broken. */

@@ -1,26 +1,30 @@
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { basename, resolve } from "node:path";
-import { AgentpackError } from "../base/errors.ts";
+import { AgentpackError, usageError } from "../base/errors.ts";
 import type { Context } from "../model/context.ts";
 import { emptyLock } from "../model/lockfile.ts";
 import { formatLock } from "../model/lockfile-write.ts";
 import { newManifestText, parseManifest } from "../model/manifest.ts";
 import type { Project } from "../model/project.ts";
-import { findProject, lockProject } from "./project.ts";
+import { bindingFile } from "./bindings.ts";
+import { findProject, findWorkspace, type Places } from "./find-project.ts";
+import { lockProject } from "./project.ts";
 import { type ProjectFile, readLock, readProjectFiles, replaceFiles } from "./project-files.ts";
+import { refuseDefinitionWrite } from "./strict.ts";
 
-export interface InitOptions {
-  projectRoot?: string;
+export interface InitOptions extends Places {
   name?: string;
   version?: string;
 }
 
 /** Starts a project in exactly this folder. A lock that is already there keeps its pins. */
-export async function initProject(
-  context: Context,
-  { projectRoot = ".", name, version }: InitOptions,
-): Promise<Project> {
-  mkdirSync(resolve(context.cwd, projectRoot), { recursive: true });
+export async function initProject(context: Context, { name, version, ...places }: InitOptions): Promise<Project> {
+  if (places.env !== undefined) throw usageError("`init` makes no environment", "Run `agentpack env init <name>`");
+  const projectRoot = resolve(context.cwd, places.definitionRoot ?? places.projectRoot ?? places.workspace ?? ".");
+  if (places.strictExternal) {
+    refuseDefinitionWrite({ isStrict: true, root: projectRoot, workspace: findWorkspace(context, places) });
+  }
+  mkdirSync(projectRoot, { recursive: true });
   const project = findProject(context, { projectRoot }, "any");
   await lockProject(context, project, () => {
     const files = readProjectFiles(project);
@@ -37,5 +41,8 @@ export async function initProject(
     if (!files.lock.bytes) replacements.push([files.lock, Buffer.from(lock)]);
     replaceFiles(replacements);
   });
+  if (existsSync(bindingFile(context.home, project.root))) {
+    context.reporter.warn("this folder is bound to an environment, which wins until `agentpack env unuse`");
+  }
   return project;
 }

@@ -23,10 +23,10 @@ import type { Context } from "../model/context.ts";
 import type { Inventory } from "../model/plan.ts";
 import type { Project } from "../model/project.ts";
 import { applyGeneration, applyTrees, pointLink } from "../stage/apply.ts";
-import { applyCheckoutCopy } from "../stage/checkout-copy.ts";
+import { applyCheckoutCopy, needsCheckout } from "../stage/checkout-copy.ts";
 import { collectStaging } from "../stage/collect.ts";
 import { itemsLoadedBy, sourceDigest } from "../stage/eject-record.ts";
-import { type Stage, serverVariables, stableNameOf, surveyFor } from "../stage/generation.ts";
+import { generationsFor, type Stage, serverVariables, stableNameOf, surveyFor } from "../stage/generation.ts";
 import { openLook, type WatchedLook } from "../stage/look.ts";
 import { OVERLAY_SWITCH } from "../stage/overlay.ts";
 import { listFolders, readFolderRecord, recordFile } from "../stage/records.ts";
@@ -34,6 +34,7 @@ import { openScratch } from "../stage/scratch.ts";
 import { type Consent, TRUST_SWITCH } from "../trust/review.ts";
 import { installServers } from "./install-servers.ts";
 import { findProject, lockProject, type ProjectState, withProject } from "./project.ts";
+import { refuseIfStrict } from "./strict.ts";
 import { openStage, reportMended } from "./sync.ts";
 import { clearanceFor, requireApproval } from "./trust.ts";
 import { mayHaveRefusedFlags, warnIfOutdated } from "./version-hint.ts";
@@ -101,6 +102,9 @@ async function prepareApproved(context: Context, project: Project, agent: Agent,
   for (;;) {
     const { pending, prepared } = await withProject(context, project, {}, (state) => {
       const stage = openStage(context, state, line.options.mode);
+      if (project.isStrict && generationsFor(stage, [agent]).some((planned) => needsCheckout(stage, planned))) {
+        refuseIfStrict(project, `a launch of ${agent.title}`, "It loads packages only from there: leave out the flag");
+      }
       const { pending, stamps } = clearanceFor(stage, state, [agent.id]);
       return {
         pending,

@@ -9,10 +9,12 @@ import type { MergedServer } from "../mcp/lock/describe.ts";
 import { describeServerChanges, lockServers, type ServerPolicy } from "../mcp/lock/records.ts";
 import type { Context } from "../model/context.ts";
 import { isDisabled, type Lock, type ResolvedPackage } from "../model/lockfile.ts";
+import type { LockedServer } from "../model/lockfile-schema.ts";
 import { formatLock } from "../model/lockfile-write.ts";
 import { type Manifest, newManifestText, parseManifest, refuseManifest } from "../model/manifest.ts";
 import { editManifest, type ManifestEdit } from "../model/manifest-edit.ts";
 import { LOCK_FILE, MANIFEST_FILE, type Project } from "../model/project.ts";
+import { OVERLAY } from "../model/selectors.ts";
 import { decodeToml } from "../model/toml.ts";
 import { describeChanges, type ResolveOptions, resolvePackages } from "../resolve/resolve.ts";
 import { findShadowed } from "../resolve/shadow.ts";
@@ -21,6 +23,7 @@ import { pathHash } from "./bindings.ts";
 import { noManifest } from "./find-project.ts";
 import { type ProjectFile, readLock, readLockOrMend, readProjectFiles, replaceFiles } from "./project-files.ts";
 import { installScriptNotices, mergeServers, unrecordedWarnings } from "./servers.ts";
+import { isWithin, refuseDefinitionWrite } from "./strict.ts";
 
 export { findProject } from "./find-project.ts";
 
@@ -116,19 +119,28 @@ async function changeProject<T>(
 
   const known = merge?.servers ?? before.servers;
   const servers = mergeServers(context, { project, manifest, packages }, before.servers);
+  // A lock that serves many checkouts must not follow the `.agents` of whichever used it last.
+  const isForeign = (source: string) =>
+    source === OVERLAY && !isWithin(project.root, project.workspace) && !isWithin(project.workspace, project.root);
+  const lockable = servers.filter(({ source }) => !isForeign(source));
   const policy = serverPolicy(change);
   if (!isLockAsGiven || manifest.servers.size > 0 || change.edit) {
-    lock.servers = await lockServers({ ...context, cwd: project.root }, servers, known, policy);
+    const records = await lockServers({ ...context, cwd: project.root }, lockable, known, policy);
+    const isKept = ({ name, source }: LockedServer) => isForeign(source) && !records.some((now) => now.name === name);
+    lock.servers = [...records, ...known.filter(isKept)];
   }
   const resolvedServers = lock.servers.filter(({ name }) => policy.resolve === "all" || policy.resolve?.includes(name));
   for (const notice of installScriptNotices(manifest, resolvedServers)) context.reporter.warn(notice);
-  warnings.push(...unrecordedWarnings(servers, lock.servers));
+  warnings.push(...unrecordedWarnings(lockable, lock.servers));
   for (const warning of warnings) context.reporter.warn(warning);
   const changes = [
     ...(merge?.explain(lock) ?? describeChanges(before.packages, lock.packages)),
     ...describeServerChanges(before.servers, lock.servers),
   ];
   if (change.frozen && formatLock(lock) !== formatLock(before)) throw frozenLock(files.lock, changes);
+  if (project.isStrict && change.write !== false && (edited || merge || formatLock(lock) !== formatLock(before))) {
+    refuseDefinitionWrite(project);
+  }
   const state: ProjectState = {
     project,
     manifest,

@@ -1,5 +1,5 @@
 // For an agent that loads only what lies in the project. The caller holds the project's lock.
-import { lstatSync, realpathSync, rmdirSync } from "node:fs";
+import { existsSync, lstatSync, realpathSync, rmdirSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import { sweepDrafts } from "../base/drafts.ts";
 import { AgentpackError, hasCode } from "../base/errors.ts";
@@ -65,6 +65,14 @@ export function removeCheckoutCopy(workspace: string, to: string): void {
   requireInside(workspace, dirname(dir));
   unpublishDirectory(dir);
   removeEmptyFolders(dirname(dir), workspace);
+}
+
+/** Whether a launch on this generation makes a copy, or has one to remove. */
+export function needsCheckout({ project }: Stage, generation: Generation): boolean {
+  const { files, launch } = generation.plan();
+  if (!launch.checkoutCopy) return false;
+  const { from, to } = launch.checkoutCopy;
+  return files.some(({ path }) => path.startsWith(`${from}/`)) || existsSync(join(project.workspace, to, MARKER));
 }
 
 /** A repository can hold links, and must not steer our writes with them. */

@@ -4,6 +4,7 @@ import { AgentpackError, usageError } from "../../base/errors.ts";
 import { plural } from "../../base/text.ts";
 import { checkEjection, eject, removeEjection } from "../../ops/eject.ts";
 import { findProject } from "../../ops/project.ts";
+import { refuseIfStrict } from "../../ops/strict.ts";
 import { describeLosses } from "../delivery.ts";
 import { examples } from "../help.ts";
 import type { Action, Session } from "../session.ts";
@@ -40,6 +41,7 @@ async function runEject({ context, options, consent }: Session, names: string[],
     throw usageError("--remove takes no agent names", "To drop one agent, eject again for the others");
   const settings = { agents: names.map(requireAgent), mode: options.mode };
   const project = findProject(context, options, flags.remove ? "any" : "existing");
+  if (!flags.check) refuseIfStrict(project, "eject", "Leave out the flag, or start the agent through agentpack");
 
   if (flags.remove) {
     const changed = await removeEjection(context, project);

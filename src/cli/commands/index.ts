@@ -2,8 +2,11 @@ import type { Command } from "commander";
 import type { Action } from "../session.ts";
 import { registerAdd } from "./add.ts";
 import { registerAudit } from "./audit.ts";
+import { registerCompletion } from "./completion.ts";
 import { registerEject } from "./eject.ts";
+import { registerEnv } from "./env.ts";
 import { registerExec } from "./exec.ts";
+import { registerExtra } from "./extra.ts";
 import { registerGc } from "./gc.ts";
 import { registerInit } from "./init.ts";
 import { registerLaunchers } from "./launchers.ts";
@@ -20,7 +23,6 @@ import { registerSync } from "./sync.ts";
 import { registerTrust } from "./trust.ts";
 import { registerUpdate } from "./update.ts";
 
-/** In the order of the help. */
 export const COMMANDS: ((program: Command, action: Action) => void)[] = [
   registerInit,
   registerAdd,
@@ -38,7 +40,10 @@ export const COMMANDS: ((program: Command, action: Action) => void)[] = [
   registerProbe,
   registerReceipts,
   registerEject,
+  registerEnv,
   registerGc,
+  registerExtra,
+  registerCompletion,
   registerExec,
   registerLaunchers,
 ];

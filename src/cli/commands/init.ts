@@ -13,7 +13,7 @@ export function registerInit(program: Command, action: Action): void {
     .addHelpText("after", examples("agentpack init --name shop"))
     .action(
       action(async ({ context, options }, flags: { name?: string; version?: string }) => {
-        const { root } = await initProject(context, { projectRoot: options.projectRoot, ...flags });
+        const { root } = await initProject(context, { ...options, ...flags });
         context.reporter.info(`Created ${MANIFEST_FILE} in ${root}\nNext: agentpack add <package>`);
       }),
     );

@@ -1,0 +1,33 @@
+import { AgentpackError, hasCode } from "../../base/errors.ts";
+import type { Context } from "../../model/context.ts";
+import { LOCK_FILE, MANIFEST_FILE, type Project } from "../../model/project.ts";
+import { resolvePackages } from "../../resolve/resolve.ts";
+import { openStore } from "../../store/store.ts";
+import { lockProject, withProject } from "../project.ts";
+import { type Staged, stageProject } from "../sync.ts";
+import { parseDefinition, readDefinition } from "./definition.ts";
+
+/** Fetches what the lock names, then stages with the network off, so that nothing can be resolved anew. */
+export function restoreEnvironment(context: Context, project: Project, mode?: string): Promise<Staged> {
+  return lockProject(context, project, async () => {
+    const { manifest, lock } = parseDefinition(readDefinition(project.root));
+    const unlocked = manifest.dependencies.filter(({ module }) => !lock.packages.some((pin) => pin.module === module));
+    if (unlocked.length > 0) throw staleLock({ "not locked": unlocked.map(({ module }) => module).join(", ") });
+
+    const lockAlone = { ...manifest, dependencies: [] };
+    const store = openStore(context, project.root);
+    await resolvePackages(context, store, lockAlone, lock.packages, { frozen: true, repair: true });
+    try {
+      return await withProject(context, project, { write: false, offline: true, frozen: true }, (state) =>
+        stageProject(context, state, { mode, isStrict: true }),
+      );
+    } catch (error) {
+      throw error instanceof AgentpackError && hasCode(error, "LOCK_FROZEN") ? staleLock(error.details) : error;
+    }
+  });
+}
+
+function staleLock(details: Record<string, string>): AgentpackError {
+  const problem = `${LOCK_FILE} does not match ${MANIFEST_FILE}, and a restore never changes it`;
+  return new AgentpackError("LOCK_FROZEN", problem, { details, hint: "Run `agentpack lock`, then restore again" });
+}

@@ -1,0 +1,23 @@
+// `--strict-external`: nothing of ours is written into the workspace.
+import { join, sep } from "node:path";
+import { AgentpackError } from "../base/errors.ts";
+import type { Project } from "../model/project.ts";
+
+type Guarded = Pick<Project, "isStrict" | "root" | "workspace">;
+
+/** `what` names the writer, as the subject of a sentence. */
+export function refuseIfStrict({ isStrict, workspace }: Guarded, what: string, hint: string): void {
+  if (!isStrict) return;
+  const problem = `${what} would write into ${workspace}, which --strict-external forbids`;
+  throw new AgentpackError("WORKSPACE_WRITE_REQUIRED", problem, { hint });
+}
+
+export function refuseDefinitionWrite(project: Guarded): void {
+  if (!isWithin(project.workspace, project.root)) return;
+  const hint = "Leave out the flag, or move the definition out with `agentpack env init <name> --from .`";
+  refuseIfStrict(project, "changing the manifest or the lock", hint);
+}
+
+export function isWithin(outer: string, path: string): boolean {
+  return join(path, sep).startsWith(join(outer, sep));
+}

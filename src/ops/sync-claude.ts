@@ -1,0 +1,105 @@
+// Makes the workspace's two folders of its own skills agree. Packages and staging play no part.
+import {
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  renameSync,
+} from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { sweepDrafts } from "../base/drafts.ts";
+import { AgentpackError } from "../base/errors.ts";
+import { draftPath, ifExists, listIfExists, removeTree, unpublishDirectory } from "../base/files.ts";
+import { sha256 } from "../base/hash.ts";
+import { unique } from "../base/values.ts";
+import type { Project } from "../model/project.ts";
+import { readEjectRecord } from "../stage/eject-record.ts";
+import { isWithin } from "./strict.ts";
+
+const SIDES = [".claude/skills", ".agents/skills"] as const;
+
+/** `from` and `to` are relative to the workspace. `backup` is where the replaced skill is saved. */
+export type SkillStep = { from: string; to: string; backup?: string } | { skipped: string; reason: string };
+
+interface Contents {
+  digest: string;
+  /** Of its newest file. */
+  modified: number;
+}
+
+export function planSkillSync({ workspace, stateDir }: Project): SkillStep[] {
+  for (const side of SIDES) requireInside(workspace, join(workspace, side));
+  const ejected = readEjectRecord(workspace)?.files.map(({ path }) => path) ?? [];
+  const backups = join(stateDir, "skill-backups", new Date().toISOString().replaceAll(":", "-"));
+  const isSkill = (path: string) => existsSync(join(workspace, path, "SKILL.md"));
+  const names = unique(SIDES.flatMap((side) => listIfExists(join(workspace, side)).map(({ name }) => name))).sort();
+
+  return names.flatMap((name): SkillStep | [] => {
+    const pair = [`${SIDES[0]}/${name}`, `${SIDES[1]}/${name}`] as const;
+    const isEjected = pair.some((dir) => ejected.some((path) => path.startsWith(`${dir}/`)));
+    if (name.startsWith(".") || isEjected || !pair.some(isSkill)) return [];
+    const [first, second] = pair.map((path) => ifExists(() => realpathSync.native(join(workspace, path))));
+    if (first === second) return [];
+    for (const path of pair) {
+      const stats = ifExists(() => lstatSync(join(workspace, path)));
+      if (stats?.isSymbolicLink()) return { skipped: name, reason: `${path} is a link` };
+      if (stats && !isSkill(path)) return { skipped: name, reason: `${path} is no skill` };
+    }
+    if (!first || !second) return first ? { from: pair[0], to: pair[1] } : { from: pair[1], to: pair[0] };
+
+    const [a, b] = [contentsOf(first), contentsOf(second)];
+    if (a.digest === b.digest) return [];
+    if (a.modified === b.modified) return { skipped: name, reason: "the two differ, and neither is newer" };
+    const [from, to] = a.modified > b.modified ? pair : [pair[1], pair[0]];
+    return { from, to, backup: join(backups, to) };
+  });
+}
+
+export function applySkillStep({ workspace }: Project, step: SkillStep): void {
+  if ("skipped" in step) return;
+  const target = join(workspace, step.to);
+  mkdirSync(dirname(target), { recursive: true });
+  sweepDrafts(dirname(target));
+  const draft = draftPath(dirname(target), basename(target));
+  try {
+    copyTree(join(workspace, step.from), draft);
+    if (step.backup) {
+      copyTree(target, step.backup);
+      unpublishDirectory(target);
+    }
+    renameSync(draft, target);
+  } finally {
+    removeTree(draft);
+  }
+}
+
+/** Times are kept, or the copy would count as the newer side. */
+function copyTree(from: string, to: string): void {
+  cpSync(from, to, { recursive: true, preserveTimestamps: true, verbatimSymlinks: true });
+}
+
+function contentsOf(path: string): Contents {
+  const stats = lstatSync(path);
+  if (stats.isSymbolicLink()) return { digest: `link ${sha256(readlinkSync(path))}`, modified: 0 };
+  if (stats.isFile()) return { digest: `${stats.mode & 0o100} ${sha256(readFileSync(path))}`, modified: stats.mtimeMs };
+  const names = listIfExists(path).map(({ name }) => name);
+  const children = names.sort().map((name) => ({ name, ...contentsOf(join(path, name)) }));
+  return {
+    digest: sha256(JSON.stringify(children.map(({ name, digest }) => [name, digest]))),
+    modified: children.reduce((newest, { modified }) => Math.max(newest, modified), 0),
+  };
+}
+
+/** A repository can hold links, and must not steer what is read and written with them. */
+function requireInside(workspace: string, dir: string): void {
+  const real = ifExists(() => realpathSync.native(dir));
+  if (real === undefined) requireInside(workspace, dirname(dir));
+  else if (!isWithin(workspace, real)) {
+    throw new AgentpackError("OUTSIDE_WORKSPACE", `${dir} leads out of the workspace`, {
+      hint: "Replace the link with a folder",
+    });
+  }
+}
