@@ -48,7 +48,10 @@ if [[ $funcstack[1] == _agentpack ]]; then _agentpack "$@"; else compdef _agentp
     set -l current (commandline -ct)
     set -l lines (command agentpack complete "--current=$current" -- $words 2>/dev/null)
     if test "$lines[1]" = files
-        __fish_complete_path "$current"
+        set -l flag (string match -r -- '^--[^=]+=' "$current")
+        for path in (__fish_complete_path (string replace -r -- '^--[^=]+=' '' "$current"))
+            printf '%s\\n' "$flag$path"
+        end
     else
         set -e lines[1]
         string join -- \\n $lines
