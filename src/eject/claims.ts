@@ -110,9 +110,18 @@ function settingsFor(agent: Agent, ejected: Agent[], everyAgent: Agent[]): Eject
   const { projectVariable, loadsFrom } = agent.ejection;
   const otherCallers = everyAgent.flatMap((other) => {
     const { agents = [], ...caller } = other.ejection.runsHooksOf ?? { has: [] };
-    return agents.includes(agent.id) ? [{ ...caller, agent: other.id, isEjected: ejected.includes(other) }] : [];
+    if (!agents.includes(agent.id)) return [];
+    // Of the registrations that it runs, its own serves it, or else the first.
+    const serving = [other.id, ...agents].find((id) => ejected.some((one) => one.id === id));
+    return [{ ...caller, agent: other.id, isServedElsewhere: serving !== agent.id }];
   });
-  return { agent: agent.id, projectVariable, otherCallers, givesWayToLaunch: !loadsFrom[agent.id]?.includes("hook") };
+  return {
+    agent: agent.id,
+    agents: ejected.map(({ id }) => id),
+    projectVariable,
+    otherCallers,
+    givesWayToLaunch: !loadsFrom[agent.id]?.includes("hook"),
+  };
 }
 
 function claimOf(path: string, file: PlannedFile, packages: SelectedPackage[]): FileClaim {

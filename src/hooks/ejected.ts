@@ -11,7 +11,7 @@ export function dutiesOf(table: HookTable, env: Env, payload: Record<string, unk
   const other = ejected.otherCallers.find(
     ({ has, lacks = [] }) => has.every((key) => key in payload) && !lacks.some((key) => key in payload),
   );
-  if (other?.isEjected) return { ...table, scripts: [], rules: [], fences: [] };
+  if (other?.isServedElsewhere) return { ...table, scripts: [], rules: [], fences: [] };
   // A launch leaves out the ejected subagents and rules, so their fences and scoping stay with us.
   const givesWay =
     (other !== undefined || ejected.givesWayToLaunch) &&

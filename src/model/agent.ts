@@ -65,6 +65,8 @@ export interface Naming {
 export interface Setup {
   /** The names of the user's own items. A packaged item of such a name is left out. */
   taken: Partial<Record<Kind, string[]>>;
+  /** The agent loads none of the project's files, so a launch brings the ejected items too. */
+  ignoresProject?: boolean;
 }
 
 /** Reads the user's side. Every read is remembered, so a warm launch notices when its answer would differ. */

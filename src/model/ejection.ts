@@ -50,8 +50,10 @@ export type SharedPart =
 /** What a draft knows when it is for an ejection. */
 export interface EjectSettings {
   agent: string;
+  /** All that are ejected together. */
+  agents: string[];
   projectVariable?: string;
   givesWayToLaunch: boolean;
   /** The agents that run this one's hooks too. */
-  otherCallers: (Caller & { agent: string; isEjected: boolean })[];
+  otherCallers: (Caller & { agent: string; isServedElsewhere: boolean })[];
 }

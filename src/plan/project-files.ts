@@ -2,7 +2,7 @@
 import { BUNDLE, type Naming } from "../model/agent.ts";
 import type { Loaded, SharedPart } from "../model/ejection.ts";
 import type { Draft } from "../model/plan.ts";
-import { ruleAsSkill } from "./as-skills.ts";
+import { commandAsSkill, ruleAsSkill } from "./as-skills.ts";
 import { withoutAccidentalShell } from "./command-body.ts";
 import { inProject } from "./draft.ts";
 import type { HookEntry } from "./hook-files.ts";
@@ -37,6 +37,11 @@ export function placeProjectSkills(draft: Draft, dir = SHARED_SKILLS, { rules = 
   const format = projectSkillFormat(dir);
   placeSkills(neutral(draft), format);
   if (rules) for (const rule of rulesThatApply(draft, "model", "manual")) ruleAsSkill(neutral(draft), rule, format);
+}
+
+/** Gives the names of the skills. */
+export function placeCommandsAsProjectSkills(draft: Draft, dir = SHARED_SKILLS): string[] {
+  return draft.items.command.map((command) => commandAsSkill(neutral(draft), command, projectSkillFormat(dir)));
 }
 
 export function shareAlwaysOnRules(draft: Draft, share: (part: SharedPart) => void, file = "AGENTS.md"): string {

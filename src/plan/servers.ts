@@ -93,12 +93,16 @@ export function prepareServers(draft: Draft, support: ServerSupport): PreparedSe
 
 /** Writes the `.lsp.json` of a plugin in Claude Code's layout. */
 export function placeLanguageServers(draft: Draft, file: string): void {
-  const servers = draft.items.lsp.map((server) => {
+  const servers = languageServerEntries(draft);
+  if (servers.length > 0) draft.writeJson(file, Object.fromEntries(servers));
+}
+
+export function languageServerEntries(draft: Draft): [string, unknown][] {
+  return draft.items.lsp.map((server) => {
     const { command, args, env, extensionToLanguage, options } = anchorLanguageServer(server);
     draft.deliver(server, "native", server.alias);
     return [server.alias, { ...options, command, args, env, extensionToLanguage }];
   });
-  if (servers.length > 0) draft.writeJson(file, Object.fromEntries(servers));
 }
 
 /** A language server with the references to its package filled in. */

@@ -1,6 +1,10 @@
 // Finds the names of what the user has installed for an agent by hand.
 import { join } from "node:path";
+import { parseJson } from "../base/json.ts";
+import { EJECT_RECORD } from "../base/staged-json.ts";
+import { asRecord } from "../base/values.ts";
 import type { Look } from "../model/agent.ts";
+import type { Kind } from "../model/items.ts";
 
 /** Agents go by the folder or by the `name` inside, so both count. */
 export function skillNames(look: Look, ...dirs: string[]): string[] {
@@ -24,6 +28,14 @@ export function declaredNames(look: Look, ending: string, ...dirs: string[]): st
   return dirs.flatMap((dir) =>
     fileNames(look, ending, dir).map((stem) => declaredName(look.text(join(dir, stem + ending)) ?? "")[0] ?? stem),
   );
+}
+
+/** For a kind that a launch brings although it is ejected: those files are ours, not the user's. */
+export function withoutEjected(look: Look, kind: Kind, names: string[]): string[] {
+  if (names.length === 0) return names;
+  const { agents } = asRecord(parseJson(look.text(join(look.workspace, EJECT_RECORD)) ?? "{}", EJECT_RECORD));
+  const ejected = Object.values(asRecord(agents)).flat();
+  return names.filter((name) => !ejected.includes(`${kind}:${name}`));
 }
 
 function declaredName(text: string): string[] {

@@ -55,11 +55,12 @@ export function generationsFor(stage: Stage, agents: Agent[]): Generation[] {
 
 export function surveyFor({ context, inventory, ejected }: Stage, agent: Agent, look: Look): Survey {
   const remoteVariables = serverVariables(inventory.forAgent(agent.id)).filter(({ isRemote }) => isRemote);
+  const setup = agent.survey(look, new Set(inventory.forAgent(agent.id).items.map(({ kind }) => kind)));
   const inputs = {
-    setup: agent.survey(look, new Set(inventory.forAgent(agent.id).items.map(({ kind }) => kind))),
+    setup,
     keepAttribution: isSwitchedOn(look.env("AGENTPACK_KEEP_ATTRIBUTION")),
     unsetVariables: unique(remoteVariables.map(({ name }) => name)).filter((name) => !look.isSet(name)),
-    ejectedItems: itemsLoadedBy(agent, ejected),
+    ejectedItems: setup.ignoresProject ? [] : itemsLoadedBy(agent, ejected),
   };
   const digest = sha256(
     JSON.stringify([context.program, context.home.root, agent.id, inventory.mode, inventory.digest, inputs]),

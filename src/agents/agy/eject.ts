@@ -1,8 +1,7 @@
 import type { Ejection } from "../../model/ejection.ts";
 import { OVERLAY } from "../../model/selectors.ts";
-import { commandAsSkill } from "../../plan/as-skills.ts";
 import { inProject } from "../../plan/draft.ts";
-import { placeProjectSkills, projectSkillFormat } from "../../plan/project-files.ts";
+import { placeCommandsAsProjectSkills, placeProjectSkills } from "../../plan/project-files.ts";
 import { placeHooks } from "./hooks.ts";
 import { LAUNCH_COPY, placeDocuments, placeServers } from "./plan.ts";
 import { EJECTED_BUNDLE } from "./tools.ts";
@@ -20,7 +19,7 @@ export const agyEjection: Ejection = {
     const root = inProject(PLUGIN);
     const { skill, command } = draft.items;
     placeProjectSkills(draft, `${PLUGIN}/skills`, { rules: false });
-    for (const item of command) commandAsSkill(draft, item, projectSkillFormat(`${PLUGIN}/skills`));
+    placeCommandsAsProjectSkills(draft, `${PLUGIN}/skills`);
     for (const item of [...skill, ...command]) {
       if (item.kind === "skill" ? !item.implicit : item.fields["disable-model-invocation"] === true)
         draft.degrade(item, "it is meant to run only when you ask, but the model can pick it too");

@@ -4,12 +4,11 @@ import { COPILOT_EVENTS } from "../../hooks/dialects/copilot.ts";
 import type { Fence } from "../../hooks/table.ts";
 import type { Hook } from "../../model/items.ts";
 import type { Draft, Placed } from "../../model/plan.ts";
-import { includeRuntime } from "../../plan/draft.ts";
+import { includeRuntime, runtimeCommand } from "../../plan/draft.ts";
 import { standaloneCommand } from "../../plan/hook-command.ts";
 import { type HookEntry, includeEngine } from "../../plan/hook-files.ts";
 import { eventOf, type HookSupport, planHooks } from "../../plan/hooks.ts";
 import { localizeFields } from "../../plan/references.ts";
-import { rulesThatApply } from "../../plan/rules.ts";
 import { TOOLS } from "./tools.ts";
 
 const HOOKS: HookSupport = {
@@ -20,7 +19,8 @@ const HOOKS: HookSupport = {
   runsNatively: (hook) => hook.dialect === "copilot" && (hook.command === undefined || !eventOf(hook)),
 };
 
-export function placeHooks(draft: Draft, fences: Fence[]): void {
+/** `slashArgs` are for runtime/slash.ts, if it is needed. */
+export function placeHooks(draft: Draft, fences: Fence[], file: string, slashArgs: string[] | false): void {
   const plan = planHooks(draft, HOOKS, { fences });
   includeEngine(draft, "copilot", plan);
   for (const hook of draft.items.hook) {
@@ -35,13 +35,13 @@ export function placeHooks(draft: Draft, fences: Fence[]): void {
       matcher: route.event === "PermissionRequest" ? undefined : route.tools?.join("|"),
       handler: nodeHandler(draft, [...engine, route.event], route.timeoutSeconds),
     })),
-    ...(hasSlashForms(draft) ? [slashEntry(draft)] : []),
+    ...(slashArgs ? [slashEntry(draft, slashArgs)] : []),
   ];
   if (entries.length === 0) return;
   const hooks = mapValues(Object.fromEntries(groupBy(entries, ({ event }) => event)), (group) =>
     group.map(({ matcher, handler }) => ({ ...handler, matcher })),
   );
-  draft.writeJson("plugin/hooks/hooks.json", { version: 1, hooks });
+  draft.writeJson(file, { version: 1, hooks });
 }
 
 function nativeEntry(draft: Draft, hook: Placed<Hook>): HookEntry {
@@ -54,19 +54,13 @@ function nativeEntry(draft: Draft, hook: Placed<Hook>): HookEntry {
   return { event: hook.name, matcher: hook.matcher, handler };
 }
 
-/** Whether there is something that the model cannot fill in, or cannot load, when Copilot passes `/name` on as text. */
-function hasSlashForms(draft: Draft): boolean {
-  const { command, skill } = draft.items;
-  return command.length + rulesThatApply(draft, "manual").length > 0 || skill.some(({ implicit }) => !implicit);
-}
-
-function slashEntry(draft: Draft): HookEntry {
+function slashEntry(draft: Draft, args: string[]): HookEntry {
   const program = includeRuntime(draft, "copilot-slash.cjs");
-  return { event: "userPromptSubmitted", handler: nodeHandler(draft, [program, draft.path("plugin")]) };
+  return { event: "userPromptSubmitted", handler: nodeHandler(draft, [program, ...args]) };
 }
 
-function nodeHandler(draft: Draft, args: string[], timeoutSec?: number) {
-  const words = [draft.node, ...args];
+function nodeHandler(draft: Draft, [script = "", ...args]: string[], timeoutSec?: number) {
+  const words = runtimeCommand(draft, script, args);
   const powershell = `& ${words.map((word) => `'${word.replace(/['\u2018-\u201b]/g, "$&$&")}'`).join(" ")}`;
   return { type: "command", bash: shellLine(words), powershell, timeoutSec };
 }

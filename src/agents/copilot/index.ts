@@ -1,9 +1,11 @@
 import { join, resolve } from "node:path";
 import { type Agent, BUNDLE } from "../../model/agent.ts";
-import { fileNames, skillNames } from "../../plan/user-items.ts";
+import { fileNames, skillNames, withoutEjected } from "../../plan/user-items.ts";
+import { copilotEjection } from "./eject.ts";
 import { planCopilot } from "./plan.ts";
 import { copilotProbe } from "./probe.ts";
 import { type CopilotSetup, RULES_VARIABLE } from "./rules.ts";
+import { toolPrefix } from "./tools.ts";
 
 export const copilot: Agent<CopilotSetup> = {
   id: "copilot",
@@ -17,7 +19,7 @@ export const copilot: Agent<CopilotSetup> = {
     plainSubcommands: ["app", "completion", "config", "help", "login", "memories", "sessions", "update", "version"],
   },
   readsInOverlay: ["skills"],
-  naming: { qualifier: `${BUNDLE}:`, toolPrefix: (server) => `${server}-` },
+  naming: { qualifier: `${BUNDLE}:`, toolPrefix },
 
   survey(look) {
     const home = resolve(look.env("COPILOT_HOME") ?? join(look.userDir, ".copilot"));
@@ -39,17 +41,15 @@ export const copilot: Agent<CopilotSetup> = {
         skill: [...skills, ...commands],
         command: commands,
         subagent: subagents.map((name) => name.replace(/\.agent$/, "")),
-        mcp: keysOf("mcpServers", join(home, "mcp-config.json"), ...inProject(".mcp.json", ".github/mcp.json")),
+        mcp: [
+          ...keysOf("mcpServers", join(home, "mcp-config.json")),
+          ...withoutEjected(look, "mcp", keysOf("mcpServers", ...inProject(".mcp.json", ".github/mcp.json"))),
+        ],
         lsp: keysOf("lspServers", join(home, "lsp-config.json"), ...inProject(".github/lsp.json")),
       },
     };
   },
   plan: planCopilot,
   probe: copilotProbe,
-  ejection: {
-    loadsFrom: {},
-    plan(draft) {
-      for (const item of Object.values(draft.items).flat()) draft.skip(item, "eject does not cover this agent yet");
-    },
-  },
+  ejection: copilotEjection,
 };

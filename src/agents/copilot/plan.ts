@@ -19,8 +19,10 @@ export function planCopilot(draft: Draft, setup: CopilotSetup): Launch {
   placeSkills(draft, SKILLS);
   for (const command of draft.items.command) placeCommand(draft, command);
   for (const rule of rulesThatApply(draft, "model", "manual")) ruleAsSkill(draft, rule, SKILLS);
-  const fences = draft.items.subagent.flatMap((subagent) => placeSubagent(draft, subagent) ?? []);
-  placeHooks(draft, fences);
+  const fences = draft.items.subagent.flatMap(
+    (subagent) => placeSubagent(draft, subagent, `plugin/agents/${subagent.alias}.md`) ?? [],
+  );
+  placeHooks(draft, fences, "plugin/hooks/hooks.json", hasSlashForms(draft) && [draft.path("plugin")]);
   placeLanguageServers(draft);
   return { args: [`--plugin-dir=${draft.path("plugin")}`, ...placeServers(draft)], env: placeRules(draft, setup) };
 }
@@ -38,4 +40,10 @@ function placeCommand(draft: Draft, command: Placed<Command>): void {
   draft.write(`plugin/commands/${name}.md`, writeDocument(fields, localize(body, command, draft)));
   draft.deliver(command, body === command.body ? "native" : "converted", draft.naming.qualifier + name);
   if (command.allowedTools?.length) draft.note(command, "its tools are not approved ahead, so the agent may ask");
+}
+
+/** Whether there is something that the model cannot fill in, or cannot load, when Copilot passes `/name` on as text. */
+function hasSlashForms(draft: Draft): boolean {
+  const { command, skill } = draft.items;
+  return command.length + rulesThatApply(draft, "manual").length > 0 || skill.some(({ implicit }) => !implicit);
 }

@@ -1,6 +1,7 @@
 import { writeDocument } from "../../base/frontmatter.ts";
 import type { Setup } from "../../model/agent.ts";
-import type { Draft } from "../../model/plan.ts";
+import type { Rule } from "../../model/items.ts";
+import type { Draft, Placed } from "../../model/plan.ts";
 import { localize } from "../../plan/references.ts";
 import { ATTRIBUTION_RULE, anchorGlob, rulesThatApply } from "../../plan/rules.ts";
 
@@ -19,16 +20,18 @@ export function placeRules(draft: Draft, { ruleDirs }: CopilotSetup): Record<str
     for (const rule of rules) draft.skip(rule, reason);
     return {};
   }
-  for (const rule of rules) {
-    const globs = rule.activation === "files" ? rule.globs.flatMap(expandBraces).map(anchorGlob) : ["**"];
-    const text = writeDocument({ applyTo: globs.join(",") }, localize(rule.body, rule, draft));
-    draft.write(`rules/${rule.alias}.instructions.md`, text);
-    draft.deliver(rule, "converted");
-    draft.note(rule, "delivered as an instructions file");
-  }
+  for (const rule of rules) placeRule(draft, rule, "rules");
   // The setting against the trailer counts only in the user's own file. No rule's name has an underscore.
   if (!draft.keepAttribution) draft.write("rules/_attribution.instructions.md", `${ATTRIBUTION_RULE}\n`);
   return draft.has("rules") ? { [RULES_VARIABLE]: [ruleDirs, draft.path("rules")].filter(Boolean).join(",") } : {};
+}
+
+export function placeRule(draft: Draft, rule: Placed<Rule>, dir: string): void {
+  const globs = rule.activation === "files" ? rule.globs.flatMap(expandBraces).map(anchorGlob) : ["**"];
+  const text = writeDocument({ applyTo: globs.join(",") }, localize(rule.body, rule, draft));
+  draft.write(`${dir}/${rule.alias}.instructions.md`, text);
+  draft.deliver(rule, "converted");
+  draft.note(rule, "delivered as an instructions file");
 }
 
 /** In `applyTo`, a comma separates globs. */

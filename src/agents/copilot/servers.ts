@@ -7,9 +7,16 @@ const SERVERS: ServerSupport = { understands, cwd: true, sse: true, options: ["t
 
 /** Gives the arguments that load the servers. As part of the plugin they would start in its folder, not the project. */
 export function placeServers(draft: Draft): string[] {
-  const servers = prepareServers(draft, SERVERS).map(({ name, definition }) => [name, serverEntry(definition)]);
+  const servers = serverEntries(draft);
   if (servers.length === 0) return [];
   return [`--additional-mcp-config=@${draft.writeJson("mcp.json", { mcpServers: Object.fromEntries(servers) })}`];
+}
+
+export function serverEntries(draft: Draft, limits: Partial<ServerSupport> = {}): [string, unknown][] {
+  return prepareServers(draft, { ...SERVERS, ...limits }).map(({ name, definition }) => [
+    name,
+    serverEntry(definition),
+  ]);
 }
 
 /** Copilot also takes a bare `$NAME` for a variable. */
@@ -28,11 +35,15 @@ function serverEntry(server: ServerDefinition) {
 }
 
 export function placeLanguageServers(draft: Draft): void {
-  const servers = draft.items.lsp.map((server) => {
+  const servers = languageServerEntries(draft);
+  if (servers.length > 0) draft.writeJson("plugin/lsp.json", { lspServers: Object.fromEntries(servers) });
+}
+
+export function languageServerEntries(draft: Draft): [string, unknown][] {
+  return draft.items.lsp.map((server) => {
     const { command, args, env, extensionToLanguage: fileExtensions, options } = anchorLanguageServer(server);
     draft.deliver(server, "converted", server.alias);
     if (options.settings) draft.degrade(server, "its `settings` have no place here, so it runs with its defaults");
     return [server.alias, { command, args, env, fileExtensions, initializationOptions: options.initializationOptions }];
   });
-  if (servers.length > 0) draft.writeJson("plugin/lsp.json", { lspServers: Object.fromEntries(servers) });
 }

@@ -3,9 +3,13 @@ import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { BUNDLE } from "../../model/agent.ts";
 
-/** The text that the prompt calls for, with its arguments filled in, if it names a command or skill of the plugin. */
-export function expandSlash(prompt: string, plugin: string): string | undefined {
-  const [, name, text = ""] = new RegExp(`^/${BUNDLE}:([a-z0-9-]+)(?:\\s+(.*))?$`, "s").exec(prompt.trim()) ?? [];
+/**
+ * The text that the prompt calls for, with its arguments filled in, if it names a command or skill of the plugin.
+ * The `ejected` ones lie among the user's own, and are called by their bare names.
+ */
+export function expandSlash(prompt: string, plugin: string, ejected: string[] = []): string | undefined {
+  const names = ejected.length > 0 ? `(${ejected.join("|")})` : `${BUNDLE}:([a-z0-9-]+)`;
+  const [, name, text = ""] = new RegExp(`^/${names}(?:\\s+(.*))?$`, "s").exec(prompt.trim()) ?? [];
   if (!name) return undefined;
   const skill = join(plugin, "skills", name, "SKILL.md");
   const file = [join(plugin, "commands", `${name}.md`), skill].find(existsSync);
@@ -15,10 +19,13 @@ export function expandSlash(prompt: string, plugin: string): string | undefined 
     ([word, double, single]) => double ?? single ?? word,
   );
   const body = readFileSync(file, "utf8").replace(/^---\n.*?\n---(\n|$)/s, "");
+  const folder = `The folder of this skill is ${dirname(skill)}.\n\n`;
+  // An ejected command is a skill that explains its placeholders itself.
+  if (ejected.length > 0) return folder + body;
   // Numbers count from `$0`, so a text without that one means something else by `$1`.
   const placeholder = body.includes("$0") ? /\$ARGUMENTS|(?<![\\$])\$(\d)(?![\dA-Za-z]|[.,]\d)/g : /\$ARGUMENTS()/g;
   const filled = body.replace(placeholder, (_whole, position?: string) =>
     position ? (words[Number(position)] ?? "") : text,
   );
-  return file === skill ? `The folder of this skill is ${dirname(skill)}.\n\n${filled}` : filled;
+  return file === skill ? folder + filled : filled;
 }

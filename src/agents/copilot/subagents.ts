@@ -8,7 +8,7 @@ import { fenceOf, splitToolRule, toolLimits } from "../../plan/tools.ts";
 import { COMPANIONS, TOOLS } from "./tools.ts";
 
 /** Gives a fence where Copilot's own list of tools cannot say all of the subagent's limits. */
-export function placeSubagent(draft: Draft, subagent: Placed<Subagent>): Fence | undefined {
+export function placeSubagent(draft: Draft, subagent: Placed<Subagent>, file: string): Fence | undefined {
   const { allowed, denied } = toolLimits(draft, subagent);
   const rules = allowed?.map(splitToolRule);
   const tools = rules && unique(rules.map(({ tool }) => tool));
@@ -19,7 +19,7 @@ export function placeSubagent(draft: Draft, subagent: Placed<Subagent>): Fence |
     // Without this, a subagent sees no rules.
     "include-custom-instructions": true,
   };
-  draft.write(`plugin/agents/${subagent.alias}.md`, writeDocument(fields, localize(subagent.body, subagent, draft)));
+  draft.write(file, writeDocument(fields, localize(subagent.body, subagent, draft)));
   draft.deliver(subagent, tools || denied.length > 0 ? "converted" : "native", draft.naming.qualifier + subagent.alias);
   if (subagent.model && subagent.model !== "inherit")
     draft.note(subagent, `it uses the session's model in place of \`${subagent.model}\``);

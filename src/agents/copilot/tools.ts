@@ -20,3 +20,5 @@ export const COMPANIONS: Record<string, string[]> = {
   Bash: ["read_bash", "stop_bash", "list_bash", "read_powershell", "stop_powershell", "list_powershell"],
   Agent: ["read_agent", "list_agents", "write_agent"],
 };
+
+export const toolPrefix = (server: string) => `${server}-`;

@@ -19,16 +19,16 @@ const PLACEHOLDER = /[!@]\{|\{\{args\}\}/;
 /** One name that does not fit makes Gemini drop the whole subagent. It takes a server's name to end at the first `_`. */
 const VALID_TOOL = /^(?!mcp_)|^mcp_[a-z\d.:-]+_(\*|_*[a-z\d.:-][\w.:-]*)$/i;
 
-export function placeCommand(draft: Draft, command: Placed<Command>): void {
+export function placeCommand(draft: Draft, command: Placed<Command>, root = EXTENSION, skills = SKILLS): void {
   // Each skill is a command too.
   const name = draft.claimSkillName(command);
   const body = localize(inlineShellAsInstructions(draft, command, command.body), command, draft);
   if (command.allowedTools?.length && !PLACEHOLDER.test(body))
     draft.note(command, "its tools are not approved ahead, so the agent may ask");
   const prompt = PLACEHOLDER.test(body)
-    ? `Activate the skill \`${commandAsSkill(draft, command, SKILLS)}\` and follow it. The user gave: {{args}}`
+    ? `Activate the skill \`${commandAsSkill(draft, command, skills)}\` and follow it. The user gave: {{args}}`
     : withArguments(command, body);
-  writeCommand(draft, command, name, prompt);
+  writeCommand(draft, command, name, prompt, root);
 }
 
 /** Gemini has the arguments only as one text, so the model picks the numbered ones from it. */
@@ -49,13 +49,19 @@ export function placeManualRule(draft: Draft, rule: Placed<Rule>, usersCommands:
   }
 }
 
-function writeCommand(draft: Draft, item: Placed<Command | Rule>, name: string, prompt: string): void {
+function writeCommand(
+  draft: Draft,
+  item: Placed<Command | Rule>,
+  name: string,
+  prompt: string,
+  root = EXTENSION,
+): void {
   const description = basicString(localize(item.description, item, draft));
-  draft.write(`${EXTENSION}/commands/${name}.toml`, `description = ${description}\nprompt = ${basicString(prompt)}\n`);
+  draft.write(`${root}/commands/${name}.toml`, `description = ${description}\nprompt = ${basicString(prompt)}\n`);
   draft.deliver(item, "converted", name);
 }
 
-export function placeSubagent(draft: Draft, subagent: Placed<Subagent>): void {
+export function placeSubagent(draft: Draft, subagent: Placed<Subagent>, root = EXTENSION): void {
   const { Glob = [], LS = [], ...others } = namesOf(GEMINI_TOOLS);
   const tools = translateTools(draft, subagent, { ...others, Glob: [...Glob, ...LS], LS });
   const unfit = tools?.filter((tool) => !VALID_TOOL.test(tool)) ?? [];
@@ -73,7 +79,7 @@ export function placeSubagent(draft: Draft, subagent: Placed<Subagent>): void {
   const body = localize(subagent.body, subagent, draft);
   const safeBody = withoutTemplates(body);
   if (safeBody !== body) draft.note(subagent, "each `${name}` in its text is respelled, since Gemini would fail on it");
-  draft.write(`${EXTENSION}/agents/${subagent.alias}.md`, writeDocument(fields, safeBody));
+  draft.write(`${root}/agents/${subagent.alias}.md`, writeDocument(fields, safeBody));
   draft.deliver(subagent, "converted", subagent.alias);
 }
 

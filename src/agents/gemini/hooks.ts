@@ -30,9 +30,14 @@ const HOOKS: HookSupport = {
 };
 
 export function placeHooks(draft: Draft): void {
+  const entries = hookEntries(draft);
+  if (entries.length > 0) draft.writeJson(`${EXTENSION}/hooks/hooks.json`, nestHooks(entries));
+}
+
+export function hookEntries(draft: Draft): HookEntry[] {
   const plan = planHooks(draft, HOOKS, { rules: scopedRulesByHook(draft) });
   const engine = includeEngine(draft, "gemini", plan);
-  const entries: HookEntry[] = [
+  return [
     ...plan.native.map((hook) => ({
       event: hook.name,
       matcher: hook.matcher,
@@ -45,12 +50,11 @@ export function placeHooks(draft: Draft): void {
         matcher: tools && `^(${tools.join("|")})$`,
         handler: {
           type: "command",
-          name: `agentpack ${route.event}`,
-          command: (IS_WINDOWS ? "& " : "") + engine(route),
+          name: `agentpack ${draft.ejection ? "ejected " : ""}${route.event}`,
+          command: (IS_WINDOWS && !draft.ejection ? "& " : "") + engine(route),
           timeout: route.timeoutSeconds * 1000,
         },
       };
     }),
   ];
-  if (entries.length > 0) draft.writeJson(`${EXTENSION}/hooks/hooks.json`, nestHooks(entries));
 }

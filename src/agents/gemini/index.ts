@@ -1,4 +1,5 @@
 import { type Agent, BUNDLE } from "../../model/agent.ts";
+import { geminiEjection } from "./eject.ts";
 import { planGemini } from "./plan.ts";
 import { geminiProbe } from "./probe.ts";
 import { type GeminiSetup, surveyGemini } from "./survey.ts";
@@ -22,10 +23,5 @@ export const gemini: Agent<GeminiSetup> = {
   survey: surveyGemini,
   plan: planGemini,
   probe: geminiProbe,
-  ejection: {
-    loadsFrom: {},
-    plan(draft) {
-      for (const item of Object.values(draft.items).flat()) draft.skip(item, "eject does not cover this agent yet");
-    },
-  },
+  ejection: geminiEjection,
 };

@@ -3,7 +3,7 @@ import { hasCode } from "../../base/errors.ts";
 import { parseJson } from "../../base/json.ts";
 import { asRecord } from "../../base/values.ts";
 import { BUNDLE, type Look, type Setup } from "../../model/agent.ts";
-import { declaredNames, fileNames, skillNames } from "../../plan/user-items.ts";
+import { declaredNames, fileNames, skillNames, withoutEjected } from "../../plan/user-items.ts";
 
 export const HOME_VARIABLE = "GEMINI_CLI_HOME";
 
@@ -38,7 +38,7 @@ export function surveyGemini(look: Look): GeminiSetup {
         ...[home, look.workspace].map((dir) => join(dir, ".agents", "skills")),
       ),
       command: fileNames(look, ".toml", ...folders("commands")),
-      subagent: declaredNames(look, ".md", ...folders("agents")),
+      subagent: withoutEjected(look, "subagent", declaredNames(look, ".md", ...folders("agents"))),
       mcp: [...settings, ...manifests].flatMap((file) => Object.keys(asRecord(file.mcpServers))),
     },
   };

@@ -29,16 +29,20 @@ const HOOKS: HookSupport = {
   tools: namesOf(GROK_TOOLS),
 };
 
-export function placeHooks(draft: Draft): void {
+export function placeHooks(draft: Draft, file = HOOKS_FILE, rules = scopedRulesByHook(draft)): void {
   const fences = draft.items.subagent.flatMap((subagent) => fenceOf(draft, subagent, false) ?? []);
-  const plan = planHooks(draft, HOOKS, { rules: scopedRulesByHook(draft), fences });
+  const plan = planHooks(draft, HOOKS, { rules, fences });
   const engine = includeEngine(draft, "grok", plan);
   const entries = plan.routes.map((route) => ({
     event: route.nativeEvent,
     matcher: route.tools?.join("|"),
-    handler: { type: "command", command: forGrokShell(engine(route)), timeout: route.timeoutSeconds },
+    handler: {
+      type: "command",
+      command: draft.ejection ? engine(route) : forGrokShell(engine(route)),
+      timeout: route.timeoutSeconds,
+    },
   }));
-  if (entries.length > 0) draft.writeJson(HOOKS_FILE, nestHooks(entries));
+  if (entries.length > 0) draft.writeJson(file, nestHooks(entries));
 }
 
 /** Grok expands `$NAME` even between single quotes, so the quotes are closed after each `$`. Windows has PowerShell. */

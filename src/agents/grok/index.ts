@@ -1,4 +1,5 @@
 import { type Agent, BUNDLE } from "../../model/agent.ts";
+import { grokEjection } from "./eject.ts";
 import { planGrok } from "./plan.ts";
 import { grokProbe } from "./probe.ts";
 import { type GrokSetup, surveyGrok } from "./survey.ts";
@@ -32,10 +33,5 @@ export const grok: Agent<GrokSetup> = {
   survey: surveyGrok,
   plan: planGrok,
   probe: grokProbe,
-  ejection: {
-    loadsFrom: {},
-    plan(draft) {
-      for (const item of Object.values(draft.items).flat()) draft.skip(item, "eject does not cover this agent yet");
-    },
-  },
+  ejection: grokEjection,
 };

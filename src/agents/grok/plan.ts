@@ -14,7 +14,7 @@ import { HOOKS_FILE, placeHooks } from "./hooks.ts";
 import { listSubagents, placeSubagent } from "./subagents.ts";
 import { AUTH_VARIABLE, CONFIG, type GrokSetup, HOME_VARIABLE } from "./survey.ts";
 
-const RULES_FILE = `rules/${BUNDLE}.md`;
+export const RULES_FILE = `rules/${BUNDLE}.md`;
 const SKILLS: SkillFormat = {
   dir: "plugin/skills",
   explicitOnly: "frontmatter",
@@ -28,7 +28,7 @@ export function planGrok(draft: Draft, setup: GrokSetup): Launch {
   draft.writeJson("plugin/plugin.json", { name: BUNDLE });
   placeSkills(draft, SKILLS);
   for (const command of draft.items.command) placeCommand(draft, command);
-  for (const subagent of draft.items.subagent) placeSubagent(draft, subagent);
+  for (const subagent of draft.items.subagent) placeSubagent(draft, subagent, "plugin");
   for (const rule of rulesThatApply(draft, "model", "manual")) ruleAsSkill(draft, rule, SKILLS);
   placeHooks(draft);
   placeServers(draft);
@@ -86,8 +86,12 @@ function placeCommand(draft: Draft, command: Placed<Command>): void {
 }
 
 function placeServers(draft: Draft): void {
-  const servers = prepareServers(draft, SERVERS).map(({ name, definition }) => [name, serverEntry(definition)]);
+  const servers = serverEntries(draft);
   if (servers.length > 0) draft.writeJson("plugin/.mcp.json", { mcpServers: Object.fromEntries(servers) });
+}
+
+export function serverEntries(draft: Draft): [string, unknown][] {
+  return prepareServers(draft, SERVERS).map(({ name, definition }) => [name, serverEntry(definition)]);
 }
 
 function serverEntry(server: ServerDefinition) {

@@ -8,7 +8,7 @@ import { splitToolRule, toolLimits } from "../../plan/tools.ts";
 import { GROK_TOOLS } from "./hook-protocol.ts";
 
 /** The file decides which tools are offered. What it cannot say, such as `Bash(git diff:*)`, is left to a fence. */
-export function placeSubagent(draft: Draft, subagent: Placed<Subagent>): void {
+export function placeSubagent(draft: Draft, subagent: Placed<Subagent>, root: string): void {
   const allowed = toolLimits(draft, subagent).allowed?.map((rule) => splitToolRule(rule).tool);
   const known = Object.keys(namesOf(GROK_TOOLS));
   const usesServers = !allowed || allowed.some((tool) => tool.startsWith("mcp__"));
@@ -19,7 +19,7 @@ export function placeSubagent(draft: Draft, subagent: Placed<Subagent>): void {
     tools: allowed && unique([...allowed.filter((tool) => known.includes(tool)), "todo_write"]),
     mcpInheritance: usesServers ? undefined : "none",
   };
-  draft.write(`plugin/agents/${subagent.alias}.md`, writeDocument(fields, localize(subagent.body, subagent, draft)));
+  draft.write(`${root}/agents/${subagent.alias}.md`, writeDocument(fields, localize(subagent.body, subagent, draft)));
   draft.deliver(subagent, "converted", draft.naming.qualifier + subagent.alias);
   if (subagent.model && subagent.model !== "inherit")
     draft.note(subagent, `it uses the session's model in place of \`${subagent.model}\``);

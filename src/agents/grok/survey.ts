@@ -1,8 +1,9 @@
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { asRecord } from "../../base/values.ts";
 import type { Look, Setup } from "../../model/agent.ts";
+import type { Kind } from "../../model/items.ts";
 import type { Splice } from "../../model/plan.ts";
-import { declaredNames, fileNames, skillNames } from "../../plan/user-items.ts";
+import { declaredNames, fileNames, skillNames, withoutEjected } from "../../plan/user-items.ts";
 import { enableBundle, listsBundle, readConfig } from "./config.ts";
 
 export const HOME_VARIABLE = "GROK_HOME";
@@ -20,15 +21,19 @@ export function surveyGrok(look: Look): GrokSetup {
   const home = resolve(look.env(HOME_VARIABLE) ?? join(look.userDir, ".grok"));
   const config = look.text(join(home, CONFIG)) ?? "";
   const own = [home, join(look.workspace, ".grok")];
+  const ignoresProject = !isTrusted(look, home);
+  // A launch brings what is ejected and would not load.
+  const users = (kind: Kind, names: string[]) => (ignoresProject ? withoutEjected(look, kind, names) : names);
   // Grok reads other agents' folders too.
   const borrowed = (...names: string[]) =>
     [look.userDir, look.workspace].flatMap((dir) => names.map((name) => join(dir, name)));
   const folders = (name: string, ...others: string[]) => [...own, ...borrowed(...others)].map((dir) => join(dir, name));
   // Skills and commands share one set of names.
-  const callable = [
+  const named = [
     ...skillNames(look, ...folders("skills", ".agents", ".claude", ".cursor")),
     ...fileNames(look, ".md", ...folders("commands", ".agents", ".claude")),
   ];
+  const callable = users("skill", users("command", users("rule", named)));
   const serverFiles = [
     join(look.userDir, ".claude.json"),
     join(look.workspace, ".mcp.json"),
@@ -37,19 +42,33 @@ export function surveyGrok(look: Look): GrokSetup {
 
   return {
     home,
+    ignoresProject,
     authFile: look.env(AUTH_VARIABLE) ?? join(home, "auth.json"),
     patch: listsBundle(config, "disabled") ? undefined : enableBundle(config),
     taken: {
       skill: callable,
       command: callable,
-      subagent: declaredNames(look, ".md", ...folders("agents")),
-      mcp: [
+      subagent: users("subagent", declaredNames(look, ".md", ...folders("agents"))),
+      mcp: users("mcp", [
         ...[config, look.text(join(look.workspace, ".grok", CONFIG))].flatMap((text) =>
           Object.keys(asRecord(readConfig(text)?.mcp_servers)),
         ),
         ...serverFiles.flatMap((file) => look.keys(file, ["mcpServers"])),
-      ],
-      lsp: own.flatMap((dir) => look.keys(join(dir, "lsp.json"), [])),
+      ]),
+      lsp: withoutEjected(
+        look,
+        "lsp",
+        own.flatMap((dir) => look.keys(join(dir, "lsp.json"), [])),
+      ),
     },
   };
+}
+
+/** The nearest folder that the user has decided on counts. */
+function isTrusted(look: Look, home: string): boolean {
+  const folders = asRecord(readConfig(look.text(join(home, "trusted_folders.toml")))?.folders);
+  for (let dir = look.workspace; ; dir = dirname(dir)) {
+    if (Object.hasOwn(folders, dir)) return asRecord(folders[dir]).trusted === true;
+    if (dirname(dir) === dir) return false;
+  }
 }

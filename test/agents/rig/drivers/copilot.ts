@@ -29,6 +29,7 @@ export const copilot = {
   headless: (prompt) => ["-p", prompt],
   unattended: ["--allow-all"],
   command: (name, argument) => `/agentpack:${name} ${argument}`,
+  ejected: { args: ["--trust-folder"], command: (name, argument) => `/${name} ${argument}` },
 
   calls: {
     shell: ({ command }) => ({ name: "bash", input: { command, description: "A command" } }),

@@ -1,4 +1,7 @@
-import { json, skillFiles } from "../../../rig/files.ts";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { sha256 } from "../../../../src/base/hash.ts";
+import { json, skillFiles, writeFiles } from "../../../rig/files.ts";
 import { geminiContent } from "../formats/gemini.ts";
 import { findTool } from "../script.ts";
 
@@ -28,6 +31,7 @@ export const gemini = {
   unattended: ["--approval-mode=yolo"],
   command: (name, argument) => `/${name} ${argument}`,
   subagentEnding: { name: "complete_task", input: { result: "Finished." } },
+  ejected: { approve: acknowledgeSubagents },
 
   calls: {
     shell: ({ command }) => ({ name: "run_shell_command", input: { command } }),
@@ -41,3 +45,14 @@ export const gemini = {
     }),
   },
 };
+
+/** What the interactive screen saves when the user accepts a project's subagents. */
+function acknowledgeSubagents({ project }) {
+  const hashes = readdirSync(join(project.dir, ".gemini/agents")).map((file) => [
+    file.replace(/\.md$/, ""),
+    sha256(project.read(`.gemini/agents/${file}`)),
+  ]);
+  writeFiles(project.user.home, {
+    ".gemini/acknowledgments/agents.json": json({ [project.dir]: Object.fromEntries(hashes) }),
+  });
+}

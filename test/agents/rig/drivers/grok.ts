@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { skillFiles } from "../../../rig/files.ts";
+import { skillFiles, writeFiles } from "../../../rig/files.ts";
 import { openaiChat } from "../formats/openai-chat.ts";
 import { listedName } from "../script.ts";
 
@@ -44,6 +44,16 @@ args = ${JSON.stringify(server.args)}
   unattended: ["--always-approve"],
   command: (name, argument) => `/${name} ${argument}`,
   isSideRequest: ({ tools }) => tools.every(({ name }) => name === "session_title"),
+  ejected: {
+    approve({ agent, project }) {
+      writeFiles(project.user.home, {
+        ".grok/trusted_folders.toml": `[folders.${JSON.stringify(project.dir)}]\ntrusted = true\n`,
+      });
+      agent.env.GROK_LSP_TOOLS = "1";
+    },
+    // Grok sends the rules that are ejected for Claude Code unasked.
+    lacks: ["scoped"],
+  },
 
   calls: {
     shell: ({ command }) => ({ name: "run_terminal_command", input: { command, description: "Runs it" } }),

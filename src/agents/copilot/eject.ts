@@ -1,0 +1,46 @@
+import type { Ejection } from "../../model/ejection.ts";
+import { inProject } from "../../plan/draft.ts";
+import { placeCommandsAsProjectSkills, placeProjectSkills, shareAlwaysOnRules } from "../../plan/project-files.ts";
+import { rulesThatApply } from "../../plan/rules.ts";
+import { placeHooks } from "./hooks.ts";
+import { placeRule } from "./rules.ts";
+import { languageServerEntries, serverEntries } from "./servers.ts";
+import { placeSubagent } from "./subagents.ts";
+import { toolPrefix } from "./tools.ts";
+
+export const copilotEjection: Ejection = {
+  naming: { qualifier: "", toolPrefix },
+  // No servers: a folder that is not trusted starts none, and those of a launch replace the project's.
+  loadsFrom: {
+    copilot: ["skill", "command", "subagent", "rule", "lsp"],
+    claude: ["skill", "command", "rule"],
+    codex: ["skill", "command"],
+  },
+  runsHooksOf: { agents: ["claude"], has: ["timestamp"], lacks: ["hookEventName", "conversation_id"] },
+  advice: "trust the project in Copilot CLI, or its hooks and servers do not run",
+
+  plan(draft, share) {
+    placeProjectSkills(draft);
+    const commands = placeCommandsAsProjectSkills(draft);
+    if (draft.ejection?.agents.includes("claude")) {
+      for (const rule of rulesThatApply(draft, "always", "files")) {
+        draft.deliver(rule, "native", rule.alias);
+        draft.note(rule, "the agent reads it from .claude/rules");
+      }
+    } else {
+      shareAlwaysOnRules(draft, share);
+      for (const rule of rulesThatApply(draft, "files")) placeRule(draft, rule, inProject(".github/instructions"));
+    }
+    const fences = draft.items.subagent.flatMap(
+      (subagent) => placeSubagent(draft, subagent, inProject(`.github/agents/${subagent.alias}.agent.md`)) ?? [],
+    );
+    const explicit = [...draft.items.skill.filter(({ implicit }) => !implicit), ...rulesThatApply(draft, "manual")];
+    const called = [...commands, ...explicit.map(({ alias }) => alias)];
+    placeHooks(draft, fences, inProject(".github/hooks/agentpack.json"), called.length > 0 && [".agents", ...called]);
+    for (const [name, value] of languageServerEntries(draft))
+      share({ file: ".github/lsp.json", key: ["lspServers", name], value });
+    // Claude Code reads this file too, and knows no `cwd`.
+    for (const [name, value] of serverEntries(draft, { cwd: false }))
+      share({ file: ".mcp.json", key: ["mcpServers", name], value });
+  },
+};

@@ -1,0 +1,38 @@
+import { BUNDLE } from "../../model/agent.ts";
+import type { Ejection } from "../../model/ejection.ts";
+import { inProject } from "../../plan/draft.ts";
+import {
+  neutral,
+  placeProjectSkills,
+  projectSkillFormat,
+  SHARED_SKILLS,
+  shareNestedHooks,
+} from "../../plan/project-files.ts";
+import { joinAlwaysOnRules, rulesThatApply } from "../../plan/rules.ts";
+import { placeCommand, placeSubagent, withoutImports } from "./documents.ts";
+import { hookEntries } from "./hooks.ts";
+import { serverEntries } from "./servers.ts";
+
+const SETTINGS = ".gemini/settings.json";
+
+export const geminiEjection: Ejection = {
+  // No subagents: Gemini ignores a project's until they are acknowledged, and from then on they replace a launch's.
+  loadsFrom: { gemini: ["skill", "command", "rule", "mcp"], codex: ["skill"] },
+  advice: "trust the project in Gemini CLI, and acknowledge its subagents on the interactive screen",
+
+  plan(draft, share) {
+    const root = inProject(".gemini");
+    placeProjectSkills(draft);
+    for (const item of [...draft.items.skill.filter(({ implicit }) => !implicit), ...rulesThatApply(draft, "manual")])
+      draft.degrade(item, "it is meant to run only when you ask, but the model can pick it too");
+    for (const command of draft.items.command)
+      placeCommand(neutral(draft), command, root, projectSkillFormat(SHARED_SKILLS));
+    for (const subagent of draft.items.subagent) placeSubagent(draft, subagent, root);
+
+    const rules = joinAlwaysOnRules(neutral(draft));
+    if (rules) share({ file: "GEMINI.md", block: BUNDLE, value: withoutImports(rules) });
+    shareNestedHooks(share, SETTINGS, hookEntries(draft));
+    for (const [name, value] of Object.entries(serverEntries(draft)))
+      share({ file: SETTINGS, key: ["mcpServers", name], value });
+  },
+};

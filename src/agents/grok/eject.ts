@@ -1,0 +1,45 @@
+import { writeDocument } from "../../base/frontmatter.ts";
+import type { Ejection } from "../../model/ejection.ts";
+import { inProject } from "../../plan/draft.ts";
+import { placeCommandsAsProjectSkills, placeProjectSkills, shareAlwaysOnRules } from "../../plan/project-files.ts";
+import { rulesThatApply, scopedRulesByHook } from "../../plan/rules.ts";
+import { languageServerEntries } from "../../plan/servers.ts";
+import { HOOKS_FILE, placeHooks } from "./hooks.ts";
+import { RULES_FILE, serverEntries } from "./plan.ts";
+import { listSubagents, placeSubagent } from "./subagents.ts";
+import { CONFIG } from "./survey.ts";
+
+export const grokEjection: Ejection = {
+  naming: { qualifier: "", toolPrefix: (server) => `${server}__` },
+  // No language servers: it takes a launch to switch their tool on.
+  loadsFrom: {
+    grok: ["skill", "command", "subagent", "rule", "mcp"],
+    claude: ["skill", "command", "rule", "mcp"],
+    cursor: ["skill"],
+    codex: ["skill", "command"],
+  },
+  runsHooksOf: { agents: ["claude", "cursor"], has: ["hookEventName"] },
+  advice: "trust the project in Grok, or it loads none of this; set GROK_LSP_TOOLS=1 for language servers",
+
+  plan(draft, share) {
+    const root = inProject(".grok");
+    placeProjectSkills(draft);
+    placeCommandsAsProjectSkills(draft);
+    for (const subagent of draft.items.subagent) placeSubagent(draft, subagent, root);
+    const subagents = listSubagents(draft);
+    if (subagents) draft.write(`${root}/${RULES_FILE}`, writeDocument({}, `${subagents}\n`));
+
+    const readsClaudesRules = draft.ejection?.agents.includes("claude");
+    if (readsClaudesRules) {
+      for (const rule of rulesThatApply(draft, "always", "files")) {
+        draft.deliver(rule, "native", rule.alias);
+        if (rule.activation === "files") draft.degrade(rule, "Grok reads it from .claude/rules, for every file");
+      }
+    } else shareAlwaysOnRules(draft, share);
+    placeHooks(draft, `${root}/${HOOKS_FILE}`, readsClaudesRules ? [] : scopedRulesByHook(draft));
+
+    for (const [name, value] of serverEntries(draft))
+      share({ file: `.grok/${CONFIG}`, key: ["mcp_servers", name], value });
+    for (const [name, value] of languageServerEntries(draft)) share({ file: ".grok/lsp.json", key: [name], value });
+  },
+};
