@@ -1,12 +1,14 @@
 import { execFileSync } from "node:child_process";
-import { appendFileSync, readdirSync, readFileSync } from "node:fs";
+import { appendFileSync, cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { AGENTS } from "../../src/agents/registry.ts";
 import { parseJson } from "../../src/base/json.ts";
 import { executable, json, listFiles, markdown, plugin, skill } from "../rig/files.ts";
 import { test } from "../rig/fixtures.ts";
+import { publishServer, serverManifest } from "../rig/locked-server.ts";
 import { installStandIns, launchStandIn } from "../rig/stand-in.ts";
+import { start } from "../rig/user.ts";
 
 const EVERY_AGENT = AGENTS.map(({ id }) => id);
 const KIT = plugin("kit", {
@@ -144,4 +146,97 @@ test("it needs approval like a launch", async ({ project }) => {
     stderr: expect.stringContaining("agentpack trust"),
   });
   expect(project.has(".agentpack")).toBe(false);
+});
+
+test("Cursor and Antigravity get their own files", async ({ project }) => {
+  await project.succeed("eject", "cursor", "agy");
+  const [server] = parseJson(project.read(".cursor/mcp.json"), "").mcpServers.db.args;
+
+  expect(listFiles(join(project.dir, ".cursor"))).toEqual([
+    "agents/reader.md",
+    "commands/ship.md",
+    "hooks.json",
+    "mcp.json",
+    "rules/tabs.mdc",
+    "skills/lint/SKILL.md",
+  ]);
+  expect(listFiles(join(project.dir, ".agents/plugins/agentpack-bundle"))).toEqual([
+    "agents/reader.md",
+    "hooks.json",
+    "mcp_config.json",
+    "plugin.json",
+    "rules/tabs.md",
+    "skills/lint/SKILL.md",
+    "skills/ship/SKILL.md",
+  ]);
+  expect(server).toBe("${workspaceFolder}/.agentpack/eject/cursor/run/mcp-run.cjs");
+});
+
+test("of the registrations that an agent runs, one answers", async ({ project, user }) => {
+  await project.succeed("eject", "claude", "cursor", "agy");
+  const bundle = ".agents/plugins/agentpack-bundle";
+  const read = (file) => parseJson(project.read(file), "");
+  const claudes = read(".claude/settings.json").hooks.PreToolUse[1].hooks[0];
+  const [cursors] = read(".cursor/hooks.json").hooks.preToolUse;
+  const [agys] = read(`${bundle}/hooks.json`)["agentpack-bundle"].PreToolUse[0].hooks;
+  const objects = ({ command }, payload, folder = ".") =>
+    execFileSync("sh", ["-c", command], {
+      cwd: join(project.dir, folder),
+      env: { PATH: user.bin },
+      input: json({ tool_name: "Bash", tool_input: { command: "ls" }, ...payload }),
+    }).includes("from the package");
+
+  const fromCursor = { conversation_id: "a", workspace_roots: [project.dir] };
+  const fromGrok = { hookEventName: "pre_tool_use" };
+  expect([objects(claudes, fromCursor), objects(cursors, fromCursor)]).toEqual([false, true]);
+  expect([objects(claudes, fromGrok), objects(cursors, fromGrok)]).toEqual([true, false]);
+  expect(objects(agys, { toolCall: { name: "run_command", args: { CommandLine: "ls" } } }, bundle)).toBe(true);
+});
+
+test("Antigravity's launch copy holds only what the ejected bundle lacks", async ({ forge, project, user }) => {
+  const copy = ".agents/plugins/agentpack";
+  installStandIns(user, "agy");
+  await launchStandIn(project, ["agy"]);
+  expect(project.has(`${copy}/hooks.json`)).toBe(true);
+  await project.succeed("eject", "agy");
+  expect(project.has(copy)).toBe(false);
+
+  await launchStandIn(project, ["agy"]);
+  expect(listFiles(join(project.dir, copy))).toEqual([
+    ".agentpack.json",
+    ".gitignore",
+    "plugin.json",
+    "rules/no_attribution.md",
+  ]);
+
+  const hooks = { PreToolUse: [{ matcher: "Bash", hooks: [{ type: "command", command: "exit 2" }] }] };
+  forge.repo("acme/guard").commit(plugin("guard", { "hooks/hooks.json": json({ hooks }) }));
+  await project.succeed("add", "acme/guard", "--no-sync");
+  await launchStandIn(project, ["agy"]);
+  expect(project.has(`${copy}/hooks.json`)).toBe(true);
+});
+
+test("a locked server starts from a copy without agentpack, and leaves nothing for Git", async ({
+  registry,
+  project,
+  newUser,
+}) => {
+  publishServer(registry, '#!/usr/bin/env node\nconsole.log(require("dep"));');
+  project.write(serverManifest());
+  await project.succeed("eject", "claude");
+  registry.publish({ name: "dep", version: "1.1.0", files: { "index.js": 'module.exports = "newer"' } });
+  const teammate = registry.serve(newUser("teammate"));
+  const copy = teammate.project();
+  cpSync(project.dir, copy.dir, { recursive: true });
+  rmSync(project.user.dir, { recursive: true });
+  const git = (...args) => execFileSync("git", args, { cwd: copy.dir, encoding: "utf8" });
+  git("init", "--quiet");
+  git("add", "--all");
+  const before = git("status", "--porcelain");
+
+  const { command, args } = parseJson(copy.read(".mcp.json"), "").mcpServers.toy;
+  const { done } = start(command, args, { cwd: copy.dir, env: teammate.env });
+
+  expect(await done).toMatchObject({ exitCode: 0, stdout: "locked\n" });
+  expect(git("status", "--porcelain")).toBe(before);
 });

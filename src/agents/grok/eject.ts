@@ -19,7 +19,8 @@ export const grokEjection: Ejection = {
     codex: ["skill", "command"],
   },
   runsHooksOf: { agents: ["claude", "cursor"], has: ["hookEventName"] },
-  advice: "trust the project in Grok, or it loads none of this; set GROK_LSP_TOOLS=1 for language servers",
+  advice:
+    "trust the project in Grok, or it loads none of this; its hooks need a Git repository; set GROK_LSP_TOOLS=1 for language servers",
 
   plan(draft, share) {
     const root = inProject(".grok");

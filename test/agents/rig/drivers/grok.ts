@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { skillFiles, writeFiles } from "../../../rig/files.ts";
 import { openaiChat } from "../formats/openai-chat.ts";
@@ -49,6 +50,8 @@ args = ${JSON.stringify(server.args)}
       writeFiles(project.user.home, {
         ".grok/trusted_folders.toml": `[folders.${JSON.stringify(project.dir)}]\ntrusted = true\n`,
       });
+      // Grok looks for a project's hooks at its Git root only.
+      execFileSync("git", ["init", "--quiet"], { cwd: project.dir });
       agent.env.GROK_LSP_TOOLS = "1";
     },
     // Grok sends the rules that are ejected for Claude Code unasked.
