@@ -4,7 +4,7 @@ import { join, posix, relative } from "node:path";
 import { EJECT_DIR, PROJECT_TOKEN } from "../base/staged-json.ts";
 import type { Agent } from "../model/agent.ts";
 import type { Context } from "../model/context.ts";
-import type { EjectSettings, SharedPart } from "../model/ejection.ts";
+import { type EjectSettings, ejectedName, type SharedPart } from "../model/ejection.ts";
 import type { Delivery, PlannedFile } from "../model/plan.ts";
 import type { Claim, FileClaim } from "../owned/claims.ts";
 import { followedFiles } from "../plan/copies.ts";
@@ -92,7 +92,9 @@ export function planEjection(
         (row) =>
           row.kind === item.kind && row.name === item.name && row.package === item.package && row.outcome !== "skipped",
       );
-    ejected.items[agent.id] = [...new Set(offered.items.filter(arrives).map(({ kind, alias }) => `${kind}:${alias}`))];
+    ejected.items[agent.id] = [
+      ...new Set(offered.items.filter(arrives).map((item) => `${item.kind}:${ejectedName(item)}`)),
+    ];
   }
 
   const mentioned = texts.map((text) => relocate(text, false)).join("\n");

@@ -1,6 +1,6 @@
 import type { Naming } from "./agent.ts";
 import type { Kind, Rule } from "./items.ts";
-import type { Draft } from "./plan.ts";
+import type { Draft, Placed } from "./plan.ts";
 
 /** How an agent gets the items from files in the project, when no launcher starts it. */
 export interface Ejection {
@@ -56,4 +56,9 @@ export interface EjectSettings {
   givesWayToLaunch: boolean;
   /** The agents that run this one's hooks too. */
   otherCallers: (Caller & { agent: string; isServedElsewhere: boolean })[];
+}
+
+/** An item's name in the record of an ejection. Only a hook can share its name with another package's. */
+export function ejectedName({ kind, alias, package: from }: Placed): string {
+  return kind === "hook" ? `${alias}:${from}` : alias;
 }

@@ -1,4 +1,5 @@
 import type { Agent, Setup } from "../model/agent.ts";
+import { ejectedName } from "../model/ejection.ts";
 import type { Inventory, Placed, Plan, PlanSettings } from "../model/plan.ts";
 import { OVERLAY } from "../model/selectors.ts";
 import { createDraft } from "./draft.ts";
@@ -19,7 +20,7 @@ export function planFor(agent: Agent, inventory: Inventory, setup: Setup, settin
       return false;
     }
     const kinds = item.kind === "rule" ? [item.kind, `${item.activation}-rule`] : [item.kind];
-    if (kinds.some((kind) => settings.ejectedItems?.includes(`${kind}:${item.alias}`))) {
+    if (kinds.some((kind) => settings.ejectedItems?.includes(`${kind}:${ejectedName(item)}`))) {
       ledger.deliver(item, "native", item.alias);
       ledger.note(item, "the agent loads it from the ejected files");
       return false;

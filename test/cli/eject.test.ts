@@ -183,7 +183,7 @@ test("of the registrations that an agent runs, one answers", async ({ project, u
     execFileSync("sh", ["-c", command], {
       cwd: join(project.dir, folder),
       env: { PATH: user.bin },
-      input: json({ tool_name: "Bash", tool_input: { command: "ls" }, ...payload }),
+      input: json({ hook_event_name: "PreToolUse", tool_name: "Bash", tool_input: { command: "ls" }, ...payload }),
     }).includes("from the package");
 
   const fromCursor = { conversation_id: "a", workspace_roots: [project.dir] };
@@ -223,6 +223,7 @@ test("a locked server starts from a copy without agentpack, and leaves nothing f
 }) => {
   publishServer(registry, '#!/usr/bin/env node\nconsole.log(require("dep"));');
   project.write(serverManifest());
+  await project.succeed("lock");
   await project.succeed("eject", "claude");
   registry.publish({ name: "dep", version: "1.1.0", files: { "index.js": 'module.exports = "newer"' } });
   const teammate = registry.serve(newUser("teammate"));

@@ -11,7 +11,10 @@ const PLUGIN = `${OVERLAY}/plugins/${EJECTED_BUNDLE}`;
 export const agyEjection: Ejection = {
   isDefault: true,
   // Hooks too: plain `agy` also sees a launch's copy, and would run them from both.
-  loadsFrom: { agy: ["skill", "command", "subagent", "rule", "hook", "mcp"], codex: ["skill", "command"] },
+  loadsFrom: {
+    agy: ["skill", "command", "subagent", "rule", "hook", "mcp"],
+    codex: ["skill", "command", "always-rule"],
+  },
   replacesCopy: LAUNCH_COPY,
   advice: "trust the project in Antigravity, or its hooks do not run",
 

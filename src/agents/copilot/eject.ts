@@ -14,7 +14,7 @@ export const copilotEjection: Ejection = {
   loadsFrom: {
     copilot: ["skill", "command", "subagent", "rule", "lsp"],
     claude: ["skill", "command", "rule"],
-    codex: ["skill", "command"],
+    codex: ["skill", "command", "always-rule"],
   },
   runsHooksOf: { agents: ["claude"], has: ["timestamp"], lacks: ["hookEventName", "conversation_id"] },
   advice: "trust the project in Copilot CLI, or its hooks and servers do not run",

@@ -16,7 +16,7 @@ export const cursorEjection: Ejection = {
   loadsFrom: {
     cursor: ["skill", "command", "subagent", "rule", "mcp"],
     claude: ["skill", "subagent"],
-    codex: ["skill", "command"],
+    codex: ["skill", "command", "always-rule"],
   },
   runsHooksOf: { agents: ["claude"], has: ["conversation_id", "workspace_roots"] },
   // The editor starts a server in a folder of its own choosing.

@@ -16,7 +16,7 @@ export const grokEjection: Ejection = {
     grok: ["skill", "command", "subagent", "rule", "mcp"],
     claude: ["skill", "command", "rule", "mcp"],
     cursor: ["skill"],
-    codex: ["skill", "command"],
+    codex: ["skill", "command", "always-rule"],
   },
   runsHooksOf: { agents: ["claude", "cursor"], has: ["hookEventName"] },
   advice:

@@ -7,7 +7,9 @@ export const grokProbe: AgentProbe = {
     ["skills", "commands", "agents"].map((folder) => `${root}/${folder}`),
   ),
   home: { ".grok/config.toml": "[cli]\nauto_update = false\n\n[features]\ntelemetry = false\nremote_fetch = false\n" },
-  listings: () => [{ args: ["--trust", "inspect", "--json"], covers: ["skill", "command", "subagent"], read: readInspection }],
+  listings: () => [
+    { args: ["--trust", "inspect", "--json"], covers: ["skill", "command", "subagent"], read: readInspection },
+  ],
 };
 
 function readInspection(output: string): Listed[] | undefined {

@@ -2,8 +2,8 @@ import type { Agent } from "../../model/agent.ts";
 import { opencodeEjection } from "./eject.ts";
 import { mergeWithUsers, OVERLAPPING_ARGUMENT } from "./merge.ts";
 import { CONFIG_VARIABLE, planOpenCode } from "./plan.ts";
-import { opencodeProbe } from "./probe.ts";
 import { toolPrefix } from "./plugin/tools.ts";
+import { opencodeProbe } from "./probe.ts";
 import { type OpenCodeSetup, PROGRAM, surveyOpenCode } from "./survey.ts";
 
 export const opencode: Agent<OpenCodeSetup> = {
