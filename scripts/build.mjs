@@ -40,10 +40,25 @@ const lazyLibraries = {
     ),
 };
 
+/** Ink loads React's developer tools when DEV is set, which a user may have done for their own project. */
+const withoutDevtools = {
+  name: "without-devtools",
+  setup: (bundler) => bundler.onLoad({ filter: /ink[\\/]build[\\/]devtools\.js$/ }, () => ({ contents: "" })),
+};
+/** Ink's layout engine has a top-level `await`, so this is a module. Its CommonJS libraries still call `require`. */
+const editorOptions = {
+  format: "esm",
+  supported: {},
+  define: { "process.env.NODE_ENV": '"production"' },
+  banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
+  plugins: [withoutDevtools],
+};
+
 const results = await Promise.all([
   bundleWithoutLibraries("src/bin/agentpack.ts", "agentpack.cjs", { banner: { js: "#!/usr/bin/env node" } }),
   bundle("src/bin/main.ts", "main.cjs", { plugins: [lazyLibraries] }),
   bundle("src/bin/write-back.ts", "write-back.cjs", { plugins: [lazyLibraries] }),
+  bundle("src/cli/tui/editor.ts", "mode-editor.mjs", editorOptions),
   ...LAZY_LIBRARIES.map((library) => bundle(library, lazyPath(library))),
   ...runtimeEntries().map(({ source, output }) =>
     LONG_RUNNING.includes(output)

@@ -15,6 +15,13 @@ export interface Terminal {
   readLine(): string;
   /** The width of stderr, or `undefined` when it is no terminal. */
   columns(): number | undefined;
+  /** Stdin and stdout for a full-screen program, or `undefined` unless both are a terminal that can show one. */
+  screen(): Screen | undefined;
+}
+
+export interface Screen {
+  input: NodeJS.ReadStream;
+  output: NodeJS.WriteStream;
 }
 
 /** What the entry point knows of the process. */

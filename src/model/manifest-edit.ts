@@ -11,6 +11,8 @@ export interface ManifestEdit {
   table: string[];
   key: string;
   value?: Value;
+  /** Renames `key` instead. */
+  newKey?: string;
 }
 
 /** A table's header, or a key with its value. */
@@ -20,6 +22,8 @@ interface Statement {
   section: string[];
   /** Offsets of its whole lines. */
   lines: Span;
+  /** The end of `path` that it spells out itself, and where. */
+  key: { path: string[]; span: Span };
   value?: Span;
 }
 
@@ -40,7 +44,7 @@ export async function editManifest(text: string, edits: ManifestEdit[]): Promise
 }
 
 /** The document's values with the edit made. Without a key, it only makes sure of the table. */
-function applied(text: string, { table: path, key, value }: Omit<ManifestEdit, "key"> & { key?: string }) {
+function applied(text: string, { table: path, key, value, newKey }: Omit<ManifestEdit, "key"> & { key?: string }) {
   // The clone has ordinary prototypes, as the values of edits do, so the two compare equal.
   const document = structuredClone(parseToml(text, refuseManifest));
   const table = path.reduce((outer, name) => {
@@ -49,6 +53,7 @@ function applied(text: string, { table: path, key, value }: Omit<ManifestEdit, "
     return inner;
   }, document);
   if (key === undefined) return document;
+  if (newKey) Object.defineProperty(table, newKey, { value: table[key], enumerable: true });
   if (value === undefined) delete table[key];
   else Object.defineProperty(table, key, { value, enumerable: true });
   return document;
@@ -64,6 +69,7 @@ function rewrite(library: typeof TomlPatch, text: string, edit: ManifestEdit, wa
   const statements = findStatements(library, text);
   const holder = statements.find((statement) => statement.value && startsWith(target, statement.path));
   if (holder && holder.path.length < target.length) return library.patch(text, wanted, { trailingComma: false });
+  if (edit.newKey) return rename(text, statements, target, edit.newKey);
   if (holder && Array.isArray(value)) return library.patch(text, wanted);
   if (holder?.value && value !== undefined) return splice(text, holder.value, formatValue(value));
 
@@ -73,13 +79,22 @@ function rewrite(library: typeof TomlPatch, text: string, edit: ManifestEdit, wa
   return value === undefined ? rest : insert(rest, findStatements(library, rest), target, value);
 }
 
+function rename(text: string, statements: Statement[], target: string[], name: string): string {
+  return statements.reduceRight((renamed, { path, key }) => {
+    const index = target.length - 1 - (path.length - key.path.length);
+    const spellsIt = index >= 0 && startsWith(path, target);
+    return spellsIt ? splice(renamed, key.span, formatKey(key.path.with(index, name))) : renamed;
+  }, text);
+}
+
 function insert(text: string, statements: Statement[], target: string[], value: Value): string {
   const table = target.slice(0, -1);
   const newline = text.includes("\r\n") ? "\r\n" : "\n";
   const last = statements.findLast(({ path, section }) => startsWith(path, table) && startsWith(table, section));
   const end = last?.lines[1] ?? text.length;
   const head = text.slice(0, end).replace(/[^\n]$/, `$&${newline}`);
-  const line = `${formatKey(target.slice((last?.section ?? table).length))} = ${formatValue(value)}${newline}`;
+  const written = Array.isArray(value) ? formatList(value, newline) : formatValue(value);
+  const line = `${formatKey(target.slice((last?.section ?? table).length))} = ${written}${newline}`;
   if (last) return head + (/^[ \t]*/.exec(text.slice(...last.lines))?.[0] ?? "") + line + text.slice(end);
   const gap = /^$|\n\r?\n$/.test(head) ? "" : newline;
   return `${head}${gap}[${formatKey(table)}]${newline}${line}`;
@@ -90,21 +105,29 @@ function findStatements({ parseDocument }: typeof TomlPatch, text: string): Stat
   const lineStarts = [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)];
   const offset = (line: number, column = 0) => (lineStarts[line - 1] ?? text.length) + column;
   const linesOf = ({ start, end }: Node["loc"]): Span => [offset(start.line), offset(end.line + 1)];
+  const spanOf = ({ start, end }: Node["loc"]): Span => [
+    offset(start.line, start.column),
+    offset(end.line, end.column),
+  ];
 
   function visit(node: Node, section: string[]): Statement[] {
     if ("items" in node) {
       const path = node.key.item.value;
       return [
-        { path, section: path, lines: linesOf(node.key.loc) },
+        { path, section: path, lines: linesOf(node.key.loc), key: { path, span: spanOf(node.key.item.loc) } },
         ...node.items.flatMap((item) => visit(item, path)),
       ];
     }
     if (!("key" in node)) return [];
-    const { start, end } = node.value.loc;
-    const value: Span = [offset(start.line, start.column), offset(end.line, end.column)];
-    return [{ path: [...section, ...node.key.value], section, lines: linesOf(node.loc), value }];
+    const key = { path: node.key.value, span: spanOf(node.key.loc) };
+    return [{ path: [...section, ...key.path], section, lines: linesOf(node.loc), key, value: spanOf(node.value.loc) }];
   }
   return parseDocument(text).cst.flatMap((node) => visit(node, []));
+}
+
+/** One entry a line, so that it stays readable and merges well as it grows. */
+function formatList(values: Value[], newline: string): string {
+  return ["[", ...values.map((value) => `  ${formatValue(value)},`), "]"].join(newline);
 }
 
 function formatValue(value: Value): string {

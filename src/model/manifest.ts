@@ -4,6 +4,7 @@ import type { ServerDefinition } from "./items.ts";
 import { type Dependency, readDependency } from "./manifest-dependency.ts";
 import { type ManifestSchemas, manifestSchemas, type ServerTable } from "./manifest-schema.ts";
 import { MANIFEST_FILE } from "./project.ts";
+import { isModeName, type Mode, SELECTOR_FORMS, selectorProblem } from "./selectors.ts";
 import { basicString, formatKey, parseToml, type Refuse, validate } from "./toml.ts";
 import { type KeyPath, keysInFileOrder, placeOfKey } from "./toml-places.ts";
 
@@ -21,12 +22,6 @@ export interface Manifest {
   worktreeTargets?: string[];
   /** One sentence for each key that was ignored. */
   warnings: string[];
-}
-
-export interface Mode {
-  base: "all" | "none";
-  enable: string[];
-  disable: string[];
 }
 
 export interface ManifestServer {
@@ -126,8 +121,14 @@ function readDependencies(
 
 function readMode(name: string, { base = "all", enable = [], disable = [] }: Partial<Mode>, refuse: Refuse): Mode {
   const at = ["modes", name];
-  if (/^\.{0,2}$|[\s\\/\p{Cc}]/u.test(name)) {
+  if (!isModeName(name)) {
     throw refuse(`\`${formatKey(at)}\` is no mode name`, "Use a name without spaces or slashes", at);
+  }
+  for (const [list, selectors] of Object.entries({ enable, disable })) {
+    for (const selector of selectors) {
+      const problem = selectorProblem(selector);
+      if (problem) throw refuse(`\`${selector}\` ${problem}`, `Write ${SELECTOR_FORMS}`, [...at, list]);
+    }
   }
   return { base, enable, disable };
 }

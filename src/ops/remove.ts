@@ -3,6 +3,7 @@ import type { Context } from "../model/context.ts";
 import type { Manifest } from "../model/manifest.ts";
 import type { ManifestEdit } from "../model/manifest-edit.ts";
 import type { Project } from "../model/project.ts";
+import { moduleOf } from "../model/selectors.ts";
 import { findDependency } from "../resolve/find-dependency.ts";
 import { withProject } from "./project.ts";
 import { stageProject } from "./sync.ts";
@@ -21,8 +22,8 @@ export function removePackages(
 ): Promise<void> {
   function edit(manifest: Manifest): ManifestEdit[] {
     const doomed = unique(typed.map((text) => findDependency(context, project, manifest, text)));
-    const isDoomed = (selector: string) =>
-      doomed.some(({ module }) => selector === `package:${module}` || selector.startsWith(`package-path:${module}:`));
+    const modules = manifest.dependencies.map(({ module }) => module);
+    const isDoomed = (selector: string) => doomed.some(({ module }) => module === moduleOf(selector, modules));
     return [...doomed.map(({ key }) => ({ table: ["dependencies"], key })), ...dropSelectors(manifest.modes, isDoomed)];
   }
 

@@ -8,7 +8,7 @@ import { DEFAULT_MODE } from "../model/selectors.ts";
 import { type Applied, applyGeneration, applyTrees } from "../stage/apply.ts";
 import { collectStaging } from "../stage/collect.ts";
 import { generationsFor, type Stage, surveyFor } from "../stage/generation.ts";
-import { type Sources, takeInventory } from "../stage/inventory.ts";
+import { type Sources, strayWarnings, takeInventory } from "../stage/inventory.ts";
 import { layoutOf } from "../stage/layout.ts";
 import { openLook } from "../stage/look.ts";
 import { scanOverlay } from "../stage/overlay.ts";
@@ -31,9 +31,19 @@ export interface SyncOptions {
 const DRIFT_SHOWN = 40;
 
 export function sync(context: Context, project: Project, options: SyncOptions): Promise<Staged> {
-  return withProject(context, project, changeOf(options), (state) =>
-    stageProject(context, state, { ...options, isStrict: true }),
-  );
+  return withProject(context, project, changeOf(options), (state) => {
+    const inUse = [...state.manifest.modes].filter(([, { enable, disable }]) => enable.length + disable.length > 0);
+    const warnings =
+      inUse.length > 0
+        ? strayWarnings(
+            context,
+            sourcesOf(context, state),
+            inUse.map(([name]) => name),
+          )
+        : [];
+    for (const warning of warnings) context.reporter.warn(warning);
+    return stageProject(context, state, { ...options, isStrict: true });
+  });
 }
 
 /** What `sync` would change in the lock and in staging. */

@@ -1,6 +1,7 @@
 // Reads a project's packages and applies a mode: everything about a plan that does not depend on an agent's ways.
 import { readFileSync } from "node:fs";
 import { join, posix } from "node:path";
+import { isSwitchedOff } from "../base/env.ts";
 import { sha256 } from "../base/hash.ts";
 import { unique } from "../base/values.ts";
 import type { Context } from "../model/context.ts";
@@ -12,12 +13,15 @@ import type { Inventory, Placed, PlannedFile, ServerPin, StagedPackage } from ".
 import { MANIFEST_FILE, type Project } from "../model/project.ts";
 import { findMode, OVERLAY, type Selection, selectionOf } from "../model/selectors.ts";
 import { findRecord } from "../model/server-record.ts";
-import type { VerifiedTree } from "../model/tree.ts";
+import { explainMiss, findTarget, type Targets } from "../model/targets.ts";
+import type { Tree, TreeEntry, VerifiedTree } from "../model/tree.ts";
+import { find, indexTree } from "../packages/files.ts";
 import { readOverlay, readPackage } from "../packages/read.ts";
 import { type Offer, settleClashes } from "../plan/clashes.ts";
 import { entriesAt } from "../plan/copies.ts";
 import type { Layout } from "./layout.ts";
-import type { Overlay } from "./overlay.ts";
+import { OVERLAY_SWITCH, type Overlay } from "./overlay.ts";
+import { decidingPath, listTargets, selectablePath } from "./targets.ts";
 
 export interface Sources {
   project: Project;
@@ -56,11 +60,12 @@ const contents = new WeakMap<VerifiedTree, Map<string, PackageContent>>();
 
 export function takeInventory(context: Context, sources: Sources, layout: Layout, mode: string): ModeInventory {
   const selection = selectionOf(findMode(sources.manifest.modes, mode));
-  const all = readPackages(context, sources).map((read) => select(read, selection, layout));
+  const all = readPackages(context, sources).map((read) => select(read, selection, sources.overlay, layout));
   const packages = all.filter(({ items, extensions }) => items.length + extensions.length > 0);
   const servers = manifestServers(sources, layout).filter(({ item }) => selection.server(item.name));
   const warnings = [
     ...sources.overlay.warnings,
+    ...strayWarnings(context, sources, [mode]),
     ...all.flatMap(({ module, content }) => content.warnings.map((warning) => `${module}: ${warning}`)),
     ...packages.flatMap(({ module, extensions }) =>
       extensions.map(({ agent }) => `${module}: its extensions are code for ${agent}, and reach no other agent`),
@@ -101,6 +106,25 @@ export function takeInventory(context: Context, sources: Sources, layout: Layout
   };
 }
 
+export function targetsOf(context: Context, sources: Sources): Targets {
+  return listTargets(readPackages(context, sources), sources.manifest, sources.overlay);
+}
+
+/** One for each selector of those modes that matches nothing. */
+export function strayWarnings(context: Context, sources: Sources, modes: string[]): string[] {
+  const isOverlayOff = isSwitchedOff(context.env[OVERLAY_SWITCH]);
+  let targets: Targets | undefined;
+  return modes.flatMap((name) => {
+    const { enable, disable } = findMode(sources.manifest.modes, name);
+    return [...enable, ...disable].flatMap((selector) => {
+      targets ??= targetsOf(context, sources);
+      if (findTarget(targets, selector) || (isOverlayOff && selector.startsWith(OVERLAY))) return [];
+      const { problem, hint } = explainMiss(targets, selector);
+      return `mode \`${name}\`: ${problem}. ${hint}`;
+    });
+  });
+}
+
 /** The packages in manifest order, then the overlay. */
 export function readPackages(
   { env }: Context,
@@ -132,10 +156,13 @@ export function filesOfPackage({ tree, source }: SelectedPackage): PlannedFile[]
   );
 }
 
-function select(read: ReadPackage, selection: Selection, layout: Layout): SelectedPackage {
+function select(read: ReadPackage, selection: Selection, overlay: Overlay, layout: Layout): SelectedPackage {
   const { module, agent, source, content } = read;
-  const isOn = (path: string) => selection.file(module, agent ? `${agent}/${path}` : path);
-  const entries = source.entries.filter(({ path }) => isOn(path));
+  const isOn = (path: string) => selection.file(module, selectablePath(read, overlay, path));
+  const entries = withoutCutLinks(
+    source,
+    source.entries.filter(({ path }) => isOn(path)),
+  );
   const listing = entries.map((entry) => `${entry.path}\0${entry.type === "file" && entry.executable}\0`).join("");
   const identity = `${module}\0${agent}`;
   const name = layout.namesTreesByPackage
@@ -145,13 +172,18 @@ function select(read: ReadPackage, selection: Selection, layout: Layout): Select
         .slice(0, 30)}-${sha256(identity).slice(0, 6)}`
     : sha256(`${identity}\0${source.contentHash}\0${listing}`).slice(0, 12);
   const dir = join(layout.trees, name);
-  const items = content.items.filter((item) => {
-    // Servers can be defined in several files, so one path stands for them all.
-    if (item.kind === "mcp") return selection.server(item.name) && isOn("mcp.json");
-    return isOn(item.kind === "lsp" ? ".lsp.json" : item.path);
-  });
+  const items = content.items.filter(
+    (item) => isOn(decidingPath(item)) && (item.kind !== "mcp" || selection.server(item.name)),
+  );
   const extensions = content.extensions?.filter(({ path }) => isOn(path)) ?? [];
   return { ...read, name: content.name, tree: { dir, entries }, dataDir: dataDirOf(module, layout), items, extensions };
+}
+
+/** A link to what the mode leaves out goes with it. */
+function withoutCutLinks(source: Tree, entries: TreeEntry[]): TreeEntry[] {
+  if (entries.length === source.entries.length || entries.every(({ type }) => type === "file")) return entries;
+  const root = indexTree({ dir: source.dir, entries });
+  return entries.filter(({ type, path }) => type === "file" || find(root, path));
 }
 
 function manifestServers({ project, manifest }: Sources, layout: Layout): Offer[] {

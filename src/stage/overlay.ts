@@ -1,6 +1,6 @@
 // The project's own `.agents/` folder: never locked, but read and staged like a package.
 import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { join, sep } from "node:path";
+import { join, relative, sep } from "node:path";
 import { isSwitchedOff } from "../base/env.ts";
 import { hasCode } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
@@ -18,6 +18,8 @@ export interface Overlay {
   parts: OverlayPart[];
   stamps: Stamp[];
   warnings: string[];
+  /** For each path that reaches another of the overlay through a link, that other one. */
+  realPaths: Map<string, string>;
   /** What `eject` wrote, which is no part of the overlay. */
   ejected?: EjectRecord;
 }
@@ -37,7 +39,13 @@ const NEVER = [".git", "node_modules", "__pycache__", ".DS_Store"];
 export function scanOverlay({ env }: Context, workspace: string, agents: string[]): Overlay {
   const root = join(workspace, OVERLAY);
   const stamps = [stampOf(join(workspace, EJECT_RECORD))];
-  const overlay: Overlay = { parts: [], stamps, warnings: [], ejected: readEjectRecord(workspace) };
+  const overlay: Overlay = {
+    parts: [],
+    stamps,
+    warnings: [],
+    realPaths: new Map(),
+    ejected: readEjectRecord(workspace),
+  };
   const ejected = new Set(overlay.ejected?.files.map(({ path }) => path));
   if (isSwitchedOff(env[OVERLAY_SWITCH])) return overlay;
   const limits = limitsFrom(env);
@@ -53,6 +61,9 @@ export function scanOverlay({ env }: Context, workspace: string, agents: string[
       overlay.warnings.push(`${OVERLAY}/${path} is left out: it is a link that leads nowhere or out of the project`);
       return;
     }
+    const realRoot = ancestors[0] ?? real;
+    const realPath = relative(realRoot, real).replaceAll(sep, "/");
+    if (real.startsWith(join(realRoot, sep)) && realPath !== path) overlay.realPaths.set(path, realPath);
     const stats = statSync(real);
     if (stats.isFile()) {
       files.push({ type: "file", path, size: stats.size, executable: (stats.mode & 0o100) !== 0 });

@@ -13,6 +13,7 @@ import { registerLaunchers } from "./launchers.ts";
 import { registerList } from "./list.ts";
 import { registerLock } from "./lock.ts";
 import { registerMcp } from "./mcp.ts";
+import { registerMode } from "./mode.ts";
 import { registerOutdated } from "./outdated.ts";
 import { registerProbe } from "./probe.ts";
 import { registerReceipts } from "./receipts.ts";
@@ -33,6 +34,7 @@ export const COMMANDS: ((program: Command, action: Action) => void)[] = [
   registerSync,
   registerList,
   registerMcp,
+  registerMode,
   registerStatus,
   registerTrust,
   registerAudit,

@@ -1,0 +1,39 @@
+// The main program's side of `mode tui`: it reads and saves, and the editor's bundle does the rest.
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { AgentpackError, hasCode, messageOf } from "../base/errors.ts";
+import { DEFAULT_MODE, findMode } from "../model/selectors.ts";
+import { readModes, readTargets, saveModes } from "../ops/modes.ts";
+import { findProject } from "../ops/project.ts";
+import type { Session } from "./session.ts";
+import type { Save } from "./tui/editor.ts";
+
+export async function editModesOnScreen({ context, options, terminal }: Session, typed?: string): Promise<number> {
+  const screen = terminal.screen();
+  if (!screen) {
+    throw new AgentpackError("NO_TERMINAL", "`mode tui` needs a terminal", {
+      hint: "In a script, use `agentpack mode enable` and `agentpack mode disable`",
+    });
+  }
+  const project = findProject(context, options);
+  const modes = readModes(context, project);
+  const name = typed ?? options.mode ?? DEFAULT_MODE;
+  findMode(modes, name);
+  const [targets, { runEditor }] = await Promise.all([readTargets(context, project), loadEditor(context.program.dir)]);
+
+  // A line about waiting for the lock would land in the middle of the screen.
+  const silent = { ...context, reporter: { ...context.reporter, info() {} } };
+  const save: Save = (drafts, expected) =>
+    saveModes(silent, project, drafts, expected).then(
+      () => ({ type: "saved" }),
+      // Whatever went wrong, the editor stays open: it holds the only copy of the changes.
+      (error) =>
+        hasCode(error, "MODES_CHANGED") ? { type: "conflict" } : { type: "failed", reason: messageOf(error) },
+    );
+  return runEditor(screen, { modes, targets, name }, save);
+}
+
+/** The build turns every `import()` that it sees into `require`, which cannot load ink's top-level `await`. */
+function loadEditor(dir: string): Promise<typeof import("./tui/editor.ts")> {
+  return new Function("url", "return import(url)")(pathToFileURL(join(dir, "mode-editor.mjs")).href);
+}

@@ -1,0 +1,116 @@
+// The words on the screen that are not rows: details, help and the foot.
+import { plural } from "../../base/text.ts";
+import { groupBy } from "../../base/values.ts";
+import { MANIFEST_FILE } from "../../model/project.ts";
+import { verdictsOf } from "../../model/selectors.ts";
+import { explainMiss, type Target } from "../../model/targets.ts";
+import { descendantsOf, type Row, standingOf } from "./rows.ts";
+import { currentDraft, type Input, SERVERS_GROUP, type State } from "./state.ts";
+
+export const HELP = [
+  "Anywhere  ↑↓ j k       move; also PgUp, PgDn, Home, End",
+  "          Tab          switch pane",
+  "          s Ctrl+S     save",
+  "          ? F1         this help",
+  "          q Ctrl+C     quit",
+  "Modes     n r d        new, rename, delete",
+  "          b            flip the base between all and none",
+  "          Enter        to the tree",
+  "Tree      ←→ h l       fold, unfold",
+  "          Space Enter  cycle: inherit, enable, disable",
+  "          e x c        enable, disable, clear",
+  "          E X          enable or disable, and clear everything below",
+  "          a A          type a selector to enable or disable",
+  "",
+  "Marks     [+] [-]      enabled or disabled here",
+  "          [✓] [✗]      on or off, inherited",
+  "          *            has selectors below; on a mode, unsaved",
+];
+
+const PROMPTS: Record<Input["purpose"], string> = {
+  new: "New mode: ",
+  rename: "Rename to: ",
+  enable: "Enable: ",
+  disable: "Disable: ",
+};
+const NOUNS = {
+  skill: "skill",
+  command: "command",
+  subagent: "subagent",
+  rule: "rule",
+  hook: "hook",
+  mcp: "MCP server",
+  lsp: "language server",
+};
+
+/** The two lines at the foot: a question or notice, and the keys that work now. */
+export function footOf(state: State, row: Row | undefined): { message: string; keys: string } {
+  const { dialog, notice } = state;
+  switch (dialog?.type) {
+    case "input":
+      return { message: `${PROMPTS[dialog.purpose]}${dialog.text}█`, keys: notice ?? "Enter accept  Esc cancel" };
+    case "help":
+      return { message: "", keys: "Any key closes the help" };
+    case "delete":
+      return { message: `Delete the mode ${currentDraft(state).name}?`, keys: "y delete  n keep" };
+    case "quit":
+      return { message: "Save your changes before quitting?", keys: "y save  d discard  n stay" };
+    case "overwrite":
+      return {
+        message: `The modes in ${MANIFEST_FILE} were changed meanwhile. Replace them with yours?`,
+        keys: "y replace  n do not save",
+      };
+  }
+  const [about, keys] =
+    state.pane === "modes"
+      ? ["", "n new  r rename  d delete  b base  Tab tree"]
+      : [row?.target?.selector ?? "", "Space cycle  E/X subtree  ←→ fold  Tab modes"];
+  return { message: notice ?? about, keys: `${keys}  s save  ? help  q quit` };
+}
+
+/** Paragraphs about whatever the cursor is on. */
+export function detailsOf(state: State, row: Row | undefined): string[] {
+  if (state.pane === "modes" || !row) return describeMode(state);
+  if (row.target) return describeTarget(state, row.target);
+  if (row.type === "stray") return [row.label, "", "It matches nothing.", explainMiss(state.targets, row.id).hint];
+  if (row.id !== SERVERS_GROUP) return ["These have no effect. c removes them."];
+  return ["A key here sets every server.", "", "A package's server also needs that package's mcp.json to be on."];
+}
+
+function describeMode(state: State): string[] {
+  const { name, mode } = currentDraft(state);
+  return [
+    name,
+    `Base ${mode.base}: ${mode.base === "all" ? "on unless disabled" : "off unless enabled"}`,
+    "",
+    ...mode.enable.map((selector) => `[+] ${selector}`),
+    ...mode.disable.map((selector) => `[-] ${selector}`),
+    ...(mode.enable.length + mode.disable.length === 0 ? ["No selectors yet"] : []),
+  ];
+}
+
+function describeTarget(state: State, target: Target): string[] {
+  const { mode } = currentDraft(state);
+  const verdicts = verdictsOf(mode);
+  const { isOn, by } = standingOf(mode, verdicts, target);
+  const reason = by === target.selector ? "set here" : `from ${by ?? `base ${mode.base}`}`;
+  const below = descendantsOf(target);
+  const files = below.filter(({ type }) => type === "file");
+  const filesOn = files.filter((file) => standingOf(mode, verdicts, file).isOn);
+  const kinds = groupBy(
+    below.flatMap(({ items }) => items),
+    ({ kind }) => kind,
+  );
+  const sections = [
+    [target.name, `${isOn ? "On" : "Off"}, ${reason}`],
+    [target.description],
+    target.items.flatMap(({ kind, name, description }) => [`${NOUNS[kind]} ${name}`, description]),
+    [
+      files.length > 0 && `${filesOn.length} of ${plural(files.length, "file")} on`,
+      [...kinds].map(([kind, items]) => plural(items.length, NOUNS[kind])).join(", "),
+    ],
+  ];
+  return sections
+    .map((section) => section.flatMap((line) => line || []))
+    .flatMap((lines, index) => (index > 0 && lines.length > 0 ? ["", ...lines] : lines));
+}

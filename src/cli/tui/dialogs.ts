@@ -1,0 +1,57 @@
+import { isModeName, type Verdict, withVerdict } from "../../model/selectors.ts";
+import { explainMiss, findTarget } from "../../model/targets.ts";
+import { rowsOf } from "./rows.ts";
+import { currentDraft, type Dialog, type Input, SERVERS_GROUP, type State, withDraft } from "./state.ts";
+
+/** `closed` is the state without the dialog. */
+export function pressInDialog(closed: State, dialog: Dialog, key: string): State {
+  if (dialog.type === "help" || key === "escape" || key === "ctrl+c") return closed;
+  if (dialog.type === "input") return pressInInput(closed, dialog, key);
+  if (key === "n") return closed;
+  if (key === "d" && dialog.type === "quit") return { ...closed, request: { type: "quit" } };
+  if (key !== "y") return { ...closed, dialog };
+  if (dialog.type === "overwrite") {
+    return { ...closed, request: { type: "save", overwrites: true, thenQuits: dialog.thenQuits } };
+  }
+  if (dialog.type === "quit") return { ...closed, request: { type: "save", thenQuits: true } };
+  const drafts = closed.drafts.toSpliced(closed.modeIndex, 1);
+  return { ...closed, drafts, modeIndex: Math.min(closed.modeIndex, drafts.length - 1) };
+}
+
+function pressInInput(closed: State, input: Input, key: string): State {
+  const { purpose, text } = input;
+  const typing = (text: string): State => ({ ...closed, dialog: { ...input, text } });
+  if (key === "backspace") return typing(text.replace(/.$/su, ""));
+  if (key === "ctrl+u") return typing("");
+  if (key !== "enter") return typing(/^\P{Cc}$/u.test(key) ? text + key : text);
+  if (text === "") return closed;
+  const result = purpose === "new" || purpose === "rename" ? nameMode(closed, input) : setTyped(closed, text, purpose);
+  return typeof result === "string" ? { ...typing(text), notice: result } : result;
+}
+
+/** A string says why not. */
+function nameMode(state: State, { purpose, text: name }: Input): State | string {
+  if (purpose === "rename" && name === currentDraft(state).name) return state;
+  if (!isModeName(name)) return "Use a name without spaces or slashes";
+  if (state.drafts.some((draft) => draft.name === name)) return `There is already a mode ${name}`;
+  if (purpose === "rename") return withDraft(state, { name });
+  const drafts = state.drafts.concat({ name, mode: { base: "all", enable: [], disable: [] } });
+  return { ...state, drafts, modeIndex: drafts.length - 1 };
+}
+
+/** Sets the selector and unfolds the tree down to it. A string says why not. */
+function setTyped(state: State, text: string, verdict: Verdict): State | string {
+  const target = findTarget(state.targets, text);
+  if (!target) {
+    const { problem, hint } = explainMiss(state.targets, text);
+    return `${problem.replace(`\`${text}\``, "That")}. ${hint}`;
+  }
+  const open = new Set(state.open);
+  if (target.type === "server") open.add(SERVERS_GROUP);
+  for (let above = target.parent; above; above = above.parent) open.add(above.selector);
+  const next = withDraft(
+    { ...state, open },
+    { mode: withVerdict(currentDraft(state).mode, [target.selector], verdict) },
+  );
+  return { ...next, rowIndex: rowsOf(next).findIndex((row) => row.target === target) };
+}

@@ -1,0 +1,94 @@
+// The entry of the editor's bundle: it connects the reducer and the view to a terminal.
+import { EventEmitter, on } from "node:events";
+import { constants } from "node:os";
+import { emitKeypressEvents, type Interface, type Key } from "node:readline";
+import type { ModeDraft, Modes } from "../../ops/modes.ts";
+import type { Screen } from "../session.ts";
+import { reduce } from "./reducer.ts";
+import { type Event, initialState, type Opening, type SaveResult } from "./state.ts";
+import { drawScreen } from "./view.tsx";
+
+/** With `expected`, it reports a conflict unless the file still has those modes. */
+export type Save = (drafts: ModeDraft[], expected?: Modes) => Promise<SaveResult>;
+
+/** The alternate screen, no cursor, no line wrapping, and pasted text in brackets. */
+const ENTER = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h";
+const LEAVE = "\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l";
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
+const ESCAPE_TIMEOUT_MS = 50;
+
+/** Gives the exit code. However it ends, the terminal is left as it was found. */
+export async function runEditor(screen: Screen, opening: Opening, save: Save): Promise<number> {
+  const { input, output } = screen;
+  const size = () => ({ columns: output.columns || 80, rows: output.rows || 24 });
+  let state = initialState(opening, size());
+  let drawing: NodeJS.Immediate | undefined;
+
+  const queue = new EventEmitter();
+  const events = on(queue, "event") as AsyncIterable<[Event | { type: "end"; exitCode: number }]>;
+  const end = (exitCode: number) => () => queue.emit("event", { type: "end", exitCode });
+  const stopListening = listen([
+    [input, "keypress", keyReader((event) => queue.emit("event", event))],
+    [input, "end", end(1)],
+    [output, "resize", () => queue.emit("event", { type: "resize", size: size() })],
+    ...SIGNALS.map((signal): Listener => [process, signal, end(128 + constants.signals[signal])]),
+  ]);
+  // These outlive the editor: restoring a terminal that has been closed fails, and nobody is left to tell.
+  for (const stream of [input, output]) stream.on("error", end(1));
+
+  function draw(): void {
+    try {
+      const lines = drawScreen(state).map((line, index) => `\x1b[${index + 1};1H\x1b[2K${line}`);
+      const rest = lines.length < state.size.rows ? "\x1b[J" : "";
+      output.write(`\x1b[?2026h${lines.join("")}${rest}\x1b[?2026l`);
+    } catch (error) {
+      queue.emit("error", error);
+    }
+  }
+
+  try {
+    emitKeypressEvents(input, { escapeCodeTimeout: ESCAPE_TIMEOUT_MS } as unknown as Interface);
+    input.setRawMode(true);
+    output.write(ENTER);
+    draw();
+    for await (const [event] of events) {
+      if (event.type === "end") return event.exitCode;
+      state = reduce(state, event);
+      if (state.request?.type === "save") {
+        state = reduce(state, await save(state.drafts, state.request.overwrites ? undefined : state.saved));
+      }
+      if (state.request?.type === "quit") break;
+      // Keys that arrive together are drawn once.
+      clearImmediate(drawing);
+      drawing = setImmediate(draw);
+    }
+    return 0;
+  } finally {
+    clearImmediate(drawing);
+    output.write(LEAVE);
+    input.setRawMode(false).pause();
+    stopListening();
+  }
+}
+
+type Listener = [source: NodeJS.EventEmitter, name: string, listener: Parameters<NodeJS.EventEmitter["on"]>[1]];
+
+function listen(listeners: Listener[]): () => void {
+  for (const [source, name, listener] of listeners) source.on(name, listener);
+  return () => {
+    for (const [source, name, listener] of listeners) source.off(name, listener);
+  };
+}
+
+/** Node's decoder, because ink's drops F1 and takes keys that arrive together for one. */
+function keyReader(emit: (event: Event) => void) {
+  let isPasting = false;
+  return (text: string | undefined, { name = "", ctrl }: Key) => {
+    if (name === "paste-start" || name === "paste-end") isPasting = name === "paste-start";
+    else if (isPasting) emit({ type: "paste", text: text ?? "" });
+    else if (text && !/\p{Cc}/u.test(text)) emit({ type: "key", key: text });
+    else if (ctrl) emit({ type: "key", key: `ctrl+${name}` });
+    // A letter that gets here was pressed with Alt.
+    else if (name.length > 1) emit({ type: "key", key: name === "return" ? "enter" : name });
+  };
+}

@@ -1,0 +1,94 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Mode, Verdict } from "../../model/selectors.ts";
+import type { Targets } from "../../model/targets.ts";
+import type { ModeDraft, Modes } from "../../ops/modes.ts";
+
+export interface State {
+  targets: Targets;
+  /** What the file had at the start or the last save. */
+  saved: Modes;
+  drafts: ModeDraft[];
+  pane: "modes" | "tree";
+  modeIndex: number;
+  rowIndex: number;
+  /** The first row on the screen. */
+  scroll: number;
+  /** The ids of the unfolded rows. */
+  open: ReadonlySet<string>;
+  size: Size;
+  dialog?: Dialog;
+  /** Shown until the next key. */
+  notice?: string;
+  /** What the program around the reducer has to do next. */
+  request?: { type: "save"; overwrites?: boolean; thenQuits?: boolean } | { type: "quit" };
+}
+
+export interface Size {
+  columns: number;
+  rows: number;
+}
+
+export type Dialog = Input | { type: "help" | "delete" | "quit" } | { type: "overwrite"; thenQuits?: boolean };
+
+export interface Input {
+  type: "input";
+  purpose: "new" | "rename" | Verdict;
+  text: string;
+}
+
+export type SaveResult = { type: "saved" } | { type: "conflict" } | { type: "failed"; reason: string };
+
+/** A `key` is one character, or a name such as `up` or `ctrl+s`. */
+export type Event =
+  { type: "key"; key: string } | { type: "paste"; text: string } | { type: "resize"; size: Size } | SaveResult;
+
+export interface Opening {
+  modes: Modes;
+  targets: Targets;
+  /** The mode to start on. */
+  name: string;
+}
+
+export const SERVERS_GROUP = "servers";
+export const STRAYS_GROUP = "strays";
+/** The header, a pane's borders and title, and the two lines at the foot. */
+const FRAME_ROWS = 6;
+
+export function initialState({ modes, targets, name }: Opening, size: Size): State {
+  return {
+    targets,
+    saved: modes,
+    drafts: [...modes].map(([name, mode]) => ({ name, savedAs: name, mode })),
+    pane: "modes",
+    modeIndex: [...modes.keys()].indexOf(name),
+    rowIndex: 0,
+    scroll: 0,
+    open: new Set([SERVERS_GROUP, STRAYS_GROUP]),
+    size,
+  };
+}
+
+export function currentDraft({ drafts, modeIndex }: State): ModeDraft {
+  const draft = drafts[modeIndex];
+  if (!draft) throw new Error(`There is no mode at ${modeIndex}`);
+  return draft;
+}
+
+export function withDraft(state: State, change: Partial<ModeDraft>): State {
+  return { ...state, drafts: state.drafts.with(state.modeIndex, { ...currentDraft(state), ...change }) };
+}
+
+export function hasChanges(state: State): boolean {
+  return state.drafts.length !== state.saved.size || state.drafts.some((draft) => isChanged(state, draft));
+}
+
+export function isChanged({ saved }: State, { name, savedAs, mode }: ModeDraft): boolean {
+  const meaning = ({ base, enable, disable }: Mode) => [base, new Set(enable), new Set(disable)];
+  const before = saved.get(name);
+  return savedAs !== name || !before || !isDeepStrictEqual(meaning(before), meaning(mode));
+}
+
+/** How many lines of a list fit into a pane. */
+export function listHeight({ size }: State): number {
+  return Math.max(1, size.rows - FRAME_ROWS);
+}

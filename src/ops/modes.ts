@@ -1,0 +1,129 @@
+// Reading and editing `[modes]`. The lock covers every mode, so nothing here changes it or stages anything.
+import { isDeepStrictEqual } from "node:util";
+import { AgentpackError, usageError } from "../base/errors.ts";
+import type { Context } from "../model/context.ts";
+import { parseManifest, refuseManifest } from "../model/manifest.ts";
+import { editManifest, type ManifestEdit } from "../model/manifest-edit.ts";
+import { MANIFEST_FILE, type Project } from "../model/project.ts";
+import { DEFAULT_MODE, findMode, isModeName, type Mode, type Verdict, withVerdict } from "../model/selectors.ts";
+import { explainMiss, findTarget, type Targets } from "../model/targets.ts";
+import { decodeToml } from "../model/toml.ts";
+import { targetsOf } from "../stage/inventory.ts";
+import { noManifest } from "./find-project.ts";
+import { lockProject, withProject } from "./project.ts";
+import { readProjectFiles, replaceFiles } from "./project-files.ts";
+import { sourcesOf } from "./sync.ts";
+
+export type Modes = ReadonlyMap<string, Mode>;
+
+/** A mode in the editor. */
+export interface ModeDraft {
+  name: string;
+  /** Its name in the file; a new mode has none. */
+  savedAs?: string;
+  mode: Mode;
+}
+
+export function readModes({ reporter }: Context, project: Project): Modes {
+  const { modes, warnings } = openManifest(project).manifest;
+  for (const warning of warnings) reporter.warn(warning);
+  return modes;
+}
+
+export function readTargets(context: Context, project: Project): Promise<Targets> {
+  return withProject(context, project, { write: false }, (state) => targetsOf(context, sourcesOf(context, state)));
+}
+
+export function createMode(context: Context, project: Project, name: string, base: Mode["base"]): Promise<void> {
+  if (!isModeName(name)) throw usageError(`\`${name}\` is no mode name`, "Use a name without spaces or slashes");
+  return editModes(context, project, (modes) => {
+    if (!modes.has(name)) return editsOfMode(name, undefined, { base, enable: [], disable: [] });
+    throw new AgentpackError("MODE_EXISTS", `${MANIFEST_FILE} already has a mode \`${name}\``, {
+      hint: "Choose another name",
+    });
+  });
+}
+
+export function deleteMode(context: Context, project: Project, name: string): Promise<void> {
+  if (name === DEFAULT_MODE) throw usageError(`the mode \`${name}\` cannot be deleted`, "Change its selectors instead");
+  return editModes(context, project, (modes) => {
+    findMode(modes, name);
+    return [{ table: ["modes"], key: name }];
+  });
+}
+
+export function setBase(context: Context, project: Project, name: string, base: Mode["base"]): Promise<void> {
+  return changeMode(context, project, name, (mode) => ({ ...mode, base }));
+}
+
+/** Sets all of the selectors or none, and gives them as they were written to the file. */
+export async function setSelectors(
+  context: Context,
+  project: Project,
+  name: string,
+  verdict: Verdict,
+  typed: string[],
+): Promise<string[]> {
+  findMode(readModes(context, project), name);
+  const targets = await readTargets(context, project);
+  const selectors = typed.map((text) => {
+    const target = findTarget(targets, text);
+    if (target) return target.selector;
+    const { problem, hint } = explainMiss(targets, text);
+    throw new AgentpackError("SELECTOR_INVALID", problem, { hint });
+  });
+  await changeMode(context, project, name, (mode) => withVerdict(mode, selectors, verdict));
+  return selectors;
+}
+
+/** Makes `[modes]` equal to `drafts`. With `expected`, only if the file still has those. */
+export function saveModes(context: Context, project: Project, drafts: ModeDraft[], expected?: Modes): Promise<void> {
+  return editModes(context, project, (modes) => {
+    if (expected && !isDeepStrictEqual(modes, expected)) {
+      throw new AgentpackError("MODES_CHANGED", `the modes in ${MANIFEST_FILE} were changed meanwhile`);
+    }
+    const table = ["modes"];
+    const deleted = [...modes.keys()].filter((key) => !drafts.some(({ savedAs }) => savedAs === key));
+    const renamed = drafts.flatMap(({ name, savedAs = name }) =>
+      savedAs !== name && modes.has(savedAs) ? [{ from: savedAs, to: name }] : [],
+    );
+    return [
+      ...deleted.map((key) => ({ table, key })),
+      // By way of a name that no mode can have, since two may swap theirs.
+      ...renamed.map(({ from, to }) => ({ table, key: from, newKey: `/${to}` })),
+      ...renamed.map(({ to }) => ({ table, key: `/${to}`, newKey: to })),
+      ...drafts.flatMap(({ name, savedAs = "", mode }) => editsOfMode(name, modes.get(savedAs), mode)),
+    ];
+  });
+}
+
+function changeMode(context: Context, project: Project, name: string, change: (mode: Mode) => Mode): Promise<void> {
+  return editModes(context, project, (modes) => {
+    const mode = findMode(modes, name);
+    return editsOfMode(name, mode, change(mode));
+  });
+}
+
+function editsOfMode(name: string, before: Mode | undefined, after: Mode): ManifestEdit[] {
+  const written: Partial<Mode> = before ?? { enable: [], disable: [] };
+  return (["base", "enable", "disable"] as const)
+    .filter((key) => !isDeepStrictEqual(written[key], after[key]))
+    .map((key) => ({ table: ["modes", name], key, value: after[key] }));
+}
+
+function editModes(context: Context, project: Project, edit: (modes: Modes) => ManifestEdit[]): Promise<void> {
+  return lockProject(context, project, async () => {
+    const { file, text, encode, manifest } = openManifest(project);
+    const edited = await editManifest(text, edit(manifest.modes));
+    if (edited === text) return;
+    parseManifest(edited);
+    replaceFiles([[file, encode(edited)]]);
+  });
+}
+
+function openManifest(project: Project) {
+  const file = readProjectFiles(project).manifest;
+  if (!file.bytes) throw noManifest(project.root);
+  const { text, encode } = decodeToml(file.bytes, refuseManifest);
+  return { file, text, encode, manifest: parseManifest(text) };
+}
