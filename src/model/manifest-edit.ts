@@ -3,6 +3,7 @@ import type * as TomlPatch from "@decimalturn/toml-patch";
 import { isRecord } from "../base/values.ts";
 import { refuseManifest } from "./manifest.ts";
 import { basicString, formatKey, parseToml } from "./toml.ts";
+import { relist } from "./toml-list.ts";
 
 type Value = string | boolean | number | Value[] | { [key: string]: Value };
 
@@ -70,7 +71,10 @@ function rewrite(library: typeof TomlPatch, text: string, edit: ManifestEdit, wa
   const holder = statements.find((statement) => statement.value && startsWith(target, statement.path));
   if (holder && holder.path.length < target.length) return library.patch(text, wanted, { trailingComma: false });
   if (edit.newKey) return rename(text, statements, target, edit.newKey);
-  if (holder && Array.isArray(value)) return library.patch(text, wanted);
+  if (holder?.value && Array.isArray(value)) {
+    const list = relist(text.slice(...holder.value), value);
+    return list ? splice(text, holder.value, list) : library.patch(text, wanted);
+  }
   if (holder?.value && value !== undefined) return splice(text, holder.value, formatValue(value));
 
   const rest = statements

@@ -62,6 +62,13 @@ test.for([
   expect(await editManifest(before, [{ table: ["modes"], key: "a", newKey: "b" }])).toBe(after);
 });
 
+test("comments move with their selectors when a list is sorted", async () => {
+  const list = (...lines) => ["[modes.a]", "enable = [ # on", ...lines, "]", ""].join("\r\n");
+  const before = list("\t'z', # last", "\t'gone', # goes", "\t# first", "\t'a'");
+  const after = await editManifest(before, [{ table: ["modes", "a"], key: "enable", value: ["a", "new", "z"] }]);
+  expect(after).toBe(list("\t# first", "\t'a',", '\t"new",', "\t'z', # last"));
+});
+
 const LINKED = plugin("kit", {
   "shared/secret.md": "Secret.",
   "shared/ship/SKILL.md": skill("ship"),
