@@ -25,6 +25,10 @@ export interface Agent<S extends Setup = Setup> {
   naming: Naming;
   /** Finds what the user already has, as far as it matters to these kinds. The result is JSON, and holds no secret unless the plan needs it. */
   survey(look: Look, kinds: ReadonlySet<Kind>): S;
+  /** Files of settings or hooks that it reads and that no plan depends on, so that `survey` passes them over. */
+  inherits?(look: Look): string[];
+  /** For an agent whose plugins can require others: those that the user has installed. */
+  installedPlugins?(look: Look): { name: string; version?: string }[];
   /** Fills the draft and accounts for each of its items. Pure: it may read nothing but its arguments. */
   plan(draft: Draft, setup: S): Launch;
   ejection: Ejection;

@@ -8,6 +8,8 @@ export interface Context {
   home: Home;
   program: Program;
   reporter: Reporter;
+  /** Reading leaves no trace: nothing is cached, claimed or swept, and no agent is asked for its version. */
+  leavesNoTrace?: boolean;
 }
 
 export interface Program {

@@ -139,6 +139,13 @@ export interface Extension {
   path: string;
 }
 
+export interface RequiredPlugin {
+  name: string;
+  marketplace?: string;
+  /** A semver range. */
+  range?: string;
+}
+
 export interface PackageContent {
   /** From its manifest, else the last segment of its module id. */
   name: string;
@@ -147,6 +154,10 @@ export interface PackageContent {
   license?: string;
   items: Item[];
   extensions?: Extension[];
+  /** The plugins that its Claude Code manifest depends on. */
+  requiredPlugins?: RequiredPlugin[];
+  /** Those of `warnings` that are about its hooks. */
+  hookWarnings?: string[];
   /** One sentence each on what was skipped or is amiss, naming the file. */
   warnings: string[];
 }

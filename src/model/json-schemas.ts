@@ -1,5 +1,6 @@
-// What editors need to check the two files. docs/manifest.md says how schemas/ is regenerated from this.
+// What editors need to check a project's files. docs/manifest.md says how schemas/ is regenerated from this.
 import * as z from "zod/mini";
+import { contractSchema } from "./contract-schema.ts";
 import { lockSchemas } from "./lockfile-schema.ts";
 import { manifestSchemas } from "./manifest-schema.ts";
 import { LOCK_FILE, MANIFEST_FILE } from "./project.ts";
@@ -12,6 +13,7 @@ export function jsonSchemas(): Record<string, object> {
   return {
     "agentpack.schema.json": describe(MANIFEST_FILE, z.extend(manifest, { dependencies })),
     "pack-lock.schema.json": describe(LOCK_FILE, lockSchemas().lock),
+    "contract.schema.json": describe("contract.json", contractSchema()),
   };
 }
 

@@ -124,6 +124,21 @@ export interface Plan {
   files: PlannedFile[];
   launch: Launch;
   report: Delivery[];
+  /** The rows of the report, with what a check needs to know besides. */
+  accounts: Account[];
+}
+
+export interface Account {
+  item: Placed;
+  delivery: Delivery;
+  /** Its own file in the generation. An item that goes into shared configuration has none. */
+  file?: string;
+  /** The published fields that the agent has no place for. */
+  dropped: string[];
+  /** What holds its name in its place: another item, or one of the user's own. */
+  rival?: Placed | "own";
+  /** Another item is the same, and arrives for both. */
+  isTwin: boolean;
 }
 
 /** What a plan depends on besides the items and the user's set-up. */
@@ -158,6 +173,8 @@ export interface Draft extends Readonly<PlanSettings> {
   /** Whether the file, a folder of that name, or a link above it is planned already. */
   has(file: string): boolean;
   write(file: string, content: string): string;
+  /** Writes the file that stands for an item. */
+  writeItem(item: Placed, file: string, content: string): string;
   writeJson(file: string, value: unknown): string;
   copy(file: string, source: string, executable?: boolean): string;
   link(file: string, target: string): string;
@@ -169,6 +186,10 @@ export interface Draft extends Readonly<PlanSettings> {
   note(item: Placed, note: string): void;
   /** The item arrives, but a behaviour is lost. Give the reason, and the remedy if there is one. */
   degrade(item: Placed, reason: string): void;
+  /** The agent has no place for this published field. The note, if any, says what happens instead. */
+  drop(item: Placed, field: string, note?: string): void;
+  /** Names the item's file, where `writeItem` did not write it. */
+  locate(item: Placed, file: string): void;
   skip(item: Placed, reason: string): void;
   /** The item is the same as `twin`, which arrives for both. */
   merge(item: Placed, twin: Placed): void;

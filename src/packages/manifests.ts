@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import { asRecord, asString, isRecord, unique } from "../base/values.ts";
+import type { RequiredPlugin } from "../model/items.ts";
 import { checkLimit } from "../model/limits.ts";
 import { ENTRY_MARKER } from "../model/tree.ts";
 import { type File, find, findFile, pathsBelow, readFile } from "./files.ts";
@@ -28,6 +29,17 @@ export function readManifests(reading: Reading): Config[] {
 
 export function manifestText(manifests: Config[], key: string): string | undefined {
   return manifests.map(({ data }) => asString(data[key])?.trim()).findLast(Boolean);
+}
+
+/** Each entry of `dependencies` is `name`, `name@marketplace` or an object. */
+export function requiredPlugins(manifests: Config[]): RequiredPlugin[] | undefined {
+  const entries = manifests.find(({ path }) => path === ".claude-plugin/plugin.json")?.data.dependencies;
+  if (!Array.isArray(entries)) return undefined;
+  return entries.flatMap((entry) => {
+    const fields = asRecord(entry);
+    const [name, marketplace = asString(fields.marketplace)] = (asString(fields.name ?? entry) ?? "").split("@");
+    return name ? [{ name, marketplace, range: asString(fields.version) }] : [];
+  });
 }
 
 /** Catalog entries that share a folder are told apart by their lists, so the default folders belong to none. */

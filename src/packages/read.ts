@@ -21,7 +21,7 @@ import {
   SKILL_FILE,
   VENDOR_MANIFESTS,
 } from "./layouts.ts";
-import { type Config, manifestText, readConfigs, readManifests } from "./manifests.ts";
+import { type Config, manifestText, readConfigs, readManifests, requiredPlugins } from "./manifests.ts";
 import { findPiExtensions } from "./pi-extensions.ts";
 import { listSome, type Reading } from "./reading.ts";
 import { readLanguageServers, readMcpServers } from "./servers.ts";
@@ -41,14 +41,22 @@ export function readPackage(tree: Tree, module: string, limits: Limits = limitsF
   const items = readItems(reading, manifests, name);
   const extensions = findPiExtensions(reading, manifests);
   warnOfOmissions(reading, items.length + extensions.length);
-  return { name, ...describePackage(reading, manifests, items), items, extensions, warnings: [...reading.warnings] };
+  return {
+    name,
+    ...describePackage(reading, manifests, items),
+    items,
+    extensions,
+    requiredPlugins: requiredPlugins(manifests),
+    hookWarnings: reading.hookWarnings,
+    warnings: [...reading.warnings],
+  };
 }
 
 /** Reads a project's `.agents/` folder, or one agent's folder in it, like a package. It may be empty. */
 export function readOverlay(tree: Tree, limits: Limits = limitsFrom({})): PackageContent {
   const reading = { ...startReading(tree, OVERLAY, limits), layout: OVERLAY_LAYOUT };
   const items = readItems(reading, [], OVERLAY);
-  return { name: OVERLAY, items, warnings: [...reading.warnings] };
+  return { name: OVERLAY, items, hookWarnings: reading.hookWarnings, warnings: [...reading.warnings] };
 }
 
 function startReading(tree: Tree, module: string, limits: Limits): Reading {
@@ -61,13 +69,20 @@ function readItems(reading: Reading, manifests: Config[], name: string): Item[] 
   checkLimit(limits, "items", documents.flat().length, module);
   const items: Item[] = [
     ...documents.flatMap((candidates) => readDocuments(reading, candidates)),
-    ...readHooks(reading, readConfigs(reading, manifests, "hooks")),
+    ...readAllHooks(reading, manifests),
     ...readMcpServers(reading, readConfigs(reading, manifests, "mcpServers")),
     ...readLanguageServers(reading, readConfigs(reading, manifests, "lspServers")),
   ];
   checkLimit(limits, "items", items.length, module);
   warnOfBrokenLinks(reading);
   return items;
+}
+
+function readAllHooks(reading: Reading, manifests: Config[]): Item[] {
+  const earlier = reading.warnings.size;
+  const hooks = readHooks(reading, readConfigs(reading, manifests, "hooks"));
+  if (reading.warnings.size > earlier) reading.hookWarnings = [...reading.warnings].slice(earlier);
+  return hooks;
 }
 
 function describePackage(reading: Reading, manifests: Config[], [first]: Item[]) {

@@ -14,6 +14,7 @@ export interface Reading {
   layout: Layout;
   limits: Limits;
   warnings: Set<string>;
+  hookWarnings?: string[];
   /** Paths that a manifest declares and the package lacks. */
   missing: Set<string>;
 }

@@ -20,7 +20,8 @@ export function commandAsSkill(draft: Draft, command: Placed<Command>, format: S
     body: explainArguments(command) + body,
     implicit: command.fields["disable-model-invocation"] !== true,
   });
-  if (command.allowedTools?.length) draft.note(command, "its tools are not approved ahead, so the agent may ask");
+  if (command.allowedTools?.length)
+    draft.drop(command, "allowed-tools", "its tools are not approved ahead, so the agent may ask");
   return name;
 }
 
@@ -39,12 +40,14 @@ export function ruleAsSkill(draft: Draft, rule: Placed<Rule>, format: SkillForma
     implicit: rule.activation !== "manual",
   });
   if (occasion[rule.activation]) draft.degrade(rule, "it applies only when the model decides to load it");
+  if (rule.activation === "files") draft.drop(rule, "globs");
   return name;
 }
 
 export function subagentAsSkill(draft: Draft, subagent: Placed<Subagent>, format: SkillFormat): void {
   placeAsSkill(draft, subagent, format, { body: subagent.body, implicit: true });
   draft.degrade(subagent, "it runs in the main conversation, with all of that one's tools");
+  if (subagent.tools) draft.drop(subagent, "tools");
 }
 
 interface Conversion {
@@ -70,6 +73,8 @@ function placeAsSkill(
     ...explicitOnlyFiles(format, skill.implicit),
   };
   for (const [file, content] of Object.entries(files)) draft.write(posix.join(format.dir, name, file), content);
+  draft.locate(item, posix.join(format.dir, name, SKILL_FILE));
+  if (item.fields.model && item.fields.model !== "inherit") draft.drop(item, "model");
   draft.deliver(item, "converted", draft.naming.qualifier + name);
   draft.note(item, "delivered as a skill");
   return name;

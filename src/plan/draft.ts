@@ -42,7 +42,7 @@ export function createDraft(placed: Placed[], { settings, ledger, naming, takenS
     return path(file.path);
   }
 
-  const { report, ...accounting } = ledger;
+  const { accounts, displace, ...accounting } = ledger;
   const draft: Draft = {
     ...settings,
     ...accounting,
@@ -52,6 +52,10 @@ export function createDraft(placed: Placed[], { settings, ledger, naming, takenS
     has,
     path,
     write: (path, content) => add({ path, content }),
+    writeItem(item, path, content) {
+      ledger.locate(item, path);
+      return add({ path, content });
+    },
     writeJson: (path, value) => add({ path, content: `${JSON.stringify(value, null, 2)}\n` }),
     copy: (path, copyOf, executable = false) => add({ path, copyOf, executable }),
     link: (path, linkTo) => add({ path, linkTo }),

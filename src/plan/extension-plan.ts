@@ -45,13 +45,17 @@ export function placeTemplate(draft: Draft, command: Placed<Command>, { dir, asT
   // Arguments that have no place in the text would be lost.
   const hasPlace = marked !== text || /\$(ARGUMENTS|\{(\d+|@|ARGUMENTS):)/.test(text);
   const fields = { description: command.description, "argument-hint": command.argumentHint };
-  draft.write(`${dir}/${command.alias}.md`, writeDocument(fields, hasPlace ? body : `${body}\n$ARGUMENTS\n`));
+  draft.writeItem(
+    command,
+    `${dir}/${command.alias}.md`,
+    writeDocument(fields, hasPlace ? body : `${body}\n$ARGUMENTS\n`),
+  );
   draft.deliver(command, "native", command.alias);
   noteSessionModel(draft, command, command.fields.model);
 }
 
 export function noteSessionModel(draft: Draft, item: Placed, model: unknown): void {
-  if (model && model !== "inherit") draft.note(item, `it uses the session's model in place of \`${model}\``);
+  if (model && model !== "inherit") draft.drop(item, "model", `it uses the session's model in place of \`${model}\``);
 }
 
 /**

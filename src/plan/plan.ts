@@ -10,7 +10,7 @@ export function planFor(agent: Agent, inventory: Inventory, setup: Setup, settin
   const ledger = createLedger(agent.id);
   for (const { item, by, isIdentical } of inventory.displaced) {
     if (isIdentical) ledger.merge(item, by);
-    else ledger.skip(item, `replaced by the one in ${by.package}`);
+    else ledger.displace(item, by, `replaced by the one in ${by.package}`);
   }
 
   const items = inventory.items.filter((item) => {
@@ -26,10 +26,10 @@ export function planFor(agent: Agent, inventory: Inventory, setup: Setup, settin
       return false;
     }
     const isUsers = setup.taken[item.kind]?.some((name) => name.toLowerCase() === item.alias.toLowerCase());
-    const reason =
-      agent.lacks?.[item.kind] ?? (isUsers && `you have your own \`${item.alias}\`; rename that to get this one`);
-    if (reason) ledger.skip(item, reason);
-    return !reason;
+    const lack = agent.lacks?.[item.kind];
+    if (lack) ledger.skip(item, lack);
+    else if (isUsers) ledger.displace(item, "own", `you have your own \`${item.alias}\`; rename that to get this one`);
+    return !lack && !isUsers;
   });
 
   const { draft, files } = createDraft(items, {
@@ -40,7 +40,8 @@ export function planFor(agent: Agent, inventory: Inventory, setup: Setup, settin
     extensions: inventory.extensions?.flatMap((extension) => (extension.agent === agent.id ? extension.path : [])),
   });
   const launch = agent.plan(draft, setup);
-  return { files, launch, report: ledger.report([...inventory.items, ...inventory.displaced.map(({ item }) => item)]) };
+  const accounts = ledger.accounts([...inventory.items, ...inventory.displaced.map(({ item }) => item)]);
+  return { files, launch, accounts, report: accounts.map(({ delivery }) => delivery) };
 }
 
 function findsByItself({ readsInOverlay = [] }: Agent, { from, path }: Placed): boolean {

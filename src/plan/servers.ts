@@ -217,5 +217,5 @@ function reportLostOptions(
   if (definition.tools && !options.includes("tools"))
     draft.degrade(item, "all its tools are offered, not only those that it lists");
   if (definition.toolTimeoutSeconds && !options.includes("toolTimeoutSeconds"))
-    draft.note(item, "the agent's own time-out applies");
+    draft.drop(item, "timeout", "the agent's own time-out applies");
 }

@@ -71,6 +71,7 @@ function placeSkill(draft: Draft, skill: Placed<Skill>, format: SkillFormat, bri
     if (format.copies) copyFiles(draft, skill.from.tree, skill.dir, home, (file) => !PLUGIN_MARKERS.test(file));
     else linkAround(draft, rest, source, home);
   }
+  draft.locate(skill, posix.join(home, SKILL_FILE));
   draft.deliver(skill, "native", draft.naming.qualifier + skill.alias);
 }
 
@@ -82,7 +83,7 @@ function fitFrontmatter(draft: Draft, skill: Placed<Skill>, format: SkillFormat,
     .filter((key) => key !== "name" && key !== "description")
     .sort((a, b) => sizeOf({ [b]: fields[b] }) - sizeOf({ [a]: fields[a] }));
   if (largest === undefined) return fields;
-  draft.note(skill, `its \`${largest}\` is left out, since the agent ignores a frontmatter this long`);
+  draft.drop(skill, largest, `its \`${largest}\` is left out, since the agent ignores a frontmatter this long`);
   const { [largest]: _dropped, ...rest } = fields;
   return fitFrontmatter(draft, skill, format, rest);
 }
@@ -105,8 +106,10 @@ export function fitDescription(
 }
 
 export function explicitOnlyFields(draft: Draft, item: Placed, { explicitOnly }: SkillFormat, implicit: boolean) {
-  if (!implicit && !explicitOnly)
+  if (!implicit && !explicitOnly) {
     draft.degrade(item, "it is meant to run only when you ask, but the model can pick it too");
+    draft.drop(item, "disable-model-invocation");
+  }
   return !implicit && explicitOnly === "frontmatter" ? { "disable-model-invocation": true } : {};
 }
 

@@ -38,7 +38,7 @@ export function withoutEjected(look: Look, kind: Kind, names: string[]): string[
   return names.filter((name) => !ejected.includes(`${kind}:${name}`));
 }
 
-function declaredName(text: string): string[] {
+export function declaredName(text: string): string[] {
   const head = text.split(/\n---/, 1)[0] ?? "";
   return /^name *[:=] *["']?([^"'\r\n]+?)["']? *\r?$/m.exec(head)?.slice(1) ?? [];
 }

@@ -20,11 +20,11 @@ export function askVersion(executable: string, env: Env): string | undefined {
 }
 
 /** Asking can take a second, so the answer is kept for as long as the executable stays the same. */
-export function rememberedVersion(executable: string, env: Env, cwd: string): string | undefined {
+export function rememberedVersion(executable: string, env: Env, cwd: string, mayAsk = true): string | undefined {
   const name = `version-${sha256(...stampOf(executable)).slice(0, 16)}`;
   const file = join(recordDirectory(locateHome(env, cwd)), name);
   const remembered = readIfExists(file)?.toString();
-  if (remembered) return remembered;
+  if (remembered || !mayAsk) return remembered;
   const version = askVersion(executable, env);
   if (version) writeFileAtomic(file, version);
   return version;

@@ -16,7 +16,10 @@ export interface WatchedLook extends Look {
   keyStamps: KeysStamp[];
 }
 
-export function openLook({ env, cwd }: Pick<Context, "env" | "cwd">, workspace: string): WatchedLook {
+export function openLook(
+  { env, cwd, leavesNoTrace }: Pick<Context, "env" | "cwd" | "leavesNoTrace">,
+  workspace: string,
+): WatchedLook {
   const stamps: Stamp[] = [];
   const variables: VariableStamp[] = ["HOME", "USERPROFILE"].map((name) => [name, env[name] ?? ""]);
 
@@ -59,7 +62,7 @@ export function openLook({ env, cwd }: Pick<Context, "env" | "cwd">, workspace: 
     },
     version(program) {
       const executable = findAgent(program, env, cwd);
-      return executable && rememberedVersion(executable, env, cwd);
+      return executable && rememberedVersion(executable, env, cwd, !leavesNoTrace);
     },
     exists(path) {
       const stamp = presenceStamp(path);

@@ -47,7 +47,7 @@ export function verifyCached(
   owner: Owner,
   repair: boolean,
 ): VerifiedTree | undefined {
-  claimTree(context.home, entryPath(context, contentHash));
+  if (!context.leavesNoTrace) claimTree(context.home, entryPath(context, contentHash));
   const tree = inspectCached(context, contentHash);
   if (!tree || tree.contentHash === contentHash) return tree;
   if (repair) return undefined;

@@ -55,8 +55,23 @@ export async function takeSnapshot(
   const shape = content.files.map((file) => `${+file.source.executable}${+(file.path !== file.source.path)}`).join("");
   const keyOf = (commit: string) => sha256(cacheKey(source, commit), shape, module, definition?.manifest() ?? "");
 
+  const currentCommit = () => commitOf(content, (file, observe) => readChunks(join(dir, file.path), observe));
+
+  if (context.leavesNoTrace) {
+    const commit = currentCommit();
+    if (commit !== known?.commit) {
+      throw new AgentpackError("LOCK_STALE", `the files of \`${module}\` are not those that pack.lock has`, {
+        hint: "Run `agentpack lock`, and commit pack.lock",
+      });
+    }
+    const hash = hashesOf(context, keyOf(commit)).find((hash) => hash === (known.contentHash ?? hash));
+    const cached = hash && verifyCached(context, hash, { module, commit }, false);
+    if (cached) return result(cached, commit);
+    throw new AgentpackError("NOT_CACHED", `not in the cache: ${module}`, { hint: "Run `agentpack sync` to copy it" });
+  }
+
   if (known?.contentHash && hashesOf(context, keyOf(known.commit)).includes(known.contentHash)) {
-    const commit = commitOf(content, (file, observe) => readChunks(join(dir, file.path), observe));
+    const commit = currentCommit();
     const cached = commit === known.commit && verifyCached(context, known.contentHash, { module, commit }, repair);
     if (cached) return result(cached, commit);
   }

@@ -86,7 +86,7 @@ export function openStore(context: Context, root: string): Store {
   }
 
   function sweep(): void {
-    if (!swept) for (const draft of abandonedDrafts(context)) discard(draft);
+    if (!swept && !context.leavesNoTrace) for (const draft of abandonedDrafts(context)) discard(draft);
     swept = true;
   }
 

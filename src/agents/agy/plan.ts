@@ -60,11 +60,11 @@ function placeSubagent(draft: Draft, subagent: Placed<Subagent>, root: string): 
     model: isKnownModel ? model : undefined,
     mainAgent: false,
   };
-  draft.write(`${root}/agents/${alias}.md`, writeDocument(fields, localize(subagent.body, subagent, draft)));
+  draft.writeItem(subagent, `${root}/agents/${alias}.md`, writeDocument(fields, localize(subagent.body, subagent, draft)));
   draft.deliver(subagent, tools ? "converted" : "native", alias);
   if (tools?.length !== granted?.length)
     draft.degrade(subagent, "single servers cannot be allowed here, so they are withheld");
-  if (!isKnownModel) draft.note(subagent, `it uses the session's model in place of \`${model}\``);
+  if (!isKnownModel) draft.drop(subagent, "model", `it uses the session's model in place of \`${model}\``);
 }
 
 function placeRule(draft: Draft, rule: Placed<Rule>, root: string): void {
@@ -80,7 +80,7 @@ function placeRule(draft: Draft, rule: Placed<Rule>, root: string): void {
     description: localize(rule.description, rule, draft),
   };
   const text = writeDocument(fields, localize(rule.body, rule, draft));
-  draft.write(`${root}/rules/${rule.alias}.md`, text);
+  draft.writeItem(rule, `${root}/rules/${rule.alias}.md`, text);
   if (Buffer.byteLength(text) > LONGEST_RULE_BYTES)
     draft.degrade(rule, `Antigravity cuts a rule at ${LONGEST_RULE_BYTES} bytes; split it`);
 }

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { type Agent, BUNDLE } from "../../model/agent.ts";
 import { declaredNames, fileNames, skillNames } from "../../plan/user-items.ts";
 import { claudeEjection } from "./eject.ts";
+import { installedPlugins, settingsFiles } from "./installed.ts";
 import { MERGED_FLAGS, mergeFlags } from "./merge.ts";
 import { planClaude } from "./plan.ts";
 import { claudeProbe } from "./probe.ts";
@@ -41,6 +42,8 @@ export const claude: Agent = {
       },
     };
   },
+  inherits: settingsFiles,
+  installedPlugins,
   plan: planClaude,
   probe: claudeProbe,
   ejection: claudeEjection,

@@ -59,7 +59,7 @@ function placeCommand(draft: Draft, command: Placed<Command>, dir: string): void
   const body = replacePositionals(command, command.body, (position) => `$${position}`);
   if (firstArgumentNumber(command) === 1)
     draft.note(command, "its arguments are renumbered, since Claude Code counts from `$0`");
-  draft.write(`${dir}/commands/${name}.md`, writeDocument(fields, localize(body, command, draft)));
+  draft.writeItem(command, `${dir}/commands/${name}.md`, writeDocument(fields, localize(body, command, draft)));
   draft.deliver(command, "native", draft.naming.qualifier + name);
 }
 
@@ -76,14 +76,18 @@ function placeSubagent(draft: Draft, subagent: Placed<Subagent>, dir: string): v
     disallowedTools: denied.length > 0 ? ownNames(denied) : undefined,
     model: knownModel(draft, subagent, subagent.model),
   };
-  draft.write(`${dir}/agents/${subagent.alias}.md`, writeDocument(fields, localize(subagent.body, subagent, draft)));
+  draft.writeItem(
+    subagent,
+    `${dir}/agents/${subagent.alias}.md`,
+    writeDocument(fields, localize(subagent.body, subagent, draft)),
+  );
   draft.deliver(subagent, subagent.readOnly ? "converted" : "native", draft.naming.qualifier + subagent.alias);
   if (subagent.readOnly) draft.note(subagent, "read-only: it has no shell and no tool that writes");
 }
 
 function knownModel(draft: Draft, item: Placed, model: unknown): string | undefined {
   if (typeof model === "string" && MODELS.test(model)) return model;
-  if (model) draft.note(item, `it uses the session's model in place of \`${model}\``);
+  if (model) draft.drop(item, "model", `it uses the session's model in place of \`${model}\``);
   return undefined;
 }
 

@@ -3,7 +3,7 @@ import { codexEjection } from "./eject.ts";
 import { mergeOverrides, OVERLAPPING_ARGUMENT } from "./merge.ts";
 import { planCodex } from "./plan.ts";
 import { codexProbe } from "./probe.ts";
-import { type CodexSetup, surveyCodex } from "./survey.ts";
+import { type CodexSetup, hookFiles, surveyCodex } from "./survey.ts";
 import { toolPrefix } from "./tools.ts";
 
 export const codex: Agent<CodexSetup> = {
@@ -23,6 +23,7 @@ export const codex: Agent<CodexSetup> = {
   readsInOverlay: ["skills"],
   naming: { qualifier: `${BUNDLE}:`, toolPrefix },
   survey: surveyCodex,
+  inherits: hookFiles,
   plan: planCodex,
   probe: codexProbe,
   ejection: codexEjection,

@@ -64,7 +64,11 @@ export function planCodex(draft: Draft, setup: CodexSetup): Launch {
 function subagentOverride(draft: Draft, subagent: Placed<Subagent>, rules: string): string[] {
   // Its instructions replace those of the session, which hold the rules.
   const instructions = [subagentSettings(draft, subagent)[INSTRUCTIONS], rules].filter(Boolean).join("\n\n");
-  const file = draft.write(`subagents/${subagent.alias}.toml`, `${INSTRUCTIONS} = ${inlineToml(instructions)}\n`);
+  const file = draft.writeItem(
+    subagent,
+    `subagents/${subagent.alias}.toml`,
+    `${INSTRUCTIONS} = ${inlineToml(instructions)}\n`,
+  );
   return override(`agents.${subagent.alias}`, { description: subagent.description, config_file: file });
 }
 
@@ -74,6 +78,6 @@ export function subagentSettings(draft: Draft, subagent: Placed<Subagent>) {
   if (!mayUse(draft, subagent, "WebSearch", "WebFetch"))
     draft.degrade(subagent, "it can still search the web; `-c web_search=disabled` stops that for the whole session");
   if (subagent.model && subagent.model !== "inherit")
-    draft.note(subagent, `it uses the session's model in place of \`${subagent.model}\``);
+    draft.drop(subagent, "model", `it uses the session's model in place of \`${subagent.model}\``);
   return { [INSTRUCTIONS]: localize(subagent.body, subagent, draft) };
 }

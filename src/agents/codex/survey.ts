@@ -13,7 +13,7 @@ export interface CodexSetup extends Setup {
 }
 
 export function surveyCodex(look: Look): CodexSetup {
-  const home = resolve(look.env("CODEX_HOME") ?? join(look.userDir, ".codex"));
+  const home = homeOf(look);
   const user = readConfig(look.text(join(home, "config.toml")));
   const isTrusted = asRecord(asRecord(user.projects)[look.workspace]).trust_level === "trusted";
   // A project becomes trusted in mid-launch, and a clash of servers is fatal, so its names count either way.
@@ -32,4 +32,12 @@ export function surveyCodex(look: Look): CodexSetup {
       mcp: namesIn("mcp_servers"),
     },
   };
+}
+
+export function hookFiles(look: Look): string[] {
+  return [homeOf(look), join(look.workspace, ".codex")].map((dir) => join(dir, "hooks.json"));
+}
+
+function homeOf(look: Look): string {
+  return resolve(look.env("CODEX_HOME") ?? join(look.userDir, ".codex"));
 }

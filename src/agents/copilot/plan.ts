@@ -37,9 +37,10 @@ function placeCommand(draft: Draft, command: Placed<Command>): void {
   };
   const numbered = replacePositionals(command, command.body, (position) => `$${position}`);
   const body = inlineShellAsInstructions(draft, command, numbered);
-  draft.write(`plugin/commands/${name}.md`, writeDocument(fields, localize(body, command, draft)));
+  draft.writeItem(command, `plugin/commands/${name}.md`, writeDocument(fields, localize(body, command, draft)));
   draft.deliver(command, body === command.body ? "native" : "converted", draft.naming.qualifier + name);
-  if (command.allowedTools?.length) draft.note(command, "its tools are not approved ahead, so the agent may ask");
+  if (command.allowedTools?.length)
+    draft.drop(command, "allowed-tools", "its tools are not approved ahead, so the agent may ask");
 }
 
 /** Whether there is something that the model cannot fill in, or cannot load, when Copilot passes `/name` on as text. */

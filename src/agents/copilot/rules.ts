@@ -29,7 +29,7 @@ export function placeRules(draft: Draft, { ruleDirs }: CopilotSetup): Record<str
 export function placeRule(draft: Draft, rule: Placed<Rule>, dir: string): void {
   const globs = rule.activation === "files" ? rule.globs.flatMap(expandBraces).map(anchorGlob) : ["**"];
   const text = writeDocument({ applyTo: globs.join(",") }, localize(rule.body, rule, draft));
-  draft.write(`${dir}/${rule.alias}.instructions.md`, text);
+  draft.writeItem(rule, `${dir}/${rule.alias}.instructions.md`, text);
   draft.deliver(rule, "converted");
   draft.note(rule, "delivered as an instructions file");
 }

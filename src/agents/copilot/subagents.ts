@@ -19,10 +19,10 @@ export function placeSubagent(draft: Draft, subagent: Placed<Subagent>, file: st
     // Without this, a subagent sees no rules.
     "include-custom-instructions": true,
   };
-  draft.write(file, writeDocument(fields, localize(subagent.body, subagent, draft)));
+  draft.writeItem(subagent, file, writeDocument(fields, localize(subagent.body, subagent, draft)));
   draft.deliver(subagent, tools || denied.length > 0 ? "converted" : "native", draft.naming.qualifier + subagent.alias);
   if (subagent.model && subagent.model !== "inherit")
-    draft.note(subagent, `it uses the session's model in place of \`${subagent.model}\``);
+    draft.drop(subagent, "model", `it uses the session's model in place of \`${subagent.model}\``);
   const unknown = subagent.tools && tools?.filter((tool) => ownNames(tool).length === 0);
   if (unknown?.length) draft.note(subagent, `the agent has no ${unknown.join(", ")}`);
 

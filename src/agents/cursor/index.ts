@@ -53,6 +53,7 @@ export const cursor: Agent = {
       },
     };
   },
+  inherits: ({ userDir, workspace }) => [userDir, workspace].map((root) => join(root, ".cursor", "hooks.json")),
   plan: planCursor,
   ejection: cursorEjection,
 };

@@ -50,14 +50,15 @@ function placeSubagent(draft: Draft, subagent: Placed<Subagent>, root: string): 
     readonly: readonly || undefined,
     is_background: (fields.is_background ?? fields.background) === true || undefined,
   };
-  draft.write(`${root}/agents/${alias}.md`, writeDocument(frontmatter, localize(subagent.body, subagent, draft)));
+  draft.writeItem(subagent, `${root}/agents/${alias}.md`, writeDocument(frontmatter, localize(subagent.body, subagent, draft)));
   draft.deliver(subagent, "native", alias);
-  if (!isKnownModel) draft.note(subagent, `it uses the session's model in place of \`${model}\``);
+  if (!isKnownModel) draft.drop(subagent, "model", `it uses the session's model in place of \`${model}\``);
 
   const { allowed, denied } = toolLimits(draft, subagent);
   if ((allowed && subagent.tools) || denied.length > 0) {
     const effect = readonly ? "it is read-only, and may use any tool that only reads" : "it may use every tool";
     draft.degrade(subagent, `Cursor takes no list of tools, so ${effect}`);
+    draft.drop(subagent, "tools");
   }
 }
 
@@ -71,7 +72,7 @@ function placeRule(draft: Draft, rule: Placed<Rule>, root: string): void {
   // Cursor reads this line as text: the quotes that YAML wants would become part of a glob.
   const globs = activation === "files" ? `globs: ${commaSeparatedGlobs(rule.globs)}\n` : "";
   const text = writeDocument(fields, localize(rule.body, rule, draft)).replace("\n", () => `\n${globs}`);
-  draft.write(`${root}/rules/${rule.alias}.mdc`, text);
+  draft.writeItem(rule, `${root}/rules/${rule.alias}.mdc`, text);
   draft.deliver(rule, "native", rule.alias);
 }
 

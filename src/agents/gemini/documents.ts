@@ -24,7 +24,7 @@ export function placeCommand(draft: Draft, command: Placed<Command>, root = EXTE
   const name = draft.claimSkillName(command);
   const body = localize(inlineShellAsInstructions(draft, command, command.body), command, draft);
   if (command.allowedTools?.length && !PLACEHOLDER.test(body))
-    draft.note(command, "its tools are not approved ahead, so the agent may ask");
+    draft.drop(command, "allowed-tools", "its tools are not approved ahead, so the agent may ask");
   const prompt = PLACEHOLDER.test(body)
     ? `Activate the skill \`${commandAsSkill(draft, command, skills)}\` and follow it. The user gave: {{args}}`
     : withArguments(command, body);
@@ -57,7 +57,7 @@ function writeCommand(
   root = EXTENSION,
 ): void {
   const description = basicString(localize(item.description, item, draft));
-  draft.write(`${root}/commands/${name}.toml`, `description = ${description}\nprompt = ${basicString(prompt)}\n`);
+  draft.writeItem(item, `${root}/commands/${name}.toml`, `description = ${description}\nprompt = ${basicString(prompt)}\n`);
   draft.deliver(item, "converted", name);
 }
 
@@ -69,7 +69,7 @@ export function placeSubagent(draft: Draft, subagent: Placed<Subagent>, root = E
 
   const model = subagent.model?.startsWith("gemini-") ? subagent.model : undefined;
   if (subagent.model && subagent.model !== "inherit" && !model)
-    draft.note(subagent, `it uses the session's model in place of \`${subagent.model}\``);
+    draft.drop(subagent, "model", `it uses the session's model in place of \`${subagent.model}\``);
   const fields = {
     name: subagent.alias,
     description: localize(subagent.description, subagent, draft),
@@ -79,7 +79,7 @@ export function placeSubagent(draft: Draft, subagent: Placed<Subagent>, root = E
   const body = localize(subagent.body, subagent, draft);
   const safeBody = withoutTemplates(body);
   if (safeBody !== body) draft.note(subagent, "each `${name}` in its text is respelled, since Gemini would fail on it");
-  draft.write(`${root}/agents/${subagent.alias}.md`, writeDocument(fields, safeBody));
+  draft.writeItem(subagent, `${root}/agents/${subagent.alias}.md`, writeDocument(fields, safeBody));
   draft.deliver(subagent, "converted", subagent.alias);
 }
 

@@ -81,7 +81,7 @@ function placeCommand(draft: Draft, command: Placed<Command>): void {
   };
   const body = replacePositionals(command, command.body, (position) => `$${position}`);
   const text = localize(inlineShellAsInstructions(draft, command, body), command, draft);
-  draft.write(`plugin/commands/${name}.md`, writeDocument(fields, text));
+  draft.writeItem(command, `plugin/commands/${name}.md`, writeDocument(fields, text));
   draft.deliver(command, "native", draft.naming.qualifier + name);
 }
 

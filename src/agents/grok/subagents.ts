@@ -19,10 +19,10 @@ export function placeSubagent(draft: Draft, subagent: Placed<Subagent>, root: st
     tools: allowed && unique([...allowed.filter((tool) => known.includes(tool)), "todo_write"]),
     mcpInheritance: usesServers ? undefined : "none",
   };
-  draft.write(`${root}/agents/${subagent.alias}.md`, writeDocument(fields, localize(subagent.body, subagent, draft)));
+  draft.writeItem(subagent, `${root}/agents/${subagent.alias}.md`, writeDocument(fields, localize(subagent.body, subagent, draft)));
   draft.deliver(subagent, "converted", draft.naming.qualifier + subagent.alias);
   if (subagent.model && subagent.model !== "inherit")
-    draft.note(subagent, `it uses the session's model in place of \`${subagent.model}\``);
+    draft.drop(subagent, "model", `it uses the session's model in place of \`${subagent.model}\``);
 }
 
 /** Grok runs a plugin's subagents, but tells the model neither of them nor of the argument that picks one. */

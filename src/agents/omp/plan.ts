@@ -69,14 +69,14 @@ function placeSubagent(draft: Draft, subagent: Placed<Subagent>, dir: string): v
     description: localize(subagent.description, subagent, draft),
     tools: toolsBehindFence(draft, subagent, ownToolNames),
   };
-  draft.write(`${dir}/agents/${name}.md`, writeDocument(fields, localize(subagent.body, subagent, draft)));
+  draft.writeItem(subagent, `${dir}/agents/${name}.md`, writeDocument(fields, localize(subagent.body, subagent, draft)));
   draft.deliver(subagent, "native", name);
   noteSessionModel(draft, subagent, subagent.model);
 }
 
 function placeRule(draft: Draft, rule: Placed<Rule>): void {
   const fields = rule.activation === "always" ? { alwaysApply: true } : { description: rule.description };
-  draft.write(`plugin/rules/${rule.alias}.md`, writeDocument(fields, localize(rule.body, rule, draft)));
+  draft.writeItem(rule, `plugin/rules/${rule.alias}.md`, writeDocument(fields, localize(rule.body, rule, draft)));
   draft.deliver(rule, "native", rule.alias);
 }
 

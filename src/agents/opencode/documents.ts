@@ -55,7 +55,8 @@ export function planCommand(draft: Draft, command: Placed<Command>, isVersion2: 
   const marksShell = new RegExp(`!\`[^\`\\n]*${LITERAL}`).test(template);
   const runsShell = !isVersion2 && !marksShell && !/^ *```+!/m.test(template);
   draft.deliver(command, "native", command.alias);
-  if (command.allowedTools?.length) draft.note(command, "its tools are not approved ahead, so the agent may ask");
+  if (command.allowedTools?.length)
+    draft.drop(command, "allowed-tools", "its tools are not approved ahead, so the agent may ask");
   return {
     name: command.alias,
     description: localize(command.description, command, draft),
@@ -77,7 +78,7 @@ export function planSubagent(draft: Draft, subagent: Placed<Subagent>): { entry:
   draft.deliver(subagent, "native", name);
   if (name !== subagent.alias) draft.note(subagent, `OpenCode has a \`${subagent.alias}\` of its own`);
   if (subagent.model && subagent.model !== "inherit")
-    draft.note(subagent, `it uses the session's model in place of \`${subagent.model}\``);
+    draft.drop(subagent, "model", `it uses the session's model in place of \`${subagent.model}\``);
   return {
     entry: {
       name,
