@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { AGENTS } from "../agents/registry.ts";
 import { AgentpackError } from "../base/errors.ts";
+import { missingPlugins } from "../checks/required-plugins.ts";
 import type { Context } from "../model/context.ts";
 import type { Delivery } from "../model/plan.ts";
 import type { Project } from "../model/project.ts";
@@ -93,6 +94,8 @@ export async function stageProject(
   const trees = applyTrees(stage, options);
   const generations = AGENTS.map((agent) => applyGeneration(stage, surveyFor(stage, agent, look), options));
   reportMended(context, [...trees, ...generations]);
+  for (const { message, remedy } of AGENTS.flatMap((agent) => missingPlugins(stage, agent)))
+    context.reporter.warn(`${message}. ${remedy}`);
 
   const current = generations.map(({ generation }) => basename(generation.dir));
   collectStaging(stage.layout, (name, facts) =>

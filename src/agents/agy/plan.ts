@@ -60,7 +60,11 @@ function placeSubagent(draft: Draft, subagent: Placed<Subagent>, root: string): 
     model: isKnownModel ? model : undefined,
     mainAgent: false,
   };
-  draft.writeItem(subagent, `${root}/agents/${alias}.md`, writeDocument(fields, localize(subagent.body, subagent, draft)));
+  draft.writeItem(
+    subagent,
+    `${root}/agents/${alias}.md`,
+    writeDocument(fields, localize(subagent.body, subagent, draft)),
+  );
   draft.deliver(subagent, tools ? "converted" : "native", alias);
   if (tools?.length !== granted?.length)
     draft.degrade(subagent, "single servers cannot be allowed here, so they are withheld");

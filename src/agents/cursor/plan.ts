@@ -50,7 +50,11 @@ function placeSubagent(draft: Draft, subagent: Placed<Subagent>, root: string): 
     readonly: readonly || undefined,
     is_background: (fields.is_background ?? fields.background) === true || undefined,
   };
-  draft.writeItem(subagent, `${root}/agents/${alias}.md`, writeDocument(frontmatter, localize(subagent.body, subagent, draft)));
+  draft.writeItem(
+    subagent,
+    `${root}/agents/${alias}.md`,
+    writeDocument(frontmatter, localize(subagent.body, subagent, draft)),
+  );
   draft.deliver(subagent, "native", alias);
   if (!isKnownModel) draft.drop(subagent, "model", `it uses the session's model in place of \`${model}\``);
 

@@ -69,7 +69,11 @@ function placeSubagent(draft: Draft, subagent: Placed<Subagent>, dir: string): v
     description: localize(subagent.description, subagent, draft),
     tools: toolsBehindFence(draft, subagent, ownToolNames),
   };
-  draft.writeItem(subagent, `${dir}/agents/${name}.md`, writeDocument(fields, localize(subagent.body, subagent, draft)));
+  draft.writeItem(
+    subagent,
+    `${dir}/agents/${name}.md`,
+    writeDocument(fields, localize(subagent.body, subagent, draft)),
+  );
   draft.deliver(subagent, "native", name);
   noteSessionModel(draft, subagent, subagent.model);
 }

@@ -17,6 +17,7 @@ import { registerMode } from "./mode.ts";
 import { registerOutdated } from "./outdated.ts";
 import { registerProbe } from "./probe.ts";
 import { registerReceipts } from "./receipts.ts";
+import { registerPreflight } from "./preflight.ts";
 import { registerRemove } from "./remove.ts";
 import { registerSbom } from "./sbom.ts";
 import { registerStatus } from "./status.ts";
@@ -38,6 +39,7 @@ export const COMMANDS: ((program: Command, action: Action) => void)[] = [
   registerStatus,
   registerTrust,
   registerAudit,
+  registerPreflight,
   registerSbom,
   registerProbe,
   registerReceipts,

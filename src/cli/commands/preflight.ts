@@ -1,0 +1,55 @@
+import { type Command, Option } from "commander";
+import { plural } from "../../base/text.ts";
+import { groupBy } from "../../base/values.ts";
+import { EXIT_CODES, type Finding, SEVERITIES } from "../../checks/findings.ts";
+import type { Report } from "../../checks/preflight.ts";
+import { type PreflightOptions, preflight } from "../../ops/preflight.ts";
+import { examples } from "../help.ts";
+import type { Action } from "../session.ts";
+
+export function registerPreflight(program: Command, action: Action): void {
+  program
+    .command("preflight")
+    .description("say whether an agent would get what is locked, offline and without writing")
+    .option("--agent <agent>", "the agent to check (default: all)")
+    .addOption(
+      new Option("--policy <policy>", "`ci` fails where `local` warns").choices(["local", "ci"]).default("local"),
+    )
+    .option("--contract <file>", "the requirements to check (default: the project's contract.json)")
+    .option("--receipt <id|path|latest>", "take observations from this probe")
+    .option("--json", "print JSON")
+    .addHelpText("after", examples("agentpack preflight", "agentpack preflight --agent codex --policy ci --json"))
+    .action(
+      action(async ({ context, options, print, printJson }, flags: PreflightOptions & { json?: boolean }) => {
+        const report = await preflight(context, { ...options, ...flags });
+        if (flags.json) printJson(report);
+        else print(...linesOf(report));
+        return EXIT_CODES[report.overall_status];
+      }),
+    );
+}
+
+function linesOf({ findings, contract_results, overall_status, mode, policy }: Report): string[] {
+  // What holds for several agents is said once.
+  const groups = [...groupBy(findings, ({ severity, code, message }) => `${severity} ${code} ${message}`).values()];
+  const counts = SEVERITIES.filter((severity) => severity !== "info").map((severity) =>
+    plural(groups.filter(([first]) => first?.severity === severity).length, severity),
+  );
+  return [
+    ...groups.flatMap(describe),
+    ...contract_results.map(({ id, result, code, message }) =>
+      code === "ALLOWED" ? `contract ${id}: ${message}` : `contract ${id}: ${result}`,
+    ),
+    `${overall_status}: ${counts.join(", ")} (mode ${mode}, policy ${policy})`,
+  ];
+}
+
+function describe(group: Finding[]): string[] {
+  const [{ severity, code, message, remedy, remediation }] = group as [Finding];
+  const targets = [...new Set(group.flatMap(({ target }) => target ?? []))].join(", ");
+  const advice = remediation ? `Run \`${remediation.argv.join(" ")}\`` : remedy;
+  const heading = `${severity} ${code}${targets && ` [${targets}]`}: ${message}`;
+  return [heading, ...(advice && severity !== "info" ? [`  ${advice}`] : [])].map((line) =>
+    line.replaceAll("\n", "\\n"),
+  );
+}

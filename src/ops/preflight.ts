@@ -1,0 +1,114 @@
+import { readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { AGENTS, requireAgent } from "../agents/registry.ts";
+import { AgentpackError, hasCode, messageOf, usageError } from "../base/errors.ts";
+import { ifExists } from "../base/files.ts";
+import { type Contract, parseContract } from "../checks/contract.ts";
+import { EXIT_CODES, type Finding, overallStatus, type Policy } from "../checks/findings.ts";
+import { examine, examineContract, type Inquiry, type Outcome, type Report, reportOf } from "../checks/preflight.ts";
+import { isSystemError } from "../checks/staging.ts";
+import type { GlobalOptions } from "../launch/line.ts";
+import type { Agent } from "../model/agent.ts";
+import type { Context } from "../model/context.ts";
+import { limitVariable } from "../model/limits.ts";
+import { CONTRACT_FILE, type Project } from "../model/project.ts";
+import { DEFAULT_MODE } from "../model/selectors.ts";
+import { findProject, withProject } from "./project.ts";
+import { openStage } from "./sync.ts";
+
+export interface PreflightOptions extends GlobalOptions {
+  agent?: string;
+  policy?: Policy;
+  contract?: string;
+  receipt?: string;
+}
+
+/** Input that allows no report fails with exit code 2, and a file that cannot be read with 5. */
+export async function preflight(given: Context, options: PreflightOptions): Promise<Report> {
+  const context = { ...given, leavesNoTrace: true };
+  const named = options.agent === undefined ? undefined : requireAgent(options.agent);
+  if (options.receipt !== undefined && !named)
+    throw usageError("a receipt is about one agent", "Give --agent along with --receipt");
+  try {
+    const project = findProject(context, options);
+    const inquiry: Inquiry = {
+      mode: options.mode ?? DEFAULT_MODE,
+      agents: named ? [named] : AGENTS,
+      named,
+      policy: options.policy ?? "local",
+      strictExternal: !!options.strictExternal,
+      contract: readContract(context, project, options.contract),
+      receipt: options.receipt,
+    };
+    return reportOf(project, inquiry, await outcomeOf(context, project, inquiry));
+  } catch (error) {
+    if (error instanceof AgentpackError) throw new AgentpackError(error.code, error.message, { ...error, exitCode: 2 });
+    if (!isSystemError(error)) throw error;
+    throw new AgentpackError("SYSTEM", messageOf(error), { hint: "Make it readable", exitCode: EXIT_CODES.error });
+  }
+}
+
+/** For a strict launch: fails, with the exit code of a preflight, unless `contract.json` lets the agent start. */
+export async function checkContract(context: Context, project: Project, agent: Agent, mode = DEFAULT_MODE) {
+  const contract = readContract(context, project);
+  if (!contract) return;
+  const needsReceipt = contract.requirements.some(
+    ({ grade, category }) => grade === "observed" || category === "runtime",
+  );
+  const inquiry: Inquiry = {
+    mode,
+    agents: [agent],
+    named: agent,
+    policy: "local",
+    strictExternal: true,
+    contract,
+    receipt: needsReceipt ? "latest" : undefined,
+  };
+  // The launch reads the project again, and gives its warnings then.
+  const quiet = { ...context, reporter: { ...context.reporter, warn() {} } };
+  const all = await withProject(quiet, project, { write: false }, (state) => {
+    return examineContract(openStage(quiet, state, mode), state, inquiry).findings;
+  });
+  // Nobody asked for the receipt, so only the contract says what its absence means.
+  const findings = all.filter(({ source }) => source === contract.file);
+  for (const { severity, message } of findings)
+    if (severity === "warning") context.reporter.warn(`${CONTRACT_FILE}: ${message}`);
+  const blocking = findings.filter(({ severity }) => severity === "violation").map(({ message }) => message);
+  if (blocking.length === 0) return;
+  throw new AgentpackError("CONTRACT_MISMATCH", [`${contract.file} is not met`, ...blocking].join("\n  "), {
+    hint: `Run \`agentpack preflight --agent ${agent.id} --strict-external\` for the whole report`,
+    exitCode: EXIT_CODES[overallStatus(findings)],
+  });
+}
+
+function readContract({ cwd }: Context, { root }: Project, named?: string): Contract | undefined {
+  const file = named === undefined ? join(root, CONTRACT_FILE) : resolve(cwd, named);
+  const bytes = ifExists(() => readFileSync(file));
+  if (!bytes && named !== undefined) throw usageError(`--contract names ${file}, which is no file`, "Check the path");
+  return bytes && parseContract(bytes, file, AGENTS);
+}
+
+async function outcomeOf(context: Context, project: Project, inquiry: Inquiry): Promise<Outcome> {
+  try {
+    return await withProject(context, project, { write: false, offline: true, frozen: true }, (state) =>
+      examine(openStage(context, state, inquiry.mode), state, inquiry),
+    );
+  } catch (error) {
+    if (!(error instanceof AgentpackError)) throw error;
+    if (hasCode(error, "LOCK_FROZEN"))
+      throw new AgentpackError("LOCK_STALE", "pack.lock is missing, or does not follow agentpack.toml", error);
+    const finding = findingFor(error);
+    if (!finding) throw error;
+    return { findings: [finding] };
+  }
+}
+
+/** The failures that leave nothing to plan with, and are a report's business all the same. */
+function findingFor({ code, message, hint, details }: AgentpackError): Finding | undefined {
+  const base = { severity: "error", message, source: details.module, remedy: hint } as const;
+  const fetch = (...flags: string[]) => ({ message: "Fetch it", argv: ["agentpack", "sync", "--frozen", ...flags] });
+  if (code === "NOT_CACHED") return { code: "CACHE_MISSING", ...base, remediation: fetch() };
+  if (code === "INTEGRITY_MISMATCH") return { code: "CACHE_INTEGRITY", ...base, remediation: fetch("--repair") };
+  const isAboutHooks = code === "LIMIT_EXCEEDED" && hint?.includes(limitVariable("hookHandlers"));
+  return isAboutHooks ? { code: "HOOK_ERROR", ...base } : undefined;
+}
