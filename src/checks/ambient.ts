@@ -2,6 +2,7 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import { hasCode } from "../base/errors.ts";
+import { EJECT_RECORD } from "../base/staged-json.ts";
 import { compareUtf8 } from "../base/text.ts";
 import { unique } from "../base/values.ts";
 import type { Agent, Look } from "../model/agent.ts";
@@ -118,6 +119,7 @@ function holdsSkills(path: string, { folders, texts }: Reads): boolean {
 function declaredFiles({ project: { workspace }, inventory, ejected }: Stage, agent: Agent): Set<string> {
   const fromOverlay = inventory.forAgent(agent.id).items.filter(({ from }) => from.module === OVERLAY && !from.agent);
   const paths = [
+    EJECT_RECORD,
     ...fromOverlay.map(({ path }) => `${OVERLAY}/${path}`),
     ...(ejected?.files.map(({ path }) => path) ?? []),
     ...(ejected?.created ?? []),

@@ -57,7 +57,11 @@ function writeCommand(
   root = EXTENSION,
 ): void {
   const description = basicString(localize(item.description, item, draft));
-  draft.writeItem(item, `${root}/commands/${name}.toml`, `description = ${description}\nprompt = ${basicString(prompt)}\n`);
+  draft.writeItem(
+    item,
+    `${root}/commands/${name}.toml`,
+    `description = ${description}\nprompt = ${basicString(prompt)}\n`,
+  );
   draft.deliver(item, "converted", name);
 }
 

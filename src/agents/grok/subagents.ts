@@ -19,7 +19,11 @@ export function placeSubagent(draft: Draft, subagent: Placed<Subagent>, root: st
     tools: allowed && unique([...allowed.filter((tool) => known.includes(tool)), "todo_write"]),
     mcpInheritance: usesServers ? undefined : "none",
   };
-  draft.writeItem(subagent, `${root}/agents/${subagent.alias}.md`, writeDocument(fields, localize(subagent.body, subagent, draft)));
+  draft.writeItem(
+    subagent,
+    `${root}/agents/${subagent.alias}.md`,
+    writeDocument(fields, localize(subagent.body, subagent, draft)),
+  );
   draft.deliver(subagent, "converted", draft.naming.qualifier + subagent.alias);
   if (subagent.model && subagent.model !== "inherit")
     draft.drop(subagent, "model", `it uses the session's model in place of \`${subagent.model}\``);
