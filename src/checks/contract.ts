@@ -4,7 +4,7 @@ import { AgentpackError, messageOf } from "../base/errors.ts";
 import { parseJson } from "../base/json.ts";
 import type { Agent } from "../model/agent.ts";
 import { type CATEGORIES, contractSchema, type GRADES, PROPERTIES, type SCOPES } from "../model/contract-schema.ts";
-import { checkShape } from "../model/toml.ts";
+import { validate } from "../model/toml.ts";
 import type { Severity } from "./findings.ts";
 
 type Written = NonNullable<z.input<ReturnType<typeof contractSchema>>["requirements"]>[number];
@@ -45,7 +45,7 @@ const WHEN_UNKNOWN = { fail: "violation", warn: "warning", allow: "info" } as co
 
 export function parseContract(bytes: Uint8Array, file: string, agents: Agent[]): Contract {
   const refuse: Refuse = (problem) => invalid(`${file}: ${problem}`);
-  const written = checkShape(contractSchema(), documentIn(bytes, file), {
+  const written = validate(contractSchema(), documentIn(bytes, file), {
     refuse,
     onUnknown({ key, suggestion }) {
       throw refuse(`\`${key}\` is not a known key${suggestion}`);

@@ -1,9 +1,9 @@
 // A cold launch: brings one agent's generation up to date, notes what that rested on, and starts the agent.
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import { AgentpackError } from "../base/errors.ts";
 import { removeTree, writeFileAtomic } from "../base/files.ts";
 import type { Exit } from "../base/foreground.ts";
-import { stampOf } from "../base/stamps.ts";
+import { isPresent, stampOf } from "../base/stamps.ts";
 import { printable } from "../base/text.ts";
 import { recoverMirrors, writeBack } from "../launch/home/write-back.ts";
 import { takeLease } from "../launch/leases.ts";
@@ -21,7 +21,7 @@ import {
 import type { Agent } from "../model/agent.ts";
 import type { Context } from "../model/context.ts";
 import type { Inventory } from "../model/plan.ts";
-import type { Project } from "../model/project.ts";
+import { CONTRACT_FILE, type Project } from "../model/project.ts";
 import { applyGeneration, applyTrees, pointLink } from "../stage/apply.ts";
 import { applyCheckoutCopy, needsCheckout } from "../stage/checkout-copy.ts";
 import { collectStaging } from "../stage/collect.ts";
@@ -33,6 +33,7 @@ import { listFolders, readFolderRecord, recordFile } from "../stage/records.ts";
 import { openScratch } from "../stage/scratch.ts";
 import { type Consent, TRUST_SWITCH } from "../trust/review.ts";
 import { installServers } from "./install-servers.ts";
+import { checkContract } from "./preflight.ts";
 import { findProject, lockProject, type ProjectState, withProject } from "./project.ts";
 import { refuseIfStrict } from "./strict.ts";
 import { openStage, reportMended } from "./sync.ts";
@@ -56,11 +57,14 @@ export async function launch(context: Context, agent: Agent, request: LaunchRequ
   if (isPlainSubcommand(agent.commandLine, line)) return runAgent({ executable, args: line.args, env });
 
   const project = findProject(context, line.options);
+  const contractStamps = project.isStrict ? [stampOf(join(project.root, CONTRACT_FILE))] : [];
+  if (project.isStrict) await checkContract(context, project, agent, line.options.mode);
   const { state, stage, ticket, lease, setup, record } = await prepareApproved(context, project, agent, request);
   await installServers(stage, [agent], { isApproved: true });
-  if (record) {
+  // A contract can rest on receipts and more that no stamp covers, so it is checked at every launch.
+  if (record && !contractStamps.some(isPresent)) {
     // The project's files come last: finding the project stamped them too, but only for being there.
-    const stamps = new Map([stampOf(executable), ...record.stamps, ...state.stamps]);
+    const stamps = new Map([stampOf(executable), ...record.stamps, ...contractStamps, ...state.stamps]);
     writeFileAtomic(
       address.file,
       JSON.stringify({ ...record, key: address.key, executable, stamps: [...stamps] } satisfies LaunchRecord),

@@ -36,7 +36,7 @@ export async function preflight(given: Context, options: PreflightOptions): Prom
       agents: named ? [named] : AGENTS,
       named,
       policy: options.policy ?? "local",
-      strictExternal: !!options.strictExternal,
+      strictExternal: !!project.isStrict,
       contract: readContract(context, project, options.contract),
       receipt: options.receipt,
     };
