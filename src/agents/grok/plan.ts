@@ -41,7 +41,7 @@ export function planGrok(draft: Draft, setup: GrokSetup): Launch {
     // Signing in would replace a link, so Grok is sent to the real file.
     env: { [AUTH_VARIABLE]: setup.authFile, ...(draft.items.lsp.length > 0 && { GROK_LSP_TOOLS: "1" }) },
     home: redirectedHome(draft, setup),
-    warnings: setup.patch ? [] : [reportDisabledPlugin(draft, setup)],
+    warnings: setup.patch ? reportBlockedServers(draft, setup) : [reportDisabledPlugin(draft, setup)],
   };
 }
 
@@ -60,6 +60,14 @@ function redirectedHome(draft: Draft, { home, patch = [] }: GrokSetup): Redirect
     patches: { [CONFIG]: patch },
     ours: { [`plugins/${BUNDLE}`]: draft.path("plugin"), ...Object.fromEntries(files) },
   };
+}
+
+function reportBlockedServers(draft: Draft, { blocked }: GrokSetup): string[] {
+  const reason =
+    "Grok starts no ejected server until you trust the project; accept its question, or pass `--trust` once";
+  const servers = [...draft.items.mcp, ...draft.items.lsp].filter(({ kind, alias }) => blocked?.[kind].includes(alias));
+  for (const server of servers) draft.skip(server, reason);
+  return servers.length > 0 ? [reason] : [];
 }
 
 function reportDisabledPlugin(draft: Draft, { home }: GrokSetup): string {

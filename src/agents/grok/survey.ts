@@ -13,6 +13,8 @@ export const CONFIG = "config.toml";
 export interface GrokSetup extends Setup {
   home: string;
   authFile: string;
+  /** Grok starts no server, whoever brings it, under a name that an untrusted project uses. */
+  blocked?: Record<"mcp" | "lsp", string[]>;
   /** What enables our plugin in a copy of the user's configuration. Absent if it cannot be enabled. */
   patch?: Splice[];
 }
@@ -39,27 +41,26 @@ export function surveyGrok(look: Look): GrokSetup {
     join(look.workspace, ".mcp.json"),
     ...borrowed(".cursor/mcp.json"),
   ];
+  const mcp = [
+    ...[config, look.text(join(look.workspace, ".grok", CONFIG))].flatMap((text) =>
+      Object.keys(asRecord(readConfig(text)?.mcp_servers)),
+    ),
+    ...serverFiles.flatMap((file) => look.keys(file, ["mcpServers"])),
+  ];
+  const lsp = own.flatMap((dir) => look.keys(join(dir, "lsp.json"), []));
 
   return {
     home,
     ignoresProject,
+    blocked: ignoresProject ? { mcp, lsp } : undefined,
     authFile: look.env(AUTH_VARIABLE) ?? join(home, "auth.json"),
     patch: listsBundle(config, "disabled") ? undefined : enableBundle(config),
     taken: {
       skill: callable,
       command: callable,
       subagent: users("subagent", declaredNames(look, ".md", ...folders("agents"))),
-      mcp: users("mcp", [
-        ...[config, look.text(join(look.workspace, ".grok", CONFIG))].flatMap((text) =>
-          Object.keys(asRecord(readConfig(text)?.mcp_servers)),
-        ),
-        ...serverFiles.flatMap((file) => look.keys(file, ["mcpServers"])),
-      ]),
-      lsp: withoutEjected(
-        look,
-        "lsp",
-        own.flatMap((dir) => look.keys(join(dir, "lsp.json"), [])),
-      ),
+      mcp: users("mcp", mcp),
+      lsp: withoutEjected(look, "lsp", lsp),
     },
   };
 }
