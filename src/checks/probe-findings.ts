@@ -26,7 +26,7 @@ export function findingsOf(agent: Agent, transcript: Transcript, policy: Policy)
     ({ kind, outcome }) => outcome !== "skipped" && complete.some(({ category }) => category === kind),
   );
   const unseen = expected.filter(({ kind, name }) => !seen.has(`${kind}:${name}`));
-  const listed = `${agent.title} listed ${expected.length - unseen.length} of ${plural(expected.length, "item")} that it can show`;
+  const listed = `${agent.title} listed ${plural(seen.size, "item")}, its own included`;
   return [
     ...unique(unread).map((method) => unavailable(`the output of \`${method}\` was not understood`)),
     ...unseen.map(
@@ -39,7 +39,7 @@ export function findingsOf(agent: Agent, transcript: Transcript, policy: Policy)
         evidence: "observed",
       }),
     ),
-    ...(expected.length > 0
+    ...(seen.size > 0
       ? [{ code: "NATIVE_OBSERVED", severity: "info", message: listed, target, evidence: "observed" } as const]
       : []),
   ];

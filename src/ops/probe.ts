@@ -1,7 +1,8 @@
 // Asks the real agent what it sees, and keeps the answer as a receipt.
 
+import { AgentpackError, hasCode } from "../base/errors.ts";
 import { removeTree } from "../base/files.ts";
-import { type Finding, overallStatus, type Policy } from "../checks/findings.ts";
+import { EXIT_CODES, type Finding, overallStatus, type Policy } from "../checks/findings.ts";
 import { identitiesOf, targetOf } from "../checks/identities.ts";
 import { emptyTranscript, interview, type Transcript } from "../checks/interview.ts";
 import { findingsOf } from "../checks/probe-findings.ts";
@@ -82,12 +83,21 @@ export async function probe(context: Context, project: Project, options: ProbeOp
 /** The project is read again after the answer, as for a launch. */
 async function openApproved(context: Context, project: Project, { agent, mode, consent }: ProbeOptions) {
   for (;;) {
-    const state = await withProject(context, project, { write: false, offline: true, frozen: true }, (read) => read);
-    const stage = openStage(context, state, mode);
+    const { state, stage } = await withProject(context, project, { write: false, offline: true, frozen: true }, (state) => ({ state, stage: openStage(context, state, mode) })).catch(withPreflightExit);
     const { pending } = clearanceFor(stage, state, [agent.id]);
     if (pending.length === 0) return { state, stage };
     requireApproval(context, project, pending, consent);
   }
+}
+
+function withPreflightExit(error: unknown): never {
+  if (!(error instanceof AgentpackError)) throw error;
+  const exitCode = hasCode(error, "NOT_CACHED", "INTEGRITY_MISMATCH") ? EXIT_CODES.error : 2;
+  if (!hasCode(error, "LOCK_FROZEN")) throw new AgentpackError(error.code, error.message, { ...error, exitCode });
+  throw new AgentpackError("LOCK_STALE", "pack.lock is missing, or does not follow agentpack.toml", {
+    hint: "Run `agentpack sync` first",
+    exitCode,
+  });
 }
 
 /** An agent that is asked for its version may fill its home, so it gets the empty one for that too. */
