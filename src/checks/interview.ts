@@ -104,6 +104,7 @@ export async function interview(setting: Interview): Promise<Transcript> {
 
   const expectation = {
     report: staged.report,
+    readsInOverlay: agent.readsInOverlay ?? [],
     isStaged: (path: string) => path.startsWith(sandbox.stateDir + sep),
     unstable: probe.picksAtRandom ? repeatedSkills(documents(staged)) : [],
   };

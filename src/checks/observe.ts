@@ -4,6 +4,7 @@ import { groupBy } from "../base/values.ts";
 import { BUNDLE } from "../model/agent.ts";
 import type { Delivery } from "../model/plan.ts";
 import type { Listed, Listing } from "../model/probe.ts";
+import { OVERLAY } from "../model/selectors.ts";
 import type { Coverage, Property } from "./receipts.ts";
 
 type Scope = Coverage["scope"];
@@ -21,6 +22,8 @@ export interface Sighting {
 export interface Expectation {
   report: Delivery[];
   isStaged(path: string): boolean;
+  /** The folders of `.agents/` whose items the agent takes from the checkout. */
+  readsInOverlay: string[];
   /** Skills of which the agent may pick another copy next time. */
   unstable: string[];
 }
@@ -75,13 +78,14 @@ function completenessOf(kind: string, sightings: Sighting[], hasSome: boolean): 
 }
 
 /** A command, subagent or rule may have been delivered as a skill, and under another name. */
-function identify(entry: Listed, { report, isStaged }: Expectation) {
+function identify(entry: Listed, { report, isStaged, readsInOverlay }: Expectation) {
   const name = unqualified(entry.name);
   const rows = report.filter((row) => row.outcome !== "skipped" && unqualified(row.deliveredAs ?? "") === name);
   const row =
     rows.find(({ kind }) => kind === entry.kind) ??
     rows.find(({ outcome }) => entry.kind === "skill" && outcome !== "native");
-  const isOurs = entry.path === undefined ? row?.deliveredAs === entry.name : isStaged(entry.path);
+  const isInCheckout = row?.package === OVERLAY && readsInOverlay.includes(`${row.kind}s`);
+  const isOurs = entry.path === undefined ? row?.deliveredAs === entry.name && !isInCheckout : isStaged(entry.path);
   const category = KINDS.find((kind) => kind === row?.kind);
   return isOurs && row && category ? { category, name: row.name, isOurs } : { category: entry.kind, name, isOurs };
 }

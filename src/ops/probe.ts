@@ -83,7 +83,12 @@ export async function probe(context: Context, project: Project, options: ProbeOp
 /** The project is read again after the answer, as for a launch. */
 async function openApproved(context: Context, project: Project, { agent, mode, consent }: ProbeOptions) {
   for (;;) {
-    const { state, stage } = await withProject(context, project, { write: false, offline: true, frozen: true }, (state) => ({ state, stage: openStage(context, state, mode) })).catch(withPreflightExit);
+    const { state, stage } = await withProject(
+      context,
+      project,
+      { write: false, offline: true, frozen: true },
+      (state) => ({ state, stage: openStage(context, state, mode) }),
+    ).catch(withPreflightExit);
     const { pending } = clearanceFor(stage, state, [agent.id]);
     if (pending.length === 0) return { state, stage };
     requireApproval(context, project, pending, consent);

@@ -56,7 +56,10 @@ test("an agent with no listing gives its version and the reason", async ({ proje
 test("the agent gets no secret, and not the checkout's configuration", async ({ project, user }) => {
   project.write({ ".claude/settings.json": "{}", ".claude/skills/own/SKILL.md": skill("own") });
   const seen = `[process.env, require("fs").readdirSync(".", { recursive: true })]`;
-  installClaude(user, `require("fs").writeFileSync(${JSON.stringify(join(user.dir, "seen"))}, JSON.stringify(${seen}))`);
+  installClaude(
+    user,
+    `require("fs").writeFileSync(${JSON.stringify(join(user.dir, "seen"))}, JSON.stringify(${seen}))`,
+  );
 
   await probe(project, { env: { ANTHROPIC_API_KEY: SECRET, CLAUDE_CONFIG_DIR: user.home } });
 
