@@ -1,8 +1,6 @@
 import { dirname, join, resolve } from "node:path";
-import { parseJson } from "../../base/json.ts";
-import { EJECT_RECORD } from "../../base/staged-json.ts";
-import { asRecord } from "../../base/values.ts";
 import type { Agent, Look } from "../../model/agent.ts";
+import { withoutEjected } from "../../plan/ejected-items.ts";
 import { neutralToolPrefix } from "../../plan/references.ts";
 import { skillNames } from "../../plan/user-items.ts";
 import { ampEjection } from "./eject.ts";
@@ -33,8 +31,6 @@ export const amp: Agent<AmpSetup> = {
     const file = moved ? resolve(look.cwd, moved) : settingsIn(look, join(config, "amp"));
     const outline = outlineOf(look.text(file));
     const project = outlineOf(look.text(nearestProjectSettings(look, look.cwd)));
-    // An ejected server waits for `amp mcp approve`, so a launch brings it all the same.
-    const ejected = ejectedItems(look);
     const skillRoots = [
       ...["agents", "amp"].map((folder) => join(config, folder)),
       ...[look.userDir, look.workspace].flatMap((root) => [join(root, ".agents"), join(root, ".claude")]),
@@ -45,10 +41,8 @@ export const amp: Agent<AmpSetup> = {
       projectSetsSkillPath: project?.skillPathEnd !== undefined,
       taken: {
         skill: skillNames(look, ...skillRoots.map((root) => join(root, "skills"))),
-        mcp: [
-          ...(outline?.servers ?? []),
-          ...(project?.servers ?? []).filter((name) => !ejected.includes(`mcp:${name}`)),
-        ],
+        // An ejected server waits for `amp mcp approve`, so a launch brings it all the same.
+        mcp: [...(outline?.servers ?? []), ...withoutEjected(look, "amp", "mcp", project?.servers ?? [])],
       },
     };
   },
@@ -56,11 +50,6 @@ export const amp: Agent<AmpSetup> = {
   ejection: ampEjection,
   merge: mergeFlags,
 };
-
-function ejectedItems(look: Look): unknown[] {
-  const record = parseJson(look.text(join(look.workspace, EJECT_RECORD)) ?? "{}", EJECT_RECORD);
-  return [asRecord(asRecord(record).agents).amp].flat();
-}
 
 function settingsIn(look: Look, dir: string): string {
   const plain = join(dir, "settings.json");

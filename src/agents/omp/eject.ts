@@ -6,11 +6,8 @@ import { reexport } from "../../plan/project-modules.ts";
 import { placeDocuments, placeExtension, placeLanguageServers, serverEntries } from "./plan.ts";
 
 export const ompEjection: Ejection = {
-  loadsFrom: {
-    ...loadsSharedFiles([...IN_SKILL_FOLDER, "always-rule"]),
-    claude: [...IN_SKILL_FOLDER, "mcp"],
-    omp: ["skill", "command", "subagent", "rule", "mcp", "lsp"],
-  },
+  // omp finds `.omp/` only from the project's root. So a launch brings those items too, and of two of a name one loads.
+  loadsFrom: { ...loadsSharedFiles([...IN_SKILL_FOLDER, "always-rule"]), claude: IN_SKILL_FOLDER },
 
   plan(draft, share) {
     placeProjectSkills(draft);

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Agent } from "../../model/agent.ts";
+import { withoutEjected } from "../../plan/ejected-items.ts";
 import { declaredNames, fileNames, skillNames } from "../../plan/user-items.ts";
 import { ompEjection } from "./eject.ts";
 import { planOmp } from "./plan.ts";
@@ -27,15 +28,17 @@ export const omp: Agent = {
     const home = look.env("PI_CODING_AGENT_DIR") ?? join(look.userDir, look.env("PI_CONFIG_DIR") ?? ".omp", "agent");
     const below = (entry: string) => [home, join(look.workspace, ".omp")].map((root) => join(root, entry));
     const sharedSkills = [join(look.userDir, ".agents"), join(look.workspace, ".claude")];
+    const serversIn = (file: string) => look.keys(file, ["mcpServers"]);
     return {
       taken: {
         skill: skillNames(look, ...below("skills"), ...sharedSkills.map((root) => join(root, "skills"))),
-        command: fileNames(look, ".md", ...below("commands")),
-        subagent: declaredNames(look, ".md", ...below("agents")),
+        command: withoutEjected(look, "omp", "command", fileNames(look, ".md", ...below("commands"))),
+        subagent: withoutEjected(look, "omp", "subagent", declaredNames(look, ".md", ...below("agents"))),
         rule: [".md", ".mdc"].flatMap((ending) => fileNames(look, ending, ...below("rules"))),
-        mcp: [...below("mcp.json"), join(look.workspace, ".mcp.json")].flatMap((file) =>
-          look.keys(file, ["mcpServers"]),
-        ),
+        mcp: [
+          ...withoutEjected(look, "omp", "mcp", below("mcp.json").flatMap(serversIn)),
+          ...withoutEjected(look, "claude", "mcp", serversIn(join(look.workspace, ".mcp.json"))),
+        ],
       },
     };
   },

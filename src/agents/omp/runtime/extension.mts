@@ -1,5 +1,6 @@
 // Runs inside omp, once for the session and once for each subagent, to serve the hooks and to wait for the servers.
 import { readStagedJson } from "../../../base/staged-json.ts";
+import { isSuperseded } from "../../../hooks/ejected.ts";
 import type { ExtensionApi, ExtensionContext, SharedEvents, ToolEvent } from "../../../hooks/extension-api.ts";
 import { connectHooks } from "../../../hooks/extension-hooks.ts";
 import { BUNDLE } from "../../../model/agent.ts";
@@ -17,6 +18,7 @@ interface Events extends SharedEvents {
 
 export default function agentpack(omp: ExtensionApi<Events>): void {
   const config = readStagedJson<Config>(new URL(`../${CONFIG_FILE}`, import.meta.url));
+  if (isSuperseded(config.hooks, process.env)) return;
   const warn = (message: string) => console.error(`${BUNDLE}: ${message}`);
   const hooks = connectHooks(omp, config.hooks, process.env, { decode, encode, subagent, warn });
   /** A Stop hook's reason comes back as a prompt, but not as the user's. */

@@ -36,7 +36,11 @@ export const pi = {
     writeFile: ({ path, content }) => ({ name: "write", input: { path, content } }),
     loadSkill: ({ name }, request) => ({
       name: "read",
-      input: { path: new RegExp(`<location>(.*/${name}/SKILL\\.md)</location>`).exec(request.system)[1] },
+      input: {
+        path: new RegExp(`<location>(.*/${name}/SKILL\\.md)</location>`)
+          .exec(request.system)[1]
+          .replaceAll("&apos;", "'"),
+      },
     }),
     delegate: ({ name, task }) => ({ name: "delegate", input: { agent: name, task } }),
     callMcp: ({ server, tool, input }, request) => ({
