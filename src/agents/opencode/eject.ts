@@ -21,10 +21,11 @@ export const opencodeEjection: Ejection = {
   plan(draft, share) {
     const format = projectSkillFormat(SHARED_SKILLS);
     placeProjectSkills(draft, SHARED_SKILLS, { rules: false });
-    shareAlwaysOnRules(draft, share);
+    const rules = shareAlwaysOnRules(draft, share);
     const plugin = placePlugin(draft, "either", {
       skillsDir: draft.path(format.dir),
       skills: skillEntries(neutral(draft), format),
+      rulesFile: rules ? draft.write("rules.md", rules) : undefined,
       readable: [draft.stagingDir],
     });
     // Its id must differ from that of a launch's plugin.

@@ -28,7 +28,7 @@ const NO_REST = "$9999";
 export function extendConfig(config: Config, contents: Contents, env: Env): void {
   const { skills, skillsDir, rulesFile } = contents;
   if (skills.length > 0) config.skills = { ...config.skills, paths: [...(config.skills?.paths ?? []), skillsDir] };
-  if (rulesFile) config.instructions = [...(config.instructions ?? []), rulesFile];
+  if (rulesFile && !contents.hooks.ejected) config.instructions = [...(config.instructions ?? []), rulesFile];
 
   config.command = extend(config.command, contents.commands, ({ description, template }) => ({
     description,

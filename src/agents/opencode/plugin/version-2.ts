@@ -38,7 +38,7 @@ export interface HostOf2 {
   }>;
   session: Hooks<{
     prompt: Prompt;
-    context: InSession & { system: object[] };
+    context: InSession & { system: { type: string; text?: string }[] };
     compaction: InSession;
     "experimental.idle": InSession;
   }> & {
@@ -148,7 +148,10 @@ async function addHooks(host: HostOf2, contents: Contents, env: Env): Promise<()
     prompt.text = joinTexts(expandCommand(prompt.text, contents.commands), context);
   });
   await session.hook("context", async ({ sessionID, system }) => {
-    const text = joinTexts(rules, (await conversations.find(sessionID)).context);
+    // Ejected rules are in AGENTS.md too, which OpenCode can miss from a subfolder.
+    const hasRules =
+      rules && system.some(({ text }) => text?.replaceAll("\r", "").includes(rules.replaceAll("\r", "")));
+    const text = joinTexts(hasRules ? undefined : rules, (await conversations.find(sessionID)).context);
     if (text) system.push({ type: "text", text });
   });
   await session.hook("compaction", async ({ sessionID }) => {
