@@ -1,4 +1,5 @@
 // What a check was about, as digests. Nothing here writes a file or starts a process.
+
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -15,13 +16,12 @@ import { userDirectory } from "../model/home.ts";
 import type { ServerDefinition } from "../model/items.ts";
 import { type Lock, originOf } from "../model/lockfile.ts";
 import type { Manifest } from "../model/manifest.ts";
-import { LOCK_FILE } from "../model/project.ts";
+import { CONTRACT_FILE, LOCK_FILE } from "../model/project.ts";
 import { hideSecrets } from "../model/secrets.ts";
 import type { Stage, Survey } from "../stage/generation.ts";
 import { documentsIn } from "./documents.ts";
 import type { Policy } from "./findings.ts";
 
-const DEFAULT_CONTRACT = "contract.json";
 /** Raise it when a probe comes to mean something else by the same property. */
 const CAPABILITY_REVISION = "1";
 
@@ -61,7 +61,7 @@ interface Definition {
 export function identitiesOf(stage: Stage, definition: Definition, question: Question): Identities {
   const { root } = stage.project;
   const { agent, policy, strictExternal = false } = question;
-  const ownContract = readIfExists(join(root, DEFAULT_CONTRACT));
+  const ownContract = readIfExists(join(root, CONTRACT_FILE));
   const contract = question.contract ?? ownContract;
   const digest = (value: unknown) => portableDigest(stage, value);
   const surveys = question.surveys.filter((survey) => !agent || survey.agent === agent);
@@ -123,7 +123,7 @@ function withoutValues(definition: ServerDefinition) {
 
 function contentOf(contract: Uint8Array): unknown {
   try {
-    return parseJson(contract, DEFAULT_CONTRACT);
+    return parseJson(contract, CONTRACT_FILE);
   } catch (error) {
     if (error instanceof AgentpackError) return sha256(contract);
     throw error;

@@ -2,13 +2,16 @@
 import { readFileSync } from "node:fs";
 import { join, posix, relative } from "node:path";
 import { EJECT_DIR, PROJECT_TOKEN } from "../base/staged-json.ts";
+import { unique } from "../base/values.ts";
 import type { Agent } from "../model/agent.ts";
 import type { Context } from "../model/context.ts";
 import { type EjectSettings, ejectedName, type SharedPart } from "../model/ejection.ts";
-import type { Delivery, PlannedFile } from "../model/plan.ts";
+import type { Account, Delivery, PlannedFile } from "../model/plan.ts";
 import type { Claim, FileClaim } from "../owned/claims.ts";
 import { followedFiles } from "../plan/copies.ts";
+import { inProject } from "../plan/draft.ts";
 import { planFor } from "../plan/plan.ts";
+import { SHARED_RULES, SHARED_SKILLS } from "../plan/project-files.ts";
 import type { ModeInventory, SelectedPackage } from "../stage/inventory.ts";
 
 export interface Ejected {
@@ -16,6 +19,8 @@ export interface Ejected {
   report: Delivery[];
   /** For each agent, the items that arrive, as `<kind>:<name>`. */
   items: Record<string, string[]>;
+  /** The same for the places that several agents read. */
+  shared: Record<string, string[]>;
 }
 
 /** The token with the path after it, as `path.join` and then JSON may have spelled them on any system. */
@@ -38,14 +43,16 @@ export function planEjection(
   agents: Agent[],
   everyAgent: Agent[],
 ): Ejected {
-  const ejected: Ejected = { claims: [], report: [], items: {} };
+  const ejected: Ejected = { claims: [], report: [], items: {}, shared: {} };
   const files = new Map<string, FileClaim>();
   const parts = new Map<string, SharedPart>();
   const texts: string[] = [];
 
   for (const agent of agents) {
     const ownDir = `${EJECT_DIR}/${agent.id}`;
+    let sharesRules = false;
     const share = (part: SharedPart) => {
+      sharesRules ||= part.file === SHARED_RULES;
       const text = JSON.stringify(part);
       texts.push(text);
       // Agents that share a file share its keys. The first one's value serves them all.
@@ -87,14 +94,17 @@ export function planEjection(
       if (!files.has(path)) files.set(path, claimOf(path, file, inventory.packages));
     }
     ejected.report.push(...planned.report);
-    const arrives = (item: (typeof offered.items)[number]) =>
-      planned.report.some(
-        (row) =>
-          row.kind === item.kind && row.name === item.name && row.package === item.package && row.outcome !== "skipped",
-      );
-    ejected.items[agent.id] = [
-      ...new Set(offered.items.filter(arrives).map((item) => `${item.kind}:${ejectedName(item)}`)),
-    ];
+    const arrived = planned.accounts.filter(
+      ({ item, delivery }) => delivery.outcome !== "skipped" && offered.items.includes(item),
+    );
+    const isAlwaysOn = ({ item }: Account) => item.kind === "rule" && item.activation === "always";
+    ejected.items[agent.id] = withNames([], arrived);
+    const { shared } = ejected;
+    shared[SHARED_SKILLS] = withNames(
+      shared[SHARED_SKILLS],
+      arrived.filter(({ file }) => file?.startsWith(inProject(SHARED_SKILLS))),
+    );
+    shared[SHARED_RULES] = withNames(shared[SHARED_RULES], sharesRules ? arrived.filter(isAlwaysOn) : []);
   }
 
   const mentioned = texts.map((text) => relocate(text, false)).join("\n");
@@ -106,6 +116,10 @@ export function planEjection(
     ...parts.values(),
   ];
   return ejected;
+}
+
+function withNames(known: string[] | undefined, accounts: Account[]): string[] {
+  return unique([...(known ?? []), ...accounts.map(({ item }) => `${item.kind}:${ejectedName(item)}`)]);
 }
 
 function settingsFor(agent: Agent, ejected: Agent[], everyAgent: Agent[]): EjectSettings {

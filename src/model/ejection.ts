@@ -18,7 +18,7 @@ export interface Ejection {
    */
   plan(draft: Draft, share: (part: SharedPart) => void): void;
   /**
-   * For each agent, itself included, the kinds that it loads from the files ejected for that one. A launch leaves
+   * For each agent, itself included, or shared place, the kinds that it loads from the files ejected for that one. A launch leaves
    * those items out. Where `hook` is missing from its own entry, the ejected hooks give way to a launch's.
    */
   loadsFrom: Record<string, Loaded[]>;

@@ -166,6 +166,8 @@ export interface PlanSettings {
 /** A plan in the making. Methods that add a file take its path in the generation and give its absolute path. */
 export interface Draft extends Readonly<PlanSettings> {
   readonly items: ItemsByKind;
+  /** The packages' servers, also those that reach the agent without this plan. Hooks guard them all. */
+  readonly allServers: ItemsByKind["mcp"];
   readonly naming: Naming;
   /** The entry files of the packages' own code for this agent. */
   readonly extensions: string[];

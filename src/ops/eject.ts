@@ -90,9 +90,16 @@ function prepare(context: Context, state: ProjectState, options: EjectOptions) {
 
   const inventory = relocatedInventory(context, state, mode);
   refuseSecrets(inventory, agents);
-  const { claims, report, items } = planEjection(context, inventory, agents, AGENTS);
+  const { claims, report, items, shared } = planEjection(context, inventory, agents, AGENTS);
   const changes = reconcile(workspace, last ?? NOTHING_HELD, claims);
-  addRecord(changes, last, { version: 1, mode, source: sourceDigest(state), agents: items, ...changes.holdings });
+  addRecord(changes, last, {
+    version: 1,
+    mode,
+    source: sourceDigest(state),
+    agents: items,
+    shared,
+    ...changes.holdings,
+  });
   return { changes, mode, agents, report, changed: changes.writes.map(({ file }) => file) };
 }
 

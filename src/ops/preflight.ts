@@ -13,7 +13,8 @@ import type { Context } from "../model/context.ts";
 import { limitVariable } from "../model/limits.ts";
 import { CONTRACT_FILE, type Project } from "../model/project.ts";
 import { DEFAULT_MODE } from "../model/selectors.ts";
-import { findProject, withProject } from "./project.ts";
+import { findProject } from "./find-project.ts";
+import { withProject } from "./project.ts";
 import { openStage } from "./sync.ts";
 
 export interface PreflightOptions extends GlobalOptions {

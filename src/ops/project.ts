@@ -25,8 +25,6 @@ import { type ProjectFile, readLock, readLockOrMend, readProjectFiles, replaceFi
 import { installScriptNotices, mergeServers, unrecordedWarnings } from "./servers.ts";
 import { isWithin, refuseDefinitionWrite } from "./strict.ts";
 
-export { findProject } from "./find-project.ts";
-
 /** `{}` follows the manifest, as `sync` and a launch do. */
 export interface ProjectChange extends Omit<ResolveOptions, "move"> {
   /** A function picks the modules from the files as they are under the project's lock. */

@@ -11,10 +11,14 @@ interface DraftParts {
   ledger: Ledger;
   naming: Naming;
   takenSkills: string[];
+  allServers: Draft["allServers"];
   extensions?: string[];
 }
 
-export function createDraft(placed: Placed[], { settings, ledger, naming, takenSkills, extensions = [] }: DraftParts) {
+export function createDraft(
+  placed: Placed[],
+  { settings, ledger, naming, takenSkills, allServers, extensions = [] }: DraftParts,
+) {
   const items = Object.fromEntries(
     KINDS.map((kind) => [kind, placed.filter((item) => item.kind === kind)]),
   ) as ItemsByKind;
@@ -47,6 +51,7 @@ export function createDraft(placed: Placed[], { settings, ledger, naming, takenS
     ...settings,
     ...accounting,
     items,
+    allServers,
     naming,
     extensions,
     has,

@@ -99,7 +99,7 @@ export function planHooks(
     if (supported?.loss) draft.degrade(hook, supported.loss);
   }
 
-  const toolPrefixes = draft.items.mcp
+  const toolPrefixes = draft.allServers
     .map(({ alias }): [string, string] => [draft.naming.toolPrefix(alias), neutralToolPrefix(alias)])
     .sort(([a], [b]) => b.length - a.length);
   const routes = [...groupBy(needs, (need) => need.event)].flatMap(([event, group]): Route[] => {
@@ -164,7 +164,7 @@ function scriptOf(draft: Draft, hook: Placed<Hook>, event: HookEvent): Script {
     timeoutSeconds: hook.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
     background: background || undefined,
     failClosed: handler.failClosed === true || undefined,
-    toolPrefixes: draft.items.mcp
+    toolPrefixes: draft.allServers
       .filter((server) => server.from === hook.from)
       .map((server) => {
         const [inPlugin, alone] = publishedToolPrefixes(server);

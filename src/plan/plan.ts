@@ -36,6 +36,7 @@ export function planFor(agent: Agent, inventory: Inventory, setup: Setup, settin
     settings,
     ledger,
     naming: agent.naming,
+    allServers: inventory.items.filter((item) => item.kind === "mcp"),
     takenSkills: setup.taken.skill ?? [],
     extensions: inventory.extensions?.flatMap((extension) => (extension.agent === agent.id ? extension.path : [])),
   });

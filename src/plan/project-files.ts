@@ -11,6 +11,7 @@ import { joinAlwaysOnRules, rulesThatApply } from "./rules.ts";
 import { OPENAI_EXPLICIT_ONLY, placeSkills, type SkillFormat } from "./skills.ts";
 
 export const NEUTRAL_NAMING: Naming = { qualifier: "", toolPrefix: neutralToolPrefix };
+export const SHARED_RULES = "AGENTS.md";
 export const SHARED_SKILLS = ".agents/skills";
 /** What `placeProjectSkills` writes. */
 export const IN_SKILL_FOLDER: Loaded[] = ["skill", "model-rule", "manual-rule"];
@@ -44,7 +45,7 @@ export function placeCommandsAsProjectSkills(draft: Draft, dir = SHARED_SKILLS):
   return draft.items.command.map((command) => commandAsSkill(neutral(draft), command, projectSkillFormat(dir)));
 }
 
-export function shareAlwaysOnRules(draft: Draft, share: (part: SharedPart) => void, file = "AGENTS.md"): string {
+export function shareAlwaysOnRules(draft: Draft, share: (part: SharedPart) => void, file = SHARED_RULES): string {
   const value = joinAlwaysOnRules(neutral(draft));
   if (value) share({ file, block: BUNDLE, value });
   return value;
@@ -56,7 +57,7 @@ export function shareNestedHooks(share: (part: SharedPart) => void, file: string
     share({ file, list: ["hooks", event], value: { matcher, hooks: [handler] } });
 }
 
-/** For `loadsFrom`: the agents whose ejection writes both `.agents/skills` and the block in `AGENTS.md`. */
+/** For `loadsFrom`: what an agent loads from `.agents/skills` and the block in `AGENTS.md`, whoever they were written for. */
 export function loadsSharedFiles(loaded: Loaded[]): Record<string, Loaded[]> {
-  return Object.fromEntries(["amp", "codex", "omp", "opencode", "pi"].map((agent) => [agent, loaded]));
+  return { [SHARED_SKILLS]: loaded, [SHARED_RULES]: loaded };
 }

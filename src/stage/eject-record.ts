@@ -20,6 +20,8 @@ export interface EjectRecord extends Holdings {
   source: string;
   /** For each agent, the items that its files deliver, as `<kind>:<name>`. */
   agents: Record<string, string[]>;
+  /** The same for the places that several agents read. */
+  shared: Record<string, string[]>;
 }
 
 export function readEjectRecord(workspace: string): EjectRecord | undefined {
@@ -36,6 +38,7 @@ export function readEjectRecord(workspace: string): EjectRecord | undefined {
     mode: z.string(),
     source: z.string(),
     agents: z.record(z.string(), z.array(z.string())),
+    shared: z.record(z.string(), z.array(z.string())),
   };
   const { data } = z.object({ ...shape, ...holdingsShape() }).safeParse(document);
   if (data) return data;
@@ -55,7 +58,9 @@ export function itemsLoadedBy({ ejection }: Agent, record: EjectRecord | undefin
   return Object.entries(ejection.loadsFrom).flatMap(([other, kinds]) =>
     kinds.flatMap((loaded) => {
       const kind = loaded.endsWith("-rule") ? "rule" : loaded;
-      const items = (record?.agents[other] ?? []).filter((item) => item.startsWith(`${kind}:`));
+      const items = (record?.agents[other] ?? record?.shared[other] ?? []).filter((item) =>
+        item.startsWith(`${kind}:`),
+      );
       return items.map((item) => loaded + item.slice(kind.length));
     }),
   );

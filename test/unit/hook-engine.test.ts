@@ -226,3 +226,23 @@ describe("a subagent held to `Read, Bash(npm test:*)`", () => {
     expect((await ask(patch)).decision).toBe("deny");
   });
 });
+
+test("a guard knows its package's server by the published name, also where the plan does not bring that server", async ({
+  scratch,
+}) => {
+  const files = {
+    "hooks/hooks.json": json(claudeHook("PreToolUse", "mcp__plugin_kit_my-db__drop", { command: "exit 2" })),
+    ".mcp.json": json({ "my-db": { command: "x" } }),
+  };
+  const staged = stageFor(
+    "codex",
+    scratch,
+    { kit: plugin("kit", files) },
+    { home: { ".codex/config.toml": "[mcp_servers.my-db]" } },
+  );
+  const call = { hook_event_name: "PreToolUse", tool_name: "mcp__my_db__drop", cwd: scratch };
+
+  expect((await dispatch(staged.json("run/hooks.json"), [call], { env: {}, projectDir: scratch })).decision).toBe(
+    "deny",
+  );
+});

@@ -1,7 +1,7 @@
 import type { Ejection } from "../../model/ejection.ts";
 import { OVERLAY } from "../../model/selectors.ts";
 import { inProject } from "../../plan/draft.ts";
-import { placeCommandsAsProjectSkills, placeProjectSkills } from "../../plan/project-files.ts";
+import { loadsSharedFiles, placeCommandsAsProjectSkills, placeProjectSkills } from "../../plan/project-files.ts";
 import { placeHooks } from "./hooks.ts";
 import { LAUNCH_COPY, placeDocuments, placeServers } from "./plan.ts";
 import { EJECTED_BUNDLE } from "./tools.ts";
@@ -13,7 +13,7 @@ export const agyEjection: Ejection = {
   // Hooks too: plain `agy` also sees a launch's copy, and would run them from both.
   loadsFrom: {
     agy: ["skill", "command", "subagent", "rule", "hook", "mcp"],
-    codex: ["skill", "command", "always-rule"],
+    ...loadsSharedFiles(["skill", "command", "always-rule"]),
   },
   replacesCopy: LAUNCH_COPY,
   advice: "trust the project in Antigravity, or its hooks do not run",

@@ -48,7 +48,7 @@ function rulesForSubagents(draft: Draft, rules: string): HookEntry[] {
 
 /** A bundled server's tools have other names than the script knows, and only Codex has `apply_patch`. */
 function needsTranslation({ matcher = "", condition = "", handler }: Hook, draft: Draft): boolean {
-  const namesServer = draft.items.mcp.length > 0 && `${matcher}${condition}`.includes("mcp__");
+  const namesServer = draft.allServers.length > 0 && `${matcher}${condition}`.includes("mcp__");
   return namesServer || matcher.includes("apply_patch") || handler.shell === "powershell";
 }
 

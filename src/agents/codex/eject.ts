@@ -3,6 +3,7 @@ import { commandAsSkill } from "../../plan/as-skills.ts";
 import { inProject } from "../../plan/draft.ts";
 import { includeEngine } from "../../plan/hook-files.ts";
 import {
+  loadsSharedFiles,
   neutral,
   placeProjectSkills,
   projectSkillFormat,
@@ -19,7 +20,10 @@ import { toolPrefix } from "./tools.ts";
 export const codexEjection: Ejection = {
   isDefault: true,
   naming: { qualifier: "", toolPrefix },
-  loadsFrom: { codex: ["skill", "command", "subagent", "rule", "mcp"] },
+  loadsFrom: {
+    ...loadsSharedFiles(["skill", "command", "rule"]),
+    codex: ["skill", "command", "subagent", "rule", "mcp"],
+  },
   advice: "trust the project in Codex, and review its hooks under `/hooks`",
 
   plan(draft, share) {

@@ -1,6 +1,11 @@
 import type { Ejection } from "../../model/ejection.ts";
 import { inProject } from "../../plan/draft.ts";
-import { placeCommandsAsProjectSkills, placeProjectSkills, shareAlwaysOnRules } from "../../plan/project-files.ts";
+import {
+  loadsSharedFiles,
+  placeCommandsAsProjectSkills,
+  placeProjectSkills,
+  shareAlwaysOnRules,
+} from "../../plan/project-files.ts";
 import { rulesThatApply } from "../../plan/rules.ts";
 import { placeHooks } from "./hooks.ts";
 import { placeRule } from "./rules.ts";
@@ -14,7 +19,7 @@ export const copilotEjection: Ejection = {
   loadsFrom: {
     copilot: ["skill", "command", "subagent", "rule", "lsp"],
     claude: ["skill", "command", "rule"],
-    codex: ["skill", "command", "always-rule"],
+    ...loadsSharedFiles(["skill", "command", "always-rule"]),
   },
   runsHooksOf: { agents: ["claude"], has: ["timestamp"], lacks: ["hookEventName", "conversation_id"] },
   advice: "trust the project in Copilot CLI, or its hooks and servers do not run",

@@ -4,7 +4,7 @@ import type { Command } from "../../model/items.ts";
 import type { Draft, Placed } from "../../model/plan.ts";
 import { explainArguments, inlineShellAsInstructions } from "../../plan/command-body.ts";
 import { inProject } from "../../plan/draft.ts";
-import { placeProjectSkills } from "../../plan/project-files.ts";
+import { loadsSharedFiles, placeProjectSkills } from "../../plan/project-files.ts";
 import { localize } from "../../plan/references.ts";
 import { hookEntries } from "./hooks.ts";
 import { placeDocuments, serverEntries } from "./plan.ts";
@@ -16,7 +16,7 @@ export const cursorEjection: Ejection = {
   loadsFrom: {
     cursor: ["skill", "command", "subagent", "rule", "mcp"],
     claude: ["skill", "subagent"],
-    codex: ["skill", "command", "always-rule"],
+    ...loadsSharedFiles(["skill", "command", "always-rule"]),
   },
   runsHooksOf: { agents: ["claude"], has: ["conversation_id", "workspace_roots"] },
   // The editor starts a server in a folder of its own choosing.

@@ -2,6 +2,7 @@ import { BUNDLE } from "../../model/agent.ts";
 import type { Ejection } from "../../model/ejection.ts";
 import { inProject } from "../../plan/draft.ts";
 import {
+  loadsSharedFiles,
   neutral,
   placeProjectSkills,
   projectSkillFormat,
@@ -17,7 +18,7 @@ const SETTINGS = ".gemini/settings.json";
 
 export const geminiEjection: Ejection = {
   // No subagents: Gemini ignores a project's until they are acknowledged, and from then on they replace a launch's.
-  loadsFrom: { gemini: ["skill", "command", "rule", "mcp"], codex: ["skill"] },
+  loadsFrom: { gemini: ["skill", "command", "rule", "mcp"], ...loadsSharedFiles(["skill"]) },
   advice: "trust the project in Gemini CLI, and acknowledge its subagents on the interactive screen",
 
   plan(draft, share) {

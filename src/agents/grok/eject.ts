@@ -1,7 +1,12 @@
 import { writeDocument } from "../../base/frontmatter.ts";
 import type { Ejection } from "../../model/ejection.ts";
 import { inProject } from "../../plan/draft.ts";
-import { placeCommandsAsProjectSkills, placeProjectSkills, shareAlwaysOnRules } from "../../plan/project-files.ts";
+import {
+  loadsSharedFiles,
+  placeCommandsAsProjectSkills,
+  placeProjectSkills,
+  shareAlwaysOnRules,
+} from "../../plan/project-files.ts";
 import { rulesThatApply, scopedRulesByHook } from "../../plan/rules.ts";
 import { languageServerEntries } from "../../plan/servers.ts";
 import { HOOKS_FILE, placeHooks } from "./hooks.ts";
@@ -16,7 +21,7 @@ export const grokEjection: Ejection = {
     grok: ["skill", "command", "subagent", "rule", "mcp"],
     claude: ["skill", "command", "rule", "mcp"],
     cursor: ["skill"],
-    codex: ["skill", "command", "always-rule"],
+    ...loadsSharedFiles(["skill", "command", "always-rule"]),
   },
   runsHooksOf: { agents: ["claude", "cursor"], has: ["hookEventName"] },
   advice:

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { originOf } from "../../model/lockfile.ts";
 import { type AddedPackage, addPackages } from "../../ops/add.ts";
-import { findProject } from "../../ops/project.ts";
+import { findProject } from "../../ops/find-project.ts";
 import { describePin } from "../../resolve/resolve.ts";
 import { summarizeDelivery } from "../delivery.ts";
 import { examples } from "../help.ts";

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { plural } from "../../base/text.ts";
 import { auditProject } from "../../ops/audit.ts";
-import { findProject } from "../../ops/project.ts";
+import { findProject } from "../../ops/find-project.ts";
 import type { Finding } from "../../trust/audit/findings.ts";
 import { toSarif } from "../../trust/audit/sarif.ts";
 import { revealHidden } from "../../trust/audit/unicode.ts";

@@ -3,7 +3,7 @@ import { AGENTS, requireAgent } from "../../agents/registry.ts";
 import { AgentpackError, usageError } from "../../base/errors.ts";
 import { plural } from "../../base/text.ts";
 import { checkEjection, eject, removeEjection } from "../../ops/eject.ts";
-import { findProject } from "../../ops/project.ts";
+import { findProject } from "../../ops/find-project.ts";
 import { refuseIfStrict } from "../../ops/strict.ts";
 import { describeLosses } from "../delivery.ts";
 import { examples } from "../help.ts";

@@ -1,6 +1,5 @@
 import type { Command } from "commander";
-import { findWorkspace } from "../../ops/find-project.ts";
-import { findProject } from "../../ops/project.ts";
+import { findProject, findWorkspace } from "../../ops/find-project.ts";
 import { refuseIfStrict } from "../../ops/strict.ts";
 import { applySkillStep, planSkillSync, type SkillStep } from "../../ops/sync-claude.ts";
 import { examples } from "../help.ts";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { lockedRef, originOf } from "../../model/lockfile.ts";
+import { findProject } from "../../ops/find-project.ts";
 import { type ListedPackage, listPackages } from "../../ops/list.ts";
-import { findProject } from "../../ops/project.ts";
 import { describePin } from "../../resolve/resolve.ts";
 import { examples } from "../help.ts";
 import type { Action } from "../session.ts";

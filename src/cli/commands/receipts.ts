@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { Difference } from "../../checks/compare.ts";
-import { findProject } from "../../ops/project.ts";
+import { findProject } from "../../ops/find-project.ts";
 import { compare, exportSupport } from "../../ops/receipts.ts";
 import { examples } from "../help.ts";
 import type { Action, Session } from "../session.ts";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { findProject } from "../../ops/project.ts";
+import { findProject } from "../../ops/find-project.ts";
 import { removePackages } from "../../ops/remove.ts";
 import { examples } from "../help.ts";
 import type { Action } from "../session.ts";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { findProject } from "../../ops/project.ts";
+import { findProject } from "../../ops/find-project.ts";
 import { projectSbom } from "../../ops/sbom.ts";
 import { examples } from "../help.ts";
 import type { Action } from "../session.ts";

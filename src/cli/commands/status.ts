@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { AGENTS, requireAgent } from "../../agents/registry.ts";
-import { findProject } from "../../ops/project.ts";
+import { findProject } from "../../ops/find-project.ts";
 import { status } from "../../ops/status.ts";
 import { deliveryJson, describeDelivery } from "../delivery.ts";
 import { examples } from "../help.ts";

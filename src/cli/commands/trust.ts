@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { plural } from "../../base/text.ts";
 import { groupBy } from "../../base/values.ts";
-import { findProject } from "../../ops/project.ts";
+import { findProject } from "../../ops/find-project.ts";
 import { listStandings, revokeProject, trustProject } from "../../ops/trust.ts";
 import type { Standing } from "../../trust/approvals.ts";
 import { describeSubjects } from "../../trust/review.ts";

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { usageError } from "../../base/errors.ts";
 import { shellLine } from "../../base/shell.ts";
+import { findProject } from "../../ops/find-project.ts";
 import { previewUpdate } from "../../ops/preview-update.ts";
-import { findProject } from "../../ops/project.ts";
 import { updatePackages } from "../../ops/update.ts";
 import { examples } from "../help.ts";
 import type { Action } from "../session.ts";

@@ -1,10 +1,11 @@
 // The files of a definition root, as one value that can be checked and moved.
 import { mkdirSync, renameSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { AGENTS } from "../../agents/registry.ts";
 import { AgentpackError } from "../../base/errors.ts";
 import { draftPath, ifExists, listIfExists, readIfExists, removeTree } from "../../base/files.ts";
-import { parseJson } from "../../base/json.ts";
 import { stampOf } from "../../base/stamps.ts";
+import { parseContract } from "../../checks/contract.ts";
 import { emptyLock, type Lock } from "../../model/lockfile.ts";
 import { parseLock } from "../../model/lockfile-read.ts";
 import { type Manifest, parseManifest, refuseManifest } from "../../model/manifest.ts";
@@ -29,7 +30,7 @@ export function readDefinition(root: string): Definition {
 /** Throws unless every file that is there can be read. */
 export function parseDefinition(files: Definition): { manifest: Manifest; lock: Lock } {
   const [manifest = Buffer.alloc(0), lock, contract] = DEFINITION_FILES.map((name) => files.get(name));
-  if (contract) parseJson(contract, CONTRACT_FILE);
+  if (contract) parseContract(contract, CONTRACT_FILE, AGENTS);
   return {
     manifest: parseManifest(decodeToml(manifest, refuseManifest).text),
     lock: lock ? parseLock(lock) : emptyLock(),
