@@ -16,7 +16,7 @@ export async function startRegistry() {
     }
     const path = decodeURIComponent(request.url);
     const body = tarballs.get(path) ?? JSON.stringify(describe(path));
-    response.writeHead(body ? 200 : 404, { "cache-control": "no-store" }).end(body ?? "{}");
+    response.writeHead(body ? 200 : 404, { "cache-control": registry.cacheControl }).end(body ?? "{}");
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
 
@@ -28,6 +28,8 @@ export async function startRegistry() {
     logins: [],
     /** When set, the one bearer token that is let in. */
     token: undefined,
+    /** By default npm keeps nothing, so that it sees each change at once. */
+    cacheControl: "no-store",
     downloads: () => registry.requests.filter((path) => path.endsWith(".tgz")),
     /**
      * `files` are as for `writeFiles`, `tag` is the dist-tag that moves here (`null` for none), `tarball` replaces the

@@ -16,8 +16,11 @@ export function installationOf(driver) {
 
 export const binOf = (driver) => join(installationOf(driver), "node_modules", ".bin");
 
-export async function installAgents() {
-  for (const driver of [...selectedAgents(), REAL_SERVERS]) {
+export const installAgents = () => installPinned([...selectedAgents(), REAL_SERVERS]);
+
+/** Each program has an `id`, the `packages` to install, and the `executable` that they must bring. */
+export async function installPinned(programs) {
+  for (const driver of programs) {
     const target = installationOf(driver);
     if (existsSync(target)) continue;
     await withFileLock(

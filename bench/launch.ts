@@ -1,0 +1,113 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { AGENTS } from "../src/agents/registry.ts";
+import { json, plugin, writeFiles } from "../test/rig/files.ts";
+import { readJson } from "../test/rig/stand-in.ts";
+import { prose, skillSet } from "./fixtures.ts";
+import { ensure, execute, race, ratioRow } from "./measure.ts";
+
+const ROUNDS = 15;
+const NODE = "`node -e 0`";
+
+export async function launches({ forge, newShop, scratch }) {
+  forge.repo("acme/large").commit(skillSet({ files: 250, bytes: 4000 }));
+  const folder = writeFiles(join(scratch, "folder"), skillSet());
+  const [usual, local, large, history] = await inTurn(["acme/usual", folder, "acme/large", "acme/usual"], (spec) =>
+    shopWith(newShop, spec),
+  );
+  const sessions = [".claude/projects/shop", ".codex/sessions", ".gemini/tmp/shop", ".grok/sessions"].flatMap((dir) =>
+    Array.from({ length: 256 }, (_, index) => [`${dir}/${index}.jsonl`, prose(32_768, index)]),
+  );
+  writeFiles(history.user.home, Object.fromEntries(sessions));
+
+  const each = async (shop, label) =>
+    Object.fromEntries(await inTurn(AGENTS, async ({ id }) => [`${label} ${id}`, await warmLaunch(shop, id)]));
+  const [first] = AGENTS;
+  const times = await race(ROUNDS, {
+    node: usual.bareNode,
+    ...(await each(usual, "usual")),
+    ...(await each(history, "history")),
+    local: await warmLaunch(local, first.id),
+    large: await warmLaunch(large, first.id),
+    sync: { run: () => execute(usual.agentpack("sync")) },
+  });
+
+  const node = [NODE, times.node];
+  const slowest = (label) => AGENTS.toSorted((a, b) => times[`${label} ${b.id}`] - times[`${label} ${a.id}`])[0];
+  const total = (label) => AGENTS.reduce((sum, { id }) => sum + times[`${label} ${id}`], 0) / AGENTS.length;
+  return [
+    ratioRow(`Warm launch, ${first.title}`, times[`usual ${first.id}`], node, 1.5),
+    ratioRow(
+      `Warm launch, the slowest of the eleven (${slowest("usual").title})`,
+      times[`usual ${slowest("usual").id}`],
+      node,
+      1.5,
+    ),
+    ratioRow("Warm launch, path dependency", times.local, node, 1.75),
+    ratioRow("Warm launch, 5,000 files", times.large, node, 2.5),
+    ratioRow(
+      "Warm launch with 32 MiB of history, mean of the eleven",
+      total("history"),
+      ["without", total("usual")],
+      1.03,
+    ),
+    ratioRow("`sync` with nothing changed", times.sync, node, 4),
+  ];
+}
+
+export async function hooks({ newShop }) {
+  const { project, user, agentpack, command, bareNode } = newShop();
+  // A hook in another agent's dialect, so that it has to go through the engine.
+  const files = plugin("guard", {
+    "hooks/hooks.json": json({ version: 1, hooks: { preToolUse: [{ command: "echo no >&2; exit 2" }] } }),
+  });
+  await execute(agentpack("add", writeFiles(join(user.dir, "guard"), files)));
+  const launched = await execute({ ...agentpack("claude"), env: { ...user.env, CLAUDE_CODE_PATH: "/bin/echo" } });
+  const [
+    {
+      hooks: [{ command: line }],
+    },
+  ] = readJson(join(/--plugin-dir=(\S+)/.exec(launched)[1], "hooks/hooks.json")).hooks.PreToolUse;
+  const input = json({
+    hook_event_name: "PreToolUse",
+    session_id: "s",
+    cwd: project.dir,
+    tool_name: "Bash",
+    tool_input: { command: "ls" },
+  });
+
+  const times = await race(ROUNDS * 2, {
+    node: bareNode,
+    script: { run: () => execute({ ...command("sh", "-c", "echo no >&2; exit 2"), input, expectsExit: 2 }) },
+    dispatched: {
+      run: () => execute({ ...command("sh", "-c", line), input }),
+      check: (output) => ensure(output.includes('"deny"'), "the hook did not run"),
+    },
+  });
+  return [ratioRow("Our share of a dispatched hook", times.dispatched - times.script, [NODE, times.node], 1.4)];
+}
+
+/** Every agent is the system's `true`, so what is timed is ours. */
+export async function shopWith(newShop, spec) {
+  const shop = newShop();
+  for (const { commandLine } of AGENTS) symlinkSync("/usr/bin/true", join(shop.user.bin, commandLine.executable));
+  delete shop.user.env.AGENTPACK_TRUST;
+  await execute(shop.agentpack("add", "--yes", spec));
+  // A first launch may make folders that the next one, of any agent, then finds.
+  for (const { id } of AGENTS) await execute(shop.agentpack(id));
+  return shop;
+}
+
+async function warmLaunch({ agentpack }, agent) {
+  await execute(agentpack(agent));
+  return {
+    run: () => execute(agentpack("--debug", agent)),
+    check: (output) => ensure(output.includes("warm launch"), `${agent}: ${output}`),
+  };
+}
+
+async function inTurn(values, work) {
+  const results = [];
+  for (const value of values) results.push(await work(value));
+  return results;
+}

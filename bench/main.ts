@@ -1,0 +1,44 @@
+// docs/performance.md explains each figure.
+import { rmSync } from "node:fs";
+import { cpus, release, totalmem, type } from "node:os";
+import { join } from "node:path";
+import { installPinned } from "../test/agents/rig/install.ts";
+import { REAL_SERVERS } from "../test/agents/rig/real-servers.ts";
+import { scratchDirectory } from "../test/rig/files.ts";
+import { startForge } from "../test/rig/forge.ts";
+import { adds, scaling } from "./add.ts";
+import { skillSet, workshop } from "./fixtures.ts";
+import { inProcess } from "./in-process.ts";
+import { hooks, launches } from "./launch.ts";
+import { PEERS } from "./peers.ts";
+import { servers } from "./servers.ts";
+
+const GROUPS = { launches, hooks, adds, servers, scaling, inProcess };
+
+export async function install(names) {
+  const unknown = names.find((name) => !Object.hasOwn(GROUPS, name));
+  if (unknown) throw new Error(`There is no benchmark ${unknown}. Choose from: ${Object.keys(GROUPS).join(", ")}`);
+  const runs = (name) => names.length === 0 || names.includes(name);
+  await installPinned([...(runs("adds") ? PEERS : []), ...(runs("servers") ? [REAL_SERVERS] : [])]);
+}
+
+export async function run(names) {
+  const scratch = scratchDirectory();
+  const forge = await startForge(join(scratch, "forge"));
+  const print = (cells) => console.log(`| ${cells.join(" | ")} |`);
+  try {
+    forge.repo("acme/usual").commit(skillSet());
+    const newShop = workshop(scratch, { AGENTPACK_GITHUB_URL: forge.url });
+    const memory = `${Math.round(totalmem() / 2 ** 30)} GiB`;
+    console.log(
+      `${cpus().length} cores of ${cpus()[0].model}, ${memory}, ${type()} ${release()}, Node ${process.version}\n`,
+    );
+    print(["Work", "Median", "Ratio", "Target", ""]);
+    print(Array(5).fill("---"));
+    for (const name of names.length > 0 ? names : Object.keys(GROUPS))
+      (await GROUPS[name]({ forge, newShop, scratch })).forEach(print);
+  } finally {
+    await forge.close();
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}

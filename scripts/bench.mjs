@@ -1,0 +1,5 @@
+// Installs the pinned peers, then runs the benchmarks with no network but loopback. Arguments name the groups to run.
+import { installThenIsolate, loadTypeScript } from "./isolation.mjs";
+
+const bench = await loadTypeScript("bench/main.ts");
+await installThenIsolate(bench.install, bench.run);
