@@ -1,6 +1,7 @@
 // The files for agents that start a process for each hook.
 import { shellLine } from "../base/shell.ts";
 import { groupBy } from "../base/values.ts";
+import { portableNodeLine } from "../base/windows.ts";
 import type { Draft } from "../model/plan.ts";
 import { includeRuntime, runtimeCommand } from "./draft.ts";
 import type { HookPlan, Route } from "./hooks.ts";
@@ -23,7 +24,7 @@ export function includeEngine(
     draft.writeJson(`${dir}/hooks.json`, table);
   }
   return ({ event }) =>
-    shellLine(runtimeCommand(draft, draft.path(`${dir}/hook.cjs`), [draft.path(`${dir}/hooks.json`), event]));
+    nodeLine(draft, runtimeCommand(draft, draft.path(`${dir}/hook.cjs`), [draft.path(`${dir}/hooks.json`), event]));
 }
 
 /** The shape that Claude Code's `hooks.json` has, and that several other agents have taken over. */
@@ -34,4 +35,9 @@ export function nestHooks(entries: HookEntry[]): { hooks: Record<string, unknown
       events.map(([event, group]) => [event, group.map(({ matcher, handler }) => ({ matcher, hooks: [handler] }))]),
     ),
   };
+}
+
+/** The shell line for words that start Node. An ejected line is the same on every system, since it is committed. */
+export function nodeLine({ ejection }: Draft, words: string[]): string {
+  return process.platform === "win32" && !ejection ? portableNodeLine(words.slice(1)) : shellLine(words);
 }

@@ -3,6 +3,7 @@ import type { Env } from "../base/env.ts";
 import { readIfExists, writeFileAtomic } from "../base/files.ts";
 import { sha256 } from "../base/hash.ts";
 import { stampOf } from "../base/stamps.ts";
+import { spawnable } from "../base/windows.ts";
 import { recordDirectory } from "../launch/record.ts";
 import { locateHome } from "../model/home.ts";
 
@@ -10,7 +11,9 @@ const LONGEST_WAIT_MS = 20_000;
 
 export function askVersion(executable: string, env: Env): string | undefined {
   const { spawnSync } = process.getBuiltinModule("node:child_process");
-  const { stdout } = spawnSync(executable, ["--version"], {
+  const { file, args, options } = spawnable(executable, ["--version"]);
+  const { stdout } = spawnSync(file, args, {
+    ...options,
     env,
     encoding: "utf8",
     timeout: LONGEST_WAIT_MS,

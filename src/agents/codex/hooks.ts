@@ -1,10 +1,9 @@
 import { join } from "node:path";
 import { sha256 } from "../../base/hash.ts";
-import { shellLine } from "../../base/shell.ts";
 import type { HookEvent } from "../../hooks/call.ts";
 import type { Fence } from "../../hooks/table.ts";
 import type { Draft, Placed } from "../../model/plan.ts";
-import { includeEngine, nestHooks } from "../../plan/hook-files.ts";
+import { includeEngine, nestHooks, nodeLine } from "../../plan/hook-files.ts";
 import { eventOf, type HookPlan, type HookSupport, planHooks, type Route } from "../../plan/hooks.ts";
 import { indexScopedRules, rulesThatApply, scopedRulesByHook } from "../../plan/rules.ts";
 import { fenceOf, splitToolRule, toolLimits } from "../../plan/tools.ts";
@@ -113,5 +112,5 @@ function timeoutOf({ event, timeoutSeconds }: Route): number {
 function reviewedCommand(draft: Draft, link: string, { table, routes }: HookPlan, { event }: Route): string {
   const scripts = table.scripts.map((script) => [script.package, script.event, script.matcher, script.command]);
   const digest = sha256(JSON.stringify([routes, scripts])).slice(0, 12);
-  return shellLine([draft.node, join(link, "run", "hook.cjs"), join(link, "run", "hooks.json"), event, digest]);
+  return nodeLine(draft, [draft.node, join(link, "run", "hook.cjs"), join(link, "run", "hooks.json"), event, digest]);
 }

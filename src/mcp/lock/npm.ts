@@ -1,11 +1,12 @@
 // Runs the user's own npm.
 import { mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import type { Env } from "../../base/env.ts";
 import { AgentpackError } from "../../base/errors.ts";
 import { findExecutable } from "../../base/executable.ts";
 import { removeTree } from "../../base/files.ts";
+import { spawnable } from "../../base/windows.ts";
 import type { Context } from "../../model/context.ts";
 
 export const NPM_FAILED = "NPM_FAILED";
@@ -26,12 +27,12 @@ export async function inScratchProject<T>(manifest: object, work: (dir: string) 
 export function runNpm(context: Context, args: string[], dir: string, env: Env = context.env): Promise<string> {
   const npm = findExecutable("npm", env, dir);
   if (!npm) return Promise.reject(new AgentpackError(NPM_FAILED, "npm is not on PATH"));
-  // A batch file would need a shell.
-  const [file, lead] = /\.(cmd|bat)$/i.test(npm)
-    ? [context.program.node, [join(dirname(npm), "node_modules", "npm", "bin", "npm-cli.js")]]
-    : [npm, []];
-  const line = [...lead, ...args, "--global=false", "--no-update-notifier", "--logs-max=0"];
-  const options = { cwd: dir, env, timeout: TIMEOUT_MS, maxBuffer: 2 ** 26, windowsHide: true };
+  const {
+    file,
+    args: line,
+    options: verbatim,
+  } = spawnable(npm, [...args, "--global=false", "--no-update-notifier", "--logs-max=0"]);
+  const options = { ...verbatim, cwd: dir, env, timeout: TIMEOUT_MS, maxBuffer: 2 ** 26, windowsHide: true };
   return new Promise((resolve, reject) => {
     process.getBuiltinModule("node:child_process").execFile(file, line, options, (error, stdout, stderr) => {
       if (!error) return resolve(stdout);

@@ -6,6 +6,7 @@ import { AgentpackError } from "../../base/errors.ts";
 import { findExecutable } from "../../base/executable.ts";
 import { readIfExists } from "../../base/files.ts";
 import { asRecord } from "../../base/values.ts";
+import { spawnable } from "../../base/windows.ts";
 import { ESCAPES, type NpmSpec, nameAt, type TreeEntry } from "./spec.ts";
 
 const WINDOWS = process.platform === "win32";
@@ -61,20 +62,16 @@ export function runScripts(dir: string, spec: NpmSpec, env: Env): void {
 export function runNpm(args: string[], dir: string, env: Env, failure: string): void {
   const npm = findExecutable("npm", env, dir);
   if (!npm) throw new AgentpackError("NPM_MISSING", `${failure}: there is no \`npm\` on PATH`, { hint: "Install npm" });
-  // A `.cmd` shim would need a shell.
-  const [command, ...first] = WINDOWS
-    ? [process.execPath, join(dirname(npm), "node_modules", "npm", "bin", "npm-cli.js")]
-    : [npm];
   const settings = ["--prefix", dir, "--global=false", "--no-audit", "--no-fund", "--no-update-notifier"];
-  const { status, stderr, error } = process
-    .getBuiltinModule("node:child_process")
-    .spawnSync(command, [...first, ...args, ...settings], {
-      cwd: dir,
-      env: withFirstOnPath(env, dirname(process.execPath)),
-      stdio: ["ignore", "ignore", "pipe"],
-      encoding: "utf8",
-      maxBuffer: Number.POSITIVE_INFINITY,
-    });
+  const line = spawnable(npm, [...args, ...settings]);
+  const { status, stderr, error } = process.getBuiltinModule("node:child_process").spawnSync(line.file, line.args, {
+    ...line.options,
+    cwd: dir,
+    env: withFirstOnPath(env, dirname(process.execPath)),
+    stdio: ["ignore", "ignore", "pipe"],
+    encoding: "utf8",
+    maxBuffer: Number.POSITIVE_INFINITY,
+  });
   if (status === 0) return;
   const lines = (error?.message ?? stderr).trim().split("\n").slice(-LINES_SHOWN);
   throw new AgentpackError("NPM_FAILED", [`${failure}:`, ...lines].join("\n  "), {
