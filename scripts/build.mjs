@@ -1,6 +1,17 @@
 // Bundles src/ into dist/. docs/architecture.md says what each bundle is for.
+import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -10,7 +21,7 @@ const dist = join(root, "dist");
 const { version, dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 
 /** Slow to load and seldom needed: each gets a bundle of its own, read on the first `await import(…)`. */
-const LAZY_LIBRARIES = ["@clack/prompts", "@decimalturn/toml-patch", "diff", "isomorphic-git", "tar", "undici"];
+const LAZY_LIBRARIES = ["@clack/prompts", "@decimalturn/toml-patch", "diff", "isomorphic-git", "tar"];
 /** The runtime bundles that may load libraries, since nobody waits on their start. */
 const LONG_RUNNING = ["runtime/mcp-bridge.cjs"];
 const BUILD_PLACEHOLDER = "@@BUILD_STAMP@@";
@@ -56,6 +67,7 @@ const editorOptions = {
 
 const results = await Promise.all([
   bundleWithoutLibraries("src/bin/agentpack.ts", "agentpack.cjs", { banner: { js: "#!/usr/bin/env node" } }),
+  bundle("src/bin/import.ts", "import.cjs", { supported: {} }),
   bundle("src/bin/main.ts", "main.cjs", { plugins: [lazyLibraries] }),
   bundle("src/bin/write-back.ts", "write-back.cjs", { plugins: [lazyLibraries] }),
   bundle("src/cli/tui/editor.ts", "mode-editor.mjs", editorOptions),
@@ -67,6 +79,18 @@ const results = await Promise.all([
   ),
 ]);
 writeOutputs(results.flatMap((result) => result.outputFiles));
+
+keepCompiledCode();
+
+/** One `add` leaves V8's compiled code in dist/code, so that the user's first command is as quick as the rest. */
+function keepCompiledCode() {
+  const scratch = mkdtempSync(join(tmpdir(), "agentpack-build-"));
+  const args = [join(dist, "agentpack.cjs"), "--project-root", scratch, "add", join(root, "example")];
+  spawnSync(process.execPath, args, {
+    env: { HOME: scratch, USERPROFILE: scratch, AGENTPACK_HOME: join(scratch, "home") },
+  });
+  rmSync(scratch, { recursive: true });
+}
 
 function bundle(entry, output, options = {}) {
   return build({ ...common, entryPoints: [entry], outfile: join(dist, output), ...options });

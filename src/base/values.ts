@@ -28,3 +28,12 @@ export function groupBy<T, K>(values: Iterable<T>, keyOf: (value: T) => K): Map<
 export function unique<T>(values: Iterable<T>): T[] {
   return [...new Set(values)];
 }
+
+/** Works a value out when it is first asked for. */
+export function lazy<T>(compute: () => T): () => T {
+  let known: { value: T } | undefined;
+  return () => {
+    known ??= { value: compute() };
+    return known.value;
+  };
+}

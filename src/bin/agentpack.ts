@@ -1,8 +1,11 @@
 // The command. It handles a warm launch by itself, with no library, and hands anything else to the full program.
 import { join } from "node:path";
 import { mirrorExit } from "../base/foreground.ts";
+import { parseLaunchLine } from "../launch/line.ts";
 import { withoutLaunchVariables } from "../launch/outer-env.ts";
 import { launchWarm } from "../launch/warm.ts";
+import { locateHome } from "../model/home.ts";
+import { createLoader } from "./code-cache.ts";
 import { program } from "./program.ts";
 
 const [command, flag, , separator = "--"] = process.argv.slice(2);
@@ -25,5 +28,13 @@ function tryWarmLaunch() {
 }
 
 function runFullProgram(): void {
-  require(join(program.dir, "main.cjs"));
+  const inHome = join(locateHome(process.env, "").cache, "code");
+  const loader = createLoader(program, [join(program.dir, "code"), inHome]);
+  // Only commands that write anyway keep the code, and these two run most of it.
+  const words = process.argv.slice(2);
+  const keepsCode =
+    /^(add|sync)$/.test(parseLaunchLine(words)?.command ?? "") &&
+    !words.some((word) => /^(-h|--help|--dry-run|--verify-only)$/.test(word));
+  if (keepsCode) process.on("exit", (exitCode) => exitCode === 0 && loader.save());
+  loader.load("main.cjs");
 }

@@ -35,5 +35,5 @@ export async function editModesOnScreen({ context, options, terminal }: Session,
 
 /** The build turns every `import()` that it sees into `require`, which cannot load ink's top-level `await`. */
 function loadEditor(dir: string): Promise<typeof import("./tui/editor.ts")> {
-  return new Function("url", "return import(url)")(pathToFileURL(join(dir, "mode-editor.mjs")).href);
+  return require(join(dir, "import.cjs")).importModule(pathToFileURL(join(dir, "mode-editor.mjs")).href);
 }

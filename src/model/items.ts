@@ -37,8 +37,8 @@ export interface Skill extends Document {
   wellFormed: boolean;
   /** Whether the model may pick it unasked. */
   implicit: boolean;
-  /** Paths outside `dir` that its Markdown files reach with `../` and that the package has, relative to `dir`. */
-  outsideReferences: string[];
+  /** Paths outside `dir` that its Markdown files reach with `../` and that the package has, relative to `dir`. Read on the first call. */
+  outsideReferences(): string[];
 }
 
 export interface Command extends Document {

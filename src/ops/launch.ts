@@ -9,6 +9,7 @@ import { recoverMirrors, writeBack } from "../launch/home/write-back.ts";
 import { takeLease } from "../launch/leases.ts";
 import type { LaunchLine } from "../launch/line.ts";
 import { homesDirectory, type LaunchRecord, type RecordAddress, type Ticket } from "../launch/record.ts";
+import { groupStamps } from "../launch/stamp-groups.ts";
 import {
   findAgent,
   invocationOf,
@@ -64,11 +65,14 @@ export async function launch(context: Context, agent: Agent, request: LaunchRequ
   await installServers(stage, [agent], { isApproved: true });
   // A contract can rest on receipts and more that no stamp covers, so it is checked at every launch.
   if (record && !contractStamps.some(isPresent)) {
-    // The project's files come last: finding the project stamped them too, but only for being there.
-    const stamps = new Map([stampOf(executable), ...record.stamps, ...contractStamps, ...state.stamps]);
+    // This command may have written the manifest and the lock since they were first seen.
+    const earlier = [...record.stamps, ...contractStamps].filter(
+      ([path]) => !state.stamps.some(([own]) => own === path),
+    );
+    const stamps = groupStamps([stampOf(executable), ...state.stamps, ...earlier]);
     writeFileAtomic(
       address.file,
-      JSON.stringify({ ...record, key: address.key, executable, stamps: [...stamps] } satisfies LaunchRecord),
+      JSON.stringify({ ...record, key: address.key, executable, stamps } satisfies LaunchRecord),
     );
   }
 

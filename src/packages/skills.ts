@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { parseFrontmatter } from "../base/frontmatter.ts";
 import { compareUtf8, decodeText } from "../base/text.ts";
-import { asRecord } from "../base/values.ts";
+import { asRecord, lazy } from "../base/values.ts";
 import type { Document, Skill } from "../model/items.ts";
 import { asSwitch, pick } from "./fields.ts";
 import { contains, type Folder, find, findFile, pathsBelow, readFile } from "./files.ts";
@@ -17,7 +17,7 @@ export function asSkill(reading: Reading, document: Document, folder: Folder, we
     dir: folder.path,
     wellFormed,
     implicit: !asSwitch(pick(document.fields, "disable-model-invocation")) && policyAllowsImplicitUse(reading, folder),
-    outsideReferences: folder.parent ? outsideReferences(reading, folder) : [],
+    outsideReferences: lazy(() => (folder.parent ? outsideReferences(reading, folder) : [])),
   };
 }
 
@@ -35,9 +35,10 @@ function outsideReferences(reading: Reading, folder: Folder): string[] {
   for (const path of pathsBelow(folder)) {
     const file = /\.mdc?$/i.test(path) && findFile(reading.root, path);
     if (!file || file.size > reading.limits.markdownBytes) continue;
-    const text = decodeText(readFile(reading.tree, file));
-    if (!text.includes("../")) continue;
-    for (const [written] of text.matchAll(UPWARD_PATH)) {
+    const bytes = readFile(reading.tree, file);
+    // Most files have no such path, and need no decoding to show it. The second is its spelling in UTF-16.
+    if (!bytes.includes("../") && !bytes.includes(".\0.\0/")) continue;
+    for (const [written] of decodeText(bytes).matchAll(UPWARD_PATH)) {
       const relative = written.replaceAll("%20", " ").replace(/(?<![./])[./]+$/, "");
       // Authors count from the file they are writing, or from the skill's folder.
       const target = [posix.dirname(path), folder.path]

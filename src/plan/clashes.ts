@@ -113,6 +113,6 @@ function substanceOf(item: Placed): unknown {
 
 function dependsOnItsPackage(item: Placed): boolean {
   const text = JSON.stringify(substanceOf(item));
-  if (item.kind === "skill" && item.outsideReferences.length > 0) return true;
+  if (item.kind === "skill" && item.outsideReferences().length > 0) return true;
   return mentionsRoots(text) || (!("body" in item) && /"\.\/|"cwd":/.test(text));
 }

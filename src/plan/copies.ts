@@ -1,4 +1,5 @@
 import { join, posix } from "node:path";
+import { compareUtf8 } from "../base/text.ts";
 import type { Draft } from "../model/plan.ts";
 import type { FileEntry, Tree } from "../model/tree.ts";
 
@@ -25,9 +26,21 @@ export function followedFiles(tree: Tree, from: string, seen: string[] = []): { 
   });
 }
 
-export function entriesAt(tree: Tree, path: string): Tree["entries"] {
-  const prefix = `${path}/`;
-  return path === ""
-    ? tree.entries
-    : tree.entries.filter((entry) => entry.path === path || entry.path.startsWith(prefix));
+export function entriesAt({ entries }: Tree, path: string): Tree["entries"] {
+  if (path === "") return entries;
+  const itself = entries[firstFrom(entries, path)];
+  // `0` is the character after `/`.
+  return itself?.path === path
+    ? [itself]
+    : entries.slice(firstFrom(entries, `${path}/`), firstFrom(entries, `${path}0`));
+}
+
+function firstFrom(sorted: Tree["entries"], path: string): number {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (compareUtf8(sorted[middle]?.path ?? "", path) < 0) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }

@@ -24,7 +24,7 @@ export function bridgeReferences(
   body: string,
   bridges: Bridges,
 ): string {
-  const blocked = skill.outsideReferences.filter((reference) => !bridge(draft, skill, home, reference, bridges));
+  const blocked = skill.outsideReferences().filter((reference) => !bridge(draft, skill, home, reference, bridges));
   if (blocked.length === 0) return body;
   return body.replace(/(?<![\w./-])(?:\.\.\/)+[^\s`'"<>()[\]#*,;]*/g, (written) => {
     const path = posix.normalize(written);

@@ -4,7 +4,7 @@ import { writeDocument } from "../base/frontmatter.ts";
 import { unique } from "../base/values.ts";
 import type { Document, Skill } from "../model/items.ts";
 import type { Draft, Placed } from "../model/plan.ts";
-import { copyFiles } from "./copies.ts";
+import { copyFiles, entriesAt } from "./copies.ts";
 import { type Bridges, bridgeReferences } from "./outside-references.ts";
 import { localize, localizeFields } from "./references.ts";
 
@@ -119,8 +119,8 @@ export function explicitOnlyFiles(format: SkillFormat, implicit: boolean): Recor
 }
 
 function contentsOf({ from, dir }: Placed<Skill>): Set<string> {
-  const prefix = dir && `${dir}/`;
-  return new Set(from.tree.entries.flatMap(({ path }) => (path.startsWith(prefix) ? [path.slice(prefix.length)] : [])));
+  const start = dir === "" ? 0 : dir.length + 1;
+  return new Set(entriesAt(from.tree, dir).map(({ path }) => path.slice(start)));
 }
 
 /** Links each file's outermost folder that holds nothing of ours. */

@@ -9,7 +9,14 @@ import { isCurrent } from "../base/stamps.ts";
 import { leasedGenerations } from "../launch/leases.ts";
 import type { PlannedFile } from "../model/plan.ts";
 import { type Drift, findDrift, mendDrift, publishFolder, stampFiles, stampFolders } from "./folder.ts";
-import { type Generation, generationFor, type Stage, type Survey, stableNameOf } from "./generation.ts";
+import {
+  filesOfGeneration,
+  type Generation,
+  generationFor,
+  type Stage,
+  type Survey,
+  stableNameOf,
+} from "./generation.ts";
 import { filesOfPackage } from "./inventory.ts";
 import { rememberProject } from "./known-projects.ts";
 import { type Layout, stagingRootOf } from "./layout.ts";
@@ -62,7 +69,7 @@ export function applyGeneration(stage: Stage, survey: Survey, options: ApplyOpti
     report: generation.plan().report,
   });
   const applied = applyFolder(stage.layout, generation.dir, options.removesAdded, () => ({
-    files: generation.plan().files,
+    files: filesOfGeneration(generation),
     generation: factsOf(),
   }));
   return { ...applied, generation, facts: applied.record.generation ?? factsOf() };

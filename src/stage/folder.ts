@@ -60,10 +60,11 @@ export function findDrift(dir: string, files: PlannedFile[]): Drift[] {
 /** Mends file by file, so that an agent which is running on the folder never finds a sound file gone. */
 export function mendDrift(dir: string, files: PlannedFile[], drift: Drift[]): void {
   const planned = new Map(files.map((file) => [join(dir, file.path), file]));
+  const drifted = new Set(drift.map(({ path }) => path));
   const strays = drift.filter(({ path }) => !planned.has(path));
   for (const { path } of strays) removeTree(path);
   for (const [path, file] of planned) {
-    if (!drift.some((entry) => path === entry.path || path.startsWith(join(entry.path, "/")))) continue;
+    if (!drifted.has(path) && !strays.some((stray) => path.startsWith(join(stray.path, "/")))) continue;
     mkdirSync(dirname(path), { recursive: true });
     const draft = draftPath(dirname(dir));
     writeFile(draft, file, path);
@@ -85,7 +86,8 @@ function writeFile(path: string, file: PlannedFile, finalPath: string): void {
   if ("content" in file) writeFileSync(path, file.content);
   else if ("linkTo" in file) createLink(path, file.linkTo, finalPath);
   else {
-    copyFileSync(file.copyOf, path, constants.COPYFILE_FICLONE);
+    // Without EXCL the new file is truncated first, which makes ext4 write it out at once.
+    copyFileSync(file.copyOf, path, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
     if (file.executable) chmodSync(path, 0o755);
   }
 }

@@ -7,7 +7,7 @@ import { unique } from "../base/values.ts";
 import { referencesIn, textsOf } from "../mcp/variables.ts";
 import type { Agent, Look, Setup } from "../model/agent.ts";
 import type { Context } from "../model/context.ts";
-import type { Inventory, Plan } from "../model/plan.ts";
+import type { Inventory, Plan, PlannedFile } from "../model/plan.ts";
 import type { Project } from "../model/project.ts";
 import { DATA_VARIABLES, ROOT_VARIABLES } from "../model/roots.ts";
 import { DEFAULT_MODE } from "../model/selectors.ts";
@@ -96,6 +96,13 @@ export function generationFor(stage: Stage, survey: Survey, slot = 1): Generatio
       return plan;
     },
   };
+}
+
+/** What goes into the checkout is copied there straight from the trees, so the generation needs no copy of it. */
+export function filesOfGeneration({ plan }: Generation): PlannedFile[] {
+  const { files, launch } = plan();
+  const from = launch.checkoutCopy?.from;
+  return from ? files.filter((file) => !("copyOf" in file && file.path.startsWith(`${from}/`))) : files;
 }
 
 export function stableNameOf({ project, inventory }: Stage, slot: number): string {

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { type Drift, findDrift } from "./folder.ts";
-import type { Generation, Stage } from "./generation.ts";
+import { filesOfGeneration, type Generation, type Stage } from "./generation.ts";
 import { filesOfPackage } from "./inventory.ts";
 import { readFolderRecord } from "./records.ts";
 
@@ -14,7 +14,7 @@ export interface StagingState {
 export function inspectStaging({ layout, inventory }: Stage, generations: Generation[]): StagingState {
   const folders = [
     ...inventory.packages.map((staged) => ({ dir: staged.tree.dir, files: () => filesOfPackage(staged) })),
-    ...generations.map(({ dir, plan }) => ({ dir, files: () => plan().files })),
+    ...generations.map((generation) => ({ dir: generation.dir, files: () => filesOfGeneration(generation) })),
   ];
   const wasStaged = ({ dir }: { dir: string }) => existsSync(dir) || readFolderRecord(layout, dir) !== undefined;
   return {

@@ -24,7 +24,7 @@ test.each([
   ["rules/a.mdc", "description: D\nglobs:", { activation: "model" }],
   ["rules/a.mdc", "alwaysApply: false", { activation: "manual" }],
   ["SKILL.md", "description: D\nodd: [1]", { wellFormed: true, implicit: true, fields: { odd: [1] } }],
-  ["SKILL.md", "description: Use when: x", { wellFormed: false }],
+  ["SKILL.md", "description: Use when: x", { wellFormed: false, outsideReferences: expect.any(Function) }],
   ["SKILL.md", "disable-model-invocation: true", { implicit: false }],
 ])("%s with %j", (path, frontmatter, item) => {
   expect(readFiles({ [path]: `---\n${frontmatter}\n---\n\n# Heading\n` }).items).toMatchObject([item]);
@@ -62,9 +62,8 @@ describe("skills", () => {
       "lib/x": "X",
       "go.sh": "G",
     });
-    expect(items).toMatchObject([
-      { implicit: false, outsideReferences: ["../../go.sh", "../../lib", "../b/notes.md"] },
-    ]);
+    expect(items).toMatchObject([{ implicit: false }]);
+    expect(items[0].outsideReferences()).toEqual(["../../go.sh", "../../lib", "../b/notes.md"]);
   });
 });
 

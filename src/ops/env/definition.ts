@@ -30,7 +30,7 @@ export function readDefinition(root: string): Definition {
 /** Throws unless every file that is there can be read. */
 export function parseDefinition(files: Definition): { manifest: Manifest; lock: Lock } {
   const [manifest = Buffer.alloc(0), lock, contract] = DEFINITION_FILES.map((name) => files.get(name));
-  if (contract) parseContract(contract, CONTRACT_FILE, AGENTS);
+  if (contract) refuseBadContract(contract);
   return {
     manifest: parseManifest(decodeToml(manifest, refuseManifest).text),
     lock: lock ? parseLock(lock) : emptyLock(),
@@ -64,4 +64,13 @@ function publishNew(dir: string, files: Definition): void {
 function writeInto(dir: string, files: Definition): void {
   const absent = (path: string) => ({ path, bytes: undefined, stamp: stampOf(path) });
   replaceFiles([...files].map(([name, bytes]) => [absent(join(dir, name)), bytes]));
+}
+
+/** To a check a bad contract is bad usage. Here it is a file like the others. */
+function refuseBadContract(bytes: Uint8Array): void {
+  try {
+    parseContract(bytes, CONTRACT_FILE, AGENTS);
+  } catch (error) {
+    throw error instanceof AgentpackError ? new AgentpackError(error.code, error.message, { hint: error.hint }) : error;
+  }
 }

@@ -47,7 +47,6 @@ test("each kind gets its file, and none holds a server's values", ({ scratch }) 
     "plugin.json",
     "rules/dropped.md",
     "rules/web.md",
-    "skills/lint/SKILL.md",
     "skills/ship/SKILL.md",
   ]);
   expect(staged.read("plugin/agents/scout.md")).toContain("tools:\n  - view_file\nmainAgent: false\n");
