@@ -1,19 +1,10 @@
 // The delivery report, for people and for scripts.
 import { plural } from "../base/text.ts";
 import { groupBy, unique } from "../base/values.ts";
-import { KINDS, type Kind } from "../model/items.ts";
+import { KIND_NOUNS, KINDS } from "../model/items.ts";
 import type { Delivery, Outcome } from "../model/plan.ts";
 import { formatTable } from "./table.ts";
 
-const NOUNS: Record<Kind, string> = {
-  skill: "skill",
-  command: "command",
-  subagent: "subagent",
-  rule: "rule",
-  hook: "hook",
-  mcp: "MCP server",
-  lsp: "language server",
-};
 const OUTCOMES: Outcome[] = ["native", "converted", "degraded", "skipped"];
 const NAMES_PER_LOSS = 6;
 
@@ -53,7 +44,7 @@ export function summarizeDelivery({ report }: { report: Delivery[] }, modules?: 
   const [first] = byAgent;
   if (!first) return ["There is nothing to deliver."];
 
-  const contents = [...groupBy(first[1], (row) => row.kind)].map(([kind, own]) => plural(own.length, NOUNS[kind]));
+  const contents = [...groupBy(first[1], (row) => row.kind)].map(([kind, own]) => plural(own.length, KIND_NOUNS[kind]));
   const verdicts = groupBy(byAgent, ([, own]) => countOutcomes(own.filter(isLoss)).join(", ") || "everything arrives");
   const lines = [...verdicts].map(([verdict, agents]) => `  ${agents.map(([agent]) => agent).join(", ")}: ${verdict}`);
   const next = `Next: \`agentpack ${first[0]}\`, or another agent${rows.some(isLoss) ? "; `agentpack status` explains each loss" : ""}.`;
@@ -82,7 +73,7 @@ export function describeLosses(report: Delivery[]): string[] {
       ([, own]) => listNames(own),
     );
     return [...byItems].map(([names, agents]) => ({
-      heading: `${agents.map(([agent]) => agent).join(", ")}: ${outcome} ${NOUNS[kind]} ${names} (${module})`,
+      heading: `${agents.map(([agent]) => agent).join(", ")}: ${outcome} ${KIND_NOUNS[kind]} ${names} (${module})`,
       reason,
     }));
   });

@@ -3,6 +3,15 @@ export type Item = Skill | Command | Subagent | Rule | Hook | McpServer | Langua
 
 export const KINDS = ["skill", "command", "subagent", "rule", "hook", "mcp", "lsp"] as const;
 export type Kind = (typeof KINDS)[number];
+export const KIND_NOUNS: Record<Kind, string> = {
+  skill: "skill",
+  command: "command",
+  subagent: "subagent",
+  rule: "rule",
+  hook: "hook",
+  mcp: "MCP server",
+  lsp: "language server",
+};
 export type ItemOf<K extends Kind> = Extract<Item, { kind: K }>;
 
 interface Origin {

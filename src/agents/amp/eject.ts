@@ -3,16 +3,13 @@ import { BUNDLE } from "../../model/agent.ts";
 import type { Ejection } from "../../model/ejection.ts";
 import type { Subagent } from "../../model/items.ts";
 import type { Draft, Placed } from "../../model/plan.ts";
-import { commandAsSkill } from "../../plan/as-skills.ts";
 import { includeRuntime } from "../../plan/draft.ts";
 import { type HookSupport, planHooks } from "../../plan/hooks.ts";
 import {
   IN_SKILL_FOLDER,
   loadsSharedFiles,
-  neutral,
+  placeCommandsAsProjectSkills,
   placeProjectSkills,
-  projectSkillFormat,
-  SHARED_SKILLS,
   shareAlwaysOnRules,
 } from "../../plan/project-files.ts";
 import { reexport } from "../../plan/project-modules.ts";
@@ -46,8 +43,7 @@ export const ampEjection: Ejection = {
 
   plan(draft, share) {
     placeProjectSkills(draft);
-    for (const command of draft.items.command)
-      commandAsSkill(neutral(draft), command, projectSkillFormat(SHARED_SKILLS));
+    placeCommandsAsProjectSkills(draft);
     shareAlwaysOnRules(draft, share);
     for (const [name, value] of serverEntries(draft))
       share({ file: ".amp/settings.json", key: ["amp.mcpServers", name], value });

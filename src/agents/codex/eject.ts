@@ -1,12 +1,10 @@
 import type { Ejection } from "../../model/ejection.ts";
-import { commandAsSkill } from "../../plan/as-skills.ts";
 import { inProject } from "../../plan/draft.ts";
 import { includeEngine } from "../../plan/hook-files.ts";
 import {
   loadsSharedFiles,
-  neutral,
+  placeCommandsAsProjectSkills,
   placeProjectSkills,
-  projectSkillFormat,
   SHARED_SKILLS,
   shareAlwaysOnRules,
   shareNestedHooks,
@@ -28,8 +26,7 @@ export const codexEjection: Ejection = {
 
   plan(draft, share) {
     placeProjectSkills(draft);
-    for (const command of draft.items.command)
-      commandAsSkill(neutral(draft), command, projectSkillFormat(SHARED_SKILLS));
+    placeCommandsAsProjectSkills(draft);
     shareAlwaysOnRules(draft, share);
     for (const subagent of draft.items.subagent) {
       const settings = {

@@ -1,6 +1,7 @@
 // The words on the screen that are not rows: details, help and the foot.
 import { plural } from "../../base/text.ts";
 import { groupBy } from "../../base/values.ts";
+import { KIND_NOUNS } from "../../model/items.ts";
 import { MANIFEST_FILE } from "../../model/project.ts";
 import { verdictsOf } from "../../model/selectors.ts";
 import { explainMiss, type Target } from "../../model/targets.ts";
@@ -32,15 +33,6 @@ const PROMPTS: Record<Input["purpose"], string> = {
   rename: "Rename to: ",
   enable: "Enable: ",
   disable: "Disable: ",
-};
-const NOUNS = {
-  skill: "skill",
-  command: "command",
-  subagent: "subagent",
-  rule: "rule",
-  hook: "hook",
-  mcp: "MCP server",
-  lsp: "language server",
 };
 
 /** The two lines at the foot: a question or notice, and the keys that work now. */
@@ -104,10 +96,10 @@ function describeTarget(state: State, target: Target): string[] {
   const sections = [
     [target.name, `${isOn ? "On" : "Off"}, ${reason}`],
     [target.description],
-    target.items.flatMap(({ kind, name, description }) => [`${NOUNS[kind]} ${name}`, description]),
+    target.items.flatMap(({ kind, name, description }) => [`${KIND_NOUNS[kind]} ${name}`, description]),
     [
       files.length > 0 && `${filesOn.length} of ${plural(files.length, "file")} on`,
-      [...kinds].map(([kind, items]) => plural(items.length, NOUNS[kind])).join(", "),
+      [...kinds].map(([kind, items]) => plural(items.length, KIND_NOUNS[kind])).join(", "),
     ],
   ];
   return sections
