@@ -81,10 +81,14 @@ function publishFolder(forge, slug, folder) {
 
 async function peakMemory({ agentpack, user }, specs) {
   const meter = join(user.dir, "meter.cjs");
-  writeFileSync(meter, 'process.on("exit", () => console.log("peak", process.resourceUsage().maxRSS));');
+  // Not `maxRSS`: Linux carries that over from the process that started it.
+  writeFileSync(
+    meter,
+    'process.on("exit", () => console.log(require("fs").readFileSync("/proc/self/status", "utf8")));',
+  );
   const output = await execute({
     ...agentpack("add", ...specs),
     env: { ...user.env, NODE_OPTIONS: `--require ${meter}` },
   });
-  return (Number(/^peak (\d+)$/m.exec(output)[1]) * 1024) / 1e6;
+  return (Number(/^VmHWM:\s*(\d+)/m.exec(output)[1]) * 1024) / 1e6;
 }
