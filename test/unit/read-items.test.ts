@@ -49,7 +49,7 @@ describe("skills", () => {
     const clean = readFiles({ "SKILL.md": skill("é") });
     expect(readFiles({ "SKILL.md": save(skill("é")) })).toEqual({
       ...clean,
-      items: [{ ...clean.items[0], wellFormed: false }],
+      items: [{ ...clean.items[0], wellFormed: false, outsideReferences: expect.any(Function) }],
     });
   });
 
