@@ -1,3 +1,4 @@
+import type { Gate } from "../base/parallel.ts";
 import type { Refs } from "../model/source.ts";
 
 /** A Git repository, however it is reached. The store asks nothing else of a host. */
@@ -12,6 +13,14 @@ export interface Repository {
    * breaks off, `consume` may be called again. Throws `COMMIT_NOT_FOUND`.
    */
   fetchArchive<T>(commit: string, consume: (gzip: AsyncIterable<Buffer>) => Promise<T>): Promise<T>;
+}
+
+export function behindGate(repository: Repository, gate: Gate): Repository {
+  return {
+    ...repository,
+    listRefs: () => gate(() => repository.listRefs()),
+    fetchArchive: (commit, consume) => gate(() => repository.fetchArchive(commit, consume)),
+  };
 }
 
 /** Sorts full ref names, each with its commit, into branches and tags. */

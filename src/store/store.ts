@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { AgentpackError, hasCode } from "../base/errors.ts";
-import { inParallel } from "../base/parallel.ts";
+import { createGate, inParallel } from "../base/parallel.ts";
 import { groupBy, unique } from "../base/values.ts";
 import type { Context } from "../model/context.ts";
 import { limitsFrom } from "../model/limits.ts";
@@ -17,7 +17,7 @@ import type { Pin, VerifiedTree } from "../model/tree.ts";
 import { gitRepository } from "../sources/git.ts";
 import { githubRepository } from "../sources/github.ts";
 import { addEntry, emptyListing, fileAt } from "../sources/listing.ts";
-import type { Repository } from "../sources/repository.ts";
+import { behindGate, type Repository } from "../sources/repository.ts";
 import { discard } from "../sources/workspace.ts";
 import { abandonedDrafts, hashesOf, verifyCached } from "./cache.ts";
 import type { Fetcher } from "./fetch.ts";
@@ -72,6 +72,7 @@ export function openStore(context: Context, root: string): Store {
   const asked = new Map<string, Promise<Refs>>();
   const verified = new Map<string, StoredTree>();
   const repositories = new Map<string, Repository>();
+  const gate = createGate(PARALLEL_DOWNLOADS);
   let swept = false;
   const keyOf = (pin: Pin, contentHash = pin.contentHash) => `${cacheKey(pin.source, pin.commit)} ${contentHash}`;
 
@@ -80,7 +81,10 @@ export function openStore(context: Context, root: string): Store {
     const key = source.type === "git" ? source.url : repositoryName(source);
     const repository =
       repositories.get(key) ??
-      (source.type === "git" ? gitRepository(context, source, root) : githubRepository(context, source));
+      behindGate(
+        source.type === "git" ? gitRepository(context, source, root) : githubRepository(context, source),
+        gate,
+      );
     repositories.set(key, repository);
     return repository;
   }

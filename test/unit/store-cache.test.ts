@@ -72,6 +72,23 @@ test("commands at once share one entry, and sweep what a dead one left", async (
   expect(machine.stored()).toEqual([expect.stringMatching(/^v1-/)]);
 });
 
+test("eight requests run at once, however many packages are asked for", async ({ forge, machine }) => {
+  const sources = Array.from({ length: 12 }, (_, index) =>
+    pin(`acme/kit-${index}`, forge.repo(`acme/kit-${index}`).commit(FILES).head),
+  );
+  const open = [];
+  let count = 0;
+  forge.fail(/./, async (response, { headers, body }) => {
+    open.push(++count);
+    await sleep(150);
+    count--;
+    response.writeHead(200, headers).end(body);
+  });
+  const store = machine.open();
+  await Promise.all(sources.flatMap(({ source, commit }) => [store.refs(source), store.survey(source, commit)]));
+  expect(Math.max(...open)).toBeLessThanOrEqual(8);
+});
+
 test("a folder gives its files, without Git's or ignored ones, and links as content", async ({ machine }) => {
   const dir = join(machine.root, "kit");
   writeFiles(machine.root, { ".git/HEAD": "", ".gitignore": "*.log\nbuild/\n.env", outside: "secret" });
