@@ -1,0 +1,71 @@
+// What passes between the steps of building a plugin.
+import type { Item } from "./items.ts";
+import type { Tree } from "./tree.ts";
+
+export interface BuildFinding {
+  code: Uppercase<string>;
+  severity: "error" | "warning" | "info";
+  message: string;
+  /** In the source or the root, `/`-separated. */
+  path?: string;
+  targets: string[];
+  recovery: string;
+}
+
+export interface Identity {
+  name: string;
+  version: string;
+  description?: string;
+  /** The authored plugin manifest, for `author`, `license`, `dependencies` and the like. */
+  fields: Record<string, unknown>;
+}
+
+/** One file of the root. */
+export interface BuiltFile {
+  path: string;
+  bytes: Uint8Array;
+  executable: boolean;
+  kind: "bundle" | "copy" | "generated";
+  /** What a conflict names: a source path, or the step and target that made it. */
+  origin: string;
+}
+
+export interface Projection {
+  host: string;
+  documents: { plugin?: string; entry?: string; hooks?: string; mcp?: string; marketplace?: string };
+  marketplace?: { name: string };
+}
+
+export interface Executables {
+  hooks: { name: string; host: string; event: string; matcher?: string; path: string }[];
+  mcpServers: Executable[];
+  scripts: Executable[];
+  bins: Executable[];
+}
+
+export interface Executable {
+  name: string;
+  path?: string;
+  hosts: string[];
+}
+
+/** A build in the making. Every step reads it and adds to it; nothing is written until all have run. */
+export interface Build {
+  identity: Identity;
+  /** The source's files, without what a build leaves out. */
+  source: Tree;
+  /** The selected targets, sorted. */
+  targets: string[];
+  /** The folder of the bundles built from `runtime/` folders. */
+  runtimeDir: string;
+  /** What reaches this target, with its overrides applied, and with references to bundled sources rewritten. */
+  itemsFor(target: string): Item[];
+  /** The same bytes may be added twice. Other bytes for a path are a `BUILD_PATH_CONFLICT`. */
+  add(file: BuiltFile): void;
+  files(): BuiltFile[];
+  report(finding: BuildFinding): void;
+  /** A warning, or an error if the item's `targets` names this target. */
+  unsupported(item: Item, target: string, reason: string): void;
+  projections: Projection[];
+  executables: Executables;
+}
