@@ -1,4 +1,5 @@
 import type { Env } from "../base/env.ts";
+import type { BuildTarget } from "./build.ts";
 import type { Ejection } from "./ejection.ts";
 import type { Kind } from "./items.ts";
 import type { Draft, Launch, RedirectedHome } from "./plan.ts";
@@ -32,6 +33,8 @@ export interface Agent<S extends Setup = Setup> {
   /** Fills the draft and accounts for each of its items. Pure: it may read nothing but its arguments. */
   plan(draft: Draft, setup: S): Launch;
   ejection: Ejection;
+  /** Loads its format for `agentpack build`, if it installs plugins. */
+  target?(): Promise<BuildTarget>;
   /** Absent for an agent that lists nothing without an account. */
   probe?: AgentProbe;
   /** Combines our arguments with the user's where `commandLine.overlap` says that one would replace the other. */

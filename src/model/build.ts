@@ -1,5 +1,5 @@
 // What passes between the steps of building a plugin.
-import type { Item } from "./items.ts";
+import type { Item, Kind } from "./items.ts";
 import type { Tree } from "./tree.ts";
 
 export interface BuildFinding {
@@ -68,4 +68,21 @@ export interface Build {
   unsupported(item: Item, target: string, reason: string): void;
   projections: Projection[];
   executables: Executables;
+}
+
+/** One format in which a root can be installed. */
+export interface BuildTarget {
+  id: string;
+  /** The kinds that it can load. Items of other kinds are reported, and never reach `itemsFor`. */
+  carries: Kind[];
+  /** The kinds whose shared folder at the root it loads, whoever an item there is meant for. */
+  scans: Kind[];
+  /** What it loads by convention, or in place of a missing document. No file of the source is copied there. */
+  reserves?: string[];
+  /** Adds its documents and one projection, and lists its hooks. The shared folders are filled before. */
+  write(build: Build, options: TargetOptions): void | Promise<void>;
+}
+
+export interface TargetOptions {
+  cursorMarketplace?: boolean;
 }

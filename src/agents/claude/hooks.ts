@@ -12,7 +12,7 @@ import { LONGEST_HOOK_TEXT, scopedRulesByHook } from "../../plan/rules.ts";
 
 const TOOLS = ["Bash", "Read", "Write", "Edit", "Glob", "Grep", "Agent", "Skill", "WebFetch", "WebSearch"];
 
-const HOOKS: HookSupport = {
+export const HOOKS: HookSupport = {
   events: Object.fromEntries(HOOK_EVENTS.map((name) => [name, { name }])),
   tools: Object.fromEntries(TOOLS.map((tool) => [tool, [tool]])),
   runsNatively: (hook, draft) =>

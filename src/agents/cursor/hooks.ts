@@ -9,7 +9,7 @@ import { type HookSupport, planHooks } from "../../plan/hooks.ts";
 import { localize, localizeFields } from "../../plan/references.ts";
 import { ANY_SERVER } from "./hook-protocol.ts";
 
-const HOOKS: HookSupport = {
+export const HOOKS: HookSupport = {
   dialect: "cursor",
   events: {
     SessionStart: { name: "sessionStart" },
