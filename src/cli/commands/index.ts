@@ -14,6 +14,7 @@ import { registerList } from "./list.ts";
 import { registerLock } from "./lock.ts";
 import { registerMcp } from "./mcp.ts";
 import { registerMode } from "./mode.ts";
+import { registerNew } from "./new.ts";
 import { registerOutdated } from "./outdated.ts";
 import { registerPreflight } from "./preflight.ts";
 import { registerProbe } from "./probe.ts";
@@ -45,6 +46,7 @@ export const COMMANDS: ((program: Command, action: Action) => void)[] = [
   registerReceipts,
   registerEject,
   registerEnv,
+  registerNew,
   registerGc,
   registerExtra,
   registerCompletion,

@@ -1,0 +1,45 @@
+// What a build reads from the source's own JSON files.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { hasCode } from "../base/errors.ts";
+import { parseJson } from "../base/json.ts";
+import { asRecord, asString, isRecord } from "../base/values.ts";
+import type { Build } from "../model/build.ts";
+
+export const PACKAGE_JSON = "package.json";
+
+/** `undefined` for a file that is absent, or that is no JSON object and has been reported. */
+export function authoredJson(build: Build, path: string): Record<string, unknown> | undefined {
+  if (!build.source.entries.some((entry) => entry.path === path)) return undefined;
+  let message = `${path} is not a JSON object`;
+  try {
+    const value = parseJson(readFileSync(join(build.source.dir, path)), path);
+    if (isRecord(value)) return value;
+  } catch (error) {
+    if (!hasCode(error, "INVALID_JSON")) throw error;
+    message = (error as Error).message;
+  }
+  build.report({
+    code: "BUILD_INVALID_SOURCE",
+    severity: "error",
+    message,
+    path,
+    targets: [],
+    recovery: "Correct the file",
+  });
+  return undefined;
+}
+
+export function dependencyNames(manifest: Record<string, unknown>): string[] {
+  return Object.keys(asRecord(manifest.dependencies));
+}
+
+/** npm takes both spellings, and `true` for every dependency. */
+export function bundledNames(manifest: Record<string, unknown>): string[] {
+  const listed = manifest.bundleDependencies ?? manifest.bundledDependencies;
+  return listed === true ? dependencyNames(manifest) : stringsOf(listed);
+}
+
+export function stringsOf(list: unknown): string[] {
+  return [list].flat().flatMap((value) => asString(value) ?? []);
+}

@@ -1,0 +1,42 @@
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { AgentpackError, usageError } from "../base/errors.ts";
+import { ifExists, listIfExists } from "../base/files.ts";
+import type { Context } from "../model/context.ts";
+
+/** Stands for the name in the template's files. */
+const TEMPLATE_NAME = "my-plugin";
+
+/** Copies the template to the folder `path`, whose last segment names the plugin. */
+export function newPlugin(context: Context, path: string): { name: string; dir: string } {
+  const dir = resolve(context.cwd, path);
+  const name = basename(dir);
+  if (!/^[a-z0-9]+(-[a-z0-9]+)*$/.test(name) || name.length > 64) {
+    throw usageError(
+      `\`${name}\` cannot name a plugin`,
+      "Use at most 64 lower-case letters, digits and single hyphens, as in `release-kit`",
+    );
+  }
+  if (isTaken(dir)) {
+    throw new AgentpackError("FOLDER_NOT_EMPTY", `${dir} already exists, and is not an empty folder`, {
+      hint: "Choose another name, or move it away",
+    });
+  }
+  copyTemplate(join(context.program.dir, "..", "templates", "plugin"), dir, name);
+  return { name, dir };
+}
+
+/** A repository with nothing in it yet is as good as empty. */
+function isTaken(dir: string): boolean {
+  return ifExists(() => statSync(dir))?.isFile() || listIfExists(dir).some(({ name }) => name !== ".git");
+}
+
+function copyTemplate(template: string, dir: string, name: string): void {
+  for (const file of readdirSync(template, { recursive: true, encoding: "utf8" })) {
+    if (!statSync(join(template, file)).isFile()) continue;
+    // npm would not ship a `.gitignore` under its own name.
+    const target = join(dir, file.replace(/^_/, "."));
+    mkdirSync(dirname(target), { recursive: true });
+    writeFileSync(target, readFileSync(join(template, file), "utf8").replaceAll(TEMPLATE_NAME, name), { flag: "wx" });
+  }
+}
