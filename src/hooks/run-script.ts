@@ -12,9 +12,11 @@ const NOT_STARTED = 127;
 /** How long to wait for output once the script has ended. A child that it left running keeps the pipes open. */
 const DRAIN_MS = 200;
 
+export type Runnable = Pick<Script, "command" | "shell" | "cwd" | "env" | "timeoutSeconds" | "background">;
+
 const running = new Set<number | undefined>();
 
-export function runScript(script: Script, input: string, where: { env: Env; projectDir: string }): Promise<Output> {
+export function runScript(script: Runnable, input: string, where: { env: Env; projectDir: string }): Promise<Output> {
   const { spawn } = process.getBuiltinModule("node:child_process");
   const { projectDir } = where;
   const env = {
@@ -82,7 +84,7 @@ export function stopScripts(): void {
   for (const pid of running) stop(pid);
 }
 
-function shellFor({ shell }: Script, env: Env, cwd: string): [program: string, ...flags: string[]] {
+function shellFor({ shell }: Runnable, env: Env, cwd: string): [program: string, ...flags: string[]] {
   if (shell === "powershell") return [findExecutable("pwsh", env, cwd) ?? "powershell", "-NoProfile", "-Command"];
   if (WINDOWS) {
     // Git for Windows has a POSIX shell, but puts only `git` on PATH.

@@ -17,26 +17,37 @@ export interface HookProtocol {
 }
 
 /** The body of an agent's `runtime/hook.ts`. The arguments are the table's path and the neutral event. */
-export async function serveHook(protocol: HookProtocol, args: string[], env: Env): Promise<void> {
+export function serveHook(protocol: HookProtocol, args: string[], env: Env): Promise<void> {
   const [tableFile = "", event] = args as [string, HookEvent];
+  return answerHook(protocol, event, env, () => readStagedJson<HookTable>(tableFile));
+}
+
+/** Reads one call from the agent, and prints the answer. */
+export async function answerHook(
+  protocol: HookProtocol,
+  event: HookEvent,
+  env: Env,
+  loadTable: () => HookTable,
+  remedy?: string,
+): Promise<void> {
   let payload: Record<string, unknown> = {};
   let verdict: Verdict;
   try {
     payload = asRecord(JSON.parse(readFully(0)));
-    const table = dutiesOf(readStagedJson<HookTable>(tableFile), env, payload);
+    const table = dutiesOf(loadTable(), env, payload);
     const calls = protocol.decode(payload, event);
     const projectDir =
       table.ejected?.project || env.AGENTPACK_PROJECT_DIR || env.CLAUDE_PROJECT_DIR || calls[0]?.cwd || process.cwd();
     stopScriptsOnSignal();
     verdict = await dispatch(table, calls, { env, projectDir });
   } catch (error) {
-    verdict = verdictOnCrash(event, error);
+    verdict = verdictOnCrash(event, error, remedy);
   }
   const answer = protocol.encode(verdict, event, payload);
   if (answer !== undefined) writeFully(1, JSON.stringify(answer));
 }
 
-function stopScriptsOnSignal(): void {
+export function stopScriptsOnSignal(): void {
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
     process.once(signal, () => {
       stopScripts();
@@ -46,7 +57,11 @@ function stopScriptsOnSignal(): void {
 }
 
 /** A guard that could not be asked has not agreed. */
-export function verdictOnCrash(event: HookEvent, error: unknown): Verdict {
-  const message = `agentpack could not run the hooks: ${messageOf(error)}. Run \`agentpack sync\` and start again.`;
+export function verdictOnCrash(
+  event: HookEvent,
+  error: unknown,
+  remedy = "Run `agentpack sync` and start again.",
+): Verdict {
+  const message = `agentpack could not run the hooks: ${messageOf(error)}. ${remedy}`;
   return event === "PreToolUse" ? { decision: "deny", reason: message } : { message };
 }

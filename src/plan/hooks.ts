@@ -5,6 +5,7 @@ import { asString, groupBy, unique } from "../base/values.ts";
 import { canBlock, type HookEvent, isToolEvent } from "../hooks/call.ts";
 import { matchesAll } from "../hooks/dialects/dialect.ts";
 import { DIALECTS } from "../hooks/dialects/index.ts";
+import type { Runnable } from "../hooks/run-script.ts";
 import { RULE_TOOLS } from "../hooks/scoped-rules.ts";
 import type { Fence, HookTable, ScopedRule, Script } from "../hooks/table.ts";
 import type { Hook, HookDialect } from "../model/items.ts";
@@ -145,7 +146,6 @@ function nativeTools({ tools }: HookSupport, tool: string): string[] | undefined
 
 function scriptOf(draft: Draft, hook: Placed<Hook>, event: HookEvent): Script {
   const { handler, dialect, matcher, condition } = hook;
-  const cwd = asString(handler.cwd);
   const background = handler.async === true || handler.asyncRewake === true;
   if (handler.asyncRewake) draft.degrade(hook, "it runs in the background, but cannot wake the agent with its result");
   if (handler.loop_limit !== undefined && canBlock(event)) draft.note(hook, "its `loop_limit` is left to the script");
@@ -156,12 +156,7 @@ function scriptOf(draft: Draft, hook: Placed<Hook>, event: HookEvent): Script {
     event,
     matcher: matcher && renameItems(matcher, hook, draft, ""),
     condition: condition && isToolEvent(event) ? compileToolRule(condition) : undefined,
-    command: hookCommand(hook),
-    shell:
-      handler.shell === "powershell" ? "powershell" : handler.shell === "bash" || dialect === "copilot" ? "bash" : "sh",
-    cwd: cwd && fillRoots(cwd, rootsOf(hook.from)),
-    env: hookEnvironment(hook),
-    timeoutSeconds: hook.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
+    ...runnableOf(hook),
     background: background || undefined,
     failClosed: handler.failClosed === true || undefined,
     toolPrefixes: draft.allServers
@@ -170,6 +165,19 @@ function scriptOf(draft: Draft, hook: Placed<Hook>, event: HookEvent): Script {
         const [inPlugin, alone] = publishedToolPrefixes(server);
         return [neutralToolPrefix(server.alias), `${matcher}${condition}`.includes("mcp__plugin_") ? inPlugin : alone];
       }),
+  };
+}
+
+export function runnableOf(hook: Placed<Hook>): Runnable {
+  const { handler, dialect } = hook;
+  const cwd = asString(handler.cwd);
+  return {
+    command: hookCommand(hook),
+    shell:
+      handler.shell === "powershell" ? "powershell" : handler.shell === "bash" || dialect === "copilot" ? "bash" : "sh",
+    cwd: cwd && fillRoots(cwd, rootsOf(hook.from)),
+    env: hookEnvironment(hook),
+    timeoutSeconds: hook.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
   };
 }
 

@@ -5,7 +5,7 @@ import type { Subagent } from "../../model/items.ts";
 import type { Draft, Placed } from "../../model/plan.ts";
 import { commandAsSkill } from "../../plan/as-skills.ts";
 import { includeRuntime } from "../../plan/draft.ts";
-import { type HookSupport, planHooks } from "../../plan/hooks.ts";
+import { planHooks } from "../../plan/hooks.ts";
 import {
   IN_SKILL_FOLDER,
   loadsSharedFiles,
@@ -19,20 +19,10 @@ import { reexport } from "../../plan/project-modules.ts";
 import { localize } from "../../plan/references.ts";
 import { scopedRulesByHook } from "../../plan/rules.ts";
 import { translateTools } from "../../plan/tools.ts";
+import { HOOKS } from "./hooks.ts";
 import { serverEntries } from "./plan.ts";
 import { CONFIG_FILE, type Config, SUBAGENT_MODE, type SubagentEntry } from "./plugin/config.ts";
 import { DELEGATE, TOOLS } from "./plugin/tools.ts";
-
-const EVENTS: HookSupport["events"] = {
-  SessionStart: { name: "session.start" },
-  UserPromptSubmit: { name: "agent.start" },
-  PreToolUse: { name: "tool.call" },
-  PostToolUse: { name: "tool.result" },
-  PostToolUseFailure: { name: "tool.result" },
-  SubagentStart: { name: "agent.start" },
-  SubagentStop: { name: "agent.end" },
-  Stop: { name: "agent.end" },
-};
 
 export const ampEjection: Ejection = {
   // A launch has no hooks to put in place of the ejected ones.
@@ -53,7 +43,7 @@ export const ampEjection: Ejection = {
       share({ file: ".amp/settings.json", key: ["amp.mcpServers", name], value });
 
     const subagents = draft.items.subagent.map((subagent) => subagentEntry(draft, subagent));
-    const hooks = planHooks(draft, { events: EVENTS, tools: {} }, { rules: scopedRulesByHook(draft) }).table;
+    const hooks = planHooks(draft, HOOKS, { rules: scopedRulesByHook(draft) }).table;
     if ([subagents, hooks.scripts, hooks.rules].every((duties) => duties.length === 0)) return;
     draft.writeJson(`run/${CONFIG_FILE}`, { version: 1, subagents, hooks } satisfies Config);
     reexport(draft, `.amp/plugins/${BUNDLE}.js`, includeRuntime(draft, "amp-plugin.mjs"));

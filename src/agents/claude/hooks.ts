@@ -1,4 +1,5 @@
 import { shellLine } from "../../base/shell.ts";
+import type { WrapperSpec } from "../../build/hooks.ts";
 import { HOOK_EVENTS } from "../../hooks/call.ts";
 import { claudeAnswer } from "../../hooks/dialects/claude.ts";
 import type { ScopedRule } from "../../hooks/table.ts";
@@ -6,7 +7,7 @@ import type { Hook } from "../../model/items.ts";
 import type { Draft, Placed } from "../../model/plan.ts";
 import { standaloneCommand } from "../../plan/hook-command.ts";
 import { type HookEntry, includeEngine, nestHooks } from "../../plan/hook-files.ts";
-import { type HookSupport, planHooks } from "../../plan/hooks.ts";
+import { type HookSupport, planHooks, type Route } from "../../plan/hooks.ts";
 import { localize, localizeFields } from "../../plan/references.ts";
 import { LONGEST_HOOK_TEXT, scopedRulesByHook } from "../../plan/rules.ts";
 
@@ -19,6 +20,14 @@ export const HOOKS: HookSupport = {
     hook.dialect === "claude" && (hook.command === undefined || !needsTranslation(hook, draft)),
 };
 
+export const claudeWrappers: WrapperSpec = {
+  support: HOOKS,
+  runtime: "claude-wrapper.mjs",
+  rootToken: "${CLAUDE_PLUGIN_ROOT}",
+  toolPrefix: (plugin, server) => `mcp__plugin_${plugin}_${server.replace(/[^\w-]/g, "_")}__`,
+  entry: engineEntry,
+};
+
 export function placeHooks(draft: Draft, alwaysOnRules: string): void {
   const entries = [...hookEntries(draft, scopedRulesByHook(draft)), ...rulesForSubagents(draft, alwaysOnRules)];
   if (entries.length > 0) draft.writeJson("plugin/hooks/hooks.json", nestHooks(entries));
@@ -29,12 +38,16 @@ export function hookEntries(draft: Draft, rules: ScopedRule[] = []): HookEntry[]
   const engine = includeEngine(draft, "claude", plan);
   return [
     ...plan.native.map((hook) => nativeEntry(draft, hook)),
-    ...plan.routes.map((route) => ({
-      event: route.nativeEvent,
-      matcher: route.tools?.join("|"),
-      handler: { type: "command", command: engine(route), timeout: route.timeoutSeconds },
-    })),
+    ...plan.routes.map((route) => engineEntry(route, engine(route))),
   ];
+}
+
+function engineEntry({ nativeEvent, tools, timeoutSeconds }: Route, command: string): HookEntry {
+  return {
+    event: nativeEvent,
+    matcher: tools?.join("|"),
+    handler: { type: "command", command, timeout: timeoutSeconds },
+  };
 }
 
 /** Subagents do not get the appended prompt. A hook's longer output is cut to a preview, so each piece has its own. */

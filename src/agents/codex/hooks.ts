@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { sha256 } from "../../base/hash.ts";
+import type { WrapperSpec } from "../../build/hooks.ts";
 import type { HookEvent } from "../../hooks/call.ts";
 import type { Fence } from "../../hooks/table.ts";
 import type { Draft, Placed } from "../../model/plan.ts";
@@ -8,6 +9,7 @@ import { eventOf, type HookPlan, type HookSupport, planHooks, type Route } from 
 import { indexScopedRules, rulesThatApply, scopedRulesByHook } from "../../plan/rules.ts";
 import { fenceOf, splitToolRule, toolLimits } from "../../plan/tools.ts";
 import { HOOKS_FILE, HOOKS_PLUGIN, type Reviews, standingOf } from "./reviews.ts";
+import { toolPrefix } from "./tools.ts";
 
 const EVENTS: HookEvent[] = [
   "SessionStart",
@@ -27,6 +29,14 @@ const EVENTS: HookEvent[] = [
 export const HOOKS: HookSupport = {
   events: Object.fromEntries(EVENTS.map((name) => [name, { name }])),
   tools: { Bash: ["Bash"], Write: ["apply_patch"], Edit: ["apply_patch"], Agent: ["spawn_agent"] },
+};
+
+export const codexWrappers: WrapperSpec = {
+  support: HOOKS,
+  runtime: "codex-wrapper.mjs",
+  rootToken: "${PLUGIN_ROOT}",
+  toolPrefix: (_plugin, server) => toolPrefix(server),
+  entry: engineEntry,
 };
 
 /** What Codex will not run as the user's reviews stand. */
@@ -88,11 +98,15 @@ export function planCodexHooks(draft: Draft) {
 }
 
 export function engineEntries({ routes }: HookPlan, commandOf: (route: Route) => string) {
-  return routes.map((route) => ({
+  return routes.map((route) => engineEntry(route, commandOf(route)));
+}
+
+function engineEntry(route: Route, command: string) {
+  return {
     event: route.nativeEvent,
     matcher: route.tools?.join("|"),
-    handler: { type: "command", command: commandOf(route), timeout: timeoutOf(route) },
-  }));
+    handler: { type: "command", command, timeout: timeoutOf(route) },
+  };
 }
 
 /** A subagent's own subagents would be outside its fence. */

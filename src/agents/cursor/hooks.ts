@@ -1,4 +1,5 @@
 import { groupBy, unique } from "../../base/values.ts";
+import type { WrapperSpec } from "../../build/hooks.ts";
 import { DIALECTS } from "../../hooks/dialects/index.ts";
 import type { Script } from "../../hooks/table.ts";
 import type { Hook } from "../../model/items.ts";
@@ -6,7 +7,7 @@ import type { Draft, Placed } from "../../model/plan.ts";
 import { standaloneCommand } from "../../plan/hook-command.ts";
 import { type HookEntry, includeEngine } from "../../plan/hook-files.ts";
 import { type HookSupport, planHooks } from "../../plan/hooks.ts";
-import { localize, localizeFields } from "../../plan/references.ts";
+import { localize, localizeFields, neutralToolPrefix } from "../../plan/references.ts";
 import { ANY_SERVER } from "./hook-protocol.ts";
 
 export const HOOKS: HookSupport = {
@@ -33,6 +34,18 @@ export const HOOKS: HookSupport = {
   },
   tools: { Bash: ["Shell"], Read: ["Read"], Write: ["Write"], Edit: ["Write"], Grep: ["Grep"], Agent: ["Task"] },
   runsNatively: (hook) => hook.dialect === "cursor",
+};
+
+export const cursorWrappers: WrapperSpec = {
+  support: HOOKS,
+  runtime: "cursor-wrapper.mjs",
+  rootToken: "${CURSOR_PLUGIN_ROOT}",
+  toolPrefix: (_plugin, server) => neutralToolPrefix(server),
+  adapt: forCursorsTools,
+  entry({ nativeEvent, tools, timeoutSeconds }, command) {
+    const matcher = tools && (tools.length === 1 ? `^${tools[0]}$` : `^(${tools.join("|")})$`);
+    return { event: nativeEvent, matcher, handler: { command, matcher, timeout: timeoutSeconds } };
+  },
 };
 
 export function placeHooks(draft: Draft): void {

@@ -45,6 +45,7 @@ export interface Amp {
     isPluginUINotAvailableError(error: unknown): boolean;
   };
   on<Name extends keyof Events>(name: Name, handler: (event: Events[Name], ctx: EventContext) => unknown): unknown;
+  registerSkill(skill: { path: string }): Promise<unknown>;
   registerTool(tool: {
     name: string;
     description: string;

@@ -11,6 +11,15 @@ export interface Config {
   hooks: HookTable;
 }
 
+/** What a built plugin's `index.js` is told. */
+export interface BuiltConfig {
+  version: 1;
+  name: string;
+  /** From the plugin's folder. */
+  skills: string[];
+  hooks: HookTable;
+}
+
 export interface SubagentEntry {
   name: string;
   description: string;

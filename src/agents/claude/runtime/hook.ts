@@ -1,12 +1,4 @@
-import type { HookCall } from "../../../hooks/call.ts";
-import { claudeAnswer } from "../../../hooks/dialects/claude.ts";
 import { serveHook } from "../../../hooks/serve.ts";
+import { claudeProtocol } from "../hook-protocol.ts";
 
-void serveHook(
-  {
-    decode: (payload) => [payload as HookCall],
-    encode: (verdict, event) => claudeAnswer(event, verdict),
-  },
-  process.argv.slice(2),
-  process.env,
-);
+void serveHook(claudeProtocol, process.argv.slice(2), process.env);

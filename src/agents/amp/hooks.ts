@@ -1,0 +1,15 @@
+import type { HookSupport } from "../../plan/hooks.ts";
+
+export const HOOKS: HookSupport = {
+  events: {
+    SessionStart: { name: "session.start" },
+    UserPromptSubmit: { name: "agent.start" },
+    PreToolUse: { name: "tool.call" },
+    PostToolUse: { name: "tool.result" },
+    PostToolUseFailure: { name: "tool.result" },
+    SubagentStart: { name: "agent.start" },
+    SubagentStop: { name: "agent.end" },
+    Stop: { name: "agent.end" },
+  },
+  tools: {},
+};
