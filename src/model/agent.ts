@@ -1,6 +1,7 @@
 import type { Env } from "../base/env.ts";
 import type { BuildTarget } from "./build.ts";
 import type { Ejection } from "./ejection.ts";
+import type { Installer } from "./installer.ts";
 import type { Kind } from "./items.ts";
 import type { Draft, Launch, RedirectedHome } from "./plan.ts";
 import type { AgentProbe } from "./probe.ts";
@@ -33,6 +34,8 @@ export interface Agent<S extends Setup = Setup> {
   /** Fills the draft and accounts for each of its items. Pure: it may read nothing but its arguments. */
   plan(draft: Draft, setup: S): Launch;
   ejection: Ejection;
+  /** For an agent that a plugin can be built for. */
+  installer?: Installer;
   /** Loads its format for `agentpack build`, if it installs plugins. */
   target?(): Promise<BuildTarget>;
   /** Absent for an agent that lists nothing without an account. */

@@ -4,6 +4,7 @@ import { withoutEjected } from "../../plan/ejected-items.ts";
 import { neutralToolPrefix } from "../../plan/references.ts";
 import { skillNames } from "../../plan/user-items.ts";
 import { ampEjection } from "./eject.ts";
+import { ampInstaller } from "./install.ts";
 import { mergeFlags, OVERLAPPING_ARGUMENT } from "./merge.ts";
 import { type AmpSetup, planAmp } from "./plan.ts";
 import { outlineOf, SETTINGS_VARIABLE } from "./settings.ts";
@@ -47,6 +48,7 @@ export const amp: Agent<AmpSetup> = {
     };
   },
   plan: planAmp,
+  installer: ampInstaller,
   ejection: ampEjection,
   merge: mergeFlags,
 };

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { type Agent, BUNDLE } from "../../model/agent.ts";
 import { declaredNames, fileNames, skillNames } from "../../plan/user-items.ts";
 import { claudeEjection } from "./eject.ts";
+import { claudeInstaller } from "./install.ts";
 import { installedPlugins, settingsFiles } from "./installed.ts";
 import { MERGED_FLAGS, mergeFlags } from "./merge.ts";
 import { planClaude } from "./plan.ts";
@@ -46,6 +47,7 @@ export const claude: Agent = {
   installedPlugins,
   plan: planClaude,
   probe: claudeProbe,
+  installer: claudeInstaller,
   ejection: claudeEjection,
   merge: mergeFlags,
 };

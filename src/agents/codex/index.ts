@@ -1,5 +1,6 @@
 import { type Agent, BUNDLE } from "../../model/agent.ts";
 import { codexEjection } from "./eject.ts";
+import { codexInstaller } from "./install.ts";
 import { mergeOverrides, OVERLAPPING_ARGUMENT } from "./merge.ts";
 import { planCodex } from "./plan.ts";
 import { codexProbe } from "./probe.ts";
@@ -26,6 +27,7 @@ export const codex: Agent<CodexSetup> = {
   inherits: hookFiles,
   plan: planCodex,
   probe: codexProbe,
+  installer: codexInstaller,
   ejection: codexEjection,
   merge: mergeOverrides,
 };

@@ -3,6 +3,7 @@ import type { Agent } from "../../model/agent.ts";
 import { neutralToolPrefix } from "../../plan/references.ts";
 import { declaredNames, fileNames, skillNames } from "../../plan/user-items.ts";
 import { cursorEjection } from "./eject.ts";
+import { cursorInstaller } from "./install.ts";
 import { planCursor } from "./plan.ts";
 
 export const cursor: Agent = {
@@ -55,5 +56,6 @@ export const cursor: Agent = {
   },
   inherits: ({ userDir, workspace }) => [userDir, workspace].map((root) => join(root, ".cursor", "hooks.json")),
   plan: planCursor,
+  installer: cursorInstaller,
   ejection: cursorEjection,
 };

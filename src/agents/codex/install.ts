@@ -1,0 +1,29 @@
+import { asRecord } from "../../base/values.ts";
+import type { Installer } from "../../model/installer.ts";
+
+export const codexInstaller: Installer = {
+  targets: ["codex"],
+  scopes: ["user"],
+  route: {
+    kind: "commands",
+    install: ({ name, marketplace }, root) => [
+      ["plugin", "marketplace", "add", root],
+      ["plugin", "add", `${name}@${marketplace}`],
+    ],
+    uninstall: ({ name, marketplace }) => [
+      ["plugin", "remove", `${name}@${marketplace}`],
+      ["plugin", "marketplace", "remove", marketplace],
+    ],
+  },
+  afterwards: "Start a new session to use it. Codex runs a plugin's hooks only once you have approved them.",
+  fallsBackTo: { hooks: ["hooks/hooks.json"], mcpServers: [".mcp.json"] },
+
+  // A root `plugin.json` outranks Codex's own manifest, and then only its extension brings the hooks.
+  lostBarriers({ documents: { hooks } }, all, read) {
+    const path = "plugin.json";
+    if (!hooks || !all.some(({ documents }) => documents.plugin === path)) return [];
+    const extension = asRecord(asRecord(asRecord(read(path)).extensions)["com.openai"]);
+    if (extension.hooks === `./${hooks}`) return [];
+    return [{ path, message: `a barrier is gone: \`extensions["com.openai"].hooks\` does not point at ./${hooks}` }];
+  },
+};
