@@ -12,6 +12,7 @@ const FILE_METADATA = /^(?:[$_].*|version|description)$/;
 const COPILOT_EVENTS = ["userPromptSubmitted", "errorOccurred", "agentStop"];
 const COPILOT_KEYS = ["bash", "powershell", "timeoutSec"];
 const GEMINI_EVENT = /^(?:(?:Before|After)(?:Tool|Agent|Model)|BeforeToolSelection|PreCompress)$/;
+const WRAPPER = /^node "\$\{\w+\}\/hooks\/([a-z0-9-]+)\.[a-z]+\.mjs"/;
 const MATCH_EVERYTHING = ["", "*", ".*"];
 
 interface Handler {
@@ -38,7 +39,15 @@ export function readHooks(reading: Reading, configs: Config[]): Hook[] {
       if (hook && !earlier.has(identityOf(hook))) hooks.push(hook);
     }
   }
-  return hooks;
+  return findFile(reading.root, "agentpack.manifest.json") ? withOneWrapperEach(hooks) : hooks;
+}
+
+/** A built root registers each hook once for every target. The engine can run any of those, so the first file's will do. */
+function withOneWrapperEach(hooks: Hook[]): Hook[] {
+  const nameOf = ({ command = "" }: Hook) => WRAPPER.exec(command)?.[1];
+  return hooks.filter(
+    (hook) => !nameOf(hook) || hooks.find((first) => nameOf(first) === nameOf(hook))?.path === hook.path,
+  );
 }
 
 /** An event lists handlers, or groups of handlers that share a matcher. */

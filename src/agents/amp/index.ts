@@ -50,6 +50,7 @@ export const amp: Agent<AmpSetup> = {
   plan: planAmp,
   installer: ampInstaller,
   ejection: ampEjection,
+  target: async () => (await import("./target.ts")).ampTarget,
   merge: mergeFlags,
 };
 
