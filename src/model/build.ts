@@ -79,10 +79,18 @@ export interface BuildTarget {
   scans: Kind[];
   /** What it loads by convention, or in place of a missing document. No file of the source is copied there. */
   reserves?: string[];
+  /** It falls back to other targets' documents, so it has to see them before it writes its own. */
+  writesLast?: boolean;
+  /** The kinds that it no longer loads once the root is also built for `target`. */
+  losesBeside?: { target: string; kinds: Kind[] };
+  /** What it needs under `extensions` in the portable manifest. */
+  portableExtensions?: Record<string, unknown>;
   /** Adds its documents and one projection, and lists its hooks. The shared folders are filled before. */
   write(build: Build, options: TargetOptions): void | Promise<void>;
 }
 
 export interface TargetOptions {
   cursorMarketplace?: boolean;
+  /** The `portableExtensions` of the selected targets. */
+  extensions?: Record<string, unknown>;
 }

@@ -120,7 +120,7 @@ function asSubagent(document: Document, flavor?: Flavor): Subagent {
   };
 }
 
-function asRule(document: Document): Rule {
+export function asRule(document: Document): Rule {
   const globs = globList(pick(document.fields, "globs", "paths", "applyTo"), `The file patterns of ${document.path}`);
   const activation = activationOf(document, globs);
   return { ...document, kind: "rule", activation, globs: activation === "files" ? globs : [] };

@@ -13,7 +13,7 @@ import { LONGEST_HOOK_TEXT, scopedRulesByHook } from "../../plan/rules.ts";
 
 const TOOLS = ["Bash", "Read", "Write", "Edit", "Glob", "Grep", "Agent", "Skill", "WebFetch", "WebSearch"];
 
-export const HOOKS: HookSupport = {
+const HOOKS: HookSupport = {
   events: Object.fromEntries(HOOK_EVENTS.map((name) => [name, { name }])),
   tools: Object.fromEntries(TOOLS.map((tool) => [tool, [tool]])),
   runsNatively: (hook, draft) =>

@@ -49,5 +49,6 @@ export const claude: Agent = {
   probe: claudeProbe,
   installer: claudeInstaller,
   ejection: claudeEjection,
+  target: async () => (await import("./target.ts")).claudeTarget,
   merge: mergeFlags,
 };

@@ -95,7 +95,7 @@ export function serverEntries(draft: Draft) {
   return prepareServers(draft, SERVERS).map(({ name, definition }) => [name, serverEntry(definition)] as const);
 }
 
-function serverEntry(server: ServerDefinition) {
+export function serverEntry(server: ServerDefinition) {
   if (server.transport === "stdio") return { command: server.command, args: server.args, env: server.env };
   const { transport, url, headers, oauth } = server;
   return {

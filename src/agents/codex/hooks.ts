@@ -26,7 +26,7 @@ const EVENTS: HookEvent[] = [
 ];
 
 // No hook runs natively: Codex lets a call through on answers that it does not know, such as "ask".
-export const HOOKS: HookSupport = {
+const HOOKS: HookSupport = {
   events: Object.fromEntries(EVENTS.map((name) => [name, { name }])),
   tools: { Bash: ["Bash"], Write: ["apply_patch"], Edit: ["apply_patch"], Agent: ["spawn_agent"] },
 };

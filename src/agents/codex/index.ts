@@ -29,5 +29,6 @@ export const codex: Agent<CodexSetup> = {
   probe: codexProbe,
   installer: codexInstaller,
   ejection: codexEjection,
+  target: async () => (await import("./target.ts")).codexTarget,
   merge: mergeOverrides,
 };

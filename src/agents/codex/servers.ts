@@ -20,7 +20,7 @@ export function serverTables(draft: Draft) {
 }
 
 /** Codex expands nothing, but it can be told to pass on a variable by name, or to make a header of one. */
-function understands(text: string, field: ServerField, server: ServerDefinition): boolean {
+export function understands(text: string, field: ServerField, server: ServerDefinition): boolean {
   if (referencesIn(text).length === 0) return true;
   if (server.transport === "stdio") {
     return (
@@ -33,7 +33,7 @@ function understands(text: string, field: ServerField, server: ServerDefinition)
   return field === "headers" && Object.entries(server.headers).every(isUnderstood);
 }
 
-function localEntry({ command, args, env, cwd }: LocalServer, inherits: string[]) {
+export function localEntry({ command, args, env, cwd }: LocalServer, inherits: string[]) {
   const entries = Object.entries(env);
   return {
     command,
@@ -44,7 +44,7 @@ function localEntry({ command, args, env, cwd }: LocalServer, inherits: string[]
   };
 }
 
-function remoteEntry({ url, headers }: RemoteServer) {
+export function remoteEntry({ url, headers }: RemoteServer) {
   const entries = Object.entries(headers);
   return {
     url,

@@ -10,7 +10,7 @@ import { type HookSupport, planHooks } from "../../plan/hooks.ts";
 import { localize, localizeFields, neutralToolPrefix } from "../../plan/references.ts";
 import { ANY_SERVER } from "./hook-protocol.ts";
 
-export const HOOKS: HookSupport = {
+const HOOKS: HookSupport = {
   dialect: "cursor",
   events: {
     SessionStart: { name: "sessionStart" },

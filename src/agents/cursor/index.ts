@@ -58,4 +58,5 @@ export const cursor: Agent = {
   plan: planCursor,
   installer: cursorInstaller,
   ejection: cursorEjection,
+  target: async () => (await import("./target.ts")).cursorTarget,
 };

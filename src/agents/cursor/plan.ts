@@ -4,8 +4,8 @@ import { BUNDLE } from "../../model/agent.ts";
 import type { Rule, Subagent } from "../../model/items.ts";
 import type { Draft, Launch, Placed } from "../../model/plan.ts";
 import { commandAsSkill } from "../../plan/as-skills.ts";
-import { commaSeparatedGlobs } from "../../plan/glob-list.ts";
 import { localize } from "../../plan/references.ts";
+import { ruleFile } from "../../plan/rule-file.ts";
 import { ATTRIBUTION_RULE } from "../../plan/rules.ts";
 import { prepareServers, type ServerSupport } from "../../plan/servers.ts";
 import { placeSkills, type SkillFormat } from "../../plan/skills.ts";
@@ -67,15 +67,8 @@ function placeSubagent(draft: Draft, subagent: Placed<Subagent>, root: string): 
 }
 
 function placeRule(draft: Draft, rule: Placed<Rule>, root: string): void {
-  const { activation } = rule;
-  const fields = {
-    // A description is what lets the model pick a rule.
-    description: activation === "model" ? localize(rule.description, rule, draft).replace(/\s+/g, " ") : undefined,
-    alwaysApply: activation === "always",
-  };
-  // Cursor reads this line as text: the quotes that YAML wants would become part of a glob.
-  const globs = activation === "files" ? `globs: ${commaSeparatedGlobs(rule.globs)}\n` : "";
-  const text = writeDocument(fields, localize(rule.body, rule, draft)).replace("\n", () => `\n${globs}`);
+  const description = localize(rule.description, rule, draft);
+  const text = ruleFile({ ...rule, description, body: localize(rule.body, rule, draft) });
   draft.writeItem(rule, `${root}/rules/${rule.alias}.mdc`, text);
   draft.deliver(rule, "native", rule.alias);
 }

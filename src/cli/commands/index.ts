@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import type { Action } from "../session.ts";
 import { registerAdd } from "./add.ts";
 import { registerAudit } from "./audit.ts";
+import { registerBuild } from "./build.ts";
 import { registerCompletion } from "./completion.ts";
 import { registerEject } from "./eject.ts";
 import { registerEnv } from "./env.ts";
@@ -47,6 +48,7 @@ export const COMMANDS: ((program: Command, action: Action) => void)[] = [
   registerEject,
   registerEnv,
   registerNew,
+  registerBuild,
   registerGc,
   registerExtra,
   registerCompletion,

@@ -1,0 +1,99 @@
+import { mapValues, unique } from "../../base/values.ts";
+import {
+  authored,
+  authorOf,
+  basicManifest,
+  LINK_KEYS,
+  lostOption,
+  mapTexts,
+  marketplaceName,
+  serverEntries,
+  unlessEmpty,
+} from "../../build/documents.ts";
+import { compileHooks } from "../../build/hooks.ts";
+import { addJson } from "../../build/output.ts";
+import type { Build, BuildTarget } from "../../model/build.ts";
+import type { ServerDefinition } from "../../model/items.ts";
+import { fillRoots } from "../../model/roots.ts";
+import { requiredPlugins } from "../../packages/manifests.ts";
+import { nestHooks } from "../../plan/hook-files.ts";
+import { claudeWrappers } from "./hooks.ts";
+import { serverEntry } from "./plan.ts";
+
+const ID = "claude";
+const ORIGIN = "the claude target";
+const PLUGIN = ".claude-plugin/plugin.json";
+const MARKETPLACE = ".claude-plugin/marketplace.json";
+const HOOKS = "hooks/hooks.json";
+const SERVERS = ".mcp.json";
+const LANGUAGE_SERVERS = ".lsp.json";
+const ROOTS = { root: "${CLAUDE_PLUGIN_ROOT}", data: "${CLAUDE_PLUGIN_DATA}" };
+
+export const claudeTarget: BuildTarget = {
+  id: ID,
+  carries: ["skill", "command", "subagent", "hook", "mcp", "lsp"],
+  scans: ["skill", "command", "subagent"],
+  reserves: [HOOKS, SERVERS, LANGUAGE_SERVERS],
+
+  write(build) {
+    const { identity } = build;
+    const add = (path: string, value: unknown) => addJson(build, path, value, ORIGIN);
+    const hooks = compileHooks(build, ID, claudeWrappers);
+    const mcpServers = serverEntries(build, ID, pluginServer);
+    const languageServers = languageServerEntries(build);
+    if (languageServers) add(LANGUAGE_SERVERS, languageServers);
+
+    const basics = basicManifest(identity);
+    const author = authorOf(identity);
+    const name = marketplaceName(identity);
+    const documents = {
+      plugin: add(PLUGIN, { ...basics, author, ...authored(identity, [...LINK_KEYS, "dependencies", "userConfig"]) }),
+      hooks: hooks.length > 0 ? add(HOOKS, nestHooks(hooks)) : undefined,
+      mcp: mcpServers && add(SERVERS, { mcpServers }),
+      marketplace: add(MARKETPLACE, {
+        name,
+        description: basics.description,
+        owner: { name: author.name, email: author.email },
+        plugins: [{ ...basics, source: "./" }],
+        allowCrossMarketplaceDependenciesOn: allowedMarketplaces(build),
+      }),
+    };
+    build.projections.push({ host: ID, documents, marketplace: { name } });
+  },
+};
+
+/** Without this list, an install reports success and leaves the dependency out. */
+function allowedMarketplaces({ identity, report }: Build): string[] | undefined {
+  const named = requiredPlugins([{ path: PLUGIN, data: identity.fields }])?.flatMap((p) => p.marketplace || []);
+  const others = unique(named ?? []).filter((name) => name !== marketplaceName(identity));
+  if (others.length === 0) return undefined;
+  report({
+    code: "NATIVE_ALLOWLIST",
+    severity: "info",
+    message: `Installing the plugin may install dependencies from these marketplaces: ${others.sort().join(", ")}`,
+    path: MARKETPLACE,
+    targets: [ID],
+    recovery: "Tell your users to add them first",
+  });
+  return others;
+}
+
+function pluginServer(authoredServer: ServerDefinition): object | string {
+  const server = mapTexts(authoredServer, (text) => fillRoots(text, ROOTS));
+  const entry =
+    server.transport === "stdio"
+      ? { type: "stdio", ...serverEntry(server), env: unlessEmpty(server.env), cwd: server.cwd }
+      : { ...serverEntry(server), headers: unlessEmpty(server.headers) };
+  return lostOption(server, "oauth") ?? entry;
+}
+
+function languageServerEntries(build: Build): object | undefined {
+  const spell = (text: string) => fillRoots(text, ROOTS);
+  const entries = build.itemsFor(ID).flatMap((item) => {
+    if (item.kind !== "lsp") return [];
+    const { name, options, command, args, env, extensionToLanguage } = item;
+    const started = { command: spell(command), args: args.map(spell), env: unlessEmpty(mapValues(env, spell)) };
+    return [[name, { ...options, ...started, extensionToLanguage }]];
+  });
+  return unlessEmpty(Object.fromEntries(entries));
+}

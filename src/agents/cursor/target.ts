@@ -1,0 +1,100 @@
+import { asString, groupBy } from "../../base/values.ts";
+import {
+  authored,
+  authorOf,
+  basicManifest,
+  holdsAny,
+  LINK_KEYS,
+  lostOption,
+  mapTexts,
+  marketplaceName,
+  ROOT,
+  serverEntries,
+  tokensOf,
+  unlessEmpty,
+} from "../../build/documents.ts";
+import { compileHooks } from "../../build/hooks.ts";
+import { addJson } from "../../build/output.ts";
+import { replaceReferences } from "../../mcp/variables.ts";
+import type { Build, BuildTarget } from "../../model/build.ts";
+import type { ServerDefinition } from "../../model/items.ts";
+import { mentionsRoots } from "../../model/roots.ts";
+import { LIST_KEYS } from "../../packages/layouts.ts";
+import type { HookEntry } from "../../plan/hook-files.ts";
+import { cursorWrappers } from "./hooks.ts";
+
+const ID = "cursor";
+const ORIGIN = "the cursor target";
+const HOOKS = ".cursor-plugin/hooks.json";
+const SERVERS = ".cursor-plugin/mcp.json";
+const PLAIN_VARIABLE = /^\$\{\w+(?::-)?\}$/;
+
+export const cursorTarget: BuildTarget = {
+  id: ID,
+  carries: ["skill", "command", "subagent", "rule", "hook", "mcp"],
+  scans: ["skill", "command", "subagent", "rule"],
+  reserves: [HOOKS, SERVERS],
+  writesLast: true,
+
+  write(build, { cursorMarketplace }) {
+    const { identity } = build;
+    const add = (path: string, value: unknown) => addJson(build, path, value, ORIGIN);
+    const entries = compileHooks(build, ID, cursorWrappers);
+    const servers = serverEntries(build, ID, pluginServer);
+    const needsHooks = entries.length > 0 || holdsAny(build, ["hooks/hooks.json"]);
+    const needsServers = servers || holdsAny(build, [".mcp.json", "mcp.json"]);
+    const hooks = needsHooks ? add(HOOKS, hookFile(entries)) : undefined;
+    const mcp = needsServers ? add(SERVERS, { mcpServers: servers ?? {} }) : undefined;
+
+    const basics = basicManifest(identity);
+    const { url, ...author } = authorOf(identity);
+    const plugin = add(".cursor-plugin/plugin.json", {
+      ...basics,
+      ...authored(identity, [...LINK_KEYS, "logo"]),
+      displayName: asString(identity.fields.displayName) || identity.name,
+      author,
+      ...folderPointers(build),
+      hooks: hooks && `./${hooks}`,
+      mcpServers: mcp && `./${mcp}`,
+    });
+    const name = marketplaceName(identity);
+    const catalog = {
+      name,
+      owner: author,
+      plugins: [{ name: basics.name, source: "./", description: basics.description }],
+    };
+    const marketplace = cursorMarketplace ? add(".cursor-plugin/marketplace.json", catalog) : undefined;
+    build.projections.push({
+      host: ID,
+      documents: { plugin, hooks, mcp, marketplace },
+      marketplace: marketplace ? { name } : undefined,
+    });
+  },
+};
+
+function folderPointers(build: Build): Record<string, string> {
+  const kinds = new Set<string>(build.itemsFor(ID).map(({ kind }) => kind));
+  const present = Object.entries(LIST_KEYS).filter(([kind]) => kinds.has(kind));
+  return Object.fromEntries(present.map(([, folder]) => [folder, `./${folder}/`]));
+}
+
+function hookFile(entries: HookEntry[]): object {
+  const events = [...groupBy(entries, ({ event }) => event)];
+  const flat = ({ matcher, handler }: HookEntry) => ({ matcher, ...handler });
+  return { version: 1, hooks: Object.fromEntries(events.map(([event, group]) => [event, group.map(flat)])) };
+}
+
+/** In a plugin, `${NAME}` is a variable of its manifest, and the user's are `${env:NAME}`. */
+function pluginServer(written: ServerDefinition): object | string {
+  const token = tokensOf(written).find(
+    (found) => found !== ROOT && (mentionsRoots(found) || !PLAIN_VARIABLE.test(found)),
+  );
+  const problem = token ? `it does not expand ${token}` : lostOption(written);
+  if (problem) return problem;
+  const server = mapTexts(written, (text) =>
+    replaceReferences(text, ({ name }) => (`\${${name}}` === ROOT ? "${CURSOR_PLUGIN_ROOT}" : `\${env:${name}}`)),
+  );
+  return server.transport === "stdio"
+    ? { command: server.command, args: server.args, env: unlessEmpty(server.env), cwd: server.cwd }
+    : { url: server.url, headers: unlessEmpty(server.headers) };
+}

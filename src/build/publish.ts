@@ -1,0 +1,59 @@
+// Writes a root beside its place, and swaps it in.
+import { chmodSync, existsSync, mkdirSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, sep } from "node:path";
+import { sweepDrafts } from "../base/drafts.ts";
+import { AgentpackError } from "../base/errors.ts";
+import { draftPath, ifExists, listIfExists, removeTree } from "../base/files.ts";
+import type { BuiltFile } from "../model/build.ts";
+
+/** The file by which a folder is known as a built root. */
+export const ROOT_MARKER = "agentpack.manifest.json";
+
+/** The real path of a folder that need not exist yet. */
+export function realFolder(path: string): string {
+  const real = ifExists(() => realpathSync.native(path));
+  return real ?? (dirname(path) === path ? path : join(realFolder(dirname(path)), basename(path)));
+}
+
+/** A build replaces the whole folder, so it must be ours or empty, and hold none of the `others`. */
+export function claimFolder(dir: string, flag: string, others: string[]): void {
+  const refuse = (problem: string) =>
+    new AgentpackError("BUILD_OUTPUT_REFUSED", `${dir} ${problem}`, {
+      hint: `Give \`${flag}\` a folder of its own, new or empty: a build replaces all that is in it`,
+    });
+  const inner = others.find((other) => join(other, sep).startsWith(join(dir, sep)));
+  if (inner) throw refuse(inner === dir ? "is already the source or another output" : `holds ${inner}`);
+  if (ifExists(() => statSync(dir).isDirectory()) === false) throw refuse("is not a folder");
+  const isEmpty = listIfExists(dir).every(({ name }) => name === ".git");
+  if (!isEmpty && !existsSync(join(dir, ROOT_MARKER))) throw refuse(`is not empty, and has no ${ROOT_MARKER}`);
+}
+
+/** A fresh path beside `dir`, from which one rename leads there. */
+export function draftFor(dir: string): string {
+  sweepDrafts(dirname(dir), (name) => name.startsWith(`.${basename(dir)}.`));
+  return draftPath(dirname(dir), basename(dir));
+}
+
+export function writeRoot(dir: string, files: BuiltFile[]): void {
+  for (const { path, bytes, executable } of files) {
+    const file = join(dir, path);
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, bytes);
+    chmodSync(file, executable ? 0o755 : 0o644);
+  }
+}
+
+/** The folder may be the checkout from which the root is published, so its `.git` stays. */
+export function swapIn(draft: string, dir: string): void {
+  // Not named like a draft of `dir`: after a crash, no sweep may take a repository with it.
+  const old = draftPath(dirname(dir), `previous-${basename(dir)}`);
+  ifExists(() => renameSync(dir, old));
+  try {
+    renameSync(draft, dir);
+  } catch (error) {
+    ifExists(() => renameSync(old, dir));
+    throw error;
+  }
+  ifExists(() => renameSync(join(old, ".git"), join(dir, ".git")));
+  removeTree(old);
+}

@@ -1,0 +1,130 @@
+// Reads a plugin's folder. Where a launch skips what is amiss, a build reports it: the author can mend it.
+import { existsSync, readFileSync } from "node:fs";
+import { basename, join, posix } from "node:path";
+import { draftOwner } from "../base/files.ts";
+import { parseYaml, splitDocument } from "../base/frontmatter.ts";
+import { decodeText } from "../base/text.ts";
+import { isRecord } from "../base/values.ts";
+import { textsOf } from "../mcp/variables.ts";
+import type { Identity } from "../model/build.ts";
+import type { Document, Item } from "../model/items.ts";
+import type { Limits } from "../model/limits.ts";
+import { fillRoots } from "../model/roots.ts";
+import type { Tree } from "../model/tree.ts";
+import { readPackage } from "../packages/read.ts";
+import { readDirectory } from "../sources/directory.ts";
+import { readIdentity } from "./identity.ts";
+import { invalidSource, type Report } from "./problems.ts";
+import { ROOT_MARKER } from "./publish.ts";
+
+export interface Source {
+  identity: Identity;
+  tree: Tree;
+  items: Item[];
+}
+
+/** Values that agents take as text though YAML does not, such as `[file] [line]` or `Use when: …`. */
+const LOOSE_TEXT = /^(?:argument-hint:|description: +[^\s[{"'|>]).*\n(?:[ \t]+.*\n)*/gm;
+
+/** `dir` and `outputs` are real paths. Without an identity there is nothing to go on with. */
+export function readSource(dir: string, outputs: string[], limits: Limits, report: Report): Source | undefined {
+  if (existsSync(join(dir, ROOT_MARKER))) {
+    const recovery = "Name the plugin's source, or check this root with `agentpack validate --artifact`";
+    report(invalidSource(ROOT_MARKER, "The folder is a built root", recovery));
+    return undefined;
+  }
+  const tree = readTree(dir, outputs, limits, report);
+  const identity = readIdentity(tree, report);
+  if (!identity) return undefined;
+
+  const { items, warnings } = readPackage(withoutOwnSetup(tree, identity), identity.name, limits);
+  for (const warning of warnings) reportWarning(warning, tree, report);
+  for (const item of items) {
+    if ("body" in item) checkDocument(item, tree, report);
+    else checkPaths(item, report);
+  }
+  return { identity, tree, items };
+}
+
+export function readSourceFile(tree: Tree, path: string): Buffer {
+  return readFileSync(join(tree.dir, path));
+}
+
+/** Whether a YAML reader gets the document's fields from the file as it is. */
+export function hasPlainFrontmatter(tree: Tree, { path }: Document): boolean {
+  return isMapping(frontmatterOf(tree, path));
+}
+
+/** Any built root counts as an output, so that the result does not depend on where earlier builds went. */
+function readTree(dir: string, outputs: string[], limits: Limits, report: Report): Tree {
+  const isExcluded = (path: string) =>
+    outputs.includes(path) ||
+    basename(path) === "node_modules" ||
+    draftOwner(basename(path)) !== undefined ||
+    existsSync(join(path, ROOT_MARKER));
+  const { files, droppedLinks } = readDirectory(dir, { label: dir, limits, isExcluded });
+  for (const path of droppedLinks.sort()) {
+    const problem = `${path} is a link that leaves the plugin's files, or leads nowhere`;
+    report(invalidSource(path, problem, "Replace it with a copy, or list it in .gitignore"));
+  }
+  return { dir, entries: files.map(({ path, source }) => ({ ...source, path })) };
+}
+
+/** Folders such as `.claude/` hold the tools for working on the plugin, unless its manifest points there. */
+function withoutOwnSetup(tree: Tree, { fields }: Identity): Tree {
+  const manifest = JSON.stringify(fields);
+  const entries = tree.entries.filter(({ path }) => {
+    const [folder] = /^\.[^/]+\//.exec(path) ?? [];
+    return !folder || folder.endsWith("-plugin/") || folder === ".plugin/" || manifest.includes(folder);
+  });
+  return { ...tree, entries };
+}
+
+function reportWarning(warning: string, { entries }: Tree, report: Report): void {
+  // The build keeps a prompted value as written, and the npm root holds bundled packages.
+  if (/ asks for \$\{user_config|^node_modules\//.test(warning)) return;
+  const words = new Set(warning.split(/,? /));
+  const path = entries.find((entry) => words.has(entry.path))?.path;
+  const [problem = warning, hint] = warning.split(/, so it is skipped\.? ?/);
+  const isFault =
+    (hint !== undefined && !/switched off$|only in case$/.test(problem)) || /does not exist$/.test(warning);
+  if (isFault) report(invalidSource(path, problem, "Correct it, or remove it"));
+  else report({ ...invalidSource(path, warning, "Check that this is what you mean"), severity: "warning" });
+}
+
+function checkDocument(item: Item & Document, tree: Tree, report: Report): void {
+  const { path } = item;
+  if (item.kind === "skill" && !item.body.trim())
+    report(invalidSource(path, `${path} has no body`, "Write the skill's instructions below its frontmatter"));
+  if (!isMapping(frontmatterOf(tree, path).replace(LOOSE_TEXT, ""))) {
+    const recovery = "Write one `key: value` a line, and quote a value that holds `: ` or starts with a bracket";
+    report(invalidSource(path, `${path} has frontmatter that is not valid YAML`, recovery));
+  }
+}
+
+function frontmatterOf(tree: Tree, path: string): string {
+  if (path.endsWith(".toml")) return "";
+  return splitDocument(decodeText(readSourceFile(tree, path)), path).frontmatter ?? "";
+}
+
+function isMapping(frontmatter: string): boolean {
+  return /^(?:\s*#.*\n)*\s*$/.test(frontmatter) || isRecord(parseYaml(frontmatter));
+}
+
+function checkPaths(item: Exclude<Item, Document>, report: Report): void {
+  const texts =
+    item.kind === "mcp"
+      ? textsOf(item.definition).map(([, text]) => text)
+      : [item.command ?? "", ...(item.kind === "lsp" ? item.args : [])];
+  const outside = texts.find((text) => {
+    const paths = fillRoots(text, { root: "\0", data: "" }).split("\0").slice(1);
+    return paths.some((rest) => climbsOut(/^"?(\/[^\s"']*)/.exec(rest)?.[1] ?? ""));
+  });
+  if (outside === undefined) return;
+  const problem = `\`${item.name}\` in ${item.path} names a path outside the plugin: ${outside}`;
+  report(invalidSource(item.path, problem, "Move the file into the plugin: only its folder is installed"));
+}
+
+function climbsOut(path: string): boolean {
+  return posix.normalize(`.${path}/`).startsWith("../");
+}

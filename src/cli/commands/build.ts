@@ -1,0 +1,45 @@
+import type { Command } from "commander";
+import { plural } from "../../base/text.ts";
+import { type FindingFlags, printFindings } from "../findings.ts";
+import { examples } from "../help.ts";
+import type { Action, Session } from "../session.ts";
+
+interface Flags extends FindingFlags {
+  target?: string[];
+  output?: string;
+  npm?: string;
+  cursorMarketplace?: boolean;
+}
+
+export function registerBuild(program: Command, action: Action): void {
+  program
+    .command("build")
+    .description("compile a plugin to one folder that agents install by themselves")
+    .argument("[dir]", "the plugin's source", ".")
+    .option(
+      "--target <names>",
+      "any of amp, claude, codex, cursor and portable, with commas (default: portable)",
+      (list: string, earlier: string[] = []) => [...earlier, list],
+    )
+    .option("--output <dir>", "the folder to replace (default: artifact, in the source)")
+    .option("--npm <dir>", "also write the root as an npm package")
+    .option("--cursor-marketplace", "make the root a Cursor marketplace too")
+    .option("--json", "print the findings as JSON")
+    .option("--strict", "fail on warnings too")
+    .addHelpText("after", examples("agentpack build --target claude,codex,cursor", "agentpack build kit --npm dist"))
+    .action(action(runBuild));
+}
+
+async function runBuild(session: Session, dir: string, flags: Flags): Promise<number> {
+  const { context } = session;
+  const { buildPlugin } = await import("../../ops/build.ts");
+  const { build, findings, written } = await buildPlugin(context, dir, { ...flags, targets: flags.target });
+  const exitCode = printFindings(session, findings, flags);
+  if (!build || written.length === 0) context.reporter.info("Nothing was written");
+  else {
+    const { identity, targets } = build;
+    const summary = `${identity.name} ${identity.version} for ${targets.join(", ")}`;
+    context.reporter.info(`Built ${summary}: ${plural(build.files().length, "file")} in ${written.join(" and ")}`);
+  }
+  return exitCode;
+}

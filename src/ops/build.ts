@@ -1,0 +1,117 @@
+import { statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { AGENTS } from "../agents/registry.ts";
+import { usageError } from "../base/errors.ts";
+import { ifExists, removeTree } from "../base/files.ts";
+import { addInstallFiles } from "../build/instructions.ts";
+import { addManifest } from "../build/manifest.ts";
+import { checkNativeDependencies, repositoryTags } from "../build/native.ts";
+import { writeNpmRoot } from "../build/npm-root.ts";
+import { compile } from "../build/pipeline.ts";
+import { portable } from "../build/portable.ts";
+import { hasErrors } from "../build/problems.ts";
+import { claimFolder, draftFor, realFolder, swapIn, writeRoot } from "../build/publish.ts";
+import { readSource } from "../build/source.ts";
+import { validateArtifact } from "../build/validate.ts";
+import type { Build, BuildFinding } from "../model/build.ts";
+import type { Context } from "../model/context.ts";
+import { limitsFrom } from "../model/limits.ts";
+
+export interface PlanOptions {
+  /** Names, or lists of them with commas. None means `portable`. */
+  targets?: string[];
+  cursorMarketplace?: boolean;
+  /** Real paths of folders that are no part of the source. */
+  outputs?: string[];
+}
+
+export interface BuildOptions extends Omit<PlanOptions, "outputs"> {
+  output?: string;
+  npm?: string;
+  /** A warning keeps the old root too. */
+  strict?: boolean;
+}
+
+export interface Planned {
+  /** Absent if the source has no usable identity. */
+  build?: Build;
+  findings: BuildFinding[];
+}
+
+export interface Built extends Planned {
+  /** The folders that were replaced: all that were asked for, or none. */
+  written: string[];
+}
+
+const DEFAULT_OUTPUT = "artifact";
+
+/** Stages and checks every root before it replaces the first. */
+export async function buildPlugin(context: Context, dir: string, options: BuildOptions): Promise<Built> {
+  const place = (path: string) => realFolder(resolve(context.cwd, path));
+  const source = sourceFolder(context, dir);
+  const output = place(options.output ?? join(source, DEFAULT_OUTPUT));
+  const npm = options.npm === undefined ? [] : [place(options.npm)];
+  claimFolder(output, "--output", [source, ...npm]);
+  for (const folder of npm) claimFolder(folder, "--npm", [source, output]);
+
+  const outputs = [output, ...npm];
+  const { build, findings } = await planBuild(context, source, { ...options, outputs });
+  const hasFailed = () =>
+    hasErrors(findings) || (options.strict && findings.some(({ severity }) => severity === "warning"));
+  if (!build || hasFailed()) return { build, findings, written: [] };
+
+  const drafts = new Map(outputs.map((folder) => [folder, draftFor(folder)]));
+  try {
+    for (const [folder, draft] of drafts) {
+      if (folder === output) writeRoot(draft, build.files());
+      else await writeNpmRoot(context, build, draft);
+      if (!hasFailed()) for (const finding of validateArtifact(draft, AGENTS)) build.report(finding);
+      if (hasFailed()) return { build, findings, written: [] };
+    }
+    for (const [folder, draft] of drafts) swapIn(draft, folder);
+    return { build, findings, written: outputs };
+  } finally {
+    for (const draft of drafts.values()) removeTree(draft);
+  }
+}
+
+/** Works out every file of the root, and writes nothing. */
+export async function planBuild(context: Context, dir: string, options: PlanOptions = {}): Promise<Planned> {
+  const { program, env } = context;
+  const known = [portable, ...(await Promise.all(AGENTS.flatMap((agent) => agent.target?.() ?? [])))];
+  const selected = selectTargets(options, known.map(({ id }) => id).sort());
+  const folder = sourceFolder(context, dir);
+
+  const findings: BuildFinding[] = [];
+  const seen = new Set<string>();
+  function report(finding: BuildFinding): void {
+    const key = JSON.stringify(finding);
+    if (!seen.has(key)) findings.push(finding);
+    seen.add(key);
+  }
+  const source = readSource(folder, options.outputs ?? [], limitsFrom(env), report);
+  if (!source) return { findings };
+
+  const { cursorMarketplace } = options;
+  const runtimeDir = join(program.dir, "runtime");
+  const build = await compile(source, { known, selected, cursorMarketplace, runtimeDir, report });
+  checkNativeDependencies(build, repositoryTags(context, folder));
+  addInstallFiles(build, AGENTS);
+  addManifest(build, program);
+  return { build, findings };
+}
+
+function selectTargets({ targets = [], cursorMarketplace }: PlanOptions, known: string[]): string[] {
+  const named = targets.flatMap((list) => list.split(",")).map((name) => name.trim());
+  const unknown = named.find((name) => !known.includes(name));
+  if (unknown !== undefined) throw usageError(`there is no target \`${unknown}\``, `Use any of: ${known.join(", ")}`);
+  if (cursorMarketplace && !named.includes("cursor"))
+    throw usageError("`--cursor-marketplace` needs the cursor target", "Add `--target cursor`");
+  return named.length > 0 ? named : [portable.id];
+}
+
+function sourceFolder({ cwd }: Context, dir: string): string {
+  const folder = realFolder(resolve(cwd, dir));
+  if (ifExists(() => statSync(folder).isDirectory())) return folder;
+  throw usageError(`${dir} is not a folder`, "Name the folder of a plugin, or make one with `agentpack new`");
+}
