@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { compareUtf8 } from "../base/text.ts";
 import { groupBy } from "../base/values.ts";
-import type { BuiltFile } from "../model/build.ts";
+import type { BuildFinding, BuiltFile } from "../model/build.ts";
 import type { Item } from "../model/items.ts";
 import type { Tree } from "../model/tree.ts";
 import { bundleEntry, type Report } from "./bundle-entry.ts";
@@ -34,8 +34,9 @@ export async function bundleSources(source: Tree, items: Item[], report: Report)
   const wanted = scripts.map((entry) => ({ entry, path: bundlePath("scripts", entry) }));
   const mcpServers = new Map<string, string>();
   for (const item of items) {
-    withBundles(item, (entry) => {
+    withBundles(item, (entry, rooted) => {
       const path = bundleFor(item, entry);
+      if (!path && rooted && FOLDERS[item.kind] && isEntry(entry)) report(missingEntry(item, entry));
       if (path) wanted.push({ entry, path });
       if (path && item.kind === "mcp") mcpServers.set(item.name, path);
       return path;
@@ -85,6 +86,21 @@ function warnOfOtherCallers(source: Tree, files: BuiltFile[], bundled: Set<strin
       recovery: `Run ${named.path} with \`node\` there`,
     });
   }
+}
+
+function isEntry(path: string): boolean {
+  return TYPESCRIPT.test(path) && !/[*?{]/.test(path);
+}
+
+function missingEntry({ name, path }: Item, entry: string): BuildFinding {
+  return {
+    code: "BUILD_INVALID_SOURCE",
+    severity: "error",
+    message: `\`${name}\` in ${path} names ${entry}, which is not among the plugin's files`,
+    path,
+    targets: [],
+    recovery: "Correct the path, and check that Git does not ignore the file",
+  };
 }
 
 function bundlePath(folder: string, entry: string): string {

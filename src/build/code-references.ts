@@ -4,8 +4,8 @@ import { isRecord, mapValues } from "../base/values.ts";
 import type { Document, Hook, Item, McpServer } from "../model/items.ts";
 import { ROOT_VARIABLES } from "../model/roots.ts";
 
-/** Gives the bundle that stands for a source file, if one does. */
-export type BundleOf = (source: string) => string | undefined;
+/** Gives the bundle that stands for a source file, if one does. A path that is not `rooted` may be the project's. */
+export type BundleOf = (source: string, rooted: boolean) => string | undefined;
 
 const OWN_ROOT = "${CLAUDE_PLUGIN_ROOT}";
 const NAMES = ROOT_VARIABLES.join("|");
@@ -68,7 +68,7 @@ function inWords(words: string[], cwd: unknown, bundleOf: BundleOf): string[] {
   if (index === 0 || (index > 0 && new RegExp(`^${RUNNER}$`).test(runner))) {
     const [, root, file = ""] = new RegExp(`^(?:(${ROOT})/)?(.*)`, "s").exec(words[index] ?? "") ?? [];
     const from = root ? "" : base;
-    const bundle = from === undefined ? undefined : bundleOf(posix.join(from, file));
+    const bundle = from === undefined ? undefined : bundleOf(posix.join(from, file), !!root);
     if (bundle) return [...nodeFor(runner), `${OWN_ROOT}/${bundle}`, ...words.slice(index + 1)];
   }
   return words.map((word) => inText(word, bundleOf, { base }));
@@ -81,7 +81,7 @@ function inText(text: string, bundleOf: BundleOf, { base, isShell }: { base?: st
     const isCommand = isShell && /(^|[;&|(])\s*$/.test(text.slice(0, offset));
     // Any other relative path is likely to be a file of the user's project.
     const from = root ? "" : runner || isCommand ? base : undefined;
-    const bundle = from === undefined ? undefined : bundleOf(posix.join(from, file));
+    const bundle = from === undefined ? undefined : bundleOf(posix.join(from, file), !!root);
     if (!bundle) return whole;
     const node = runner || isCommand ? `${nodeFor(runner).join(" ")} ` : "";
     return `${node}${open}${root || OWN_ROOT}/${bundle}`;

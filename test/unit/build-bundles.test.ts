@@ -92,3 +92,10 @@ test.each([
   ]);
   expect(bundle === undefined).toBe(severity === "error");
 });
+
+test("a hook that names a missing source is an error", async () => {
+  const hook = { kind: "hook", name: "Stop", path: "hooks/hooks.json", command: `tsx ${ROOT}/gone.ts`, handler: {} };
+  const findings = [];
+  await bundleSources({ dir: scratch, entries: [] }, [hook], (finding) => findings.push(finding));
+  expect(findings).toMatchObject([{ code: "BUILD_INVALID_SOURCE", message: expect.stringContaining("gone.ts") }]);
+});
