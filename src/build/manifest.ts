@@ -26,7 +26,7 @@ export function addManifest(build: Build, program: Pick<Program, "version">): vo
   build.add({ path: ARTIFACT_MANIFEST, bytes, executable: false, kind: "generated", origin: "the build's manifest" });
 }
 
-export function describeBuild(build: Build, program: Pick<Program, "version">): ArtifactManifest {
+function describeBuild(build: Build, program: Pick<Program, "version">): ArtifactManifest {
   const { name, version, description } = build.identity;
   const files = build.files().filter(({ path }) => path !== ARTIFACT_MANIFEST);
   const isInstallFile = (path: string) => path === INSTALL_GUIDE || path === INSTALL_SCRIPT;

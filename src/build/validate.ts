@@ -1,8 +1,7 @@
 // Checks a built root against its manifest. It needs no source, and runs nothing.
 import { readFileSync, statSync } from "node:fs";
-import { join, posix } from "node:path";
+import { join } from "node:path";
 import { AgentpackError } from "../base/errors.ts";
-import { asRecord } from "../base/values.ts";
 import type { Agent } from "../model/agent.ts";
 import type { BuildFinding } from "../model/build.ts";
 import { RECEIPT } from "./copy.ts";
@@ -12,7 +11,6 @@ import { checkDocuments, type Root } from "./validate-documents.ts";
 
 /** What cloning or installing a root adds to it. */
 const BYSTANDERS = [ARTIFACT_MANIFEST, RECEIPT, ".git", "node_modules"];
-const NPM_FILES = /^(package\.json|(readme|licen[cs]e)(\.\w+)?)$/i;
 const REBUILD = "Change the source and build again, or fetch the root again";
 
 export function validateArtifact(dir: string, agents: Agent[]): BuildFinding[] {
@@ -39,14 +37,10 @@ function checkListed(dir: string, { manifest, contents }: Root): BuildFinding[] 
   });
 }
 
-function checkUnlisted({ manifest, contents, read }: Root): BuildFinding[] {
+function checkUnlisted({ manifest, contents }: Root): BuildFinding[] {
   const listed = new Set(manifest.files.map(({ path }) => path));
-  // An npm root is a built root with a few files around it.
-  const { name, bin } = asRecord(listed.has("package.json") ? undefined : read("package.json"));
-  const bins = Object.values(asRecord(bin)).map((path) => posix.normalize(String(path)));
-  const belongsToNpm = (path: string) => name !== undefined && (NPM_FILES.test(path) || bins.includes(path));
   return [...contents.keys()]
-    .filter((path) => !listed.has(path) && !belongsToNpm(path))
+    .filter((path) => !listed.has(path))
     .sort()
     .map((path) =>
       failure("ARTIFACT_UNLISTED", path, "the build did not write it", "Delete it, or add it to the source and build"),

@@ -9,7 +9,9 @@ import { registerEnv } from "./env.ts";
 import { registerExec } from "./exec.ts";
 import { registerExtra } from "./extra.ts";
 import { registerGc } from "./gc.ts";
+import { registerHooks } from "./hooks.ts";
 import { registerInit } from "./init.ts";
+import { registerInstall } from "./install.ts";
 import { registerLaunchers } from "./launchers.ts";
 import { registerList } from "./list.ts";
 import { registerLock } from "./lock.ts";
@@ -26,6 +28,7 @@ import { registerStatus } from "./status.ts";
 import { registerSync } from "./sync.ts";
 import { registerTrust } from "./trust.ts";
 import { registerUpdate } from "./update.ts";
+import { registerValidate } from "./validate.ts";
 
 export const COMMANDS: ((program: Command, action: Action) => void)[] = [
   registerInit,
@@ -49,6 +52,9 @@ export const COMMANDS: ((program: Command, action: Action) => void)[] = [
   registerEnv,
   registerNew,
   registerBuild,
+  registerValidate,
+  registerHooks,
+  registerInstall,
   registerGc,
   registerExtra,
   registerCompletion,

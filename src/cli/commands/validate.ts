@@ -1,0 +1,52 @@
+import { type Command, Option } from "commander";
+import { usageError } from "../../base/errors.ts";
+import { type FindingFlags, printFindings } from "../findings.ts";
+import { examples } from "../help.ts";
+import type { Action, Session } from "../session.ts";
+
+interface Flags extends FindingFlags {
+  target?: string[];
+  cursorMarketplace?: boolean;
+  artifact?: string;
+  hostValidation: boolean;
+}
+
+export function registerValidate(program: Command, action: Action): void {
+  program
+    .command("validate")
+    .description("check a plugin's source, or a root that was built from it")
+    .argument("[dir]", "the plugin's source (default: this folder)")
+    .option(
+      "--target <names>",
+      "what to build for, with commas between (default: portable)",
+      (list: string, earlier: string[] = []) => [...earlier, list],
+    )
+    .option("--cursor-marketplace", "as for `build`")
+    .addOption(
+      new Option("--artifact <dir>", "check this built root instead").conflicts(["target", "cursorMarketplace"]),
+    )
+    .option("--no-host-validation", "do not ask an installed agent for its own check")
+    .option("--strict", "fail on warnings too")
+    .option("--json", "print JSON")
+    .addHelpText(
+      "after",
+      examples("agentpack validate --target claude,codex", "agentpack validate --artifact artifact"),
+    )
+    .action(action(runValidate));
+}
+
+async function runValidate(session: Session, dir: string | undefined, flags: Flags): Promise<number> {
+  const { context } = session;
+  if (dir !== undefined && flags.artifact !== undefined) {
+    throw usageError("`validate` checks either a source or a built root", `Leave out \`${dir}\` or --artifact`);
+  }
+  const { validateRoot, validateSource } = await import("../../ops/validate.ts");
+  const options = { ...flags, targets: flags.target };
+  const findings =
+    flags.artifact === undefined
+      ? await validateSource(context, dir ?? ".", options)
+      : validateRoot(context, flags.artifact, options);
+  const exitCode = printFindings(session, findings, flags);
+  if (exitCode === 0 && !flags.json) context.reporter.info("Valid");
+  return exitCode;
+}

@@ -1,0 +1,121 @@
+// `install --from` and `uninstall`: the steps of a built root's INSTALL.md.
+import { resolve } from "node:path";
+import { AGENTS, requireAgent } from "../agents/registry.ts";
+import { AgentpackError, usageError } from "../base/errors.ts";
+import { shellLine } from "../base/shell.ts";
+import { installCopy, originalOf, removeCopy } from "../build/copy.ts";
+import { marketplaceOf } from "../build/instructions.ts";
+import { PLUGIN_NAME } from "../build/listed-files.ts";
+import { readManifest } from "../build/manifest.ts";
+import { validateArtifact } from "../build/validate.ts";
+import { findAgent } from "../launch/start.ts";
+import type { Agent } from "../model/agent.ts";
+import type { Context } from "../model/context.ts";
+import { userDirectory } from "../model/home.ts";
+import type { Place } from "../model/installer.ts";
+import { runAgentCommand } from "./agent-command.ts";
+
+export interface InstallOptions {
+  scope?: string;
+  replace?: boolean;
+}
+
+export function installPlugin(context: Context, agentName: string, from: string, options: InstallOptions): void {
+  const { agent, installer, scope } = choose(agentName, options);
+  const root = resolve(context.cwd, from);
+  const { application, projections, files } = readManifest(root);
+  const { name } = application;
+  const projection = projections.find(({ host }) => installer.targets.includes(host));
+  if (!projection) {
+    throw new AgentpackError("INSTALL_TARGET", `${name} was not built for ${agent.title}`, {
+      details: { targets: projections.map(({ host }) => host).join(", ") },
+      hint: `Build it with \`--target ${agent.id}\``,
+    });
+  }
+  refuseInvalid(root);
+
+  const { route } = installer;
+  if (route.kind === "copy") {
+    const destination = route.destination(name, placeOf(context, scope));
+    const original = originalOf(root, files, route.folder?.(name));
+    context.reporter.info(installCopy(name, original, destination, options.replace));
+  } else {
+    const listing = { name, marketplace: marketplaceOf(name, projection), scope };
+    // An agent keeps its copy of a version that it already has. With nothing to remove, these steps fail harmlessly.
+    if (options.replace) for (const args of route.uninstall(listing)) attempt(context, agent, args);
+    for (const args of route.install(listing, root)) {
+      const failure = attempt(context, agent, args);
+      if (failure) throw failure;
+    }
+    context.reporter.info(`Installed ${name} in ${agent.title}`);
+  }
+  context.reporter.info(installer.afterwards);
+}
+
+export function uninstallPlugin(
+  context: Context,
+  agentName: string,
+  plugin: { name: string } | { from: string },
+  options: InstallOptions,
+): void {
+  const { agent, installer, scope } = choose(agentName, options);
+  const name = "name" in plugin ? plugin.name : readManifest(resolve(context.cwd, plugin.from)).application.name;
+  if (!PLUGIN_NAME.test(name)) throw usageError(`\`${name}\` is no plugin's name`, "For a folder, use --from");
+
+  const { route } = installer;
+  if (route.kind === "copy") {
+    context.reporter.info(removeCopy(name, route.destination(name, placeOf(context, scope))));
+    return;
+  }
+  // Every step runs, so that what a failed install left is removed too.
+  const steps = route.uninstall({ name, marketplace: marketplaceOf(name), scope });
+  const failure = steps.map((args) => attempt(context, agent, args)).find(Boolean);
+  if (failure) throw failure;
+  context.reporter.info(`Removed ${name} from ${agent.title}`);
+}
+
+function choose(agentName: string, options: InstallOptions) {
+  const agent = requireAgent(agentName);
+  const { installer } = agent;
+  if (!installer) {
+    const able = AGENTS.filter((other) => other.installer).map(({ id }) => id);
+    throw usageError(
+      `a built plugin cannot be installed in ${agent.title}`,
+      `Use one of: ${able.join(", ")}. Or \`agentpack add\` the root, and run \`agentpack ${agent.id}\``,
+    );
+  }
+  const scope = options.scope ?? installer.scopes[0];
+  if (!installer.scopes.includes(scope)) {
+    throw usageError(`${agent.title} has no scope \`${scope}\``, `Use one of: ${installer.scopes.join(", ")}`);
+  }
+  return { agent, installer, scope };
+}
+
+function refuseInvalid(root: string): void {
+  const error = validateArtifact(root, AGENTS).find(({ severity }) => severity === "error");
+  if (!error) return;
+  throw new AgentpackError(error.code, `nothing was installed because of ${error.path}: ${error.message}`, {
+    hint: `Run \`${shellLine(["agentpack", "validate", "--artifact", root])}\` to see every fault and its remedy`,
+  });
+}
+
+function placeOf({ cwd, env }: Context, scope: string): Place {
+  return { scope, userDir: userDirectory(env), workspace: cwd, env };
+}
+
+/** Gives the failure, if there is one. */
+function attempt(context: Context, { title, commandLine }: Agent, args: string[]): AgentpackError | undefined {
+  const executable = findAgent(commandLine, context.env, context.cwd);
+  if (!executable) {
+    throw new AgentpackError("AGENT_NOT_FOUND", `${title} was not found`, {
+      hint: `Install it ${commandLine.install}, or set ${commandLine.variable} to its path`,
+    });
+  }
+  const line = shellLine([commandLine.executable, ...args]);
+  context.reporter.info(`Running ${line}`);
+  const { succeeded, output } = runAgentCommand(context, executable, args);
+  if (succeeded) return undefined;
+  return new AgentpackError("AGENT_FAILED", `\`${line}\` failed${output && `:\n${output}`}`, {
+    hint: `Mend what ${title} reports, then run the command again`,
+  });
+}

@@ -1,0 +1,69 @@
+import { mkdtempSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { AGENTS } from "../agents/registry.ts";
+import { removeTree } from "../base/files.ts";
+import { readManifest } from "../build/manifest.ts";
+import { hasErrors } from "../build/problems.ts";
+import { writeRoot } from "../build/publish.ts";
+import { validateArtifact } from "../build/validate.ts";
+import { findAgent } from "../launch/start.ts";
+import type { Agent } from "../model/agent.ts";
+import type { BuildFinding, Projection } from "../model/build.ts";
+import type { Context } from "../model/context.ts";
+import { runAgentCommand } from "./agent-command.ts";
+import { type PlanOptions, planBuild } from "./build.ts";
+
+export interface ValidateOptions extends PlanOptions {
+  hostValidation: boolean;
+}
+
+/** Builds into a temporary folder, since an agent can check only what is on disk. */
+export async function validateSource(context: Context, dir: string, options: ValidateOptions): Promise<BuildFinding[]> {
+  const { build, findings } = await planBuild(context, dir, options);
+  if (!build || hasErrors(findings)) return findings;
+  const root = mkdtempSync(join(tmpdir(), "agentpack-validate-"));
+  try {
+    writeRoot(root, build.files());
+    return [...findings, ...validateRoot(context, root, options)];
+  } finally {
+    removeTree(root);
+  }
+}
+
+export function validateRoot(context: Context, dir: string, { hostValidation }: ValidateOptions): BuildFinding[] {
+  const root = resolve(context.cwd, dir);
+  const findings = validateArtifact(root, AGENTS);
+  if (!hostValidation || hasErrors(findings)) return findings;
+  const ofHosts = readManifest(root).projections.flatMap((projection) => {
+    const agent = AGENTS.find(({ id }) => id === projection.host);
+    return agent ? askAgent(context, agent, root, projection) : [];
+  });
+  return [...findings, ...ofHosts];
+}
+
+function askAgent(context: Context, agent: Agent, root: string, { documents }: Projection): BuildFinding[] {
+  const { id, title, commandLine, installer } = agent;
+  const validator = installer?.validator;
+  if (!validator) return [];
+  const executable = findAgent(commandLine, context.env, context.cwd);
+  if (!executable) {
+    const message = `${title} was not found, so its own check was skipped`;
+    const recovery = `Install it ${commandLine.install}, or pass --no-host-validation`;
+    return [{ code: "HOST_VALIDATION_SKIPPED", severity: "info", message, targets: [id], recovery }];
+  }
+  // Given the folder, an agent may check the marketplace and stop there.
+  return [documents.plugin, documents.marketplace].flatMap((path) => {
+    if (!path) return [];
+    const { succeeded, output } = runAgentCommand(context, executable, validator.args(join(root, path)));
+    if (succeeded && !validator.warns.test(output)) return [];
+    return {
+      code: "HOST_VALIDATION",
+      severity: succeeded ? "warning" : "error",
+      message: `${title} says: ${output.replaceAll(root, ".").replace(/\s+/g, " ")}`,
+      path,
+      targets: [id],
+      recovery: "Correct the source, and build again",
+    };
+  });
+}
