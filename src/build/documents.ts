@@ -3,8 +3,9 @@ import { posix } from "node:path";
 import { asRecord, asString, mapValues } from "../base/values.ts";
 import { textsOf } from "../mcp/variables.ts";
 import type { Build, Identity } from "../model/build.ts";
-import type { ServerDefinition } from "../model/items.ts";
+import type { ServerDefinition, Subagent } from "../model/items.ts";
 import { fillRoots } from "../model/roots.ts";
+import { describeItem } from "./problems.ts";
 
 /** How `serverEntries` spells the plugin's folders, whatever the author wrote. */
 export const ROOT = "${PLUGIN_ROOT}";
@@ -63,8 +64,28 @@ export function tokensOf(server: ServerDefinition): string[] {
 /** Dropping one of these would offer more tools than meant, or a server that cannot sign in. */
 export function lostOption(server: ServerDefinition, kept?: "tools" | "oauth"): string | undefined {
   if (server.tools && kept !== "tools") return "it cannot limit a server to some `tools`";
-  const hasSettings = server.transport !== "stdio" && Object.values(server.oauth ?? {}).some(Boolean);
-  return hasSettings && kept !== "oauth" ? "it takes no `oauth` settings" : undefined;
+  const hasClient = server.transport !== "stdio" && server.oauth?.clientId;
+  return hasClient && kept !== "oauth" ? "it takes no OAuth client id" : undefined;
+}
+
+/** Targets share a subagent's file, so it cannot be converted for one of them. */
+export function reportLooseSubagents(
+  build: Build,
+  target: string,
+  lost: (subagent: Subagent) => string | undefined,
+): void {
+  for (const item of build.itemsFor(target)) {
+    const limit = item.kind === "subagent" && lost(item);
+    if (!limit) continue;
+    build.report({
+      code: "BUILD_UNSUPPORTED",
+      severity: "warning",
+      message: `${target} does not enforce \`${limit}\` of ${describeItem(item)}`,
+      path: item.path,
+      targets: [target],
+      recovery: "State the limit both ways: as `tools` and as `readonly: true`",
+    });
+  }
 }
 
 export function unlessEmpty<T extends object>(value: T): T | undefined {

@@ -5,9 +5,7 @@ import { sweepDrafts } from "../base/drafts.ts";
 import { AgentpackError } from "../base/errors.ts";
 import { draftPath, ifExists, listIfExists, removeTree } from "../base/files.ts";
 import type { BuiltFile } from "../model/build.ts";
-
-/** The file by which a folder is known as a built root. */
-export const ROOT_MARKER = "agentpack.manifest.json";
+import { ARTIFACT_MANIFEST } from "./listed-files.ts";
 
 /** The real path of a folder that need not exist yet. */
 export function realFolder(path: string): string {
@@ -25,7 +23,8 @@ export function claimFolder(dir: string, flag: string, others: string[]): void {
   if (inner) throw refuse(inner === dir ? "is already the source or another output" : `holds ${inner}`);
   if (ifExists(() => statSync(dir).isDirectory()) === false) throw refuse("is not a folder");
   const isEmpty = listIfExists(dir).every(({ name }) => name === ".git");
-  if (!isEmpty && !existsSync(join(dir, ROOT_MARKER))) throw refuse(`is not empty, and has no ${ROOT_MARKER}`);
+  if (!isEmpty && !existsSync(join(dir, ARTIFACT_MANIFEST)))
+    throw refuse(`is not empty, and has no ${ARTIFACT_MANIFEST}`);
 }
 
 /** A fresh path beside `dir`, from which one rename leads there. */

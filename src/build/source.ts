@@ -14,8 +14,8 @@ import type { Tree } from "../model/tree.ts";
 import { readPackage } from "../packages/read.ts";
 import { readDirectory } from "../sources/directory.ts";
 import { readIdentity } from "./identity.ts";
+import { ARTIFACT_MANIFEST } from "./listed-files.ts";
 import { invalidSource, type Report } from "./problems.ts";
-import { ROOT_MARKER } from "./publish.ts";
 
 export interface Source {
   identity: Identity;
@@ -28,9 +28,9 @@ const LOOSE_TEXT = /^(?:argument-hint:|description: +[^\s[{"'|>]).*\n(?:[ \t]+.*
 
 /** `dir` and `outputs` are real paths. Without an identity there is nothing to go on with. */
 export function readSource(dir: string, outputs: string[], limits: Limits, report: Report): Source | undefined {
-  if (existsSync(join(dir, ROOT_MARKER))) {
+  if (existsSync(join(dir, ARTIFACT_MANIFEST))) {
     const recovery = "Name the plugin's source, or check this root with `agentpack validate --artifact`";
-    report(invalidSource(ROOT_MARKER, "The folder is a built root", recovery));
+    report(invalidSource(ARTIFACT_MANIFEST, "The folder is a built root", recovery));
     return undefined;
   }
   const tree = readTree(dir, outputs, limits, report);
@@ -61,7 +61,7 @@ function readTree(dir: string, outputs: string[], limits: Limits, report: Report
     outputs.includes(path) ||
     basename(path) === "node_modules" ||
     draftOwner(basename(path)) !== undefined ||
-    existsSync(join(path, ROOT_MARKER));
+    existsSync(join(path, ARTIFACT_MANIFEST));
   const { files, droppedLinks } = readDirectory(dir, { label: dir, limits, isExcluded });
   for (const path of droppedLinks.sort()) {
     const problem = `${path} is a link that leaves the plugin's files, or leads nowhere`;

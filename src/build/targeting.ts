@@ -5,6 +5,7 @@ import { asRecord, asString, isRecord, mapValues } from "../base/values.ts";
 import type { Document, Hook, Item, McpServer } from "../model/items.ts";
 import type { Tree } from "../model/tree.ts";
 import { asRule } from "../packages/documents.ts";
+import { MATCH_EVERYTHING } from "../packages/hooks.ts";
 import { describeItem, invalidSource, type Report } from "./problems.ts";
 import { hasPlainFrontmatter, readSourceFile } from "./source.ts";
 
@@ -78,7 +79,7 @@ function groupOf({ name, matcher, handler }: Hook, file: Fields): Fields | undef
   const groups = [asRecord(file.hooks).hooks, file.hooks, file].flatMap((events) => asRecord(events)[name] ?? []);
   return groups
     .map(asRecord)
-    .filter((group) => matcher === undefined || group.matcher === matcher)
+    .filter((group) => (matcher ? group.matcher === matcher : MATCH_EVERYTHING.includes(asString(group.matcher) ?? "")))
     .find(({ hooks }) => [hooks].flat().some((other) => isDeepStrictEqual(other, handler)));
 }
 

@@ -13,7 +13,7 @@ const COPILOT_EVENTS = ["userPromptSubmitted", "errorOccurred", "agentStop"];
 const COPILOT_KEYS = ["bash", "powershell", "timeoutSec"];
 const GEMINI_EVENT = /^(?:(?:Before|After)(?:Tool|Agent|Model)|BeforeToolSelection|PreCompress)$/;
 const WRAPPER = /^node "\$\{\w+\}\/hooks\/([a-z0-9-]+)\.[a-z]+\.mjs"/;
-const MATCH_EVERYTHING = ["", "*", ".*"];
+export const MATCH_EVERYTHING = ["", "*", ".*"];
 
 interface Handler {
   event: string;

@@ -44,9 +44,8 @@ async function failures(project, ...args) {
 
 test("a root has each target's documents, and the same bytes in any folder and order", async ({ user }) => {
   const [one, other] = [user.project("one"), user.project("deep/an other")];
-  one.write(FULL);
+  one.write({ ...FULL, "earlier/agentpack.manifest.json": "{}" });
   other.write(FULL);
-  await one.succeed("build", "--output", "earlier");
   const { stdout } = await one.succeed("build", "--target", "amp,claude,codex,cursor,portable");
   await other.succeed(
     "build",
@@ -90,6 +89,31 @@ test("a target with no hooks or servers of its own points at empty documents", a
   expect(pointedAt("cursor", "hooks")).toEqual({ version: 1, hooks: {} });
   for (const target of ["codex", "cursor"]) expect(pointedAt(target, "mcpServers")).toEqual({ mcpServers: {} });
   expect(project.read("artifact/hooks/hooks.json") + project.read("artifact/.mcp.json")).not.toContain("targets");
+});
+
+test("each target gets a server in its own spelling, or a warning", async ({ project }) => {
+  const api = { url: "https://acme.test", headers: { Authorization: "Bearer ${TOKEN}" } };
+  project.write({
+    ...kit({ variables: { properties: { ID: { type: "string" } } } }),
+    ...servers({ api, sso: { url: api.url, auth: { CLIENT_ID: "${ID}" } } }),
+    "agents/reader.md": markdown({ tools: "Read" }, "Read."),
+  });
+  const { findings } = await project.json("build", "--target", "claude,codex,cursor");
+
+  const read = (path) => JSON.parse(project.read(`artifact/${path}`)).mcpServers;
+  expect(read(".mcp.json").api).toEqual({ type: "http", ...api });
+  expect(read(".codex-plugin/mcp.json")).toEqual({
+    api: { type: "streamable-http", url: api.url, bearer_token_env_var: "TOKEN" },
+  });
+  expect(read(".cursor-plugin/mcp.json")).toEqual({
+    api: { url: api.url, headers: { Authorization: "Bearer ${env:TOKEN}" } },
+    sso: { url: api.url, auth: { CLIENT_ID: "${ID}" } },
+  });
+  expect(findings.map(({ message }) => message)).toEqual([
+    expect.stringMatching(/^codex goes without the subagent/),
+    expect.stringMatching(/^codex goes without .*`sso`/),
+    expect.stringMatching(/^cursor does not enforce `tools`/),
+  ]);
 });
 
 test.for([

@@ -7,6 +7,7 @@ import {
   lostOption,
   mapTexts,
   marketplaceName,
+  reportLooseSubagents,
   serverEntries,
   unlessEmpty,
 } from "../../build/documents.ts";
@@ -40,6 +41,9 @@ export const claudeTarget: BuildTarget = {
     const add = (path: string, value: unknown) => addJson(build, path, value, ORIGIN);
     const hooks = compileHooks(build, ID, claudeWrappers);
     const mcpServers = serverEntries(build, ID, pluginServer);
+    reportLooseSubagents(build, ID, ({ readOnly, tools, disallowedTools }) =>
+      readOnly && !tools && !disallowedTools ? "readonly" : undefined,
+    );
     const languageServers = languageServerEntries(build);
     if (languageServers) add(LANGUAGE_SERVERS, languageServers);
 

@@ -128,7 +128,14 @@ function pluginServer(written: ServerDefinition): object | string {
   if (server.transport !== "stdio") {
     const { http_headers, env_http_headers, ...entry } = remoteEntry(server);
     const headers = { headers: unlessEmpty(http_headers), env_http_headers: unlessEmpty(env_http_headers) };
-    return { type: "streamable-http", ...entry, ...headers, ...options };
+    return {
+      type: "streamable-http",
+      ...entry,
+      ...headers,
+      ...options,
+      scopes: server.oauth?.scopes,
+      oauth_resource: server.oauth?.resource,
+    };
   }
   const { env, env_vars, cwd, ...entry } = localEntry(server, []);
   const start = {

@@ -1,4 +1,4 @@
-import { asString, groupBy } from "../../base/values.ts";
+import { asRecord, asString, groupBy } from "../../base/values.ts";
 import {
   authored,
   authorOf,
@@ -9,6 +9,7 @@ import {
   mapTexts,
   marketplaceName,
   ROOT,
+  reportLooseSubagents,
   serverEntries,
   tokensOf,
   unlessEmpty,
@@ -40,7 +41,11 @@ export const cursorTarget: BuildTarget = {
     const { identity } = build;
     const add = (path: string, value: unknown) => addJson(build, path, value, ORIGIN);
     const entries = compileHooks(build, ID, cursorWrappers);
-    const servers = serverEntries(build, ID, pluginServer);
+    const declared = Object.keys(asRecord(asRecord(identity.fields.variables).properties));
+    const servers = serverEntries(build, ID, (server) => pluginServer(server, declared));
+    reportLooseSubagents(build, ID, ({ readOnly, tools, disallowedTools }) =>
+      !readOnly && withholdsWriting(tools, disallowedTools) ? "tools" : undefined,
+    );
     const needsHooks = entries.length > 0 || holdsAny(build, ["hooks/hooks.json"]);
     const needsServers = servers || holdsAny(build, [".mcp.json", "mcp.json"]);
     const hooks = needsHooks ? add(HOOKS, hookFile(entries)) : undefined;
@@ -50,7 +55,7 @@ export const cursorTarget: BuildTarget = {
     const { url, ...author } = authorOf(identity);
     const plugin = add(".cursor-plugin/plugin.json", {
       ...basics,
-      ...authored(identity, [...LINK_KEYS, "logo"]),
+      ...authored(identity, [...LINK_KEYS, "logo", "variables"]),
       displayName: asString(identity.fields.displayName) || identity.name,
       author,
       ...folderPointers(build),
@@ -84,17 +89,26 @@ function hookFile(entries: HookEntry[]): object {
   return { version: 1, hooks: Object.fromEntries(events.map(([event, group]) => [event, group.map(flat)])) };
 }
 
-/** In a plugin, `${NAME}` is a variable of its manifest, and the user's are `${env:NAME}`. */
-function pluginServer(written: ServerDefinition): object | string {
+function withholdsWriting(allowed: string[] | undefined, denied: string[] = []): boolean {
+  return ["Write", "Edit"].every((tool) => denied.includes(tool) || (allowed && !allowed.includes(tool)));
+}
+
+/** In a plugin, `${NAME}` is one of the variables `declared` in its manifest, and the user's are `${env:NAME}`. */
+function pluginServer(written: ServerDefinition, declared: string[]): object | string {
   const token = tokensOf(written).find(
     (found) => found !== ROOT && (mentionsRoots(found) || !PLAIN_VARIABLE.test(found)),
   );
-  const problem = token ? `it does not expand ${token}` : lostOption(written);
+  const problem = token ? `it does not expand ${token}` : lostOption(written, "oauth");
   if (problem) return problem;
-  const server = mapTexts(written, (text) =>
-    replaceReferences(text, ({ name }) => (`\${${name}}` === ROOT ? "${CURSOR_PLUGIN_ROOT}" : `\${env:${name}}`)),
-  );
-  return server.transport === "stdio"
-    ? { command: server.command, args: server.args, env: unlessEmpty(server.env), cwd: server.cwd }
-    : { url: server.url, headers: unlessEmpty(server.headers) };
+  const spell = (text: string) =>
+    replaceReferences(text, ({ name }) => {
+      if (`\${${name}}` === ROOT) return "${CURSOR_PLUGIN_ROOT}";
+      return declared.includes(name) ? `\${${name}}` : `\${env:${name}}`;
+    });
+  const server = mapTexts(written, spell);
+  if (server.transport === "stdio")
+    return { command: server.command, args: server.args, env: unlessEmpty(server.env), cwd: server.cwd };
+  const { clientId, clientSecret, scopes } = server.oauth ?? {};
+  const auth = clientId && { CLIENT_ID: spell(clientId), CLIENT_SECRET: clientSecret && spell(clientSecret), scopes };
+  return { url: server.url, headers: unlessEmpty(server.headers), auth };
 }
