@@ -1,0 +1,94 @@
+import { cpSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, expect } from "vitest";
+import { lazy } from "../../src/base/values.ts";
+import { newSource, packAndInstall, piSource } from "../rig/author.ts";
+import { scratchDirectory } from "../rig/files.ts";
+import { createUser, start } from "../rig/user.ts";
+import { eachAgent } from "./rig/fixtures.ts";
+import { callMcp, shell } from "./rig/script.ts";
+
+const INSTALL = { claude: "install", codex: "add" };
+// Stands in for the user's review of Codex's hooks.
+const ARGS = { claude: [], codex: ["--dangerously-bypass-hook-trust"] };
+
+eachAgent(
+  (test, { id }) => {
+    test("the root built from `new` works without its source", async ({ agent, project, user }) => {
+      const root = await movedRoot(user);
+      await plugin(agent, project, "marketplace", "add", root);
+      await plugin(agent, project, INSTALL[id], "kit@kit-marketplace");
+
+      expectWorking(await agent.plain("Hello", { script: SCRIPT, args: ARGS[id] }), "kit", project);
+    });
+
+    test("`add` takes that root too", async ({ agent, project, user }) => {
+      await project.succeed("add", await movedRoot(user));
+      await agent.approve();
+
+      expectWorking(await agent.launch("Hello", { script: SCRIPT }), "agentpack", project);
+    });
+  },
+  ["claude", "codex"],
+);
+
+eachAgent(
+  (test) => {
+    test("a package that bundles another loads both", async ({ agent, project, user }) => {
+      const source = piSource(user);
+      await source.succeed("build", "--npm", "dist");
+      const installed = await packAndInstall(user, join(source.dir, "dist"), "kit");
+      rmSync(source.dir, { recursive: true });
+      await run(agent, project, "install", installed);
+
+      const { first } = await agent.plain("Hello");
+
+      expect(first.tools.map(({ name }) => name)).toEqual(expect.arrayContaining(["from_kit", "from_ask"]));
+      expect(first.system).toContain("Use for lint");
+    });
+  },
+  ["pi"],
+);
+
+const SCRIPT = [
+  shell("touch blocked.txt; git commit --no-verify"),
+  shell("touch allowed.txt"),
+  callMcp("commits", "check_subject", { subject: "Add a guard." }),
+];
+
+function expectWorking({ first, toolResults }, prefix, project) {
+  expect(first.text).toContain(`${prefix}:commit-message`);
+  expect(toolResults[0]).toContain("kit does not allow --no-verify");
+  expect([project.has("blocked.txt"), project.has("allowed.txt")]).toEqual([false, true]);
+  // An agent may show one reason where two hooks gave it, so count the runs: one for each shell call.
+  expect(project.read("hook.log")).toBe("ran\nran\n");
+  expect(toolResults[2]).toContain("Drop the full stop.");
+}
+
+async function movedRoot(user) {
+  const root = join(user.dir, "moved root");
+  cpSync(await builtRoot(), root, { recursive: true });
+  return root;
+}
+
+const workshop = scratchDirectory();
+afterAll(() => rmSync(workshop, { recursive: true }));
+
+const builtRoot = lazy(async () => {
+  const source = await newSource(createUser(workshop), "kit");
+  const log = '(await import("node:fs")).appendFileSync("hook.log", "ran\\n");\n';
+  source.write({ "hooks/keep-checks.ts": source.read("hooks/keep-checks.ts") + log });
+  await source.succeed("build", "--target", "claude,codex,cursor,portable");
+  const root = join(workshop, "root");
+  renameSync(join(source.dir, "artifact"), root);
+  rmSync(source.dir, { recursive: true });
+  return root;
+});
+
+const plugin = (agent, project, ...args) => run(agent, project, "plugin", ...args);
+
+async function run(agent, project, ...args) {
+  const env = { ...project.user.env, ...agent.env };
+  const { exitCode, stdout, stderr } = await start(agent.executable, args, { cwd: project.dir, env }).done;
+  expect(exitCode, stdout + stderr).toBe(0);
+}
