@@ -68,7 +68,7 @@ function copySteps(name: string, { scopes, afterwards }: Installer, route: CopyR
   if (!route.standalone) return [`Copy ${what}. ${afterwards}`, "To remove it, delete the copy."];
   return [
     block([`node ${INSTALL_SCRIPT}`]),
-    `This copies ${what}. Add \`--replace\` to install over another version. ${afterwards}`,
+    `That copies ${what}. Add \`--replace\` to install over another version. ${afterwards}`,
     "To remove it:",
     block([`node ${INSTALL_SCRIPT} --uninstall`]),
   ];

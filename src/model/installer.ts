@@ -55,6 +55,13 @@ export interface Place {
 export interface Validator {
   /** The arguments that check one of its documents. */
   args(file: string): string[];
-  /** Matches what it prints when it passes with warnings. */
-  warns: RegExp;
+  /** The problems in what it prints. */
+  read(output: string): Complaint[];
+}
+
+export interface Complaint {
+  severity: "error" | "warning";
+  message: string;
+  /** Absolute. */
+  file?: string;
 }

@@ -1,6 +1,6 @@
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { join, relative, resolve, sep } from "node:path";
 import { AGENTS } from "../agents/registry.ts";
 import { removeTree } from "../base/files.ts";
 import { readManifest } from "../build/manifest.ts";
@@ -56,14 +56,16 @@ function askAgent(context: Context, agent: Agent, root: string, { documents }: P
   return [documents.plugin, documents.marketplace].flatMap((path) => {
     if (!path) return [];
     const { succeeded, output } = runAgentCommand(context, executable, validator.args(join(root, path)));
-    if (succeeded && !validator.warns.test(output)) return [];
-    return {
-      code: "HOST_VALIDATION",
-      severity: succeeded ? "warning" : "error",
-      message: `${title} says: ${output.replaceAll(root, ".").replace(/\s+/g, " ")}`,
-      path,
+    const complaints = validator.read(output);
+    const isExplained = complaints.some(({ severity }) => severity === "error");
+    if (!succeeded && !isExplained) complaints.push({ severity: "error", message: output || "it failed" });
+    return complaints.map(({ severity, message, file }) => ({
+      code: "HOST_VALIDATION" as const,
+      severity,
+      message: `${title} says: ${message}`,
+      path: file ? relative(root, file).replaceAll(sep, "/") : path,
       targets: [id],
       recovery: "Correct the source, and build again",
-    };
+    }));
   });
 }

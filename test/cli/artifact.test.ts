@@ -114,10 +114,14 @@ describe("validate", () => {
   });
 
   test("reports the agent's own verdict", async ({ project, user, root }) => {
-    const calls = logCalls(user, "claude", 'console.log("Validation passed with warnings")');
+    const verdict = `Validating skill: ${root}/${SKILL}\n⚠ Found 1 warning:\n  ❯ Too long
+Plugin directory checks for it\n✘ Found 1 problem:\n  ❯ No README`;
+    const calls = logCalls(user, "claude", `if (args[2].endsWith("plugin.json")) console.log(${json(verdict)})`);
     const exitOf = async (...args) => (await project.run("validate", "--artifact", root, ...args)).exitCode;
     expect(await exitOf("--no-host-validation", "--strict")).toBe(0);
-    expect(await exitOf()).toBe(0);
+    expect((await project.json("validate", "--artifact", root)).findings).toMatchObject([
+      { code: "HOST_VALIDATION", severity: "warning", path: SKILL, message: "Claude Code says: Too long" },
+    ]);
     expect(calls()).toEqual(
       ["plugin", "marketplace"].map((name) => `plugin validate ${root}/.claude-plugin/${name}.json`),
     );

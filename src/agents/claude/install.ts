@@ -1,4 +1,4 @@
-import type { Installer } from "../../model/installer.ts";
+import type { Complaint, Installer } from "../../model/installer.ts";
 
 export const claudeInstaller: Installer = {
   targets: ["claude"],
@@ -15,5 +15,20 @@ export const claudeInstaller: Installer = {
     ],
   },
   afterwards: "Start a new session to use it.",
-  validator: { args: (file) => ["plugin", "validate", file], warns: /passed with warnings/i },
+  validator: { args: (file) => ["plugin", "validate", file], read: complaintsIn },
 };
+
+function complaintsIn(output: string): Complaint[] {
+  // What follows this heading is about submitting to a catalog, and does not change the result.
+  const [verdict = ""] = output.split("Plugin directory checks");
+  const complaints: Complaint[] = [];
+  let file: string | undefined;
+  let severity: Complaint["severity"] = "warning";
+  for (const line of verdict.split(/\r?\n/)) {
+    const [, message] = /^\s*[❯>] (.+)/.exec(line) ?? [];
+    if (message) complaints.push({ severity, message, file });
+    else if (/Found \d+ /.test(line)) severity = line.includes("error") ? "error" : "warning";
+    else file = /^Validating [^:]+: (.+)/.exec(line)?.[1] ?? file;
+  }
+  return complaints;
+}
