@@ -55,6 +55,12 @@ export async function bundleEntry(dir: string, entry: string, report: Report): P
   }
 }
 
+/** Left alone, the bundler's process outlives ours by seconds, and keeps a pipe on our stderr open that long. */
+export async function stopBundler(): Promise<void> {
+  const { stop } = await import("esbuild-wasm");
+  await stop();
+}
+
 function optionsFor(root: string, entry: string): BuildOptions {
   const file = join(root, entry);
   const text = existsSync(file) ? readFileSync(file, "utf8") : "";

@@ -6,7 +6,7 @@ import { groupBy } from "../base/values.ts";
 import type { BuildFinding, BuiltFile } from "../model/build.ts";
 import type { Item } from "../model/items.ts";
 import type { Tree } from "../model/tree.ts";
-import { bundleEntry, type Report } from "./bundle-entry.ts";
+import { bundleEntry, type Report, stopBundler } from "./bundle-entry.ts";
 import { withBundles } from "./code-references.ts";
 
 export { bundleEntry };
@@ -53,6 +53,7 @@ export async function bundleSources(source: Tree, items: Item[], report: Report)
     for (const path of new Set(uses.map(({ path }) => path)))
       files.push({ path, bytes, executable: true, kind: "bundle", origin: entry });
   }
+  if (wanted.length > 0) await stopBundler();
 
   // A skill may tell the model to read or run its own files.
   const bundled = new Set([...inputs].filter((path) => sources.has(path) && !path.startsWith("skills/")));

@@ -4,7 +4,7 @@ import { asRecord, asString } from "../base/values.ts";
 import { runNpm } from "../mcp/lock/npm.ts";
 import type { Build, BuiltFile, Executable } from "../model/build.ts";
 import type { Context } from "../model/context.ts";
-import { bundleEntry } from "./bundle-entry.ts";
+import { bundleEntry, stopBundler } from "./bundle-entry.ts";
 import { INSTALL_GUIDE } from "./instructions.ts";
 import { ARTIFACT_MANIFEST, isInsidePath } from "./listed-files.ts";
 import { addManifest } from "./manifest.ts";
@@ -71,6 +71,7 @@ async function bundleBins(build: Build, { name, bin, pi }: Fields) {
     bins.files.push({ ...file, executable: true });
     bins.replaced.push(...(path === entry ? [entry] : []), ...(bundle?.inputs ?? []).filter(isSpent));
   }
+  if (bins.files.some(({ kind }) => kind === "bundle")) await stopBundler();
   return bins;
 }
 
