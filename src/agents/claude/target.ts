@@ -29,6 +29,8 @@ const HOOKS = "hooks/hooks.json";
 const SERVERS = ".mcp.json";
 const LANGUAGE_SERVERS = ".lsp.json";
 const ROOTS = { root: "${CLAUDE_PLUGIN_ROOT}", data: "${CLAUDE_PLUGIN_DATA}" };
+const RESERVED_NAME =
+  /^(claude|anthropics?)(-|$)|^cc-plugin-|\bofficial-(claude|anthropic)\b|\b(claude|anthropic)-official\b/;
 
 export const claudeTarget: BuildTarget = {
   id: ID,
@@ -39,6 +41,7 @@ export const claudeTarget: BuildTarget = {
   write(build) {
     const { identity } = build;
     const add = (path: string, value: unknown) => addJson(build, path, value, ORIGIN);
+    checkName(build);
     const hooks = compileHooks(build, ID, claudeWrappers);
     const mcpServers = serverEntries(build, ID, pluginServer);
     reportLooseSubagents(build, ID, ({ readOnly, tools, disallowedTools }) =>
@@ -65,6 +68,18 @@ export const claudeTarget: BuildTarget = {
     build.projections.push({ host: ID, documents, marketplace: { name } });
   },
 };
+
+/** `claude plugin validate` allows these names only in Anthropic's own marketplaces. */
+function checkName({ identity: { name }, report }: Build): void {
+  if (!RESERVED_NAME.test(name)) return;
+  report({
+    code: "BUILD_INVALID_SOURCE",
+    severity: "error",
+    message: `Claude Code reserves the name \`${name}\` for Anthropic's own plugins`,
+    targets: [ID],
+    recovery: "Name the plugin for what it does",
+  });
+}
 
 /** Without this list, an install reports success and leaves the dependency out. */
 function allowedMarketplaces({ identity, report }: Build): string[] | undefined {
