@@ -9,6 +9,7 @@ const GROUPS = Object.entries({
   "Packages:": ["init", "add", "remove", "list", "outdated", "update", "lock", "sync", "mcp", "mode"],
   "Checks:": ["status", "trust", "audit", "sbom", "preflight", "probe", "config", "support"],
   "Other places:": ["eject", "env"],
+  "Plugins:": ["new", "build", "validate", "hooks", "install", "uninstall"],
 });
 
 /** Puts the commands under headings. One that has no heading, here or of its own, goes last. */
