@@ -3,7 +3,7 @@ import type { Hook, HookDialect } from "../model/items.ts";
 import { checkLimit } from "../model/limits.ts";
 import { asPositiveNumber } from "./fields.ts";
 import { findFile } from "./files.ts";
-import { GEMINI_MANIFEST, VENDOR_MANIFESTS } from "./layouts.ts";
+import { BUILT_MANIFEST, GEMINI_MANIFEST, VENDOR_MANIFESTS } from "./layouts.ts";
 import type { Config } from "./manifests.ts";
 import { type Reading, unlessUnusable, unusable } from "./reading.ts";
 import { withoutGeminiVariables } from "./syntax.ts";
@@ -39,7 +39,7 @@ export function readHooks(reading: Reading, configs: Config[]): Hook[] {
       if (hook && !earlier.has(identityOf(hook))) hooks.push(hook);
     }
   }
-  return findFile(reading.root, "agentpack.manifest.json") ? withOneWrapperEach(hooks) : hooks;
+  return findFile(reading.root, BUILT_MANIFEST) ? withOneWrapperEach(hooks) : hooks;
 }
 
 /** A built root registers each hook once for every target. The engine can run any of those, so the first file's will do. */

@@ -57,6 +57,8 @@ export const CATALOGS = [
   ".github/plugin/marketplace.json",
 ];
 
+/** Marks a root that `agentpack build` wrote. */
+export const BUILT_MANIFEST = "agentpack.manifest.json";
 export const GEMINI_MANIFEST = "gemini-extension.json";
 export const PI_MANIFEST = "package.json";
 export const APM_MANIFEST = "apm.yml";

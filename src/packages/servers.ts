@@ -5,6 +5,8 @@ import { asRecord, isRecord, mapValues } from "../base/values.ts";
 import type { LanguageServer, McpServer } from "../model/items.ts";
 import { checkLimit } from "../model/limits.ts";
 import { textList, textMap } from "./fields.ts";
+import { findFile } from "./files.ts";
+import { BUILT_MANIFEST } from "./layouts.ts";
 import type { Config } from "./manifests.ts";
 import { type Reading, unlessUnusable, unusable } from "./reading.ts";
 import { normalizeReferences, parseServerDefinition } from "./server-definition.ts";
@@ -51,7 +53,10 @@ function readServers<T>(reading: Reading, configs: Config[], { noun, wrappers, p
       });
       const earlier = servers.get(name);
       if (!server || isDeepStrictEqual(earlier?.server, server)) continue;
-      if (earlier) reading.warnings.add(`${label} replaces the one in ${earlier.path}`);
+      // A built root spells each server once for every target, and Claude Code's file says the most.
+      if (earlier && findFile(reading.root, BUILT_MANIFEST)) {
+        if (path !== ".mcp.json") continue;
+      } else if (earlier) reading.warnings.add(`${label} replaces the one in ${earlier.path}`);
       servers.set(name, { path, server });
     }
   }

@@ -102,10 +102,13 @@ test("Amp's folder works alone", async () => {
   expect(listFiles(join(alone, "kit/skills"))).toEqual(["tidy/SKILL.md", "tidy/mcp.json"]);
 });
 
-test("a built root, read as a package, has each hook once", () => {
-  const hooks = readPackage(treeOf(root), "kit").items.filter(({ kind }) => kind === "hook");
-  expect(hooks.map(({ name, path }) => [name, path])).toEqual([
+test("a built root, read as a package, has each hook and server once", () => {
+  const { items, warnings } = readPackage(treeOf(root), "kit");
+  expect(warnings).toEqual([]);
+  expect(items.map(({ name, path }) => [name, path])).toEqual([
+    ["tidy", "skills/tidy/SKILL.md"],
     ["PreToolUse", "hooks/hooks.json"],
     ["Stop", "hooks/hooks.json"],
+    ["docs", ".mcp.json"],
   ]);
 });
