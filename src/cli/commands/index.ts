@@ -2,18 +2,22 @@ import type { Command } from "commander";
 import type { Action } from "../session.ts";
 import { registerAdd } from "./add.ts";
 import { registerAudit } from "./audit.ts";
+import { registerBuild } from "./build.ts";
 import { registerCompletion } from "./completion.ts";
 import { registerEject } from "./eject.ts";
 import { registerEnv } from "./env.ts";
 import { registerExec } from "./exec.ts";
 import { registerExtra } from "./extra.ts";
 import { registerGc } from "./gc.ts";
+import { registerHooks } from "./hooks.ts";
 import { registerInit } from "./init.ts";
+import { registerInstall } from "./install.ts";
 import { registerLaunchers } from "./launchers.ts";
 import { registerList } from "./list.ts";
 import { registerLock } from "./lock.ts";
 import { registerMcp } from "./mcp.ts";
 import { registerMode } from "./mode.ts";
+import { registerNew } from "./new.ts";
 import { registerOutdated } from "./outdated.ts";
 import { registerPreflight } from "./preflight.ts";
 import { registerProbe } from "./probe.ts";
@@ -24,6 +28,7 @@ import { registerStatus } from "./status.ts";
 import { registerSync } from "./sync.ts";
 import { registerTrust } from "./trust.ts";
 import { registerUpdate } from "./update.ts";
+import { registerValidate } from "./validate.ts";
 
 export const COMMANDS: ((program: Command, action: Action) => void)[] = [
   registerInit,
@@ -45,6 +50,11 @@ export const COMMANDS: ((program: Command, action: Action) => void)[] = [
   registerReceipts,
   registerEject,
   registerEnv,
+  registerNew,
+  registerBuild,
+  registerValidate,
+  registerHooks,
+  registerInstall,
   registerGc,
   registerExtra,
   registerCompletion,

@@ -1,0 +1,34 @@
+import type { Complaint, Installer } from "../../model/installer.ts";
+
+export const claudeInstaller: Installer = {
+  targets: ["claude"],
+  scopes: ["user", "project", "local"],
+  route: {
+    kind: "commands",
+    install: ({ name, marketplace, scope }, root) => [
+      ["plugin", "marketplace", "add", root, "--scope", scope],
+      ["plugin", "install", `${name}@${marketplace}`, "--scope", scope],
+    ],
+    uninstall: ({ name, marketplace, scope }) => [
+      ["plugin", "uninstall", `${name}@${marketplace}`, "--scope", scope],
+      ["plugin", "marketplace", "remove", marketplace, "--scope", scope],
+    ],
+  },
+  afterwards: "Start a new session to use it.",
+  validator: { args: (file) => ["plugin", "validate", file], read: complaintsIn },
+};
+
+function complaintsIn(output: string): Complaint[] {
+  // What follows this heading is about submitting to a catalog, and does not change the result.
+  const [verdict = ""] = output.split("Plugin directory checks");
+  const complaints: Complaint[] = [];
+  let file: string | undefined;
+  let severity: Complaint["severity"] = "warning";
+  for (const line of verdict.split(/\r?\n/)) {
+    const [, message] = /^\s*[❯>] (.+)/.exec(line) ?? [];
+    if (message) complaints.push({ severity, message, file });
+    else if (/Found \d+ /.test(line)) severity = line.includes("error") ? "error" : "warning";
+    else file = /^Validating [^:]+: (.+)/.exec(line)?.[1] ?? file;
+  }
+  return complaints;
+}
