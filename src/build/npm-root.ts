@@ -10,7 +10,7 @@ import { ARTIFACT_MANIFEST, isInsidePath } from "./listed-files.ts";
 import { addManifest } from "./manifest.ts";
 import { bundledPackages } from "./npm-bundled.ts";
 import { addJson, createOutput } from "./output.ts";
-import { authoredJson, bundledNames, PACKAGE_JSON } from "./package-json.ts";
+import { authoredJson, bundledNames, LOCK_FILES, PACKAGE_JSON } from "./package-json.ts";
 import { invalidSource } from "./problems.ts";
 import { writeRoot } from "./publish.ts";
 
@@ -18,8 +18,7 @@ type Fields = Record<string, unknown>;
 
 const ORIGIN = "the npm root";
 /** npm packs none of these, or lets them hide other files. */
-const UNPACKABLE =
-  /(^|\/)\.(gitignore|npmignore|npmrc)$|^((package-lock|npm-shrinkwrap)\.json|yarn\.lock|pnpm-lock\.yaml|bun\.lockb?)$/;
+const NPM_SETTINGS = /(^|\/)\.(gitignore|npmignore|npmrc)$/;
 const SCRIPT = /\.[cm]?[jt]sx?$/;
 const TYPESCRIPT = /\.[cm]?tsx?$/;
 /** These mean the same in a plugin's manifest. */
@@ -33,8 +32,8 @@ const PACKAGE_FIELDS = [
 export async function writeNpmRoot(context: Context, build: Build, dir: string): Promise<void> {
   const authored = authoredJson(build, PACKAGE_JSON) ?? {};
   const bins = await bundleBins(build, authored);
-  const replaced = new Set([ARTIFACT_MANIFEST, PACKAGE_JSON, ...bins.replaced]);
-  const kept = build.files().filter(({ path }) => !replaced.has(path) && !UNPACKABLE.test(path));
+  const replaced = new Set([ARTIFACT_MANIFEST, PACKAGE_JSON, ...LOCK_FILES, ...bins.replaced]);
+  const kept = build.files().filter(({ path }) => !replaced.has(path) && !NPM_SETTINGS.test(path));
 
   const root = { ...build, ...createOutput(build.report), executables: { ...build.executables, bins: bins.listed } };
   for (const file of [...kept, ...bins.files, ...readmeFor(kept)]) root.add(file);

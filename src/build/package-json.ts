@@ -7,6 +7,14 @@ import { asRecord, asString, isRecord } from "../base/values.ts";
 import type { Build } from "../model/build.ts";
 
 export const PACKAGE_JSON = "package.json";
+export const LOCK_FILES = [
+  "package-lock.json",
+  "npm-shrinkwrap.json",
+  "yarn.lock",
+  "pnpm-lock.yaml",
+  "bun.lock",
+  "bun.lockb",
+];
 
 /** `undefined` for a file that is absent, or that is no JSON object and has been reported. */
 export function authoredJson(build: Build, path: string): Record<string, unknown> | undefined {
@@ -28,6 +36,13 @@ export function authoredJson(build: Build, path: string): Record<string, unknown
     recovery: "Correct the file",
   });
   return undefined;
+}
+
+/** Claude Code runs `npm ci` in a plugin that has a lock file, which would fetch the author's tools for every user. */
+export function idleLockFiles(build: Build): string[] {
+  const { dependencies, optionalDependencies, workspaces } = authoredJson(build, PACKAGE_JSON) ?? {};
+  const needsInstall = [dependencies, optionalDependencies].some((list) => Object.keys(asRecord(list)).length > 0);
+  return needsInstall || workspaces ? [] : LOCK_FILES;
 }
 
 export function dependencyNames(manifest: Record<string, unknown>): string[] {

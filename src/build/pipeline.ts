@@ -8,6 +8,7 @@ import { type Bundles, bundleSources } from "./bundles.ts";
 import { fillFolders } from "./folders.ts";
 import { PLUGIN_MANIFESTS } from "./identity.ts";
 import { createOutput } from "./output.ts";
+import { idleLockFiles } from "./package-json.ts";
 import { describeItem, type Report } from "./problems.ts";
 import type { Source } from "./source.ts";
 import { asComponent, type Component, isMeantFor, itemFor } from "./targeting.ts";
@@ -65,7 +66,13 @@ export async function compile(source: Source, compilation: Compilation): Promise
 
   for (const file of bundles.files) build.add(file);
   const reserved = known.flatMap(({ reserves = [] }) => reserves);
-  fillFolders(build, rewritten, targets, [...bundles.bundled, ...reserved, ...PLUGIN_MANIFESTS, ...CATALOGS]);
+  fillFolders(build, rewritten, targets, [
+    ...bundles.bundled,
+    ...reserved,
+    ...PLUGIN_MANIFESTS,
+    ...CATALOGS,
+    ...idleLockFiles(build),
+  ]);
   const extensions = Object.fromEntries(targets.flatMap((target) => Object.entries(target.portableExtensions ?? {})));
   for (const target of [...targets.filter((t) => !t.writesLast), ...targets.filter((t) => t.writesLast)])
     await target.write(build, { cursorMarketplace, extensions });

@@ -41,7 +41,7 @@ test("the npm root survives `npm pack` and an install", async ({ user }) => {
     "src/cli.ts": 'import { valid } from "semver";\nconsole.log(valid("v1.2.3") as string);\n',
     "tools/hello": executable("#!/bin/sh\necho hello\n"),
   });
-  await source.succeed("build", "--target", "claude,codex,cursor,portable", "--npm", "dist");
+  await source.succeed("build", "--target", "claude,codex,cursor,portable", "--npm", "dist", "--strict");
 
   const installed = await packAndInstall(user, join(source.dir, "dist"), "@acme/kit");
   rmSync(source.dir, { recursive: true });
@@ -76,6 +76,17 @@ test("bundled packages come with what they need, and a faulty npm root replaces 
   expect(stdout + stderr).toContain("words has to ship inside");
   expect(listFiles(join(source.dir, "dist"))).toEqual(before);
   expect(source.has("artifact/assets/page.orig")).toBe(false);
+});
+
+test("the root keeps a lock file only if there is something to install", async ({ user }) => {
+  const source = piSource(user);
+  source.write({ "package-lock.json": "{}" });
+  await source.succeed("build");
+  expect(source.has("artifact/package-lock.json")).toBe(true);
+
+  source.write({ "package.json": json({ devDependencies: { zod: "4" } }) });
+  await source.succeed("build");
+  expect(source.has("artifact/package-lock.json")).toBe(false);
 });
 
 test("`validate` reads the release tags of the source's repository", async ({ user }) => {
