@@ -66,7 +66,7 @@ export function compileHooks(build: Build, target: string, spec: WrapperSpec): H
     const [own, ...relays] = translation?.routes ?? [];
     if (translation && own) {
       const entry = spec.entry(own, command);
-      wrap({ ...about, event: own.event, table: translation.table }, entry);
+      wrap({ ...about, event: own.event, table: { ...translation.table, owner: `${about.plugin}.${name}` } }, entry);
       return [entry, ...relays.map((route) => spec.entry(route, `${command} ${route.event}`))];
     }
     const timeoutSeconds = hook.timeoutSeconds ?? LONGEST_RELAY_SECONDS;

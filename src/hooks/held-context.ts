@@ -9,7 +9,7 @@ import type { HookTable } from "./table.ts";
 
 export function relayContext(table: HookTable, call: HookCall, verdict: Verdict, env: Env): Verdict {
   const event = call.hook_event_name;
-  const fileOf = (from: string) => conversationFile(call, `held.${from}`, env);
+  const fileOf = (from: string) => conversationFile(call, `held.${table.owner ?? ""}.${from}`, env);
   const isStopped = verdict.halt || (verdict.decision === "deny" && !event.startsWith("PostTool"));
   if (!table.relays || isStopped) return verdict;
 

@@ -13,6 +13,8 @@ export interface HookTable {
   toolPrefixes: [native: string, neutral: string][];
   /** Context that hooks add at the first event is held back until the second. */
   relays?: [from: HookEvent, to: HookEvent][];
+  /** Keeps its held context apart from that of other tables in the same conversation. */
+  owner?: string;
 }
 
 export interface Script {

@@ -22,6 +22,9 @@ beforeAll(async () => {
     "hooks/hooks.json": json({
       hooks: {
         PreToolUse: [{ matcher: "Bash", hooks: [{ type: "command", command }] }],
+        UserPromptSubmit: [
+          { hooks: ["one", "two"].map((word) => ({ type: "command", command: `echo ${word}`, targets: ["cursor"] })) },
+        ],
         Stop: [{ hooks: [{ type: "command", command: "echo as it is; exit 3", targets: ["claude"] }] }],
       },
     }),
@@ -49,6 +52,8 @@ test("a wrapper names its target only if the hook has several", () => {
     "hooks.json",
     ...["claude", "codex", "cursor"].map((target) => `pre-tool-use-guard.${target}.mjs`),
     "stop.mjs",
+    "user-prompt-submit-2.mjs",
+    "user-prompt-submit.mjs",
   ]);
 });
 
@@ -80,6 +85,16 @@ test.each([
   expect(JSON.parse((await guard(target, input)).stdout)).toEqual(answer);
 });
 
+test("two wrappers that hold context back each hand over their own", async () => {
+  const wrappers = ["", "-2"].map((suffix) => join(root, `hooks/user-prompt-submit${suffix}.mjs`));
+  const input = json({ conversation_id: "c", session_id: "c", cwd: scratch, prompt: "Hi", tool_name: "Shell" });
+  for (const wrapper of wrappers) await run([wrapper], input);
+
+  const answers = await Promise.all(wrappers.map((wrapper) => run([wrapper, "PostToolUse"], input)));
+
+  expect(answers.map(({ stdout }) => JSON.parse(stdout).additional_context)).toEqual(["one", "two"]);
+});
+
 test("Amp's folder works alone", async () => {
   const alone = join(scratch, "amp");
   cpSync(join(root, ".amp/plugins/kit"), join(alone, "kit"), { recursive: true });
@@ -109,6 +124,11 @@ test("a built root, read as a package, has each hook and server once", () => {
     ["tidy", "skills/tidy/SKILL.md"],
     ["PreToolUse", "hooks/hooks.json"],
     ["Stop", "hooks/hooks.json"],
+    // Each of Cursor's two prompt hooks is also called where it hands its context over.
+    ...["beforeSubmitPrompt", "beforeSubmitPrompt", "postToolUse", "postToolUse"].map((name) => [
+      name,
+      ".cursor-plugin/hooks.json",
+    ]),
     ["docs", ".mcp.json"],
   ]);
 });
