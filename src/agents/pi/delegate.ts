@@ -1,8 +1,10 @@
 // pi has no subagents. This tool runs each in a child pi that loads the same extensions, and so the same hooks.
+
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { BUNDLE } from "../../model/agent.ts";
+import { describeDelegation } from "../../model/delegation.ts";
 import type { SubagentEntry } from "./config.ts";
 import { DELEGATE } from "./tools.ts";
 
@@ -28,19 +30,12 @@ interface ToolContext {
 }
 
 export function delegateTool(subagents: SubagentEntry[], parent: Parent) {
-  const offers = subagents.map(({ name, description }) => `- ${name}: ${description}`);
+  const { description, schema } = describeDelegation(subagents);
   return {
     name: DELEGATE,
     label: "Delegate",
-    description: `Hand a task to a subagent and get its final answer. The subagents are:\n${offers.join("\n")}`,
-    parameters: {
-      type: "object",
-      properties: {
-        agent: { type: "string", enum: subagents.map(({ name }) => name) },
-        task: { type: "string", description: "All that it needs to know. It does not see this conversation." },
-      },
-      required: ["agent", "task"],
-    },
+    description,
+    parameters: schema,
     async execute(
       _id: string,
       { agent, task }: { agent: string; task: string },

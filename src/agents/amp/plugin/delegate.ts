@@ -1,3 +1,4 @@
+import { describeDelegation } from "../../../model/delegation.ts";
 import { type Amp, textOf } from "./api.ts";
 import { SUBAGENT_MODE, type SubagentEntry } from "./config.ts";
 import { DELEGATE } from "./tools.ts";
@@ -6,18 +7,11 @@ const PATIENCE_MS = 60 * 60_000;
 
 /** `roles` learns which subagent each new thread is, before that thread does anything. */
 export function offerSubagents(amp: Amp, subagents: SubagentEntry[], roles: Map<string, string>): void {
-  const offers = subagents.map(({ name, description }) => `- ${name}: ${description}`);
+  const { description, schema } = describeDelegation(subagents);
   amp.registerTool({
     name: DELEGATE,
-    description: `Hand a task to a subagent and get its final answer. The subagents are:\n${offers.join("\n")}`,
-    inputSchema: {
-      type: "object",
-      properties: {
-        agent: { type: "string", enum: subagents.map(({ name }) => name) },
-        task: { type: "string", description: "All that it needs to know. It does not see this conversation." },
-      },
-      required: ["agent", "task"],
-    },
+    description,
+    inputSchema: schema,
     async execute({ agent, task }, ctx) {
       const subagent = subagents.find(({ name }) => name === agent);
       if (!subagent) throw new Error(`There is no subagent ${agent}.`);
