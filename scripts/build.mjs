@@ -33,6 +33,7 @@ const common = {
   target: "node20.19",
   format: "cjs",
   mainFields: ["module", "main"],
+  loader: { ".sh": "text" },
   minifyWhitespace: true,
   minifySyntax: true,
   supported: { "dynamic-import": false },

@@ -38,6 +38,7 @@ export async function loadTypeScript(file) {
     platform: "node",
     format: "esm",
     packages: "external",
+    loader: { ".sh": "text" },
     define: { "import.meta.dirname": JSON.stringify(join(root, "test", "rig")) },
     outfile,
   });

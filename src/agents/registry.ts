@@ -1,5 +1,6 @@
 import { usageError } from "../base/errors.ts";
 import type { Agent } from "../model/agent.ts";
+import type { WorktreeTool } from "../model/worktree.ts";
 import { agy } from "./agy/index.ts";
 import { amp } from "./amp/index.ts";
 import { claude } from "./claude/index.ts";
@@ -13,6 +14,11 @@ import { opencode } from "./opencode/index.ts";
 import { pi } from "./pi/index.ts";
 
 export const AGENTS: Agent[] = [claude, codex, opencode, copilot, gemini, grok, pi, omp, cursor, agy, amp];
+
+export async function loadWorktreeTools(): Promise<WorktreeTool[]> {
+  const tools = await Promise.all(AGENTS.flatMap((agent) => agent.worktree?.() ?? []));
+  return [...tools, (await import("./openhands/worktree.ts")).openhandsWorktree];
+}
 
 export function findAgentByName(name: string): Agent | undefined {
   return AGENTS.find((agent) => agent.id === name || agent.aliases?.includes(name));

@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import { dump, load, YAMLException } from "js-yaml";
 import { AgentpackError } from "./errors.ts";
 import { isRecord } from "./values.ts";
+import { isBounded } from "./yaml.ts";
 
 export interface SplitDocument {
   /** The text between the fences, if there are any. */
@@ -21,7 +22,6 @@ type Entry = [key: string, source: string];
 const KEY_LINE = /^(["']?)(\w[\w.-]*)\1[ \t]*:(?!\/\/)(.*)$/s;
 /** Authors mean these as text, whatever YAML makes of `[file]`, `2048` or `issue #4`. */
 const TEXT_KEYS = new Set(["name", "description", "argument-hint"]);
-const MAX_YAML_NODES = 200_000;
 
 /** Markdown whose frontmatter is valid YAML. Undefined values are left out; without any field there is no fence. */
 export function writeDocument(fields: Record<string, unknown>, body: string): string {
@@ -81,15 +81,6 @@ export function parseYaml(text: string): unknown {
     if (error instanceof YAMLException) return undefined;
     throw error;
   }
-}
-
-function isBounded(root: unknown): boolean {
-  const nodes = [root];
-  for (const node of nodes) {
-    if (nodes.length > MAX_YAML_NODES) return false;
-    if (typeof node === "object" && node !== null) for (const child of Object.values(node)) nodes.push(child);
-  }
-  return true;
 }
 
 /** Text copied from a web page has no-break spaces, and text from a terminal has colour codes. */

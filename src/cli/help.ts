@@ -8,7 +8,7 @@ export function examples(...lines: string[]): string {
 const GROUPS = Object.entries({
   "Packages:": ["init", "add", "remove", "list", "outdated", "update", "lock", "sync", "mcp", "mode"],
   "Checks:": ["status", "trust", "audit", "sbom", "preflight", "probe", "config", "support"],
-  "Other places:": ["eject", "env"],
+  "Other places:": ["eject", "env", "worktree"],
   "Plugins:": ["new", "build", "validate", "hooks", "install", "uninstall"],
 });
 

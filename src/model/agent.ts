@@ -5,6 +5,7 @@ import type { Installer } from "./installer.ts";
 import type { Kind } from "./items.ts";
 import type { Draft, Launch, RedirectedHome } from "./plan.ts";
 import type { AgentProbe } from "./probe.ts";
+import type { WorktreeTool } from "./worktree.ts";
 
 /** The name of the staged bundle, wherever an agent shows one. */
 export const BUNDLE = "agentpack";
@@ -38,6 +39,8 @@ export interface Agent<S extends Setup = Setup> {
   installer?: Installer;
   /** Loads its format for `agentpack build`, if it installs plugins. */
   target?(): Promise<BuildTarget>;
+  /** Loads its files for `agentpack worktree`, if it has any. */
+  worktree?(): Promise<WorktreeTool>;
   /** Absent for an agent that lists nothing without an account. */
   probe?: AgentProbe;
   /** Combines our arguments with the user's where `commandLine.overlap` says that one would replace the other. */

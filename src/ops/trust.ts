@@ -8,6 +8,7 @@ import { readPackages } from "../stage/inventory.ts";
 import { revoke, type Standing, standingOf } from "../trust/approvals.ts";
 import { type Consent, describeSubjects, notApproved, review, TRUST_SWITCH } from "../trust/review.ts";
 import { findSubjects, type Subject } from "../trust/subjects.ts";
+import { worktreeSubjects } from "../trust/worktree-subjects.ts";
 import { type ProjectState, withProject } from "./project.ts";
 import { sourcesOf } from "./sync.ts";
 
@@ -106,11 +107,12 @@ export function reviewChanges(
 }
 
 function allSubjects(context: Context, state: ProjectState): Subject[] {
-  const packages = readPackages(context, sourcesOf(context, state)).map((read) => ({
+  const sources = sourcesOf(context, state);
+  const packages = readPackages(context, sources).map((read) => ({
     ...read,
     items: read.content.items,
   }));
-  return findSubjects(state, packages, state.manifest.servers.keys());
+  return [...findSubjects(state, packages, state.manifest.servers.keys()), ...worktreeSubjects(sources)];
 }
 
 function unapproved(standings: Standing[]): Subject[] {

@@ -7,7 +7,7 @@ import type { Conflict, Reconciliation } from "./reconcile.ts";
 const CONFLICTS_SHOWN = 20;
 
 /** Every new file is on the disk before the first one takes its place, so a full disk changes nothing. */
-export function commitWrites({ root, writes, vacated }: Reconciliation): void {
+export function commitWrites({ root, writes, vacated }: Pick<Reconciliation, "root" | "writes" | "vacated">): void {
   const prepared: PreparedFile[] = [];
   try {
     for (const { file, bytes, executable } of writes) {

@@ -25,6 +25,7 @@ import { type Config, manifestText, readConfigs, readManifests, requiredPlugins 
 import { findPiExtensions } from "./pi-extensions.ts";
 import { listSome, type Reading } from "./reading.ts";
 import { readLanguageServers, readMcpServers } from "./servers.ts";
+import { findWorktreeSpecs } from "./worktree-specs.ts";
 
 /** The names at the top of `.agents/`, or of `.agents/<agent>/`, that belong to the overlay. */
 export const OVERLAY_ENTRIES = ["skills", "commands", "agents", "rules", "hooks", "mcp.json", "AGENTS.md", "CLAUDE.md"];
@@ -40,7 +41,7 @@ export function readPackage(tree: Tree, module: string, limits: Limits = limitsF
   const name = manifestText(manifests, "name") ?? (module.split(/[/#]/).findLast(Boolean) || module);
   const items = readItems(reading, manifests, name);
   const extensions = findPiExtensions(reading, manifests);
-  warnOfOmissions(reading, items.length + extensions.length);
+  warnOfOmissions(reading, items.length + extensions.length + findWorktreeSpecs(reading.root).length);
   return {
     name,
     ...describePackage(reading, manifests, items),

@@ -114,7 +114,7 @@ function digestOfFile(file: string): string | undefined {
   return ifExists(() => (statSync(file).isFile() ? sha256(readFileSync(file)) : undefined));
 }
 
-function folderOf({ project, manifest }: Holdings, module: string): string | undefined {
+export function folderOf({ project, manifest }: Omit<Holdings, "lock">, module: string): string | undefined {
   if (module === OVERLAY) return join(project.workspace, OVERLAY);
   const source = manifest.dependencies.find((dependency) => dependency.module === module)?.source;
   return source?.type === "path" ? ifExists(() => realpathSync.native(resolve(project.root, source.dir))) : undefined;

@@ -50,6 +50,7 @@ export const amp: Agent<AmpSetup> = {
   plan: planAmp,
   installer: ampInstaller,
   ejection: ampEjection,
+  worktree: async () => (await import("./worktree.ts")).ampWorktree,
   target: async () => (await import("./target.ts")).ampTarget,
   merge: mergeFlags,
 };

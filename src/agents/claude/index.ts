@@ -49,6 +49,7 @@ export const claude: Agent = {
   probe: claudeProbe,
   installer: claudeInstaller,
   ejection: claudeEjection,
+  worktree: async () => (await import("./worktree.ts")).claudeWorktree,
   target: async () => (await import("./target.ts")).claudeTarget,
   merge: mergeFlags,
 };

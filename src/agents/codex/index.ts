@@ -29,6 +29,7 @@ export const codex: Agent<CodexSetup> = {
   probe: codexProbe,
   installer: codexInstaller,
   ejection: codexEjection,
+  worktree: async () => (await import("./worktree.ts")).codexWorktree,
   target: async () => (await import("./target.ts")).codexTarget,
   merge: mergeOverrides,
 };

@@ -52,4 +52,5 @@ export const copilot: Agent<CopilotSetup> = {
   plan: planCopilot,
   probe: copilotProbe,
   ejection: copilotEjection,
+  worktree: async () => (await import("./worktree.ts")).copilotWorktree,
 };

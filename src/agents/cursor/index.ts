@@ -58,5 +58,6 @@ export const cursor: Agent = {
   plan: planCursor,
   installer: cursorInstaller,
   ejection: cursorEjection,
+  worktree: async () => (await import("./worktree.ts")).cursorWorktree,
   target: async () => (await import("./target.ts")).cursorTarget,
 };

@@ -29,6 +29,7 @@ import { registerSync } from "./sync.ts";
 import { registerTrust } from "./trust.ts";
 import { registerUpdate } from "./update.ts";
 import { registerValidate } from "./validate.ts";
+import { registerWorktree } from "./worktree.ts";
 
 export const COMMANDS: ((program: Command, action: Action) => void)[] = [
   registerInit,
@@ -50,6 +51,7 @@ export const COMMANDS: ((program: Command, action: Action) => void)[] = [
   registerReceipts,
   registerEject,
   registerEnv,
+  registerWorktree,
   registerNew,
   registerBuild,
   registerValidate,

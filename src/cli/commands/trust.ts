@@ -1,10 +1,11 @@
 import { type Command, Option } from "commander";
 import { plural } from "../../base/text.ts";
 import { groupBy } from "../../base/values.ts";
-import { findProject } from "../../ops/find-project.ts";
+import { findProject, findWorkspace } from "../../ops/find-project.ts";
 import { listStandings, revokeProject, trustProject } from "../../ops/trust.ts";
 import type { Standing } from "../../trust/approvals.ts";
 import { describeSubjects } from "../../trust/review.ts";
+import { projectSpecs } from "../../worktree/sources.ts";
 import { examples } from "../help.ts";
 import type { Action, Session } from "../session.ts";
 
@@ -28,7 +29,9 @@ export function registerTrust(program: Command, action: Action): void {
 }
 
 async function runTrust({ context, options, print, consent }: Session, flags: Flags): Promise<void> {
-  const project = findProject(context, options);
+  // Worktree specs work without a manifest.
+  const hasSpecs = projectSpecs(findWorkspace(context, options)).length > 0;
+  const project = findProject(context, options, hasSpecs ? "any" : "existing");
   const { info } = context.reporter;
   if (flags.list) print(...describeStandings(await listStandings(context, project)));
   else if (flags.revoke) info(`Withdrew ${plural(await revokeProject(context, project), "approval")}`);

@@ -1,0 +1,27 @@
+import { spawnSync } from "node:child_process";
+import { realpathSync } from "node:fs";
+import type { Env } from "./env.ts";
+
+export interface Checkout {
+  root: string;
+  /** Its own Git folder, which a linked worktree does not share. */
+  gitDir: string;
+  /** The root of the main checkout: `root` again, unless this is a linked worktree. */
+  mainRoot: string;
+}
+
+/** `undefined` outside a Git checkout, and where there is no Git. */
+export function findCheckout(dir: string, userEnv: Env): Checkout | undefined {
+  // Git sets these for its hooks, and they would name that hook's repository whatever `dir` is.
+  const env = { ...userEnv, GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_COMMON_DIR: undefined };
+  function git(...args: string[]): string | undefined {
+    const { status, stdout } = spawnSync("git", ["-C", dir, ...args], { env, encoding: "utf8" });
+    return status === 0 ? stdout.replace(/\r?\n$/, "") : undefined;
+  }
+  const [top, gitDir] = [git("rev-parse", "--show-toplevel"), git("rev-parse", "--absolute-git-dir")];
+  if (!top || !gitDir) return undefined;
+  const root = realpathSync.native(top);
+  const isLinked = git("rev-parse", "--path-format=absolute", "--git-common-dir") !== gitDir;
+  const main = isLinked ? /^worktree (.*)/.exec(git("worktree", "list", "--porcelain") ?? "")?.[1] : undefined;
+  return { root, gitDir, mainRoot: main ? realpathSync.native(main) : root };
+}

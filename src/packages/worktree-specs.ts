@@ -1,0 +1,16 @@
+import { compareUtf8 } from "../base/text.ts";
+import { isSpecName, SPEC_FOLDER } from "../model/worktree.ts";
+import { type File, type Folder, find, findFile } from "./files.ts";
+
+/** In file-name order. */
+export function findWorktreeSpecs(root: Folder): { path: string; file: File }[] {
+  const folder = find(root, SPEC_FOLDER);
+  if (folder?.type !== "folder") return [];
+  return [...folder.children.keys()]
+    .filter(isSpecName)
+    .sort(compareUtf8)
+    .flatMap((name) => {
+      const file = findFile(folder, name);
+      return file ? [{ path: `${SPEC_FOLDER}/${name}`, file }] : [];
+    });
+}

@@ -1,0 +1,67 @@
+// Works out, without writing, what `worktree sync` has to do.
+import { AgentpackError } from "../base/errors.ts";
+import { compareUtf8 } from "../base/text.ts";
+import type { NativeFile, Preparation, WorktreeTool } from "../model/worktree.ts";
+import { type Claim, type Holdings, NOTHING_HELD } from "../owned/claims.ts";
+import { type Conflict, type Reconciliation, reconcile } from "../owned/reconcile.ts";
+import { isSameValue } from "../owned/values.ts";
+import { mergeSpecs } from "./merge.ts";
+import { formatGenerated, type Generated, RECORD_FILE, readGenerated } from "./record.ts";
+import { meansTheSame } from "./reverse.ts";
+import { readProjectText } from "./sources.ts";
+import type { Spec } from "./spec.ts";
+
+export interface Changes extends Omit<Reconciliation, "holdings" | "conflicts"> {
+  conflicts: (Conflict & { tool: string; isWholeFile: boolean })[];
+}
+
+/** The files of `retired` tools go; those of any other tool that is not `enabled` stay as they are. */
+export function planChanges(root: string, specs: Spec[], enabled: WorktreeTool[], retired: WorktreeTool[]): Changes {
+  const before = readGenerated(root);
+  const after: Generated = { ...before };
+  const changes: Changes = { root, writes: [], conflicts: [], vacated: [] };
+  for (const tool of [...enabled, ...retired]) {
+    const { preparation, handOwned } = mergeSpecs(enabled.includes(tool) ? specs : [], tool.id);
+    const files = tool.files.filter(({ path }) => !handOwned.includes(path));
+    const { writes, conflicts, vacated, holdings } = reconcile(root, heldOf(before[tool.id], files), [
+      ...files.flatMap((file) => claimOf(file, preparation)),
+      ...(tool.shares?.(preparation) ?? []),
+    ]);
+    changes.writes.push(...writes);
+    changes.vacated.push(...vacated);
+    for (const conflict of conflicts) {
+      const file = files.find(({ path }) => path === conflict.file);
+      if (!file || !isReplaceable(root, tool, file, preparation))
+        changes.conflicts.push({ ...conflict, tool: tool.id, isWholeFile: file !== undefined });
+    }
+    if (holdings.files.length + holdings.parts.length > 0) after[tool.id] = holdings;
+    else delete after[tool.id];
+  }
+
+  // The record goes first: after a kill, the next run knows which files are its own.
+  const tools = Object.entries(after).sort(([a], [b]) => compareUtf8(a, b));
+  const bytes = tools.length > 0 ? Buffer.from(formatGenerated(Object.fromEntries(tools))) : undefined;
+  if (!isSameValue(before, after)) changes.writes.unshift({ file: RECORD_FILE, bytes });
+  return changes;
+}
+
+/** A record cannot make any other file ours, to be deleted. */
+function heldOf(held: Holdings = NOTHING_HELD, files: NativeFile[]): Holdings {
+  return { ...held, files: held.files.filter(({ path }) => files.some((file) => file.path === path)) };
+}
+
+function claimOf({ path, write, executable = false }: NativeFile, preparation: Preparation): Claim[] {
+  const text = write(preparation);
+  return text ? [{ file: path, bytes: Buffer.from(text), executable }] : [];
+}
+
+function isReplaceable(root: string, tool: WorktreeTool, file: NativeFile, preparation: Preparation): boolean {
+  const [text, wanted] = [readProjectText(root, file.path), file.write(preparation)];
+  if (text === undefined || wanted === undefined) return false;
+  try {
+    return text.replaceAll("\r\n", "\n") === wanted || meansTheSame(tool, file, text, preparation);
+  } catch (error) {
+    if (error instanceof AgentpackError) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,55 @@
+// Finds the spec files, in the order in which they merge.
+import { readFileSync, realpathSync, statSync } from "node:fs";
+import { join, sep } from "node:path";
+import { AgentpackError } from "../base/errors.ts";
+import { ifExists, listIfExists } from "../base/files.ts";
+import { compareUtf8, decodeText } from "../base/text.ts";
+import { OVERLAY, type Selection } from "../model/selectors.ts";
+import type { Tree } from "../model/tree.ts";
+import { isSpecName, PROJECT_SPECS } from "../model/worktree.ts";
+import { indexTree, readFile } from "../packages/files.ts";
+import { findWorktreeSpecs } from "../packages/worktree-specs.ts";
+
+export interface SpecSource {
+  /** The package, or `.agents`. */
+  origin: string;
+  /** As a finding names it. */
+  file: string;
+  text: string;
+}
+
+export function packageSpecs(packages: { module: string; tree: Tree }[], selection?: Selection): SpecSource[] {
+  return packages
+    .toSorted((a, b) => compareUtf8(a.module, b.module))
+    .flatMap(({ module, tree }) =>
+      findWorktreeSpecs(indexTree(tree))
+        .filter(({ path }) => selection?.file(module, path) ?? true)
+        .map(({ path, file }) => ({
+          origin: module,
+          file: `${module}:${path}`,
+          text: decodeText(readFile(tree, file)),
+        })),
+    );
+}
+
+export function projectSpecs(workspace: string): SpecSource[] {
+  const names = listIfExists(join(workspace, PROJECT_SPECS)).map(({ name }) => name);
+  return names
+    .filter(isSpecName)
+    .sort(compareUtf8)
+    .flatMap((name) => {
+      const file = `${PROJECT_SPECS}/${name}`;
+      const text = readProjectText(workspace, file);
+      return text === undefined ? [] : [{ origin: OVERLAY, file, text }];
+    });
+}
+
+/** What is read here is copied into committed files, so a link must not bring in a file from elsewhere. */
+export function readProjectText(workspace: string, file: string): string | undefined {
+  const real = ifExists(() => realpathSync.native(join(workspace, file)));
+  if (real === undefined || !statSync(real).isFile()) return undefined;
+  if (real.startsWith(join(workspace, sep))) return decodeText(readFileSync(real));
+  throw new AgentpackError("PATH_ESCAPES", `${file} leads out of the project`, {
+    hint: "Replace the link with a real folder or file",
+  });
+}
