@@ -55,6 +55,8 @@ export interface WriteOptions {
   mode?: number;
   /** Survive a power cut too. Slow: for files that cannot be made again. */
   flush?: boolean;
+  /** A link at the path gives way to the file, and its target stays as it is. */
+  replacesLink?: boolean;
 }
 
 /** Readers see the old bytes or the new ones. A link is kept, and its target replaced. */
@@ -70,7 +72,7 @@ export interface PreparedFile {
 
 /** The part of an atomic write that needs space. With several files prepared, a full disk cannot come between them. */
 export function prepareFile(path: string, content: string | Uint8Array, options: WriteOptions = {}): PreparedFile {
-  const target = ifExists(() => realpathSync.native(path)) ?? path;
+  const target = options.replacesLink ? path : (ifExists(() => realpathSync.native(path)) ?? path);
   const mode = options.mode ?? ifExists(() => statSync(target).mode & 0o777);
   mkdirSync(dirname(target), { recursive: true });
   const draft = draftPath(dirname(target), basename(target));

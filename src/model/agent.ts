@@ -5,6 +5,7 @@ import type { Installer } from "./installer.ts";
 import type { Kind } from "./items.ts";
 import type { Draft, Launch, RedirectedHome } from "./plan.ts";
 import type { AgentProbe } from "./probe.ts";
+import type { AgentSettings } from "./settings.ts";
 import type { WorktreeTool } from "./worktree.ts";
 
 /** The name of the staged bundle, wherever an agent shows one. */
@@ -41,6 +42,8 @@ export interface Agent<S extends Setup = Setup> {
   target?(): Promise<BuildTarget>;
   /** Loads its files for `agentpack worktree`, if it has any. */
   worktree?(): Promise<WorktreeTool>;
+  /** Loads what `agentpack install` needs to apply a settings template, if it takes one. */
+  settings?(): Promise<AgentSettings>;
   /** Absent for an agent that lists nothing without an account. */
   probe?: AgentProbe;
   /** Combines our arguments with the user's where `commandLine.overlap` says that one would replace the other. */

@@ -22,5 +22,5 @@ export function runAgentCommand({ env, cwd }: Context, executable: string, words
       cause: error,
     });
   }
-  return { succeeded: status === 0, output: (stdout + stderr).trim() };
+  return { succeeded: status === 0, stdout, output: (stdout + stderr).trim() };
 }

@@ -13,6 +13,7 @@ import type { Agent } from "../model/agent.ts";
 import type { Context } from "../model/context.ts";
 import { userDirectory } from "../model/home.ts";
 import type { Place } from "../model/installer.ts";
+import { recordBuiltPlugin } from "../settings/receipts.ts";
 import { runAgentCommand } from "./agent-command.ts";
 
 export interface InstallOptions {
@@ -47,6 +48,7 @@ export function installPlugin(context: Context, agentName: string, from: string,
       const failure = attempt(context, agent, args);
       if (failure) throw failure;
     }
+    if (agent.settings) recordBuiltPlugin(context, agent.id, listing, "installed");
     context.reporter.info(`Installed ${name} in ${agent.title}`);
   }
   context.reporter.info(installer.afterwards);
@@ -68,9 +70,11 @@ export function uninstallPlugin(
     return;
   }
   // Every step runs, so that what a failed install left is removed too.
-  const steps = route.uninstall({ name, marketplace: marketplaceOf(name), scope });
+  const listing = { name, marketplace: marketplaceOf(name), scope };
+  const steps = route.uninstall(listing);
   const failure = steps.map((args) => attempt(context, agent, args)).find(Boolean);
   if (failure) throw failure;
+  if (agent.settings) recordBuiltPlugin(context, agent.id, listing, "removed");
   context.reporter.info(`Removed ${name} from ${agent.title}`);
 }
 

@@ -5,6 +5,10 @@ export interface Insertion {
   text: string;
 }
 
+export function withInsertion(text: string, insertion: Insertion): string {
+  return text.slice(0, insertion.offset) + insertion.text + text.slice(insertion.offset);
+}
+
 /** One kind of shared file. We only ever insert into it, so nothing of the user's is rewritten. */
 export interface Format {
   /** What a file holds before anything is put in it. */

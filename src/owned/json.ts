@@ -2,7 +2,7 @@ import { findNodeAtLocation, getNodeValue, type Node, parseTree } from "jsonc-pa
 import { AgentpackError } from "../base/errors.ts";
 import { parseJson } from "../base/json.ts";
 import { isRecord } from "../base/values.ts";
-import type { Format, Insertion } from "./format.ts";
+import { type Format, type Insertion, withInsertion } from "./format.ts";
 import { findIn, isSameValue, pathOf } from "./values.ts";
 
 export const jsonFormat: Format = {
@@ -39,6 +39,34 @@ export const jsonFormat: Format = {
   },
 };
 
+/** Makes the text of an object say `wanted`. What says so already keeps its place, its spelling and its comments. */
+export function editJson(text: string, wanted: Record<string, unknown>): string {
+  const root = treeOf(text);
+  const edited = root && firstEdit(text, root, wanted);
+  return edited === undefined ? text : editJson(edited, wanted);
+}
+
+function firstEdit(text: string, node: Node, wanted: unknown): string | undefined {
+  if (isSameValue(getNodeValue(node), wanted)) return undefined;
+  if (node.type !== "object" || !isRecord(wanted) || Object.keys(wanted).length === 0) {
+    const { newline, unit, outer } = layoutAt(text, node);
+    const value = JSON.stringify(wanted, null, text.trim().includes("\n") ? unit : "");
+    return text.slice(0, node.offset) + value.replaceAll("\n", newline + outer) + text.slice(endOf(node));
+  }
+  const members = node.children ?? [];
+  const keyOf = (member: Node): string => member.children?.[0]?.value;
+  for (const [key, value] of Object.entries(wanted)) {
+    // Of a key that is there twice, the last one counts.
+    const child = members.findLast((member) => keyOf(member) === key)?.children?.[1];
+    const edited = child
+      ? firstEdit(text, child, value)
+      : withInsertion(text, append(text, node, `${JSON.stringify(key)}: `, value));
+    if (edited !== undefined) return edited;
+  }
+  const unwanted = members.find((member) => !Object.hasOwn(wanted, keyOf(member)));
+  return unwanted && cutOut(text, unwanted);
+}
+
 function treeOf(text: string): Node | undefined {
   return parseTree(text, [], { allowTrailingComma: true });
 }
@@ -49,12 +77,19 @@ function append(text: string, container: Node, label: string, value: unknown): I
   const inside = text.slice(container.offset, endOf(container));
   if (last && !inside.includes("\n")) return { offset: endOf(last), text: `, ${label}${JSON.stringify(value)}` };
 
-  const newline = text.includes("\r\n") ? "\r\n" : "\n";
-  const unit = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
-  const outer = /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", container.offset) + 1))?.[0] ?? "";
+  const { newline, unit, outer } = layoutAt(text, container);
   const member = `\n${label}${JSON.stringify(value, null, unit)}`.replaceAll("\n", newline + outer + unit);
   if (last) return { offset: endOf(last), text: `,${member}` };
   return { offset: container.offset + 1, text: member + (inside.includes("\n") ? "" : newline + outer) };
+}
+
+/** The file's line end, its step of indentation, and the indentation of the line on which `node` starts. */
+function layoutAt(text: string, node: Node) {
+  return {
+    newline: text.includes("\r\n") ? "\r\n" : "\n",
+    unit: /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ",
+    outer: /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", node.offset) + 1))?.[0] ?? "",
+  };
 }
 
 /** Takes out a member and one comma, and leaves the comments around them. */

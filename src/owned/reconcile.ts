@@ -8,7 +8,7 @@ import { compareUtf8 } from "../base/text.ts";
 import { groupBy, unique } from "../base/values.ts";
 import { blockFormat } from "./blocks.ts";
 import { type Claim, describePart, type FileClaim, type HeldPart, type Holdings, type PartClaim } from "./claims.ts";
-import type { Format } from "./format.ts";
+import { type Format, withInsertion } from "./format.ts";
 import { jsonFormat } from "./json.ts";
 import { tomlFormat } from "./toml.ts";
 import { isSameValue } from "./values.ts";
@@ -72,6 +72,11 @@ export function digestOf(bytes: Uint8Array): string {
   );
 }
 
+/** From the digests of what is there, of what we last wrote, and of what we would write now. */
+export function isUnedited(actual: string, recorded: string | undefined, wanted: string | undefined): boolean {
+  return actual === recorded || actual === wanted;
+}
+
 function reconcileFiles(
   { root, writes, conflicts, holdings }: Reconciliation,
   held: Holdings,
@@ -87,7 +92,7 @@ function reconcileFiles(
     if (digest) holdings.files.push({ path: file, sha256: digest });
 
     const isOurs = recorded.has(file);
-    if (actual && !(isOurs && (actual === recorded.get(file) || actual === digest))) {
+    if (actual && !(isOurs && isUnedited(actual, recorded.get(file), digest))) {
       conflicts.push({ file, what: file, cause: isOurs ? "edited" : "taken" });
     }
     const lacksItsMode = process.platform !== "win32" && claim?.executable && stats && !(stats.mode & 0o100);
@@ -131,7 +136,7 @@ function reconcileParts(
     if (!insertion && "yields" in part && part.yields) continue;
     if (!insertion) conflicts.push({ file, what: describePart(part), cause: "taken" });
     else {
-      text = text.slice(0, insertion.offset) + insertion.text + text.slice(insertion.offset);
+      text = withInsertion(text, insertion);
       holdings.parts.push({ ...JSON.parse(JSON.stringify(part)), inserted: insertion.text });
     }
   }

@@ -178,7 +178,7 @@ describe("install", () => {
   });
 
   test.for([
-    ["install claude", 2, "needs --from"],
+    ["install claude --replace", 2, "needs --from"],
     ["install claude --from artifact", 1, "Claude Code was not found"],
     ["install codex --from artifact --scope local", 2, "no scope `local`"],
     ["uninstall cursor ../x", 2, "no plugin's name"],

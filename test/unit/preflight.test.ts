@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import { sha256 } from "../../src/base/hash.ts";
 import { saveReceipt } from "../../src/checks/receipts.ts";
-import { runCommandLine } from "../../src/cli/run.ts";
-import { executable, json, link, listFiles, markdown, plugin, REPOSITORY, skill, writeFiles } from "../rig/files.ts";
+import { executable, json, link, listFiles, markdown, plugin, skill, writeFiles } from "../rig/files.ts";
 import { test as base } from "../rig/fixtures.ts";
+import { runInProcess } from "../rig/in-process.ts";
 
 const MANIFEST = '[dependencies]\nkit = { path = "../kit" }\n';
 const hooks = (events) => ({ "hooks/hooks.json": json({ hooks: events }) });
@@ -25,17 +25,7 @@ const test = base.extend({
     write(Object.fromEntries(agents.map((name) => [`bin/${name}`, executable(`#!/bin/sh\ntouch "$HOME/ran"\n`)])));
     write({ "shop/agentpack.toml": MANIFEST });
     writeFiles(join(user.dir, "kit"), plugin("kit", { "skills/pdf/SKILL.md": skill("pdf") }));
-    async function run(...args) {
-      const output = { stdout: "", stderr: "" };
-      const to = (stream) => (text) => Object.assign(output, { [stream]: output[stream] + text });
-      const exitCode = await runCommandLine(args, {
-        cwd: () => join(user.dir, "shop"),
-        env: user.env,
-        program: { version: "0", build: "0", dir: join(REPOSITORY, "dist"), node: process.execPath },
-        terminal: { stdout: to("stdout"), stderr: to("stderr"), canAsk: () => false, columns: () => undefined },
-      });
-      return { exitCode, ...output };
-    }
+    const run = (...args) => runInProcess(args, { cwd: join(user.dir, "shop"), env: user.env });
     const succeed = async (...args) => expect(await run(...args)).toMatchObject({ exitCode: 0 });
     async function check(...args) {
       const { exitCode, stdout, stderr } = await run("preflight", "--json", ...args);

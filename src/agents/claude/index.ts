@@ -50,6 +50,7 @@ export const claude: Agent = {
   installer: claudeInstaller,
   ejection: claudeEjection,
   worktree: async () => (await import("./worktree.ts")).claudeWorktree,
+  settings: async () => (await import("./settings.ts")).claudeSettings,
   target: async () => (await import("./target.ts")).claudeTarget,
   merge: mergeFlags,
 };

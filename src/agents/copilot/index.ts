@@ -53,4 +53,5 @@ export const copilot: Agent<CopilotSetup> = {
   probe: copilotProbe,
   ejection: copilotEjection,
   worktree: async () => (await import("./worktree.ts")).copilotWorktree,
+  settings: async () => (await import("./settings.ts")).copilotSettings,
 };

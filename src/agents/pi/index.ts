@@ -38,4 +38,5 @@ export const pi: Agent = {
   plan: planPi,
   probe: piProbe,
   ejection: piEjection,
+  settings: async () => (await import("./settings.ts")).piSettings,
 };

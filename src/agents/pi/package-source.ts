@@ -1,0 +1,41 @@
+// The `source` of an entry of pi's `packages`.
+import { fileURLToPath } from "node:url";
+import semver from "semver";
+import { asRecord, asString } from "../../base/values.ts";
+import type { Site } from "../../model/settings.ts";
+import { resolvePath } from "../../settings/paths.ts";
+
+export interface PackageSource {
+  kind: "npm" | "git" | "local";
+  /** The npm name, the host and path of the repository, or the absolute path. */
+  name: string;
+  /** The exact version, or the ref. */
+  pin?: string;
+}
+
+const GIT = /^(?:git:(?!\/\/)\s*)?(?:\w+:\/\/)?(?:[^@/]+@)?([^:/]+)(?::\d+(?=\/))?[:/]+([^@#]+)(?:[@#](.+))?$/;
+
+export function sourceText(entry: unknown): string | undefined {
+  return (asString(entry) ?? asString(asRecord(entry).source))?.trim() || undefined;
+}
+
+export function isPath(source: string): boolean {
+  return !/^(npm|git|https?|ssh|file|builtin):/i.test(source);
+}
+
+/** Gives nothing for what pi would not understand. */
+export function parseSource(entry: unknown, site: Site): PackageSource | undefined {
+  const source = sourceText(entry);
+  if (!source) return undefined;
+  if (isPath(source)) return { kind: "local", name: resolvePath(site.folder, source, site) };
+  if (source.startsWith("file:///") && !/%(?![\da-f]{2})|%2f/i.test(source))
+    return { kind: "local", name: fileURLToPath(source) };
+  if (source.startsWith("npm:")) {
+    const [, name, version] = /^npm:\s*(@?\w[^@\s]*)(?:@(.+))?$/.exec(source) ?? [];
+    return name ? { kind: "npm", name, pin: semver.valid(version) ?? undefined } : undefined;
+  }
+  const [, host, path, pin] = (!/^(file|builtin):/.test(source) && GIT.exec(source)) || [];
+  return host && path
+    ? { kind: "git", name: `${host.toLowerCase()}/${path.replace(/(\.git)?\/*$/, "")}`, pin }
+    : undefined;
+}

@@ -1,0 +1,90 @@
+// Carries out a plan: backup, the agent's own commands, the merge, the receipt.
+import type { Reporter } from "../model/context.ts";
+import type { Entry, Values } from "../model/settings.ts";
+import { editJson, jsonFormat } from "../owned/json.ts";
+import { changesFile } from "./describe.ts";
+import { readDestination, writeDestination } from "./documents.ts";
+import { entriesOf, findEntry, valueOfEntries } from "./entries.ts";
+import { mergeSettings } from "./merge.ts";
+import {
+  digestOfText,
+  type FilePlan,
+  type MergePlan,
+  type Plan,
+  type Request,
+  stateOf,
+  type WholePlan,
+} from "./plan.ts";
+import { receiptEntry, saveBackup, saveReceipt, wasWritten } from "./receipts.ts";
+
+/** `fetch` runs the agent's commands, if any are needed. They write to the settings file too. */
+export function applyPlan({ request, merge, wholeFiles }: Plan, reporter: Reporter, fetch?: () => void): void {
+  if (merge) applyMerge(request, merge, reporter, fetch);
+  for (const file of wholeFiles) applyWholeFile(request, file, reporter);
+}
+
+function applyMerge(request: Request, merge: MergePlan, reporter: Reporter, fetch?: () => void): void {
+  const { settings, site } = request;
+  const { destination, rules } = merge;
+  const original = destination.live?.text ?? jsonFormat.blank;
+  const reread = () => readDestination(destination.path, merge.templateFile, settings);
+  /** Always an edit of the original text, so that an agent's rewriting costs no order, layout or comment. */
+  const write = (values: Values) => {
+    const now = reread();
+    const mark = original.startsWith("\ufeff") ? "\ufeff" : "";
+    const text = mark + editJson(original.slice(mark.length), values);
+    const isCurrent = !now.linksToTemplate && text === (now.live?.text ?? jsonFormat.blank);
+    if (!isCurrent || (now.live && destination.live && now.mode !== destination.mode))
+      writeDestination({ ...now, mode: destination.mode ?? now.mode }, text);
+    return text;
+  };
+
+  if (fetch || changesFile(merge)) backUp(request, merge, reporter);
+  if (fetch) {
+    // The agent must meet no link to the template, and no outdated source.
+    write(beforeFetching(merge));
+    fetch();
+  }
+  const live = { ...destination.live?.values, ...reread().live?.values };
+  const { values } = mergeSettings(rules, live);
+  const text = write(values);
+
+  const entriesIn = (from: Values) => settings.ownedKeys.flatMap((owned) => entriesOf(owned, from, site));
+  const before = entriesIn(destination.live?.values ?? {});
+  // What came with our commands is ours too: it goes without a question once nothing requires it.
+  const isOurs = (entry: Entry) =>
+    findEntry(merge.entries, entry) || !findEntry(before, entry) || wasWritten(merge.receipt, entry);
+  record(request, merge, text, entriesIn(values).filter(isOurs));
+}
+
+/** The agent adds the new entries itself. None goes yet, since a new plugin may turn out to require it. */
+function beforeFetching(merge: MergePlan): Values {
+  const { settings, site, template } = merge.rules;
+  const { values } = mergeSettings({ ...merge.rules, keepExtra: true }, merge.destination.live?.values ?? {});
+  const known = settings.ownedKeys
+    .filter(({ key }) => key in template)
+    .map((owned) => {
+      const entries = entriesOf(owned, values, site).filter((entry) => stateOf(merge, entry) !== "missing");
+      return [owned.key, valueOfEntries(owned, entries)];
+    });
+  return { ...values, ...Object.fromEntries(known) };
+}
+
+function applyWholeFile(request: Request, file: WholePlan, reporter: Reporter): void {
+  const { state, template, destination } = file;
+  if (state === "personal") return;
+  if (state) {
+    backUp(request, file, reporter);
+    writeDestination(destination, template.text);
+  }
+  record(request, file, state || !destination.live ? template.text : destination.live.text, []);
+}
+
+function backUp({ home }: Request, { destination: { path, live } }: FilePlan, reporter: Reporter): void {
+  if (live) reporter.info(`A copy of ${path} is at ${saveBackup(home, path, live.text)}`);
+}
+
+function record({ home, project }: Request, { destination }: FilePlan, text: string, entries: Entry[]): void {
+  const sha256 = digestOfText(text);
+  saveReceipt(home, { destination: destination.path, project, sha256, entries: entries.map(receiptEntry) });
+}
