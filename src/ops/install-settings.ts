@@ -120,7 +120,7 @@ async function requestFor({ env, cwd, home }: Context, { workspace }: Project, a
   const built = builtPlugins(home, agent.id)
     .filter((plugin) => plugin.scope === scope && (scope === "user" || isWithin(workspace, plugin.folder)))
     .flatMap((plugin) => settings.plugins?.entryOf(plugin) ?? []);
-  const project = scope === "user" ? inMainCheckout(workspace) : workspace;
+  const project = scope === "user" ? inMainCheckout(workspace, env) : workspace;
   return { agent: agent.id, settings, site, project, home, built, keepExtra };
 }
 

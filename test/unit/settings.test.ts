@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, lstatSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
@@ -143,8 +144,11 @@ describe("paths", () => {
   });
 
   test("name the main checkout in the user's file, wherever that is", async ({ me }) => {
+    const git = (line) => execFileSync("git", line.split(" "), { cwd: me.at("shop"), env: me.env, stdio: "pipe" });
+    git("init");
+    git("-c user.name=Acme -c user.email=dev@acme.example commit --allow-empty -m Start");
+    git("worktree add ../branch");
     me.put(TEMPLATE.replace("shop", "branch"), template);
-    me.write({ "branch/.git": "gitdir: ../shop/.git/worktrees/b\n", "shop/.git/worktrees/b/commondir": "../..\n" });
     await me.succeed("pi --yes", { cwd: "branch", variables: { PI_CODING_AGENT_DIR: "~/moved" } });
     expect(me.json("home/moved/settings.json").packages).toEqual([{ source: me.at("shop/tools/kit") }]);
   });
