@@ -15,6 +15,11 @@ import { pi } from "./pi/index.ts";
 
 export const AGENTS: Agent[] = [claude, codex, opencode, copilot, gemini, grok, pi, omp, cursor, agy, amp];
 
+/** Those of `loadWorktreeTools`, without loading them. */
+export function worktreeToolIds(): string[] {
+  return [...AGENTS.flatMap(({ id, worktree }) => (worktree ? id : [])), "openhands"];
+}
+
 export async function loadWorktreeTools(): Promise<WorktreeTool[]> {
   const tools = await Promise.all(AGENTS.flatMap((agent) => agent.worktree?.() ?? []));
   return [...tools, (await import("./openhands/worktree.ts")).openhandsWorktree];

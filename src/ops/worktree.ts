@@ -1,5 +1,5 @@
-import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
 import { findAgentByName, loadWorktreeTools } from "../agents/registry.ts";
 import { type Checkout, findCheckout } from "../base/checkouts.ts";
 import { isSwitchedOn } from "../base/env.ts";
@@ -95,12 +95,11 @@ export function syncWorktree(context: Context, project: Project, options: SyncOp
 }
 
 export function refuseWorktreeConflicts({ conflicts }: Changes): void {
-  const tools = unique(conflicts.flatMap(({ tool, isWholeFile }) => (isWholeFile ? [tool] : [])));
+  const tools = unique(conflicts.flatMap(({ tool, isImportable }) => (isImportable ? [tool] : [])));
   const imports = tools.map((tool) => `\`agentpack worktree import ${tool}\``).join(" and ");
-  refuseConflicts(
-    conflicts,
-    imports ? `Keep what it says with ${imports}, or replace it with --force` : "Correct that entry, then sync again",
-  );
+  const keep = imports ? `Keep what it says with ${imports}` : `Move what you want to keep into ${PROJECT_SPECS}/`;
+  const canForce = conflicts.some(({ isWholeFile }) => isWholeFile);
+  refuseConflicts(conflicts, canForce ? `${keep}, or replace it with --force` : "Correct that entry, then sync again");
 }
 
 /** `isEnabled` says whether a plain `sync` covers the tool. */
@@ -160,23 +159,34 @@ function requireCheckout({ cwd, env }: Context, path: string): Checkout {
 /** Those of the first of `keys` that is set. */
 async function approvedCommands(
   context: Context,
-  { root, mainRoot }: Checkout,
+  checkout: Checkout,
   path: string,
   keys: string[],
   options: RunOptions,
 ): Promise<string[]> {
-  const projectAt = (cwd: string) => findProject({ ...context, cwd }, options, "any");
-  let loaded = await loadSpecs(context, projectAt(resolve(context.cwd, path)), options.mode);
-  // Specs that are not committed yet, or are ignored, are missing from a new worktree.
-  if (loaded.specs.length === 0 && root !== mainRoot && existsSync(join(mainRoot, PROJECT_SPECS))) {
-    context.reporter.info(`This worktree has no specs; using those of ${mainRoot}`);
-    loaded = await loadSpecs(context, projectAt(mainRoot), options.mode);
-  }
+  const loaded = await loadSpecsOf(context, checkout, path, options);
   refuseErrors(lintSpecs(loaded.specs, []));
   const { settings } = mergeSpecs(loaded.specs);
   const chosen = keys.flatMap((key) => settings.filter((setting) => setting.key === key)).slice(0, 1);
   approve(context, loaded.state, chosen, options.consent);
   return chosen.flatMap(({ value }) => value as string[]);
+}
+
+async function loadSpecsOf(context: Context, checkout: Checkout, path: string, options: RunOptions): Promise<Loaded> {
+  const { root, mainRoot } = checkout;
+  const loadAt = (cwd: string) => loadSpecs(context, findProject({ ...context, cwd }, options, "any"), options.mode);
+  // A project in a subfolder is at the same place in every checkout, also when the user names only the worktree.
+  const named = relative(root, realpathSync.native(resolve(context.cwd, path)));
+  const here = findCheckout(context.cwd, context.env);
+  const folder = named || (here?.mainRoot === mainRoot ? relative(here.root, realpathSync.native(context.cwd)) : "");
+  const within = (top: string) => (existsSync(join(top, folder)) ? join(top, folder) : top);
+
+  const own = await loadAt(within(root));
+  if (own.specs.length > 0 || root === mainRoot) return own;
+  // Specs that are not committed yet, or are ignored, are missing from a new worktree.
+  const main = await loadAt(within(mainRoot));
+  if (main.specs.length > 0) context.reporter.info(`This worktree has no specs; using those of ${mainRoot}`);
+  return main;
 }
 
 async function loadSpecs(context: Context, project: Project, mode = DEFAULT_MODE): Promise<Loaded> {

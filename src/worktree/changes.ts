@@ -1,10 +1,13 @@
 // Works out, without writing, what `worktree sync` has to do.
 import { AgentpackError } from "../base/errors.ts";
+import { parseJson } from "../base/json.ts";
 import { compareUtf8 } from "../base/text.ts";
+import { asRecord } from "../base/values.ts";
 import type { NativeFile, Preparation, WorktreeTool } from "../model/worktree.ts";
-import { type Claim, type Holdings, NOTHING_HELD } from "../owned/claims.ts";
+import { type Claim, type Holdings, NOTHING_HELD, type PartClaim } from "../owned/claims.ts";
 import { type Conflict, type Reconciliation, reconcile } from "../owned/reconcile.ts";
 import { isSameValue } from "../owned/values.ts";
+import { hasImportedSpec } from "./import.ts";
 import { mergeSpecs } from "./merge.ts";
 import { formatGenerated, type Generated, RECORD_FILE, readGenerated } from "./record.ts";
 import { meansTheSame } from "./reverse.ts";
@@ -12,7 +15,7 @@ import { readProjectText } from "./sources.ts";
 import type { Spec } from "./spec.ts";
 
 export interface Changes extends Omit<Reconciliation, "holdings" | "conflicts"> {
-  conflicts: (Conflict & { tool: string; isWholeFile: boolean })[];
+  conflicts: (Conflict & { tool: string; isWholeFile: boolean; isImportable: boolean })[];
 }
 
 /** The files of `retired` tools go; those of any other tool that is not `enabled` stay as they are. */
@@ -23,16 +26,18 @@ export function planChanges(root: string, specs: Spec[], enabled: WorktreeTool[]
   for (const tool of [...enabled, ...retired]) {
     const { preparation, handOwned } = mergeSpecs(enabled.includes(tool) ? specs : [], tool.id);
     const files = tool.files.filter(({ path }) => !handOwned.includes(path));
-    const { writes, conflicts, vacated, holdings } = reconcile(root, heldOf(before[tool.id], files), [
+    const held = heldOf(before[tool.id], files);
+    const { writes, conflicts, vacated, holdings } = reconcile(root, held, [
       ...files.flatMap((file) => claimOf(file, preparation)),
-      ...(tool.shares?.(preparation) ?? []),
+      ...(tool.shares?.(preparation) ?? []).filter((part) => !isAdapted(root, tool, part, held)),
     ]);
     changes.writes.push(...writes);
     changes.vacated.push(...vacated);
     for (const conflict of conflicts) {
       const file = files.find(({ path }) => path === conflict.file);
-      if (!file || !isReplaceable(root, tool, file, preparation))
-        changes.conflicts.push({ ...conflict, tool: tool.id, isWholeFile: file !== undefined });
+      if (file && isReplaceable(root, tool, file, preparation)) continue;
+      const isImportable = file?.read !== undefined && !hasImportedSpec(root, tool);
+      changes.conflicts.push({ ...conflict, tool: tool.id, isWholeFile: file !== undefined, isImportable });
     }
     if (holdings.files.length + holdings.parts.length > 0) after[tool.id] = holdings;
     else delete after[tool.id];
@@ -53,6 +58,16 @@ function heldOf(held: Holdings = NOTHING_HELD, files: NativeFile[]): Holdings {
 function claimOf({ path, write, executable = false }: NativeFile, preparation: Preparation): Claim[] {
   const text = write(preparation);
   return text ? [{ file: path, bytes: Buffer.from(text), executable }] : [];
+}
+
+/** The user has an entry of their own that runs our file, say with a longer timeout. Ours would run it twice. */
+function isAdapted(root: string, { files }: WorktreeTool, part: PartClaim, held: Holdings): boolean {
+  const text = readProjectText(root, part.file);
+  if (!("list" in part) || !text?.trim()) return false;
+  const list = part.list.reduce((value: unknown, key) => asRecord(value)[key], parseJson(text, part.file));
+  const isOurs = (entry: unknown) => held.parts.some((one) => "list" in one && isSameValue(one.value, entry));
+  const namesOurFile = (entry: unknown) => files.some(({ path }) => JSON.stringify(entry).includes(path));
+  return Array.isArray(list) && list.some((entry) => !isOurs(entry) && namesOurFile(entry));
 }
 
 function isReplaceable(root: string, tool: WorktreeTool, file: NativeFile, preparation: Preparation): boolean {

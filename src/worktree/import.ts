@@ -18,9 +18,7 @@ export interface Imported {
 /** It writes nothing. */
 export function importSpec(workspace: string, tool: WorktreeTool, known: WorktreeTool[]): Imported {
   const file = `${PROJECT_SPECS}/${tool.id}.yaml`;
-  const hasSpec = ({ id }: WorktreeTool) =>
-    projectSpecs(workspace).some((spec) => spec.file.replace(/\.ya?ml$/, "") === `${PROJECT_SPECS}/${id}`);
-  if (hasSpec(tool)) {
+  if (hasImportedSpec(workspace, tool)) {
     throw new AgentpackError("WORKTREE_SPEC_EXISTS", `${file} is there already, and import never overwrites a spec`, {
       hint: "Edit that spec, or rename it and import again",
     });
@@ -35,7 +33,7 @@ export function importSpec(workspace: string, tool: WorktreeTool, known: Worktre
 
   // A tool that was imported and synced has no files of its own any more, but still has its own commands.
   const hasRivals = known.some(
-    (other) => other !== tool && (hasSpec(other) || handWrittenFiles(workspace, other).length > 0),
+    (other) => other !== tool && (hasImportedSpec(workspace, other) || handWrittenFiles(workspace, other).length > 0),
   );
   const incomplete = found.filter(({ lost }) => lost.length > 0);
   const fields: ImportedFields = Object.assign({}, ...found.map((one) => withoutEmpty(one.fields)));
@@ -48,6 +46,10 @@ export function importSpec(workspace: string, tool: WorktreeTool, known: Worktre
     from: found.map(({ path }) => path),
     notes: incomplete.map(({ path, lost }) => `${path} stays hand-owned: a spec cannot carry ${lost.join(", ")}`),
   };
+}
+
+export function hasImportedSpec(workspace: string, { id }: WorktreeTool): boolean {
+  return projectSpecs(workspace).some(({ file }) => file.replace(/\.ya?ml$/, "") === `${PROJECT_SPECS}/${id}`);
 }
 
 function handWrittenFiles(workspace: string, tool: WorktreeTool): { file: NativeFile; text: string }[] {

@@ -3,8 +3,8 @@ import { AgentpackError } from "../base/errors.ts";
 import { parseJson } from "../base/json.ts";
 import { isRecord } from "../base/values.ts";
 import { parseYaml } from "../base/yaml.ts";
-import { GENERATED_COMMENT, type NativeFile } from "../model/worktree.ts";
-import { isEmpty } from "./fields.ts";
+import { GENERATED_COMMENT, type ImportedFields, type NativeFile } from "../model/worktree.ts";
+import { FIELDS, isEmpty } from "./fields.ts";
 
 type Lose = (what: string) => void;
 
@@ -64,6 +64,13 @@ export function carry(value: unknown, keys: string[], at: string, lose: Lose): R
 export function entriesOf(value: unknown, at: string, lose: Lose): unknown[] {
   if (!Array.isArray(value) && !isEmpty(value)) lose(`\`${at}\``);
   return Array.isArray(value) ? value : [];
+}
+
+/** A field that names one of the tool's own variables goes into its `x-` block: anywhere else, that would be empty. */
+export function keepToItself(variable: RegExp, { own, ...fields }: ImportedFields): ImportedFields {
+  const bound = Object.keys(FIELDS).filter((key) => variable.test(JSON.stringify(fields[key] ?? "")));
+  const shared = Object.keys(fields).filter((key) => !bound.includes(key));
+  return { ...pick(fields, shared), own: { ...pick(fields, bound), ...own } };
 }
 
 export function unreadable(problem: string): AgentpackError {

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Checkout } from "../base/checkouts.ts";
 import { AgentpackError, hasCode } from "../base/errors.ts";
+import { findExecutable } from "../base/executable.ts";
 import { readIfExists } from "../base/files.ts";
 import { runInForeground } from "../base/foreground.ts";
 import { isRunning } from "../base/processes.ts";
@@ -26,12 +27,14 @@ export function markSetUp({ gitDir }: Checkout, isDone: boolean): void {
 /** The first failure ends the run, and becomes our exit code. */
 export async function runCommands({ env, reporter }: Context, checkout: Checkout, commands: string[]): Promise<void> {
   const place = { cwd: checkout.root, env: { ...env, ROOT_WORKTREE_PATH: checkout.mainRoot } };
+  // Set-up scripts lean on `source` and `pipefail`, which `sh` has on macOS and lacks on Debian.
+  const executable = findExecutable("bash", env, checkout.root) ?? "/bin/sh";
   for (const command of commands) {
     reporter.info(`$ ${command.trim()}`);
     const { code, signal } =
       process.platform === "win32"
         ? { code: spawnSync(command, { ...place, shell: true, stdio: "inherit" }).status, signal: null }
-        : await runInForeground({ ...place, executable: "/bin/sh", args: ["-c", "--", command] });
+        : await runInForeground({ ...place, executable, args: ["-c", "--", command] });
     const exitCode = signal ? 128 + constants.signals[signal] : (code ?? 1);
     if (exitCode === 0) continue;
     throw new AgentpackError(

@@ -88,6 +88,24 @@ test("Claude's script sets up the event's worktree once, and keeps stdout empty"
   expect([(await fire(broken)).exitCode, (await fire(broken)).exitCode]).toEqual([7, 7]);
 });
 
+test("commands may use bash, in a project in a subfolder and from a script with CRLF line ends", async ({
+  project,
+}) => {
+  const script = "app/.claude/hooks/agentpack-worktree-setup.sh";
+  project.user.useTools("awk", "rm");
+  project.write({
+    "app/agentpack.toml": "",
+    [`app/${SPEC}`]: dump({ setup: "set -o pipefail\n[[ a ]] && echo up >> log" }),
+  });
+  await project.succeed("worktree", "sync", { cwd: "app" });
+  const worktree = commitProject(project).add("feature");
+  project.write({ [script]: project.read(script).replaceAll("\n", "\r\n") });
+
+  await start("sh", [script], { cwd: project.dir, env: project.user.env, input: json({ cwd: worktree }) }).done;
+  await project.succeed("worktree", "setup", worktree, { cwd: "app" });
+  expect(logOf(worktree)).toBe("up\nup\n");
+});
+
 test("a package's commands are synced, and any are run, only once approved", async ({ forge, project }) => {
   delete project.user.env.AGENTPACK_TRUST;
   forge.repo("acme/kit").commit({ "environments/kit.yaml": "setup: touch from-kit" });

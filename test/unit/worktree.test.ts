@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { dump, load } from "js-yaml";
 import { parse as parseToml } from "smol-toml";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { loadWorktreeTools } from "../../src/agents/registry.ts";
+import { loadWorktreeTools, worktreeToolIds } from "../../src/agents/registry.ts";
 import { removeTree } from "../../src/base/files.ts";
 import { commitWrites } from "../../src/owned/commit.ts";
 import { planChanges } from "../../src/worktree/changes.ts";
@@ -172,6 +172,26 @@ jobs:
     const { plan } = checkout({ [SPEC]: "setup: npm ci", ".cursor/worktrees.json": text });
     expect(plan().conflicts.map(({ cause }) => cause)).toEqual(causes);
   });
+
+  test("import is offered only where it would work", () => {
+    const { sync, plan, write } = checkout({ [SPEC]: "setup: a", ".agents/environments/codex.yaml": "name: x" });
+    sync();
+    write({ [CODEX]: "a = 1", ".cursor/worktrees.json": "{}", ".claude/hooks/agentpack-worktree-setup.sh": "b" });
+    const offered = Object.fromEntries(plan().conflicts.map(({ tool, isImportable }) => [tool, isImportable]));
+    expect(offered).toEqual({ claude: false, codex: false, cursor: true });
+  });
+
+  test("a hook that the user adapted is not added again", () => {
+    const { sync, read, write, plan } = checkout({ [SPEC]: "setup: a" });
+    sync();
+    const adapted = read(".claude/settings.json").replace("1800", "3600");
+    write({ ".claude/settings.json": adapted });
+    sync();
+    expect(JSON.parse(read(".claude/settings.json"))).toEqual(JSON.parse(adapted));
+    expect(plan().writes).toEqual([]);
+  });
+
+  test("the names that completion offers are those of the tools", () => expect(worktreeToolIds()).toEqual(IDS));
 
   test("a record cannot have another file deleted, and a link cannot bring one in", () => {
     const { sync, read, write, plan } = checkout({ [SPEC]: "install: x" });
@@ -357,7 +377,26 @@ describe("import", () => {
     expect(() => project.import("codex")).toThrow("that agentpack did not write");
   });
 
+  test("a command with one tool's variable reaches no other tool", () => {
+    const cleanup = "rm -rf $CODEX_WORKTREE_PATH/tmp";
+    const codex = checkout({ [CODEX]: `[setup]\nscript = "a"\n[cleanup]\nscript = "${cleanup}"` });
+    expect(codex.import("codex").spec).toEqual({ setup: "a", "x-codex": { cleanup } });
+    codex.sync();
+
+    const configurations = [{ name: "a", program: "${workspaceFolder}/a.js" }];
+    const claude = checkout({ ".claude/launch.json": json({ configurations }) });
+    expect(Object.keys(claude.import("claude").spec)).toEqual(["x-claude"]);
+    claude.sync();
+  });
+
   test.each([
+    ["cursor", ".cursor/worktrees.json", json({ "setup-worktree": ["a"], "setup-worktree-windows": [] }), "an empty"],
+    [
+      "copilot",
+      WORKFLOW,
+      "jobs: {copilot-setup-steps: {permissions: {}, steps: [{uses: actions/checkout@v4}, {run: a}]}}",
+      "`permissions`",
+    ],
     ["codex", CODEX, '[setup]\nscript = "a"\n[setup.darwin]\nscript = "b"', "`setup.darwin`"],
     ["codex", CODEX, '[[actions]]\nname = "a"\ncommand = "b"\nplatform = "linux"', "`actions.platform`"],
     ["claude", ".claude/launch.json", json({ configurations: [{ name: "a", url: "http://x" }] }), "has no command"],

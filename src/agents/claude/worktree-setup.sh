@@ -1,4 +1,6 @@
 # Sets up the Git worktree that Claude Code is in, once. It needs only sh, awk and Git.
+# A checkout may give this file CRLF line ends, which sh cannot read. Up to here, every line ends in a comment.
+[ "${1-}" = lf ] || exec sh -c "$(awk '{ sub(/\r$/, ""); print }' "$0")" "$0" lf #
 
 # Whatever a hook prints on stdout goes into the model's context.
 exec >&2
@@ -37,9 +39,10 @@ main=$(git worktree list --porcelain | awk 'NR == 1 { print substr($0, 10) }')
 export ROOT_WORKTREE_PATH="$main"
 cd -- "$(git rev-parse --show-toplevel)" || exit 1
 
+shell=$(command -v bash) || shell=sh
 set_up() {
   for command; do
-    sh -c -- "$command" </dev/null && continue
+    "$shell" -c -- "$command" </dev/null && continue
     code=$?
     printf 'Worktree set-up stopped with exit code %s: %s\n' "$code" "$command"
     exit "$code"

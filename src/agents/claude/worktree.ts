@@ -2,7 +2,7 @@ import { shellQuote } from "../../base/shell.ts";
 import { asString } from "../../base/values.ts";
 import { GENERATED_COMMENT, type NativeFile, type WorktreeTool } from "../../model/worktree.ts";
 import { argvOf, commandOf } from "../../worktree/commands.ts";
-import { carry, entriesOf, readJsonObject, withoutEmpty } from "../../worktree/native-files.ts";
+import { carry, entriesOf, keepToItself, readJsonObject, withoutEmpty } from "../../worktree/native-files.ts";
 import setUpOnce from "./worktree-setup.sh?raw";
 
 const LAUNCH = ".claude/launch.json";
@@ -36,7 +36,7 @@ const launch: NativeFile = {
       const cwd = asString(entry.cwd)?.replace(/^\$\{workspaceFolder\}\/?/, "") ?? entry.cwd;
       return withoutEmpty({ name, command, cwd, port, "auto-port": autoPort, env, url });
     });
-    return { "dev-commands": commands, own: { autoVerify: top.autoVerify } };
+    return keepToItself(/\$\{workspaceFolder\}/, { "dev-commands": commands, own: { autoVerify: top.autoVerify } });
   },
 };
 

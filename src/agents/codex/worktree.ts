@@ -2,7 +2,7 @@ import { asString } from "../../base/values.ts";
 import { basicString, parseToml } from "../../model/toml.ts";
 import { GENERATED_COMMENT, type NativeFile, type WorktreeTool } from "../../model/worktree.ts";
 import { lineOf, splitLine } from "../../worktree/commands.ts";
-import { carry, entriesOf, unreadable } from "../../worktree/native-files.ts";
+import { carry, entriesOf, keepToItself, unreadable } from "../../worktree/native-files.ts";
 
 const FILE = ".codex/environments/environment.toml";
 const DEFAULT_ICON = "run";
@@ -24,7 +24,7 @@ const environment: NativeFile = {
     const top = carry(document, ["version", "name", "setup", "cleanup", "actions"], "", lose);
     if ((top.version ?? 1) !== 1) lose(`version ${top.version}`);
     const setup = carry(top.setup, ["script", "win32"], "setup", lose);
-    return {
+    return keepToItself(/CODEX_(WORKTREE|SOURCE_TREE)_PATH/, {
       name: top.name,
       setup: setup.script,
       "setup-windows": carry(setup.win32, ["script"], "setup.win32", lose).script,
@@ -33,7 +33,7 @@ const environment: NativeFile = {
         const { name, icon, command } = carry(action, ["name", "icon", "command"], "actions", lose);
         return { name, ...splitLine(asString(command) ?? ""), icon: icon === DEFAULT_ICON ? undefined : icon };
       }),
-    };
+    });
   },
 };
 

@@ -30,6 +30,8 @@ const workflow: NativeFile = {
       name: _,
       ...job
     } = carry(carry(jobs, [JOB], "jobs", lose)[JOB], ["name", "steps", ...JOB_KEYS], JOB, lose);
+    // In a spec, an empty value would bring back the default, and so grant more.
+    if (isSameValue(asRecord(asRecord(jobs)[JOB]).permissions, {})) lose("empty `permissions`");
     const scripts = plainScripts(entriesOf(steps, "steps", lose));
     if (!scripts) {
       lose("steps other than a checkout followed by plain `run` steps");

@@ -6,7 +6,8 @@ const WORKTREES = ".cursor/worktrees.json";
 const ENVIRONMENT = ".cursor/environment.json";
 const UNIX = "setup-worktree-unix";
 const WINDOWS = "setup-worktree-windows";
-const SETUP_KEYS = [UNIX, WINDOWS, "setup-worktree"];
+const FALLBACK = "setup-worktree";
+const SETUP_KEYS = [UNIX, WINDOWS, FALLBACK];
 const TERMINAL_KEYS = ["name", "command", "description"];
 
 /** Cursor takes a bare string for a script's path, so commands are always a list. */
@@ -15,9 +16,12 @@ const worktrees: NativeFile = {
   write: ({ setup, setupWindows, foreign, own }) =>
     jsonText({ [UNIX]: setup, [WINDOWS]: setupWindows, ...pick({ ...foreign, ...own }, SETUP_KEYS) }),
   read(text, lose) {
-    const keys = carry(readJsonObject(text, WORKTREES), SETUP_KEYS, "", lose);
+    const written = readJsonObject(text, WORKTREES);
+    const keys = carry(written, SETUP_KEYS, "", lose);
+    for (const key of [UNIX, WINDOWS].filter((key) => Array.isArray(written[key]) && !keys[key] && keys[FALLBACK]))
+      lose(`an empty \`${key}\` beside \`${FALLBACK}\``);
     const listAt = (key: string) => (Array.isArray(keys[key]) ? keys[key] : undefined);
-    const verbatim = SETUP_KEYS.filter((key) => key === "setup-worktree" || !listAt(key));
+    const verbatim = SETUP_KEYS.filter((key) => key === FALLBACK || !listAt(key));
     return { setup: listAt(UNIX), "setup-windows": listAt(WINDOWS), own: pick(keys, verbatim) };
   },
 };

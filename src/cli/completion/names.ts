@@ -1,5 +1,5 @@
 // The values that fit an argument or a flag, by the name that its usage gives it.
-import { AGENTS } from "../../agents/registry.ts";
+import { AGENTS, worktreeToolIds } from "../../agents/registry.ts";
 import { AgentpackError } from "../../base/errors.ts";
 import { unique } from "../../base/values.ts";
 import type { Context } from "../../model/context.ts";
@@ -32,6 +32,7 @@ export function namesFor(context: Context, places: Places, slot: Slot, current: 
   if (/^agents?$/.test(value) || slot.flag === "--agent") {
     return AGENTS.map(({ id, title }) => ({ word: id, description: title }));
   }
+  if (command.startsWith("worktree ") && /^tools?$/.test(value)) return worktreeToolIds().map((word) => ({ word }));
   if (value === "ref") {
     return /^[.~]|[\\/]/.test(current) ? "files" : listEnvironments(context.home).map(({ name }) => ({ word: name }));
   }
