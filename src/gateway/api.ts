@@ -1,0 +1,304 @@
+// What passes between the gateway and its clients. The browser app imports this file, so it imports nothing itself.
+
+/** The header that carries the token of `POST /api/login`. The cookie alone opens nothing. */
+export const TOKEN_HEADER = "x-agentpack-token";
+/** A browser's socket has no headers, so it offers two subprotocols: this one, and the prefix followed by the token. */
+export const TERMINAL_PROTOCOL = "agentpack.terminal.v1";
+export const TOKEN_PROTOCOL_PREFIX = "agentpack.token.";
+
+export const PASSWORD_BYTES = { min: 12, max: 72 };
+export const MAX_NAME_LENGTH = 80;
+export const MAX_INPUT_BYTES = 32 * 1024;
+export const GRID_LIMITS = { cols: { min: 20, max: 500 }, rows: { min: 5, max: 200 } };
+
+/** Every route under `/api`. A `query` goes into the address, a `body` is JSON. */
+export interface Api {
+  "GET /status": { response: { version: string; is_set_up: boolean } };
+  /** It signs in as well. */
+  "POST /setup": { body: { token: string; password: string }; response: Login };
+  "POST /login": { body: { password: string }; response: Login };
+  "POST /logout": { response: Done };
+  "GET /identity": { response: { user: string; machine: Machine; signed_in_at: string; expires_at: string } };
+
+  "GET /agents": { response: { agents: AgentInfo[] } };
+  "GET /sessions": { response: { sessions: Session[] } };
+  "POST /sessions": { body: { folder: string; agent: string; mode?: string } & Partial<Grid>; response: Session };
+  /** An empty name goes back to the default. */
+  "PATCH /sessions/:id": { body: { name: string }; response: Session };
+  /** It also clears an ended session from the list. */
+  "POST /sessions/:id/stop": { response: Done };
+  "POST /sessions/:id/restart": { body: { operation_id: string }; response: Done };
+  "GET /recent": { response: { folders: Folder[] } };
+  "DELETE /recent": { query: { folder: string }; response: Done };
+
+  "GET /projects": { response: { projects: Project[] } };
+  "GET /packages": { query: { folder: string }; response: { packages: Pin[] } };
+  "POST /packages": { body: InstallRequest; response: { results: ChangeResult[] } };
+  "DELETE /packages": { body: { folder: string; module: string; restart?: boolean }; response: ChangeResult };
+  "GET /library/packages": { response: { packages: LibraryPackage[]; problems: FolderProblem[] } };
+  /** Without `version`, the first. */
+  "GET /library/package": { query: { module: string; version?: string }; response: PackageDetail };
+  "GET /library/mcp": { response: { servers: LibraryServer[]; problems: FolderProblem[] } };
+
+  "GET /library/agentpacks": { response: { agentpacks: Agentpack[] } };
+  /** Saves a folder's configuration. With `id` it adds a revision to that agentpack, unless nothing has changed. */
+  "POST /library/agentpacks": {
+    body: { folder: string; mode?: string; id?: string; name?: string; auto_capture?: boolean };
+    response: Agentpack;
+  };
+  "PATCH /library/agentpacks/:id": { body: { name?: string; auto_capture?: boolean }; response: Agentpack };
+  "DELETE /library/agentpacks/:id": { response: Done };
+  "GET /library/agentpacks/:id/revisions/:revision": { response: Revision & { manifest: string } };
+  "POST /library/agentpacks/:id/revisions/:revision/restore-preview": {
+    body: { folder: string };
+    response: RestorePreview;
+  };
+  "POST /library/agentpacks/:id/revisions/:revision/restore": {
+    body: { folder: string; base: string } & ChangeOptions;
+    response: ChangeResult;
+  };
+
+  "GET /settings": { response: Settings };
+  "POST /node/stop": { response: Done };
+  "POST /node/stop-agents": { response: { stopped: number } };
+}
+
+/** `GET /api/events` sends `ready`, then one event of these names whenever that data has changed. */
+export type Topic = "sessions" | "projects" | "agentpacks";
+
+/** The body of every answer from 400 up is `{ error: Problem }`. */
+export interface Problem {
+  code: string;
+  message: string;
+  hint?: string;
+  /** The key of the request that was rejected. */
+  field?: string;
+}
+
+export type Done = Record<string, never>;
+
+export interface Login {
+  token: string;
+  expires_at: string;
+}
+
+export interface Machine {
+  id: string;
+  name: string;
+}
+
+export interface Settings {
+  machine: Machine;
+  state: "running";
+  platform: string;
+  version: string;
+  /** The address that it listens on, and the one that browsers use. */
+  listen: string;
+  url: string;
+  started_at: string;
+  /** Set when sessions cannot have a terminal. */
+  terminal_problem: Problem | null;
+}
+
+export interface AgentInfo {
+  id: string;
+  title: string;
+  /** Whether the gateway finds its executable. */
+  is_installed: boolean;
+}
+
+export interface Grid {
+  cols: number;
+  rows: number;
+}
+
+export interface Session {
+  id: string;
+  machine: string;
+  name: string;
+  agent: string;
+  mode: string;
+  /** The workspace's path, which identifies a project throughout the API. */
+  folder: string;
+  /** A headless run has no terminal and never restarts. */
+  kind: "interactive" | "headless";
+  origin: "terminal" | "browser";
+  /** Only a session that was started from a browser and ended by itself stays listed, for five minutes. */
+  state: "running" | "restarting" | "ended";
+  exit: ExitStatus | null;
+  started_at: string;
+}
+
+export interface ExitStatus {
+  code: number | null;
+  signal: string | null;
+}
+
+/**
+ * The text frames of the socket `/api/sessions/:id/terminal`. Output and input are binary frames.
+ * The order is `attached`, history, `replay_complete`, live output, `ended`.
+ */
+export type Notice =
+  /** `offset` counts the bytes that have left the history. */
+  | ({ type: "attached"; offset: number; is_responder: boolean } & Grid)
+  | { type: "replay_complete" }
+  /** Only the responder may answer the program's queries, and only those after the replay. */
+  | { type: "responder"; is_responder: boolean }
+  | ({ type: "resize" } & Grid)
+  | { type: "restarting" }
+  | { type: "restarted" }
+  | ({ type: "ended" } & ExitStatus)
+  /** The answer to `{"type": "ping"}`, which is the only text that a browser sends. */
+  | { type: "pong" };
+
+/** After any other close code, a viewer reconnects. */
+export const CLOSE_CODES = { ended: 1000, signedOut: 4401, noSession: 4404, tooManyViewers: 4429 };
+
+export interface Folder {
+  machine: string;
+  path: string;
+  name: string;
+  /** A missing or replaced folder is unusable until an agent is launched there from a terminal. */
+  state: "ready" | "missing" | "replaced";
+  /** Of the last launch. */
+  agent: string;
+  mode: string;
+  launched_at: string;
+  modes: string[];
+}
+
+export interface Project extends Folder {
+  packages: Pin[];
+  servers: string[];
+  /** Why its files could not be read. */
+  problem: Problem | null;
+}
+
+export interface FolderProblem extends Problem {
+  folder: string;
+}
+
+export interface Pin {
+  module: string;
+  /** Stands for the content. Not for people: show `label`. */
+  version: string;
+  /** Such as `v1.2.0 (3f2a9c1)` or `local folder`. */
+  label: string;
+  /** Whether the manifest names it, and so whether it can be removed. */
+  is_direct: boolean;
+}
+
+export type ItemKind = "skill" | "command" | "subagent" | "rule" | "hook" | "mcp" | "lsp";
+
+export interface LibraryPackage {
+  module: string;
+  name: string;
+  description: string | null;
+  license: string | null;
+  counts: Partial<Record<ItemKind, number>>;
+  versions: PackageVersion[];
+}
+
+export interface PackageVersion extends Pick<Pin, "version" | "label"> {
+  folders: string[];
+  /** What to send to `POST /packages`. Its `ref` is what the project follows; `commit` in its place pins this very one. */
+  source: PackageSource;
+  commit: string | null;
+}
+
+export interface PackageDetail extends LibraryPackage {
+  version: string;
+  items: PackageItem[];
+}
+
+export interface PackageItem {
+  kind: ItemKind;
+  name: string;
+  description: string | null;
+  path: string;
+  /** One for each agent. */
+  delivery: {
+    agent: string;
+    outcome: "native" | "converted" | "degraded" | "skipped";
+    delivered_as: string | null;
+    notes: string[];
+  }[];
+}
+
+export interface LibraryServer {
+  name: string;
+  definitions: {
+    /** The package, `.agents` or `agentpack.toml`. */
+    origin: string;
+    transport: "stdio" | "http" | "sse";
+    /** The command line or the URL, with credentials hidden. */
+    summary: string;
+    /** Such as `locked to server@1.2.0` or `not pinned: its image has no digest`. */
+    pin: string;
+    folders: string[];
+  }[];
+}
+
+export interface PackageSource {
+  /** As after `agentpack add`. */
+  spec: string;
+  ref?: string;
+  subdir?: string;
+  plugins?: string[];
+}
+
+export interface ChangeOptions {
+  /** The digests of an earlier `needs_approval` that the user has said yes to. */
+  approve?: string[];
+  /** `false` leaves the folder's running agents as they are. */
+  restart?: boolean;
+}
+
+export interface InstallRequest extends PackageSource, ChangeOptions {
+  folders: string[];
+}
+
+/** Only `done` has changed anything. The answer to a question is the same request again, with `approve` or `plugins`. */
+export type ChangeResult = { folder: string } & (
+  | { outcome: "done"; changes: string[]; warnings: string[]; restarted: string[] }
+  | { outcome: "needs_approval"; approvals: { digest: string; origin: string; lines: string[] }[] }
+  | { outcome: "needs_choice"; plugins: { name: string; description: string | null; refusal: string | null }[] }
+  | { outcome: "failed"; error: Problem }
+);
+
+/** A saved configuration. */
+export interface Agentpack {
+  id: string;
+  machine: string;
+  name: string;
+  /** The folder that it was last saved from, which auto-capture watches. */
+  folder: string;
+  auto_capture: boolean;
+  /** Newest first, and never empty. */
+  revisions: Revision[];
+}
+
+export interface Revision {
+  /** Counts from 1. */
+  revision: number;
+  created_at: string;
+  is_automatic: boolean;
+  mode: string;
+  packages: Pin[];
+  servers: string[];
+  /** The credentials that were left out. With any, it reads "Needs local configuration". */
+  needs_local_configuration: string[];
+}
+
+export interface RestorePreview {
+  /** Stands for the folder's files now. A restore is refused if they have changed since. */
+  base: string;
+  is_current: boolean;
+  /** Labels of pins; `null` where the package is absent. */
+  packages: { module: string; from: string | null; to: string | null }[];
+  /** The manifest's lines. */
+  manifest: { change: "added" | "removed" | "kept"; text: string }[];
+  mode: { from: string; to: string };
+  /** Those of the revision that the folder cannot supply itself. */
+  needs_local_configuration: string[];
+}
