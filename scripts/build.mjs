@@ -18,10 +18,11 @@ import { build } from "esbuild";
 
 const root = join(dirname(fileURLToPath(import.meta.url)), "..");
 const dist = join(root, "dist");
-const { version, dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+const { version, dependencies, optionalDependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 
+const HONO = ["@hono/node-server", "hono", "hono/body-limit", "hono/cookie", "hono/streaming", "hono/utils/mime"];
 /** Slow to load and seldom needed: each gets a bundle of its own, read on the first `await import(…)`. */
-const LAZY_LIBRARIES = ["@clack/prompts", "@decimalturn/toml-patch", "diff", "isomorphic-git", "tar"];
+const LAZY_LIBRARIES = ["@clack/prompts", "@decimalturn/toml-patch", "diff", "isomorphic-git", "tar", "ws", ...HONO];
 /** The runtime bundles that may load libraries, since nobody waits on their start. */
 const LONG_RUNNING = ["runtime/mcp-bridge.cjs"];
 const BUILD_PLACEHOLDER = "@@BUILD_STAMP@@";
@@ -38,7 +39,7 @@ const common = {
   minifySyntax: true,
   supported: { "dynamic-import": false },
   define: { PROGRAM_VERSION: JSON.stringify(version), PROGRAM_BUILD: JSON.stringify(BUILD_PLACEHOLDER) },
-  external: Object.keys(dependencies),
+  external: Object.keys({ ...dependencies, ...optionalDependencies }),
   write: false,
   metafile: true,
 };
@@ -71,6 +72,7 @@ const results = await Promise.all([
   bundle("src/bin/import.ts", "import.cjs", { supported: {} }),
   bundle("src/bin/main.ts", "main.cjs", { plugins: [lazyLibraries] }),
   bundle("src/bin/write-back.ts", "write-back.cjs", { plugins: [lazyLibraries] }),
+  bundle("src/bin/gateway-worker.ts", "gateway-worker.cjs", { mainFields: ["main"] }),
   bundle("src/cli/tui/editor.ts", "mode-editor.mjs", editorOptions),
   ...LAZY_LIBRARIES.map((library) => bundle(library, lazyPath(library))),
   ...runtimeEntries().map(({ source, output }) =>

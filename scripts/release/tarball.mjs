@@ -6,7 +6,10 @@ import { npm, root } from "../support.mjs";
 /** Packs the built program with its run-time dependencies inside, so that installing it needs no registry. */
 export function packTarball(destination) {
   const { scripts, devDependencies, ...manifest } = readJson("package.json");
-  const installed = Object.entries(readJson("package-lock.json").packages).filter(([path, { dev }]) => path && !dev);
+  // An optional package is for one platform, so npm fetches it at the install if it can.
+  const installed = Object.entries(readJson("package-lock.json").packages).filter(
+    ([path, { dev, optional }]) => path && !dev && !optional,
+  );
   const dir = mkdtempSync(join(tmpdir(), "agentpack-release-"));
   try {
     const shipped = manifest.files.filter((pattern) => !pattern.startsWith("!"));

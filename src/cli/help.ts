@@ -9,6 +9,7 @@ const GROUPS = Object.entries({
   "Packages:": ["init", "add", "remove", "list", "outdated", "update", "lock", "sync", "mcp", "mode"],
   "Checks:": ["status", "trust", "audit", "sbom", "preflight", "probe", "config", "support"],
   "Other places:": ["eject", "env", "worktree"],
+  "Browser:": ["gateway", "service"],
   "Plugins:": ["new", "build", "validate", "hooks", "install", "uninstall"],
 });
 

@@ -70,3 +70,14 @@ export function parseLaunchLine(words: readonly string[], agentFlags: readonly s
   }
   return command ? { command, options, leading, args } : undefined;
 }
+
+/** The reverse of `parseLaunchLine`, for any agent. */
+export function formatLaunchLine({ command, options, args }: Omit<LaunchLine, "leading">): string[] {
+  const isSet = (switched: GlobalOptions) =>
+    Object.entries(switched).every(([key, value]) => options[key as keyof GlobalOptions] === value);
+  const values = [...WITH_VALUE].flatMap(([flag, key]) =>
+    options[key] === undefined ? [] : `${flag}=${options[key]}`,
+  );
+  const switches = [...SWITCHES, ...LEADING_SWITCHES].flatMap(([flag, switched]) => (isSet(switched) ? flag : []));
+  return [...values, ...switches, command, "--", ...args];
+}

@@ -4,6 +4,7 @@ import { type Env, isSwitchedOn } from "../base/env.ts";
 import { type Exit, replaceProcess } from "../base/foreground.ts";
 import type { Program } from "../model/context.ts";
 import { locateHome } from "../model/home.ts";
+import { mayBecomeSession } from "./gateway.ts";
 import { abandonedMirrors } from "./home/mirror.ts";
 import type { WriteBack } from "./home/session.ts";
 import { releaseLease, sweepLeases, takeLease } from "./leases.ts";
@@ -18,9 +19,10 @@ const SWEEP_EVERY = 16;
 export function launchWarm(words: string[], cwd: string, env: Env, program: Program): Promise<Exit> | undefined {
   const anyAgentsLine = parseLaunchLine(words);
   if (!anyAgentsLine || isSwitchedOn(env.AGENTPACK_FULL_VERIFY)) return undefined;
-  const record = readRecord(recordAddress(locateHome(env, cwd), program, cwd, anyAgentsLine));
+  const home = locateHome(env, cwd);
+  const record = readRecord(recordAddress(home, program, cwd, anyAgentsLine));
   const line = record && parseLaunchLine(words, record.commandLine.ownFlags);
-  if (!record || !line) return undefined;
+  if (!record || !line || mayBecomeSession(home, env)) return undefined;
 
   const { commandLine } = record;
   const executable = findAgent(commandLine, env, cwd);

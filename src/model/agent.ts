@@ -63,6 +63,8 @@ export interface CommandLine {
   yoloGoesLast?: boolean;
   /** Arguments that depend on the user's: added if one of theirs matches `when`, and none matches `unless`. */
   conditional?: { args: string[]; when?: string; unless?: string }[];
+  /** A pattern for an argument that makes it do one task, or serve a program, in place of talking to a person. */
+  headless: string;
   /** Subcommands that manage the agent itself. They start without anything of ours. */
   plainSubcommands: string[];
   /** Flags that agentpack has too, but that belong to the agent after its name. */

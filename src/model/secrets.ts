@@ -10,7 +10,7 @@ export interface InlineSecret {
 
 type Found = (name?: string) => void;
 
-const HIDDEN = "(hidden)";
+export const HIDDEN = "(hidden)";
 const SECRET_WORD = /(token|secret|passw(or)?d|passphrase|(api|access|private)key)$|^(key|authorization|cookie)$/;
 const SECRET_LAST_WORD = /^(auth|bearer|credentials?|jwt|pass|pat|sig|signature)$/;
 /** `TOKEN_FILE` and `KEY_ID` say something about a secret, and hold none. */
@@ -102,7 +102,7 @@ function maskText(text: string, found: Found): string {
     .replace(KNOWN_TOKEN, () => hide());
 }
 
-function isSecret(name: string, value: string): boolean {
+export function isSecret(name: string, value: string): boolean {
   const words = name
     .replace(/([a-z])([A-Z])/g, "$1 $2")
     .toLowerCase()

@@ -5,6 +5,7 @@ import { removeTree, writeFileAtomic } from "../base/files.ts";
 import type { Exit } from "../base/foreground.ts";
 import { isPresent, stampOf } from "../base/stamps.ts";
 import { printable } from "../base/text.ts";
+import { SESSION_VARIABLE } from "../launch/gateway.ts";
 import { recoverMirrors, writeBack } from "../launch/home/write-back.ts";
 import { takeLease } from "../launch/leases.ts";
 import type { LaunchLine } from "../launch/line.ts";
@@ -35,6 +36,7 @@ import { openScratch } from "../stage/scratch.ts";
 import { type Consent, TRUST_SWITCH } from "../trust/review.ts";
 import { findProject } from "./find-project.ts";
 import { installServers } from "./install-servers.ts";
+import { rememberLaunch } from "./launched-folders.ts";
 import { checkContract } from "./preflight.ts";
 import { lockProject, type ProjectState, withProject } from "./project.ts";
 import { refuseIfStrict } from "./strict.ts";
@@ -62,6 +64,7 @@ export async function launch(context: Context, agent: Agent, request: LaunchRequ
   const contractStamps = project.isStrict ? [stampOf(join(project.root, CONTRACT_FILE))] : [];
   if (project.isStrict) await checkContract(context, project, agent, line.options.mode);
   const { state, stage, ticket, lease, setup, record } = await prepareApproved(context, project, agent, request);
+  if (!env[SESSION_VARIABLE]) rememberLaunch(context.home, project, agent.id, line.options);
   await installServers(stage, [agent], { isApproved: true });
   // A contract can rest on receipts and more that no stamp covers, so it is checked at every launch.
   if (record && !contractStamps.some(isPresent)) {

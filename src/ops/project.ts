@@ -22,6 +22,7 @@ import { openStore, type Store } from "../store/store.ts";
 import { pathHash } from "./bindings.ts";
 import { noManifest } from "./find-project.ts";
 import { type ProjectFile, readLock, readLockOrMend, readProjectFiles, replaceFiles } from "./project-files.ts";
+import { rollBackUnfinishedRestore } from "./restore-journal.ts";
 import { installScriptNotices, mergeServers, unrecordedWarnings } from "./servers.ts";
 import { isWithin, refuseDefinitionWrite } from "./strict.ts";
 
@@ -37,6 +38,8 @@ export interface ProjectChange extends Omit<ResolveOptions, "move"> {
   replaceUnreadableLock?: boolean;
   /** `false` writes no project file and takes no lock. */
   write?: boolean;
+  /** With `write: false`, bytes to read in place of the project's files. */
+  instead?: Record<"manifest" | "lock", Buffer>;
 }
 
 export interface ProjectState {
@@ -72,9 +75,12 @@ export function withProject<T>(
 }
 
 /** Several workspaces may share one root, so the lock goes by the root. Take it before any other. */
-export function lockProject<T>({ home, reporter }: Context, { root }: Project, work: () => Promise<T> | T): Promise<T> {
+export function lockProject<T>(context: Context, project: Project, work: () => Promise<T> | T): Promise<T> {
+  const { home, reporter } = context;
+  const { root } = project;
   const sweepAndWork = () => {
     sweepDrafts(root, (name) => [MANIFEST_FILE, LOCK_FILE].some((file) => name.startsWith(`.${file}.`)));
+    rollBackUnfinishedRestore(context, project);
     return work();
   };
   return withFileLock(join(home.state, "locks", `${pathHash(root)}.lock`), sweepAndWork, () =>
@@ -90,6 +96,7 @@ async function changeProject<T>(
 ): Promise<T> {
   const store = openStore(context, project.root);
   const files = readProjectFiles(project);
+  if (change.instead) [files.manifest.bytes, files.lock.bytes] = [change.instead.manifest, change.instead.lock];
   // Following a manifest that is not there would drop every pin.
   if (!files.manifest.bytes && change.relock && !change.edit) throw noManifest(project.root);
   const { manifest, edited, redeclared } = await readEditedManifest(project, files.manifest, change, store);

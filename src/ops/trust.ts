@@ -106,6 +106,12 @@ export function reviewChanges(
   );
 }
 
+/** Everything in the project that has no approval, whatever the mode. */
+export function pendingSubjects(context: Context, state: ProjectState): Subject[] {
+  if (isSwitchedOn(context.env[TRUST_SWITCH])) return [];
+  return unapproved(allSubjects(context, state).map((subject) => standingOf(context.home, subject)));
+}
+
 function allSubjects(context: Context, state: ProjectState): Subject[] {
   const sources = sourcesOf(context, state);
   const packages = readPackages(context, sources).map((read) => ({

@@ -10,6 +10,8 @@ import type { Subject } from "./subjects.ts";
 export interface Consent {
   /** It was given ahead, by `--yes`. */
   yes?: boolean;
+  /** Answers for a person who has been shown the subjects elsewhere. */
+  decide?: (subjects: Subject[]) => boolean;
   /** Prints the text and gives the line that was typed. Absent where nobody is there to answer. */
   ask?: (text: string) => string;
 }
@@ -21,10 +23,10 @@ export function review(
   { home, reporter }: Context,
   project: Project,
   subjects: Subject[],
-  { yes, ask }: Consent,
+  { yes, decide, ask }: Consent,
 ): "approved" | "declined" | "unasked" {
   const listing = describeSubjects(subjects).join("\n");
-  if (yes) {
+  if (yes || decide?.(subjects)) {
     reporter.info(`Approved to run as you:\n${listing}`);
     approve(home, project, subjects);
     return "approved";

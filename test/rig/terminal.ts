@@ -3,9 +3,9 @@ import { onTestFinished } from "vitest";
 import { AGENTPACK } from "./user.ts";
 
 /** Runs agentpack on a real pseudo-terminal. `see(text)` waits for that text and gives all output so far. */
-export function openTerminal(project, args, { env, columns = 100, rows = 30 } = {}) {
+export function openTerminal(project, args, { env, columns = 100, rows = 30, program = AGENTPACK } = {}) {
   const options = { cwd: project.dir, env: { ...project.user.env, TERM: "xterm", ...env }, cols: columns, rows };
-  const terminal = spawn(process.execPath, [AGENTPACK, ...args], options);
+  const terminal = spawn(process.execPath, [program, ...args], options);
   let output = "";
   let hasEnded = false;
   terminal.onData((text) => {

@@ -14,6 +14,7 @@ export const agy: Agent = {
     variable: "AGY_PATH",
     install: "from https://antigravity.google",
     yolo: ["--dangerously-skip-permissions"],
+    headless: "^(-p|--print|--prompt)(=|$)",
     plainSubcommands: ["changelog", "help", "install", "mcp", "models", "plugin", "plugins", "update"],
     ownFlags: ["--mode"],
   },

@@ -18,6 +18,7 @@ export const amp: Agent<AmpSetup> = {
     variable: "AMP_PATH",
     install: "with `npm install -g @sourcegraph/amp`",
     yolo: ["--dangerously-allow-all"],
+    headless: "^(-x|--execute|mcp)(=|$)",
     plainSubcommands: ["config", "login", "logout", "update", "version"],
     ownFlags: ["--mode"],
     overlap: { argument: OVERLAPPING_ARGUMENT },

@@ -17,6 +17,7 @@ export const claude: Agent = {
     variable: "CLAUDE_CODE_PATH",
     install: "with `npm install -g @anthropic-ai/claude-code`",
     yolo: ["--dangerously-skip-permissions"],
+    headless: "^(-p|--print|mcp|plugins?)(=|$)",
     plainSubcommands: ["auth", "doctor", "install", "setup-token", "update", "upgrade"],
     overlap: { argument: `^(${MERGED_FLAGS.join("|")})(=|$)` },
   },

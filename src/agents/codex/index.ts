@@ -16,6 +16,7 @@ export const codex: Agent<CodexSetup> = {
     variable: "CODEX_PATH",
     install: "with `npm install -g @openai/codex`",
     yolo: ["--dangerously-bypass-approvals-and-sandbox"],
+    headless: "^(exec|e|review|apply|app-server|mcp-server|mcp|plugin)(=|$)",
     plainSubcommands: ["completion", "login", "logout", "update"],
     ownFlags: ["--env"],
     overlap: { argument: OVERLAPPING_ARGUMENT },

@@ -16,6 +16,7 @@ export const copilot: Agent<CopilotSetup> = {
     variable: "COPILOT_PATH",
     install: "with `npm install -g @github/copilot`",
     yolo: ["--allow-all"],
+    headless: "^(-p|--prompt|--acp|mcp|plugin)(=|$)",
     plainSubcommands: ["app", "completion", "config", "help", "login", "memories", "sessions", "update", "version"],
   },
   readsInOverlay: ["skills"],

@@ -17,6 +17,7 @@ export const cursor: Agent = {
     variable: "CURSOR_AGENT_PATH",
     install: "from https://cursor.com/cli",
     yolo: ["--force"],
+    headless: "^(-p|--print|acp|mcp)(=|$)",
     // A headless run stops in a folder that is not trusted, and any other run refuses the flag.
     conditional: [{ args: ["--trust"], when: "^(-p|--print)$", unless: "^--trust$" }],
     plainSubcommands: [

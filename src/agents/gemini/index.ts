@@ -13,6 +13,7 @@ export const gemini: Agent<GeminiSetup> = {
     variable: "GEMINI_PATH",
     install: "with `npm install -g @google/gemini-cli`",
     yolo: ["--yolo"],
+    headless: "^(-p|--prompt|--acp|--experimental-acp|mcp|extensions|skills)(=|$)",
     // A list of extensions switches off all that it does not name.
     conditional: [{ args: [`--extensions=${BUNDLE}`], when: "^(-e|--extensions)(=|$)" }],
     plainSubcommands: ["extensions", "extension", "gemma"],

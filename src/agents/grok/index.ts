@@ -13,6 +13,7 @@ export const grok: Agent<GrokSetup> = {
     variable: "GROK_PATH",
     install: "with `npm install -g @xai-official/grok`",
     yolo: ["--always-approve"],
+    headless: "^(-p|--single|--prompt-file|--prompt-json|agent|inspect|mcp)(=|$)",
     plainSubcommands: [
       "completions",
       "disk-usage",

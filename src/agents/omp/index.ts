@@ -16,6 +16,7 @@ export const omp: Agent = {
     variable: "OMP_PATH",
     install: "with `bun install -g @oh-my-pi/pi-coding-agent`",
     yolo: ["--auto-approve"],
+    headless: "^(-p|--print|--mode|acp)(=|$)",
     plainSubcommands: `agents auth-broker auth-gateway bench browser-relay cleanse collab commit completions compress
       config dry-balance gallery gc git grep grievances if-bench images install join models plugin ps read render say
       search setup share shell ssh stats tiny-models token ttsr update usage worktree`.split(/\s+/),

@@ -14,6 +14,7 @@ export const opencode: Agent<OpenCodeSetup> = {
     ...PROGRAM,
     install: "with `npm install -g opencode-ai`",
     yolo: ["--auto"],
+    headless: "^(run|serve|web|acp|mcp|debug)(=|$)",
     yoloGoesLast: true,
     // `service`, `reload` and `pair` address version 2's shared server, which must not keep one project's packages.
     plainSubcommands: [

@@ -17,6 +17,7 @@ export const pi: Agent = {
     install: "with `npm install -g @earendil-works/pi-coding-agent`",
     // Tools run without asking. `--approve` is no such flag: it trusts the checkout's code.
     yolo: [],
+    headless: "^(-p|--print|--mode)(=|$)",
     plainSubcommands: ["auth", "config", "install", "list", "mcp", "remove", "uninstall", "update"],
     ownFlags: ["--mode"],
   },

@@ -8,6 +8,7 @@ import { registerEject } from "./eject.ts";
 import { registerEnv } from "./env.ts";
 import { registerExec } from "./exec.ts";
 import { registerExtra } from "./extra.ts";
+import { registerGateway } from "./gateway.ts";
 import { registerGc } from "./gc.ts";
 import { registerHooks } from "./hooks.ts";
 import { registerInit } from "./init.ts";
@@ -52,6 +53,7 @@ export const COMMANDS: ((program: Command, action: Action) => void)[] = [
   registerEject,
   registerEnv,
   registerWorktree,
+  registerGateway,
   registerNew,
   registerBuild,
   registerValidate,

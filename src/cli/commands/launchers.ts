@@ -2,8 +2,10 @@ import type { Command } from "commander";
 import { AGENTS, findAgentByName } from "../../agents/registry.ts";
 import { usageError } from "../../base/errors.ts";
 import { mirrorExit } from "../../base/foreground.ts";
+import { mayBecomeSession } from "../../launch/gateway.ts";
 import { parseLaunchLine } from "../../launch/line.ts";
 import { recordAddress } from "../../launch/record.ts";
+import { isPlainSubcommand } from "../../launch/start.ts";
 import { launch } from "../../ops/launch.ts";
 import { examples } from "../help.ts";
 import { type Host, openSession } from "../session.ts";
@@ -16,7 +18,12 @@ export async function runLauncher(words: string[], host: Host): Promise<number |
   if (!anyAgentsLine || !agent || !line) return undefined;
   const { context, consent } = openSession(host, line.options);
   const address = recordAddress(context.home, context.program, context.cwd, anyAgentsLine);
-  return mirrorExit(await launch(context, agent, { line, address, consent: consent() }));
+  const launchHere = () => launch(context, agent, { line, address, consent: consent() });
+  if (isPlainSubcommand(agent.commandLine, line) || !mayBecomeSession(context.home, context.env))
+    return mirrorExit(await launchHere());
+  const { launchAsSession } = await import("../../gateway/sessions/from-terminal.ts");
+  const terminal = host.terminal.canAsk() ? host.terminal.screen() : undefined;
+  return mirrorExit(await launchAsSession(context, agent, line, terminal, launchHere));
 }
 
 /** For the help, and for the lines that `runLauncher` could not make sense of. */

@@ -1,0 +1,50 @@
+import { type Command, Option } from "commander";
+import { DEFAULT_LISTEN } from "../../gateway/address.ts";
+import type * as Handlers from "../gateway.ts";
+import { examples } from "../help.ts";
+import type { Action, Session } from "../session.ts";
+
+export function registerGateway(program: Command, action: Action): void {
+  // The handlers bring the server and its libraries, which no other command should pay for.
+  const run = (name: keyof typeof Handlers) =>
+    action(async (session: Session, flags: Handlers.Flags) => (await import("../gateway.ts"))[name](session, flags));
+  const listen = () => new Option("--listen <host:port>", `the address to listen on (default: ${DEFAULT_LISTEN})`);
+
+  const gateway = program
+    .command("gateway")
+    .description("watch and steer running agents, and manage packages, from a browser")
+    .addHelpText("after", examples("agentpack gateway start", "agentpack gateway setup"));
+  gateway.command("start").description("start the gateway in the background").addOption(listen()).action(run("start"));
+  gateway.command("stop").description("stop the gateway; the agents go on").action(run("stop"));
+  gateway
+    .command("status")
+    .description("show the gateway and its sessions; exit 1 if it is not running")
+    .option("--json", "print JSON")
+    .action(run("status"));
+  gateway.command("serve").description("run the gateway in the foreground").addOption(listen()).action(run("serve"));
+  gateway
+    .command("setup")
+    .description("print a one-time token for choosing the password")
+    .option("--reset", "withdraw the password, and sign every browser out")
+    .option("--json", "print JSON")
+    .action(run("setup"));
+  gateway.command("stop-agents").description("stop every session").action(run("stopAgents"));
+
+  const service = program
+    .command("service")
+    .description("run the gateway whenever you are logged in")
+    .addHelpText("after", examples("agentpack service install"));
+  service
+    .command("install")
+    .description("install the service and start it")
+    .addOption(listen())
+    .action(run("serviceInstall"));
+  service
+    .command("status")
+    .description("show the service; exit 1 unless it is installed and the gateway runs")
+    .option("--json", "print JSON")
+    .action(run("serviceStatus"));
+  service.command("start").description("start the service").action(run("serviceStart"));
+  service.command("stop").description("stop the service until the next login").action(run("serviceStop"));
+  service.command("uninstall").description("remove the service, and keep all data").action(run("serviceUninstall"));
+}

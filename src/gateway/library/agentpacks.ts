@@ -1,0 +1,104 @@
+// Saved configurations. Each is a folder: an index, and the manifest and lock of every revision.
+import { mkdirSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { listIfExists, unpublishDirectory, writeFileAtomic } from "../../base/files.ts";
+import { readVersioned, writeVersioned } from "../../base/versioned-json.ts";
+import { gatewayPath } from "../../launch/gateway.ts";
+import type { Home } from "../../model/home.ts";
+import { formatLock } from "../../model/lockfile-write.ts";
+import { LOCK_FILE, MANIFEST_FILE } from "../../model/project.ts";
+import { DEFAULT_MODE, findMode } from "../../model/selectors.ts";
+import { noManifest } from "../../ops/find-project.ts";
+import type { Agentpack, Revision } from "../api.ts";
+import { Refusal } from "../refusal.ts";
+import { newId } from "../secrets.ts";
+import { withoutSecrets } from "./credentials.ts";
+import { contentsOf, type OpenFolder, readDefinition } from "./projects.ts";
+
+export interface SavedRevision extends Revision {
+  manifest: string;
+  lock: string;
+}
+
+export interface Capture extends Partial<Pick<Agentpack, "id" | "name" | "auto_capture">> {
+  machine: string;
+  mode?: string;
+  isAutomatic?: boolean;
+}
+
+const INDEX = "index.json";
+
+export function listAgentpacks(home: Home): Agentpack[] {
+  return listIfExists(gatewayPath(home, "agentpacks")).flatMap(({ name }) => readIndex(home, name) ?? []);
+}
+
+export function requireAgentpack(home: Home, id: string): Agentpack {
+  const found = readIndex(home, id);
+  if (!found) throw new Refusal(404, "UNKNOWN_AGENTPACK", "there is no such agentpack");
+  return found;
+}
+
+export function readRevision(home: Home, id: string, number: string | number): SavedRevision {
+  const found = requireAgentpack(home, id).revisions.find(({ revision }) => `${revision}` === `${number}`);
+  if (!found) throw new Refusal(404, "UNKNOWN_REVISION", "there is no such revision");
+  const read = (name: string) => readFileSync(folderOf(home, id, `${number}-${name}`), "utf8");
+  return { ...found, manifest: read(MANIFEST_FILE), lock: read(LOCK_FILE) };
+}
+
+/** Adds a revision, unless the latest one says the same. */
+export async function capture(
+  { context: { home }, project, folder }: OpenFolder,
+  request: Capture,
+): Promise<Agentpack> {
+  const definition = readDefinition(project);
+  if (definition.text === "" && definition.lock.packages.length === 0) throw noManifest(project.root);
+  const { text: manifest, omitted } = await withoutSecrets(definition.text);
+  const lock = formatLock(definition.lock);
+
+  // Nothing is awaited from here on, so two captures cannot take the same number.
+  const before = request.id === undefined ? undefined : requireAgentpack(home, request.id);
+  const latest = before?.revisions[0] && readRevision(home, before.id, before.revisions[0].revision);
+  const { modes } = definition.manifest;
+  const mode = request.mode ?? [latest?.mode, folder.mode].find((name) => name && modes.has(name)) ?? DEFAULT_MODE;
+  findMode(modes, mode);
+  const agentpack: Agentpack = {
+    id: before?.id ?? newId(),
+    machine: request.machine,
+    name: request.name ?? before?.name ?? basename(folder.path),
+    folder: folder.path,
+    auto_capture: request.auto_capture ?? before?.auto_capture ?? false,
+    revisions: before?.revisions ?? [],
+  };
+  if (latest?.manifest !== manifest || latest.lock !== lock || latest.mode !== mode) {
+    const revision = (latest?.revision ?? 0) + 1;
+    mkdirSync(folderOf(home, agentpack.id), { recursive: true, mode: 0o700 });
+    for (const [name, text] of Object.entries({ [MANIFEST_FILE]: manifest, [LOCK_FILE]: lock }))
+      writeFileAtomic(folderOf(home, agentpack.id, `${revision}-${name}`), text, { mode: 0o600, flush: true });
+    agentpack.revisions.unshift({
+      revision,
+      created_at: new Date().toISOString(),
+      is_automatic: request.isAutomatic ?? false,
+      mode,
+      ...contentsOf(definition.lock),
+      needs_local_configuration: omitted,
+    });
+  }
+  return saveAgentpack(home, agentpack);
+}
+
+export function saveAgentpack(home: Home, agentpack: Agentpack): Agentpack {
+  writeVersioned(folderOf(home, agentpack.id, INDEX), agentpack, { flush: true });
+  return agentpack;
+}
+
+export function deleteAgentpack(home: Home, id: string): void {
+  unpublishDirectory(folderOf(home, requireAgentpack(home, id).id));
+}
+
+function readIndex(home: Home, id: string): Agentpack | undefined {
+  return /^[\da-f]+$/.test(id) ? readVersioned(folderOf(home, id, INDEX)) : undefined;
+}
+
+function folderOf(home: Home, id: string, file = ""): string {
+  return join(gatewayPath(home, "agentpacks", id), file);
+}

@@ -1,0 +1,140 @@
+// Runs the command line's own operations for a browser, where a question is an answer and not a prompt.
+import { AgentpackError, hasCode } from "../../base/errors.ts";
+import { createGate } from "../../base/parallel.ts";
+import { printable } from "../../base/text.ts";
+import { unique } from "../../base/values.ts";
+import type { Context } from "../../model/context.ts";
+import { addPackages } from "../../ops/add.ts";
+import { removePackages } from "../../ops/remove.ts";
+import { definitionDigest } from "../../ops/replace-definition.ts";
+import type { Consent } from "../../trust/review.ts";
+import type { ChangeOptions, ChangeResult, InstallRequest, Pin, RestorePreview } from "../api.ts";
+import { problemOf } from "../refusal.ts";
+import { newId } from "../secrets.ts";
+import { listRecords } from "../sessions/records.ts";
+import { restartSession } from "../sessions/workers.ts";
+import { contentsOf, type OpenFolder, openFolder, readDefinition } from "./projects.ts";
+
+type Question = Extract<ChangeResult, { outcome: "needs_approval" | "needs_choice" }>;
+
+export interface Attempt extends OpenFolder {
+  consent: Consent;
+  /** Ends the attempt with nothing changed. */
+  ask(question: Question): never;
+}
+
+/** What an operation has to add to the result. */
+export interface Aftermath {
+  notes?: string[];
+  /** The mode for the folder's sessions from now on. */
+  mode?: string;
+}
+
+const twoAtATime = createGate(2);
+
+export function installPackage(context: Context, request: InstallRequest): Promise<ChangeResult[]> {
+  const { spec, ref, subdir, plugins = [] } = request;
+  async function add({ context, project, consent, folder, ask }: Attempt): Promise<Aftermath> {
+    await addPackages(context, project, [spec], {
+      ...{ ref, subdir, plugins, consent, all: false, sync: true },
+      pick: ({ offers }) =>
+        ask({
+          folder: folder.path,
+          outcome: "needs_choice",
+          plugins: offers.map(({ name, description = null, refusal = null }) => ({ name, description, refusal })),
+        }),
+    });
+    return {};
+  }
+  return Promise.all(unique(request.folders).map((folder) => changeFolder(context, folder, request, add)));
+}
+
+export function removePackage(context: Context, folder: string, module: string, options: ChangeOptions) {
+  return changeFolder(context, folder, options, async ({ context, project }) => {
+    await removePackages(context, project, [module], { sync: true });
+    return {};
+  });
+}
+
+/** It never throws, so that one folder's failure hides no other's result. */
+export function changeFolder(
+  context: Context,
+  folder: string,
+  { approve = [], restart = true }: ChangeOptions,
+  operation: (attempt: Attempt) => Promise<Aftermath>,
+): Promise<ChangeResult> {
+  const warnings: string[] = [];
+  let question: Question | undefined;
+  const ask = (asked: Question) => {
+    question = asked;
+    throw new AgentpackError("UNANSWERED", "the change needs an answer");
+  };
+  // A digest stands for the content, so a yes does not cover what has changed since it was shown.
+  const decide: Consent["decide"] = (subjects) =>
+    subjects.every(({ digest }) => approve.includes(digest)) ||
+    ask({
+      folder,
+      outcome: "needs_approval",
+      approvals: subjects.map(({ digest, origin, lines }) => ({ digest, origin, lines: lines.map(printable) })),
+    });
+
+  return twoAtATime(async (): Promise<ChangeResult> => {
+    try {
+      const open = openFolder(
+        { ...context, reporter: { ...context.reporter, warn: (text) => warnings.push(text) } },
+        folder,
+      );
+      const before = { digest: definitionDigest(open.project), pins: pinsIfReadable(open) };
+      const { notes = [], mode } = await operation({ ...open, consent: { decide }, ask });
+      const changes = comparePins(before.pins, pinsIfReadable(open)).map(describeChange);
+      const hasChanged = definitionDigest(open.project) !== before.digest;
+      const restarted = restart ? await restartAffected(open, hasChanged, mode) : [];
+      return { folder, outcome: "done", changes: [...changes, ...notes], warnings: unique(warnings), restarted };
+    } catch (error) {
+      return (hasCode(error, "UNANSWERED") && question) || { folder, outcome: "failed", error: problemOf(error) };
+    }
+  });
+}
+
+export function comparePins(before: Pin[], after: Pin[]): RestorePreview["packages"] {
+  return unique([...before, ...after].map(({ module }) => module)).flatMap((module) => {
+    const [from, to] = [before, after].map((pins) => pins.find((pin) => pin.module === module));
+    const isSame = from?.version === to?.version && from?.label === to?.label;
+    return isSame ? [] : { module, from: from?.label ?? null, to: to?.label ?? null };
+  });
+}
+
+function describeChange({ module, from, to }: RestorePreview["packages"][number]): string {
+  if (from === null) return `Added ${module} at ${to}`;
+  return to === null ? `Removed ${module}` : `Moved ${module} from ${from} to ${to}`;
+}
+
+/** A restore may be what mends a project whose files cannot be read. */
+export function pinsIfReadable({ project }: OpenFolder): Pin[] {
+  try {
+    return contentsOf(readDefinition(project).lock).packages;
+  } catch (error) {
+    if (error instanceof AgentpackError) return [];
+    throw error;
+  }
+}
+
+/** Gives the sessions that were restarted. The change is made either way, so a failure here is a warning. */
+async function restartAffected(
+  { context, project }: OpenFolder,
+  hasChanged: boolean,
+  mode?: string,
+): Promise<string[]> {
+  const restarted: string[] = [];
+  const restarts = listRecords(context.home).map(async (record) => {
+    const newMode = record.folder === project.workspace && mode !== record.mode ? mode : undefined;
+    const isAffected = record.root === project.root && (hasChanged || newMode);
+    if (!isAffected || !record.worker || record.state === "ended") return;
+    await restartSession(record, newId(), newMode).then(
+      () => restarted.push(record.id),
+      (error) => context.reporter.warn(`${record.agent} was not restarted: ${problemOf(error).message}`),
+    );
+  });
+  await Promise.all(restarts);
+  return restarted;
+}

@@ -1,0 +1,92 @@
+// The launched folders, as projects.
+import { basename, join, resolve } from "node:path";
+import { stampOf } from "../../base/stamps.ts";
+import type { Context } from "../../model/context.ts";
+import { type Lock, type LockedPackage, originOf } from "../../model/lockfile.ts";
+import { parseManifest, refuseManifest } from "../../model/manifest.ts";
+import { LOCK_FILE, MANIFEST_FILE, type Project } from "../../model/project.ts";
+import { DEFAULT_MODE } from "../../model/selectors.ts";
+import { withoutCredentials } from "../../model/source.ts";
+import { decodeToml } from "../../model/toml.ts";
+import { findProject } from "../../ops/find-project.ts";
+import { findFolder, type LaunchedFolder, placesOf, stateOf } from "../../ops/launched-folders.ts";
+import { readLock, readProjectFiles } from "../../ops/project-files.ts";
+import { pinAsLocked, revisionOf } from "../../resolve/pin.ts";
+import { describePin } from "../../resolve/resolve.ts";
+import type * as Api from "../api.ts";
+import { problemOf, Refusal } from "../refusal.ts";
+
+export interface OpenFolder {
+  folder: LaunchedFolder;
+  /** As for a command that is typed there. */
+  context: Context;
+  project: Project;
+}
+
+const LAUNCH_THERE = "Launch an agent there from a terminal, as with `agentpack claude`";
+
+/** The only way from a path in a request to the disk. */
+export function openFolder(context: Context, path: string): OpenFolder {
+  const folder = findFolder(context.home, path);
+  const refusal = { field: "folder", hint: LAUNCH_THERE };
+  if (!folder) throw new Refusal(404, "UNKNOWN_FOLDER", `no agent was launched in ${path}`, refusal);
+  const state = stateOf(folder);
+  if (state === "missing") throw new Refusal(409, "FOLDER_MISSING", `${path} is no longer there`, refusal);
+  if (state === "replaced") throw new Refusal(409, "FOLDER_REPLACED", `${path} is another folder now`, refusal);
+  const there = { ...context, cwd: path };
+  return { folder, context: there, project: findProject(there, placesOf(folder), "any") };
+}
+
+/** It differs whenever `describeProject` would. */
+export function fingerprintOf(context: Context, folder: LaunchedFolder): string {
+  try {
+    const { root } = openFolder(context, folder.path).project;
+    return JSON.stringify([folder, stampOf(join(root, MANIFEST_FILE)), stampOf(join(root, LOCK_FILE))]);
+  } catch (error) {
+    return JSON.stringify([folder, problemOf(error)]);
+  }
+}
+
+/** A project that cannot be read says why, and hides no other. */
+export function describeProject(context: Context, machine: string, folder: LaunchedFolder): Api.Project {
+  const { path, agent, mode, launched_at } = folder;
+  const known = { machine, path, name: basename(path), state: stateOf(folder), agent, launched_at };
+  try {
+    const { manifest, lock } = readDefinition(openFolder(context, path).project);
+    const usable = manifest.modes.has(mode) ? mode : DEFAULT_MODE;
+    return { ...known, mode: usable, modes: [...manifest.modes.keys()], ...contentsOf(lock), problem: null };
+  } catch (error) {
+    return { ...known, mode, modes: [mode], packages: [], servers: [], problem: problemOf(error) };
+  }
+}
+
+export function readDefinition(project: Project) {
+  const files = readProjectFiles(project);
+  const { text, encode } = decodeToml(files.manifest.bytes ?? Buffer.of(), refuseManifest);
+  return { text, encode, manifest: parseManifest(text), lock: readLock(files.lock) };
+}
+
+export function contentsOf({ packages, servers }: Lock): { packages: Api.Pin[]; servers: string[] } {
+  return { packages: packages.map(pinOf), servers: servers.map(({ name }) => name) };
+}
+
+export function pinOf(locked: LockedPackage): Api.Pin {
+  const label = isLocal(locked) ? `local folder (${locked.commit.slice(0, 7)})` : describePin(locked);
+  return { module: locked.module, version: locked.commit, label, is_direct: locked.direct };
+}
+
+/** What `agentpack add` would take to get this package into another project. */
+export function sourceOf({ context, project }: OpenFolder, locked: LockedPackage): Api.PackageSource {
+  const { source } = pinAsLocked(context.home, locked);
+  const plugins = source.plugin ? [source.plugin] : undefined;
+  if (source.type === "path") return { spec: resolve(project.root, source.dir), plugins };
+  const { ref: followed } = revisionOf(locked);
+  const ref = followed === "HEAD" ? undefined : followed;
+  return source.type === "git"
+    ? { spec: withoutCredentials(source.url), subdir: source.path || undefined, ref, plugins }
+    : { spec: locked.module, ref };
+}
+
+export function isLocal(locked: LockedPackage): boolean {
+  return ["path", "mirror"].includes(originOf(locked));
+}

@@ -1,0 +1,66 @@
+import { AgentpackError } from "../../base/errors.ts";
+import type { Context } from "../../model/context.ts";
+import { formatLock } from "../../model/lockfile-write.ts";
+import { saveFolder } from "../../ops/launched-folders.ts";
+import { definitionDigest, replaceDefinition } from "../../ops/replace-definition.ts";
+import type { ChangeOptions, ChangeResult, RestorePreview } from "../api.ts";
+import type { SavedRevision } from "./agentpacks.ts";
+import { changeFolder, comparePins, pinsIfReadable } from "./changes.ts";
+import { withLocalSecrets, withoutSecrets } from "./credentials.ts";
+import { type OpenFolder, readDefinition } from "./projects.ts";
+
+export async function previewRestore(open: OpenFolder, saved: SavedRevision): Promise<RestorePreview> {
+  const { diffLines } = await import("diff");
+  const base = definitionDigest(open.project);
+  const local = readIfSound(open);
+  // A manifest that cannot be read cannot be cleared of credentials either, so it is not shown.
+  const shown = local ? (await withoutSecrets(local.text)).text : "";
+  const manifest = diffLines(shown, saved.manifest, { stripTrailingCr: true }).flatMap(({ added, removed, value }) => {
+    const change = added ? "added" : removed ? "removed" : "kept";
+    return value
+      .replace(/\n$/, "")
+      .split("\n")
+      .map((text) => ({ change, text }) as const);
+  });
+  const mode = { from: open.folder.mode, to: saved.mode };
+  return {
+    base,
+    is_current: !!local && shown === saved.manifest && formatLock(local.lock) === saved.lock && mode.from === mode.to,
+    packages: comparePins(pinsIfReadable(open), saved.packages),
+    manifest,
+    mode,
+    needs_local_configuration: (await manifestFor(open, saved)).omitted,
+  };
+}
+
+export function restoreRevision(
+  context: Context,
+  saved: SavedRevision,
+  { folder, base, ...options }: { folder: string; base: string } & ChangeOptions,
+): Promise<ChangeResult> {
+  return changeFolder(context, folder, options, async (attempt) => {
+    const { text, omitted } = await manifestFor(attempt, saved);
+    const { context, project, consent } = attempt;
+    const { mode } = saved;
+    const files = { manifest: Buffer.from(text), lock: Buffer.from(saved.lock) };
+    const backups = await replaceDefinition(context, project, { ...files, mode, base, consent });
+    saveFolder(context.home, { ...attempt.folder, mode });
+    for (const key of omitted)
+      context.reporter.warn(`\`${key}\` needs local configuration: its credential was not saved`);
+    return { mode, notes: backups.map((backup) => `The old file is at ${backup}`) };
+  });
+}
+
+function manifestFor(open: OpenFolder, saved: SavedRevision) {
+  const redacted = { text: saved.manifest, omitted: saved.needs_local_configuration };
+  return withLocalSecrets(redacted, readIfSound(open)?.text ?? "");
+}
+
+function readIfSound({ project }: OpenFolder) {
+  try {
+    return readDefinition(project);
+  } catch (error) {
+    if (error instanceof AgentpackError) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,17 @@
+import type { Context } from "../../model/context.ts";
+import type { Settings } from "../api.ts";
+import type { Catalog } from "../library/catalog.ts";
+import type { Logins } from "./logins.ts";
+import type { Watcher } from "./watcher.ts";
+
+/** What every route may use. */
+export interface Gateway {
+  context: Context;
+  settings: Settings;
+  /** The only ones that it answers to. */
+  origins: URL[];
+  logins: Logins;
+  catalog: Catalog;
+  watcher: Watcher;
+  stop(): void;
+}

@@ -1,0 +1,97 @@
+import * as z from "zod/mini";
+import { listFolders } from "../../../ops/launched-folders.ts";
+import {
+  capture,
+  deleteAgentpack,
+  listAgentpacks,
+  readRevision,
+  requireAgentpack,
+  saveAgentpack,
+} from "../../library/agentpacks.ts";
+import { installPackage, removePackage } from "../../library/changes.ts";
+import { contentsOf, describeProject, openFolder, readDefinition } from "../../library/projects.ts";
+import { previewRestore, restoreRevision } from "../../library/restore.ts";
+import { flag, type Routes, text } from "../route.ts";
+import { nameSchema } from "./sessions.ts";
+
+const maybe = z.optional(text());
+const texts = z.optional(z.array(text()));
+const changeOptions = { approve: texts, restart: flag() };
+const settingsOfAgentpack = {
+  name: z.optional(nameSchema().check(z.minLength(1, "must not be empty"))),
+  auto_capture: flag(),
+};
+
+export const libraryRoutes = {
+  "GET /projects": {
+    answer: ({ context, settings }) => ({
+      projects: listFolders(context.home).map((folder) => describeProject(context, settings.machine.id, folder)),
+    }),
+  },
+
+  "GET /packages": {
+    inQuery: true,
+    input: z.strictObject({ folder: text() }),
+    answer: ({ context, input }) => ({
+      packages: contentsOf(readDefinition(openFolder(context, input.folder).project).lock).packages,
+    }),
+  },
+  "POST /packages": {
+    input: z.strictObject({
+      folders: z.array(text()).check(z.minLength(1, "must name a folder")),
+      spec: text(),
+      ref: maybe,
+      subdir: maybe,
+      plugins: texts,
+      ...changeOptions,
+    }),
+    answer: async ({ context, input }) => ({ results: await installPackage(context, input) }),
+  },
+  "DELETE /packages": {
+    input: z.strictObject({ folder: text(), module: text(), restart: flag() }),
+    answer: ({ context, input }) => removePackage(context, input.folder, input.module, input),
+  },
+
+  "GET /library/packages": { answer: ({ catalog }) => catalog.packages() },
+  "GET /library/mcp": { answer: ({ catalog }) => catalog.servers() },
+  "GET /library/package": {
+    inQuery: true,
+    input: z.strictObject({ module: text(), version: maybe }),
+    answer: ({ catalog, input }) => catalog.detail(input.module, input.version),
+  },
+
+  "GET /library/agentpacks": { answer: ({ context }) => ({ agentpacks: listAgentpacks(context.home) }) },
+  "POST /library/agentpacks": {
+    input: z.strictObject({ folder: text(), mode: maybe, id: maybe, ...settingsOfAgentpack }),
+    answer: ({ context, settings, input }) =>
+      capture(openFolder(context, input.folder), { ...input, machine: settings.machine.id }),
+  },
+  "PATCH /library/agentpacks/:id": {
+    input: z.strictObject(settingsOfAgentpack),
+    answer: ({ context: { home }, params, input }) =>
+      saveAgentpack(home, { ...requireAgentpack(home, params.id), ...input }),
+  },
+  "DELETE /library/agentpacks/:id": {
+    answer({ context, params }) {
+      deleteAgentpack(context.home, params.id);
+      return {};
+    },
+  },
+
+  "GET /library/agentpacks/:id/revisions/:revision": {
+    answer({ context, params }) {
+      const { lock, ...shown } = readRevision(context.home, params.id, params.revision);
+      return shown;
+    },
+  },
+  "POST /library/agentpacks/:id/revisions/:revision/restore-preview": {
+    input: z.strictObject({ folder: text() }),
+    answer: ({ context, params, input }) =>
+      previewRestore(openFolder(context, input.folder), readRevision(context.home, params.id, params.revision)),
+  },
+  "POST /library/agentpacks/:id/revisions/:revision/restore": {
+    input: z.strictObject({ folder: text(), base: text(), ...changeOptions }),
+    answer: ({ context, params, input }) =>
+      restoreRevision(context, readRevision(context.home, params.id, params.revision), input),
+  },
+} satisfies Partial<Routes>;

@@ -1,0 +1,129 @@
+import { once } from "node:events";
+import { mkdirSync, rmSync } from "node:fs";
+import type { Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { createAdaptorServer } from "@hono/node-server";
+import { WebSocketServer } from "ws";
+import { AgentpackError, hasCode, messageOf } from "../../base/errors.ts";
+import { withFileLock } from "../../base/file-lock.ts";
+import { startTimeOf } from "../../base/processes.ts";
+import { writeVersioned } from "../../base/versioned-json.ts";
+import { gatewayPath, runningFile } from "../../launch/gateway.ts";
+import type { Context } from "../../model/context.ts";
+import { type Address, originsOf } from "../address.ts";
+import { MAX_INPUT_BYTES, type Settings, TERMINAL_PROTOCOL } from "../api.ts";
+import { Catalog } from "../library/catalog.ts";
+import { problemOf } from "../refusal.ts";
+import { readAdmin } from "../state/admin.ts";
+import { identifyMachine, type Running } from "../state/running.ts";
+import { loadPty } from "../worker/pty.ts";
+import { createApp } from "./app.ts";
+import type { Gateway } from "./gateway.ts";
+import { Logins } from "./logins.ts";
+import { Watcher } from "./watcher.ts";
+
+const LOOK_MS = 500;
+/** Long enough for the answer to `POST /node/stop` to leave. */
+const FAREWELL_MS = 50;
+
+/** Runs until `stopping` aborts. */
+export function serveGateway(
+  context: Context,
+  address: Address,
+  stopping: AbortController,
+  onListening: (running: Running) => void,
+): Promise<void> {
+  const { home } = context;
+  mkdirSync(gatewayPath(home), { recursive: true, mode: 0o700 });
+  async function serve(): Promise<void> {
+    const { gateway, close } = await open(context, address, () => setTimeout(() => stopping.abort(), FAREWELL_MS));
+    const looking = setInterval(() => lookAround(gateway), LOOK_MS);
+    try {
+      const running = describeProcess(gateway.settings);
+      writeVersioned(runningFile(home), running);
+      onListening(running);
+      if (!stopping.signal.aborted) await once(stopping.signal, "abort");
+    } finally {
+      clearInterval(looking);
+      close();
+      rmSync(runningFile(home), { force: true });
+    }
+  }
+  return withFileLock(gatewayPath(home, "gateway.lock"), serve, () => {
+    throw new AgentpackError("GATEWAY_RUNNING", `a gateway is running for ${home.root} already`, {
+      hint: "See `agentpack gateway status`, or end it with `agentpack gateway stop`",
+    });
+  });
+}
+
+async function open(context: Context, address: Address, stop: () => void) {
+  const { home, program } = context;
+  const terminal_problem = await loadPty().then(() => null, problemOf);
+  const sockets = new WebSocketServer({
+    noServer: true,
+    maxPayload: MAX_INPUT_BYTES,
+    // The other one that is offered holds the token.
+    handleProtocols: (offered) => offered.has(TERMINAL_PROTOCOL) && TERMINAL_PROTOCOL,
+  });
+  const server = createAdaptorServer({
+    fetch: (request, env) => app.fetch(request, env),
+    websocket: { server: sockets },
+  }) as Server;
+  const machine = identifyMachine(home);
+  const port = await listen(server, address);
+
+  // Nothing is awaited from here on, so no request comes before the app is there.
+  const origins = originsOf({ ...address, port });
+  const settings: Settings = {
+    machine,
+    state: "running",
+    platform: `${process.platform} ${process.arch}`,
+    version: program.version,
+    listen: `${address.host}:${port}`,
+    url: origins[0].origin,
+    started_at: new Date().toISOString(),
+    terminal_problem,
+  };
+  const logins = new Logins(() => readAdmin(home)?.salt);
+  const gateway: Gateway = {
+    context,
+    settings,
+    origins,
+    logins,
+    stop,
+    catalog: new Catalog(context),
+    watcher: new Watcher(context),
+  };
+  const app = createApp(gateway);
+  function close(): void {
+    server.close();
+    server.closeAllConnections();
+    for (const socket of sockets.clients) socket.terminate();
+  }
+  return { gateway, close };
+}
+
+async function listen(server: Server, { host, port }: Address): Promise<number> {
+  try {
+    await once(server.listen(port, host.replace(/^\[|\]$/g, "")), "listening");
+    return (server.address() as AddressInfo).port;
+  } catch (error) {
+    const reason = hasCode(error, "EADDRINUSE") ? "another program has that port" : messageOf(error);
+    throw new AgentpackError("CANNOT_LISTEN", `cannot listen on ${host}:${port}: ${reason}`, {
+      hint: "Choose another address with --listen",
+    });
+  }
+}
+
+function lookAround({ context, logins, watcher }: Gateway): void {
+  (async () => {
+    logins.endLapsed();
+    await watcher.autoCapture();
+    watcher.look();
+  })().catch((error) => context.reporter.warn(`could not look for changes: ${messageOf(error)}`));
+}
+
+function describeProcess({ machine, version, listen, url, started_at, terminal_problem }: Settings): Running {
+  const owner = { pid: process.pid, start_time: startTimeOf(process.pid) };
+  return { ...owner, machine: machine.id, agentpack: version, listen, url, started_at, terminal_problem };
+}

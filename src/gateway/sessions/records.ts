@@ -1,0 +1,68 @@
+// A session is a file that its own process keeps, so no gateway has to be there when it starts or ends.
+import { rmSync } from "node:fs";
+import { basename } from "node:path";
+import { isRunning, startTimeOf } from "../../base/processes.ts";
+import { listVersioned, readVersioned, writeVersioned } from "../../base/versioned-json.ts";
+import { gatewayPath } from "../../launch/gateway.ts";
+import type { Home } from "../../model/home.ts";
+import type { Session } from "../api.ts";
+
+/** What is known before it starts. Arguments and variables may be secret, so they are not here. */
+export interface SessionFacts extends Pick<Session, "id" | "machine" | "agent" | "mode" | "folder" | "origin"> {
+  /** The folder of the manifest, which several workspaces may share. */
+  root: string;
+}
+
+export interface SessionRecord extends SessionFacts, Pick<Session, "state" | "exit" | "started_at"> {
+  /** Of the worker, or of a headless launch. */
+  pid: number;
+  start_time: string;
+  /** Absent for a headless run. */
+  worker?: WorkerAddress;
+}
+
+export interface WorkerAddress {
+  socket: string;
+  secret: string;
+}
+
+export function openRecord(facts: SessionFacts, worker?: WorkerAddress): SessionRecord {
+  const owner = { pid: process.pid, start_time: startTimeOf(process.pid) };
+  return { ...facts, ...owner, worker, state: "running", exit: null, started_at: new Date().toISOString() };
+}
+
+export function saveRecord(home: Home, record: SessionRecord): void {
+  writeVersioned(recordFile(home, record.id), record);
+}
+
+export function removeRecord(home: Home, { id, worker }: SessionRecord): void {
+  const socket = worker && process.platform !== "win32" ? [worker.socket] : [];
+  for (const file of [recordFile(home, id), nameFile(home, id), ...socket]) rmSync(file, { force: true });
+}
+
+/** The oldest first. Those of killed processes are cleared away. */
+export function listRecords(home: Home): SessionRecord[] {
+  return listVersioned<SessionRecord>(gatewayPath(home, "sessions"))
+    .filter((record) => isRunning(record.pid, record.start_time) || removeRecord(home, record))
+    .sort((a, b) => a.started_at.localeCompare(b.started_at));
+}
+
+/** The name has a file of its own, so that the gateway and the worker never write the same one. */
+export function renameSession(home: Home, id: string, name: string): void {
+  writeVersioned(nameFile(home, id), { name });
+}
+
+export function describeSession(home: Home, record: SessionRecord): Session {
+  const { id, machine, agent, mode, folder, origin, state, exit, started_at, worker } = record;
+  const name = readVersioned<{ name: string }>(nameFile(home, id))?.name || `${agent} in ${basename(folder)}`;
+  const kind = worker ? "interactive" : "headless";
+  return { id, machine, name, agent, mode, folder, kind, origin, state, exit, started_at };
+}
+
+function recordFile(home: Home, id: string): string {
+  return gatewayPath(home, "sessions", `${id}.json`);
+}
+
+function nameFile(home: Home, id: string): string {
+  return gatewayPath(home, "sessions", `${id}.name`);
+}

@@ -1,0 +1,94 @@
+// How the gateway and the command line start a worker and talk to it.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { request } from "node:http";
+import { connect } from "node:net";
+import { join, parse } from "node:path";
+import { text } from "node:stream/consumers";
+import { WebSocket } from "ws";
+import { AgentpackError, hasCode } from "../../base/errors.ts";
+import { isRunning } from "../../base/processes.ts";
+import type { Context } from "../../model/context.ts";
+import type { Home } from "../../model/home.ts";
+import { waitUntil } from "../lifecycle.ts";
+import { Refusal } from "../refusal.ts";
+import { WORKER_PATHS, type WorkerOrder, type WorkerReport } from "../worker/protocol.ts";
+import { listRecords, type SessionRecord, type WorkerAddress } from "./records.ts";
+
+const STOP_PATIENCE_MS = 15_000;
+const RESTART_PATIENCE_MS = 90_000;
+
+/** The worker is in a session of its own, so it outlives us. Its order goes through a pipe, since it may hold secrets. */
+export async function startWorker(
+  { home, program, env }: Context,
+  order: Omit<WorkerOrder, "home">,
+): Promise<SessionRecord & { worker: WorkerAddress }> {
+  const worker = spawn(program.node, [join(program.dir, "gateway-worker.cjs")], {
+    cwd: parse(home.root).root,
+    env: { ...env, AGENTPACK_HOME: home.root },
+    detached: true,
+    windowsHide: true,
+    stdio: ["pipe", "pipe", "ignore"],
+  });
+  worker.stdin.on("error", () => {}).end(JSON.stringify({ ...order, home } satisfies WorkerOrder));
+  await once(worker, "spawn");
+  let line = "";
+  for await (const chunk of worker.stdout.setEncoding("utf8")) {
+    line += chunk;
+    if (line.endsWith("\n")) break;
+  }
+  worker.unref();
+  const report: WorkerReport = line
+    ? JSON.parse(line)
+    : { error: { code: "WORKER_FAILED", message: "the session's worker ended as it started" } };
+  if ("record" in report) return report.record;
+  throw new Refusal(503, report.error.code as Uppercase<string>, report.error.message, report.error);
+}
+
+export function openTerminalSocket({ socket, secret }: WorkerAddress, role: "local" | "viewer"): WebSocket {
+  return new WebSocket(`ws://worker${WORKER_PATHS[role]}`, {
+    headers: { authorization: secret },
+    perMessageDeflate: false,
+    createConnection: () => connect(socket),
+  });
+}
+
+/** Returns once the session has left the list. */
+export async function stopSession(home: Home, record: SessionRecord): Promise<void> {
+  try {
+    if (record.worker) await tell(record.worker, WORKER_PATHS.stop);
+    else process.kill(record.pid, "SIGTERM");
+  } catch (error) {
+    // It has just ended by itself.
+    if (!hasCode(error, "ESRCH", "ENOENT", "ECONNREFUSED", "ECONNRESET", "EPIPE")) throw error;
+  }
+  const isGone = () =>
+    !isRunning(record.pid, record.start_time) || !listRecords(home).some(({ id }) => id === record.id);
+  if (await waitUntil(isGone, STOP_PATIENCE_MS)) return;
+  throw new Refusal(504, "STILL_RUNNING", `${record.agent} in ${record.folder} was told to stop, and has not`, {
+    hint: "Try again, or end it where it was started",
+  });
+}
+
+/** Gives how many were still running. */
+export async function stopAllSessions(home: Home): Promise<number> {
+  const records = listRecords(home);
+  await Promise.all(records.map((record) => stopSession(home, record)));
+  return records.filter(({ state }) => state !== "ended").length;
+}
+
+/** The worker remembers `operation`, so asking again never restarts twice, even through another gateway. */
+export async function restartSession({ worker }: SessionRecord, operation: string, mode?: string): Promise<void> {
+  if (!worker) throw new Refusal(409, "HEADLESS", "a headless run is never restarted");
+  const query = new URLSearchParams({ operation, ...(mode && { mode }) });
+  await tell(worker, `${WORKER_PATHS.restart}?${query}`);
+}
+
+async function tell({ socket, secret }: WorkerAddress, path: string): Promise<void> {
+  const headers = { authorization: secret };
+  const signal = AbortSignal.timeout(RESTART_PATIENCE_MS);
+  const sent = request({ socketPath: socket, method: "POST", path, headers, agent: false, signal }).end();
+  const [response] = await once(sent, "response");
+  const reason = await text(response);
+  if (response.statusCode !== 200) throw new AgentpackError("WORKER_REFUSED", reason);
+}

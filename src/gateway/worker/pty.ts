@@ -1,0 +1,122 @@
+// A program on a pseudo-terminal, with every byte of its output.
+import { closeSync, constants, openSync, readSync, writeSync } from "node:fs";
+import { constants as system } from "node:os";
+import type * as NodePty from "@lydell/node-pty";
+import { AgentpackError, hasCode, messageOf } from "../../base/errors.ts";
+import type { Process } from "../../base/foreground.ts";
+import type { ExitStatus, Grid } from "../api.ts";
+import { PTY_MISSING } from "./protocol.ts";
+
+export type PtyLibrary = typeof NodePty;
+
+export interface PtyProgram {
+  /** Each write arrives whole, after those before it. */
+  write(bytes: Buffer): void;
+  resize(grid: Grid): void;
+  /** Asks it to end, and kills it if it does not. */
+  stop(): void;
+  /** Settles after the last output. */
+  exit: Promise<ExitStatus>;
+}
+
+/** The library has these on Unix, but does not declare them. */
+type UnixPty = NodePty.IPty & { fd: number; ptsName: string; setEncoding(encoding: string): void };
+
+const WINDOWS = process.platform === "win32";
+const GRACE_MS = 5000;
+/** Input that the program does not read is refused beyond this. */
+const UNREAD_INPUT_BYTES = 8 * 1024 * 1024;
+const CTRL_Z = 0x1a;
+
+export async function loadPty(): Promise<PtyLibrary> {
+  try {
+    return await import("@lydell/node-pty");
+  } catch (cause) {
+    const reason = messageOf(cause).split("\n")[0];
+    throw new AgentpackError(PTY_MISSING, `terminals need the optional package @lydell/node-pty (${reason})`, {
+      hint: "Install agentpack again, without --omit=optional",
+      cause,
+    });
+  }
+}
+
+export function runOnPty(library: PtyLibrary, program: Process, grid: Grid, show: (bytes: Buffer) => void): PtyProgram {
+  const pty = library.spawn(program.executable, program.args, { ...grid, cwd: program.cwd, env: program.env });
+  const unix = WINDOWS ? undefined : (pty as UnixPty);
+  // One character for each byte, so that output need not be valid UTF-8.
+  unix?.setEncoding("latin1");
+  pty.onData((text) => show(Buffer.from(text, unix ? "latin1" : "utf8")));
+  const release = unix && holdUntilExit(unix, show);
+
+  let isAlive = true;
+  const exit = new Promise<ExitStatus>((resolve) =>
+    pty.onExit(({ exitCode, signal }) => {
+      isAlive = false;
+      release?.();
+      const name = Object.entries(system.signals).find(([, number]) => number === signal)?.[0];
+      resolve({ code: name ? null : exitCode, signal: name ?? null });
+    }),
+  );
+  const whileAlive = (act: () => void) => {
+    try {
+      if (isAlive) act();
+    } catch {
+      // It has ended, and the news is on its way.
+    }
+  };
+  const signalAllLater = (signal: NodeJS.Signals, delay: number) =>
+    setTimeout(() => whileAlive(() => process.kill(-pty.pid, signal)), delay).unref();
+  const write = unix ? queuedWriter(unix.fd, whileAlive) : (bytes: Buffer) => pty.write(bytes);
+
+  return {
+    exit,
+    resize: ({ cols, rows }) => whileAlive(() => pty.resize(cols, rows)),
+    write(bytes) {
+      write(bytes);
+      // No shell is behind the agent to bring it back once it has suspended itself.
+      if (unix && (bytes.includes(CTRL_Z) || bytes.includes("\x1b[122;5"))) signalAllLater("SIGCONT", 300);
+    },
+    stop() {
+      whileAlive(() => pty.kill(unix && "SIGTERM"));
+      if (unix) signalAllLater("SIGKILL", GRACE_MS);
+    },
+  };
+}
+
+/** Node takes the hang-up for the end of the output, though more is waiting. While we hold the program's side, there is none. */
+function holdUntilExit({ fd, ptsName }: UnixPty, show: (bytes: Buffer) => void): () => void {
+  const held = openSync(ptsName, constants.O_RDWR | constants.O_NOCTTY);
+  const buffer = Buffer.alloc(64 * 1024);
+  // The library reads on for only a moment after the exit, which a busy machine can miss.
+  function drain(): void {
+    try {
+      for (let size = readSync(fd, buffer); size > 0; size = readSync(fd, buffer))
+        show(Buffer.from(buffer.subarray(0, size)));
+    } catch (error) {
+      if (!hasCode(error, "EAGAIN", "EIO", "EBADF")) throw error;
+    }
+  }
+  process.on("SIGCHLD", drain);
+  return () => {
+    process.off("SIGCHLD", drain);
+    closeSync(held);
+  };
+}
+
+/** The library's own queue has no bound, and spins while the program is not reading. */
+function queuedWriter(fd: number, whileAlive: (act: () => void) => void): (bytes: Buffer) => void {
+  let waiting = Buffer.alloc(0);
+  function flush(): void {
+    try {
+      while (waiting.length > 0) waiting = waiting.subarray(writeSync(fd, waiting));
+    } catch (error) {
+      if (!hasCode(error, "EAGAIN")) throw error;
+      setTimeout(() => whileAlive(flush), 2);
+    }
+  }
+  return (bytes) => {
+    const isIdle = waiting.length === 0;
+    if (waiting.length < UNREAD_INPUT_BYTES) waiting = Buffer.concat([waiting, bytes]);
+    if (isIdle) whileAlive(flush);
+  };
+}

@@ -1,0 +1,72 @@
+// The worker's own terminal. It knows what is on the screen when the history alone no longer tells.
+import { SerializeAddon } from "@xterm/addon-serialize";
+import xterm from "@xterm/headless";
+import type { Grid } from "../api.ts";
+
+/** Beyond this it skips output, since nobody may wait for it. */
+const LAG_BYTES = 8 * 1024 * 1024;
+const CURSOR_SHOWN = 25;
+/** The private modes that the serializer leaves out: the cursor, and the two encodings of mouse reports. */
+const TRACKED_MODES = [CURSOR_SHOWN, 1006, 1016];
+/** Ends a sequence that was cut off, then undoes colours, margins, mouse, focus, paste and keyboard modes. */
+const PLAIN =
+  "\x18\x1b[0m\x1b7\x1b[r\x1b8\x1b[?7;25h\x1b[?1;9;66;1000;1002;1003;1004;1006;1016;2004;2026l\x1b[<99u\x1b[>4;0m";
+const LEAVE_FULL_SCREEN = "\x1b[?1049l";
+
+export class Screen {
+  readonly #terminal: xterm.Terminal;
+  readonly #serializer = new SerializeAddon();
+  readonly #modes = new Map<number, string>();
+  #lag = 0;
+  #answers = false;
+  #answersAfterQueue = false;
+
+  /** `answer` gets the replies to the program's queries. */
+  constructor(grid: Grid, answer: (reply: string) => void) {
+    this.#terminal = new xterm.Terminal({ ...grid, scrollback: 0, allowProposedApi: true, logLevel: "off" });
+    this.#terminal.loadAddon(this.#serializer);
+    this.#terminal.onData((reply) => this.#answers && answer(reply));
+    for (const final of "hl") {
+      this.#terminal.parser.registerCsiHandler({ prefix: "?", final }, (modes) => {
+        for (const mode of TRACKED_MODES) if (modes.includes(mode)) this.#modes.set(mode, `\x1b[?${mode}${final}`);
+        return false;
+      });
+    }
+  }
+
+  /** It reads later, so whether it is to answer goes into the queue with the bytes. */
+  write(bytes: Buffer, answers: boolean): void {
+    if (this.#lag > LAG_BYTES) return;
+    if (answers !== this.#answersAfterQueue) {
+      this.#answersAfterQueue = answers;
+      this.#terminal.write("", () => {
+        this.#answers = answers;
+      });
+    }
+    this.#lag += bytes.length;
+    this.#terminal.write(bytes, () => {
+      this.#lag -= bytes.length;
+    });
+  }
+
+  resize({ cols, rows }: Grid): void {
+    this.#terminal.write("", () => this.#terminal.resize(cols, rows));
+  }
+
+  /** Bytes that turn any terminal's screen into this one, as of the output so far. */
+  repaint(): Promise<Buffer> {
+    return this.#whenRead(() => {
+      const picture = this.#serializer.serialize({ scrollback: 0 });
+      return `${PLAIN}${LEAVE_FULL_SCREEN}\x1b[H\x1b[J${picture}${[...this.#modes.values()].join("")}`;
+    });
+  }
+
+  /** Bytes that undo what a program has left switched on. */
+  cleanUp(): Promise<Buffer> {
+    return this.#whenRead(() => PLAIN + (this.#terminal.buffer.active.type === "alternate" ? LEAVE_FULL_SCREEN : ""));
+  }
+
+  #whenRead(describe: () => string): Promise<Buffer> {
+    return new Promise((resolve) => this.#terminal.write("", () => resolve(Buffer.from(describe()))));
+  }
+}

@@ -1,0 +1,29 @@
+import { AGENTS } from "../agents/registry.ts";
+import type { Context } from "../model/context.ts";
+import type { Item } from "../model/items.ts";
+import type { Delivery } from "../model/plan.ts";
+import type { Project } from "../model/project.ts";
+import { DEFAULT_MODE, type Mode } from "../model/selectors.ts";
+import { generationsFor } from "../stage/generation.ts";
+import { withProject } from "./project.ts";
+import { openStage } from "./sync.ts";
+
+const EVERYTHING: Mode = { base: "all", enable: [], disable: [] };
+
+/** The items of one of the project's packages and how each would reach every agent, whatever the modes leave out. */
+export function inspectPackage(
+  context: Context,
+  project: Project,
+  module: string,
+): Promise<{ items: Item[]; report: Delivery[] }> {
+  return withProject(context, project, { write: false }, (state) => {
+    const manifest = { ...state.manifest, modes: new Map([[DEFAULT_MODE, EVERYTHING]]) };
+    const stage = openStage(context, { ...state, manifest });
+    return {
+      items: stage.inventory.packages.find((known) => known.module === module)?.items ?? [],
+      report: generationsFor(stage, AGENTS)
+        .flatMap(({ plan }) => plan().report)
+        .filter((row) => row.package === module),
+    };
+  });
+}

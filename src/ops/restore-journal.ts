@@ -1,0 +1,50 @@
+// A restore replaces two files. After a kill between them, this puts the old pair back.
+import { rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import { readIfExists, writeFileAtomic } from "../base/files.ts";
+import { sha256 } from "../base/hash.ts";
+import { readVersioned, writeVersioned } from "../base/versioned-json.ts";
+import type { Context } from "../model/context.ts";
+import type { Home } from "../model/home.ts";
+import type { Project } from "../model/project.ts";
+import { pathHash } from "./bindings.ts";
+import { type ProjectFile, replaceFiles } from "./project-files.ts";
+
+interface Journal {
+  /** `backup` is absent where there was no file. */
+  files: { path: string; backup?: string; new_sha256: string }[];
+}
+
+/** Call it under the project's lock. Gives the backups, which stay. */
+export function replaceWithBackup(home: Home, project: Project, replacements: [ProjectFile, Buffer][]): string[] {
+  const files = replacements.map(([{ path, bytes }, content]) => {
+    const backup = bytes && join(home.state, "backups", `${sha256(bytes).slice(0, 16)}-${basename(path)}`);
+    if (backup) writeFileAtomic(backup, bytes, { flush: true, mode: 0o600 });
+    return { path, backup, new_sha256: sha256(content) };
+  });
+  writeVersioned(journalFile(home, project), { files } satisfies Journal, { flush: true });
+  try {
+    replaceFiles(replacements);
+  } finally {
+    rmSync(journalFile(home, project));
+  }
+  return files.flatMap(({ backup }) => backup ?? []);
+}
+
+/** A file that was edited since is left as it is. */
+export function rollBackUnfinishedRestore({ home, reporter }: Context, project: Project): void {
+  const journal = readVersioned<Journal>(journalFile(home, project));
+  if (!journal) return;
+  for (const { path, backup, new_sha256 } of journal.files) {
+    if (sha256(readIfExists(path) ?? "") !== new_sha256) continue;
+    const old = backup && readIfExists(backup);
+    if (old) writeFileAtomic(path, old, { flush: true });
+    else if (!backup) rmSync(path, { force: true });
+  }
+  rmSync(journalFile(home, project));
+  reporter.warn("a restore was interrupted, and has been rolled back");
+}
+
+function journalFile(home: Home, { root }: Project): string {
+  return join(home.state, "restores", `${pathHash(root)}.json`);
+}

@@ -1,0 +1,130 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { json, listFiles, plugin, skill } from "../rig/files.ts";
+import { launchOnce, test, until } from "../rig/gateway.ts";
+
+const hooked = (command) =>
+  plugin("kit", {
+    "skills/lint/SKILL.md": skill("lint"),
+    "hooks/hooks.json": json({ hooks: { Stop: [{ hooks: [{ type: "command", command }] }] } }),
+    ".lsp.json": json({ go: { command: "gopls", extensionToLanguage: { ".go": "go" } } }),
+  });
+
+test("an install asks for approval of exactly what it showed, reports each folder and restarts its agents", async ({
+  api,
+  forge,
+  project,
+}) => {
+  const repo = forge.repo("acme/kit").commit(hooked("echo one"));
+  const second = project.user.project("blog");
+  await Promise.all([launchOnce(project), launchOnce(second)]);
+  const session = await api("POST /sessions", { folder: project.dir, agent: "claude" });
+  const viewer = api.view(session);
+  await viewer.see("ready");
+  const install = async (folders, more) =>
+    (await api("POST /packages", { spec: "acme/kit", folders, ...more })).results;
+
+  const [asked] = await install([project.dir]);
+  expect(asked).toMatchObject({
+    outcome: "needs_approval",
+    approvals: [{ lines: expect.arrayContaining(["hook Stop: echo one"]) }],
+  });
+  const approve = asked.approvals.map(({ digest }) => digest);
+  repo.commit(hooked("echo two"));
+  const [askedAgain] = await install([project.dir], { approve, ref: repo.head });
+  expect(askedAgain.approvals[0].lines).toContain("hook Stop: echo two");
+  expect(project.read("agentpack.toml")).toBe("");
+
+  const request = { approve: askedAgain.approvals.map(({ digest }) => digest), ref: repo.head };
+  expect(await install([project.dir, "/elsewhere"], request)).toMatchObject([
+    { outcome: "done", changes: [expect.stringContaining("Added github.com/acme/kit")], restarted: [session.id] },
+    { outcome: "failed", error: { code: "UNKNOWN_FOLDER" } },
+  ]);
+  await viewer.see(/ready[\s\S]*ready/);
+
+  const [{ versions, counts }] = (await api("GET /library/packages")).packages;
+  expect(counts).toEqual({ skill: 1, hook: 1, lsp: 1 });
+  expect(await install([second.dir], versions[0].source)).toMatchObject([{ outcome: "done", restarted: [] }]);
+  const detail = await api("GET /library/package?module=github.com/acme/kit");
+  expect(detail.versions).toMatchObject([{ folders: expect.arrayContaining([project.dir, second.dir]) }]);
+  const outcomes = detail.items.flatMap(({ kind, delivery }) =>
+    delivery.map(({ agent, outcome }) => [agent, kind, outcome]),
+  );
+  const { items } = await second.json("status");
+  expect(outcomes.sort()).toEqual(items.map(({ agent, kind, outcome }) => [agent, kind, outcome]).sort());
+
+  const removed = await api("DELETE /packages", { folder: project.dir, module: "github.com/acme/kit", restart: false });
+  expect(removed).toMatchObject({ changes: ["Removed github.com/acme/kit"], restarted: [] });
+
+  const entries = ["a", "b"].map((name) => ({ name, source: `./${name}` }));
+  const skills = { "a/SKILL.md": skill("a"), "b/SKILL.md": skill("b") };
+  forge
+    .repo("acme/all")
+    .commit({ ".claude-plugin/marketplace.json": json({ name: "all", plugins: entries }), ...skills });
+  expect(await install([second.dir], { spec: "acme/all" })).toMatchObject([
+    { plugins: [{ name: "a" }, { name: "b" }] },
+  ]);
+});
+
+test("a configuration is saved without credentials, captured when it changes, and restored", async ({
+  api,
+  forge,
+  project,
+}) => {
+  const repo = forge.repo("acme/notes").commit({ "SKILL.md": skill("notes") });
+  project.write({ "agentpack.toml": '[mcp.servers.db]\ncommand = "db"\nenv = { DB_TOKEN = "s3cr3t-value" }\n' });
+  await project.succeed("add", "acme/notes");
+  await project.succeed("trust", "--yes");
+  await launchOnce(project);
+  const files = (of) => [of.read("agentpack.toml"), of.read("pack.lock")];
+  const original = files(project);
+
+  const { id, revisions } = await api("POST /library/agentpacks", { folder: project.dir, auto_capture: true });
+  expect(revisions).toMatchObject([{ revision: 1, needs_local_configuration: ["mcp.servers.db.env.DB_TOKEN"] }]);
+  repo.commit({ "SKILL.md": skill("notes", "Newer.") });
+  await project.succeed("update");
+  await until(async () =>
+    expect((await api("GET /library/agentpacks")).agentpacks[0].revisions).toMatchObject([{ is_automatic: true }, {}]),
+  );
+  const saved = join(project.user.agentpackHome, "v1/gateway");
+  const stored = listFiles(saved).map((file) => readFileSync(join(saved, file), "utf8"));
+  expect(JSON.stringify([stored, await api("GET /library/mcp")])).not.toContain("s3cr3t");
+
+  const route = `POST /library/agentpacks/${id}/revisions/1/restore`;
+  const preview = await api(`${route}-preview`, { folder: project.dir });
+  expect(preview).toMatchObject({
+    is_current: false,
+    packages: [{ module: "github.com/acme/notes" }],
+    needs_local_configuration: [],
+  });
+  const updated = files(project);
+  expect(await api(route, { folder: project.dir, base: "stale" })).toMatchObject({
+    error: { code: "PROJECT_CHANGED" },
+  });
+  const { changes } = await api(route, { folder: project.dir, base: preview.base });
+  expect(files(project)).toEqual(original);
+  expect(readFileSync(changes.at(-1).split(" at ")[1], "utf8")).toBe(updated[1]);
+
+  const other = project.user.project("blog");
+  await launchOnce(other);
+  const { base, needs_local_configuration } = await api(`${route}-preview`, { folder: other.dir });
+  const { approvals } = await api(route, { folder: other.dir, base });
+  expect([needs_local_configuration.length, other.read("agentpack.toml")]).toEqual([1, ""]);
+  await api(route, { folder: other.dir, base, approve: approvals.map(({ digest }) => digest) });
+  expect(files(other)).toEqual([original[0].replace("s3cr3t-value", "${DB_TOKEN}"), original[1]]);
+});
+
+test("the event stream names what another process has changed", async ({ api, project }) => {
+  const response = await fetch(`${api.url}/api/events`, { headers: api.headers });
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let events = (await reader.read()).value;
+  expect(events).toBe("event: ready\ndata: {}\n\n");
+
+  await launchOnce(project);
+  while (!events.includes("event: projects")) events += (await reader.read()).value;
+
+  await api("POST /logout");
+  for (let read = await reader.read(); !read.done; read = await reader.read()) events += read.value;
+  expect(events).not.toContain("agentpacks");
+});
