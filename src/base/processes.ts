@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
 import { hasCode } from "./errors.ts";
 
+const ENDED = "ended";
+
 /** Tells a process from a later one with the same pid. Empty where the system does not say cheaply. */
 export function startTimeOf(pid: number): string {
   if (process.platform !== "linux") return "";
@@ -9,7 +11,7 @@ export function startTimeOf(pid: number): string {
     // The name in parentheses may hold spaces; the start time is the 20th field after it.
     const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
     // A process that has ended stays until its parent asks, which in a container may be never.
-    return fields[0] === "Z" ? "ended" : (fields[19] ?? "");
+    return fields[0] === "Z" ? ENDED : (fields[19] ?? "");
   } catch {
     return "";
   }
@@ -21,6 +23,6 @@ export function isRunning(pid: number, startTime = ""): boolean {
   } catch (error) {
     if (hasCode(error, "ESRCH")) return false;
   }
-  const actual = startTime && startTimeOf(pid);
-  return actual === "" || actual === startTime;
+  const actual = startTimeOf(pid);
+  return actual !== ENDED && (actual === "" || startTime === "" || actual === startTime);
 }

@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { json, listFiles, plugin, skill } from "../rig/files.ts";
-import { launchOnce, test, until } from "../rig/gateway.ts";
+import { json, listFiles, plugin, skill, writeFiles } from "../rig/files.ts";
+import { test as withoutGateway } from "../rig/fixtures.ts";
+import { installTalker, launchOnce, startGateway, test, until } from "../rig/gateway.ts";
 
 const hooked = (command) =>
   plugin("kit", {
@@ -127,4 +128,34 @@ test("the event stream names what another process has changed", async ({ api, pr
   await api("POST /logout");
   for (let read = await reader.read(); !read.done; read = await reader.read()) events += read.value;
   expect(events).not.toContain("agentpacks");
+});
+
+// The gateway dies as it is about to replace the second of the project's two files.
+const DIE_BEFORE_LOCK = `const fs = require("node:fs");
+const { renameSync } = fs;
+fs.renameSync = (from, to) => (to.endsWith("/shop/pack.lock") ? process.kill(process.pid, "SIGKILL") : renameSync(from, to));`;
+
+withoutGateway("the next launch rolls back a restore that was killed half-way", async ({ forge, project, user }) => {
+  forge.repo("acme/notes").commit({ "SKILL.md": skill("notes") });
+  installTalker(user);
+  await project.succeed("add", "acme/notes");
+  await launchOnce(project);
+  writeFiles(user.dir, { "die.cjs": DIE_BEFORE_LOCK });
+  const gateway = await startGateway(project, { env: { NODE_OPTIONS: `--require "${join(user.dir, "die.cjs")}"` } });
+  try {
+    const api = await gateway.setUp();
+    const { id } = await api("POST /library/agentpacks", { folder: project.dir });
+    await project.succeed("remove", "acme/notes");
+    const before = [project.read("agentpack.toml"), project.read("pack.lock")];
+    const route = `POST /library/agentpacks/${id}/revisions/1/restore`;
+    const { base } = await api(`${route}-preview`, { folder: project.dir });
+
+    await expect(api(route, { folder: project.dir, base })).rejects.toThrow("socket hang up");
+    expect(project.read("agentpack.toml")).toContain("acme/notes");
+
+    expect((await project.succeed("claude", "--quit")).stderr).toContain("has been rolled back");
+    expect(listFiles(project.dir).map(project.read)).toEqual(before);
+  } finally {
+    await gateway.close();
+  }
 });

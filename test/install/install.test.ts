@@ -7,6 +7,7 @@ import { expect } from "vitest";
 import { REPOSITORY } from "../rig/files.ts";
 import { test } from "../rig/fixtures.ts";
 import { start } from "../rig/user.ts";
+import { expectWorkingGateway } from "./gateway.ts";
 
 const SOURCES = {
   "a tarball from `npm pack`": (clone, scratch) => {
@@ -38,6 +39,7 @@ test.for(Object.keys(SOURCES))("installs and reinstalls from %s", async (source,
     const { items } = JSON.parse((await agentpack("status", "--json")).stdout);
     const kinds = items.filter(({ agent }) => agent === "claude").map(({ kind }) => kind);
     expect(new Set(kinds), round).toEqual(new Set(["skill", "command", "subagent", "rule", "hook", "mcp"]));
+    await expectWorkingGateway(agentpack);
   }
 });
 

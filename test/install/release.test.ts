@@ -6,6 +6,7 @@ import { afterAll, beforeAll, expect } from "vitest";
 import { listFiles, REPOSITORY, scratchDirectory, skill } from "../rig/files.ts";
 import { test } from "../rig/fixtures.ts";
 import { start } from "../rig/user.ts";
+import { expectWorkingGateway } from "./gateway.ts";
 
 const { version } = JSON.parse(readFileSync(join(REPOSITORY, "package.json"), "utf8"));
 const TARBALL = `agentpack-${version}.tgz`;
@@ -58,9 +59,9 @@ test("the installer puts a working command in place, again and elsewhere, and to
   ]);
 
   project.write({ "lint/SKILL.md": skill("lint") });
-  expect(
-    await start(join(elsewhere, "agentpack"), ["add", "./lint"], { cwd: project.dir, env: user.env }).done,
-  ).toMatchObject({ exitCode: 0 });
+  const agentpack = (...args) => start(join(elsewhere, "agentpack"), args, { cwd: project.dir, env: user.env }).done;
+  expect(await agentpack("add", "./lint")).toMatchObject({ exitCode: 0 });
+  await expectWorkingGateway(agentpack);
 });
 
 test("a tarball with another checksum is not installed", async ({ user }) => {

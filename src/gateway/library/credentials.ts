@@ -31,10 +31,13 @@ export async function withoutSecrets(manifest: string): Promise<Redacted> {
   return { text: withoutStraySecrets(edited), omitted: redactions.map(({ path }) => formatKey(path)) };
 }
 
-/** Where the project's manifest differs from the saved one only by a credential, it keeps its value. */
+/** Where a server or dependency of the project differs from the saved one only by credentials, it keeps those. */
 export async function withLocalSecrets({ text, omitted }: Redacted, local: string): Promise<Redacted> {
-  const saved = parseToml(text, refuseManifest);
-  const fitting = findRedactions(local).filter(({ path, redacted }) => isSameValue(valueAt(saved, path), redacted));
+  const [saved, ours] = [text, (await withoutSecrets(local)).text].map((toml) => parseToml(toml, refuseManifest));
+  // The whole server counts, or its token could be sent to another address under the same name.
+  const fitting = findRedactions(local).filter(({ path }) =>
+    isSameValue(valueAt(saved, path.slice(0, 3)), valueAt(ours, path.slice(0, 3))),
+  );
   const supplied = fitting.map(({ path }) => formatKey(path));
   return {
     text: await editManifest(

@@ -25,7 +25,7 @@ export async function startWorker(
 ): Promise<SessionRecord & { worker: WorkerAddress }> {
   const worker = spawn(program.node, [join(program.dir, "gateway-worker.cjs")], {
     cwd: parse(home.root).root,
-    env: { ...env, AGENTPACK_HOME: home.root },
+    env,
     detached: true,
     windowsHide: true,
     stdio: ["pipe", "pipe", "ignore"],

@@ -4,6 +4,7 @@ import { constants as system } from "node:os";
 import type * as NodePty from "@lydell/node-pty";
 import { AgentpackError, hasCode, messageOf } from "../../base/errors.ts";
 import type { Process } from "../../base/foreground.ts";
+import { isRunning, startTimeOf } from "../../base/processes.ts";
 import type { ExitStatus, Grid } from "../api.ts";
 import { PTY_MISSING } from "./protocol.ts";
 
@@ -84,8 +85,9 @@ export function runOnPty(library: PtyLibrary, program: Process, grid: Grid, show
 }
 
 /** Node takes the hang-up for the end of the output, though more is waiting. While we hold the program's side, there is none. */
-function holdUntilExit({ fd, ptsName }: UnixPty, show: (bytes: Buffer) => void): () => void {
+function holdUntilExit({ fd, ptsName, pid }: UnixPty, show: (bytes: Buffer) => void): () => void {
   const held = openSync(ptsName, constants.O_RDWR | constants.O_NOCTTY);
+  const startTime = startTimeOf(pid);
   const buffer = Buffer.alloc(64 * 1024);
   // The library reads on for only a moment after the exit, which a busy machine can miss.
   function drain(): void {
@@ -96,11 +98,19 @@ function holdUntilExit({ fd, ptsName }: UnixPty, show: (bytes: Buffer) => void):
       if (!hasCode(error, "EAGAIN", "EIO", "EBADF")) throw error;
     }
   }
-  process.on("SIGCHLD", drain);
-  return () => {
-    process.off("SIGCHLD", drain);
-    closeSync(held);
-  };
+  let isHeld = true;
+  function release(): void {
+    if (isHeld) closeSync(held);
+    isHeld = false;
+    process.off("SIGCHLD", onChange);
+  }
+  function onChange(): void {
+    if (isRunning(pid, startTime)) return;
+    drain();
+    release();
+  }
+  process.on("SIGCHLD", onChange);
+  return release;
 }
 
 /** The library's own queue has no bound, and spins while the program is not reading. */

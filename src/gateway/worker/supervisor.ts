@@ -92,7 +92,7 @@ export class Supervisor {
     this.#update({ state: "restarting", exit: null, mode });
     this.terminal.notify({ type: "restarting" });
     await this.#halt();
-    this.terminal.show(Buffer.from("\r\n"));
+    this.terminal.show(Buffer.from("\r\nagentpack: restarting, as asked from the browser\r\n"));
     this.start();
     this.#update({ state: "running" });
     this.terminal.notify({ type: "restarted" });

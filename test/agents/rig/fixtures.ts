@@ -90,6 +90,8 @@ async function setUpAgent(driver, project) {
       }),
     ),
     approve: () => driver.approve?.({ agent: { env: agentEnv }, project }),
+    /** What the model has been asked since the last run, as by an agent that a test starts itself. */
+    requests: model.requests,
     close: model.close,
   };
 }

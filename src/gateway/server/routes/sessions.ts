@@ -60,7 +60,7 @@ export const sessionRoutes = {
         throw new Refusal(400, "UNKNOWN_MODE", `the project has no mode \`${mode}\``, { field: "mode" });
       const place = { machine: settings.machine.id, folder: folder.path, root: project.root };
       const record = await startWorker(
-        { ...context, env: forBrowser(context.env) },
+        { ...context, env: { ...forBrowser(context.env), AGENTPACK_HOME: context.home.root } },
         {
           facts: { id: newId(), ...place, agent, mode, origin: "browser" },
           cwd: folder.path,

@@ -1,0 +1,58 @@
+import xterm from "@xterm/headless";
+import { expect } from "vitest";
+import { json, plugin, skill, writeFiles } from "../rig/files.ts";
+import { startGateway, until } from "../rig/gateway.ts";
+import { eachAgent } from "./rig/fixtures.ts";
+
+const GRID = { cols: 100, rows: 26 };
+const PROMPTS = { claude: /❯/, codex: /Ask Codex/, opencode: /Ask anything/ };
+
+/** Shows a session as a browser does: it answers the agent's queries when that is its turn. */
+function openScreen(api, session) {
+  const viewer = api.view(session);
+  const terminal = new xterm.Terminal({ ...GRID, allowProposedApi: true });
+  let isLive = false;
+  viewer.socket.on("message", (data, isBinary) => {
+    if (isBinary) terminal.write(data);
+    else if (JSON.parse(data).type === "replay_complete") {
+      terminal.write("", () => {
+        isLive = viewer.notices[0].is_responder;
+      });
+    }
+  });
+  terminal.onData((reply) => isLive && viewer.type(reply));
+  const line = (row) => terminal.buffer.active.getLine(terminal.buffer.active.baseY + row).translateToString(true);
+  const text = () => Array.from({ length: GRID.rows }, (_, row) => line(row)).join("\n");
+  return { ...viewer, shows: (wanted) => until(() => expect(text()).toMatch(wanted)) };
+}
+
+eachAgent((test, { id }) => {
+  test("its full-screen interface works through the gateway", async ({ agent, forge, project }) => {
+    // Claude Code's first-run questions need the network.
+    const answered = { hasCompletedOnboarding: true, customApiKeyResponses: { approved: ["stub"] } };
+    const projects = { [project.dir]: { hasTrustDialogAccepted: true } };
+    writeFiles(project.user.home, { ".claude.json": json({ ...answered, projects }) });
+    forge.repo("acme/kit").commit(plugin("kit", { "skills/lint/SKILL.md": skill("lint") }));
+    await project.succeed("add", "acme/kit");
+    await project.succeed(id, "--version", { env: agent.env });
+    const gateway = await startGateway(project, { env: agent.env });
+    try {
+      const api = await gateway.setUp();
+      const session = await api("POST /sessions", { folder: project.dir, agent: id, ...GRID });
+      const screen = openScreen(api, session);
+      await screen.shows(PROMPTS[id]);
+
+      // As a paste, since an agent takes an Enter right after fast typing for part of the text.
+      screen.type("\x1b[200~Hello from the browser\x1b[201~");
+      await screen.shows("Hello from the browser");
+      screen.type("\r");
+      await screen.shows("Finished.");
+
+      const asked = agent.requests.map(({ text }) => text).join("\n");
+      expect([asked.includes("Hello from the browser"), asked.includes("Use for lint")]).toEqual([true, true]);
+      await openScreen(api, session).shows(/Hello from the browser[\s\S]*Finished\./);
+    } finally {
+      await gateway.close();
+    }
+  });
+}, Object.keys(PROMPTS));

@@ -1,0 +1,162 @@
+import { EventEmitter } from "node:events";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { originsOf, parseAddress } from "../../src/gateway/address.ts";
+import { withLocalSecrets, withoutSecrets } from "../../src/gateway/library/credentials.ts";
+import { LOGIN_MS, Logins } from "../../src/gateway/server/logins.ts";
+import { MANAGERS } from "../../src/gateway/service/managers.ts";
+import { BACKLOG_BYTES, HISTORY_BYTES, History } from "../../src/gateway/worker/history.ts";
+import { Viewer } from "../../src/gateway/worker/viewer.ts";
+import { formatLaunchLine, parseLaunchLine } from "../../src/launch/line.ts";
+
+describe("a viewer", () => {
+  /** Its socket takes nothing until `resume()`. */
+  function stalledViewer(history, isLocal) {
+    const frames = [];
+    let waiting = () => {};
+    let isStalled = true;
+    const socket = Object.assign(new EventEmitter(), {
+      OPEN: 1,
+      readyState: 1,
+      terminate: () => Object.assign(socket, { readyState: 3 }),
+      send(frame, done) {
+        frames.push(frame);
+        if (isStalled) waiting = done;
+        else done();
+      },
+    });
+    const viewer = new Viewer(socket, history, isLocal);
+    void viewer.feed({ type: "attached" });
+    return {
+      frames,
+      isOpen: () => socket.readyState === 1,
+      show(bytes) {
+        history.append(bytes);
+        viewer.onOutput();
+      },
+      async resume() {
+        isStalled = false;
+        waiting();
+        await new Promise(setImmediate);
+        return Buffer.concat(frames.filter(Buffer.isBuffer));
+      },
+    };
+  }
+  const counting = (length) => Buffer.alloc(length, Buffer.from(Array.from({ length: 251 }, (_, index) => index)));
+
+  test("is dropped by bytes, not by reads, and is sent one frame at a time", () => {
+    const viewer = stalledViewer(new History(), false);
+    const byte = Buffer.from("x");
+    for (let count = 0; count < BACKLOG_BYTES; count++) viewer.show(byte);
+    expect([viewer.isOpen(), viewer.frames.length]).toEqual([true, 1]);
+    viewer.show(byte);
+    expect(viewer.isOpen()).toBe(false);
+  });
+
+  test("gets a full history whole, though output goes on during the replay", async () => {
+    const history = new History();
+    const output = counting(HISTORY_BYTES * 2 + 12_345);
+    history.append(output.subarray(0, -BACKLOG_BYTES));
+    const viewer = stalledViewer(history, false);
+    viewer.show(output.subarray(-BACKLOG_BYTES));
+
+    expect((await viewer.resume()).equals(output.subarray(-HISTORY_BYTES - BACKLOG_BYTES))).toBe(true);
+  });
+
+  test("in the launching terminal is never dropped, and skips what has left the history", async () => {
+    const viewer = stalledViewer(new History(), true);
+    const output = counting(HISTORY_BYTES * 2);
+    viewer.show(output);
+
+    expect((await viewer.resume()).equals(output.subarray(-HISTORY_BYTES))).toBe(true);
+  });
+});
+
+test("a login lapses after twelve hours, and attempts are free again after a minute", () => {
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  const logins = new Logins(() => "salt");
+  const { cookie, login } = logins.open("salt");
+  for (let count = 0; count < 10; count++) logins.countAttempt();
+  expect(() => logins.countAttempt()).toThrow("too many");
+
+  vi.advanceTimersByTime(60_000);
+  logins.countAttempt();
+  expect(logins.find(cookie, login.token)).toBe(login);
+  vi.advanceTimersByTime(LOGIN_MS - 60_000);
+  expect([logins.find(cookie, login.token), login.ending.signal.aborted]).toEqual([undefined, true]);
+});
+
+test.each([
+  ["7000", undefined, ["http://127.0.0.1:7000"]],
+  ["[::1]:7000", undefined, ["http://[::1]:7000"]],
+  ["localhost:7000", "https://Desk.example/", ["https://desk.example", "http://localhost:7000"]],
+  ["0.0.0.0:7000", "https://desk.example", ["https://desk.example"]],
+  ["0.0.0.0:7000", undefined, /plain text/],
+  ["0.0.0.0:7000", "http://localhost:7000", /plain text/],
+  ["7000", "http://desk.example", /must be an https/],
+  ["7000", "https://desk.example/agents", /no path/],
+  ["127.0.0.1", undefined, /no address/],
+  ["127.0.0.1:70000", undefined, /no address/],
+])("listening on %s as %s", (listen, AGENTPACK_PUBLIC_URL, expected) => {
+  const origins = () => originsOf(parseAddress(listen, { AGENTPACK_PUBLIC_URL })).map(({ origin }) => origin);
+  if (Array.isArray(expected)) expect(origins()).toEqual(expected);
+  else expect(origins).toThrow(expected);
+});
+
+test("a worker's launch line means what the user's did, also to an agent with a --mode of its own", () => {
+  const line = parseLaunchLine(["-q", "--mode", "a=b", "pi", "--yolo", "--mode", "json", "--", "-x"], ["--mode"]);
+  const { command, options, args } = line;
+  expect(parseLaunchLine(formatLaunchLine(line), ["--mode"])).toMatchObject({ command, options, args });
+});
+
+test("every credential leaves a saved manifest, and only the same project's come back", async () => {
+  const manifest = `# export API_KEY=SECRET1
+[dependencies]
+kit = { git = "https://me:SECRET2@git.example/kit.git" }
+
+[mcp.servers.db]
+command = "db"
+args = ["--token", "SECRET3", "--password=SECRET4", "--port", "1"]
+env = { DB_PASSWORD = "SECRET5", MODE = "fast", KEPT_TOKEN = "\${KEPT}" }
+api_key = "SECRET6"
+# env = { OLD_TOKEN = "SECRET0" }
+
+[mcp.servers.web]
+url = "https://web.example/mcp?api_key=SECRET7"
+headers = { Authorization = "Bearer SECRET8" }
+oauth = { client_id = "me", client_secret = "SECRET9" }
+`;
+  const saved = await withoutSecrets(manifest);
+  expect(saved.text).not.toMatch(/SECRET\d/);
+  expect(saved.text).toContain('"--token", "${DB_SECRET}", "--password=${DB_SECRET_2}", "--port", "1"');
+  expect(saved.text).toContain('DB_PASSWORD = "${DB_PASSWORD}", MODE = "fast", KEPT_TOKEN = "${KEPT}"');
+
+  const restored = await withLocalSecrets(saved, manifest);
+  expect([restored.text.match(/(?<=SECRET)\d/g).join(""), restored.omitted]).toEqual(["2345789", []]);
+
+  // A project's token must not follow a server's name to another address.
+  const elsewhere = await withLocalSecrets(saved, manifest.replace("web.example", "other.example"));
+  expect(elsewhere.text).not.toMatch(/SECRET[789]/);
+});
+
+describe("a service's definition keeps awkward text as text", () => {
+  const service = {
+    name: "agentpack-gateway",
+    command: ["/my apps/node", '/a "b" $c %d <e>/agentpack.cjs'],
+    variables: { PATH: "/x 100%:/$y&z" },
+    dir: "/state",
+    log: "/state/log",
+  };
+  const textOf = (platform, index = 0) =>
+    String(MANAGERS[platform](service, { HOME: "/home/me" }).files[index].content);
+
+  test("systemd", () => {
+    expect(textOf("linux")).toContain(
+      'ExecStart="/my apps/node" "/a \\"b\\" $$c %%d <e>/agentpack.cjs"\nEnvironment="PATH=/x 100%%:/$y&z"\n',
+    );
+  });
+  test("launchd", () => {
+    expect(textOf("darwin")).toContain("<string>/a &#34;b&#34; $c %d &#60;e&#62;/agentpack.cjs</string>");
+  });
+  test("Task Scheduler", () => expect(textOf("win32", 1)).toContain('set "PATH=/x 100%%:/$y&z"\r\n'));
+});
