@@ -3,7 +3,8 @@ import { chmodSync, existsSync, mkdirSync, realpathSync, renameSync, statSync, w
 import { basename, dirname, join, sep } from "node:path";
 import { sweepDrafts } from "../base/drafts.ts";
 import { AgentpackError } from "../base/errors.ts";
-import { draftPath, ifExists, listIfExists, removeTree } from "../base/files.ts";
+import { draftOwner, draftPath, ifExists, listIfExists, removeTree } from "../base/files.ts";
+import { isRunning } from "../base/processes.ts";
 import type { BuiltFile } from "../model/build.ts";
 import { ARTIFACT_MANIFEST } from "./listed-files.ts";
 
@@ -15,6 +16,7 @@ export function realFolder(path: string): string {
 
 /** A build replaces the whole folder, so it must be ours or empty, and hold none of the `others`. */
 export function claimFolder(dir: string, flag: string, others: string[]): void {
+  mendKilledSwap(dir);
   const refuse = (problem: string) =>
     new AgentpackError("BUILD_OUTPUT_REFUSED", `${dir} ${problem}`, {
       hint: `Give \`${flag}\` a folder of its own, new or empty: a build replaces all that is in it`,
@@ -53,6 +55,21 @@ export function swapIn(draft: string, dir: string): void {
     ifExists(() => renameSync(old, dir));
     throw error;
   }
+  retire(old, dir);
+}
+
+/** Puts the old root back if the new one never arrived, and else finishes the swap. */
+function mendKilledSwap(dir: string): void {
+  for (const { name } of listIfExists(dirname(dir))) {
+    const owner = draftOwner(name);
+    if (owner === undefined || !name.startsWith(`.previous-${basename(dir)}.${owner}-`) || isRunning(owner)) continue;
+    const old = join(dirname(dir), name);
+    if (!existsSync(dir)) renameSync(old, dir);
+    else if (![old, dir].every((root) => existsSync(join(root, ".git")))) retire(old, dir);
+  }
+}
+
+function retire(old: string, dir: string): void {
   ifExists(() => renameSync(join(old, ".git"), join(dir, ".git")));
   removeTree(old);
 }

@@ -42,7 +42,7 @@ export function summarizeDelivery({ report }: { report: Delivery[] }, modules?: 
   const rows = report.filter((row) => !modules || modules.includes(row.package));
   const byAgent = [...groupBy(rows, (row) => row.agent)];
   const [first] = byAgent;
-  if (!first) return ["There is nothing to deliver."];
+  if (!first) return ["There is nothing to deliver to an agent."];
 
   const contents = [...groupBy(first[1], (row) => row.kind)].map(([kind, own]) => plural(own.length, KIND_NOUNS[kind]));
   const verdicts = groupBy(byAgent, ([, own]) => countOutcomes(own.filter(isLoss)).join(", ") || "everything arrives");

@@ -79,6 +79,8 @@ export interface BuildTarget {
   scans: Kind[];
   /** What it loads by convention, or in place of a missing document. No file of the source is copied there. */
   reserves?: string[];
+  /** Why it would refuse a plugin of this name. */
+  refusesName?(name: string): string | undefined;
   /** It falls back to other targets' documents, so it has to see them before it writes its own. */
   writesLast?: boolean;
   /** The kinds that it no longer loads once the root is also built for `target`. */

@@ -8,8 +8,10 @@ import type { Dependency } from "../model/manifest-dependency.ts";
 import type { ManifestEdit } from "../model/manifest-edit.ts";
 import { isPlainSegment } from "../model/module-id.ts";
 import { MANIFEST_FILE, type Project } from "../model/project.ts";
+import { indexTree } from "../packages/files.ts";
 import { describeLicense } from "../packages/license.ts";
 import { readPackage } from "../packages/read.ts";
+import { findWorktreeSpecs } from "../packages/worktree-specs.ts";
 import { rememberAlias } from "../resolve/aliases.ts";
 import { type Choice, type Declaration, declareAll, type Request } from "../resolve/declare.ts";
 import { parseSpec } from "../resolve/spec.ts";
@@ -33,6 +35,7 @@ export interface AddedPackage {
   license?: string;
   /** The lock calls every layout without a plugin manifest a skill, whatever it holds. */
   isBareSkill: boolean;
+  hasWorktreeSpecs: boolean;
   /** Whether the manifest had no such module before. */
   isNew: boolean;
 }
@@ -97,7 +100,8 @@ function addOnce(
       const license = describeLicense(content, tree);
       for (const warning of warnings) context.reporter.warn(`${module}: ${warning}`);
       const isBareSkill = locked.kind === "skill" && items.length === 1 && items[0]?.kind === "skill";
-      return { ...asked, locked, name, license, isBareSkill };
+      const hasWorktreeSpecs = findWorktreeSpecs(indexTree(tree)).length > 0;
+      return { ...asked, locked, name, license, isBareSkill, hasWorktreeSpecs };
     });
     reviewChanges(context, state, request.consent, { modules: [...wanted.keys()] });
     const staged = request.sync ? await stageProject(context, state, request) : undefined;

@@ -11,6 +11,7 @@ import { inlineSecrets } from "../model/secrets.ts";
 import type { Consent } from "../trust/review.ts";
 import { type ProjectChange, withProject } from "./project.ts";
 import { dropSelectors, type RemoveOptions } from "./remove.ts";
+import { isLockable } from "./servers.ts";
 import { stageProject } from "./sync.ts";
 import { reviewChanges } from "./trust.ts";
 
@@ -23,6 +24,7 @@ export interface AddServerOptions {
 
 export interface ListedServer extends MergedServer {
   record?: LockedServer;
+  isLockable: boolean;
 }
 
 /** Adds the server to the manifest, or replaces the one of that name. It tells whether it is new. */
@@ -81,7 +83,11 @@ export function removeServer(context: Context, project: Project, name: string, o
 
 export function listServers(context: Context, project: Project): Promise<ListedServer[]> {
   return withProject(context, project, { write: false }, ({ servers, lock }) =>
-    servers.map((server) => ({ ...server, record: recordOf(server, lock.servers) })),
+    servers.map((server) => ({
+      ...server,
+      record: recordOf(server, lock.servers),
+      isLockable: isLockable(project, server.source),
+    })),
   );
 }
 

@@ -1,5 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { AGENTS } from "../agents/registry.ts";
 import { AgentpackError, usageError } from "../base/errors.ts";
 import { ifExists, listIfExists } from "../base/files.ts";
 import type { Context } from "../model/context.ts";
@@ -8,7 +9,7 @@ import type { Context } from "../model/context.ts";
 const TEMPLATE_NAME = "my-plugin";
 
 /** Copies the template to the folder `path`, whose last segment names the plugin. */
-export function newPlugin(context: Context, path: string): { name: string; dir: string } {
+export async function newPlugin(context: Context, path: string): Promise<{ name: string; dir: string }> {
   const dir = resolve(context.cwd, path);
   const name = basename(dir);
   if (!/^[a-z0-9]+(-[a-z0-9]+)*$/.test(name) || name.length > 64) {
@@ -16,6 +17,10 @@ export function newPlugin(context: Context, path: string): { name: string; dir: 
       `\`${name}\` cannot name a plugin`,
       "Use at most 64 lower-case letters, digits and single hyphens, as in `release-kit`",
     );
+  }
+  for (const agent of AGENTS) {
+    const refusal = (await agent.target?.())?.refusesName?.(name);
+    if (refusal) throw usageError(refusal, "Name the plugin for what it does");
   }
   if (isTaken(dir)) {
     throw new AgentpackError("FOLDER_NOT_EMPTY", `${dir} already exists, and is not an empty folder`, {

@@ -14,7 +14,6 @@ import { formatLock } from "../model/lockfile-write.ts";
 import { type Manifest, newManifestText, parseManifest, refuseManifest } from "../model/manifest.ts";
 import { editManifest, type ManifestEdit } from "../model/manifest-edit.ts";
 import { LOCK_FILE, MANIFEST_FILE, type Project } from "../model/project.ts";
-import { OVERLAY } from "../model/selectors.ts";
 import { decodeToml } from "../model/toml.ts";
 import { describeChanges, type ResolveOptions, resolvePackages } from "../resolve/resolve.ts";
 import { findShadowed } from "../resolve/shadow.ts";
@@ -23,8 +22,8 @@ import { pathHash } from "./bindings.ts";
 import { noManifest } from "./find-project.ts";
 import { type ProjectFile, readLock, readLockOrMend, readProjectFiles, replaceFiles } from "./project-files.ts";
 import { rollBackUnfinishedRestore } from "./restore-journal.ts";
-import { installScriptNotices, mergeServers, unrecordedWarnings } from "./servers.ts";
-import { isWithin, refuseDefinitionWrite } from "./strict.ts";
+import { installScriptNotices, isLockable, mergeServers, unrecordedWarnings } from "./servers.ts";
+import { refuseDefinitionWrite } from "./strict.ts";
 
 /** `{}` follows the manifest, as `sync` and a launch do. */
 export interface ProjectChange extends Omit<ResolveOptions, "move"> {
@@ -124,9 +123,7 @@ async function changeProject<T>(
 
   const known = merge?.servers ?? before.servers;
   const servers = mergeServers(context, { project, manifest, packages }, before.servers);
-  // A lock that serves many checkouts must not follow the `.agents` of whichever used it last.
-  const isForeign = (source: string) =>
-    source === OVERLAY && !isWithin(project.root, project.workspace) && !isWithin(project.workspace, project.root);
+  const isForeign = (source: string) => !isLockable(project, source);
   const lockable = servers.filter(({ source }) => !isForeign(source));
   const policy = serverPolicy(change);
   if (!isLockAsGiven || manifest.servers.size > 0 || change.edit) {

@@ -7,11 +7,12 @@ import type { McpServer } from "../model/items.ts";
 import type { LockedServer } from "../model/lockfile-schema.ts";
 import type { Manifest } from "../model/manifest.ts";
 import type { StagedPackage } from "../model/plan.ts";
-import { LOCK_FILE, MANIFEST_FILE } from "../model/project.ts";
+import { LOCK_FILE, MANIFEST_FILE, type Project } from "../model/project.ts";
 import { OVERLAY } from "../model/selectors.ts";
 import { type Offer, plainName, settleClashes } from "../plan/clashes.ts";
 import { readPackages, type Sources } from "../stage/inventory.ts";
 import { OVERLAY_SWITCH, scanOverlay } from "../stage/overlay.ts";
+import { isWithin } from "./strict.ts";
 
 /** `records` decide which of two packages keeps a name. */
 export function mergeServers(
@@ -48,6 +49,11 @@ export function mergeServers(
     }
   }
   return merged;
+}
+
+/** A lock that serves many checkouts must not follow the `.agents` of whichever used it last. */
+export function isLockable({ root, workspace }: Project, source: string): boolean {
+  return source !== OVERLAY || isWithin(root, workspace) || isWithin(workspace, root);
 }
 
 /** For each server that a record would have pinned. */

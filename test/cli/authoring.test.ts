@@ -18,7 +18,7 @@ test("`new` names the plugin, says what comes next, and overwrites nothing", asy
   project.write({ "mine/README.md": "Mine" });
   expect(await project.run("new", "mine")).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("exists") });
   expect(await project.run("new", "mine/README.md/kit")).toMatchObject({ exitCode: 1 });
-  expect(await project.run("new", "My_Kit")).toMatchObject({ exitCode: 2 });
+  for (const name of ["My_Kit", "claude-kit"]) expect(await project.run("new", name)).toMatchObject({ exitCode: 2 });
   expect(listFiles(join(project.dir, "mine"))).toEqual(["README.md"]);
 });
 

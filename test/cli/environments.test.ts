@@ -70,6 +70,7 @@ test("a workspace's own servers run, and stay out of a shared lock", async ({ us
   const read = (name) => readFileSync(join(environmentDir(user, "team"), name), "utf8");
   expect(read("agentpack.toml")).toContain('A = "1"');
   expect(read("pack.lock").match(/mine|ours/g)).not.toContain("mine");
+  expect((await project.succeed("mcp", "list", "--env=team")).stdout).toMatch(/mine .*declare it in the environment/);
   const seen = await launchStandIn(user.project("elsewhere"), ["claude", "--env", "team", "--workspace", project.dir]);
   expect(stagedText(seen)).toMatch(/"mine"/);
   expect(listFiles(project.dir)).toEqual([".agents/mcp.json"]);

@@ -112,6 +112,7 @@ test("a package's commands are synced, and any are run, only once approved", asy
   project.write({ "agentpack.toml": '[modes.bare]\nbase = "none"\n', [SPEC]: "cleanup: touch from-project" });
   const added = await project.succeed("add", "acme/kit");
   expect(added.stderr).toContain("worktree setup: touch from-kit");
+  expect(added.stderr).toContain("`agentpack worktree sync` writes it");
   expect(added.stderr).not.toContain("Nothing in the package");
   const worktree = commitProject(project).add("feature");
   const refusal = (line) => ({ exitCode: 1, stderr: expect.stringContaining(line) });

@@ -37,6 +37,7 @@ export const claudeTarget: BuildTarget = {
   carries: ["skill", "command", "subagent", "hook", "mcp", "lsp"],
   scans: ["skill", "command", "subagent"],
   reserves: [HOOKS, SERVERS, LANGUAGE_SERVERS],
+  refusesName,
 
   write(build) {
     const { identity } = build;
@@ -70,12 +71,17 @@ export const claudeTarget: BuildTarget = {
 };
 
 /** `claude plugin validate` allows these names only in Anthropic's own marketplaces. */
+function refusesName(name: string): string | undefined {
+  return RESERVED_NAME.test(name) ? `Claude Code reserves the name \`${name}\` for Anthropic's own plugins` : undefined;
+}
+
 function checkName({ identity: { name }, report }: Build): void {
-  if (!RESERVED_NAME.test(name)) return;
+  const message = refusesName(name);
+  if (!message) return;
   report({
     code: "BUILD_INVALID_SOURCE",
     severity: "error",
-    message: `Claude Code reserves the name \`${name}\` for Anthropic's own plugins`,
+    message,
     targets: [ID],
     recovery: "Name the plugin for what it does",
   });

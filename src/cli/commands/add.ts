@@ -61,7 +61,10 @@ export function registerAdd(program: Command, action: Action): void {
         });
         const modules = added.map(({ locked }) => locked.module);
         const summary = staged ? summarizeDelivery(staged, modules) : [];
-        for (const line of [...added.map(describeAdded), ...summary]) context.reporter.info(line);
+        const advice = added
+          .filter(({ hasWorktreeSpecs }) => hasWorktreeSpecs)
+          .map(({ locked }) => `${locked.module} has worktree set-up; \`agentpack worktree sync\` writes it.`);
+        for (const line of [...added.map(describeAdded), ...summary, ...advice]) context.reporter.info(line);
       }),
     );
 }

@@ -144,8 +144,9 @@ function statusOf({ disabled, record }: ListedServer): string {
 }
 
 function toRow(server: ListedServer): string[] {
-  const { name, origin, record, disabled } = server;
-  const detail = record ? (record.reason ?? describeServerPin(record)) : disabled ? "" : "run `agentpack lock`";
+  const { name, origin, record, disabled, isLockable } = server;
+  const remedy = isLockable ? "run `agentpack lock`" : "to pin it, declare it in the environment's agentpack.toml";
+  const detail = record ? (record.reason ?? describeServerPin(record)) : disabled ? "" : remedy;
   return [name, origin, statusOf(server), detail];
 }
 

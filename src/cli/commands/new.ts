@@ -12,8 +12,8 @@ export function registerNew(program: Command, action: Action): void {
     .argument("<name>", "the plugin's name, or the path of a folder with that name")
     .addHelpText("after", examples("agentpack new release-kit"))
     .action(
-      action(({ context }, path: string) => {
-        const { name, dir } = newPlugin(context, path);
+      action(async ({ context }, path: string) => {
+        const { name, dir } = await newPlugin(context, path);
         const way = relative(context.cwd, dir);
         const steps = [
           ...(way ? [`cd ${shellQuote(way)}`] : []),
