@@ -15,6 +15,7 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { buildWeb } from "./build-web.mjs";
 
 const root = join(dirname(fileURLToPath(import.meta.url)), "..");
 const dist = join(root, "dist");
@@ -82,7 +83,7 @@ const results = await Promise.all([
   ),
 ]);
 writeOutputs(results.flatMap((result) => result.outputFiles));
-
+buildWeb(join(dist, "web"));
 keepCompiledCode();
 
 /** One `add` leaves V8's compiled code in dist/code, so that the user's first command is as quick as the rest. */

@@ -1,0 +1,62 @@
+import { createParser } from "eventsource-parser";
+import { createStore } from "../store.ts";
+import { backoff } from "./backoff.ts";
+import { request } from "./client.ts";
+import { isTopic, refresh } from "./queries.ts";
+
+export const isReachable = createStore(true);
+
+/**
+ * Keeps the queries current until `stop()`. A hidden tab lets go of its stream, since a browser has only six
+ * connections for all tabs of one host.
+ */
+export function followEvents() {
+  let attempt = new AbortController();
+  let timer: number | undefined;
+  let failures = 0;
+
+  async function connect() {
+    disconnect();
+    if (document.hidden) return;
+    attempt = new AbortController();
+    const { signal } = attempt;
+    // However the stream ends, the remedy is the same.
+    await readEvents(signal, handle).catch(() => {});
+    if (signal.aborted) return;
+    if (failures > 0) isReachable.set(false);
+    timer = setTimeout(connect, backoff(failures++));
+  }
+
+  function handle(name?: string) {
+    if (isTopic(name)) void refresh(name);
+    if (name !== "ready") return;
+    failures = 0;
+    isReachable.set(true);
+    void refresh();
+  }
+
+  function disconnect() {
+    clearTimeout(timer);
+    attempt.abort();
+  }
+
+  const listening = new AbortController();
+  document.addEventListener("visibilitychange", connect, listening);
+  addEventListener("online", connect, listening);
+  isReachable.set(true);
+  void connect();
+  return {
+    reconnect: connect,
+    stop() {
+      listening.abort();
+      disconnect();
+    },
+  };
+}
+
+/** `EventSource` cannot send the token's header. */
+async function readEvents(signal: AbortSignal, handle: (name?: string) => void): Promise<void> {
+  const { body } = await request("/events", { signal });
+  const parser = createParser({ onEvent: ({ event }) => handle(event) });
+  await body?.pipeThrough(new TextDecoderStream()).pipeTo(new WritableStream({ write: (text) => parser.feed(text) }));
+}

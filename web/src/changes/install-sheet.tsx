@@ -1,0 +1,104 @@
+import { useState } from "react";
+import type { LibraryPackage, PackageSource, PackageVersion, Project } from "../../../src/gateway/api.ts";
+import { call } from "../api/client.ts";
+import { useApi } from "../api/queries.ts";
+import { count } from "../format.ts";
+import { Code, Loaded } from "../ui/feedback.tsx";
+import { Choice, ChoiceGroup, fieldProblem, TextField, toggled } from "../ui/fields.tsx";
+import { ChangeSheet } from "./change-sheet.tsx";
+import { FolderRow, NoFolders } from "./folders.tsx";
+
+interface InstallSheetProps {
+  /** A package of the library. Without one, the user types a spec. */
+  known?: Pick<LibraryPackage, "module" | "name"> & { version: PackageVersion };
+  /** The project that starts out chosen. */
+  folder?: string;
+  onClose: () => void;
+}
+
+export function InstallSheet({ known, folder, onClose }: InstallSheetProps) {
+  const projects = useApi("GET /projects");
+  const [folders, setFolders] = useState(folder ? [folder] : []);
+  const [spec, setSpec] = useState("");
+  const [isExact, setExact] = useState(false);
+
+  function source(): PackageSource {
+    if (!known) return { spec: spec.trim() };
+    const { source: followed, commit } = known.version;
+    return isExact && commit ? { ...followed, ref: commit } : followed;
+  }
+
+  function currentPins({ packages }: Project): string {
+    if (!known) return count(packages.length, "package");
+    const pin = packages.find(({ module }) => module === known.module);
+    return pin ? `Has ${pin.label}` : "Not installed";
+  }
+
+  return (
+    <ChangeSheet
+      title={known ? `Install ${known.name}` : "Install a package"}
+      description={
+        known ? `${known.module} at ${known.version.label}` : "It is added to each project's manifest, and pinned."
+      }
+      verb="Install"
+      progress="Installing…"
+      folders={folders}
+      isComplete={source().spec !== ""}
+      fields={known ? ["folders"] : ["spec", "folders"]}
+      send={async ({ plugins, ...request }) => {
+        const body = { ...source(), ...request, ...(plugins && { plugins }) };
+        return (await call("POST /packages", { body })).results;
+      }}
+      onClose={onClose}
+    >
+      {(error) => (
+        <>
+          {!known && (
+            <TextField
+              label="Package"
+              placeholder="owner/repo"
+              hint={
+                <>
+                  As after <Code>agentpack add</Code>: <Code>owner/repo/path@ref</Code>, a Git URL, or a folder on the
+                  gateway's machine.
+                </>
+              }
+              value={spec}
+              problem={fieldProblem(error, "spec")}
+              onChange={setSpec}
+            />
+          )}
+          <Loaded query={projects} what="projects">
+            {(data) =>
+              data.projects.length === 0 ? (
+                <NoFolders />
+              ) : (
+                <ChoiceGroup label="Projects" problem={fieldProblem(error, "folders")}>
+                  {data.projects.map((project) => (
+                    <FolderRow
+                      key={project.path}
+                      type="checkbox"
+                      folder={project}
+                      aside={<span className="max-w-2/5 text-right text-xs text-muted">{currentPins(project)}</span>}
+                      checked={folders.includes(project.path)}
+                      onChange={(isOn) => setFolders(toggled(folders, project.path, isOn))}
+                    />
+                  ))}
+                </ChoiceGroup>
+              )
+            }
+          </Loaded>
+          {known?.version.commit && known.version.commit !== known.version.source.ref && (
+            <Choice
+              type="checkbox"
+              label={`Stay at commit ${known.version.commit.slice(0, 7)}`}
+              detail={`Otherwise the project follows ${known.version.source.ref ?? "the default branch"}, which may have moved on.`}
+              checked={isExact}
+              onChange={setExact}
+            />
+          )}
+        </>
+      )}
+    </ChangeSheet>
+  );
+}

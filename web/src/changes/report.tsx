@@ -1,0 +1,94 @@
+import type { ChangeResult } from "../../../src/gateway/api.ts";
+import { count, folderName } from "../format.ts";
+import { Badge, Banner, ProblemText, Prose } from "../ui/feedback.tsx";
+import { ChoiceGroup, ChoiceRow, toggled } from "../ui/fields.tsx";
+import { Icon } from "../ui/icon.tsx";
+
+type Result<Outcome> = Extract<ChangeResult, { outcome: Outcome }>;
+
+const OUTCOMES = {
+  done: { tone: "good", icon: "check", children: "Done" },
+  needs_approval: { tone: "warn", icon: "shield", children: "Waits for approval" },
+  needs_choice: { tone: "info", icon: "info", children: "Waits for your choice" },
+  failed: { tone: "danger", icon: "error", children: "Failed" },
+} as const;
+
+export function Report({ results }: { results: ChangeResult[] }) {
+  return (
+    <ul aria-label="Results" aria-live="polite" className="card">
+      {results.map((result) => (
+        <li key={result.folder} className="space-y-1.5 px-4 py-3 wrap-anywhere">
+          <div className="flex items-center justify-between gap-3">
+            <span title={result.folder} className="font-medium">
+              {folderName(result.folder)}
+            </span>
+            <Badge {...OUTCOMES[result.outcome]} />
+          </div>
+          {result.outcome === "done" && <Changes {...result} />}
+          {result.outcome === "failed" && (
+            <p className="text-[13px] whitespace-pre-line">
+              <ProblemText problem={result.error} />
+            </p>
+          )}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function Changes({ changes, warnings, restarted }: Result<"done">) {
+  const lines = changes.length > 0 ? changes : ["Nothing had to change"];
+  return (
+    <div className="space-y-1 text-[13px] whitespace-pre-line text-muted">
+      <p>{lines.join("\n")}</p>
+      {restarted.length > 0 && <p>Restarted {count(restarted.length, "session")}</p>}
+      {[...new Set(warnings)].map((warning) => (
+        <p key={warning} className="flex gap-1.5 text-warn">
+          <Icon name="warning" className="mt-0.5 size-3.5" />
+          <span>
+            <Prose text={warning} />
+          </span>
+        </p>
+      ))}
+    </div>
+  );
+}
+
+export function Approvals({ approvals }: Pick<Result<"needs_approval">, "approvals">) {
+  return (
+    <>
+      <Banner tone="warn" icon="shield" title="This would run code as you">
+        Nothing has changed yet. Approve only what you have read and trust.
+      </Banner>
+      {approvals.map(({ digest, origin, lines }) => (
+        <section key={digest} className="card">
+          <h3 className="px-4 py-2.5 font-medium wrap-anywhere">{origin}</h3>
+          <pre className="code bg-panel px-4 py-3 leading-5 whitespace-pre-wrap">{lines.join("\n")}</pre>
+        </section>
+      ))}
+    </>
+  );
+}
+
+interface PluginChoiceProps extends Pick<Result<"needs_choice">, "plugins"> {
+  chosen: string[];
+  onChange: (chosen: string[]) => void;
+}
+
+export function PluginChoice({ plugins, chosen, onChange }: PluginChoiceProps) {
+  return (
+    <ChoiceGroup label="This is a catalog. Which of its plugins do you want?">
+      {plugins.map(({ name, description, refusal }) => (
+        <ChoiceRow
+          key={name}
+          type="checkbox"
+          label={name}
+          detail={refusal ?? description}
+          disabled={refusal !== null}
+          checked={chosen.includes(name)}
+          onChange={(isOn) => onChange(toggled(chosen, name, isOn))}
+        />
+      ))}
+    </ChoiceGroup>
+  );
+}

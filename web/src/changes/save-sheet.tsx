@@ -1,0 +1,92 @@
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import { MAX_NAME_LENGTH } from "../../../src/gateway/api.ts";
+import { call } from "../api/client.ts";
+import { refresh, useApi } from "../api/queries.ts";
+import { folderName } from "../format.ts";
+import { Button } from "../ui/button.tsx";
+import { CancelButton, Sheet } from "../ui/dialogs.tsx";
+import { Loaded } from "../ui/feedback.tsx";
+import { Choice, FormProblem, fieldProblem, SelectField, TextField } from "../ui/fields.tsx";
+import { toast } from "../ui/toasts.tsx";
+
+export const AUTO_CAPTURE = {
+  label: "Auto-capture",
+  detail: "Add a revision whenever the project's configuration changes.",
+};
+
+export function SaveSheet({ folder, mode, onClose }: { folder: string; mode?: string; onClose: () => void }) {
+  const saved = useApi("GET /library/agentpacks");
+  const [chosenId, setChosenId] = useState<string>();
+  const [name, setName] = useState(folderName(folder).slice(0, MAX_NAME_LENGTH));
+  const [auto_capture, setAutoCapture] = useState(false);
+  const target = saved.data?.agentpacks.find((each) =>
+    chosenId === undefined ? each.folder === folder : each.id === chosenId,
+  );
+
+  const { mutate, error, isPending } = useMutation({
+    async mutationFn() {
+      const body = { folder, mode, ...(target ? { id: target.id } : { name: name.trim(), auto_capture }) };
+      const result = await call("POST /library/agentpacks", { body });
+      const newest = result.revisions[0]?.revision;
+      return newest === target?.revisions[0]?.revision
+        ? `${result.name} is up to date`
+        : `Saved revision ${newest} of ${result.name}`;
+    },
+    onSuccess(message) {
+      toast(message);
+      onClose();
+      void refresh("agentpacks");
+    },
+  });
+
+  return (
+    <Sheet
+      isSmall
+      title="Save configuration"
+      description={`Keeps the manifest, pins and mode of ${folderName(folder)} in the library. Credentials are left out.`}
+      isBusy={isPending}
+      onSubmit={mutate}
+      onClose={onClose}
+      buttons={
+        <>
+          <CancelButton disabled={isPending} />
+          <Button type="submit" look="primary" disabled={!saved.data} isBusy={isPending}>
+            Save
+          </Button>
+        </>
+      }
+    >
+      <Loaded query={saved} what="saved agentpacks">
+        {({ agentpacks }) => (
+          <>
+            {agentpacks.length > 0 && (
+              <SelectField
+                label="Save as"
+                value={target?.id ?? ""}
+                options={[
+                  { value: "", label: "A new agentpack" },
+                  ...agentpacks.map((each) => ({ value: each.id, label: `A revision of ${each.name}` })),
+                ]}
+                onChange={setChosenId}
+              />
+            )}
+            {!target && (
+              <>
+                <TextField
+                  label="Name"
+                  value={name}
+                  maxLength={MAX_NAME_LENGTH}
+                  problem={fieldProblem(error, "name")}
+                  onChange={setName}
+                />
+                <Choice type="checkbox" {...AUTO_CAPTURE} checked={auto_capture} onChange={setAutoCapture} />
+              </>
+            )}
+          </>
+        )}
+      </Loaded>
+      <FormProblem title="Could not save" error={error} fields={target ? [] : ["name"]} />
+    </Sheet>
+  );
+}

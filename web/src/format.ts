@@ -1,0 +1,24 @@
+export const count = (amount: number, noun: string) => `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+
+/** The last part of a path, from any platform. */
+export const folderName = (path: string) => path.split(/[\\/]/).findLast(Boolean) ?? path;
+
+export const dateTime = (time: string) =>
+  new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+export function age(time: string, now: number): string {
+  const minutes = Math.floor((now - Date.parse(time)) / 60_000);
+  if (minutes < 1) return "just now";
+  if (minutes < 60) return `${minutes} min ago`;
+  if (minutes < 24 * 60) return `${Math.floor(minutes / 60)} h ago`;
+  return `${count(Math.floor(minutes / (24 * 60)), "day")} ago`;
+}
+
+/** Whether each word of a filter is somewhere in the texts. */
+export function matches(filter: string | undefined, ...texts: (string | null)[]): boolean {
+  const all = texts.join("\n").toLowerCase();
+  return (filter ?? "")
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => all.includes(word));
+}

@@ -1,0 +1,198 @@
+import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
+import { useState } from "react";
+import type { Agentpack, Revision } from "../../../src/gateway/api.ts";
+import { call, type Input } from "../api/client.ts";
+import { refresh, useApi } from "../api/queries.ts";
+import { AUTO_CAPTURE } from "../changes/save-sheet.tsx";
+import { count, dateTime } from "../format.ts";
+import { buttonClass } from "../ui/button.tsx";
+import { Confirmation } from "../ui/dialogs.tsx";
+import { Badge, Loaded } from "../ui/feedback.tsx";
+import { Choice } from "../ui/fields.tsx";
+import { Icon } from "../ui/icon.tsx";
+import { Facts, PaneBody, PaneHeader, Section } from "../ui/layout.tsx";
+import { Menu } from "../ui/menu.tsx";
+import { RenameSheet } from "../ui/rename-sheet.tsx";
+import { Age } from "../ui/time.tsx";
+import { perform } from "../ui/toasts.tsx";
+import { NotInLibrary } from "./parts.tsx";
+import { MissingCredentials, RestoreSheet } from "./restore-sheet.tsx";
+
+const ROUTE = { from: "/app/library/agentpack/$id" } as const;
+
+export function AgentpackPage() {
+  const { id } = useParams(ROUTE);
+  const search = useSearch(ROUTE);
+  const saved = useApi("GET /library/agentpacks");
+  const agentpack = saved.data?.agentpacks.find((each) => each.id === id);
+  const revision = agentpack?.revisions.find((each) => each.revision === search.revision) ?? agentpack?.revisions[0];
+
+  if (agentpack && revision) return <AgentpackView agentpack={agentpack} shown={revision} />;
+  return (
+    <>
+      <PaneHeader title="Saved agentpack" back="/library" />
+      <Loaded isFlush query={saved} what="the agentpack">
+        {() => <NotInLibrary noun="agentpack" />}
+      </Loaded>
+    </>
+  );
+}
+
+function AgentpackView({ agentpack, shown }: { agentpack: Agentpack; shown: Revision }) {
+  const { id, name, folder, revisions } = agentpack;
+  const search = useSearch(ROUTE);
+  const navigate = useNavigate();
+  const [dialog, setDialog] = useState<"rename" | "delete">();
+  const [wantedCapture, setWantedCapture] = useState<boolean>();
+  const onClose = () => setDialog(undefined);
+
+  async function update(body: Input<"PATCH /library/agentpacks/:id">["body"]) {
+    await call("PATCH /library/agentpacks/:id", { params: { id }, body });
+    await refresh("agentpacks");
+  }
+
+  async function setAutoCapture(auto_capture: boolean) {
+    setWantedCapture(auto_capture);
+    await perform({
+      run: () => update({ auto_capture }),
+      done: `Auto-capture is ${auto_capture ? "on" : "off"}`,
+      failed: "Could not change auto-capture",
+    });
+    setWantedCapture(undefined);
+  }
+
+  async function remove() {
+    await call("DELETE /library/agentpacks/:id", { params: { id } });
+    await navigate({ to: "/library", search: { q: search.q, type: search.type, sort: search.sort }, replace: true });
+    await refresh("agentpacks");
+  }
+
+  return (
+    <>
+      <PaneHeader title={name} subtitle={`Saved from ${folder}`} back="/library">
+        <Link to="." search={{ ...search, revision: shown.revision, restore: true }} className={buttonClass("primary")}>
+          <Icon name="restart" />
+          Restore
+        </Link>
+        <Menu
+          label="Agentpack actions"
+          items={[
+            { label: "Rename", icon: "pencil", onSelect: () => setDialog("rename") },
+            { label: "Delete", icon: "trash", isDangerous: true, onSelect: () => setDialog("delete") },
+          ]}
+        />
+      </PaneHeader>
+      <PaneBody>
+        <Section title="Revisions">
+          <div className="card">
+            <ul className="max-h-72 divide-y overflow-y-auto">
+              {revisions.map((each) => (
+                <li key={each.revision}>
+                  <Link
+                    to="."
+                    search={{ ...search, revision: each.revision }}
+                    replace
+                    className={`flex gap-3 px-4 py-2.5 -outline-offset-2 ${each === shown ? "bg-accent/8" : "hover:bg-wash"}`}
+                  >
+                    <Icon name="check" className={`mt-0.5 text-accent ${each === shown ? "" : "invisible"}`} />
+                    <RevisionSummary revision={each} />
+                  </Link>
+                </li>
+              ))}
+            </ul>
+            <Choice
+              type="checkbox"
+              className="bg-panel px-4 py-3"
+              {...AUTO_CAPTURE}
+              checked={wantedCapture ?? agentpack.auto_capture}
+              onChange={setAutoCapture}
+            />
+          </div>
+        </Section>
+        <RevisionDetail id={id} revision={shown} />
+      </PaneBody>
+
+      {search.restore && (
+        <RestoreSheet
+          agentpack={agentpack}
+          revision={shown.revision}
+          onClose={() => navigate({ to: ".", search: { ...search, restore: undefined }, replace: true })}
+        />
+      )}
+      {dialog === "rename" && (
+        <RenameSheet
+          noun="agentpack"
+          name={name}
+          description="Its revisions stay as they are."
+          rename={(next) => update({ name: next })}
+          onClose={onClose}
+        />
+      )}
+      {dialog === "delete" && (
+        <Confirmation
+          title={`Delete ${name}?`}
+          verb="Delete"
+          run={remove}
+          done={`Deleted ${name}`}
+          failed={`Could not delete ${name}`}
+          onClose={onClose}
+        >
+          This deletes {count(revisions.length, "revision")} for good. No project is changed.
+        </Confirmation>
+      )}
+    </>
+  );
+}
+
+function RevisionSummary({ revision }: { revision: Revision }) {
+  return (
+    <span className="flex min-w-0 flex-1 flex-wrap items-center gap-x-3 gap-y-1">
+      <span className="font-medium">Revision {revision.revision}</span>
+      <span className="text-[13px] text-muted">{count(revision.packages.length, "package")}</span>
+      {revision.is_automatic && <Badge>Automatic</Badge>}
+      {revision.needs_local_configuration.length > 0 && (
+        <Badge tone="warn" icon="warning">
+          Needs local configuration
+        </Badge>
+      )}
+      <span className="ml-auto text-xs text-muted">
+        <Age of={revision.created_at} />
+      </span>
+    </span>
+  );
+}
+
+function RevisionDetail({ id, revision }: { id: string; revision: Revision }) {
+  const detail = useApi("GET /library/agentpacks/:id/revisions/:revision", {
+    params: { id, revision: revision.revision },
+  });
+  const pins = revision.packages.map(({ module, label }) => (
+    <p key={module}>
+      {module} <span className="ml-1 text-[13px] text-muted">{label}</span>
+    </p>
+  ));
+  return (
+    <>
+      <Section title={`Revision ${revision.revision}`}>
+        <MissingCredentials names={revision.needs_local_configuration} />
+        <Facts
+          facts={{
+            Saved: dateTime(revision.created_at),
+            Mode: revision.mode,
+            Packages: pins.length > 0 ? <div className="space-y-1">{pins}</div> : "None",
+            "MCP servers": revision.servers.join(", "),
+          }}
+        />
+      </Section>
+      <Section title="Manifest">
+        <Loaded query={detail} what="the manifest">
+          {({ manifest }) => (
+            <pre className="card code bg-panel px-4 py-3 leading-5 whitespace-pre-wrap">
+              {manifest.trim() || "It is empty."}
+            </pre>
+          )}
+        </Loaded>
+      </Section>
+    </>
+  );
+}

@@ -1,0 +1,5 @@
+// The library's pages load together, as one chunk.
+export { AgentpackPage } from "./agentpack-page.tsx";
+export { LibraryPage, NothingChosen } from "./library-page.tsx";
+export { PackagePage } from "./package-page.tsx";
+export { ServerPage } from "./server-page.tsx";

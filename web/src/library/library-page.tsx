@@ -1,0 +1,225 @@
+import type { UseQueryResult } from "@tanstack/react-query";
+import { Link, type LinkProps, Outlet, useNavigate, useParams, useSearch } from "@tanstack/react-router";
+import type { Agentpack, LibraryPackage, LibraryServer } from "../../../src/gateway/api.ts";
+import { useApi } from "../api/queries.ts";
+import { InstallSheet } from "../changes/install-sheet.tsx";
+import { count, folderName, matches } from "../format.ts";
+import { buttonClass } from "../ui/button.tsx";
+import { Empty, Loaded, ProblemBanner } from "../ui/feedback.tsx";
+import { Filter, Select } from "../ui/fields.tsx";
+import { Icon, type IconName } from "../ui/icon.tsx";
+import { ListPane, ROW, RowGroup, RowText, Split, useTitle } from "../ui/layout.tsx";
+
+const TYPES = [
+  { value: "", label: "Everything" },
+  { value: "package", label: "Packages" },
+  { value: "mcp", label: "MCP servers" },
+  { value: "agentpack", label: "Agentpacks" },
+];
+const ORDERS = [
+  { value: "name", label: "By name" },
+  { value: "projects", label: "Most used" },
+];
+
+interface Entry {
+  key: string;
+  name: string;
+  detail: string;
+  aside: string;
+  /** What else the filter looks at. */
+  keywords: string;
+  projects: number;
+  link: Pick<LinkProps, "to" | "params">;
+}
+
+export function LibraryPage() {
+  const search = useSearch({ from: "/app/library" });
+  const hasChoice = Object.keys(useParams({ strict: false })).length > 0;
+  const navigate = useNavigate();
+  const packages = useApi("GET /library/packages");
+  const servers = useApi("GET /library/mcp");
+  const agentpacks = useApi("GET /library/agentpacks");
+  useTitle(hasChoice ? undefined : "Library");
+
+  // The route checks the values.
+  const change = (changes: Record<string, string | undefined>) =>
+    navigate({ to: ".", search: (present) => ({ ...present, ...changes }), replace: true });
+  const shows = (type: typeof search.type) => (search.type ?? type) === type;
+  const problems = new Map(
+    [...(packages.data?.problems ?? []), ...(servers.data?.problems ?? [])].map((each) => [each.folder, each]),
+  );
+
+  const list = (
+    <ListPane
+      title="Library"
+      action={<AddLink look="plain">Add</AddLink>}
+      tools={
+        <>
+          <Filter label="Filter the library" value={search.q} onChange={(q) => change({ q })} />
+          <div className="flex justify-between">
+            <Select
+              isQuiet
+              aria-label="Type"
+              options={TYPES}
+              value={search.type ?? ""}
+              onChange={(type) => change({ type: type || undefined })}
+            />
+            <Select
+              isQuiet
+              aria-label="Sort"
+              options={ORDERS}
+              value={search.sort ?? "name"}
+              onChange={(sort) => change({ sort })}
+            />
+          </div>
+        </>
+      }
+    >
+      {[...problems.values()].map((problem) => (
+        <ProblemBanner
+          key={problem.folder}
+          tone="warn"
+          title={`Could not read ${folderName(problem.folder)}`}
+          problem={problem}
+        />
+      ))}
+      {shows("package") && (
+        <Entries
+          title="Packages"
+          what="packages"
+          icon="package"
+          query={packages}
+          of={(data) => data.packages.map(packageEntry)}
+          none="None yet. Add one to a project."
+        />
+      )}
+      {shows("mcp") && (
+        <Entries
+          title="MCP servers"
+          what="MCP servers"
+          icon="plug"
+          query={servers}
+          of={(data) => data.servers.map(serverEntry)}
+          none="None of your projects has one."
+        />
+      )}
+      {shows("agentpack") && (
+        <Entries
+          title="Saved agentpacks"
+          what="saved agentpacks"
+          icon="bookmark"
+          query={agentpacks}
+          of={(data) => data.agentpacks.map(agentpackEntry)}
+          none="None yet. Save a configuration from a session or a project."
+        />
+      )}
+    </ListPane>
+  );
+  return (
+    <>
+      <Split list={list} hasChoice={hasChoice}>
+        <Outlet />
+      </Split>
+      {search.add && <InstallSheet onClose={() => change({ add: undefined })} />}
+    </>
+  );
+}
+
+export function NothingChosen() {
+  return (
+    <Empty icon="package" title="What your projects use" action={<AddLink look="primary">Add a package</AddLink>}>
+      Choose a package to see its items, and how each one reaches each agent.
+    </Empty>
+  );
+}
+
+function AddLink({ look, children }: { look: "primary" | "plain"; children: string }) {
+  return (
+    <Link to="." search={(search) => ({ ...search, add: true })} className={buttonClass(look)}>
+      <Icon name="plus" />
+      {children}
+    </Link>
+  );
+}
+
+interface EntriesProps<Data> {
+  title: string;
+  what: string;
+  icon: IconName;
+  query: UseQueryResult<Data>;
+  of: (data: Data) => Entry[];
+  none: string;
+}
+
+function Entries<Data>({ title, what, icon, query, of, none }: EntriesProps<Data>) {
+  const { q, type, sort } = useSearch({ from: "/app/library" });
+  const all = query.data === undefined ? [] : of(query.data);
+  const shown = all
+    .filter(({ name, detail, keywords }) => matches(q, name, detail, keywords))
+    .sort((a, b) => (sort === "projects" ? b.projects - a.projects : 0) || a.name.localeCompare(b.name));
+  return (
+    <Loaded query={query} what={what}>
+      {() => (
+        <RowGroup title={title}>
+          {shown.length === 0 && (
+            <li className="px-2.5 py-1 text-[13px] text-muted">{all.length === 0 ? none : "Nothing matches."}</li>
+          )}
+          {shown.map(({ key, name, detail, aside, link }) => (
+            <li key={key}>
+              <Link
+                {...link}
+                search={{ q, type, sort }}
+                activeOptions={{ exact: true, includeSearch: false }}
+                className={ROW}
+              >
+                <Icon name={icon} className="mt-0.5 text-muted" />
+                <RowText title={name} aside={aside}>
+                  {detail}
+                </RowText>
+              </Link>
+            </li>
+          ))}
+        </RowGroup>
+      )}
+    </Loaded>
+  );
+}
+
+function packageEntry({ module, name, description, versions }: LibraryPackage): Entry {
+  return {
+    key: module,
+    name,
+    detail: versions.length > 1 ? `${count(versions.length, "version")} · ${module}` : module,
+    keywords: description ?? "",
+    link: { to: "/library/package/$", params: { _splat: module } },
+    ...usedBy(versions),
+  };
+}
+
+function serverEntry({ name, definitions }: LibraryServer): Entry {
+  return {
+    key: name,
+    name,
+    detail: definitions[0]?.summary ?? "",
+    keywords: definitions.map(({ origin, summary }) => `${origin} ${summary}`).join(" "),
+    link: { to: "/library/mcp/$name", params: { name } },
+    ...usedBy(definitions),
+  };
+}
+
+function agentpackEntry({ id, name, folder, revisions }: Agentpack): Entry {
+  return {
+    key: id,
+    name,
+    detail: revisions[0]?.needs_local_configuration.length ? "Needs local configuration" : `From ${folderName(folder)}`,
+    aside: count(revisions.length, "revision"),
+    keywords: [folder, ...(revisions[0]?.packages ?? []).map(({ module }) => module)].join(" "),
+    projects: 1,
+    link: { to: "/library/agentpack/$id", params: { id } },
+  };
+}
+
+function usedBy(variants: { folders: string[] }[]): Pick<Entry, "projects" | "aside"> {
+  const projects = new Set(variants.flatMap(({ folders }) => folders)).size;
+  return { projects, aside: count(projects, "project") };
+}

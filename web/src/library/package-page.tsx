@@ -1,0 +1,109 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
+import { useState } from "react";
+import type { LibraryPackage, PackageVersion } from "../../../src/gateway/api.ts";
+import { apiQuery, useApi } from "../api/queries.ts";
+import { InstallSheet } from "../changes/install-sheet.tsx";
+import { buttonClass } from "../ui/button.tsx";
+import { Loaded } from "../ui/feedback.tsx";
+import { ChoiceRow } from "../ui/fields.tsx";
+import { Icon } from "../ui/icon.tsx";
+import { Facts, PaneBody, PaneHeader, Section } from "../ui/layout.tsx";
+import { Delivery, describeCounts } from "./delivery.tsx";
+import { NotInLibrary, ProjectLinks } from "./parts.tsx";
+
+export function PackagePage() {
+  const { _splat: module = "" } = useParams({ from: "/app/library/package/$" });
+  const { install } = useSearch({ from: "/app/library/package/$" });
+  const navigate = useNavigate();
+  const library = useApi("GET /library/packages");
+  const [chosen, choose] = useState<string>();
+  const entry = library.data?.packages.find((each) => each.module === module);
+  const version = entry?.versions.find((each) => each.version === chosen) ?? entry?.versions[0];
+
+  return (
+    <>
+      <PaneHeader title={entry?.name ?? "Package"} subtitle={module} back="/library">
+        {version && (
+          <Link to="." search={(search) => ({ ...search, install: true })} className={buttonClass("primary")}>
+            <Icon name="install" />
+            Install
+          </Link>
+        )}
+      </PaneHeader>
+      <Loaded isFlush query={library} what="the package">
+        {() =>
+          entry && version ? (
+            <Contents entry={entry} version={version} onChoose={choose} />
+          ) : (
+            <NotInLibrary noun="package" />
+          )
+        }
+      </Loaded>
+      {install && entry && version && (
+        <InstallSheet
+          known={{ ...entry, version }}
+          onClose={() => navigate({ to: ".", search: (search) => ({ ...search, install: undefined }), replace: true })}
+        />
+      )}
+    </>
+  );
+}
+
+interface ContentsProps {
+  entry: LibraryPackage;
+  version: PackageVersion;
+  onChoose: (version: string) => void;
+}
+
+function Contents({ entry, version, onChoose }: ContentsProps) {
+  const detail = useQuery({
+    ...apiQuery("GET /library/package", { query: { module: entry.module, version: version.version } }),
+    placeholderData: keepPreviousData,
+  });
+  const { description, license, counts } = detail.data ?? entry;
+  const hasSeveral = entry.versions.length > 1;
+  return (
+    <PaneBody>
+      <div className="flex flex-col gap-4">
+        {description && <p className="max-w-prose text-[15px] leading-6 wrap-anywhere">{description}</p>}
+        <Facts
+          facts={{
+            Version: version.label,
+            Contents: describeCounts(counts),
+            License: license,
+            Projects: <ProjectLinks folders={version.folders} />,
+          }}
+        />
+      </div>
+      {hasSeveral && (
+        <Section title="Versions" note="Your projects differ. Choose the one to look at or install.">
+          <div className="card">
+            {entry.versions.map((each) => (
+              <ChoiceRow
+                key={each.version}
+                type="radio"
+                name="version"
+                label={each.label}
+                aside={
+                  <span className="max-w-1/2 text-[13px]">
+                    <ProjectLinks folders={each.folders} />
+                  </span>
+                }
+                checked={each === version}
+                onChange={() => onChoose(each.version)}
+              />
+            ))}
+          </div>
+        </Section>
+      )}
+      <Loaded query={detail} what="the delivery report">
+        {({ items }) => (
+          <div aria-busy={detail.isPlaceholderData} className="flex flex-col gap-7 aria-busy:opacity-50">
+            <Delivery items={items} />
+          </div>
+        )}
+      </Loaded>
+    </PaneBody>
+  );
+}

@@ -1,0 +1,159 @@
+import { useNavigate, useParams } from "@tanstack/react-router";
+import { lazy, Suspense, useState } from "react";
+import type { Session } from "../../../src/gateway/api.ts";
+import { call } from "../api/client.ts";
+import { refresh, useAgentTitle, useApi } from "../api/queries.ts";
+import { InstallSheet } from "../changes/install-sheet.tsx";
+import { SaveSheet } from "../changes/save-sheet.tsx";
+import { Button } from "../ui/button.tsx";
+import { Confirmation } from "../ui/dialogs.tsx";
+import { Badge, Empty, Loaded, Loading } from "../ui/feedback.tsx";
+import { PaneHeader } from "../ui/layout.tsx";
+import { Menu } from "../ui/menu.tsx";
+import { RenameSheet } from "../ui/rename-sheet.tsx";
+import { type Action, perform } from "../ui/toasts.tsx";
+import { NoSessions } from "./no-sessions.tsx";
+
+const TerminalView = lazy(() => import("../terminal/terminal-view.tsx"));
+
+type Dialog = "rename" | "restart" | "stop" | "install" | "save";
+
+export function NoSessionChosen() {
+  const { data } = useApi("GET /sessions");
+  if (!data) return null;
+  if (data.sessions.length === 0) return <NoSessions />;
+  return (
+    <Empty icon="terminal" title="Choose a session">
+      Its terminal opens here. Closing this tab leaves the agent running.
+    </Empty>
+  );
+}
+
+export function SessionPage() {
+  const { machine, sessionId } = useParams({ from: "/app/sessions/$machine/$sessionId" });
+  const sessions = useApi("GET /sessions");
+  const listed = sessions.data?.sessions.find((session) => session.id === sessionId && session.machine === machine);
+  // The last screen stays when the session leaves the list.
+  const [lastKnown, setLastKnown] = useState(listed);
+  if (listed && listed !== lastKnown) setLastKnown(listed);
+
+  if (lastKnown) return <SessionView session={listed ?? { ...lastKnown, state: "ended" }} isListed={Boolean(listed)} />;
+  return (
+    <>
+      <PaneHeader title="Session" back="/sessions" />
+      <Loaded isFlush query={sessions} what="the session">
+        {() => (
+          <Empty icon="terminal" title="This session is not running">
+            It has ended, or the link is wrong.
+          </Empty>
+        )}
+      </Loaded>
+    </>
+  );
+}
+
+function SessionView({ session, isListed }: { session: Session; isListed: boolean }) {
+  const navigate = useNavigate();
+  const titleOf = useAgentTitle();
+  const [dialog, setDialog] = useState<Dialog>();
+  const { id, name, folder, mode, state } = session;
+  const hasEnded = state === "ended";
+  const isInteractive = session.kind === "interactive";
+  const opens = (next: Dialog) => () => setDialog(next);
+  const onClose = () => setDialog(undefined);
+
+  async function clear() {
+    await perform({ ...stopping(session), done: `Cleared ${name}`, failed: `Could not clear ${name}` });
+    await navigate({ to: "/sessions", search: true });
+  }
+
+  return (
+    <>
+      <PaneHeader
+        title={name}
+        back="/sessions"
+        badge={hasEnded && <Badge>Ended</Badge>}
+        subtitle={`${titleOf(session.agent)} · ${mode} mode · ${folder}`}
+      >
+        {!hasEnded && isInteractive && (
+          <Button look="quiet" icon="restart" className="max-roomy:hidden" onClick={opens("restart")}>
+            Restart
+          </Button>
+        )}
+        {!hasEnded && (
+          <Button look="quiet" icon="stop" className="max-roomy:hidden" onClick={opens("stop")}>
+            Stop
+          </Button>
+        )}
+        <Menu
+          label="Session actions"
+          items={[
+            isListed && { label: "Rename", icon: "pencil", onSelect: opens("rename") },
+            { label: "Install a package", icon: "install", onSelect: opens("install") },
+            { label: "Save configuration", icon: "bookmark", onSelect: opens("save") },
+            !hasEnded && isInteractive && { label: "Restart", icon: "restart", onSelect: opens("restart") },
+            !hasEnded && { label: "Stop", icon: "stop", isDangerous: true, onSelect: opens("stop") },
+            hasEnded && isListed && { label: "Clear from the list", icon: "close", onSelect: clear },
+          ]}
+        />
+      </PaneHeader>
+
+      {isInteractive ? (
+        <Suspense fallback={<Loading>Loading the terminal…</Loading>}>
+          <TerminalView
+            sessionId={id}
+            listedState={isListed ? state : undefined}
+            onRestart={() => perform(restarting(session))}
+          />
+        </Suspense>
+      ) : (
+        <Empty icon="terminal" title={hasEnded ? "This headless run has ended" : "A headless run has no terminal"}>
+          Its output goes to the program that started it.
+        </Empty>
+      )}
+
+      {dialog === "rename" && (
+        <RenameSheet
+          noun="session"
+          name={name}
+          description="An empty name goes back to the default."
+          rename={(next) => call("PATCH /sessions/:id", { params: { id }, body: { name: next } }).then(refreshSessions)}
+          onClose={onClose}
+        />
+      )}
+      {dialog === "restart" && (
+        <Confirmation title={`Restart ${name}?`} verb="Restart" onClose={onClose} {...restarting(session)}>
+          The agent stops, and the same command line starts again. The conversation is not resumed.
+        </Confirmation>
+      )}
+      {dialog === "stop" && (
+        <Confirmation title={`Stop ${name}?`} verb="Stop" onClose={onClose} {...stopping(session)}>
+          The agent ends at once, even in the middle of its work
+          {session.origin === "terminal" ? ", and also in the terminal that launched it." : "."}
+        </Confirmation>
+      )}
+      {dialog === "install" && <InstallSheet folder={folder} onClose={onClose} />}
+      {dialog === "save" && <SaveSheet folder={folder} mode={mode} onClose={onClose} />}
+    </>
+  );
+}
+
+/** Retry runs the same action, so it sends the same id, and the gateway never restarts twice. */
+function restarting({ id, name }: Session): Action {
+  const operation_id = crypto.randomUUID();
+  return {
+    run: () => call("POST /sessions/:id/restart", { params: { id }, body: { operation_id } }).then(refreshSessions),
+    done: `Restarted ${name}`,
+    failed: `Could not restart ${name}`,
+  };
+}
+
+function stopping({ id, name }: Session): Action {
+  return {
+    run: () => call("POST /sessions/:id/stop", { params: { id } }).then(refreshSessions),
+    done: `Stopped ${name}`,
+    failed: `Could not stop ${name}`,
+  };
+}
+
+const refreshSessions = () => refresh("sessions");

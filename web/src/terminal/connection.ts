@@ -1,0 +1,219 @@
+// One viewer's connection to a session's terminal. It knows neither the DOM nor xterm.
+import { CLOSE_CODES, type ExitStatus, type Grid, MAX_INPUT_BYTES, type Notice } from "../../../src/gateway/api.ts";
+import { backoff } from "../api/backoff.ts";
+
+export const REPLAY_TIMEOUT_MS = 30_000;
+export const PING_INTERVAL_MS = 15_000;
+export const PONG_DEADLINE_MS = 45_000;
+export const RESTART_TIMEOUT_MS = 90_000;
+/** Twice a session's history, so that a whole replay always fits. */
+export const MAX_WAITING_BYTES = 16 * 1024 * 1024;
+
+/** Cancels a half-received sequence, resets the terminal and shows the cursor. */
+const RESET = new TextEncoder().encode("\x18\x1bc\x1b[?25h");
+const NOTHING = new Uint8Array();
+
+export type Status =
+  | { state: "connecting" | "live" | "reconnecting" | "restarting" | "restart_overdue" }
+  | { state: "gone" | "full" | "signed_out" }
+  | { state: "ended"; exit: ExitStatus };
+
+const STATE_AFTER_CLOSE: Record<number, "gone" | "full" | "signed_out"> = {
+  [CLOSE_CODES.noSession]: "gone",
+  [CLOSE_CODES.tooManyViewers]: "full",
+  [CLOSE_CODES.signedOut]: "signed_out",
+};
+
+export interface Socket {
+  send(data: string | Uint8Array<ArrayBuffer>): void;
+  close(): void;
+}
+
+export interface SocketEvents {
+  onMessage(data: string | ArrayBuffer): void;
+  onClose(code: number): void;
+}
+
+export interface Screen {
+  /** Parses later, in order, and then calls back. */
+  write(bytes: Uint8Array, onParsed: () => void): void;
+  resize(grid: Grid): void;
+}
+
+interface Options {
+  open(events: SocketEvents): Socket;
+  screen: Screen;
+  onStatus(status: Status): void;
+}
+
+type Timer = "retry" | "replay" | "ping" | "pong" | "restart";
+
+/** Everything that belongs to one socket, and ends with it. */
+interface Attempt {
+  socket: Socket;
+  /** Held back until it is whole, so that the last frame stays on the screen. Absent once it was. */
+  replay?: (Uint8Array | Notice)[];
+  replayBytes: number;
+  /** These two follow what the screen has parsed, not what has arrived. */
+  isCaughtUp: boolean;
+  isResponder: boolean;
+}
+
+export class TerminalConnection {
+  #options: Options;
+  #attempt?: Attempt;
+  #status: Status = { state: "connecting" };
+  #timers = new Map<Timer, ReturnType<typeof setTimeout>>();
+  #unparsedBytes = 0;
+  #failures = 0;
+  #isDisposed = false;
+
+  constructor(options: Options) {
+    this.#options = options;
+    this.#connect();
+  }
+
+  /** Whether the query that the screen is parsing now is this viewer's to answer. */
+  get mayAnswer(): boolean {
+    return Boolean(this.#attempt?.isCaughtUp && this.#attempt.isResponder);
+  }
+
+  /** Input is dropped unless the terminal is live: nobody should type at a screen that is out of date. */
+  send(bytes: Uint8Array<ArrayBuffer>): void {
+    if (this.#status.state !== "live") return;
+    for (let start = 0; start < bytes.length; start += MAX_INPUT_BYTES) {
+      this.#attempt?.socket.send(bytes.subarray(start, start + MAX_INPUT_BYTES));
+    }
+  }
+
+  reconnect(): void {
+    this.#disconnect();
+    this.#setStatus({ state: "reconnecting" });
+    this.#connect();
+  }
+
+  dispose(): void {
+    this.#isDisposed = true;
+    this.#disconnect();
+  }
+
+  #connect(): void {
+    const attempt: Attempt = {
+      socket: this.#options.open({
+        onMessage: (data) => attempt === this.#attempt && this.#receive(attempt, data),
+        onClose: (code) => attempt === this.#attempt && this.#handleClose(code),
+      }),
+      replay: [],
+      replayBytes: 0,
+      isCaughtUp: false,
+      isResponder: false,
+    };
+    this.#attempt = attempt;
+    this.#setTimer("replay", REPLAY_TIMEOUT_MS, () => this.#retry());
+  }
+
+  #receive(attempt: Attempt, data: string | ArrayBuffer): void {
+    this.#clearTimer("pong");
+    const message: Uint8Array | Notice = typeof data === "string" ? JSON.parse(data) : new Uint8Array(data);
+    if (message instanceof Uint8Array) {
+      if (this.#unparsedBytes + attempt.replayBytes + message.length > MAX_WAITING_BYTES) this.#retry();
+      else if (attempt.replay) {
+        attempt.replay.push(message);
+        attempt.replayBytes += message.length;
+      } else this.#play(attempt, message);
+    } else if (message.type === "ended") this.#finish({ state: "ended", exit: message });
+    else if (message.type === "replay_complete") this.#playReplay(attempt);
+    else if (attempt.replay) attempt.replay.push(message);
+    else this.#play(attempt, message);
+  }
+
+  #playReplay(attempt: Attempt): void {
+    const { replay = [] } = attempt;
+    attempt.replay = undefined;
+    attempt.replayBytes = 0;
+    this.#failures = 0;
+    this.#clearTimer("replay");
+    this.#schedulePing(attempt);
+    for (const message of [RESET, ...replay, { type: "replay_complete" } as const]) this.#play(attempt, message);
+  }
+
+  /** A notice takes effect at its place in the output, which the screen may not have reached yet. */
+  #play(attempt: Attempt, message: Uint8Array | Notice): void {
+    if (message instanceof Uint8Array) {
+      this.#unparsedBytes += message.length;
+      this.#options.screen.write(message, () => {
+        this.#unparsedBytes -= message.length;
+      });
+    } else this.#afterParsing(() => this.#apply(attempt, message));
+  }
+
+  #apply(attempt: Attempt, notice: Notice): void {
+    if ("cols" in notice) this.#options.screen.resize(notice);
+    if (attempt !== this.#attempt) return;
+    if ("is_responder" in notice) attempt.isResponder = notice.is_responder;
+
+    if (notice.type === "restarting") {
+      this.#setStatus({ state: "restarting" });
+      this.#setTimer("restart", RESTART_TIMEOUT_MS, () => this.#setStatus({ state: "restart_overdue" }));
+    } else if (notice.type === "restarted" || notice.type === "replay_complete") {
+      if (notice.type === "restarted") this.#clearTimer("restart");
+      else attempt.isCaughtUp = true;
+      if (attempt.isCaughtUp && !this.#timers.has("restart")) this.#setStatus({ state: "live" });
+    }
+  }
+
+  /** The deadline runs from a ping, so the slow timers of a hidden tab are not taken for silence. */
+  #schedulePing(attempt: Attempt): void {
+    this.#setTimer("ping", PING_INTERVAL_MS, () => {
+      attempt.socket.send(JSON.stringify({ type: "ping" }));
+      if (!this.#timers.has("pong")) this.#setTimer("pong", PONG_DEADLINE_MS, () => this.#retry());
+      this.#schedulePing(attempt);
+    });
+  }
+
+  #handleClose(code: number): void {
+    const state = code === CLOSE_CODES.ended ? "gone" : STATE_AFTER_CLOSE[code];
+    if (state) this.#finish({ state });
+    else this.#retry();
+  }
+
+  #finish(status: Status): void {
+    this.#disconnect();
+    this.#setStatus(status);
+  }
+
+  /** The screen first parses what it was given, which leaves the next replay the whole bound. */
+  #retry(): void {
+    this.#finish({ state: "reconnecting" });
+    const waiting = this.#status;
+    this.#setTimer("retry", backoff(this.#failures++), () =>
+      this.#afterParsing(() => this.#status === waiting && this.#connect()),
+    );
+  }
+
+  #disconnect(): void {
+    for (const timer of this.#timers.keys()) this.#clearTimer(timer);
+    const socket = this.#attempt?.socket;
+    this.#attempt = undefined;
+    socket?.close();
+  }
+
+  #afterParsing(then: () => void): void {
+    this.#options.screen.write(NOTHING, () => this.#isDisposed || then());
+  }
+
+  #setStatus(status: Status): void {
+    this.#status = status;
+    this.#options.onStatus(status);
+  }
+
+  #setTimer(name: Timer, delay: number, then: () => void): void {
+    this.#clearTimer(name);
+    this.#timers.set(name, setTimeout(then, delay));
+  }
+
+  #clearTimer(name: Timer): void {
+    clearTimeout(this.#timers.get(name));
+    this.#timers.delete(name);
+  }
+}

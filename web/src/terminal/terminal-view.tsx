@@ -1,0 +1,168 @@
+import { useEffect, useEffectEvent, useRef, useState } from "react";
+import type { ExitStatus, Session } from "../../../src/gateway/api.ts";
+import { isReachable } from "../api/events.ts";
+import { forgetLogin } from "../api/login.ts";
+import { useStore } from "../store.ts";
+import { Button } from "../ui/button.tsx";
+import { Banner } from "../ui/feedback.tsx";
+import type { Status } from "./connection.ts";
+import { type Emulator, openEmulator } from "./emulator.ts";
+import { isTouchScreen } from "./fit.ts";
+
+const arrow = (label: string, name: string, letter: string) => ({
+  label,
+  name,
+  keys: [`\x1b[${letter}`, `\x1bO${letter}`],
+});
+
+/** What soft keyboards lack. */
+const KEYS: { label: string; name?: string; keys: string[] }[] = [
+  { label: "Esc", keys: ["\x1b"] },
+  { label: "Tab", keys: ["\t"] },
+  { label: "⇧Tab", name: "Shift+Tab", keys: ["\x1b[Z"] },
+  { label: "^C", name: "Ctrl+C", keys: ["\x03"] },
+  arrow("←", "Left", "D"),
+  arrow("↓", "Down", "B"),
+  arrow("↑", "Up", "A"),
+  arrow("→", "Right", "C"),
+  { label: "Enter", keys: ["\r"] },
+];
+
+interface TerminalViewProps {
+  sessionId: string;
+  /** As the list has it. Absent once the session has left the list. */
+  listedState?: Session["state"];
+  onRestart: () => void;
+}
+
+export default function TerminalView({ sessionId, listedState, onRestart }: TerminalViewProps) {
+  const pane = useRef<HTMLDivElement>(null);
+  const host = useRef<HTMLDivElement>(null);
+  const exit = useRef<HTMLButtonElement>(null);
+  const emulator = useRef<Emulator>(undefined);
+  const [status, setStatus] = useState<Status>({ state: "connecting" });
+  const [grid, setGrid] = useState("");
+  const isGatewayUp = useStore(isReachable);
+  const isLive = status.state === "live";
+
+  useEffect(() => {
+    if (!pane.current || !host.current) return;
+    const opened = openEmulator({
+      sessionId,
+      pane: pane.current,
+      host: host.current,
+      onStatus: (next) => (next.state === "signed_out" ? forgetLogin() : setStatus(next)),
+      onGrid: setGrid,
+      onLeave: () => exit.current?.focus(),
+    });
+    emulator.current = opened;
+    if (!isTouchScreen() && !document.activeElement?.matches("input, [role=dialog] *")) opened.focus();
+    return opened.dispose;
+  }, [sessionId]);
+
+  const attachAgain = useEffectEvent(() => {
+    if (["ended", "gone", "reconnecting"].includes(status.state)) emulator.current?.reconnect();
+  });
+  useEffect(() => {
+    if (listedState === "running" && isGatewayUp) attachAgain();
+  }, [listedState, isGatewayUp]);
+
+  return (
+    <>
+      {isGatewayUp && (
+        <StatusBanner
+          status={status}
+          onRestart={listedState === "ended" ? onRestart : undefined}
+          onReconnect={() => emulator.current?.reconnect()}
+        />
+      )}
+      <section
+        aria-label="Terminal"
+        aria-busy={!isLive}
+        className="flex min-h-0 flex-1 flex-col bg-terminal text-[#9fa2aa] scheme-dark"
+      >
+        <div ref={pane} className="relative isolate min-h-0 flex-1 overflow-auto overscroll-contain py-2 pl-3">
+          <div
+            ref={host}
+            className={`w-max min-w-full transition-opacity ${isLive || status.state === "ended" ? "" : "opacity-45"}`}
+          />
+        </div>
+        <div className="flex h-7 shrink-0 items-center gap-4 border-t border-[#ffffff14] px-3 text-xs max-wide:not-focus-within:sr-only">
+          <span role="status">
+            {isLive ? "Connected" : status.state === "connecting" ? "Connecting…" : "Input is off"}
+          </span>
+          <button ref={exit} type="button" className="ml-auto rounded px-1" onClick={() => emulator.current?.focus()}>
+            <kbd className="font-sans font-semibold">F6</kbd> leaves the terminal
+          </button>
+          <span title="Columns and rows" className="tabular-nums">
+            {grid}
+          </span>
+        </div>
+        <div className="flex h-12 shrink-0 gap-1 border-t border-[#ffffff14] p-1.5 wide:not-pointer-coarse:hidden">
+          {KEYS.map(({ label, name, keys: [sequence = "", inApplicationMode] }) => (
+            <button
+              key={label}
+              type="button"
+              aria-label={name}
+              disabled={!isLive}
+              className="min-w-8 flex-auto touch-manipulation rounded-md bg-[#ffffff14] text-[13px] font-medium text-[#dfe1e5] active:bg-[#ffffff33] disabled:opacity-40"
+              // Taking the focus would close the keyboard.
+              onMouseDown={(event) => event.preventDefault()}
+              onClick={() => emulator.current?.press(sequence, inApplicationMode)}
+            >
+              {label}
+            </button>
+          ))}
+        </div>
+      </section>
+    </>
+  );
+}
+
+interface StatusBannerProps {
+  status: Status;
+  onRestart?: () => void;
+  onReconnect: () => void;
+}
+
+function StatusBanner({ status, onRestart, onReconnect }: StatusBannerProps) {
+  const reconnect = <Button onClick={onReconnect}>Reconnect</Button>;
+  switch (status.state) {
+    case "reconnecting":
+      return <Banner isFlush tone="warn" icon="spinner" title="Reconnecting to the terminal…" />;
+    case "restarting":
+      return <Banner isFlush tone="info" icon="spinner" title="Restarting the agent…" />;
+    case "restart_overdue":
+      return <Banner isFlush tone="danger" title="The agent has not come back from its restart" action={reconnect} />;
+    case "full":
+      return (
+        <Banner isFlush tone="warn" title="This session has too many viewers" action={reconnect}>
+          Close it in another tab, then reconnect.
+        </Banner>
+      );
+    case "gone":
+      return <Banner isFlush tone="neutral" title="This session has ended" />;
+    case "ended": {
+      const restart = onRestart && (
+        <Button icon="restart" onClick={onRestart}>
+          Start again
+        </Button>
+      );
+      return (
+        <Banner
+          isFlush
+          tone={status.exit.code ? "warn" : "neutral"}
+          title={describeExit(status.exit)}
+          action={restart}
+        />
+      );
+    }
+    default:
+      return null;
+  }
+}
+
+function describeExit({ code, signal }: ExitStatus): string {
+  if (signal) return `The agent was ended by ${signal}`;
+  return code ? `The agent ended with exit code ${code}` : "The agent has ended";
+}
