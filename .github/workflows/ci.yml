@@ -36,6 +36,9 @@ jobs:
         run: env -u CI npm test
       - if: runner.os != 'Windows'
         run: npm run test:install
+      # The runner's image has a browser on PATH.
+      - if: runner.os == 'Linux'
+        run: npm run test:web
       # The other tests build their users from POSIX tools and links.
       - if: runner.os == 'Windows'
         run: npm test -- test/cli/portable.test.ts test/unit/windows.test.ts

@@ -28,6 +28,9 @@ export function searchOf<Readers extends Record<string, Reader<unknown>>>(reader
     };
 }
 
+/** For a link that keeps the other parameters. */
+export const withChanges = (changes: Record<string, unknown>) => (search: object) => ({ ...search, ...changes });
+
 /** The router's own format is JSON, in which the filter `1.0` would become a number. */
 export const parseSearch = (query: string) => Object.fromEntries(new URLSearchParams(query));
 

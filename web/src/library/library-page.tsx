@@ -1,9 +1,10 @@
 import type { UseQueryResult } from "@tanstack/react-query";
-import { Link, type LinkProps, Outlet, useNavigate, useParams, useSearch } from "@tanstack/react-router";
+import { Link, Outlet, useNavigate, useParams, useSearch } from "@tanstack/react-router";
 import type { Agentpack, LibraryPackage, LibraryServer } from "../../../src/gateway/api.ts";
 import { useApi } from "../api/queries.ts";
 import { InstallSheet } from "../changes/install-sheet.tsx";
 import { count, folderName, matches } from "../format.ts";
+import { withChanges } from "../search.ts";
 import { buttonClass } from "../ui/button.tsx";
 import { Empty, Loaded, ProblemBanner } from "../ui/feedback.tsx";
 import { Filter, Select } from "../ui/fields.tsx";
@@ -29,7 +30,10 @@ interface Entry {
   /** What else the filter looks at. */
   keywords: string;
   projects: number;
-  link: Pick<LinkProps, "to" | "params">;
+  link:
+    | { to: "/library/package/$"; params: { _splat: string } }
+    | { to: "/library/mcp/$name"; params: { name: string } }
+    | { to: "/library/agentpack/$id"; params: { id: string } };
 }
 
 export function LibraryPage() {
@@ -41,9 +45,8 @@ export function LibraryPage() {
   const agentpacks = useApi("GET /library/agentpacks");
   useTitle(hasChoice ? undefined : "Library");
 
-  // The route checks the values.
   const change = (changes: Record<string, string | undefined>) =>
-    navigate({ to: ".", search: (present) => ({ ...present, ...changes }), replace: true });
+    navigate({ to: ".", search: withChanges(changes), replace: true });
   const shows = (type: typeof search.type) => (search.type ?? type) === type;
   const problems = new Map(
     [...(packages.data?.problems ?? []), ...(servers.data?.problems ?? [])].map((each) => [each.folder, each]),
@@ -135,7 +138,7 @@ export function NothingChosen() {
 
 function AddLink({ look, children }: { look: "primary" | "plain"; children: string }) {
   return (
-    <Link to="." search={(search) => ({ ...search, add: true })} className={buttonClass(look)}>
+    <Link to="." search={withChanges({ add: true })} className={buttonClass(look)}>
       <Icon name="plus" />
       {children}
     </Link>

@@ -4,6 +4,7 @@ import { useState } from "react";
 import type { LibraryPackage, PackageVersion } from "../../../src/gateway/api.ts";
 import { apiQuery, useApi } from "../api/queries.ts";
 import { InstallSheet } from "../changes/install-sheet.tsx";
+import { withChanges } from "../search.ts";
 import { buttonClass } from "../ui/button.tsx";
 import { Loaded } from "../ui/feedback.tsx";
 import { ChoiceRow } from "../ui/fields.tsx";
@@ -25,7 +26,7 @@ export function PackagePage() {
     <>
       <PaneHeader title={entry?.name ?? "Package"} subtitle={module} back="/library">
         {version && (
-          <Link to="." search={(search) => ({ ...search, install: true })} className={buttonClass("primary")}>
+          <Link to="." search={withChanges({ install: true })} className={buttonClass("primary")}>
             <Icon name="install" />
             Install
           </Link>
@@ -43,7 +44,7 @@ export function PackagePage() {
       {install && entry && version && (
         <InstallSheet
           known={{ ...entry, version }}
-          onClose={() => navigate({ to: ".", search: (search) => ({ ...search, install: undefined }), replace: true })}
+          onClose={() => navigate({ to: ".", search: withChanges({ install: undefined }), replace: true })}
         />
       )}
     </>

@@ -1,11 +1,12 @@
 import { Link } from "@tanstack/react-router";
+import { withChanges } from "../search.ts";
 import { buttonClass } from "../ui/button.tsx";
 import { Empty } from "../ui/feedback.tsx";
 import { Icon } from "../ui/icon.tsx";
 
 export function NewSessionLink({ look, children }: { look: "primary" | "plain"; children: string }) {
   return (
-    <Link to="." search={(search) => ({ ...search, new: true })} className={buttonClass(look)}>
+    <Link to="." search={withChanges({ new: true })} className={buttonClass(look)}>
       <Icon name="plus" />
       {children}
     </Link>

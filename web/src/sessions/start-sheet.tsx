@@ -5,6 +5,7 @@ import type { Grid } from "../../../src/gateway/api.ts";
 import { call, type Input } from "../api/client.ts";
 import { apiQuery, queryClient, useApi } from "../api/queries.ts";
 import { FolderRow, NoFolders } from "../changes/folders.tsx";
+import { withChanges } from "../search.ts";
 import { Button } from "../ui/button.tsx";
 import { CancelButton, Sheet } from "../ui/dialogs.tsx";
 import { Loaded } from "../ui/feedback.tsx";
@@ -32,7 +33,7 @@ export function StartSheet({ suitableGrid, onClose }: { suitableGrid: () => Grid
       return navigate({
         to: "/sessions/$machine/$sessionId",
         params: { machine: session.machine, sessionId: session.id },
-        search: ({ group }) => ({ group }),
+        search: withChanges({ q: undefined, new: undefined }),
         replace: true,
       });
     },

@@ -2,6 +2,7 @@ import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { Problem } from "../../../src/gateway/api.ts";
 import { problemOf } from "../api/client.ts";
+import { sentence } from "../format.ts";
 import { Button } from "./button.tsx";
 import { Icon, type IconName } from "./icon.tsx";
 
@@ -69,7 +70,7 @@ export function Code({ children }: { children: ReactNode }) {
 }
 
 export function ProblemText({ problem: { message, hint } }: { problem: Problem }) {
-  return <Prose text={hint ? `${message.replace(/\.?$/, ".")} ${hint.replace(/\.?$/, ".")}` : message} />;
+  return <Prose text={[message, hint ?? ""].filter(Boolean).map(sentence).join(" ")} />;
 }
 
 export function ProblemBanner({
