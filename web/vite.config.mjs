@@ -5,6 +5,7 @@ import { enforceBudgets } from "./budgets.mjs";
 export default defineConfig({
   root: import.meta.dirname,
   plugins: [tailwindcss(), enforceBudgets()],
+  server: { strictPort: true, proxy: { "/api": { target: "http://127.0.0.1:5174", ws: true } } },
   build: {
     outDir: "../dist/web",
     emptyOutDir: true,

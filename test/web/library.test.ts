@@ -120,3 +120,17 @@ test("a list that could not be loaded does not look empty", async ({ page }) => 
   await see(page, "Could not load packages");
   expect(await page.getByText("None yet").count()).toBe(0);
 });
+
+test("a local package has an address, whatever its name", async ({ page, project }) => {
+  project.write({
+    "agentpack.toml": '[dependencies]\n"50% off? #1" = { path = "tools/sale" }\n',
+    "tools/sale/skills/discount/SKILL.md": skill("discount"),
+  });
+  await launchOnce(project);
+
+  await page.goto("/library");
+  await page.getByRole("link", { name: /50% off/ }).click();
+  await page.reload();
+
+  await see(page, "Use for discount");
+});

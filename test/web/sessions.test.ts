@@ -153,6 +153,11 @@ test("a session is renamed, restarted once despite a retry, started again and st
   await button(page.getByRole("alertdialog", { name: "Restart Fix checkout?" }), "Restart").click();
   await terminal.shows(new RegExp(`ready (?!${firstPid})`));
   const secondPid = await pidOn(terminal);
+  await see(page, "Could not restart Fix checkout");
+  await terminal.enter("Escape belongs to the agent");
+  await page.keyboard.press("Escape");
+  await page.keyboard.press("Enter");
+  await terminal.shows("heard: ESC");
   await button(page, "Retry").click();
   await see(page, "Restarted Fix checkout");
   await terminal.enter('!out("pid " + process.pid + "\\n")');
@@ -167,6 +172,21 @@ test("a session is renamed, restarted once despite a retry, started again and st
   await button(page, "Stop").click();
   await button(page.getByRole("alertdialog", { name: "Stop Fix checkout?" }), "Stop").click();
   await see(page, "No sessions");
+});
+
+test("a headless run is listed, and can only be stopped", async ({ page, project }) => {
+  project.write({ "agentpack.toml": "" });
+  const run = project.start(["claude", "-p", "Hello"]);
+  await page.goto("/sessions?group=machine");
+  await page.getByRole("link", { name: /shop · headless/ }).click();
+  await see(page, "A headless run has no terminal");
+  expect(await button(page, "Restart").count()).toBe(0);
+
+  await button(page, "Stop").click();
+  await button(page.getByRole("alertdialog"), "Stop").click();
+
+  await run.done;
+  await see(page, "This headless run has ended");
 });
 
 test("a phone shows one pane at a time, and has the keys that its keyboard lacks", async ({

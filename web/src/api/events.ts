@@ -4,6 +4,9 @@ import { backoff } from "./backoff.ts";
 import { request } from "./client.ts";
 import { isTopic, refresh } from "./queries.ts";
 
+/** The gateway keeps the stream busy, so one that is silent for this long has lost its network. */
+const MAX_SILENCE_MS = 75_000;
+
 export const isReachable = createStore(true);
 
 /**
@@ -56,7 +59,19 @@ export function followEvents() {
 
 /** `EventSource` cannot send the token's header. */
 async function readEvents(signal: AbortSignal, handle: (name?: string) => void): Promise<void> {
-  const { body } = await request("/events", { signal });
   const parser = createParser({ onEvent: ({ event }) => handle(event) });
-  await body?.pipeThrough(new TextDecoderStream()).pipeTo(new WritableStream({ write: (text) => parser.feed(text) }));
+  const silence = new AbortController();
+  const awaitMore = () => setTimeout(() => silence.abort(), MAX_SILENCE_MS);
+  let timer = awaitMore();
+  function write(text: string) {
+    clearTimeout(timer);
+    timer = awaitMore();
+    parser.feed(text);
+  }
+  try {
+    const { body } = await request("/events", { signal: AbortSignal.any([signal, silence.signal]) });
+    await body?.pipeThrough(new TextDecoderStream()).pipeTo(new WritableStream({ write }));
+  } finally {
+    clearTimeout(timer);
+  }
 }

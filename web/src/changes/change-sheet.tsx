@@ -91,6 +91,7 @@ export function ChangeSheet(props: ChangeSheetProps) {
     <Sheet
       title={props.title}
       description={props.description}
+      isSmall={props.isDangerous}
       isBusy={isPending}
       onSubmit={() => (step ? step.isBlocked || step.run() : onClose())}
       onClose={onClose}

@@ -58,7 +58,7 @@ export function Approvals({ approvals }: Pick<Result<"needs_approval">, "approva
   return (
     <>
       <Banner tone="warn" icon="shield" title="This would run code as you">
-        Nothing has changed yet. Approve only what you have read and trust.
+        Approve only what you have read and trust.
       </Banner>
       {approvals.map(({ digest, origin, lines }) => (
         <section key={digest} className="card">

@@ -168,7 +168,7 @@ function RevisionDetail({ id, revision }: { id: string; revision: Revision }) {
   });
   const pins = revision.packages.map(({ module, label }) => (
     <p key={module}>
-      {module} <span className="ml-1 text-[13px] text-muted">{label}</span>
+      <span className="mr-1">{module}</span> <span className="text-[13px] whitespace-nowrap text-muted">{label}</span>
     </p>
   ));
   return (

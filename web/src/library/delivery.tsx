@@ -1,7 +1,7 @@
 import { useState } from "react";
 import type { ItemKind, LibraryPackage, PackageItem } from "../../../src/gateway/api.ts";
 import { useAgentTitle } from "../api/queries.ts";
-import { count } from "../format.ts";
+import { count, sentence } from "../format.ts";
 import { Badge, Code, Empty, Prose } from "../ui/feedback.tsx";
 import { Select } from "../ui/fields.tsx";
 import { Icon } from "../ui/icon.tsx";
@@ -29,7 +29,7 @@ const OUTCOMES = {
 
 export const describeCounts = (counts: LibraryPackage["counts"]) =>
   Object.entries(counts)
-    .map(([kind, amount]) => count(amount, KINDS[kind as ItemKind]))
+    .map(([kind, amount]) => count(amount, KINDS[kind as ItemKind]).replaceAll(" ", "\u00a0"))
     .join(", ");
 
 /** A package's items, and what becomes of each under each agent. */
@@ -101,26 +101,26 @@ function Item({ item, rows }: { item: PackageItem; rows: Row[] }) {
       </summary>
       {isOpen && (
         <div className="border-t bg-panel px-4 py-3 text-[13px] wide:pl-9.5">
-          <p className="code mb-2 text-muted">{item.path}</p>
-          <ul className="space-y-2">
+          <p className="code text-muted">{item.path}</p>
+          <ul className="divide-y">
             {rows.map(({ agent, outcome, delivered_as, notes }) => (
               <li
                 key={agent}
-                className="grid grid-cols-[6.5rem_1fr] items-start gap-x-3 gap-y-1 roomy:grid-cols-[6.5rem_6.5rem_1fr]"
+                className="grid grid-cols-[6.5rem_1fr] items-start gap-x-3 gap-y-1 py-2 last:pb-0 roomy:grid-cols-[6.5rem_6.5rem_1fr]"
               >
                 <span className="font-medium">{titleOf(agent)}</span>
                 <span className="flex">
                   <OutcomeBadge outcome={outcome} />
                 </span>
-                <div className="min-w-0 text-muted wrap-anywhere empty:hidden max-roomy:col-span-2">
+                <div className="min-w-0 space-y-1 text-muted wrap-anywhere empty:hidden max-roomy:col-span-2">
                   {delivered_as && delivered_as !== item.name && (
                     <p>
-                      as <Code>{delivered_as}</Code>
+                      Named <Code>{delivered_as}</Code>
                     </p>
                   )}
                   {[...new Set(notes)].map((note) => (
                     <p key={note}>
-                      <Prose text={note} />
+                      <Prose text={sentence(note)} />
                     </p>
                   ))}
                 </div>

@@ -36,7 +36,7 @@ export function MachinesPage() {
                 to="/machines/{-$machine}"
                 params={{ machine: id }}
                 search
-                className={`${ROW} ${isShown ? "wide:bg-accent/10" : ""}`}
+                className={`${ROW} ${isShown ? "bg-accent/10" : ""}`}
               >
                 <Icon name="machine" className="mt-0.5 text-muted" />
                 <RowText title={name} aside={projects && count(projects.length, "project")}>
@@ -50,13 +50,9 @@ export function MachinesPage() {
     </ListPane>
   );
   return (
-    <Split list={list} hasChoice={chosen !== undefined}>
-      <PaneHeader
-        title={isShown ? machine.name : "Machine"}
-        subtitle={isShown && "Projects and their packages"}
-        back="/machines/{-$machine}"
-      />
-      {isShown ? <Projects /> : machine && <Empty icon="machine" title="This gateway knows no such machine" />}
+    <Split list={list} hasChoice>
+      <PaneHeader title={isShown ? machine.name : "Machine"} subtitle={isShown && "Projects and their packages"} />
+      {machine && !isShown ? <Empty icon="machine" title="This gateway knows no such machine" /> : <Projects />}
     </Split>
   );
 }
@@ -131,7 +127,7 @@ function ProjectCard({ project, open }: { project: Project; open: (dialog: Dialo
           <ForgetButton folder={project} />
         )}
       </header>
-      {problem && <ProblemBanner isFlush title="Its files could not be read" problem={problem} />}
+      {state === "ready" && problem && <ProblemBanner isFlush title="Its files could not be read" problem={problem} />}
       {state !== "ready" && (
         <p className={`${row} text-muted`}>It is unusable until you launch an agent there from a terminal.</p>
       )}
@@ -139,7 +135,7 @@ function ProjectCard({ project, open }: { project: Project; open: (dialog: Dialo
       {packages.map((pin) => (
         <div key={pin.module} className={row}>
           <Icon name="package" className="text-muted" />
-          <div className="flex min-w-0 flex-1 flex-wrap items-baseline justify-between gap-x-4 wrap-anywhere">
+          <div className="flex min-w-0 flex-1 items-baseline justify-between gap-x-4 wrap-anywhere max-roomy:flex-col">
             <Link to="/library/package/$" params={{ _splat: pin.module }} className="rounded-sm hover:underline">
               {pin.module}
             </Link>

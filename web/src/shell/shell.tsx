@@ -56,8 +56,8 @@ function Connection() {
   if (useStore(isReachable)) return null;
   const retry = <Button onClick={() => events.current?.reconnect()}>Try now</Button>;
   return (
-    <Banner isFlush tone="warn" title="The gateway is unreachable. Reconnecting…" action={retry}>
-      Your agents keep running. If it was stopped, run <Code>agentpack gateway start</Code>.
+    <Banner isFlush tone="warn" title="The gateway is unreachable" action={retry}>
+      Reconnecting… If it was stopped, run <Code>agentpack gateway start</Code>.
     </Banner>
   );
 }

@@ -89,6 +89,7 @@ export function openEmulator({ sessionId, pane, host, onStatus, onGrid, onLeave 
   const observer = new ResizeObserver(scaleToPane);
   observer.observe(pane);
   pane.addEventListener("scroll", () => (cursorWasInView = cursorOverhang() === 0), listening);
+  pane.addEventListener("click", () => terminal.focus(), listening);
   terminal.onCursorMove(() => cursorWasInView && revealCursor());
   scrollByTouch(terminal, pane, listening.signal);
 

@@ -33,7 +33,11 @@ export function Sheet({ title, description, buttons, isSmall, isBusy, onSubmit, 
     <Dialog.Root open onOpenChange={() => isBusy || onClose()}>
       <Dialog.Portal>
         <Dialog.Overlay className={SCRIM} />
-        <Dialog.Content className={`${PANEL} ${isSmall ? CENTRED : AT_SIDE}`} onCloseAutoFocus={restoreFocus}>
+        <Dialog.Content
+          className={`${PANEL} ${isSmall ? CENTRED : AT_SIDE}`}
+          onOpenAutoFocus={focusFirstField}
+          onCloseAutoFocus={restoreFocus}
+        >
           <header className="space-y-0.5 border-b py-4 pr-14 pl-5 wrap-anywhere">
             <Dialog.Title className="text-base font-semibold">{title}</Dialog.Title>
             <Dialog.Description className="text-muted">{description}</Dialog.Description>
@@ -106,6 +110,14 @@ export function Confirmation({ title, verb, onClose, children, ...action }: Conf
       </AlertDialog.Portal>
     </AlertDialog.Root>
   );
+}
+
+/** While the fields are loading, Radix would choose Cancel. */
+function focusFirstField(event: Event): void {
+  const sheet = event.target as HTMLElement;
+  if (sheet.querySelector("input.control")) return;
+  event.preventDefault();
+  sheet.focus();
 }
 
 /** Radix returns the focus only to a trigger of its own, and these dialogs open from links and menus. */

@@ -66,7 +66,7 @@ export function Prose({ text }: { text: string }) {
 }
 
 export function Code({ children }: { children: ReactNode }) {
-  return <code className="rounded bg-wash px-1 py-px font-mono text-[0.9em] wrap-anywhere">{children}</code>;
+  return <code className="inline-block rounded bg-wash px-1 font-mono text-[0.9em] wrap-anywhere">{children}</code>;
 }
 
 export function ProblemText({ problem: { message, hint } }: { problem: Problem }) {

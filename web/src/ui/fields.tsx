@@ -89,7 +89,7 @@ interface SelectProps extends Omit<ComponentProps<"select">, "onChange"> {
 export function Select({ options, onChange, isQuiet, ...select }: SelectProps) {
   const quiet = "h-7 rounded-md pl-2 text-[13px] text-muted field-sizing-content hover:bg-wash max-wide:h-9";
   return (
-    <span className="relative flex min-w-0 items-center">
+    <span className={`relative flex min-w-0 items-center ${isQuiet ? "self-start" : ""}`}>
       <select
         className={`cursor-pointer appearance-none truncate pr-8 ${isQuiet ? quiet : "control"}`}
         onChange={(event) => onChange(event.target.value)}

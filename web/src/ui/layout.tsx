@@ -1,4 +1,4 @@
-import { Link, type LinkProps } from "@tanstack/react-router";
+import { Link } from "@tanstack/react-router";
 import { type KeyboardEvent, type ReactNode, useEffect } from "react";
 import { buttonClass } from "./button.tsx";
 import { Icon } from "./icon.tsx";
@@ -89,24 +89,26 @@ interface PaneHeaderProps {
   subtitle?: ReactNode;
   badge?: ReactNode;
   /** Where a phone goes back to. */
-  back: "/sessions" | "/library" | "/machines/{-$machine}";
+  back?: "/sessions" | "/library";
   children?: ReactNode;
 }
 
 export function PaneHeader({ title, subtitle, badge, back, children }: PaneHeaderProps) {
   useTitle(title);
-  const link: LinkProps = { to: back, params: { machine: undefined }, search: true };
   return (
     <header className="flex h-14 shrink-0 items-center gap-1.5 border-b pr-3 pl-5 max-wide:gap-0.5 max-wide:px-1.5">
-      <Link
-        {...link}
-        activeOptions={{ exact: true }}
-        aria-label="Back to the list"
-        className={`${buttonClass("icon")} wide:hidden`}
-      >
-        <Icon name="back" className="size-5" />
-      </Link>
-      <div className="mr-2 min-w-0 flex-1">
+      {back && (
+        <Link
+          to={back}
+          search
+          activeOptions={{ exact: true }}
+          aria-label="Back to the list"
+          className={`${buttonClass("icon")} wide:hidden`}
+        >
+          <Icon name="back" className="size-5" />
+        </Link>
+      )}
+      <div className="mr-2 min-w-0 flex-1 max-wide:first:ml-3">
         <div className="flex items-center gap-2">
           <h2 className="truncate font-semibold">{title}</h2>
           {badge}

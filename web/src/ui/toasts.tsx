@@ -51,6 +51,8 @@ function MessageToast({ id, title, failure }: Message) {
   return (
     <Toast.Root
       duration={failure ? Number.POSITIVE_INFINITY : SHOWN_MS}
+      // Radix dismisses a toast on any Escape, but one in a terminal is meant for the agent.
+      onEscapeKeyDown={(event) => (event.target as Element).closest(".xterm") && event.preventDefault()}
       onOpenChange={() => messages.set(messages.get().filter((message) => message.id !== id))}
       className="pointer-events-auto flex items-start gap-2.5 rounded-xl border bg-raised py-1.5 pr-1.5 pl-3.5 shadow-lg motion-safe:animate-rise"
     >
