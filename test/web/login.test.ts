@@ -68,3 +68,12 @@ test("a chosen theme outlasts a reload", async ({ page }) => {
 
   expect(await background()).not.toBe(light);
 });
+
+test("the gateway can be stopped from its settings", async ({ page, project }) => {
+  await page.goto("/settings/account");
+  await button(page, "Stop gateway").click();
+  await button(page.getByRole("alertdialog"), "Stop gateway").click();
+
+  await see(page, "The gateway is unreachable");
+  await expect.poll(() => project.run("gateway", "status")).toMatchObject({ exitCode: 1 });
+});

@@ -174,6 +174,30 @@ test("a session is renamed, restarted once despite a retry, started again and st
   await see(page, "No sessions");
 });
 
+test("Ctrl+C copies a selection, and a link opens only with Ctrl", async ({ api, project, page }) => {
+  await page.context().grantPermissions(["clipboard-read"]);
+  await page.goto(pathOf(await startSession({ api, project })));
+  const terminal = terminalOf(page);
+  await terminal.enter(String.raw`!out("\x1bc\x1b]8;;${api.url}/healthz\x07health\x1b]8;;\x07\n")`);
+  await terminal.shows(/^health$/);
+  const screen = terminal.region.locator(".xterm-screen");
+  const position = { x: 20, y: 8 };
+
+  await screen.dblclick({ position });
+  await page.keyboard.press("Control+c");
+  expect(await page.evaluate(() => navigator.clipboard.readText())).toBe("health");
+  await terminal.enter("not interrupted");
+  await terminal.shows("heard: not interrupted");
+  expect(page.context().pages()).toHaveLength(1);
+
+  await screen.hover({ position: { x: 30, y: 8 } });
+  const [opened] = await Promise.all([
+    page.context().waitForEvent("page"),
+    screen.click({ position, modifiers: ["Control"] }),
+  ]);
+  await opened.waitForURL("**/healthz");
+});
+
 test("a headless run is listed, and can only be stopped", async ({ page, project }) => {
   project.write({ "agentpack.toml": "" });
   const run = project.start(["claude", "-p", "Hello"]);
@@ -209,7 +233,7 @@ test("a phone shows one pane at a time, and has the keys that its keyboard lacks
   const { x, width } = await terminal.region.locator(".xterm-screen").boundingBox();
   expect(x + width).toBeLessThan(390);
 
-  await terminal.enter('!out("\\n".repeat(200))');
+  await terminal.enter('!out("\\n".repeat(60))');
   for (const key of ["Esc", "Shift+Tab", "Up", "Enter"]) await button(page, key).tap();
   await terminal.shows("heard: ESCESC[ZESC[A");
 
@@ -217,6 +241,15 @@ test("a phone shows one pane at a time, and has the keys that its keyboard lacks
   await page.setViewportSize({ width: 390, height: 420 });
   const bottomOf = (locator) => locator.boundingBox().then(({ y, height }) => y + height);
   await expect.poll(() => bottomOf(terminal.region.getByText("heard: ESC"))).toBeLessThan(420 - 48);
+
+  await page.setViewportSize(PHONE.viewport);
+  const touch = await page.context().newCDPSession(page);
+  for (const y of [100, 200, 300, 400, 500]) {
+    const type = y === 100 ? "touchStart" : "touchMove";
+    await touch.send("Input.dispatchTouchEvent", { type, touchPoints: [{ x: 200, y }] });
+  }
+  await touch.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+  await terminal.shows("ready");
 
   await page.getByRole("link", { name: "Back to the list" }).tap();
   await list.waitFor();
