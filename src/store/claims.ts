@@ -15,12 +15,13 @@ const PATIENCE_MS = 10_000;
 
 /** This process's claim file in each folder of claims. */
 const own = new Map<string, string>();
+let commandsInFlight = 0;
 
 export function claimsDirectory(home: Home): string {
   return join(home.cache, "claims");
 }
 
-/** The tree at `path` stays from now until this process ends. */
+/** The tree at `path` stays from now until this process ends, or all of its `asCommand` calls have. */
 export function claimTree(home: Home, path: string): void {
   const dir = claimsDirectory(home);
   if (own.size === 0) process.once("exit", releaseClaims);
@@ -35,6 +36,16 @@ export function claimTree(home: Home, path: string): void {
   }
   for (const end = Date.now() + PATIENCE_MS; othersFiles(dir, COLLECTOR).length > 0 && Date.now() < end; ) {
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+  }
+}
+
+/** For a process that outlives its commands, and would otherwise keep every tree that it has ever used. */
+export async function asCommand<T>(work: () => Promise<T> | T): Promise<T> {
+  commandsInFlight++;
+  try {
+    return await work();
+  } finally {
+    if (--commandsInFlight === 0) releaseClaims();
   }
 }
 

@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { locateHome } from "../../src/model/home.ts";
+import { claimedTrees } from "../../src/store/claims.ts";
 import { json, listFiles, plugin, skill, writeFiles } from "../rig/files.ts";
 import { test as withoutGateway } from "../rig/fixtures.ts";
 import { installTalker, launchOnce, startGateway, test, until } from "../rig/gateway.ts";
@@ -107,6 +109,10 @@ test("a configuration is saved without credentials, captured when it changes, an
   expect(files(project)).toEqual(original);
   expect(readFileSync(changes.at(-1).split(" at ")[1], "utf8")).toBe(updated[1]);
 
+  project.write({ "pack.lock": "<<<<<<< ours" });
+  await api(route, { folder: project.dir, base: (await api(`${route}-preview`, { folder: project.dir })).base });
+  expect(files(project)).toEqual(original);
+
   const other = project.user.project("blog");
   await launchOnce(other);
   const { base, needs_local_configuration } = await api(`${route}-preview`, { folder: other.dir });
@@ -114,6 +120,20 @@ test("a configuration is saved without credentials, captured when it changes, an
   expect([needs_local_configuration.length, other.read("agentpack.toml")]).toEqual([1, ""]);
   await api(route, { folder: other.dir, base, approve: approvals.map(({ digest }) => digest) });
   expect(files(other)).toEqual([original[0].replace("s3cr3t-value", "${DB_TOKEN}"), original[1]]);
+});
+
+test("the library follows a local package, and the gateway keeps no tree from gc", async ({ api, project, user }) => {
+  const edit = (description) => writeFiles(user.home, { "notes/SKILL.md": skill("notes", description) });
+  await launchOnce(project);
+  edit("First.");
+  await api("POST /packages", { folders: [project.dir], spec: "~/notes" });
+  const [{ versions: before }] = (await api("GET /library/packages")).packages;
+
+  edit("The second.");
+  const [{ versions: after }] = (await api("GET /library/packages")).packages;
+
+  expect(after[0].version).not.toBe(before[0].version);
+  expect(claimedTrees(locateHome(user.env, user.dir))).toEqual([]);
 });
 
 test("the event stream names what another process has changed", async ({ api, project }) => {

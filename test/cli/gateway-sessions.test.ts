@@ -1,11 +1,14 @@
-import { cpSync, existsSync, mkdirSync, renameSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import xterm from "@xterm/headless";
 import { expect } from "vitest";
 import { isRunning } from "../../src/base/processes.ts";
 import { CLOSE_CODES, MAX_INPUT_BYTES } from "../../src/gateway/api.ts";
+import { listRecords } from "../../src/gateway/sessions/records.ts";
 import { HISTORY_BYTES } from "../../src/gateway/worker/history.ts";
+import { locateHome } from "../../src/model/home.ts";
 import { REPOSITORY } from "../rig/files.ts";
+import { test as withoutGateway } from "../rig/fixtures.ts";
 import { installTalker, launchOnce, startGateway, test, until } from "../rig/gateway.ts";
 import { openTerminal } from "../rig/terminal.ts";
 import { start } from "../rig/user.ts";
@@ -17,6 +20,12 @@ const listed = (api, count = 1) =>
     expect(sessions).toHaveLength(count);
     return sessions[0];
   });
+
+async function screenAfter(output) {
+  const screen = new xterm.Terminal({ cols: 80, rows: 24, allowProposedApi: true });
+  await new Promise((resolve) => screen.write(Buffer.from(output, "latin1"), resolve));
+  return screen;
+}
 
 async function startSession(api, project) {
   await launchOnce(project);
@@ -82,6 +91,34 @@ test("closing the terminal stops its agent; a headless run is listed and stopped
   expect(isRunning(second)).toBe(false);
 });
 
+withoutGateway(
+  "a killed worker leaves a usable terminal and no files, also in a long home",
+  async ({ project, user }) => {
+    const temporary = mkdtempSync("/tmp/agentpack-test-");
+    Object.assign(user.env, { AGENTPACK_HOME: join(user.dir, "long".repeat(25)), TMPDIR: temporary });
+    installTalker(user);
+    project.write({ "agentpack.toml": "" });
+    const gateway = await startGateway(project);
+    try {
+      const local = openTerminal(project, ["claude"]);
+      local.type(`!out("\\x1b[?1049h\\x1b[?1002hfull" + 1)\r`);
+      await local.see("full1");
+      const [{ pid }] = listRecords(locateHome(user.env, user.dir));
+      expect(readdirSync(temporary)).toHaveLength(1);
+
+      process.kill(pid, "SIGKILL");
+
+      const screen = await screenAfter(await local.see("worker has gone"));
+      expect([screen.buffer.active.type, screen.modes.mouseTrackingMode]).toEqual(["normal", "none"]);
+      await until(() => expect(listRecords(locateHome(user.env, user.dir))).toEqual([]));
+      expect(readdirSync(temporary)).toEqual([]);
+    } finally {
+      await gateway.close();
+      rmSync(temporary, { recursive: true });
+    }
+  },
+);
+
 test("an agent outlives the gateway, and one operation restarts it once", async ({ api: first, gateway, project }) => {
   const { session, viewer: before } = await startSession(first, project);
   await first(`PATCH /sessions/${session.id}`, { name: "Fix checkout" });
@@ -110,21 +147,27 @@ test("an agent outlives the gateway, and one operation restarts it once", async 
   expect([await viewer.closed, isRunning(pids[1])]).toEqual([CLOSE_CODES.ended, false]);
 });
 
-test("thousands of tiny redraws arrive complete, and so do a fast child's last bytes", async ({ api, project }) => {
+test("thousands of tiny redraws arrive complete, also for a viewer that comes after the end", async ({
+  api,
+  project,
+}) => {
   const { session, viewer } = await startSession(api, project);
   const redraws = Array.from({ length: 20_000 }, (_, frame) => `\r${frame}\xff`).join("");
 
   viewer.type(
-    `!for (let i = 0; i < 20000; i++) out(Buffer.from("\\r" + i + "\\xff", "latin1")); out("z".repeat(300000) + "END"); process.exit(0)\r`,
+    `!for (let i = 0; i < 20000; i++) out(Buffer.from("\\r" + i + "\\xff", "latin1")); out("\\x1b[?1002h" + "z".repeat(300000) + "END"); process.exit(0)\r`,
   );
 
   expect(await viewer.closed).toBe(CLOSE_CODES.ended);
-  expect(viewer.output().endsWith(`${redraws}${"z".repeat(300_000)}END`)).toBe(true);
+  expect(viewer.output().endsWith(`${redraws}\x1b[?1002h${"z".repeat(300_000)}END`)).toBe(true);
   expect(await listed(api)).toMatchObject({ state: "ended", exit: { code: 0 } });
   const late = api.view(session);
   await late.closed;
   expect(late.notices.map(({ type }) => type)).toEqual(["attached", "replay_complete", "ended"]);
   expect(late.output() === viewer.output()).toBe(true);
+
+  await api(`POST /sessions/${session.id}/restart`, { operation_id: "x".repeat(16) });
+  expect((await screenAfter(await api.view(session).see("restarting"))).modes.mouseTrackingMode).toBe("none");
 });
 
 test("a stalled viewer is dropped and slows nobody, and a cut history still gives the screen", async ({
@@ -160,8 +203,7 @@ test("a stalled viewer is dropped and slows nobody, and a cut history still give
   const fresh = api.view(session);
   await fresh.notice("replay_complete");
   expect(fresh.notices[0].offset).toBe(received - HISTORY_BYTES);
-  const screen = new xterm.Terminal({ cols: 80, rows: 24, allowProposedApi: true });
-  await new Promise((resolve) => screen.write(Buffer.from(fresh.output(), "latin1"), resolve));
+  const screen = await screenAfter(fresh.output());
   const { active } = screen.buffer;
   expect([0, 1].map((row) => active.getLine(row).translateToString(true))).toEqual(["Drawn once", "step 23"]);
   expect([active.type, screen.modes.mouseTrackingMode]).toEqual(["alternate", "drag"]);
@@ -205,6 +247,8 @@ test("only a folder of a local launch is offered, and not once it is missing or 
   const startThere = async () =>
     (await api.attempt("POST /sessions", { folder: project.dir, agent: "claude" })).body.error?.code;
   const states = async () => (await api("GET /recent")).folders.map(({ state }) => state);
+  project.write({ "agentpack.toml": "" });
+  await openTerminal(project, ["codex"]).see("was not found");
   expect(await startThere()).toBe("UNKNOWN_FOLDER");
 
   await launchOnce(project);

@@ -1,12 +1,17 @@
 import { EventEmitter } from "node:events";
+import * as ptyLibrary from "@lydell/node-pty";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { isRunning } from "../../src/base/processes.ts";
 import { originsOf, parseAddress } from "../../src/gateway/address.ts";
 import { withLocalSecrets, withoutSecrets } from "../../src/gateway/library/credentials.ts";
 import { LOGIN_MS, Logins } from "../../src/gateway/server/logins.ts";
 import { MANAGERS } from "../../src/gateway/service/managers.ts";
+import { isStillRunning } from "../../src/gateway/state/running.ts";
 import { BACKLOG_BYTES, HISTORY_BYTES, History } from "../../src/gateway/worker/history.ts";
+import { runOnPty } from "../../src/gateway/worker/pty.ts";
 import { Viewer } from "../../src/gateway/worker/viewer.ts";
 import { formatLaunchLine, parseLaunchLine } from "../../src/launch/line.ts";
+import { until } from "../rig/gateway.ts";
 
 describe("a viewer", () => {
   /** Its socket takes nothing until `resume()`. */
@@ -69,6 +74,61 @@ describe("a viewer", () => {
 
     expect((await viewer.resume()).equals(output.subarray(-HISTORY_BYTES))).toBe(true);
   });
+});
+
+describe("a program on a terminal", () => {
+  function run(script) {
+    let [output, pid] = ["", 0];
+    const library = {
+      spawn(...args) {
+        const pty = ptyLibrary.spawn(...args);
+        pid = pty.pid;
+        return pty;
+      },
+    };
+    const shell = { executable: "/bin/sh", args: ["-c", script], env: { PATH: process.env.PATH } };
+    const program = runOnPty(library, shell, { cols: 80, rows: 24 }, (bytes) => {
+      output += bytes;
+    });
+    onTestFinished(program.stop);
+    return { ...program, pid, output: () => output };
+  }
+
+  test.runIf(process.platform === "linux")("loses no last bytes, though it ends before any is read", async () => {
+    const program = run("printf %8000s END");
+    while (isRunning(program.pid)) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+
+    await program.exit;
+    expect(program.output()).toHaveLength(8000);
+  });
+
+  test("gets a long paste whole and in order", async () => {
+    const program = run("stty raw -echo; printf go; head -c 200000 | cat");
+    await until(() => expect(program.output()).toBe("go"));
+    const frames = Array.from({ length: 10 }, (_, digit) => `${digit}`.repeat(20_000));
+    for (const frame of frames) program.write(Buffer.from(frame));
+
+    await program.exit;
+    expect(program.output() === `go${frames.join("")}`).toBe(true);
+  });
+
+  test.each(["\x1a", "\x1b[122;133u", "\x1b[27;5;122~"])("that suspends itself on %j is resumed", async (key) => {
+    vi.useFakeTimers({ toFake: ["setTimeout"] });
+    onTestFinished(() => vi.useRealTimers());
+    const program = run("stty raw -echo; printf go; kill -STOP $$; printf ' back'");
+
+    await until(() => expect(program.output()).toBe("go"));
+    await until(() => {
+      program.write(Buffer.from(key));
+      vi.runOnlyPendingTimers();
+      expect(program.output()).toBe("go back");
+    });
+  });
+});
+
+test("where the system gives no start time, a process id from before the last boot names nobody", () => {
+  const startedAt = (time) => ({ pid: process.pid, start_time: "", started_at: new Date(time).toISOString() });
+  expect([startedAt(Date.now()), startedAt(0)].map(isStillRunning)).toEqual([true, false]);
 });
 
 test("a login lapses after twelve hours, and attempts are free again after a minute", () => {

@@ -1,4 +1,5 @@
 // The packages and servers of all projects, each once.
+import { isCurrent, type Stamp } from "../../base/stamps.ts";
 import { groupBy, unique } from "../../base/values.ts";
 import type { Context } from "../../model/context.ts";
 import { limitsFrom } from "../../model/limits.ts";
@@ -24,8 +25,8 @@ interface Holdings {
 
 export class Catalog {
   readonly #context: Context;
-  /** Reading a project verifies all its packages, so the result is kept until its files change. */
-  readonly #known = new Map<string, { fingerprint: string; holdings: Holdings }>();
+  /** Reading a project verifies all its packages, so the result is kept until its files or a local package change. */
+  readonly #known = new Map<string, { fingerprint: string; stamps: Stamp[]; holdings: Holdings }>();
 
   constructor(context: Context) {
     this.#context = context;
@@ -89,13 +90,15 @@ export class Catalog {
   async #of(folder: LaunchedFolder): Promise<Holdings> {
     const fingerprint = fingerprintOf(this.#context, { ...folder, launched_at: "" });
     const known = this.#known.get(folder.path);
-    if (known?.fingerprint === fingerprint) return known.holdings;
+    if (known?.fingerprint === fingerprint && known.stamps.every(isCurrent)) return known.holdings;
     try {
       const open = openFolder(this.#context, folder.path);
-      const change = { write: false, offline: true };
-      const holdings = await withProject(open.context, open.project, change, (state) => readHoldings(open, state));
-      this.#known.set(folder.path, { fingerprint, holdings });
-      return holdings;
+      return await withProject(open.context, open.project, { write: false, offline: true }, (state) => {
+        const stamps = state.packages.flatMap(({ locked, tree }) => (isLocal(locked) ? tree.stamps : []));
+        const holdings = readHoldings(open, state);
+        this.#known.set(folder.path, { fingerprint, stamps, holdings });
+        return holdings;
+      });
     } catch (error) {
       return { packages: [], servers: [], problems: [{ ...problemOf(error), folder: folder.path }] };
     }

@@ -4,6 +4,7 @@ import { createGate } from "../../base/parallel.ts";
 import { printable } from "../../base/text.ts";
 import { unique } from "../../base/values.ts";
 import type { Context } from "../../model/context.ts";
+import { userDirectory } from "../../model/home.ts";
 import { addPackages } from "../../ops/add.ts";
 import { removePackages } from "../../ops/remove.ts";
 import { definitionDigest } from "../../ops/replace-definition.ts";
@@ -13,7 +14,7 @@ import { problemOf } from "../refusal.ts";
 import { newId } from "../secrets.ts";
 import { listRecords } from "../sessions/records.ts";
 import { restartSession } from "../sessions/workers.ts";
-import { contentsOf, type OpenFolder, openFolder, readDefinition } from "./projects.ts";
+import { type OpenFolder, openFolder, pinsIfSound } from "./projects.ts";
 
 type Question = Extract<ChangeResult, { outcome: "needs_approval" | "needs_choice" }>;
 
@@ -33,7 +34,9 @@ export interface Aftermath {
 const twoAtATime = createGate(2);
 
 export function installPackage(context: Context, request: InstallRequest): Promise<ChangeResult[]> {
-  const { spec, ref, subdir, plugins = [] } = request;
+  const { ref, subdir, plugins = [] } = request;
+  // On the command line, the shell does this.
+  const spec = request.spec.trim().replace(/^~(?=[\\/])/, () => userDirectory(context.env));
   async function add({ context, project, consent, folder, ask }: Attempt): Promise<Aftermath> {
     await addPackages(context, project, [spec], {
       ...{ ref, subdir, plugins, consent, all: false, sync: true },
@@ -84,9 +87,9 @@ export function changeFolder(
         { ...context, reporter: { ...context.reporter, warn: (text) => warnings.push(text) } },
         folder,
       );
-      const before = { digest: definitionDigest(open.project), pins: pinsIfReadable(open) };
+      const before = { digest: definitionDigest(open.project), pins: pinsIfSound(open) };
       const { notes = [], mode } = await operation({ ...open, consent: { decide }, ask });
-      const changes = comparePins(before.pins, pinsIfReadable(open)).map(describeChange);
+      const changes = comparePins(before.pins, pinsIfSound(open)).map(describeChange);
       const hasChanged = definitionDigest(open.project) !== before.digest;
       const restarted = restart ? await restartAffected(open, hasChanged, mode) : [];
       return { folder, outcome: "done", changes: [...changes, ...notes], warnings: unique(warnings), restarted };
@@ -107,16 +110,6 @@ export function comparePins(before: Pin[], after: Pin[]): RestorePreview["packag
 function describeChange({ module, from, to }: RestorePreview["packages"][number]): string {
   if (from === null) return `Added ${module} at ${to}`;
   return to === null ? `Removed ${module}` : `Moved ${module} from ${from} to ${to}`;
-}
-
-/** A restore may be what mends a project whose files cannot be read. */
-export function pinsIfReadable({ project }: OpenFolder): Pin[] {
-  try {
-    return contentsOf(readDefinition(project).lock).packages;
-  } catch (error) {
-    if (error instanceof AgentpackError) return [];
-    throw error;
-  }
 }
 
 /** Gives the sessions that were restarted. The change is made either way, so a failure here is a warning. */

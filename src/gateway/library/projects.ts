@@ -1,5 +1,6 @@
 // The launched folders, as projects.
 import { basename, join, resolve } from "node:path";
+import { AgentpackError } from "../../base/errors.ts";
 import { stampOf } from "../../base/stamps.ts";
 import type { Context } from "../../model/context.ts";
 import { type Lock, type LockedPackage, originOf } from "../../model/lockfile.ts";
@@ -10,7 +11,7 @@ import { withoutCredentials } from "../../model/source.ts";
 import { decodeToml } from "../../model/toml.ts";
 import { findProject } from "../../ops/find-project.ts";
 import { findFolder, type LaunchedFolder, placesOf, stateOf } from "../../ops/launched-folders.ts";
-import { readLock, readProjectFiles } from "../../ops/project-files.ts";
+import { type ProjectFile, readLock, readProjectFiles } from "../../ops/project-files.ts";
 import { pinAsLocked, revisionOf } from "../../resolve/pin.ts";
 import { describePin } from "../../resolve/resolve.ts";
 import type * as Api from "../api.ts";
@@ -62,8 +63,30 @@ export function describeProject(context: Context, machine: string, folder: Launc
 
 export function readDefinition(project: Project) {
   const files = readProjectFiles(project);
-  const { text, encode } = decodeToml(files.manifest.bytes ?? Buffer.of(), refuseManifest);
-  return { text, encode, manifest: parseManifest(text), lock: readLock(files.lock) };
+  return { ...readManifest(files.manifest), lock: readLock(files.lock) };
+}
+
+export function readManifest({ bytes = Buffer.of() }: ProjectFile) {
+  const { text } = decodeToml(bytes, refuseManifest);
+  return { text, manifest: parseManifest(text) };
+}
+
+/** A restore may be what mends a project, so each of its files counts by itself. */
+export function ifSound<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof AgentpackError) return undefined;
+    throw error;
+  }
+}
+
+export function lockIfSound({ project }: OpenFolder): Lock | undefined {
+  return ifSound(() => readLock(readProjectFiles(project).lock));
+}
+
+export function pinsIfSound(open: OpenFolder): Api.Pin[] {
+  return lockIfSound(open)?.packages.map(pinOf) ?? [];
 }
 
 export function contentsOf({ packages, servers }: Lock): { packages: Api.Pin[]; servers: string[] } {

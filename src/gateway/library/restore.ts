@@ -1,20 +1,20 @@
-import { AgentpackError } from "../../base/errors.ts";
 import type { Context } from "../../model/context.ts";
 import { formatLock } from "../../model/lockfile-write.ts";
 import { saveFolder } from "../../ops/launched-folders.ts";
+import { readProjectFiles } from "../../ops/project-files.ts";
 import { definitionDigest, replaceDefinition } from "../../ops/replace-definition.ts";
 import type { ChangeOptions, ChangeResult, RestorePreview } from "../api.ts";
 import type { SavedRevision } from "./agentpacks.ts";
-import { changeFolder, comparePins, pinsIfReadable } from "./changes.ts";
+import { changeFolder, comparePins } from "./changes.ts";
 import { withLocalSecrets, withoutSecrets } from "./credentials.ts";
-import { type OpenFolder, readDefinition } from "./projects.ts";
+import { ifSound, lockIfSound, type OpenFolder, pinsIfSound, readManifest } from "./projects.ts";
 
 export async function previewRestore(open: OpenFolder, saved: SavedRevision): Promise<RestorePreview> {
   const { diffLines } = await import("diff");
   const base = definitionDigest(open.project);
-  const local = readIfSound(open);
+  const [local, lock] = [manifestIfSound(open), lockIfSound(open)];
   // A manifest that cannot be read cannot be cleared of credentials either, so it is not shown.
-  const shown = local ? (await withoutSecrets(local.text)).text : "";
+  const shown = (await withoutSecrets(local ?? "")).text;
   const manifest = diffLines(shown, saved.manifest, { stripTrailingCr: true }).flatMap(({ added, removed, value }) => {
     const change = added ? "added" : removed ? "removed" : "kept";
     return value
@@ -25,8 +25,13 @@ export async function previewRestore(open: OpenFolder, saved: SavedRevision): Pr
   const mode = { from: open.folder.mode, to: saved.mode };
   return {
     base,
-    is_current: !!local && shown === saved.manifest && formatLock(local.lock) === saved.lock && mode.from === mode.to,
-    packages: comparePins(pinsIfReadable(open), saved.packages),
+    is_current:
+      local !== undefined &&
+      shown === saved.manifest &&
+      !!lock &&
+      formatLock(lock) === saved.lock &&
+      mode.from === mode.to,
+    packages: comparePins(pinsIfSound(open), saved.packages),
     manifest,
     mode,
     needs_local_configuration: (await manifestFor(open, saved)).omitted,
@@ -47,20 +52,16 @@ export function restoreRevision(
     saveFolder(context.home, { ...attempt.folder, mode });
     for (const key of omitted)
       context.reporter.warn(`\`${key}\` needs local configuration: its credential was not saved`);
-    return { mode, notes: backups.map((backup) => `The old file is at ${backup}`) };
+    const switched = mode === attempt.folder.mode ? [] : [`Switched to the mode ${mode}`];
+    return { mode, notes: [...switched, ...backups.map((backup) => `The old file is at ${backup}`)] };
   });
 }
 
 function manifestFor(open: OpenFolder, saved: SavedRevision) {
   const redacted = { text: saved.manifest, omitted: saved.needs_local_configuration };
-  return withLocalSecrets(redacted, readIfSound(open)?.text ?? "");
+  return withLocalSecrets(redacted, manifestIfSound(open) ?? "");
 }
 
-function readIfSound({ project }: OpenFolder) {
-  try {
-    return readDefinition(project);
-  } catch (error) {
-    if (error instanceof AgentpackError) return undefined;
-    throw error;
-  }
+function manifestIfSound({ project }: OpenFolder): string | undefined {
+  return ifSound(() => readManifest(readProjectFiles(project).manifest).text);
 }

@@ -1,6 +1,7 @@
 // A route is a schema and a function, both typed by the `Api` map, so the compiler finds one that is missing or differs.
 import type { Context, Hono } from "hono";
 import * as z from "zod/mini";
+import { asCommand } from "../../store/claims.ts";
 import type { Api } from "../api.ts";
 import { Refusal } from "../refusal.ts";
 import type { Gateway } from "./gateway.ts";
@@ -37,7 +38,7 @@ export function mountRoutes(app: Hono<Guarded>, gateway: Gateway, routes: Routes
       const { node: _, ...query } = request.req.query();
       const input = check(route.input ?? z.strictObject({}), route.inQuery ? query : await readBody(request));
       const params = { id: "", revision: "", ...request.req.param() };
-      const response = await route.answer({ ...gateway, input: input as never, params, request });
+      const response = await asCommand(() => route.answer({ ...gateway, input: input as never, params, request }));
       if (method !== "GET") gateway.watcher.look();
       return request.json(response);
     });

@@ -2,6 +2,7 @@
 import { hasCode, messageOf } from "../../base/errors.ts";
 import type { Exit } from "../../base/foreground.ts";
 import type { LaunchLine } from "../../launch/line.ts";
+import { findAgent } from "../../launch/start.ts";
 import type { Agent } from "../../model/agent.ts";
 import type { Context } from "../../model/context.ts";
 import { DEFAULT_MODE } from "../../model/selectors.ts";
@@ -24,9 +25,9 @@ export async function launchAsSession(
   terminal: LocalTerminal | undefined,
   launchHere: () => Promise<Exit>,
 ): Promise<Exit> {
-  const { home, reporter, cwd } = context;
+  const { home, reporter, cwd, env } = context;
   const gateway = findRunning(home);
-  if (!gateway || ONLY_ASKS.test(line.args[0] ?? "")) return launchHere();
+  if (!gateway || ONLY_ASKS.test(line.args[0] ?? "") || !findAgent(agent.commandLine, env, cwd)) return launchHere();
   const project = findProject(context, line.options);
   const facts: SessionFacts = {
     id: newId(),

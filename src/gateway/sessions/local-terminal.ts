@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { AgentpackError } from "../../base/errors.ts";
 import type { Exit } from "../../base/foreground.ts";
 import { type Grid, MAX_INPUT_BYTES, type Notice } from "../api.ts";
+import { ENTER_FULL_SCREEN, LEAVE_FULL_SCREEN, PLAIN } from "../worker/plain-terminal.ts";
 import type { LocalMessage } from "../worker/protocol.ts";
 import type { WorkerAddress } from "./records.ts";
 import { openTerminalSocket } from "./workers.ts";
@@ -30,6 +31,13 @@ export function attachTerminal(worker: WorkerAddress, terminal: LocalTerminal): 
     for (let at = 0; at < bytes.length; at += MAX_INPUT_BYTES) socket.send(bytes.subarray(at, at + MAX_INPUT_BYTES));
   }
 
+  let isFullScreen = false;
+  function show(bytes: Buffer): void {
+    const balance = bytes.lastIndexOf(ENTER_FULL_SCREEN) - bytes.lastIndexOf(LEAVE_FULL_SCREEN);
+    if (balance !== 0) isFullScreen = balance > 0;
+    output.write(bytes);
+  }
+
   socket.once("open", () => {
     input.setRawMode(true);
     // Node's raw mode still turns each line feed into two bytes. Leaving raw mode undoes this too.
@@ -44,7 +52,7 @@ export function attachTerminal(worker: WorkerAddress, terminal: LocalTerminal): 
     let exit: Exit | undefined;
     socket.on("message", (data: Buffer, isBinary) => {
       const notice: Notice | undefined = isBinary ? undefined : JSON.parse(data.toString());
-      if (!notice) output.write(data);
+      if (!notice) show(data);
       else if (notice.type === "ended") exit = { code: notice.code, signal: notice.signal as Exit["signal"] };
     });
     // A close always follows.
@@ -53,9 +61,10 @@ export function attachTerminal(worker: WorkerAddress, terminal: LocalTerminal): 
       for (const signal of STOPPING) process.off(signal, stop);
       output.off("resize", resize);
       input.off("data", type).setRawMode(false).pause();
-      if (exit) resolve(exit);
-      else
-        reject(new AgentpackError("SESSION_LOST", "the session's worker has gone", { hint: "Start the agent again" }));
+      if (exit) return resolve(exit);
+      // Nobody else is left to undo the agent's modes, and the message must not land on its screen.
+      output.write(`${PLAIN}${isFullScreen ? LEAVE_FULL_SCREEN : ""}\n`);
+      reject(new AgentpackError("SESSION_LOST", "the session's worker has gone", { hint: "Start the agent again" }));
     });
   });
 }

@@ -1,11 +1,12 @@
 // A session is a file that its own process keeps, so no gateway has to be there when it starts or ends.
 import { rmSync } from "node:fs";
 import { basename } from "node:path";
-import { isRunning, startTimeOf } from "../../base/processes.ts";
+import { startTimeOf } from "../../base/processes.ts";
 import { listVersioned, readVersioned, writeVersioned } from "../../base/versioned-json.ts";
 import { gatewayPath } from "../../launch/gateway.ts";
 import type { Home } from "../../model/home.ts";
 import type { Session } from "../api.ts";
+import { isStillRunning } from "../state/running.ts";
 
 /** What is known before it starts. Arguments and variables may be secret, so they are not here. */
 export interface SessionFacts extends Pick<Session, "id" | "machine" | "agent" | "mode" | "folder" | "origin"> {
@@ -23,6 +24,8 @@ export interface SessionRecord extends SessionFacts, Pick<Session, "state" | "ex
 
 export interface WorkerAddress {
   socket: string;
+  /** Made for the socket, where the home's path is too long for one. */
+  dir?: string;
   secret: string;
 }
 
@@ -36,14 +39,15 @@ export function saveRecord(home: Home, record: SessionRecord): void {
 }
 
 export function removeRecord(home: Home, { id, worker }: SessionRecord): void {
-  const socket = worker && process.platform !== "win32" ? [worker.socket] : [];
-  for (const file of [recordFile(home, id), nameFile(home, id), ...socket]) rmSync(file, { force: true });
+  const socket = worker && process.platform !== "win32" ? [worker.dir ?? worker.socket] : [];
+  for (const path of [recordFile(home, id), nameFile(home, id), ...socket])
+    rmSync(path, { recursive: true, force: true });
 }
 
 /** The oldest first. Those of killed processes are cleared away. */
 export function listRecords(home: Home): SessionRecord[] {
   return listVersioned<SessionRecord>(gatewayPath(home, "sessions"))
-    .filter((record) => isRunning(record.pid, record.start_time) || removeRecord(home, record))
+    .filter((record) => isStillRunning(record) || removeRecord(home, record))
     .sort((a, b) => a.started_at.localeCompare(b.started_at));
 }
 

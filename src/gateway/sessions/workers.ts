@@ -7,7 +7,6 @@ import { join, parse } from "node:path";
 import { text } from "node:stream/consumers";
 import { WebSocket } from "ws";
 import { AgentpackError, hasCode } from "../../base/errors.ts";
-import { isRunning } from "../../base/processes.ts";
 import type { Context } from "../../model/context.ts";
 import type { Home } from "../../model/home.ts";
 import { waitUntil } from "../lifecycle.ts";
@@ -62,8 +61,7 @@ export async function stopSession(home: Home, record: SessionRecord): Promise<vo
     // It has just ended by itself.
     if (!hasCode(error, "ESRCH", "ENOENT", "ECONNREFUSED", "ECONNRESET", "EPIPE")) throw error;
   }
-  const isGone = () =>
-    !isRunning(record.pid, record.start_time) || !listRecords(home).some(({ id }) => id === record.id);
+  const isGone = () => !listRecords(home).some(({ id }) => id === record.id);
   if (await waitUntil(isGone, STOP_PATIENCE_MS)) return;
   throw new Refusal(504, "STILL_RUNNING", `${record.agent} in ${record.folder} was told to stop, and has not`, {
     hint: "Try again, or end it where it was started",

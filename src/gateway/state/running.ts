@@ -1,6 +1,6 @@
 // The gateway that runs for a home, as every other process finds it.
 import { rmSync } from "node:fs";
-import { hostname } from "node:os";
+import { hostname, uptime } from "node:os";
 import { isRunning } from "../../base/processes.ts";
 import { readVersioned, writeVersioned } from "../../base/versioned-json.ts";
 import { gatewayPath, runningFile } from "../../launch/gateway.ts";
@@ -22,9 +22,15 @@ export interface Running {
 /** It clears away what a killed gateway has left, so that launches are warm again. */
 export function findRunning(home: Home): Running | undefined {
   const running = readVersioned<Running>(runningFile(home));
-  if (!running || isRunning(running.pid, running.start_time)) return running;
+  if (!running || isStillRunning(running)) return running;
   if (readVersioned<Running>(runningFile(home))?.pid === running.pid) rmSync(runningFile(home), { force: true });
   return undefined;
+}
+
+/** Where the system gives no start time, a record from before the last boot would name a stranger, whom `stop` would end. */
+export function isStillRunning(owner: Pick<Running, "pid" | "start_time" | "started_at">): boolean {
+  const isOfThisBoot = () => Date.parse(owner.started_at) > Date.now() - uptime() * 1000;
+  return (owner.start_time !== "" || isOfThisBoot()) && isRunning(owner.pid, owner.start_time);
 }
 
 /** The id stays when the host's name changes. */

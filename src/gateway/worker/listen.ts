@@ -1,6 +1,6 @@
 // A worker's private socket. Only the owner can open it, and only with the secret from the session's record.
 import { once } from "node:events";
-import { chmodSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { chmodSync, mkdirSync, mkdtempSync } from "node:fs";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -9,7 +9,7 @@ import { messageOf } from "../../base/errors.ts";
 import { gatewayPath } from "../../launch/gateway.ts";
 import { MAX_INPUT_BYTES } from "../api.ts";
 import { isSameSecret, newSecret } from "../secrets.ts";
-import { openRecord } from "../sessions/records.ts";
+import { openRecord, type WorkerAddress } from "../sessions/records.ts";
 import { type LocalMessage, WORKER_PATHS, type WorkerOrder, type WorkerReport } from "./protocol.ts";
 import { Supervisor, type Surroundings } from "./supervisor.ts";
 
@@ -19,7 +19,7 @@ const ATTACH_PATIENCE_MS = 30_000;
 const FLUSH_PATIENCE_MS = 10_000;
 
 export async function openSession(order: WorkerOrder, around: Omit<Surroundings, "onFinish">): Promise<WorkerReport> {
-  const worker = { socket: socketPath(order), secret: newSecret() };
+  const worker = { ...placeSocket(order), secret: newSecret() };
   const server = createServer().listen(worker.socket);
   await once(server, "listening");
   if (process.platform !== "win32") chmodSync(worker.socket, 0o600);
@@ -81,12 +81,11 @@ async function obey(session: Supervisor, request: IncomingMessage, response: Ser
   }
 }
 
-function socketPath({ home, facts: { id } }: WorkerOrder): string {
-  if (process.platform === "win32") return `\\\\.\\pipe\\agentpack-${id}`;
+function placeSocket({ home, facts: { id } }: WorkerOrder): Omit<WorkerAddress, "secret"> {
+  if (process.platform === "win32") return { socket: `\\\\.\\pipe\\agentpack-${id}` };
   const inHome = gatewayPath(home, "sessions", `${id}.sock`);
   mkdirSync(dirname(inHome), { recursive: true, mode: 0o700 });
-  if (Buffer.byteLength(inHome) <= MAX_SOCKET_PATH) return inHome;
+  if (Buffer.byteLength(inHome) <= MAX_SOCKET_PATH) return { socket: inHome };
   const dir = mkdtempSync(join(Buffer.byteLength(tmpdir()) < 70 ? tmpdir() : "/tmp", "agentpack-"));
-  process.once("exit", () => rmSync(dir, { recursive: true, force: true }));
-  return join(dir, "socket");
+  return { socket: join(dir, "socket"), dir };
 }

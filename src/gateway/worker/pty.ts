@@ -27,7 +27,11 @@ const WINDOWS = process.platform === "win32";
 const GRACE_MS = 5000;
 /** Input that the program does not read is refused beyond this. */
 const UNREAD_INPUT_BYTES = 8 * 1024 * 1024;
-const CTRL_Z = 0x1a;
+/** As a byte, in kitty's encoding with any lock keys, and in xterm's. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they are what a terminal sends
+const CTRL_Z = /\x1a|\x1b\[((\d+:\d*:)?122[\d:]*;(5|69|133|197)[:u]|27;5;122~)/;
+/** The second is for an agent that takes its time to suspend. */
+const RESUME_AFTER_MS = [300, 2000];
 
 export async function loadPty(): Promise<PtyLibrary> {
   try {
@@ -75,7 +79,8 @@ export function runOnPty(library: PtyLibrary, program: Process, grid: Grid, show
     write(bytes) {
       write(bytes);
       // No shell is behind the agent to bring it back once it has suspended itself.
-      if (unix && (bytes.includes(CTRL_Z) || bytes.includes("\x1b[122;5"))) signalAllLater("SIGCONT", 300);
+      if (unix && CTRL_Z.test(bytes.toString("latin1")))
+        for (const delay of RESUME_AFTER_MS) signalAllLater("SIGCONT", delay);
     },
     stop() {
       whileAlive(() => pty.kill(unix && "SIGTERM"));
@@ -115,18 +120,24 @@ function holdUntilExit({ fd, ptsName, pid }: UnixPty, show: (bytes: Buffer) => v
 
 /** The library's own queue has no bound, and spins while the program is not reading. */
 function queuedWriter(fd: number, whileAlive: (act: () => void) => void): (bytes: Buffer) => void {
-  let waiting = Buffer.alloc(0);
+  const waiting: Buffer[] = [];
+  let unread = 0;
   function flush(): void {
     try {
-      while (waiting.length > 0) waiting = waiting.subarray(writeSync(fd, waiting));
+      for (let [next] = waiting; next; [next] = waiting) {
+        const written = writeSync(fd, next);
+        unread -= written;
+        if (written < next.length) waiting[0] = next.subarray(written);
+        else waiting.shift();
+      }
     } catch (error) {
       if (!hasCode(error, "EAGAIN")) throw error;
       setTimeout(() => whileAlive(flush), 2);
     }
   }
   return (bytes) => {
-    const isIdle = waiting.length === 0;
-    if (waiting.length < UNREAD_INPUT_BYTES) waiting = Buffer.concat([waiting, bytes]);
-    if (isIdle) whileAlive(flush);
+    if (unread >= UNREAD_INPUT_BYTES || bytes.length === 0) return;
+    unread += bytes.length;
+    if (waiting.push(bytes) === 1) whileAlive(flush);
   };
 }

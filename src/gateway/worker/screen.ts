@@ -2,16 +2,13 @@
 import { SerializeAddon } from "@xterm/addon-serialize";
 import xterm from "@xterm/headless";
 import type { Grid } from "../api.ts";
+import { LEAVE_FULL_SCREEN, PLAIN } from "./plain-terminal.ts";
 
 /** Beyond this it skips output, since nobody may wait for it. */
 const LAG_BYTES = 8 * 1024 * 1024;
 const CURSOR_SHOWN = 25;
 /** The private modes that the serializer leaves out: the cursor, and the two encodings of mouse reports. */
 const TRACKED_MODES = [CURSOR_SHOWN, 1006, 1016];
-/** Ends a sequence that was cut off, then undoes colours, margins, mouse, focus, paste and keyboard modes. */
-const PLAIN =
-  "\x18\x1b[0m\x1b7\x1b[r\x1b8\x1b[?7;25h\x1b[?1;9;66;1000;1002;1003;1004;1006;1016;2004;2026l\x1b[<99u\x1b[>4;0m";
-const LEAVE_FULL_SCREEN = "\x1b[?1049l";
 
 export class Screen {
   readonly #terminal: xterm.Terminal;

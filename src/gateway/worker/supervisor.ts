@@ -70,7 +70,7 @@ export class Supervisor {
     this.#agent?.resize(grid);
   }
 
-  restart(operation: string, mode = this.#record.mode): Promise<void> {
+  restart(operation: string, mode?: string): Promise<void> {
     const outcome = this.#restarts.get(operation) ?? this.#inTurn(() => this.#restart(mode));
     this.#restarts.set(operation, outcome);
     for (const old of [...this.#restarts.keys()].slice(0, -OUTCOMES_KEPT)) this.#restarts.delete(old);
@@ -86,7 +86,7 @@ export class Supervisor {
     });
   }
 
-  async #restart(mode: string): Promise<void> {
+  async #restart(mode = this.#record.mode): Promise<void> {
     if (this.#isFinished) throw new AgentpackError("SESSION_ENDED", "the session has ended");
     clearTimeout(this.#linger);
     this.#update({ state: "restarting", exit: null, mode });
@@ -100,10 +100,10 @@ export class Supervisor {
 
   async #halt(): Promise<ExitStatus | undefined> {
     const agent = this.#agent;
-    if (!agent) return undefined;
-    agent.stop();
-    const exit = await agent.exit;
+    agent?.stop();
+    const exit = await agent?.exit;
     this.#agent = undefined;
+    // Also after an end of its own, which may have been a crash.
     await this.terminal.cleanUp();
     return exit;
   }
