@@ -8,12 +8,13 @@ import { scratchDirectory } from "../test/rig/files.ts";
 import { startForge } from "../test/rig/forge.ts";
 import { adds, scaling } from "./add.ts";
 import { skillSet, workshop } from "./fixtures.ts";
+import { gateway } from "./gateway.ts";
 import { inProcess } from "./in-process.ts";
 import { hooks, launches } from "./launch.ts";
 import { PEERS } from "./peers.ts";
 import { servers } from "./servers.ts";
 
-const GROUPS = { launches, hooks, adds, servers, scaling, inProcess };
+const GROUPS = { launches, hooks, gateway, adds, servers, scaling, inProcess };
 
 export async function install(names) {
   const unknown = names.find((name) => !Object.hasOwn(GROUPS, name));

@@ -182,7 +182,7 @@ export interface Pin {
   module: string;
   /** Stands for the content. Not for people: show `label`. */
   version: string;
-  /** Such as `v1.2.0 (3f2a9c1)` or `local folder`. */
+  /** Such as `3f2a9c1 (v1.2.0)` or `local folder (9b1c07e)`. */
   label: string;
   /** Whether the manifest names it, and so whether it can be removed. */
   is_direct: boolean;

@@ -15,7 +15,8 @@ export class SharedTerminal {
   #viewers: Viewer[] = [];
   #grid: Grid;
   #wasResized = false;
-  #ended: Notice | undefined;
+  /** What a new viewer has to be told too: that the program is restarting, or has ended. */
+  #standing: Notice | undefined;
 
   constructor(grid: Grid, type: (bytes: Buffer) => void) {
     this.#grid = grid;
@@ -43,7 +44,7 @@ export class SharedTerminal {
     // Output that is incomplete, or was drawn for another grid, does not add up to the screen.
     const repaint = offset > 0 || this.#wasResized ? this.#screen.repaint() : undefined;
     void viewer.feed({ type: "attached", offset, is_responder: isLocal || !responder, ...this.#grid }, repaint);
-    if (this.#ended) viewer.notify(this.#ended);
+    if (this.#standing) viewer.notify(this.#standing);
   }
 
   show(bytes: Buffer): void {
@@ -66,7 +67,7 @@ export class SharedTerminal {
   }
 
   notify(notice: Notice): void {
-    if (notice.type !== "resize") this.#ended = notice.type === "ended" ? notice : undefined;
+    if (notice.type !== "resize") this.#standing = notice.type === "restarted" ? undefined : notice;
     for (const viewer of this.#viewers) viewer.notify(notice);
   }
 

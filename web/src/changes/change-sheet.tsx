@@ -130,7 +130,7 @@ export function ChangeSheet(props: ChangeSheetProps) {
       ) : (
         <fieldset disabled={isPending} className="flex min-w-0 flex-col gap-5">
           {props.children(error)}
-          {affected.length > 0 && (
+          {isComplete && affected.length > 0 && (
             <Choice
               type="checkbox"
               label={`Restart ${count(affected.length, "running session")}`}

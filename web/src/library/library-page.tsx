@@ -189,10 +189,12 @@ function Entries<Data>({ title, what, icon, query, of, none }: EntriesProps<Data
 }
 
 function packageEntry({ module, name, description, versions }: LibraryPackage): Entry {
+  // A folder's or a Git URL's module id is only a name.
+  const origin = module === name ? (versions[0]?.source.spec ?? module) : module;
   return {
     key: module,
     name,
-    detail: versions.length > 1 ? `${count(versions.length, "version")} · ${module}` : module,
+    detail: versions.length > 1 ? `${count(versions.length, "version")} · ${module}` : origin,
     keywords: description ?? "",
     link: { to: "/library/package/$", params: { _splat: module } },
     ...usedBy(versions),

@@ -24,7 +24,11 @@ export function PackagePage() {
 
   return (
     <>
-      <PaneHeader title={entry?.name ?? "Package"} subtitle={module} back="/library">
+      <PaneHeader
+        title={entry?.name ?? "Package"}
+        subtitle={module === entry?.name ? entry.versions[0]?.source.spec : module}
+        back="/library"
+      >
         {version && (
           <Link to="." search={withChanges({ install: true })} className={buttonClass("primary")}>
             <Icon name="install" />
@@ -72,7 +76,7 @@ function Contents({ entry, version, onChoose }: ContentsProps) {
           facts={{
             Version: version.label,
             Contents: describeCounts(counts),
-            License: license,
+            Licence: license,
             Projects: <ProjectLinks folders={version.folders} />,
           }}
         />

@@ -85,7 +85,7 @@ function Preview({ params, folder, onShown }: PreviewProps) {
     staleTime: 0,
     gcTime: 0,
   });
-  const base = preview.data?.base;
+  const base = preview.data?.is_current ? undefined : preview.data?.base;
   useEffect(() => onShown(base), [base, onShown]);
   return (
     <Loaded query={preview} what="the difference">
