@@ -26,7 +26,7 @@ export function PackagePage() {
     <>
       <PaneHeader
         title={entry?.name ?? "Package"}
-        subtitle={module === entry?.name ? entry.versions[0]?.source.spec : module}
+        subtitle={entry?.name === module ? entry?.versions[0]?.source.spec : module}
         back="/library"
       >
         {version && (
