@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, lstatSync, readdirSync, rmSync, statSync } from "node:fs";
+import { chmodSync, existsSync, lstatSync, readdirSync, statSync, unlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect } from "vitest";
@@ -255,7 +255,7 @@ describe("safety", () => {
     me.put(TEMPLATE, { theme: "dark" });
     me.write({ "shop/.pi": link(".agents/settings/pi") });
     expect((await me.run("pi --scope project --yes")).stderr).toContain("are one file");
-    rmSync(me.at("shop/.pi"));
+    unlinkSync(me.at("shop/.pi"));
     me.write({ "shop/.pi": link("../home") });
     expect((await me.run("pi --scope project")).stderr).toContain("not confirmed");
   });
