@@ -46,6 +46,19 @@ test("a hand-edited file, a spec's error or unreadable settings stop the sync be
   );
 });
 
+test("import turns a tool's file into a spec, from which sync serves the other tools", async ({ project }) => {
+  project.write({ ".cursor/worktrees.json": json({ "setup-worktree-unix": ["pnpm i"] }) });
+  await project.succeed("worktree", "import", "cursor");
+  await project.succeed("worktree", "sync");
+  await project.succeed("worktree", "sync", "--check");
+  expect(project.read(CODEX)).toContain('script = "pnpm i"');
+
+  expect(await project.run("worktree", "import", "curser")).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining("cursor"),
+  });
+});
+
 test("in a worktree, set-up runs once, a failure gives its exit code, and clean-up runs", async ({ project }) => {
   const setup = [AWKWARD, "[ ! -e broken ] || exit 7", "echo second >> log"];
   project.write({ [SPEC]: dump({ setup, cleanup: "echo down >> log" }), "web/keep": "" });
