@@ -34,3 +34,19 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** Gives an expected failure instead of throwing it. A bug is still thrown. */
+export function attempt<T>(work: () => T): T | AgentpackError {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof AgentpackError) return error;
+    throw error;
+  }
+}
+
+/** `undefined` after an expected failure. */
+export function ifSound<T>(read: () => T): T | undefined {
+  const result = attempt(read);
+  return result instanceof AgentpackError ? undefined : result;
+}

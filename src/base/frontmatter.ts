@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from "node:util";
-import { dump, load, YAMLException } from "js-yaml";
+import { load, YAMLException } from "js-yaml";
 import { AgentpackError } from "./errors.ts";
 import { isRecord } from "./values.ts";
-import { isBounded } from "./yaml.ts";
+import { formatYaml, isBounded } from "./yaml.ts";
 
 export interface SplitDocument {
   /** The text between the fences, if there are any. */
@@ -27,7 +27,7 @@ const TEXT_KEYS = new Set(["name", "description", "argument-hint"]);
 export function writeDocument(fields: Record<string, unknown>, body: string): string {
   const defined = Object.entries(fields).filter(([, value]) => value !== undefined);
   if (defined.length === 0) return /^\s*---/.test(body) ? `---\n---\n${body}` : body;
-  const yaml = dump(Object.fromEntries(defined), { lineWidth: -1, noRefs: true, skipInvalid: true });
+  const yaml = formatYaml(Object.fromEntries(defined));
   // A last value that keeps its blank lines makes js-yaml end the document; the fence does that here.
   return `---\n${yaml.replace(/\n\.\.\.\n$/, "\n")}---\n${body}`;
 }

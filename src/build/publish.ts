@@ -1,9 +1,11 @@
 // Writes a root beside its place, and swaps it in.
+
 import { chmodSync, existsSync, mkdirSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
-import { basename, dirname, join, sep } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { sweepDrafts } from "../base/drafts.ts";
 import { AgentpackError } from "../base/errors.ts";
 import { draftOwner, draftPath, ifExists, listIfExists, removeTree } from "../base/files.ts";
+import { isWithin } from "../base/paths.ts";
 import { isRunning } from "../base/processes.ts";
 import type { BuiltFile } from "../model/build.ts";
 import { ARTIFACT_MANIFEST } from "./listed-files.ts";
@@ -21,7 +23,7 @@ export function claimFolder(dir: string, flag: string, others: string[]): void {
     new AgentpackError("BUILD_OUTPUT_REFUSED", `${dir} ${problem}`, {
       hint: `Give \`${flag}\` a folder of its own, new or empty: a build replaces all that is in it`,
     });
-  const inner = others.find((other) => join(other, sep).startsWith(join(dir, sep)));
+  const inner = others.find((other) => isWithin(dir, other));
   if (inner) throw refuse(inner === dir ? "is already the source or another output" : `holds ${inner}`);
   if (ifExists(() => statSync(dir).isDirectory()) === false) throw refuse("is not a folder");
   const isEmpty = listIfExists(dir).every(({ name }) => name === ".git");

@@ -67,7 +67,7 @@ export function describeLosses(report: Delivery[]): string[] {
   const losses = report.flatMap((row) => row.losses.map((reason) => ({ ...row, reason })));
   const sameLoss = groupBy(losses, (loss) => JSON.stringify([loss.outcome, loss.kind, loss.package, loss.reason]));
   const entries = [...sameLoss.values()].flatMap((group) => {
-    const [{ outcome, kind, package: module, reason }] = group as [(typeof losses)[number]];
+    const [{ outcome, kind, package: module, reason }] = group;
     const byItems = groupBy(
       groupBy(group, ({ agent }) => agent),
       ([, own]) => listNames(own),

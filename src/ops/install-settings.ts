@@ -1,8 +1,10 @@
 // `install` without `--from`: applies the project's templates to an agent's own settings, or checks them for drift.
+
 import { join, relative, resolve } from "node:path";
 import { AGENTS, requireAgent } from "../agents/registry.ts";
-import { AgentpackError, usageError } from "../base/errors.ts";
+import { AgentpackError, attempt, usageError } from "../base/errors.ts";
 import { withFileLock } from "../base/file-lock.ts";
+import { isWithin } from "../base/paths.ts";
 import { shellLine } from "../base/shell.ts";
 import { findAgent } from "../launch/start.ts";
 import type { Agent } from "../model/agent.ts";
@@ -25,7 +27,6 @@ import { inMainCheckout } from "../settings/paths.ts";
 import { type Fetch, fetchable, neededFetches, type Plan, planSettings, problemOf } from "../settings/plan.ts";
 import { builtPlugins, lockFile } from "../settings/receipts.ts";
 import { runAgentCommand } from "./agent-command.ts";
-import { isWithin } from "./strict.ts";
 
 export interface SettingsOptions {
   scope?: string;
@@ -171,15 +172,6 @@ function run(context: Context, { scope, workspace }: Site, executable: string, a
   const { succeeded, stdout, output } = runAgentCommand({ ...context, cwd }, executable, args);
   if (succeeded) return stdout;
   throw new AgentpackError("AGENT_FAILED", output || "the command failed without a word");
-}
-
-function attempt<T>(work: () => T): T | AgentpackError {
-  try {
-    return work();
-  } catch (error) {
-    if (error instanceof AgentpackError) return error;
-    throw error;
-  }
 }
 
 function commandLine({ commandLine: { executable } }: Agent, args: string[]): string {

@@ -1,9 +1,10 @@
 // Reading and writing the two files of a project. Nothing else touches them.
+
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { saveBackup } from "../base/backups.ts";
 import { AgentpackError, hasCode, messageOf } from "../base/errors.ts";
 import { type PreparedFile, prepareFile, readIfExists, writeFileAtomic } from "../base/files.ts";
-import { sha256 } from "../base/hash.ts";
 import { type Stamp, stampOf } from "../base/stamps.ts";
 import { decodeText } from "../base/text.ts";
 import type { Context } from "../model/context.ts";
@@ -35,8 +36,7 @@ export function readLockOrMend({ home, reporter }: Context, file: ProjectFile): 
   } catch (error) {
     if (!file.bytes || !hasCode(error, LOCK_UNREADABLE, LOCK_CONFLICT)) throw error;
     const merge = hasCode(error, LOCK_CONFLICT) ? mergeSides(decodeText(file.bytes)) : undefined;
-    const backup = join(home.state, "backups", `${sha256(file.bytes).slice(0, 16)}-${LOCK_FILE}`);
-    writeFileAtomic(backup, file.bytes, { flush: true });
+    const backup = saveBackup(home.state, LOCK_FILE, file.bytes);
     const losses = merge
       ? merge.unreadable.map(
           (side) => `${LOCK_FILE}: ${side} side of the merge conflict is unreadable, so its pins are not kept`,

@@ -123,12 +123,12 @@ async function changeProject<T>(
 
   const known = merge?.servers ?? before.servers;
   const servers = mergeServers(context, { project, manifest, packages }, before.servers);
-  const isForeign = (source: string) => !isLockable(project, source);
-  const lockable = servers.filter(({ source }) => !isForeign(source));
+  const lockable = servers.filter(({ source }) => isLockable(project, source));
   const policy = serverPolicy(change);
   if (!isLockAsGiven || manifest.servers.size > 0 || change.edit) {
     const records = await lockServers({ ...context, cwd: project.root }, lockable, known, policy);
-    const isKept = ({ name, source }: LockedServer) => isForeign(source) && !records.some((now) => now.name === name);
+    const isKept = ({ name, source }: LockedServer) =>
+      !isLockable(project, source) && !records.some((now) => now.name === name);
     lock.servers = [...records, ...known.filter(isKept)];
   }
   const resolvedServers = lock.servers.filter(({ name }) => policy.resolve === "all" || policy.resolve?.includes(name));

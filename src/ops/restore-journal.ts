@@ -1,6 +1,8 @@
 // A restore replaces two files. After a kill between them, this puts the old pair back.
+
 import { rmSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
+import { saveBackup } from "../base/backups.ts";
 import { readIfExists, writeFileAtomic } from "../base/files.ts";
 import { sha256 } from "../base/hash.ts";
 import { readVersioned, writeVersioned } from "../base/versioned-json.ts";
@@ -18,8 +20,7 @@ interface Journal {
 /** Call it under the project's lock. Gives the backups, which stay. */
 export function replaceWithBackup(home: Home, project: Project, replacements: [ProjectFile, Buffer][]): string[] {
   const files = replacements.map(([{ path, bytes }, content]) => {
-    const backup = bytes && join(home.state, "backups", `${sha256(bytes).slice(0, 16)}-${basename(path)}`);
-    if (backup) writeFileAtomic(backup, bytes, { flush: true, mode: 0o600 });
+    const backup = bytes && saveBackup(home.state, path, bytes);
     return { path, backup, new_sha256: sha256(content) };
   });
   writeVersioned(journalFile(home, project), { files } satisfies Journal, { flush: true });

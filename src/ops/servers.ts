@@ -1,5 +1,7 @@
 // The servers of a project, whatever the mode, and what there is to say about their records.
+
 import { AGENTS } from "../agents/registry.ts";
+import { isWithin } from "../base/paths.ts";
 import { type MergedServer, pinnable } from "../mcp/lock/describe.ts";
 import { recordOf } from "../mcp/lock/records.ts";
 import type { Context } from "../model/context.ts";
@@ -12,7 +14,6 @@ import { OVERLAY } from "../model/selectors.ts";
 import { type Offer, plainName, settleClashes } from "../plan/clashes.ts";
 import { readPackages, type Sources } from "../stage/inventory.ts";
 import { OVERLAY_SWITCH, scanOverlay } from "../stage/overlay.ts";
-import { isWithin } from "./strict.ts";
 
 /** `records` decide which of two packages keeps a name. */
 export function mergeServers(

@@ -1,6 +1,7 @@
 // `--strict-external`: nothing of ours is written into the workspace.
-import { join, sep } from "node:path";
+
 import { AgentpackError } from "../base/errors.ts";
+import { isWithin } from "../base/paths.ts";
 import type { Project } from "../model/project.ts";
 
 type Guarded = Pick<Project, "isStrict" | "root" | "workspace">;
@@ -16,8 +17,4 @@ export function refuseDefinitionWrite(project: Guarded): void {
   if (!isWithin(project.workspace, project.root)) return;
   const hint = "Leave out the flag, or move the definition out with `agentpack env init <name> --from .`";
   refuseIfStrict(project, "changing the manifest or the lock", hint);
-}
-
-export function isWithin(outer: string, path: string): boolean {
-  return join(path, sep).startsWith(join(outer, sep));
 }

@@ -1,4 +1,5 @@
 // Makes the workspace's two folders of its own skills agree. Packages and staging play no part.
+
 import {
   cpSync,
   existsSync,
@@ -14,10 +15,10 @@ import { sweepDrafts } from "../base/drafts.ts";
 import { AgentpackError } from "../base/errors.ts";
 import { draftPath, ifExists, listIfExists, removeTree, unpublishDirectory } from "../base/files.ts";
 import { sha256 } from "../base/hash.ts";
+import { isWithin } from "../base/paths.ts";
 import { unique } from "../base/values.ts";
 import type { Project } from "../model/project.ts";
 import { readEjectRecord } from "../stage/eject-record.ts";
-import { isWithin } from "./strict.ts";
 
 const SIDES = [".claude/skills", ".agents/skills"] as const;
 

@@ -69,6 +69,18 @@ export function requireApproval(context: Context, project: Project, pending: Sub
   if (outcome === "unasked") throw notApproved(pending);
 }
 
+/** For the worktree commands of these packages, or of the project. */
+export function requireWorktreeApproval(
+  context: Context,
+  state: ProjectState,
+  origins: string[],
+  consent: Consent,
+): void {
+  if (origins.length === 0 || isSwitchedOn(context.env[TRUST_SWITCH])) return;
+  const subjects = worktreeSubjects(sourcesOf(context, state)).filter(({ origin }) => origins.includes(origin));
+  requireApproval(context, state.project, withoutApproval(context, subjects), consent);
+}
+
 /**
  * For a command that changes the project: it asks about what it changed or was asked for, and about nothing that was
  * there unapproved before. A no undoes the command; with nobody to ask, it goes on and approves nothing.
@@ -92,11 +104,7 @@ export function reviewChanges(
     (server !== undefined && origin === MANIFEST_FILE && server === asked.server) ||
     state.servers.some((merged) => merged.origin === origin && merged.declaredName === server && hasMoved(merged.name));
 
-  const pending = unapproved(
-    allSubjects(context, state)
-      .filter(isInQuestion)
-      .map((subject) => standingOf(context.home, subject)),
-  );
+  const pending = withoutApproval(context, allSubjects(context, state).filter(isInQuestion));
   const mayAsk = !isSwitchedOn(context.env[TRUST_SWITCH]) || consent.yes;
   const outcome = pending.length > 0 && mayAsk ? review(context, state.project, pending, consent) : "approved";
   if (outcome === "declined") throw declined("the project is as it was");
@@ -109,7 +117,7 @@ export function reviewChanges(
 /** Everything in the project that has no approval, whatever the mode. */
 export function pendingSubjects(context: Context, state: ProjectState): Subject[] {
   if (isSwitchedOn(context.env[TRUST_SWITCH])) return [];
-  return unapproved(allSubjects(context, state).map((subject) => standingOf(context.home, subject)));
+  return withoutApproval(context, allSubjects(context, state));
 }
 
 function allSubjects(context: Context, state: ProjectState): Subject[] {
@@ -119,6 +127,10 @@ function allSubjects(context: Context, state: ProjectState): Subject[] {
     items: read.content.items,
   }));
   return [...findSubjects(state, packages, state.manifest.servers.keys()), ...worktreeSubjects(sources)];
+}
+
+function withoutApproval({ home }: Context, subjects: Subject[]): Subject[] {
+  return unapproved(subjects.map((subject) => standingOf(home, subject)));
 }
 
 function unapproved(standings: Standing[]): Subject[] {

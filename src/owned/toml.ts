@@ -1,5 +1,5 @@
 import { stringify } from "smol-toml";
-import { AgentpackError } from "../base/errors.ts";
+import { AgentpackError, ifSound } from "../base/errors.ts";
 import { parseToml } from "../model/toml.ts";
 import type { Format } from "./format.ts";
 import { findIn, pathOf } from "./values.ts";
@@ -15,15 +15,9 @@ export const tomlFormat: Format = {
     const table = stringify(pathOf(part).reduceRight((inner, key) => ({ [key]: inner }), value)).trim();
     const gap = text === "" ? "" : text.endsWith("\n") ? "\n" : "\n\n";
     const addition = `${gap}${table}\n`.replaceAll("\n", text.includes("\r\n") ? "\r\n" : "\n");
-    try {
-      return findIn(parse(text + addition, part.file), part) === "ours"
-        ? { offset: text.length, text: addition }
-        : undefined;
-    } catch (error) {
-      // An inline table of the user's cannot be extended.
-      if (error instanceof AgentpackError) return undefined;
-      throw error;
-    }
+    // An inline table of the user's cannot be extended.
+    const found = ifSound(() => findIn(parse(text + addition, part.file), part));
+    return found === "ours" ? { offset: text.length, text: addition } : undefined;
   },
 
   remove(text, part) {

@@ -1,9 +1,11 @@
 // What a folder's catalogs offer. They are a stranger's text: no entry reaches this machine's files.
+
 import { realpathSync } from "node:fs";
-import { join, resolve, sep } from "node:path";
+import { join, resolve } from "node:path";
 import { AgentpackError } from "../base/errors.ts";
 import { ifExists } from "../base/files.ts";
 import { parseJson } from "../base/json.ts";
+import { isWithin } from "../base/paths.ts";
 import { asRecord, asString } from "../base/values.ts";
 import { isCommit, isShortCommit } from "../model/constraint.ts";
 import { limitsFrom } from "../model/limits.ts";
@@ -145,7 +147,7 @@ function followLocal(
 
 function leadsOutside(dir: string, folder: string): boolean {
   const real = ifExists(() => realpathSync.native(join(dir, folder)));
-  return real !== undefined && !join(real, sep).startsWith(join(realpathSync.native(dir), sep));
+  return real !== undefined && !isWithin(realpathSync.native(dir), real);
 }
 
 function followRemote(entry: CatalogEntry, repository: RemoteSource | undefined): Outcome {

@@ -1,4 +1,5 @@
 // Carries out a plan: backup, the agent's own commands, the merge, the receipt.
+import { saveBackup } from "../base/backups.ts";
 import type { Reporter } from "../model/context.ts";
 import type { Entry, Values } from "../model/settings.ts";
 import { editJson, jsonFormat } from "../owned/json.ts";
@@ -15,7 +16,7 @@ import {
   stateOf,
   type WholePlan,
 } from "./plan.ts";
-import { receiptEntry, saveBackup, saveReceipt, wasWritten } from "./receipts.ts";
+import { receiptEntry, saveReceipt, wasWritten } from "./receipts.ts";
 
 /** `fetch` runs the agent's commands, if any are needed. They write to the settings file too. */
 export function applyPlan({ request, merge, wholeFiles }: Plan, reporter: Reporter, fetch?: () => void): void {
@@ -81,7 +82,7 @@ function applyWholeFile(request: Request, file: WholePlan, reporter: Reporter): 
 }
 
 function backUp({ home }: Request, { destination: { path, live } }: FilePlan, reporter: Reporter): void {
-  if (live) reporter.info(`A copy of ${path} is at ${saveBackup(home, path, live.text)}`);
+  if (live) reporter.info(`A copy of ${path} is at ${saveBackup(home.state, path, live.text)}`);
 }
 
 function record({ home, project }: Request, { destination }: FilePlan, text: string, entries: Entry[]): void {

@@ -1,5 +1,5 @@
 // A plan in words. It names keys and extensions, and shows no value of the user's.
-import { join, sep } from "node:path";
+import { isWithin } from "../base/paths.ts";
 import { asString, isRecord } from "../base/values.ts";
 import { entriesOf, findEntry } from "./entries.ts";
 import type { Difference } from "./merge.ts";
@@ -115,6 +115,6 @@ function takeOver({ project }: Request, { receipt }: FilePlan): Step[] {
 function link({ site }: Request, { destination: { path, target, linksToTemplate } }: FilePlan): Step[] {
   if (linksToTemplate) return [{ text: "replace the link to the template with a file" }];
   // A checkout's links are as foreign as its template.
-  const leavesProject = site.scope === "project" && !target.startsWith(join(site.workspace, sep));
+  const leavesProject = site.scope === "project" && !isWithin(site.workspace, target);
   return target === path ? [] : [{ text: `follow  the link to ${target}`, needsConsent: leavesProject }];
 }

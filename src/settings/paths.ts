@@ -1,15 +1,15 @@
 // A template's relative paths start at the project, which is not where an agent looks for them.
+
 import { existsSync } from "node:fs";
 import { isAbsolute, join, relative, resolve } from "node:path";
 import { findCheckout } from "../base/checkouts.ts";
 import type { Env } from "../base/env.ts";
+import { expandHome, startsAtHome } from "../base/paths.ts";
 import type { Site } from "../model/settings.ts";
-
-const HOME_MARK = /^~(?=$|[\\/])/;
 
 /** The user's file gets an absolute path. A project's may be committed, so there it stays relative. */
 export function movePath(path: string, base: string, { scope }: Site, project: string): string {
-  if (isAbsolute(path) || HOME_MARK.test(path)) return path;
+  if (isAbsolute(path) || startsAtHome(path)) return path;
   const absolute = resolve(project, path.replaceAll("\\", "/"));
   if (scope === "user") return absolute;
   const moved = relative(base, absolute).replaceAll("\\", "/");
@@ -17,10 +17,7 @@ export function movePath(path: string, base: string, { scope }: Site, project: s
 }
 
 export function resolvePath(base: string, path: string, { userDir }: Pick<Site, "userDir">): string {
-  return resolve(
-    base,
-    path.replace(HOME_MARK, () => userDir),
-  );
+  return resolve(base, expandHome(path, userDir));
 }
 
 /** The same folder in the main checkout, if `dir` is in a linked worktree. The user's settings outlive a worktree. */

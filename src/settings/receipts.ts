@@ -1,6 +1,6 @@
 // What agentpack put in an agent's own files. It is kept in our home, since those files get no marker.
 import { realpathSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import * as z from "zod/mini";
 import { readIfExists, writeFileAtomic } from "../base/files.ts";
 import { sha256 } from "../base/hash.ts";
@@ -49,13 +49,6 @@ export function wasWritten(receipt: Receipt | undefined, entry: Entry): boolean 
 
 export function lockFile(home: Home, destination: string): string {
   return `${receiptFile(home, destination)}.lock`;
-}
-
-/** Gives the copy's path. Settings may hold keys, so only the user can read it. */
-export function saveBackup(home: Home, destination: string, text: string): string {
-  const backup = join(home.state, "backups", `${sha256(destination, text).slice(0, 16)}-${basename(destination)}`);
-  writeFileAtomic(backup, text, { mode: 0o600, flush: true });
-  return backup;
 }
 
 /** What `install --from` installed, and from which folder it was run. */

@@ -1,9 +1,11 @@
 // For an agent that loads only what lies in the project. The caller holds the project's lock.
+
 import { existsSync, lstatSync, realpathSync, rmdirSync } from "node:fs";
-import { basename, dirname, join, sep } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { sweepDrafts } from "../base/drafts.ts";
 import { AgentpackError, hasCode } from "../base/errors.ts";
 import { ifExists, listIfExists, readIfExists, unpublishDirectory } from "../base/files.ts";
+import { isWithin } from "../base/paths.ts";
 import { presenceStamp, type Stamp } from "../base/stamps.ts";
 import { leasedGenerations } from "../launch/leases.ts";
 import type { CheckoutCopy, PlannedFile } from "../model/plan.ts";
@@ -79,7 +81,7 @@ export function needsCheckout({ project }: Stage, generation: Generation): boole
 function requireInside(workspace: string, dir: string): void {
   const real = ifExists(() => realpathSync.native(dir));
   if (real === undefined) requireInside(workspace, dirname(dir));
-  else if (!join(real, sep).startsWith(join(realpathSync.native(workspace), sep))) {
+  else if (!isWithin(realpathSync.native(workspace), real)) {
     throw new AgentpackError("COPY_OCCUPIED", `${dir} leads out of the project, where agentpack puts no copy`, {
       hint: "Replace the link with a folder, then start again",
     });

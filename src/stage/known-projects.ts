@@ -1,6 +1,8 @@
 // Lets `gc` find the projects that this home has served.
+
 import { join } from "node:path";
 import { listIfExists, readIfExists, writeFileAtomic } from "../base/files.ts";
+import { readVersioned } from "../base/versioned-json.ts";
 import type { Home } from "../model/home.ts";
 import type { Project } from "../model/project.ts";
 
@@ -21,14 +23,7 @@ export function knownProjects(home: Home): KnownProject[] {
   const projects = join(home.state, "projects");
   return listIfExists(projects).flatMap(({ name }) => {
     const stateDir = join(projects, name);
-    try {
-      const { version, root, workspace, stagingRoot } = JSON.parse(
-        readIfExists(join(stateDir, FILE))?.toString() ?? "{}",
-      );
-      return version === 1 ? [{ root, workspace, stateDir, stagingRoot, stamps: [] }] : [];
-    } catch (error) {
-      if (error instanceof SyntaxError) return [];
-      throw error;
-    }
+    const known = readVersioned<Pick<KnownProject, "root" | "workspace" | "stagingRoot">>(join(stateDir, FILE));
+    return known ? [{ ...known, stateDir, stamps: [] }] : [];
   });
 }

@@ -1,12 +1,11 @@
 // Works out, without writing, what `worktree sync` has to do.
-import { AgentpackError } from "../base/errors.ts";
+import { ifSound } from "../base/errors.ts";
 import { parseJson } from "../base/json.ts";
 import { compareUtf8 } from "../base/text.ts";
-import { asRecord } from "../base/values.ts";
 import type { NativeFile, Preparation, WorktreeTool } from "../model/worktree.ts";
 import { type Claim, type Holdings, NOTHING_HELD, type PartClaim } from "../owned/claims.ts";
 import { type Conflict, type Reconciliation, reconcile } from "../owned/reconcile.ts";
-import { isSameValue } from "../owned/values.ts";
+import { isSameValue, valueAt } from "../owned/values.ts";
 import { hasImportedSpec } from "./import.ts";
 import { mergeSpecs } from "./merge.ts";
 import { formatGenerated, type Generated, RECORD_FILE, readGenerated } from "./record.ts";
@@ -64,7 +63,7 @@ function claimOf({ path, write, executable = false }: NativeFile, preparation: P
 function isAdapted(root: string, { files }: WorktreeTool, part: PartClaim, held: Holdings): boolean {
   const text = readProjectText(root, part.file);
   if (!("list" in part) || !text?.trim()) return false;
-  const list = part.list.reduce((value: unknown, key) => asRecord(value)[key], parseJson(text, part.file));
+  const list = valueAt(parseJson(text, part.file), part.list);
   const isOurs = (entry: unknown) => held.parts.some((one) => "list" in one && isSameValue(one.value, entry));
   const namesOurFile = (entry: unknown) => files.some(({ path }) => JSON.stringify(entry).includes(path));
   return Array.isArray(list) && list.some((entry) => !isOurs(entry) && namesOurFile(entry));
@@ -73,10 +72,6 @@ function isAdapted(root: string, { files }: WorktreeTool, part: PartClaim, held:
 function isReplaceable(root: string, tool: WorktreeTool, file: NativeFile, preparation: Preparation): boolean {
   const [text, wanted] = [readProjectText(root, file.path), file.write(preparation)];
   if (text === undefined || wanted === undefined) return false;
-  try {
-    return text.replaceAll("\r\n", "\n") === wanted || meansTheSame(tool, file, text, preparation);
-  } catch (error) {
-    if (error instanceof AgentpackError) return false;
-    throw error;
-  }
+  if (text.replaceAll("\r\n", "\n") === wanted) return true;
+  return ifSound(() => meansTheSame(tool, file, text, preparation)) ?? false;
 }

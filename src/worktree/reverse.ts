@@ -29,8 +29,9 @@ export function meansTheSame(tool: WorktreeTool, file: NativeFile, text: string,
     const { preparation } = mergeSpecs([specOf(tool, { name: wanted.name, ...withoutEmpty(fields) })], tool.id);
     return lost.length > 0 ? undefined : file.write(preparation);
   }
-  const [ours, theirs] = [canonical(file.write(wanted) ?? ""), canonical(text)];
-  return theirs !== undefined && (theirs === ours || theirs === file.write(wanted));
+  const written = file.write(wanted);
+  const [ours, theirs] = [canonical(written ?? ""), canonical(text)];
+  return theirs !== undefined && (theirs === ours || theirs === written);
 }
 
 export function specText(tool: WorktreeTool, { own, ...fields }: ImportedFields): string {

@@ -1,8 +1,10 @@
 // Finds the spec files, in the order in which they merge.
+
 import { readFileSync, realpathSync, statSync } from "node:fs";
-import { join, sep } from "node:path";
+import { join } from "node:path";
 import { AgentpackError } from "../base/errors.ts";
 import { ifExists, listIfExists } from "../base/files.ts";
+import { isWithin } from "../base/paths.ts";
 import { compareUtf8, decodeText } from "../base/text.ts";
 import { OVERLAY, type Selection } from "../model/selectors.ts";
 import type { Tree } from "../model/tree.ts";
@@ -48,7 +50,7 @@ export function projectSpecs(workspace: string): SpecSource[] {
 export function readProjectText(workspace: string, file: string): string | undefined {
   const real = ifExists(() => realpathSync.native(join(workspace, file)));
   if (real === undefined || !statSync(real).isFile()) return undefined;
-  if (real.startsWith(join(workspace, sep))) return decodeText(readFileSync(real));
+  if (isWithin(workspace, real)) return decodeText(readFileSync(real));
   throw new AgentpackError("PATH_ESCAPES", `${file} leads out of the project`, {
     hint: "Replace the link with a real folder or file",
   });

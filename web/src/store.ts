@@ -1,6 +1,6 @@
 import { useSyncExternalStore } from "react";
 
-export type Store<Value> = ReturnType<typeof createStore<Value>>;
+type Store<Value> = ReturnType<typeof createStore<Value>>;
 
 /** A value that plain code changes and components watch. */
 export function createStore<Value>(initial: Value) {

@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
 import { isSwitchedOn } from "../../base/env.ts";
-import { AgentpackError } from "../../base/errors.ts";
+import { ifSound } from "../../base/errors.ts";
 import { parseJson } from "../../base/json.ts";
 import { asRecord } from "../../base/values.ts";
 import type { Look, Setup } from "../../model/agent.ts";
@@ -59,11 +59,6 @@ export function surveyOpenCode(look: Look): OpenCodeSetup {
 }
 
 function readConfig(look: Look, file: string): Record<string, unknown> {
-  try {
-    return asRecord(parseJson(look.text(file) ?? "{}", file));
-  } catch (error) {
-    // OpenCode reports a damaged file itself.
-    if (error instanceof AgentpackError) return {};
-    throw error;
-  }
+  // OpenCode reports a damaged file itself.
+  return asRecord(ifSound(() => parseJson(look.text(file) ?? "{}", file)));
 }

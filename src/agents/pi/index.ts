@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { expandHome } from "../../base/paths.ts";
 import type { Agent } from "../../model/agent.ts";
 import { fileNames, skillNames } from "../../plan/user-items.ts";
 import { piEjection } from "./eject.ts";
@@ -25,8 +26,8 @@ export const pi: Agent = {
   naming: { qualifier: "", toolPrefix: (server) => `mcp__${spell(server)}__` },
 
   survey(look) {
-    const home = look.env("PI_CODING_AGENT_DIR")?.replace(/^~(?=$|[\\/])/, () => look.userDir);
-    const roots = [home ?? join(look.userDir, ".pi", "agent"), join(look.workspace, ".pi")];
+    const home = expandHome(look.env("PI_CODING_AGENT_DIR") ?? "", look.userDir);
+    const roots = [home || join(look.userDir, ".pi", "agent"), join(look.workspace, ".pi")];
     const below = (entry: string) => roots.map((root) => join(root, entry));
     return {
       taken: {

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { sha256 } from "../../base/hash.ts";
+import { expandHome } from "../../base/paths.ts";
 import { isRecord, mapValues } from "../../base/values.ts";
 import type { AgentSettings, OwnedKey, Site } from "../../model/settings.ts";
 import { withoutLogin } from "../../settings/describe.ts";
@@ -33,7 +34,7 @@ const packages: OwnedKey = {
 
 export const piSettings: AgentSettings = {
   userFolder: (place) =>
-    place.env.PI_CODING_AGENT_DIR?.replace(/^~(?=$|[\\/])/, () => place.userDir) || join(place.userDir, ".pi", "agent"),
+    expandHome(place.env.PI_CODING_AGENT_DIR ?? "", place.userDir) || join(place.userDir, ".pi", "agent"),
   projectFolder: ".pi",
   wholeFiles: ["keybindings.json"],
   ownedKeys: [packages],

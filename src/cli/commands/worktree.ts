@@ -5,15 +5,8 @@ import { unique } from "../../base/values.ts";
 import { PROJECT_SPECS } from "../../model/worktree.ts";
 import { findProject } from "../../ops/find-project.ts";
 import { refuseIfStrict } from "../../ops/strict.ts";
-import {
-  cleanUpWorktree,
-  importWorktree,
-  lintWorktree,
-  type RunOutcome,
-  refuseWorktreeConflicts,
-  setUpWorktree,
-  syncWorktree,
-} from "../../ops/worktree.ts";
+import { importWorktree, lintWorktree, refuseWorktreeConflicts, syncWorktree } from "../../ops/worktree/files.ts";
+import { cleanUpWorktree, type RunOutcome, setUpWorktree } from "../../ops/worktree/run.ts";
 import { describeFinding } from "../../worktree/lint.ts";
 import { examples } from "../help.ts";
 import type { Action, Session } from "../session.ts";

@@ -1,6 +1,7 @@
 // The values that fit an argument or a flag, by the name that its usage gives it.
+
 import { AGENTS, worktreeToolIds } from "../../agents/registry.ts";
-import { AgentpackError } from "../../base/errors.ts";
+import { ifSound } from "../../base/errors.ts";
 import { unique } from "../../base/values.ts";
 import type { Context } from "../../model/context.ts";
 import { parseManifest, refuseManifest } from "../../model/manifest.ts";
@@ -36,13 +37,8 @@ export function namesFor(context: Context, places: Places, slot: Slot, current: 
   if (value === "ref") {
     return /^[.~]|[\\/]/.test(current) ? "files" : listEnvironments(context.home).map(({ name }) => ({ word: name }));
   }
-  try {
-    return projectNames(context, places, slot).map((word) => ({ word }));
-  } catch (error) {
-    // The command itself will say what is wrong with the project.
-    if (error instanceof AgentpackError) return [];
-    throw error;
-  }
+  // The command itself will say what is wrong with the project.
+  return ifSound(() => projectNames(context, places, slot))?.map((word) => ({ word })) ?? [];
 }
 
 function projectNames(context: Context, places: Places, { command, flag, value }: Slot): string[] {

@@ -143,5 +143,5 @@ function describeServerPin(record: LockedServer | undefined): string {
 }
 
 function groupsOf<T>(values: T[], keyOf: (value: T) => string): [T, ...T[]][] {
-  return [...groupBy(values, keyOf).values()] as [T, ...T[]][];
+  return [...groupBy(values, keyOf).values()];
 }

@@ -1,6 +1,8 @@
 // Runs the command line's own operations for a browser, where a question is an answer and not a prompt.
+
 import { AgentpackError, hasCode } from "../../base/errors.ts";
 import { createGate } from "../../base/parallel.ts";
+import { expandHome } from "../../base/paths.ts";
 import { printable } from "../../base/text.ts";
 import { unique } from "../../base/values.ts";
 import type { Context } from "../../model/context.ts";
@@ -36,7 +38,7 @@ const twoAtATime = createGate(2);
 export function installPackage(context: Context, request: InstallRequest): Promise<ChangeResult[]> {
   const { ref, subdir, plugins = [] } = request;
   // On the command line, the shell does this.
-  const spec = request.spec.trim().replace(/^~(?=[\\/])/, () => userDirectory(context.env));
+  const spec = expandHome(request.spec.trim(), userDirectory(context.env));
   async function add({ context, project, consent, folder, ask }: Attempt): Promise<Aftermath> {
     await addPackages(context, project, [spec], {
       ...{ ref, subdir, plugins, consent, all: false, sync: true },

@@ -1,6 +1,7 @@
 // The launched folders, as projects.
+
 import { basename, join, resolve } from "node:path";
-import { AgentpackError } from "../../base/errors.ts";
+import { ifSound } from "../../base/errors.ts";
 import { stampOf } from "../../base/stamps.ts";
 import type { Context } from "../../model/context.ts";
 import { type Lock, type LockedPackage, originOf } from "../../model/lockfile.ts";
@@ -72,15 +73,6 @@ export function readManifest({ bytes = Buffer.of() }: ProjectFile) {
 }
 
 /** A restore may be what mends a project, so each of its files counts by itself. */
-export function ifSound<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof AgentpackError) return undefined;
-    throw error;
-  }
-}
-
 export function lockIfSound({ project }: OpenFolder): Lock | undefined {
   return ifSound(() => readLock(readProjectFiles(project).lock));
 }

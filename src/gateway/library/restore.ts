@@ -1,3 +1,4 @@
+import { ifSound } from "../../base/errors.ts";
 import type { Context } from "../../model/context.ts";
 import { formatLock } from "../../model/lockfile-write.ts";
 import { saveFolder } from "../../ops/launched-folders.ts";
@@ -7,7 +8,7 @@ import type { ChangeOptions, ChangeResult, RestorePreview } from "../api.ts";
 import type { SavedRevision } from "./agentpacks.ts";
 import { changeFolder, comparePins } from "./changes.ts";
 import { withLocalSecrets, withoutSecrets } from "./credentials.ts";
-import { ifSound, lockIfSound, type OpenFolder, pinsIfSound, readManifest } from "./projects.ts";
+import { lockIfSound, type OpenFolder, pinOf, readManifest } from "./projects.ts";
 
 export async function previewRestore(open: OpenFolder, saved: SavedRevision): Promise<RestorePreview> {
   const { diffLines } = await import("diff");
@@ -31,10 +32,10 @@ export async function previewRestore(open: OpenFolder, saved: SavedRevision): Pr
       !!lock &&
       formatLock(lock) === saved.lock &&
       mode.from === mode.to,
-    packages: comparePins(pinsIfSound(open), saved.packages),
+    packages: comparePins(lock?.packages.map(pinOf) ?? [], saved.packages),
     manifest,
     mode,
-    needs_local_configuration: (await manifestFor(open, saved)).omitted,
+    needs_local_configuration: (await manifestFor(saved, local)).omitted,
   };
 }
 
@@ -44,7 +45,7 @@ export function restoreRevision(
   { folder, base, ...options }: { folder: string; base: string } & ChangeOptions,
 ): Promise<ChangeResult> {
   return changeFolder(context, folder, options, async (attempt) => {
-    const { text, omitted } = await manifestFor(attempt, saved);
+    const { text, omitted } = await manifestFor(saved, manifestIfSound(attempt));
     const { context, project, consent } = attempt;
     const { mode } = saved;
     const files = { manifest: Buffer.from(text), lock: Buffer.from(saved.lock) };
@@ -57,9 +58,9 @@ export function restoreRevision(
   });
 }
 
-function manifestFor(open: OpenFolder, saved: SavedRevision) {
+function manifestFor(saved: SavedRevision, local = "") {
   const redacted = { text: saved.manifest, omitted: saved.needs_local_configuration };
-  return withLocalSecrets(redacted, manifestIfSound(open) ?? "");
+  return withLocalSecrets(redacted, local);
 }
 
 function manifestIfSound({ project }: OpenFolder): string | undefined {

@@ -4,7 +4,7 @@ import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import type { WebSocket } from "ws";
 import { BUG, problemOf, Refusal } from "../refusal.ts";
-import { listRecords } from "../sessions/records.ts";
+import { findRecord } from "../sessions/records.ts";
 import { streamEvents } from "./events.ts";
 import type { Gateway } from "./gateway.ts";
 import { type Guarded, protectResponses, refuseForeigners, refuseOtherMachines, requireLogin } from "./guards.ts";
@@ -32,7 +32,7 @@ export function createApp(gateway: Gateway): Hono<Guarded> {
   app.get(
     "/api/sessions/:id/terminal",
     upgradeWebSocket((request) => {
-      const worker = listRecords(home).find(({ id }) => id === request.req.param("id"))?.worker;
+      const worker = findRecord(home, request.req.param("id") ?? "")?.worker;
       const { signal } = request.get("login").ending;
       return { onOpen: (_event, { raw }) => relayTerminal(raw as WebSocket, worker, signal) };
     }),

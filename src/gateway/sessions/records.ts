@@ -29,9 +29,9 @@ export interface WorkerAddress {
   secret: string;
 }
 
-export function openRecord(facts: SessionFacts, worker?: WorkerAddress): SessionRecord {
+export function openRecord(facts: SessionFacts): SessionRecord {
   const owner = { pid: process.pid, start_time: startTimeOf(process.pid) };
-  return { ...facts, ...owner, worker, state: "running", exit: null, started_at: new Date().toISOString() };
+  return { ...facts, ...owner, state: "running", exit: null, started_at: new Date().toISOString() };
 }
 
 export function saveRecord(home: Home, record: SessionRecord): void {
@@ -49,6 +49,10 @@ export function listRecords(home: Home): SessionRecord[] {
   return listVersioned<SessionRecord>(gatewayPath(home, "sessions"))
     .filter((record) => isStillRunning(record) || removeRecord(home, record))
     .sort((a, b) => a.started_at.localeCompare(b.started_at));
+}
+
+export function findRecord(home: Home, id: string): SessionRecord | undefined {
+  return listRecords(home).find((record) => record.id === id);
 }
 
 /** The name has a file of its own, so that the gateway and the worker never write the same one. */

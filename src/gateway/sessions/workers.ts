@@ -12,7 +12,7 @@ import type { Home } from "../../model/home.ts";
 import { waitUntil } from "../lifecycle.ts";
 import { Refusal } from "../refusal.ts";
 import { WORKER_PATHS, type WorkerOrder, type WorkerReport } from "../worker/protocol.ts";
-import { listRecords, type SessionRecord, type WorkerAddress } from "./records.ts";
+import { findRecord, listRecords, type SessionRecord, type WorkerAddress } from "./records.ts";
 
 const STOP_PATIENCE_MS = 15_000;
 const RESTART_PATIENCE_MS = 90_000;
@@ -61,7 +61,7 @@ export async function stopSession(home: Home, record: SessionRecord): Promise<vo
     // It has just ended by itself.
     if (!hasCode(error, "ESRCH", "ENOENT", "ECONNREFUSED", "ECONNRESET", "EPIPE")) throw error;
   }
-  const isGone = () => !listRecords(home).some(({ id }) => id === record.id);
+  const isGone = () => !findRecord(home, record.id);
   if (await waitUntil(isGone, STOP_PATIENCE_MS)) return;
   throw new Refusal(504, "STILL_RUNNING", `${record.agent} in ${record.folder} was told to stop, and has not`, {
     hint: "Try again, or end it where it was started",

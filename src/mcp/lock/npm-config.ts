@@ -1,4 +1,5 @@
 // npm's configuration. npm prints no login, so its files are read here, and it is asked only for what they leave out.
+
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
@@ -6,6 +7,7 @@ import { parse } from "ini";
 import type { Env } from "../../base/env.ts";
 import { hasCode } from "../../base/errors.ts";
 import { readIfExists } from "../../base/files.ts";
+import { expandHome } from "../../base/paths.ts";
 import type { Context } from "../../model/context.ts";
 import { MANIFEST_FILE } from "../../model/project.ts";
 import { inScratchProject, NPM_FAILED, runNpm } from "./npm.ts";
@@ -46,10 +48,7 @@ async function readConfig(context: Context): Promise<NpmConfig> {
   const fromEnv = settingsIn(env);
   const defaults = await askNpm(context);
   const home = env.HOME ?? env.USERPROFILE ?? homedir();
-  const userFile = resolve(
-    cwd,
-    (fromEnv.get("userconfig") ?? "~/.npmrc").replace(/^~(?=[\\/])/, () => home),
-  );
+  const userFile = resolve(cwd, expandHome(fromEnv.get("userconfig") ?? "~/.npmrc", home));
   const fill = (text: string) => text.replace(/\$\{([^${}?]+)\??\}/g, (_, name: string) => env[name] ?? "");
   const fromFiles = [defaults.get("globalconfig"), userFile]
     .flatMap((file) => (file ? readSettings(file) : []))

@@ -5,11 +5,11 @@ import { useApi } from "../api/queries.ts";
 import { InstallSheet } from "../changes/install-sheet.tsx";
 import { count, folderName, matches } from "../format.ts";
 import { withChanges } from "../search.ts";
-import { buttonClass } from "../ui/button.tsx";
 import { Empty, Loaded, ProblemBanner } from "../ui/feedback.tsx";
 import { Filter, Select } from "../ui/fields.tsx";
 import { Icon, type IconName } from "../ui/icon.tsx";
 import { ListPane, ROW, RowGroup, RowText, Split, useTitle } from "../ui/layout.tsx";
+import { SheetLink } from "../ui/sheet-link.tsx";
 
 const TYPES = [
   { value: "", label: "Everything" },
@@ -55,7 +55,11 @@ export function LibraryPage() {
   const list = (
     <ListPane
       title="Library"
-      action={<AddLink look="plain">Add</AddLink>}
+      action={
+        <SheetLink opens="add" look="plain">
+          Add
+        </SheetLink>
+      }
       tools={
         <>
           <Filter label="Filter the library" value={search.q} onChange={(q) => change({ q })} />
@@ -130,18 +134,17 @@ export function LibraryPage() {
 
 export function NothingChosen() {
   return (
-    <Empty icon="package" title="What your projects use" action={<AddLink look="primary">Add a package</AddLink>}>
+    <Empty
+      icon="package"
+      title="What your projects use"
+      action={
+        <SheetLink opens="add" look="primary">
+          Add a package
+        </SheetLink>
+      }
+    >
       Choose a package to see its items, and how each one reaches each agent.
     </Empty>
-  );
-}
-
-function AddLink({ look, children }: { look: "primary" | "plain"; children: string }) {
-  return (
-    <Link to="." search={withChanges({ add: true })} className={buttonClass(look)}>
-      <Icon name="plus" />
-      {children}
-    </Link>
   );
 }
 

@@ -1,17 +1,5 @@
-import { Link } from "@tanstack/react-router";
-import { withChanges } from "../search.ts";
-import { buttonClass } from "../ui/button.tsx";
 import { Empty } from "../ui/feedback.tsx";
-import { Icon } from "../ui/icon.tsx";
-
-export function NewSessionLink({ look, children }: { look: "primary" | "plain"; children: string }) {
-  return (
-    <Link to="." search={withChanges({ new: true })} className={buttonClass(look)}>
-      <Icon name="plus" />
-      {children}
-    </Link>
-  );
-}
+import { SheetLink } from "../ui/sheet-link.tsx";
 
 export function NoSessions() {
   return (
@@ -19,7 +7,11 @@ export function NoSessions() {
       icon="terminal"
       title="No agent is running"
       command="agentpack claude"
-      action={<NewSessionLink look="primary">Start a session</NewSessionLink>}
+      action={
+        <SheetLink opens="new" look="primary">
+          Start a session
+        </SheetLink>
+      }
     >
       Launch one from a terminal in your project and it appears here. You can then type in either place.
     </Empty>

@@ -7,8 +7,9 @@ import { gridFor, isPhone } from "../terminal/fit.ts";
 import { Empty, Loaded, ProblemBanner } from "../ui/feedback.tsx";
 import { Filter, Select } from "../ui/fields.tsx";
 import { ListPane, ROW, RowGroup, RowText, Split, useTitle } from "../ui/layout.tsx";
+import { SheetLink } from "../ui/sheet-link.tsx";
 import { Age } from "../ui/time.tsx";
-import { NewSessionLink, NoSessions } from "./no-sessions.tsx";
+import { NoSessions } from "./no-sessions.tsx";
 import { StartSheet } from "./start-sheet.tsx";
 
 const GROUPINGS = [
@@ -36,7 +37,11 @@ export function SessionsPage() {
   const list = (
     <ListPane
       title="Sessions"
-      action={<NewSessionLink look="plain">New</NewSessionLink>}
+      action={
+        <SheetLink opens="new" look="plain">
+          New
+        </SheetLink>
+      }
       tools={
         <>
           <Filter label="Filter sessions" value={search.q} onChange={(q) => change({ q })} />

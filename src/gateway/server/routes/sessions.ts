@@ -9,7 +9,7 @@ import { GRID_LIMITS, MAX_NAME_LENGTH } from "../../api.ts";
 import { describeProject, openFolder, readDefinition } from "../../library/projects.ts";
 import { Refusal } from "../../refusal.ts";
 import { newId } from "../../secrets.ts";
-import { describeSession, listRecords, renameSession, type SessionRecord } from "../../sessions/records.ts";
+import { describeSession, findRecord, listRecords, renameSession, type SessionRecord } from "../../sessions/records.ts";
 import { restartSession, startWorker, stopSession } from "../../sessions/workers.ts";
 import { type Routes, text } from "../route.ts";
 
@@ -122,7 +122,7 @@ export const sessionRoutes = {
 } satisfies Partial<Routes>;
 
 function requireSession(home: Home, id: string): SessionRecord {
-  const record = listRecords(home).find((known) => known.id === id);
+  const record = findRecord(home, id);
   if (!record) throw new Refusal(404, "UNKNOWN_SESSION", "the session has ended");
   return record;
 }

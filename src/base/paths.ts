@@ -1,0 +1,16 @@
+import { join, sep } from "node:path";
+
+const HOME_MARK = /^~(?=$|[\\/])/;
+
+/** A folder is within itself. Links are not followed. */
+export function isWithin(outer: string, path: string): boolean {
+  return join(path, sep).startsWith(join(outer, sep));
+}
+
+export function startsAtHome(path: string): boolean {
+  return HOME_MARK.test(path);
+}
+
+export function expandHome(path: string, userDir: string): string {
+  return path.replace(HOME_MARK, () => userDir);
+}

@@ -1,0 +1,122 @@
+import { findAgentByName } from "../../agents/registry.ts";
+import { usageError } from "../../base/errors.ts";
+import { unique } from "../../base/values.ts";
+import type { Context } from "../../model/context.ts";
+import { MANIFEST_FILE, type Project } from "../../model/project.ts";
+import { OVERLAY } from "../../model/selectors.ts";
+import { PROJECT_SPECS, type WorktreeFinding, type WorktreeTool } from "../../model/worktree.ts";
+import { NOTHING_HELD } from "../../owned/claims.ts";
+import { commitWrites, refuseConflicts } from "../../owned/commit.ts";
+import { reconcile } from "../../owned/reconcile.ts";
+import type { Consent } from "../../trust/review.ts";
+import { type Changes, planChanges } from "../../worktree/changes.ts";
+import { type Imported, importSpec } from "../../worktree/import.ts";
+import { lintSpecs } from "../../worktree/lint.ts";
+import { mergeSpecs } from "../../worktree/merge.ts";
+import { notesFor } from "../../worktree/notes.ts";
+import { lockProject } from "../project.ts";
+import { requireWorktreeApproval } from "../trust.ts";
+import { type Loaded, loadSpecs, refuseErrors } from "./specs.ts";
+
+export interface SpecOptions {
+  mode?: string;
+  targets?: string[];
+}
+
+export interface SyncOptions extends SpecOptions {
+  force?: boolean;
+  /** Without it nothing is written. */
+  consent?: Consent;
+}
+
+export interface Synced {
+  tools: string[];
+  hasSpecs: boolean;
+  changes: Changes;
+  notes: string[];
+  warnings: WorktreeFinding[];
+}
+
+export async function lintWorktree(
+  context: Context,
+  project: Project,
+  options: SpecOptions,
+): Promise<WorktreeFinding[]> {
+  const loaded = await loadSpecs(context, project, options.mode);
+  return lintSpecs(loaded.specs, enabledTools(context, loaded, options));
+}
+
+export function syncWorktree(context: Context, project: Project, options: SyncOptions): Promise<Synced> {
+  async function sync(): Promise<Synced> {
+    const loaded = await loadSpecs(context, project, options.mode);
+    const { state, specs, known } = loaded;
+    const enabled = enabledTools(context, loaded, options);
+    const warnings = refuseErrors(lintSpecs(specs, enabled));
+    // Only the manifest's list says that a tool is no longer wanted.
+    const isListed = !options.targets && state.manifest.worktreeTargets;
+    const retired = isListed ? known.filter((tool) => !enabled.includes(tool)) : [];
+    const changes = planChanges(project.workspace, specs, enabled, retired);
+    if (options.force) changes.conflicts = changes.conflicts.filter(({ isWholeFile }) => !isWholeFile);
+    if (options.consent) {
+      refuseWorktreeConflicts(changes);
+      const settings = enabled.flatMap(({ id }) => mergeSpecs(specs, id).settings);
+      const packages = settings.map(({ spec }) => spec.origin).filter((origin) => origin !== OVERLAY);
+      if (changes.writes.length > 0) requireWorktreeApproval(context, state, packages, options.consent);
+      commitWrites(changes);
+    }
+    const tools = enabled.map(({ id }) => id);
+    return { tools, hasSpecs: specs.length > 0, changes, warnings, notes: notesFor(specs, enabled, known) };
+  }
+  return options.consent ? lockProject(context, project, sync) : sync();
+}
+
+export function refuseWorktreeConflicts({ conflicts }: Changes): void {
+  const tools = unique(conflicts.flatMap(({ tool, isImportable }) => (isImportable ? [tool] : [])));
+  const imports = tools.map((tool) => `\`agentpack worktree import ${tool}\``).join(" and ");
+  const keep = imports ? `Keep what it says with ${imports}` : `Move what you want to keep into ${PROJECT_SPECS}/`;
+  const canForce = conflicts.some(({ isWholeFile }) => isWholeFile);
+  refuseConflicts(conflicts, canForce ? `${keep}, or replace it with --force` : "Correct that entry, then sync again");
+}
+
+/** `isEnabled` says whether a plain `sync` covers the tool. */
+export async function importWorktree(
+  context: Context,
+  project: Project,
+  name: string,
+): Promise<Imported & { isEnabled: boolean }> {
+  const loaded = await loadSpecs(context, project);
+  const [tool] = enabledTools(context, loaded, { targets: [name] });
+  const imported = importSpec(project.workspace, tool, loaded.known);
+  const claim = { file: imported.file, bytes: Buffer.from(imported.text), executable: false };
+  const changes = reconcile(project.workspace, NOTHING_HELD, [claim]);
+  refuseConflicts(changes.conflicts, "Move it away, then import again");
+  commitWrites(changes);
+
+  const { replaced } = mergeSpecs((await loadSpecs(context, project)).specs, tool.id);
+  const clashes = replaced
+    .filter(({ setting, by }) => [setting.spec.file, by.spec.file].includes(imported.file))
+    .map(({ setting, by }) => `\`${by.key}\` of ${by.spec.file} replaces that of ${setting.spec.file}`);
+  const isEnabled = loaded.state.manifest.worktreeTargets?.includes(tool.id) ?? tool.isDefault === true;
+  return { ...imported, notes: [...imported.notes, ...clashes], isEnabled };
+}
+
+function enabledTools(
+  { reporter }: Context,
+  { state, known }: Loaded,
+  { targets }: SpecOptions,
+): [WorktreeTool, ...WorktreeTool[]] {
+  const names =
+    targets ?? state.manifest.worktreeTargets ?? known.flatMap(({ id, isDefault }) => (isDefault ? id : []));
+  const ids = names.map((name) => findAgentByName(name)?.id ?? name);
+  const [first, ...rest] = known.filter(({ id }) => ids.includes(id));
+  const unsupported = ids.filter((name) => !known.some(({ id }) => id === name));
+  const where = targets ? "" : ` in \`[worktree] targets\` of ${MANIFEST_FILE}`;
+  const problem = `${unsupported.join(", ")}${where}: unsupported, with no worktree files that agentpack knows`;
+  // An agent without such files may well be in a team's list. Any other name is a slip.
+  if (!first || !unsupported.every(findAgentByName)) {
+    const hint = `Use any of: ${known.map(({ id }) => id).join(", ")}`;
+    throw usageError(unsupported.length > 0 ? problem : `no tool is named${where}`, hint);
+  }
+  if (unsupported.length > 0) reporter.warn(problem);
+  return [first, ...rest];
+}
