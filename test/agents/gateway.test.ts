@@ -1,11 +1,14 @@
 import xterm from "@xterm/headless";
-import { expect } from "vitest";
+import { expect, vi } from "vitest";
 import { json, plugin, skill, writeFiles } from "../rig/files.ts";
-import { startGateway, until } from "../rig/gateway.ts";
+import { startGateway } from "../rig/gateway.ts";
 import { eachAgent } from "./rig/fixtures.ts";
 
 const GRID = { cols: 100, rows: 26 };
-const PROMPTS = { claude: /❯/, codex: /Ask Codex/, opencode: /Ask anything/ };
+// On a busy machine a real agent can take 20 s to start.
+const PATIENCE = { timeout: 60_000 };
+// OpenCode 2 shows its prompt before it has loaded the model, and drops an Enter until it has.
+const PROMPTS = { claude: /❯/, codex: /Ask Codex/, opencode: /Ask anything[\s\S]*stub/ };
 
 /** Shows a session as a browser does: it answers the agent's queries when that is its turn. */
 function openScreen(api, session) {
@@ -23,7 +26,7 @@ function openScreen(api, session) {
   terminal.onData((reply) => isLive && viewer.type(reply));
   const line = (row) => terminal.buffer.active.getLine(terminal.buffer.active.baseY + row).translateToString(true);
   const text = () => Array.from({ length: GRID.rows }, (_, row) => line(row)).join("\n");
-  return { ...viewer, shows: (wanted) => until(() => expect(text()).toMatch(wanted)) };
+  return { ...viewer, shows: (wanted) => vi.waitFor(() => expect(text()).toMatch(wanted), PATIENCE) };
 }
 
 eachAgent((test, { id }) => {
