@@ -1,3 +1,5 @@
+import type { SpecFile } from "./worktree.ts";
+
 /** The neutral form of everything a package can hold. Nothing here knows an agent. */
 export type Item = Skill | Command | Subagent | Rule | Hook | McpServer | LanguageServer;
 
@@ -163,6 +165,7 @@ export interface PackageContent {
   license?: string;
   items: Item[];
   extensions?: Extension[];
+  worktreeSpecs?: SpecFile[];
   /** The plugins that its Claude Code manifest depends on. */
   requiredPlugins?: RequiredPlugin[];
   /** Those of `warnings` that are about its hooks. */

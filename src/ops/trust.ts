@@ -77,7 +77,9 @@ export function requireWorktreeApproval(
   consent: Consent,
 ): void {
   if (origins.length === 0 || isSwitchedOn(context.env[TRUST_SWITCH])) return;
-  const subjects = worktreeSubjects(sourcesOf(context, state)).filter(({ origin }) => origins.includes(origin));
+  const subjects = worktreeSubjects(context, sourcesOf(context, state)).filter(({ origin }) =>
+    origins.includes(origin),
+  );
   requireApproval(context, state.project, withoutApproval(context, subjects), consent);
 }
 
@@ -126,7 +128,7 @@ function allSubjects(context: Context, state: ProjectState): Subject[] {
     ...read,
     items: read.content.items,
   }));
-  return [...findSubjects(state, packages, state.manifest.servers.keys()), ...worktreeSubjects(sources)];
+  return [...findSubjects(state, packages, state.manifest.servers.keys()), ...worktreeSubjects(context, sources)];
 }
 
 function withoutApproval({ home }: Context, subjects: Subject[]): Subject[] {

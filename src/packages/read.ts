@@ -41,12 +41,14 @@ export function readPackage(tree: Tree, module: string, limits: Limits = limitsF
   const name = manifestText(manifests, "name") ?? (module.split(/[/#]/).findLast(Boolean) || module);
   const items = readItems(reading, manifests, name);
   const extensions = findPiExtensions(reading, manifests);
-  warnOfOmissions(reading, items.length + extensions.length + findWorktreeSpecs(reading.root).length);
+  const worktreeSpecs = findWorktreeSpecs(reading.root);
+  warnOfOmissions(reading, items.length + extensions.length + worktreeSpecs.length);
   return {
     name,
     ...describePackage(reading, manifests, items),
     items,
     extensions,
+    worktreeSpecs,
     requiredPlugins: requiredPlugins(manifests),
     hookWarnings: reading.hookWarnings,
     warnings: [...reading.warnings],

@@ -1,9 +1,9 @@
 import { compareUtf8 } from "../base/text.ts";
-import { isSpecName, SPEC_FOLDER } from "../model/worktree.ts";
-import { type File, type Folder, find, findFile } from "./files.ts";
+import { isSpecName, SPEC_FOLDER, type SpecFile } from "../model/worktree.ts";
+import { type Folder, find, findFile } from "./files.ts";
 
 /** In file-name order. */
-export function findWorktreeSpecs(root: Folder): { path: string; file: File }[] {
+export function findWorktreeSpecs(root: Folder): SpecFile[] {
   const folder = find(root, SPEC_FOLDER);
   if (folder?.type !== "folder") return [];
   return [...folder.children.keys()]

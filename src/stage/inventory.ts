@@ -125,19 +125,20 @@ export function strayWarnings(context: Context, sources: Sources, modes: string[
   });
 }
 
+export function contentOf({ env }: Context, { module, tree }: Sources["packages"][number]): PackageContent {
+  const content = contents.get(tree)?.get(module) ?? readPackage(tree, module, limitsFrom(env));
+  contents.set(tree, (contents.get(tree) ?? new Map()).set(module, content));
+  return content;
+}
+
 /** The packages in manifest order, then the overlay. */
 export function readPackages(
-  { env }: Context,
+  context: Context,
   { packages, overlay }: Pick<Sources, "packages" | "overlay">,
 ): ReadPackage[] {
-  const limits = limitsFrom(env);
-  function read(tree: VerifiedTree, module: string): PackageContent {
-    const content = contents.get(tree)?.get(module) ?? readPackage(tree, module, limits);
-    contents.set(tree, (contents.get(tree) ?? new Map()).set(module, content));
-    return content;
-  }
+  const limits = limitsFrom(context.env);
   return [
-    ...packages.map(({ module, tree }) => ({ module, source: tree, content: read(tree, module) })),
+    ...packages.map(({ module, tree }) => ({ module, source: tree, content: contentOf(context, { module, tree }) })),
     ...overlay.parts.map(({ agent, tree }) => ({
       module: OVERLAY,
       agent,

@@ -1,6 +1,8 @@
 // Worktree commands are approved apart from hooks and servers: a launch runs none of them, so it does not show them.
+
 import { sha256 } from "../base/hash.ts";
 import { groupBy } from "../base/values.ts";
+import type { Context } from "../model/context.ts";
 import { OVERLAY } from "../model/selectors.ts";
 import type { Sources } from "../stage/inventory.ts";
 import { LABELS } from "../worktree/fields.ts";
@@ -9,9 +11,9 @@ import { readSpec } from "../worktree/spec.ts";
 import { folderOf, type Subject } from "./subjects.ts";
 
 /** One for each package with specs, and one for the project's, whatever the mode. */
-export function worktreeSubjects(sources: Sources): Subject[] {
+export function worktreeSubjects(context: Context, sources: Sources): Subject[] {
   const { project, packages, overlay } = sources;
-  const specs = [...packageSpecs(packages), ...projectSpecs(project.workspace)];
+  const specs = [...packageSpecs(context, packages), ...projectSpecs(project.workspace)];
   return [...groupBy(specs, ({ origin }) => origin)].flatMap(([origin, own]) => {
     const lines = own.flatMap(describeSpec);
     const content =

@@ -6,11 +6,11 @@ import { AgentpackError } from "../base/errors.ts";
 import { ifExists, listIfExists } from "../base/files.ts";
 import { isWithin } from "../base/paths.ts";
 import { compareUtf8, decodeText } from "../base/text.ts";
+import type { Context } from "../model/context.ts";
 import { OVERLAY, type Selection } from "../model/selectors.ts";
-import type { Tree } from "../model/tree.ts";
 import { isSpecName, PROJECT_SPECS } from "../model/worktree.ts";
-import { indexTree, readFile } from "../packages/files.ts";
-import { findWorktreeSpecs } from "../packages/worktree-specs.ts";
+import { readFile } from "../packages/files.ts";
+import { contentOf, type Sources } from "../stage/inventory.ts";
 
 export interface SpecSource {
   /** The package, or `.agents`. */
@@ -20,11 +20,11 @@ export interface SpecSource {
   text: string;
 }
 
-export function packageSpecs(packages: { module: string; tree: Tree }[], selection?: Selection): SpecSource[] {
+export function packageSpecs(context: Context, packages: Sources["packages"], selection?: Selection): SpecSource[] {
   return packages
     .toSorted((a, b) => compareUtf8(a.module, b.module))
     .flatMap(({ module, tree }) =>
-      findWorktreeSpecs(indexTree(tree))
+      (contentOf(context, { module, tree }).worktreeSpecs ?? [])
         .filter(({ path }) => selection?.file(module, path) ?? true)
         .map(({ path, file }) => ({
           origin: module,

@@ -1,14 +1,14 @@
 // The packages and servers of all projects, each once.
+
 import { isCurrent, type Stamp } from "../../base/stamps.ts";
 import { groupBy, unique } from "../../base/values.ts";
 import type { Context } from "../../model/context.ts";
-import { limitsFrom } from "../../model/limits.ts";
 import type { LockedServer } from "../../model/lockfile-schema.ts";
 import { inspectPackage } from "../../ops/inspect-package.ts";
 import { type LaunchedFolder, listFolders, stateOf } from "../../ops/launched-folders.ts";
 import { type ProjectState, withProject } from "../../ops/project.ts";
 import { describeLicense } from "../../packages/license.ts";
-import { readPackage } from "../../packages/read.ts";
+import { contentOf } from "../../stage/inventory.ts";
 import { describeServer } from "../../trust/powers.ts";
 import type { FolderProblem, LibraryPackage, LibraryServer, PackageDetail, PackageVersion } from "../api.ts";
 import { problemOf, Refusal } from "../refusal.ts";
@@ -108,7 +108,7 @@ export class Catalog {
 function readHoldings(open: OpenFolder, state: ProjectState): Holdings {
   const folder = open.folder.path;
   const packages = state.packages.map(({ module, locked, tree }): HeldPackage => {
-    const content = readPackage(tree, module, limitsFrom(open.context.env));
+    const content = contentOf(open.context, { module, tree });
     const kinds = [...groupBy(content.items, ({ kind }) => kind)];
     return {
       ...pinOf(locked),

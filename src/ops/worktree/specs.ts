@@ -20,7 +20,7 @@ export async function loadSpecs(context: Context, project: Project, mode = DEFAU
   const ids = known.map(({ id }) => id);
   return withProject(context, project, { write: false }, (state) => {
     const selection = selectionOf(findMode(state.manifest.modes, mode));
-    const sources = [...packageSpecs(state.packages, selection), ...projectSpecs(project.workspace)];
+    const sources = [...packageSpecs(context, state.packages, selection), ...projectSpecs(project.workspace)];
     return { state, known, specs: sources.map((source) => readSpec(source, ids)) };
   });
 }

@@ -7,7 +7,7 @@ import { folderName } from "../format.ts";
 import { Button } from "../ui/button.tsx";
 import { CancelButton, Sheet } from "../ui/dialogs.tsx";
 import { Loaded } from "../ui/feedback.tsx";
-import { Choice, FormProblem, fieldProblem, SelectField, TextField } from "../ui/fields.tsx";
+import { Choice, FormProblem, NameField, SelectField } from "../ui/fields.tsx";
 import { toast } from "../ui/toasts.tsx";
 
 export const AUTO_CAPTURE = {
@@ -73,13 +73,7 @@ export function SaveSheet({ folder, mode, onClose }: { folder: string; mode?: st
             )}
             {!target && (
               <>
-                <TextField
-                  label="Name"
-                  value={name}
-                  maxLength={MAX_NAME_LENGTH}
-                  problem={fieldProblem(error, "name")}
-                  onChange={setName}
-                />
+                <NameField value={name} error={error} onChange={setName} />
                 <Choice type="checkbox" {...AUTO_CAPTURE} checked={auto_capture} onChange={setAutoCapture} />
               </>
             )}

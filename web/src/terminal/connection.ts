@@ -19,6 +19,7 @@ export type Status =
   | { state: "ended"; exit: ExitStatus };
 
 const STATE_AFTER_CLOSE: Record<number, "gone" | "full" | "signed_out"> = {
+  [CLOSE_CODES.ended]: "gone",
   [CLOSE_CODES.noSession]: "gone",
   [CLOSE_CODES.tooManyViewers]: "full",
   [CLOSE_CODES.signedOut]: "signed_out",
@@ -172,7 +173,7 @@ export class TerminalConnection {
   }
 
   #handleClose(code: number): void {
-    const state = code === CLOSE_CODES.ended ? "gone" : STATE_AFTER_CLOSE[code];
+    const state = STATE_AFTER_CLOSE[code];
     if (state) this.#finish({ state });
     else this.#retry();
   }

@@ -1,5 +1,5 @@
 import { type ComponentProps, type ReactNode, useEffect, useId, useRef } from "react";
-import type { Problem } from "../../../src/gateway/api.ts";
+import { MAX_NAME_LENGTH, type Problem } from "../../../src/gateway/api.ts";
 import { problemOf } from "../api/client.ts";
 import { ProblemBanner, ProblemText } from "./feedback.tsx";
 import { Icon } from "./icon.tsx";
@@ -40,6 +40,10 @@ export function TextField({ label, hint, problem, onChange, ...input }: TextFiel
       )}
     </Field>
   );
+}
+
+export function NameField({ error, ...input }: Pick<TextFieldProps, "value" | "onChange"> & { error: unknown }) {
+  return <TextField label="Name" maxLength={MAX_NAME_LENGTH} problem={fieldProblem(error, "name")} {...input} />;
 }
 
 export function SelectField({ label, hint, problem, ...select }: FieldProps & SelectProps) {

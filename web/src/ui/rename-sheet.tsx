@@ -1,9 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { MAX_NAME_LENGTH } from "../../../src/gateway/api.ts";
 import { Button } from "./button.tsx";
 import { CancelButton, Sheet } from "./dialogs.tsx";
-import { FormProblem, fieldProblem, TextField } from "./fields.tsx";
+import { FormProblem, NameField } from "./fields.tsx";
 import { toast } from "./toasts.tsx";
 
 interface RenameProps {
@@ -40,13 +39,7 @@ export function RenameSheet({ noun, description, rename, onClose, ...present }: 
         </>
       }
     >
-      <TextField
-        label="Name"
-        value={name}
-        maxLength={MAX_NAME_LENGTH}
-        problem={fieldProblem(error, "name")}
-        onChange={setName}
-      />
+      <NameField value={name} error={error} onChange={setName} />
       <FormProblem title={`Could not rename the ${noun}`} error={error} fields={["name"]} />
     </Sheet>
   );
