@@ -40,6 +40,8 @@ export function createUser(dir, env = {}) {
     dir,
     home,
     bin,
+    /** The build that they run. */
+    program: AGENTPACK,
     agentpackHome: join(home, ".local", "share", "agentpack"),
     env: { HOME: home, PATH: bin, AGENTPACK_TRUST: "1", ...NO_REGISTRY, ...env },
     /** Puts programs of this machine on the user's PATH. */
@@ -61,7 +63,7 @@ function createProject(user, dir) {
     read: (file) => readFileSync(join(dir, file), "utf8"),
     has: (file) => existsSync(join(dir, file)),
     start: (args, { env, cwd = ".", input } = {}) =>
-      start(process.execPath, [AGENTPACK, ...args], { cwd: join(dir, cwd), env: { ...user.env, ...env }, input }),
+      start(process.execPath, [user.program, ...args], { cwd: join(dir, cwd), env: { ...user.env, ...env }, input }),
     /** Runs agentpack. A last argument that is an object gives `env`, `cwd` and `input`. */
     run: (...args) =>
       (typeof args.at(-1) === "object" ? project.start(args.slice(0, -1), args.at(-1)) : project.start(args)).done,
