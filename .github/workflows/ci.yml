@@ -23,6 +23,9 @@ jobs:
         shell: bash
     steps:
       - uses: actions/checkout@v5
+        with:
+          # test:compat builds the last release from history.
+          fetch-depth: 0
       - uses: actions/setup-node@v5
         with:
           node-version: ${{ matrix.node }}
@@ -36,6 +39,8 @@ jobs:
         run: env -u CI npm test
       - if: runner.os != 'Windows'
         run: npm run test:install
+      - if: runner.os == 'Linux'
+        run: npm run test:compat
       # The runner's image has a browser on PATH.
       - if: runner.os == 'Linux'
         run: npm run test:web
