@@ -2,7 +2,8 @@ import { AgentpackError } from "../base/errors.ts";
 import { asRecord, groupBy } from "../base/values.ts";
 import { type Lock, type LockedPackage, lockedGithubSource, originOf } from "./lockfile.ts";
 import { findConflict } from "./lockfile-conflict.ts";
-import { lockSchemas, type PackageTable } from "./lockfile-schema.ts";
+import { type LockedServer, lockSchemas, type PackageTable } from "./lockfile-schema.ts";
+import { formatLock } from "./lockfile-write.ts";
 import { LOCK_FILE } from "./project.ts";
 import { cacheKey } from "./source.ts";
 import { decodeToml, parseToml, type Refuse, validate } from "./toml.ts";
@@ -51,6 +52,16 @@ export function parseLock(bytes: Uint8Array): Lock {
     packages,
     servers: file.mcp_servers ?? [],
   };
+}
+
+/**
+ * The records as the next command will read them from the file. Staging and approvals take digests of records, so a
+ * new one must not differ from its stored form in order or in empty values.
+ */
+export function serversAsStored(servers: LockedServer[]): LockedServer[] {
+  if (servers.length === 0) return servers;
+  const text = formatLock({ name: "", version: "", disabledPlugins: [], packages: [], servers });
+  return parseLock(Buffer.from(text)).servers;
 }
 
 function readPackage({ cache_key, content_hash, ...table }: PackageTable): LockedPackage {

@@ -9,6 +9,7 @@ import type { MergedServer } from "../mcp/lock/describe.ts";
 import { describeServerChanges, lockServers, type ServerPolicy } from "../mcp/lock/records.ts";
 import type { Context } from "../model/context.ts";
 import { isDisabled, type Lock, type ResolvedPackage } from "../model/lockfile.ts";
+import { serversAsStored } from "../model/lockfile-read.ts";
 import type { LockedServer } from "../model/lockfile-schema.ts";
 import { formatLock } from "../model/lockfile-write.ts";
 import { type Manifest, newManifestText, parseManifest, refuseManifest } from "../model/manifest.ts";
@@ -129,7 +130,7 @@ async function changeProject<T>(
     const records = await lockServers({ ...context, cwd: project.root }, lockable, known, policy);
     const isKept = ({ name, source }: LockedServer) =>
       !isLockable(project, source) && !records.some((now) => now.name === name);
-    lock.servers = [...records, ...known.filter(isKept)];
+    lock.servers = serversAsStored([...records, ...known.filter(isKept)]);
   }
   const resolvedServers = lock.servers.filter(({ name }) => policy.resolve === "all" || policy.resolve?.includes(name));
   for (const notice of installScriptNotices(manifest, resolvedServers)) context.reporter.warn(notice);

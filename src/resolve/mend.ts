@@ -46,7 +46,7 @@ export function mergeSides(text: string): Merge {
   function explainServer(now: Lock["servers"][number]): string[] {
     const [first, second] = servers.get(now.name) ?? [];
     if (!first || !second || isDeepStrictEqual(first, second)) return [];
-    const taken = [first, second].find((record) => isDeepStrictEqual({ ...record }, now));
+    const taken = [first, second].find((record) => isDeepStrictEqual({ ...record }, { ...now }));
     const side = !taken ? "neither" : ours.servers.includes(taken) ? "our" : "their";
     return [`for the server ${now.name}, took ${side} side`];
   }
