@@ -7,8 +7,9 @@ import { readableEntries } from "../store/catalog.ts";
 import { CATALOGS } from "../store/markers.ts";
 import type { Survey } from "../store/store.ts";
 import { locateSpec, type Narrowing } from "./locate.ts";
-import { hasCachedTree, needsRefKey, surveyTarget } from "./look-inside.ts";
+import { needsRefKey, surveyTarget } from "./look-inside.ts";
 import { listNames, type Marketplace, readMarketplace, takeOffer } from "./marketplace.ts";
+import { offersOnlyItself } from "./own-catalog.ts";
 import type { Spec } from "./spec.ts";
 import { below, describeTarget, isSameSource, moduleOf, refKeyOf, type Target, type Workplace } from "./target.ts";
 
@@ -40,10 +41,9 @@ export async function declareAll(request: Request, at: Workplace): Promise<Decla
   const found = await settleAll(
     request.specs.map(async (spec) => {
       const target = await locateSpec(spec, request, at);
-      return {
-        target,
-        survey: (await mayBeMarketplace(target, request, at)) ? await surveyTarget(target, at) : undefined,
-      };
+      const survey = mayBeMarketplace(target, request, at) ? await surveyTarget(target, at) : undefined;
+      const isSettled = survey?.isPackage && namesOnePackage(spec, target, request);
+      return { target, survey: isSettled ? undefined : survey };
     }),
   );
   const targets: Target[] = [];
@@ -53,15 +53,22 @@ export async function declareAll(request: Request, at: Workplace): Promise<Decla
   return settleAll(targets.map((target) => declare(target, at)));
 }
 
-async function mayBeMarketplace(target: Target, request: Request, at: Workplace): Promise<boolean> {
+function mayBeMarketplace(target: Target, request: Request, at: Workplace): boolean {
   const { source } = target;
   if (request.plugins.length > 0) return true;
   if (source.plugin) return false;
   if (request.all) return true;
   if (request.dependencies.some((known) => isSameSource({ ...known.source, plugin: known.plugin }, source, at.root)))
     return false;
-  if (source.type !== "path" && source.path !== "" && !request.isThorough) return false;
-  return !(await hasCachedTree(target, at));
+  return source.type === "path" || source.path === "" || request.isThorough;
+}
+
+/** Whether the user pointed at the package itself, so that a catalog beside its manifest does not count. */
+function namesOnePackage(spec: Spec, { source }: Target, { plugins, all, subdir }: Choice): boolean {
+  if (plugins.length > 0 || all) return false;
+  if (subdir || spec.type === "blob") return true;
+  // A bare name that leads to a repository is the alias of a package that was added before.
+  return source.type !== "path" && (source.path !== "" || spec.type === "name");
 }
 
 async function choose(
@@ -70,7 +77,6 @@ async function choose(
   { plugins, all, pick }: Choice,
   at: Workplace,
 ): Promise<Target[]> {
-  if (survey.isPackage && plugins.length === 0 && !all) return [target];
   const marketplace = readMarketplace({ ...target, source: { ...target.source, plugin: undefined } }, survey, at);
   const names = marketplace.offers.map(({ name }) => name);
   const take = (chosen: string[]) => chosen.map((name) => takeOffer(marketplace, name, at));
@@ -81,11 +87,16 @@ async function choose(
   }
   if (plugins.length > 0) return take(plugins);
   if (names.length === 0 || (names.length === 1 && (await unwrapsItself(target, survey, at)))) return [target];
-  if (all || names.length === 1) return take(names);
+  if (all) return take(names);
+  if (survey.isPackage && (await offersOnlyItself(target, marketplace.offers, at))) return [target];
+  const orItself = survey.isPackage ? ". For the package at its root, pass `--subdir .`" : "";
+  if (orItself && (pick || names.length === 1))
+    at.context.reporter.info(`Using the catalog of ${marketplace.label}${orItself}`);
+  if (names.length === 1) return take(names);
   if (pick) return take(await pick(marketplace));
   throw new AgentpackError("CHOICE_NEEDED", `${marketplace.label} is a catalog of ${plural(names.length, "plugin")}`, {
     details: { plugins: listNames(names, NAMES_TO_CHOOSE_FROM) },
-    hint: "Choose with --plugin <name>, once for each, or take them all with --all",
+    hint: `Choose with --plugin <name>, once for each, or take them all with --all${orItself}`,
   });
 }
 

@@ -1,28 +1,48 @@
 // Whether a target is a package or a marketplace.
+import { resolve } from "node:path";
 import { hasCode } from "../base/errors.ts";
 import { type Constraint, isCommit, parseConstraint } from "../model/constraint.ts";
+import { limitsFrom } from "../model/limits.ts";
 import type { RemoteSource } from "../model/source.ts";
-import type { Survey } from "../store/store.ts";
+import type { Pin, Survey } from "../store/store.ts";
 import { findRevision } from "./refs.ts";
 import { moduleOf, refKeyOf, type Target, type Workplace } from "./target.ts";
 
 export async function surveyTarget(target: Target, at: Workplace): Promise<Survey> {
   const { source } = target;
-  return at.store.survey(source, source.type === "path" ? undefined : await commitOf(source, target, at));
+  if (source.type === "path") return at.store.survey(source, undefined);
+  const pin = await pinOf(source, target, at);
+  try {
+    return await at.store.survey(source, pin.commit);
+  } catch (error) {
+    // A cached tree holds its catalogs too, so it gives the same answer without the network.
+    const dir = hasCode(error, "NETWORK", "TIMEOUT") ? await cachedFolder(pin, at) : undefined;
+    if (dir === undefined) throw error;
+    const { surveyFolder } = await import("../store/survey.ts");
+    return surveyFolder(dir, limitsFrom(at.context.env));
+  }
 }
 
-/** A tree is only ever built of a package. */
-export async function hasCachedTree(target: Target, at: Workplace): Promise<boolean> {
+/** Where the files of a target that is a package can be read. */
+export async function folderOfPackage(target: Target, at: Workplace): Promise<string> {
   const { source } = target;
-  if (source.type === "path") return false;
-  const pin = { module: moduleOf(target, at.root), source, commit: await commitOf(source, target, at) };
+  if (source.type === "path") return resolve(at.root, source.dir);
+  const [stored] = await at.store.trees([await pinOf(source, target, at)]);
+  if (!stored) throw new Error(`The store gave no tree for ${moduleOf(target, at.root)}`);
+  return stored.tree.dir;
+}
+
+async function cachedFolder(pin: Pin, { store }: Workplace): Promise<string | undefined> {
   try {
-    await at.store.trees([pin], { offline: true });
-    return true;
+    return (await store.trees([pin], { offline: true }))[0]?.tree.dir;
   } catch (error) {
-    if (hasCode(error, "NOT_CACHED")) return false;
+    if (hasCode(error, "NOT_CACHED")) return undefined;
     throw error;
   }
+}
+
+async function pinOf(source: RemoteSource, target: Target, at: Workplace): Promise<Pin> {
+  return { module: moduleOf(target, at.root), source, commit: await commitOf(source, target, at) };
 }
 
 /** Whether a bare string in the manifest would not do for the target's ref. */

@@ -180,7 +180,7 @@ function itemFieldsOf({ fields }: CatalogEntry): string[] {
   return ITEM_FIELDS.filter((field) => fields[field] !== undefined);
 }
 
-function repositoryAt(address: string): RemoteSource | undefined {
+export function repositoryAt(address: string): RemoteSource | undefined {
   if (/^[\w-]+\/[\w.-]+$/.test(address)) return githubSource(address.split("/"));
   const spec = readNetworkUrl(address);
   if (spec?.type === "git") return { type: "git", url: spec.url, path: "" };

@@ -197,3 +197,60 @@ describe("catalogs", () => {
     expect(project.has("agentpack.toml")).toBe(false);
   });
 });
+
+describe("a catalog beside a root manifest", () => {
+  const BOTH = { ...TWO, ...kit("root") };
+  const CHOICE = /plugins: web, db\nhint: .*--all.*`--subdir \.`/;
+
+  test("wins whatever is cached, unless the root is asked for", async ({ forge, project, user, newUser }) => {
+    forge.repo("acme/both").commit(BOTH);
+    expect(await refusal(project, "add", "acme/both")).toMatch(CHOICE);
+
+    await project.succeed("add", "acme/both", "--subdir", ".");
+    expect(declared(project)).toEqual({ "github.com/acme/both": {} });
+    expect((await project.succeed("add", "acme/both")).stderr).toContain("Using plugin github.com/acme/both ");
+    const other = user.project("other");
+    expect(await refusal(other, "add", "acme/both")).toMatch(CHOICE);
+    await other.succeed("add", "root");
+    expect(declared(other)).toEqual({ "github.com/acme/both": {} });
+
+    // A teammate has the tree from `sync`, and has never looked at the repository's catalogs.
+    const teammate = newUser("teammate");
+    const clone = teammate.project();
+    clone.write({ "agentpack.toml": project.read("agentpack.toml") });
+    await clone.succeed("sync");
+    await forge.close();
+    expect(await refusal(teammate.project("other"), "add", "acme/both")).toMatch(CHOICE);
+  });
+
+  test.for([
+    ["its own folder", "acme/kit", { name: "any", source: "./" }],
+    ["its own repository", "acme/kit", { name: "any", source: { source: "github", repo: "Acme/Kit" } }],
+    ["what it is a fork of", "acme/kit", { name: "root", source: { source: "github", repo: "first/kit" } }],
+    ["what it is a clone of, by name", "./kit", { name: "root", source: { source: "github", repo: "first/kit" } }],
+    ["what it is a clone of, by address", "./kit", { name: "any", source: { source: "github", repo: "home/kit" } }],
+    ["what cannot be added", "./kit", { name: "any", source: { source: "npm", package: "kit" } }],
+  ])("gives way if it lists only %s", async ([, spec, entry], { forge, project }) => {
+    const manifest = json({ name: "root", repository: "https://github.com/home/kit" });
+    const files = { ...kit("root"), ".claude-plugin/plugin.json": manifest, ...catalog([entry]) };
+    forge.repo("acme/kit").commit(files);
+    project.write(under("kit", files));
+
+    await project.succeed("add", spec);
+
+    expect(declared(project)).toEqual(spec === "./kit" ? { kit: { path: "kit" } } : { "github.com/acme/kit": {} });
+    expect(forge.downloads()).toHaveLength(spec === "./kit" ? 0 : 1);
+  });
+
+  test.for([
+    ["./plugins/web", { web: { path: "kit/plugins/web" } }],
+    [{ source: "github", repo: "acme/web" }, { "github.com/acme/web": {} }],
+  ])("leads to its sole entry at %j", async ([source, line], { forge, project }) => {
+    forge.repo("acme/web").commit(kit("web"));
+    project.write(under("kit", { ...BOTH, ...catalog([{ name: "web", source }]) }));
+
+    expect((await project.succeed("add", "./kit")).stderr).toContain("For the package at its root, pass `--subdir .`");
+
+    expect(declared(project)).toEqual(line);
+  });
+});

@@ -68,6 +68,17 @@ test("an install asks for approval of exactly what it showed, reports each folde
   expect(await install([second.dir], { spec: "acme/all" })).toMatchObject([
     { plugins: [{ name: "a" }, { name: "b" }] },
   ]);
+
+  // A root that has a manifest beside its catalog goes from project to project as itself.
+  forge
+    .repo("acme/all")
+    .commit({ ".claude-plugin/plugin.json": json({ name: "all" }), "skills/c/SKILL.md": skill("c") }, { tag: "v2" });
+  expect(await install([second.dir], { spec: "acme/all@v2" })).toMatchObject([{ outcome: "needs_choice" }]);
+  await project.succeed("add", "acme/all@v2", "--subdir", ".");
+  const root = (await api("GET /library/packages")).packages.find(({ name }) => name === "all");
+  expect(await install([second.dir], root.versions[0].source)).toMatchObject([
+    { outcome: "done", changes: [expect.stringContaining("Added github.com/acme/all at")] },
+  ]);
 });
 
 test("a configuration is saved without credentials, captured when it changes, and restored", async ({

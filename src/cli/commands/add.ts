@@ -30,7 +30,7 @@ export function registerAdd(program: Command, action: Action): void {
       name,
     ])
     .addOption(new Option("--all", "take every plugin of a catalog").conflicts("plugin"))
-    .option("--subdir <path>", "the package's folder in the repository")
+    .option("--subdir <path>", "the package's folder in the repository; . takes the root in place of its catalog")
     .option("--ref <ref>", "a branch, tag, commit or version range")
     .option("-y, --yes", "approve what the packages run, and ask nothing")
     .option("--no-sync", "edit and lock, but stage nothing")

@@ -94,12 +94,14 @@ export function pinOf(locked: LockedPackage): Api.Pin {
 export function sourceOf({ context, project }: OpenFolder, locked: LockedPackage): Api.PackageSource {
   const { source } = pinAsLocked(context.home, locked);
   const plugins = source.plugin ? [source.plugin] : undefined;
-  if (source.type === "path") return { spec: resolve(project.root, source.dir), plugins };
+  // Without a folder, `add` would prefer a catalog beside the package's manifest.
+  const itself = source.plugin ? undefined : ".";
+  if (source.type === "path") return { spec: resolve(project.root, source.dir), subdir: itself, plugins };
   const { ref: followed } = revisionOf(locked);
   const ref = followed === "HEAD" ? undefined : followed;
   return source.type === "git"
-    ? { spec: withoutCredentials(source.url), subdir: source.path || undefined, ref, plugins }
-    : { spec: locked.module, ref };
+    ? { spec: withoutCredentials(source.url), subdir: source.path || itself, ref, plugins }
+    : { spec: locked.module, subdir: source.path ? undefined : itself, ref };
 }
 
 export function isLocal(locked: LockedPackage): boolean {
