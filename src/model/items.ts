@@ -168,6 +168,8 @@ export interface PackageContent {
   worktreeSpecs?: SpecFile[];
   /** The plugins that its Claude Code manifest depends on. */
   requiredPlugins?: RequiredPlugin[];
+  /** The paths that its manifests declare and that it lacks. */
+  missing: string[];
   /** Those of `warnings` that are about its hooks. */
   hookWarnings?: string[];
   /** One sentence each on what was skipped or is amiss, naming the file. */

@@ -15,6 +15,7 @@ import { describeTarget, isSameSource, type Target } from "../resolve/target.ts"
 import { contentOf } from "../stage/inventory.ts";
 import type { Consent } from "../trust/review.ts";
 import { type ProjectChange, withProject } from "./project.ts";
+import { refuseUnbuilt } from "./refuse-unbuilt.ts";
 import { type Staged, stageProject } from "./sync.ts";
 import { reviewChanges } from "./trust.ts";
 
@@ -42,7 +43,17 @@ export interface AddResult {
   staged?: Staged;
 }
 
-/** Adds all of the packages or none. */
+/** Ends an attempt before anything is written, so that the next can do without these modules. */
+class LeaveOut extends Error {
+  readonly modules: string[];
+
+  constructor(modules: string[]) {
+    super(`${modules.join(", ")} must be left out`);
+    this.modules = modules;
+  }
+}
+
+/** Adds all of the packages or none. Only `--all` may leave out a plugin, if it has nothing to give. */
 export async function addPackages(
   context: Context,
   project: Project,
@@ -53,7 +64,11 @@ export async function addPackages(
   if (specs.length > 1 && (options.plugins.length > 0 || options.subdir !== undefined || options.ref !== undefined)) {
     throw usageError("--plugin, --subdir and --ref go with one package at a time", "Run `agentpack add` once for each");
   }
-  const attempt = (isThorough: boolean) => addOnce(context, project, { ...options, specs, isThorough });
+  const attempt = (isThorough: boolean, leftOut: string[] = []): Promise<AddResult> =>
+    addOnce(context, project, { ...options, specs, isThorough }, leftOut).catch((error) => {
+      if (!(error instanceof LeaveOut)) throw error;
+      return attempt(isThorough, [...leftOut, ...error.modules]);
+    });
   // A catalog below a repository's root is so rare that we look for one only after running into it.
   return attempt(false).catch((error) => {
     if (!hasCode(error, "SEVERAL_PLUGINS")) throw error;
@@ -74,6 +89,7 @@ function addOnce(
   context: Context,
   project: Project,
   request: AddOptions & Omit<Request, "dependencies">,
+  leftOut: string[],
 ): Promise<AddResult> {
   const { root } = project;
   const wanted = new Map<string, Pick<AddedPackage, "target" | "isNew">>();
@@ -82,6 +98,7 @@ function addOnce(
     const declarations = agreeing(await declareAll({ ...request, dependencies }, { context, root, store }));
     return declarations.flatMap((declaration) => {
       const { module, target } = declaration;
+      if (leftOut.includes(module)) return [];
       const existing = findExisting(declaration, dependencies, root);
       wanted.set(existing?.module ?? module, { target, isNew: !existing });
       return editFor(declaration, existing) ?? [];
@@ -89,6 +106,8 @@ function addOnce(
   };
 
   return withProject(context, project, { edit, relock: true, servers: { unanswered: "warn" } }, async (state) => {
+    const unbuilt = await refuseUnbuilt(context, state, wanted, request.all);
+    if (unbuilt.length > 0) throw new LeaveOut(unbuilt);
     const added = state.packages.flatMap(({ module, locked, tree }) => {
       const asked = wanted.get(module);
       if (!asked) return [];

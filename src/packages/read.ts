@@ -50,6 +50,7 @@ export function readPackage(tree: Tree, module: string, limits: Limits = limitsF
     extensions,
     worktreeSpecs,
     requiredPlugins: requiredPlugins(manifests),
+    missing: [...reading.missing],
     hookWarnings: reading.hookWarnings,
     warnings: [...reading.warnings],
   };
@@ -59,7 +60,7 @@ export function readPackage(tree: Tree, module: string, limits: Limits = limitsF
 export function readOverlay(tree: Tree, limits: Limits = limitsFrom({})): PackageContent {
   const reading = { ...startReading(tree, OVERLAY, limits), layout: OVERLAY_LAYOUT };
   const items = readItems(reading, [], OVERLAY);
-  return { name: OVERLAY, items, hookWarnings: reading.hookWarnings, warnings: [...reading.warnings] };
+  return { name: OVERLAY, items, missing: [], hookWarnings: reading.hookWarnings, warnings: [...reading.warnings] };
 }
 
 function startReading(tree: Tree, module: string, limits: Limits): Reading {

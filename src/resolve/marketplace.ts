@@ -142,7 +142,7 @@ function followLocal(
   if (catalog.source.type === "path" && leadsOutside(resolve(root, catalog.source.dir), folder))
     return { refusal: LEAVES };
   const source = { ...below(catalog.source, folder), ...(needsName && { plugin: name }) };
-  return { target: { source, ref: catalog.ref, isLiteral: catalog.isLiteral, entry: name } };
+  return { target: { source, ref: catalog.ref, isLiteral: catalog.isLiteral, entry: name, catalog: catalog.source } };
 }
 
 function leadsOutside(dir: string, folder: string): boolean {

@@ -17,6 +17,8 @@ export interface Target {
   isLiteral?: boolean;
   /** The catalog entry that led here. */
   entry?: string;
+  /** The folder of that entry's catalog, if it is in the same repository. */
+  catalog?: Source;
   /** What the user typed, if it is worth remembering as an alias. */
   shorthand?: string;
 }

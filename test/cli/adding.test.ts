@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parse } from "smol-toml";
@@ -252,5 +253,58 @@ describe("a catalog beside a root manifest", () => {
     expect((await project.succeed("add", "./kit")).stderr).toContain("For the package at its root, pass `--subdir .`");
 
     expect(declared(project)).toEqual(line);
+  });
+});
+
+describe("a plugin that only its publishing branch fills", () => {
+  const listing = (name) => ({ ".claude-plugin/plugin.json": json({ name, skills: [`./skills/${name}`] }) });
+  const SOURCE = {
+    ...catalog(["web", "db"].map((name) => ({ name, source: `./plugins/${name}` }))),
+    ...under("plugins/web", listing("web")),
+    ...under("plugins/db", listing("db")),
+  };
+  const publish = (forge) =>
+    forge
+      .repo("acme/market")
+      .commit(SOURCE)
+      .commit({ note: "" }, { branch: "fix" })
+      .commit({ ...under("plugins/web", kit("web")), ...under("plugins/db", kit("db")) }, { branch: "marketplace" });
+
+  test.for([
+    ["GitHub", ["web"]],
+    ["a catalog", ["web"]],
+    ["a whole catalog", ["db", "web"]],
+    ["a Git URL", ["web"]],
+    ["a clone", ["web"]],
+  ])("is refused from %s, with a command that works", async ([from, items], { forge, project, user }) => {
+    const url = pathToFileURL(publish(forge).dir).href;
+    execFileSync("git", ["clone", "--quiet", url, join(user.dir, "clone")], { env: user.env });
+    const words = {
+      GitHub: ["acme/market/plugins/web"],
+      "a catalog": ["acme/market", "--plugin", "web"],
+      "a whole catalog": ["acme/market", "--all"],
+      "a Git URL": [url, "--subdir", "plugins/web"],
+      "a clone": ["../clone/plugins/web"],
+    }[from];
+
+    const stderr = await refusal(project, "add", ...words);
+
+    expect(stderr).toMatch(/web` has no items: its manifest lists skills\/web,.*branches: marketplace, fix\n/s);
+    expect([project.has("agentpack.toml"), project.has("pack.lock")]).toEqual([false, false]);
+    await project.succeed(.../`agentpack (add .*)`/.exec(stderr)[1].split(" "));
+    expect(await delivered(project)).toEqual(items);
+  });
+
+  test("is left out by --all, and stays if the manifest has it", async ({ project }) => {
+    project.write(under("market", { ...SOURCE, ...under("plugins/db", kit("db")) }));
+    expect(await refusal(project, "add", "./market/plugins/web")).toContain("hint: Run its publishing step");
+
+    const { stderr } = await project.succeed("add", "./market", "--all");
+    expect(stderr).toContain("--all leaves out 1 plugin whose listed files are missing: web.");
+    expect(declared(project)).toEqual({ db: { path: "market/plugins/db" } });
+
+    project.write({ "agentpack.toml": '[dependencies]\nweb = { path = "market/plugins/web" }\n' });
+    await project.succeed("sync");
+    await project.succeed("add", "./market/plugins/web");
   });
 });
