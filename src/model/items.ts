@@ -1,3 +1,4 @@
+import type { NpmDependencies } from "./npm-dependencies.ts";
 import type { SpecFile } from "./worktree.ts";
 
 /** The neutral form of everything a package can hold. Nothing here knows an agent. */
@@ -168,6 +169,8 @@ export interface PackageContent {
   worktreeSpecs?: SpecFile[];
   /** The plugins that its Claude Code manifest depends on. */
   requiredPlugins?: RequiredPlugin[];
+  /** Absent if it needs none, ships them, or installs them itself. */
+  npm?: NpmDependencies;
   /** The paths that its manifests declare and that it lacks. */
   missing: string[];
   /** Those of `warnings` that are about its hooks. */

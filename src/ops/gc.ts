@@ -5,6 +5,8 @@ import { listIfExists, readIfExists, removeTree, sizeOf } from "../base/files.ts
 import { groupBy } from "../base/values.ts";
 import { type LaunchRecord, recordDirectory } from "../launch/record.ts";
 import { collectServers } from "../mcp/npm/collect.ts";
+import { treesHeldBy } from "../mcp/npm/holders.ts";
+import { npmRoot } from "../mcp/npm/spec.ts";
 import type { Context } from "../model/context.ts";
 import type { Lock, LockedPackage } from "../model/lockfile.ts";
 import type { LockedServer } from "../model/lockfile-schema.ts";
@@ -13,6 +15,7 @@ import { decodeToml } from "../model/toml.ts";
 import { collectStaging, findUnused, type Wanted } from "../stage/collect.ts";
 import { type KnownProject, knownProjects } from "../stage/known-projects.ts";
 import { type Layout, layoutOf } from "../stage/layout.ts";
+import { linkedInstalls } from "../stage/npm-install.ts";
 import { listFolders, readFolderRecord } from "../stage/records.ts";
 import { collectCache } from "../store/collect.ts";
 import { lockProject } from "./project.ts";
@@ -28,6 +31,7 @@ export async function collectGarbage(context: Context, { dryRun }: { dryRun: boo
   const freed: Freed[] = [];
   const locked: LockedPackage[] = [];
   const servers: LockedServer[] = [];
+  const linked: string[] = [];
   let knowsEveryPin = true;
 
   for (const project of knownProjects(context.home)) {
@@ -40,6 +44,8 @@ export async function collectGarbage(context: Context, { dryRun }: { dryRun: boo
       const sizes = new Map(findUnused(layout, isWanted).map((path) => [path, sizeOf(path)]));
       if (!dryRun) collectStaging(layout, isWanted);
       for (const [path, bytes] of sizes) if (dryRun || !existsSync(path)) freed.push({ path, bytes });
+      // A running agent's trees are still staged, even if the lock has moved on.
+      linked.push(...linkedInstalls(layout, dryRun ? [...sizes.keys()] : []));
     };
     try {
       await (dryRun ? collect() : lockProject(context, project, collect));
@@ -52,7 +58,9 @@ export async function collectGarbage(context: Context, { dryRun }: { dryRun: boo
 
   if (knowsEveryPin) {
     freed.push(...collectCache(context, locked, { dryRun }));
-    freed.push(...(await collectServers(context, servers, { dryRun })));
+    const hashes = locked.flatMap(({ contentHash }) => contentHash ?? []);
+    const held = new Set([...linked, ...treesHeldBy(npmRoot(context.home), hashes, { dryRun })]);
+    freed.push(...(await collectServers(context, servers, held, { dryRun })));
   }
   if (!dryRun) removeDeadLaunchRecords(context);
   return freed;

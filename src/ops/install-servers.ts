@@ -8,7 +8,7 @@ import type { Agent } from "../model/agent.ts";
 import type { Context } from "../model/context.ts";
 import type { Stage } from "../stage/generation.ts";
 
-/** The server's own start tries again, so nobody should wait long for a silent registry here. */
+/** A later start tries again, so nobody should wait long for a silent registry here. */
 const PATIENCE_SECONDS = "3";
 const PARALLEL_SERVERS = 4;
 
@@ -30,9 +30,13 @@ export async function installServers(
       ? (specOf(item.pin, item.definition) ?? [])
       : [],
   );
-  const hurried = { ...context, env: { AGENTPACK_HTTP_TIMEOUT: PATIENCE_SECONDS, ...context.env } };
+  const hurried = inAHurry(context);
   const distinct = new Map(specs.map((spec) => [spec.server, spec])).values();
   await inParallel([...distinct], PARALLEL_SERVERS, (spec) => installOne(hurried, spec, options));
+}
+
+export function inAHurry(context: Context): Context {
+  return { ...context, env: { AGENTPACK_HTTP_TIMEOUT: PATIENCE_SECONDS, ...context.env } };
 }
 
 async function installOne(context: Context, spec: NpmSpec, { isApproved, isStrict }: InstallOptions): Promise<void> {

@@ -35,6 +35,7 @@ import { listFolders, readFolderRecord, recordFile } from "../stage/records.ts";
 import { openScratch } from "../stage/scratch.ts";
 import { type Consent, TRUST_SWITCH } from "../trust/review.ts";
 import { findProject } from "./find-project.ts";
+import { installLibraries } from "./install-libraries.ts";
 import { installServers } from "./install-servers.ts";
 import { rememberLaunch } from "./launched-folders.ts";
 import { checkContract } from "./preflight.ts";
@@ -112,17 +113,15 @@ function requireExecutable({ env, cwd }: Context, { title, commandLine }: Agent)
 /** The question is put without the project's lock, so the project is read again after the answer. */
 async function prepareApproved(context: Context, project: Project, agent: Agent, { line, consent }: LaunchRequest) {
   for (;;) {
-    const { pending, prepared } = await withProject(context, project, {}, (state) => {
+    const { pending, prepared } = await withProject(context, project, {}, async (state) => {
       const stage = openStage(context, state, line.options.mode);
       if (project.isStrict && generationsFor(stage, [agent]).some((planned) => needsCheckout(stage, planned))) {
         refuseIfStrict(project, `a launch of ${agent.title}`, "It loads packages only from there: leave out the flag");
       }
       const { pending, stamps } = clearanceFor(stage, state, [agent.id]);
-      return {
-        pending,
-        prepared:
-          pending.length === 0 && prepare({ ...stage, stamps: [...stage.stamps, ...stamps] }, state, agent, line),
-      };
+      if (pending.length > 0) return { pending };
+      const watched = [...stage.stamps, ...stamps, ...(await installLibraries(stage))];
+      return { pending, prepared: prepare({ ...stage, stamps: watched }, state, agent, line) };
     });
     if (prepared) return prepared;
     requireApproval(context, project, pending, consent);

@@ -14,6 +14,7 @@ import { layoutOf } from "../stage/layout.ts";
 import { openLook } from "../stage/look.ts";
 import { scanOverlay } from "../stage/overlay.ts";
 import { inspectStaging } from "../stage/verify.ts";
+import { installLibraries } from "./install-libraries.ts";
 import { installServers } from "./install-servers.ts";
 import { type ProjectChange, type ProjectState, withProject } from "./project.ts";
 
@@ -82,13 +83,14 @@ function changeOf({ frozen, updateLock, repair }: SyncOptions): ProjectChange {
   return { frozen, repair, ...(updateLock && { move: "all", relock: true }) };
 }
 
-/** Stages a mode for every agent, clears away what it replaces, and installs its locked servers. */
+/** Stages a mode for every agent, clears away what it replaces, and installs what it needs from npm. */
 export async function stageProject(
   context: Context,
   state: ProjectState,
   { mode, isStrict }: { mode?: string; isStrict?: boolean },
 ): Promise<Staged> {
   const stage = openStage(context, state, mode);
+  await installLibraries(stage, { isStrict });
   const options = { removesAdded: true };
   const look = openLook(context, state.project.workspace);
   const trees = applyTrees(stage, options);

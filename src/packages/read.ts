@@ -22,6 +22,7 @@ import {
   VENDOR_MANIFESTS,
 } from "./layouts.ts";
 import { type Config, manifestText, readConfigs, readManifests, requiredPlugins } from "./manifests.ts";
+import { readNpmDependencies } from "./npm-dependencies.ts";
 import { findPiExtensions } from "./pi-extensions.ts";
 import { listSome, type Reading } from "./reading.ts";
 import { readLanguageServers, readMcpServers } from "./servers.ts";
@@ -51,6 +52,7 @@ export function readPackage(tree: Tree, module: string, limits: Limits = limitsF
     worktreeSpecs,
     requiredPlugins: requiredPlugins(manifests),
     missing: [...reading.missing],
+    npm: readNpmDependencies(reading),
     hookWarnings: reading.hookWarnings,
     warnings: [...reading.warnings],
   };

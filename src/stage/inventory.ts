@@ -20,6 +20,7 @@ import { readOverlay, readPackage } from "../packages/read.ts";
 import { type Offer, settleClashes } from "../plan/clashes.ts";
 import { entriesAt } from "../plan/copies.ts";
 import type { Layout } from "./layout.ts";
+import { type NpmInstall, npmLinkOf, withNpmInstall } from "./npm-install.ts";
 import { OVERLAY_SWITCH, type Overlay } from "./overlay.ts";
 import { decidingPath, listTargets, selectablePath } from "./targets.ts";
 
@@ -53,6 +54,7 @@ export interface ReadPackage {
 export interface SelectedPackage extends StagedPackage, ReadPackage {
   items: Item[];
   extensions: Extension[];
+  npmInstall?: NpmInstall;
 }
 
 /** The lock, the approval and the plan of one command all read the same packages. */
@@ -61,7 +63,9 @@ const contents = new WeakMap<VerifiedTree, Map<string, PackageContent>>();
 export function takeInventory(context: Context, sources: Sources, layout: Layout, mode: string): ModeInventory {
   const selection = selectionOf(findMode(sources.manifest.modes, mode));
   const all = readPackages(context, sources).map((read) => select(read, selection, sources.overlay, layout));
-  const packages = all.filter(({ items, extensions }) => items.length + extensions.length > 0);
+  const packages = all
+    .filter(({ items, extensions }) => items.length + extensions.length > 0)
+    .map((staged) => withNpmInstall(staged, context.home, layout));
   const servers = manifestServers(sources, layout).filter(({ item }) => selection.server(item.name));
   const warnings = [
     ...sources.overlay.warnings,
@@ -149,12 +153,13 @@ export function readPackages(
 }
 
 /** The files of a package's staged copy. */
-export function filesOfPackage({ tree, source }: SelectedPackage): PlannedFile[] {
-  return tree.entries.map((entry) =>
+export function filesOfPackage({ tree, source, npmInstall }: SelectedPackage): PlannedFile[] {
+  const files = tree.entries.map((entry) =>
     entry.type === "link"
       ? { path: entry.path, linkTo: entry.target }
       : { path: entry.path, copyOf: join(source.dir, entry.path), executable: entry.executable },
   );
+  return [...files, ...npmLinkOf({ npmInstall })];
 }
 
 function select(read: ReadPackage, selection: Selection, overlay: Overlay, layout: Layout): SelectedPackage {

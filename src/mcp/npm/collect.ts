@@ -19,10 +19,11 @@ import { additionsTo, readInstalled } from "./installed.ts";
 import { namePrefix, npmRoot, type Place, placeNamed } from "./spec.ts";
 import { tarballPath } from "./tarballs.ts";
 
-/** Frees the trees and tarballs that neither `keep` nor a running server needs. */
+/** Frees the trees and tarballs that neither `keep` nor a running server needs. `held` names the trees of packages. */
 export async function collectServers(
   context: Context,
   keep: LockedServer[],
+  held: Set<string>,
   { dryRun }: { dryRun: boolean },
 ): Promise<Freed[]> {
   const root = npmRoot(context.home);
@@ -34,8 +35,9 @@ export async function collectServers(
 
   for (const name of namesIn("trees").filter((name) => !prefixes.some((prefix) => name.startsWith(prefix)))) {
     const place = placeNamed(root, name);
-    const bytes = sizeOf(place.dir);
-    const isFreed = !isRunning(place) && (dryRun || (await lockTree(place, () => removeUnlessRunning(context, place))));
+    const isUsed = held.has(name) || isRunning(place);
+    const bytes = isUsed ? 0 : sizeOf(place.dir);
+    const isFreed = !isUsed && (dryRun || (await lockTree(place, () => removeUnlessRunning(context, place))));
     if (isFreed) freed.push({ path: place.dir, bytes });
     else integrities.push(...(readInstalled(place)?.integrities ?? []));
   }

@@ -8,21 +8,31 @@ import type { Context } from "../../model/context.ts";
 import { limitsFrom } from "../../model/limits.ts";
 import { findUnchanged, type Installed } from "./installed.ts";
 import { settleTree } from "./publish.ts";
-import { checkSpec, entriesForThisMachine, type NpmSpec, npmRoot, type Place, placeOf } from "./spec.ts";
+import {
+  checkSpec,
+  entriesForThisMachine,
+  isServer,
+  type NpmSpec,
+  npmRoot,
+  type Place,
+  placeOf,
+  type TreeSpec,
+} from "./spec.ts";
 import { obtainTarball, tarballPath } from "./tarballs.ts";
 import { unpack } from "./unpack.ts";
 
 const PARALLEL_DOWNLOADS = 8;
 
 /** Runs the tree's install scripts if the spec says so: the caller has seen to the user's approval. */
-export async function installTree(context: Context, spec: NpmSpec): Promise<Installed> {
-  checkSpec(spec);
+export async function installTree(context: Context, spec: TreeSpec): Promise<Installed> {
+  if (isServer(spec)) checkSpec(spec);
   const { env, reporter } = context;
   const place = placeOf(npmRoot(context.home), spec);
   const atHand = () => (isSwitchedOn(env.AGENTPACK_FULL_VERIFY) ? undefined : findUnchanged(place));
   const entries = entriesForThisMachine(spec);
+  const label = isServer(spec) ? `${spec.package}@${spec.version}` : `the npm dependencies of ${spec.module}`;
   const fill = (draft: string) =>
-    reporter.progress(`Installing ${spec.package}@${spec.version}`, () =>
+    reporter.progress(`Installing ${label}`, () =>
       inParallel(entries, PARALLEL_DOWNLOADS, async (entry) =>
         unpack(await obtainTarball(context, spec, entry), entry, draft, entries, limitsFrom(env)),
       ),

@@ -7,7 +7,7 @@ import { draftPath, ifExists, publishDirectory, removeTree, writeFileAtomic } fr
 import { stampOf } from "../../base/stamps.ts";
 import { additionsTo, digestAt, type Installed, readInstalled } from "./installed.ts";
 import { linkPrograms, packagesWithScripts, runScripts } from "./scripts.ts";
-import { entriesForThisMachine, type NpmSpec, type Place } from "./spec.ts";
+import { entriesForThisMachine, isServer, ownerOf, type Place, runsScripts, type TreeSpec } from "./spec.ts";
 
 export interface Installer {
   env: Env;
@@ -19,14 +19,14 @@ export interface Installer {
 type Listing = Pick<Installed, "files" | "folders">;
 
 /** The record comes last, so nothing runs from a tree that a kill left half mended. */
-export async function settleTree(place: Place, spec: NpmSpec, installer: Installer): Promise<Installed> {
+export async function settleTree(place: Place, spec: TreeSpec, installer: Installer): Promise<Installed> {
   const before = readInstalled(place);
   const installed = (before && restamp(place.dir, before)) ?? (await install(place, spec, installer));
   const stamps = installed.folders.map(([path]) => stampOf(join(place.dir, path))[1]);
   const additions = additionsTo(place.dir, installed);
   for (const { path } of additions.filter(({ isCode }) => isCode)) {
     removeTree(join(place.dir, path));
-    installer.warn(`removed code that was added to the server \`${spec.server}\`: ${path}`);
+    installer.warn(`removed code that was added to ${ownerOf(spec)}: ${path}`);
   }
   // A folder that holds more than we put there gets no stamp, so that a server's own files are always found again.
   const crowded = new Set(additions.map(({ path }) => posix.dirname(path)));
@@ -46,7 +46,7 @@ function restamp(dir: string, installed: Installed): Installed | undefined {
     : undefined;
 }
 
-async function install(place: Place, spec: NpmSpec, { env, fill, warn }: Installer): Promise<Installed> {
+async function install(place: Place, spec: TreeSpec, { env, fill, warn }: Installer): Promise<Installed> {
   const trees = join(place.root, "trees");
   sweepDrafts(trees);
   const draft = draftPath(trees);
@@ -55,13 +55,13 @@ async function install(place: Place, spec: NpmSpec, { env, fill, warn }: Install
     await fill(draft);
     const entries = entriesForThisMachine(spec);
     linkPrograms(draft, entries);
-    ifExists(() => chmodSync(join(draft, "node_modules", spec.package, spec.bin), 0o755));
+    if (isServer(spec)) ifExists(() => chmodSync(join(draft, "node_modules", spec.package, spec.bin), 0o755));
     const withScripts = packagesWithScripts(draft, entries);
-    if (spec.install_scripts && withScripts.length > 0) runScripts(draft, spec, env);
+    if (runsScripts(spec) && withScripts.length > 0) runScripts(draft, spec, env);
     const installed: Installed = {
       version: 1,
       ...list(draft),
-      unbuilt: spec.install_scripts ? [] : withScripts,
+      unbuilt: runsScripts(spec) ? [] : withScripts,
       integrities: entries.flatMap(({ integrity }) => integrity ?? []),
     };
     if (!existsSync(place.dir)) {
@@ -69,7 +69,7 @@ async function install(place: Place, spec: NpmSpec, { env, fill, warn }: Install
       return installed;
     }
     const { files, replaced } = mend(place.dir, draft, installed);
-    if (replaced > 0) warn(`the installed code of the server \`${spec.server}\` was changed, and has been restored`);
+    if (replaced > 0) warn(`the installed code of ${ownerOf(spec)} was changed, and has been restored`);
     return { ...installed, files };
   } finally {
     removeTree(draft);

@@ -1,4 +1,4 @@
-// What the runner is told of a locked npm server, and where that puts its files.
+// What the installer is told of a locked npm tree, a server's or a package's, and where that puts its files.
 
 import { join } from "node:path";
 import { AgentpackError, messageOf } from "../../base/errors.ts";
@@ -30,6 +30,16 @@ export interface NpmSpec {
   host?: ServerHost;
 }
 
+/** A package's own npm dependencies. They come only from the user's registry, and their scripts never run. */
+export interface LibrariesSpec {
+  module: string;
+  lockfile: string;
+  tree_digest: string;
+  tree: TreeEntry[];
+}
+
+export type TreeSpec = NpmSpec | LibrariesSpec;
+
 /** One tree as it is installed for this machine. */
 export interface Place {
   /** Shared by all trees. */
@@ -45,15 +55,11 @@ const ENTRY_PATH = new RegExp(`^node_modules/${NAME}(/node_modules/${NAME})*$`);
 export const ESCAPES = /^[\\/]|^[a-z]:|(^|[\\/])\.\.([\\/]|$)|\0/i;
 
 /** Nothing for a pin without a tree. */
-export function specOf(
-  { record, runsScripts }: ServerPin,
-  start: NpmSpec["start"],
-  host?: ServerHost,
-): NpmSpec | undefined {
-  const { name: server, package: name, version, registry, bin = "", tree_digest = "", tree } = record;
+export function specOf(pin: ServerPin, start: NpmSpec["start"], host?: ServerHost): NpmSpec | undefined {
+  const { name: server, package: name, version, registry, bin = "", tree_digest = "", tree } = pin.record;
   if (!name || !version || !tree?.length) return undefined;
   const locked = { package: name, version, registry, bin, tree_digest, tree };
-  return { spec_version: 1, server, ...locked, install_scripts: runsScripts, start, host };
+  return { spec_version: 1, server, ...locked, install_scripts: pin.runsScripts, start, host };
 }
 
 export function readNpmSpec(file: string): NpmSpec {
@@ -74,6 +80,19 @@ export function readNpmSpec(file: string): NpmSpec {
   return spec as unknown as NpmSpec;
 }
 
+export function isServer(spec: TreeSpec): spec is NpmSpec {
+  return "server" in spec;
+}
+
+/** Whose tree it is, for messages. */
+export function ownerOf(spec: TreeSpec): string {
+  return isServer(spec) ? `the server \`${spec.server}\`` : `the package \`${spec.module}\``;
+}
+
+export function runsScripts(spec: TreeSpec): spec is NpmSpec & { install_scripts: true } {
+  return isServer(spec) && !!spec.install_scripts;
+}
+
 export function checkSpec(spec: NpmSpec): void {
   const problem = problemOf(spec);
   if (!problem) return;
@@ -92,16 +111,24 @@ function problemOf({ package: name, version, bin, tree, tree_digest }: NpmSpec):
 }
 
 /** Leaves out the optional packages of other platforms, with all that is installed below them. */
-export function entriesForThisMachine({ server, tree }: NpmSpec): TreeEntry[] {
-  const foreign = tree.filter(({ os, cpu }) => !admits(os, process.platform) || !admits(cpu, process.arch));
-  const required = foreign.find(({ optional }) => !optional);
+export function entriesForThisMachine(spec: TreeSpec): TreeEntry[] {
+  const required = spec.tree.find((entry) => isForeign(entry) && !entry.optional);
   if (required) {
     const problem = `needs ${nameAt(required.path)}, which does not run on ${process.platform} ${process.arch}`;
-    throw new AgentpackError("WRONG_PLATFORM", `the server \`${server}\` ${problem}`, {
-      hint: "Switch the server off in a mode for this machine",
+    throw new AgentpackError("WRONG_PLATFORM", `${ownerOf(spec)} ${problem}`, {
+      hint: `Switch the ${isServer(spec) ? "server" : "package"} off in a mode for this machine`,
     });
   }
+  return withoutForeign(spec.tree);
+}
+
+function withoutForeign(tree: TreeEntry[]): TreeEntry[] {
+  const foreign = tree.filter(isForeign);
   return tree.filter((entry) => !foreign.some(({ path }) => `${entry.path}/`.startsWith(`${path}/`)));
+}
+
+function isForeign({ os, cpu }: TreeEntry): boolean {
+  return !admits(os, process.platform) || !admits(cpu, process.arch);
 }
 
 /** npm's rule: `!name` excludes, and any plain name excludes all that are not named. */
@@ -127,9 +154,10 @@ export function npmRoot({ cache }: Pick<Home, "cache">): string {
 }
 
 /** A name starts with its tree's digest. What scripts build fits one ABI of Node, so that is part of the name. */
-export function placeOf(root: string, spec: NpmSpec): Place {
-  const paths = entriesForThisMachine(spec).map(({ path }) => path);
-  const built = spec.install_scripts && [process.platform, process.arch, process.versions.modules];
+export function placeOf(root: string, spec: TreeSpec): Place {
+  // Staging asks for a package's place, and must not fail over a tree that only cannot be installed.
+  const paths = (isServer(spec) ? entriesForThisMachine(spec) : withoutForeign(spec.tree)).map(({ path }) => path);
+  const built = runsScripts(spec) && [process.platform, process.arch, process.versions.modules];
   return placeNamed(
     root,
     `${namePrefix(spec.tree_digest)}${sha256(JSON.stringify([paths, built || null])).slice(0, 8)}`,

@@ -9,7 +9,7 @@ import { download } from "../../base/http.ts";
 import type { Context } from "../../model/context.ts";
 import { checkLimit, limitsFrom } from "../../model/limits.ts";
 import { type Registry, registryFor } from "../lock/registry.ts";
-import { type NpmSpec, nameAt, npmRoot, publishedName, type TreeEntry } from "./spec.ts";
+import { isServer, nameAt, npmRoot, ownerOf, publishedName, type TreeEntry, type TreeSpec } from "./spec.ts";
 
 interface Origin {
   url: string;
@@ -22,7 +22,7 @@ export function tarballPath(root: string, integrity = ""): string {
   return join(root, "tarballs", `${sha256(integrity).slice(0, 32)}.tgz`);
 }
 
-export async function obtainTarball(context: Context, spec: NpmSpec, entry: TreeEntry): Promise<Buffer> {
+export async function obtainTarball(context: Context, spec: TreeSpec, entry: TreeEntry): Promise<Buffer> {
   const path = tarballPath(npmRoot(context.home), entry.integrity);
   const cached = readIfExists(path);
   if (cached && !mismatchOf(cached, entry)) return cached;
@@ -45,13 +45,18 @@ export async function obtainTarball(context: Context, spec: NpmSpec, entry: Tree
 }
 
 /** This user's registry comes first, since the integrity makes any mirror safe. Then those that the lock names. */
-async function* originsOf(context: Context, spec: NpmSpec, entry: TreeEntry): AsyncIterable<Origin> {
+async function* originsOf(context: Context, spec: TreeSpec, entry: TreeEntry): AsyncIterable<Origin> {
   const name = publishedName(entry);
   const ask = (serverEnv: Env) => registryFor(context, name ?? nameAt(entry.path), serverEnv);
   const standard = (registry: Registry, name: string) => ({
     registry,
     url: `${registry.url}/${name}/-/${name.split("/").at(-1)}-${entry.version}.tgz`,
   });
+  if (!isServer(spec)) {
+    // A package's lockfile is a stranger's text, so it chooses no host.
+    yield standard(await ask({}), name ?? nameAt(entry.path));
+    return;
+  }
   const locked = spec.registry ? { npm_config_registry: spec.registry } : {};
   const own = await ask(spec.start?.env ?? locked);
   if (name) yield standard(own, name);
@@ -66,7 +71,7 @@ async function* originsOf(context: Context, spec: NpmSpec, entry: TreeEntry): As
   }
 }
 
-async function fetchVerified(spec: NpmSpec, entry: TreeEntry, { url, registry: { env, headersFor } }: Origin) {
+async function fetchVerified(spec: TreeSpec, entry: TreeEntry, { url, registry: { env, headersFor } }: Origin) {
   const label = `${nameAt(entry.path)}@${entry.version}`;
   const limits = limitsFrom(env);
   const bytes = await download(url, { env, headers: headersFor(url) }, async ({ body }) => {
@@ -81,7 +86,10 @@ async function fetchVerified(spec: NpmSpec, entry: TreeEntry, { url, registry: {
   });
   const actual = mismatchOf(bytes, entry);
   if (!actual) return bytes;
-  const problem = `${label} from the registry does not match pack.lock, so the server \`${spec.server}\` will not run`;
+  const lock = isServer(spec)
+    ? `pack.lock, so ${ownerOf(spec)} will not run`
+    : `the ${spec.lockfile} of ${ownerOf(spec)}`;
+  const problem = `${label} from the registry does not match ${lock}`;
   throw new AgentpackError("INTEGRITY_MISMATCH", problem, {
     details: { expected: entry.integrity ?? "", actual },
     hint: "It was published again with other code, or the registry is not the right one. Find out which",

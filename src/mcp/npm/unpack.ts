@@ -13,7 +13,7 @@ export async function unpack(tarball: Buffer, entry: TreeEntry, dir: string, tre
   const label = `${entry.path} ${entry.version}`;
   const refuse = (problem: string) =>
     new AgentpackError("BAD_ARCHIVE", `the tarball of ${label} ${problem}`, {
-      hint: "Use another version of the server",
+      hint: "Use another version of the server or package that needs it",
     });
   // Where the lock has a package of its own, a bundled copy gives way.
   const nested = tree.map(({ path }) => `${path}/`).filter((path) => path.startsWith(`${entry.path}/node_modules/`));

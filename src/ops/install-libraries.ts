@@ -1,0 +1,52 @@
+// Installs the npm dependencies of packages. Do it before their trees are staged: a link's stamp covers its target.
+import { join } from "node:path";
+import { AgentpackError } from "../base/errors.ts";
+import { inParallel } from "../base/parallel.ts";
+import { type Stamp, stampOf } from "../base/stamps.ts";
+import { noteHolder } from "../mcp/npm/holders.ts";
+import { installTree } from "../mcp/npm/install.ts";
+import { readInstalled } from "../mcp/npm/installed.ts";
+import type { Context } from "../model/context.ts";
+import { listSome } from "../packages/reading.ts";
+import type { Stage } from "../stage/generation.ts";
+import type { NpmInstall } from "../stage/npm-install.ts";
+import { type InstallOptions, inAHurry } from "./install-servers.ts";
+
+const PARALLEL_PACKAGES = 4;
+
+type Options = Pick<InstallOptions, "isStrict">;
+
+/** Gives the stamps that hold for as long as every install is complete and unchanged. */
+export async function installLibraries({ context, inventory }: Stage, options: Options = {}): Promise<Stamp[]> {
+  const hurried = inAHurry(context);
+  const stamps: Stamp[][] = [];
+  await inParallel(inventory.packages, PARALLEL_PACKAGES, async ({ npmInstall, source }) => {
+    if (!npmInstall) return;
+    noteHolder(npmInstall.place, source.contentHash);
+    stamps.push(await installOne(hurried, npmInstall, options));
+  });
+  return stamps.flat();
+}
+
+async function installOne(context: Context, { spec, place }: NpmInstall, { isStrict }: Options): Promise<Stamp[]> {
+  try {
+    const isNew = !readInstalled(place);
+    const { files, folders, unbuilt } = await installTree(context, spec);
+    if (isNew && unbuilt.length > 0) {
+      const packages = listSome(unbuilt);
+      context.reporter.warn(
+        `${spec.module}: the install scripts of ${packages} were not run, so a native addon there may not load`,
+      );
+    }
+    // Nothing stands between a hook and its libraries as the runner does for a server, so the launch watches each file.
+    return [
+      ...files.map(([path, signature]): Stamp => [join(place.dir, path), signature]),
+      ...folders.map(([path]) => stampOf(join(place.dir, path))),
+    ];
+  } catch (error) {
+    if (!(error instanceof AgentpackError) || (isStrict && error.code === "INTEGRITY_MISMATCH")) throw error;
+    context.reporter.warn(`the npm dependencies of \`${spec.module}\` are not installed: ${error.message}`);
+    // A stamp that never holds makes the next launch try again.
+    return [[place.dir, ""]];
+  }
+}
