@@ -1,4 +1,5 @@
 // Gives each hook a wrapper: one file that holds the engine, and finds the plugin from its own place.
+
 import { readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { compareUtf8 } from "../base/text.ts";
@@ -7,16 +8,18 @@ import type { HookTable, Script } from "../hooks/table.ts";
 import type { WrappedHook } from "../hooks/wrapper.ts";
 import { BUNDLE } from "../model/agent.ts";
 import type { Build } from "../model/build.ts";
-import type { Hook, Item } from "../model/items.ts";
+import type { Hook, Item, PackageFormat } from "../model/items.ts";
 import type { Placed, StagedPackage } from "../model/plan.ts";
 import { createDraft } from "../plan/draft.ts";
 import type { HookEntry } from "../plan/hook-files.ts";
 import { eventOf, type HookSupport, planHooks, type Route, runnableOf } from "../plan/hooks.ts";
 import { createLedger } from "../plan/ledger.ts";
-import { neutralToolPrefix } from "../plan/references.ts";
+import { createNames } from "../plan/names.ts";
+import { neutralToolPrefix } from "../plan/renamings.ts";
 
 /** How one agent runs a plugin's hooks. */
 export interface HookTarget {
+  format?: PackageFormat;
   support: HookSupport;
   /** What it puts before the tools of a plugin's server. */
   toolPrefix(plugin: string, server: string): string;
@@ -81,6 +84,7 @@ export function planBuiltHooks(build: Build, target: string, spec: HookTarget): 
   const from: StagedPackage = {
     module: build.identity.name,
     name: build.identity.name,
+    plugin: build.identity.name,
     tree: { dir: "${PLUGIN_ROOT}", entries: build.source.entries },
     dataDir: "${PLUGIN_DATA}",
   };
@@ -90,13 +94,20 @@ export function planBuiltHooks(build: Build, target: string, spec: HookTarget): 
   const originals = new Map(items.filter((item) => item.kind === "hook").map((hook) => [place(hook), hook]));
   const names = nameHooks(build);
 
+  const naming = { toolPrefix: (server: string) => spec.toolPrefix(from.name, server) };
+
   function plan(hooks: Placed<Hook>[]) {
     const ledger = createLedger(target);
     const { draft } = createDraft(hooks, {
       settings: { ...NOWHERE, runtimeDir: build.runtimeDir },
       ledger,
-      naming: { qualifier: "", toolPrefix: (server) => spec.toolPrefix(from.name, server) },
-      takenSkills: [],
+      naming,
+      // A built plugin keeps its author's words.
+      names: {
+        ...createNames({ planned: hooks, others: new Map(), takenSkills: [] }, naming),
+        renamingFor: () => ({}),
+      },
+      format: spec.format,
       allServers: servers,
     });
     return { ...planHooks(draft, spec.support), accounts: ledger.accounts(hooks) };
@@ -138,7 +149,17 @@ export function literal(value: unknown): string {
 }
 
 /** No file of the draft is used, so it has no place. */
-const NOWHERE = { dir: "", stagingDir: "", stableName: "", node: "node", keepAttribution: true, unsetVariables: [] };
+const NOWHERE = {
+  dir: "",
+  stagingDir: "",
+  stableName: "",
+  node: "node",
+  keepAttribution: true,
+  unsetVariables: [],
+  projectDir: "",
+  userDir: "",
+  givenOptions: {},
+};
 
 /** The event and the script's stem. The event keeps a wrapper's name apart from that of the script's bundle. */
 function nameHooks(build: Build): Map<string, Pick<PlannedHook, "name" | "isAlone">> {

@@ -4,7 +4,7 @@ import { findExecutable } from "../base/executable.ts";
 import { asRecord, isRecord, unique } from "../base/values.ts";
 import type { Build } from "../model/build.ts";
 import type { Context } from "../model/context.ts";
-import type { RequiredPlugin } from "../model/items.ts";
+import type { RequiredPlugin } from "../model/package-content.ts";
 import { authoredJson, bundledNames, dependencyNames, PACKAGE_JSON, stringsOf } from "./package-json.ts";
 
 const PLUGIN_MANIFEST = ".claude-plugin/plugin.json";

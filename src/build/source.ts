@@ -37,7 +37,7 @@ export function readSource(dir: string, outputs: string[], limits: Limits, repor
   const identity = readIdentity(tree, report);
   if (!identity) return undefined;
 
-  const { items, warnings } = readPackage(withoutOwnSetup(tree, identity), identity.name, limits);
+  const { items, warnings } = readPackage(withoutOwnSetup(tree, identity), identity.name, { limits, isSource: true });
   for (const warning of warnings) reportWarning(warning, tree, report);
   for (const item of items) {
     if ("body" in item) checkDocument(item, tree, report);
@@ -81,8 +81,8 @@ function withoutOwnSetup(tree: Tree, { fields }: Identity): Tree {
 }
 
 function reportWarning(warning: string, { entries }: Tree, report: Report): void {
-  // The build keeps a prompted value as written, and the npm root holds bundled packages.
-  if (/ asks for \$\{user_config|^node_modules\//.test(warning)) return;
+  // The npm root holds bundled packages.
+  if (warning.startsWith("node_modules/")) return;
   const words = new Set(warning.split(/,? /));
   const path = entries.find((entry) => words.has(entry.path))?.path;
   const [problem = warning, hint] = warning.split(/, so it is skipped\.? ?/);

@@ -40,7 +40,7 @@ interface Reads {
 export function scanAmbient(stage: Stage, agent: Agent): Ambient {
   const { workspace } = stage.project;
   const { look, reads } = watch(openLook(stage.context, workspace));
-  agent.survey(look, new Set(KINDS));
+  agent.survey(look, new Set(KINDS), []);
   for (const file of agent.inherits?.(look) ?? []) look.text(file);
 
   // Either of the two may lie in the other.
@@ -117,7 +117,7 @@ function holdsSkills(path: string, { folders, texts }: Reads): boolean {
 }
 
 function declaredFiles({ project: { workspace }, inventory, ejected }: Stage, agent: Agent): Set<string> {
-  const fromOverlay = inventory.forAgent(agent.id).items.filter(({ from }) => from.module === OVERLAY && !from.agent);
+  const fromOverlay = inventory.forAgent(agent).items.filter(({ from }) => from.module === OVERLAY && !from.agent);
   const paths = [
     EJECT_RECORD,
     ...fromOverlay.map(({ path }) => `${OVERLAY}/${path}`),

@@ -1,12 +1,16 @@
 // The findings about one agent's plan: what is lost on the way, and what the agent would get besides.
+
 import { dirname } from "node:path";
 import { plural } from "../base/text.ts";
+import { groupBy } from "../base/values.ts";
 import { pinnable } from "../mcp/lock/describe.ts";
 import { referencesIn } from "../mcp/variables.ts";
+import type { Agent } from "../model/agent.ts";
 import type { McpServer } from "../model/items.ts";
-import type { Account, Placed } from "../model/plan.ts";
+import { PART_NOUNS, type PartKind } from "../model/parts.ts";
+import type { Account, Placed, Plan } from "../model/plan.ts";
 import { MANIFEST_FILE } from "../model/project.ts";
-import { DATA_VARIABLES, ROOT_VARIABLES } from "../model/roots.ts";
+import { PLACE_VARIABLES } from "../model/roots.ts";
 import type { Stage } from "../stage/generation.ts";
 import { ownerOf } from "./ambient.ts";
 import { idsOf, type Prospect, workspaceWritesOf } from "./artifacts.ts";
@@ -28,6 +32,7 @@ export function deliveryFindings(prospect: Prospect, rules: Rules): Finding[] {
   );
   return [
     ...ofItems,
+    ...partFindings(generation.plan()),
     ...ambientFindings(prospect, rules),
     ...writeFindings(prospect, rules),
     ...hookSummary(generation.plan().accounts),
@@ -35,9 +40,13 @@ export function deliveryFindings(prospect: Prospect, rules: Rules): Finding[] {
 }
 
 /** What holds for every agent alike. */
-export function inventoryFindings({ context, inventory }: Stage, agents: string[], { policy }: Rules): Finding[] {
+export function inventoryFindings({ context, inventory }: Stage, agents: Agent[], { policy }: Rules): Finding[] {
   const items = new Set(agents.flatMap((agent) => inventory.forAgent(agent).items));
-  const servers = [...items].filter((item) => item.kind === "mcp");
+  const all = [...items].filter((item) => item.kind === "mcp");
+  // Each edition of a package has its own copy of a server.
+  const servers = [
+    ...groupBy(all, ({ alias, package: from, definition }) => JSON.stringify([alias, from, definition])).values(),
+  ].map(([one]) => one);
   return [
     ...servers.flatMap((server) => pinFindings(server, policy)),
     ...servers.flatMap((server) => secretFindings(server, (name) => !!context.env[name])),
@@ -81,6 +90,23 @@ function accountFindings({ ambient }: Prospect, account: Account, rules: Rules):
   if (!isLost && dropped.length === 0) return [];
   if (item.kind === "mcp") return [{ code: "MCP_RENDER_WARNING", severity, message }];
   return [{ code: dropped.includes("globs") ? "RULE_SCOPE_DEGRADED" : "ARTIFACT_FIELDS_DROPPED", severity, message }];
+}
+
+function partFindings({ report, accounts, budget }: Plan): Finding[] {
+  const lost = report.slice(accounts.length).filter(({ losses }) => losses.length > 0);
+  return [
+    ...lost.map(
+      ({ kind, name, package: source, losses }): Finding => ({
+        code: "PART_NOT_DELIVERED",
+        severity: "warning",
+        message: `the ${PART_NOUNS[kind as PartKind]} \`${name}\`: ${losses.join("; ")}`,
+        source,
+      }),
+    ),
+    ...(budget?.warning
+      ? [{ code: "SKILL_BUDGET_EXCEEDED", severity: "warning", message: budget.warning } as const]
+      : []),
+  ];
 }
 
 function ambientFindings({ ambient, generation }: Prospect, { policy }: Rules): Finding[] {
@@ -159,7 +185,7 @@ function secretFindings(server: Placed<McpServer>, isSet: (name: string) => bool
   return Object.entries(definition.env)
     .filter(([key]) => SECRET_NAME.test(key))
     .flatMap(([key, value]) => (value === "" ? [{ name: key, fallback: undefined }] : referencesIn(value)))
-    .filter(({ name }) => !ROOT_VARIABLES.includes(name) && !DATA_VARIABLES.includes(name))
+    .filter(({ name }) => !PLACE_VARIABLES.includes(name))
     .filter(({ name, fallback }) => !fallback && !isSet(name))
     .map(({ name }) => ({
       code: "SECRET_NAME_MISSING",

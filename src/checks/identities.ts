@@ -79,8 +79,14 @@ export function identitiesOf(stage: Stage, definition: Definition, question: Que
 function sourceOf({ manifest, lock }: Definition) {
   const { name, version, dependencies, modes, servers, installScripts } = manifest;
   return [
-    [name, version, installScripts, Object.fromEntries(modes)],
-    dependencies.map(({ module, plugin, constraint }) => [module, plugin, constraint]),
+    [
+      name,
+      version,
+      installScripts,
+      Object.fromEntries(modes),
+      ...(manifest.naming === "native" ? [manifest.naming] : []),
+    ],
+    dependencies.map(({ module, plugin, constraint, include = [] }) => [module, plugin, constraint, ...include]),
     mapValues(Object.fromEntries(servers), ({ definition, disabled }) => [withoutValues(definition), disabled]),
     // A folder's commit is made from where it lies.
     lock.packages.map((pin) => [pin.module, pin.contentHash, originOf(pin) === "path" ? null : pin.commit]),
@@ -104,7 +110,7 @@ function stagedContent({ inventory }: Stage, { agent, keepAttribution, unsetVari
       tree.entries.map(({ path }) => path),
     ]),
     inventory
-      .forAgent(agent.id)
+      .forAgent(agent)
       .items.map((item) => [
         item.package,
         item.kind,

@@ -1,4 +1,5 @@
 // Turns an agent's listings into coverage and properties, by the names that items have in agentpack.
+
 import { compareUtf8 } from "../base/text.ts";
 import { groupBy } from "../base/values.ts";
 import { BUNDLE } from "../model/agent.ts";
@@ -79,8 +80,11 @@ function completenessOf(kind: string, sightings: Sighting[], hasSome: boolean): 
 
 /** A command, subagent or rule may have been delivered as a skill, and under another name. */
 function identify(entry: Listed, { report, isStaged, readsInOverlay }: Expectation) {
-  const name = unqualified(entry.name);
-  const rows = report.filter((row) => row.outcome !== "skipped" && unqualified(row.deliveredAs ?? "") === name);
+  const delivered = report.filter(({ outcome }) => outcome !== "skipped");
+  const exact = delivered.filter(({ deliveredAs }) => deliveredAs === entry.name);
+  // Agents list some items without their plugin, and some under both names.
+  const name = exact.length > 0 || entry.name.startsWith(`${BUNDLE}:`) ? unqualified(entry.name) : entry.name;
+  const rows = [...exact, ...delivered.filter(({ deliveredAs = "" }) => unqualified(deliveredAs) === name)];
   const row =
     rows.find(({ kind }) => kind === entry.kind) ??
     rows.find(({ outcome }) => entry.kind === "skill" && outcome !== "native");
@@ -91,5 +95,5 @@ function identify(entry: Listed, { report, isStaged, readsInOverlay }: Expectati
 }
 
 function unqualified(name: string): string {
-  return name.startsWith(`${BUNDLE}:`) ? name.slice(BUNDLE.length + 1) : name;
+  return name.slice(name.indexOf(":") + 1);
 }

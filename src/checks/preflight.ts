@@ -50,7 +50,6 @@ export type Report = ReturnType<typeof reportOf>;
 export function examine(stage: Stage, definition: Definition, inquiry: Inquiry): Outcome {
   const { agents, named } = inquiry;
   const { prospects, findings, ...outcome } = examineContract(stage, definition, inquiry);
-  const ids = agents.map(({ id }) => id);
   const generations = prospects.map(({ generation }) => generation);
   return {
     ...outcome,
@@ -58,7 +57,7 @@ export function examine(stage: Stage, definition: Definition, inquiry: Inquiry):
       ...findings,
       ...(named ? [binaryFinding(stage, named)] : []),
       ...stagingFindings(stage, generations),
-      ...inventoryFindings(stage, ids, inquiry),
+      ...inventoryFindings(stage, agents, inquiry),
       ...prospects.flatMap((prospect) => deliveryFindings(prospect, inquiry)),
       ...agents.flatMap((agent) => missingPlugins(stage, agent)),
       ...notesOn(inquiry, outcome.receipt),

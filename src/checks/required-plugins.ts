@@ -1,7 +1,7 @@
 // A staged bundle names no dependencies, since one that is unmet would disable all of it. So we look for them here.
 import semver from "semver";
 import type { Agent } from "../model/agent.ts";
-import type { RequiredPlugin } from "../model/items.ts";
+import type { RequiredPlugin } from "../model/package-content.ts";
 import type { Stage } from "../stage/generation.ts";
 import { openLook } from "../stage/look.ts";
 import type { Finding } from "./findings.ts";

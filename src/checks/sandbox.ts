@@ -1,4 +1,3 @@
-// Where a probed agent runs: an empty home and a workspace of copies, in a temporary folder.
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import type { Env } from "../base/env.ts";
@@ -55,10 +54,14 @@ export function openSandbox(context: Context, { commandLine, probe }: Agent, exe
  * `real` is the survey of the user's own set-up, so that the same items give way to it.
  */
 export function stageSandbox({ context, stateDir }: Sandbox, source: Stage, real: Survey): StagedSandbox {
-  const forAgent = (id: string): Inventory => {
-    const all = source.inventory.forAgent(id);
+  const forAgent = (agent: Pick<Agent, "id" | "format">): Inventory => {
+    const all = source.inventory.forAgent(agent);
     const isPassive = ({ kind }: { kind: string }) => !["hook", "mcp", "lsp"].includes(kind);
-    return { ...all, items: all.items.filter(isPassive), displaced: all.displaced.filter(({ by }) => isPassive(by)) };
+    return {
+      parts: all.parts.filter(({ power }) => !power),
+      items: all.items.filter(isPassive),
+      displaced: all.displaced.filter(({ by }) => isPassive(by)),
+    };
   };
   const stage = { ...source, context, inventory: { ...source.inventory, forAgent } };
   const survey = surveyFor(stage, real.agent, openLook(context, context.cwd));

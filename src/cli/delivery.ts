@@ -2,53 +2,147 @@
 import { plural } from "../base/text.ts";
 import { groupBy, unique } from "../base/values.ts";
 import { KIND_NOUNS, KINDS } from "../model/items.ts";
-import type { Delivery, Outcome } from "../model/plan.ts";
+import { PART_NOUNS } from "../model/parts.ts";
+import type { BudgetUse, Delivery, Outcome } from "../model/plan.ts";
+import { MANIFEST_FILE } from "../model/project.ts";
+import type { Status } from "../ops/status.ts";
+import type { UnreadRow } from "../stage/unread.ts";
 import { formatTable } from "./table.ts";
 
 const OUTCOMES: Outcome[] = ["native", "converted", "degraded", "skipped"];
+const NOUNS = { ...KIND_NOUNS, ...PART_NOUNS };
 const NAMES_PER_LOSS = 6;
 
-export function deliveryJson(report: Delivery[]) {
+export function deliveryJson({ report, budgets, unread, remarks }: Status) {
   return {
-    items: report.map(({ deliveredAs, notes, losses, ...row }) => ({
+    items: report.map(({ deliveredAs, notes, losses, omissions, ...row }) => ({
       ...row,
       delivered_as: deliveredAs ?? null,
       notes,
+      lost: [...losses, ...omissions],
     })),
+    unread,
+    budgets: budgets.map(({ warning = null, ...budget }) => ({ ...budget, warning })),
+    remarks,
   };
 }
 
-/** A table of agents against kinds, then each loss with its reason. */
-export function describeDelivery(report: Delivery[]): string[] {
-  const kinds = KINDS.filter((kind) => report.some((row) => row.kind === kind));
+/** A table of agents against kinds, then each loss with its reason, then what was not read. */
+export function describeDelivery({ report, budgets, unread, remarks, couldMigrate }: Status): string[] {
+  const columnOf = ({ kind }: Delivery) => KINDS.find((known) => known === kind) ?? "other";
+  const columns = [...KINDS, "other"].filter((column) => report.some((row) => columnOf(row) === column));
   const rows = [...groupBy(report, (row) => row.agent)].flatMap(([agent, own]) => {
-    const cells = kinds.map((kind) => countOutcomes(own.filter((row) => row.kind === kind)));
+    const cells = columns.map((column) => countOutcomes(own.filter((row) => columnOf(row) === column)));
     const height = Math.max(...cells.map((cell) => cell.length));
     return Array.from({ length: height }, (_, line) => [
       line === 0 ? agent : "",
       ...cells.map((cell) => cell[line] ?? ""),
     ]);
   });
-  const losses = describeLosses(report);
-  return [
-    ...formatTable([["agent", ...kinds], ...rows]),
-    "",
-    ...(losses.length > 0 ? losses : ["Everything arrives."]),
+  const losses = [...describeLosses(report), ...describeBudgets(budgets)];
+  const verdict = unread.length > 0 ? "All that is read arrives." : "Everything arrives.";
+  const paragraphs = [
+    formatTable([["agent", ...columns], ...rows]),
+    losses.length > 0 ? losses : [verdict],
+    describeUnread(unread),
+    remarks.map(({ agent, text }) => `${agent}: ${text}`),
+    couldMigrate
+      ? [
+          `${MANIFEST_FILE} has no \`naming\`, so items are named agentpack:<name>. \`agentpack migrate\` gives them their authors' names.`,
+        ]
+      : [],
   ];
+  return paragraphs
+    .filter((lines) => lines.length > 0)
+    .flatMap((lines, index) => (index === 0 ? lines : ["", ...lines]));
 }
 
 /** A few lines on what the given packages bring, or all of them. */
-export function summarizeDelivery({ report }: { report: Delivery[] }, modules?: string[]): string[] {
-  const rows = report.filter((row) => !modules || modules.includes(row.package));
+export function summarizeDelivery(
+  { report, budgets, unread }: Pick<Status, "report" | "budgets" | "unread">,
+  modules?: string[],
+): string[] {
+  const isMeant = (row: { package: string }) => !modules || modules.includes(row.package);
+  const rows = report.filter(isMeant);
   const byAgent = [...groupBy(rows, (row) => row.agent)];
   const [first] = byAgent;
-  if (!first) return ["There is nothing to deliver to an agent."];
+  if (!first || rows.every(({ outcome }) => outcome === "skipped")) return ["There is nothing to deliver to an agent."];
 
-  const contents = [...groupBy(first[1], (row) => row.kind)].map(([kind, own]) => plural(own.length, KIND_NOUNS[kind]));
-  const verdicts = groupBy(byAgent, ([, own]) => countOutcomes(own.filter(isLoss)).join(", ") || "everything arrives");
+  const staged = first[1].filter(({ kind }) => kind !== "file" && kind !== "connector");
+  const contents = [...groupBy(staged, (row) => row.kind)].map(([kind, own]) => countOf(own.length, NOUNS[kind]));
+  const lossesOf = ([agent, own]: (typeof byAgent)[number]) => {
+    const lessened = own.filter((row) => !isLoss(row) && row.omissions.length > 0).length;
+    return [
+      ...countOutcomes(own.filter(isLoss)),
+      ...(lessened > 0 ? [`${lessened} without a setting`] : []),
+      ...(budgets.some((budget) => budget.agent === agent && budget.warning) ? ["over its budget for skills"] : []),
+    ].join(", ");
+  };
+  const leftUnread = unread.filter(isMeant);
+  const verdicts = groupBy(
+    byAgent,
+    (entry) => lossesOf(entry) || (leftUnread.length > 0 ? "all that is read arrives" : "everything arrives"),
+  );
   const lines = [...verdicts].map(([verdict, agents]) => `  ${agents.map(([agent]) => agent).join(", ")}: ${verdict}`);
-  const next = `Next: \`agentpack ${first[0]}\`, or another agent${rows.some(isLoss) ? "; `agentpack status` explains each loss" : ""}.`;
-  return [`Staged ${contents.join(", ")}`, ...lines, next];
+  const more = byAgent.some(lossesOf) ? "explains each loss" : leftUnread.length > 0 && "lists what is not read";
+  return [
+    `Staged ${contents.join(", ")}`,
+    ...lines,
+    `Next: \`agentpack ${first[0]}\`, or another agent${more ? `; \`agentpack status\` ${more}` : ""}.`,
+  ];
+}
+
+/** Agents, and items of one package, that have the same loss share an entry. */
+export function describeLosses(report: Delivery[]): string[] {
+  const losses = report.flatMap((row) => [...row.losses, ...row.omissions].map((reason) => ({ ...row, reason })));
+  const sameLoss = groupBy(losses, (loss) =>
+    JSON.stringify([isLoss(loss) && loss.outcome, loss.kind, loss.package, loss.reason]),
+  );
+  const entries = [...sameLoss.values()].flatMap((group) => {
+    const [first] = group;
+    const subject = isLoss(first) ? `${first.outcome} ${NOUNS[first.kind]}` : NOUNS[first.kind];
+    return byAgents(group, (own) => listFirst(unique(own.map(({ name }) => name)))).map(({ agents, text }) => ({
+      heading: `${agents}: ${subject} ${text} (${first.package})`,
+      reason: first.reason,
+    }));
+  });
+  return [...groupBy(entries, ({ heading }) => heading)].flatMap(([heading, own]) => [
+    heading,
+    ...own.map(({ reason }) => `  ${reason}`),
+  ]);
+}
+
+function describeBudgets(budgets: BudgetUse[]): string[] {
+  return budgets.flatMap(({ agent, warning }) => (warning ? `${agent}: ${warning}` : []));
+}
+
+function describeUnread(unread: UnreadRow[]): string[] {
+  const describe = ({ path, kind, count }: UnreadRow) => `${path} (${plural(count, KIND_NOUNS[kind])})`;
+  const lines = [...groupBy(unread, (row) => row.package)].flatMap(([module, rows]) =>
+    byAgents(rows, (own) => listFirst(own.map(describe))).flatMap(({ agents, text }) => [
+      `${agents}: not read (${module})`,
+      `  ${text}`,
+    ]),
+  );
+  const example = JSON.stringify(unread[0]?.path);
+  return lines.length > 0
+    ? [
+        ...lines,
+        `The package does not publish these for those agents. To take one, add \`include = [${example}]\` to its line in ${MANIFEST_FILE}.`,
+      ]
+    : [];
+}
+
+/** One entry for all agents whose rows give the same text. */
+function byAgents<T extends { agent: string }>(
+  rows: T[],
+  textOf: (own: T[]) => string,
+): { agents: string; text: string }[] {
+  const alike = groupBy(
+    groupBy(rows, ({ agent }) => agent),
+    ([, own]) => textOf(own),
+  );
+  return [...alike].map(([text, agents]) => ({ agents: agents.map(([agent]) => agent).join(", "), text }));
 }
 
 function isLoss({ outcome }: Delivery): boolean {
@@ -62,29 +156,11 @@ function countOutcomes(rows: Delivery[]): string[] {
   });
 }
 
-/** Agents, and items of one package, that have the same loss share an entry. */
-export function describeLosses(report: Delivery[]): string[] {
-  const losses = report.flatMap((row) => row.losses.map((reason) => ({ ...row, reason })));
-  const sameLoss = groupBy(losses, (loss) => JSON.stringify([loss.outcome, loss.kind, loss.package, loss.reason]));
-  const entries = [...sameLoss.values()].flatMap((group) => {
-    const [{ outcome, kind, package: module, reason }] = group;
-    const byItems = groupBy(
-      groupBy(group, ({ agent }) => agent),
-      ([, own]) => listNames(own),
-    );
-    return [...byItems].map(([names, agents]) => ({
-      heading: `${agents.map(([agent]) => agent).join(", ")}: ${outcome} ${KIND_NOUNS[kind]} ${names} (${module})`,
-      reason,
-    }));
-  });
-  return [...groupBy(entries, ({ heading }) => heading)].flatMap(([heading, own]) => [
-    heading,
-    ...own.map(({ reason }) => `  ${reason}`),
-  ]);
+function countOf(count: number, noun: string): string {
+  return plural(count, noun).replace(/ys$/, "ies");
 }
 
-function listNames(rows: Delivery[]): string {
-  const names = unique(rows.map((row) => row.name));
+function listFirst(names: string[]): string {
   const more = names.length > NAMES_PER_LOSS ? ` and ${names.length - NAMES_PER_LOSS} more` : "";
   return names.slice(0, NAMES_PER_LOSS).join(", ") + more;
 }

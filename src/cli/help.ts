@@ -6,7 +6,7 @@ export function examples(...lines: string[]): string {
 }
 
 const GROUPS = Object.entries({
-  "Packages:": ["init", "add", "remove", "list", "outdated", "update", "lock", "sync", "mcp", "mode"],
+  "Packages:": ["init", "add", "remove", "list", "outdated", "update", "lock", "sync", "mcp", "mode", "migrate"],
   "Checks:": ["status", "trust", "audit", "sbom", "preflight", "probe", "config", "support"],
   "Other places:": ["eject", "env", "worktree"],
   "Browser:": ["gateway", "service"],

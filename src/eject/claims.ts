@@ -12,7 +12,8 @@ import { followedFiles } from "../plan/copies.ts";
 import { inProject } from "../plan/draft.ts";
 import { planFor } from "../plan/plan.ts";
 import { SHARED_RULES, SHARED_SKILLS } from "../plan/project-files.ts";
-import type { ModeInventory, SelectedPackage } from "../stage/inventory.ts";
+import type { ModeInventory } from "../stage/inventory.ts";
+import type { SelectedPackage } from "../stage/selection.ts";
 
 export interface Ejected {
   claims: Claim[];
@@ -63,6 +64,9 @@ export function planEjection(
     const asEjected: Agent = {
       ...agent,
       naming,
+      honours: agent.ejection.honours ?? agent.honours,
+      fillsOptions: false,
+      projectVariables: [],
       lacks: agent.ejection.lacks ?? agent.lacks,
       readsInOverlay: agent.ejection.readsInOverlay ?? agent.readsInOverlay,
       plan(draft) {
@@ -70,7 +74,7 @@ export function planEjection(
         return { args: [] };
       },
     };
-    const offered = inventory.forAgent(agent.id);
+    const offered = inventory.forAgent(agent);
     const planned = planFor(
       asEjected,
       offered,
@@ -84,6 +88,9 @@ export function planEjection(
         // Credit lines are a matter for each person, not for a committed file.
         keepAttribution: true,
         unsetVariables: [],
+        projectDir: PROJECT_TOKEN,
+        userDir: "${HOME}",
+        givenOptions: {},
         ejection: settingsFor(agent, agents, everyAgent),
       },
     );

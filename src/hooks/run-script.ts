@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import type { Env } from "../base/env.ts";
 import { findExecutable } from "../base/executable.ts";
 import type { Output } from "./dialects/dialect.ts";
+import { foreignVariables, HOOK_PROJECT, HOSTS } from "./hosts.ts";
 import type { Script } from "./table.ts";
 
 const WINDOWS = process.platform === "win32";
@@ -12,21 +13,17 @@ const NOT_STARTED = 127;
 /** How long to wait for output once the script has ended. A child that it left running keeps the pipes open. */
 const DRAIN_MS = 200;
 
-export type Runnable = Pick<Script, "command" | "shell" | "cwd" | "env" | "timeoutSeconds" | "background">;
+export type Runnable = Pick<
+  Script,
+  "command" | "shell" | "cwd" | "host" | "env" | "options" | "timeoutSeconds" | "background"
+>;
 
 const running = new Set<number | undefined>();
 
 export function runScript(script: Runnable, input: string, where: { env: Env; projectDir: string }): Promise<Output> {
   const { spawn } = process.getBuiltinModule("node:child_process");
   const { projectDir } = where;
-  const env = {
-    ...where.env,
-    CLAUDE_PROJECT_DIR: projectDir,
-    CURSOR_PROJECT_DIR: projectDir,
-    COPILOT_PROJECT_DIR: projectDir,
-    GEMINI_PROJECT_DIR: projectDir,
-    ...script.env,
-  };
+  const env = environmentOf(script, where.env, projectDir);
   const [shell, ...flags] = shellFor(script, env, projectDir);
   const printed = script.background ? "ignore" : "pipe";
   const child = spawn(shell, [...flags, script.command], {
@@ -82,6 +79,20 @@ export function runScript(script: Runnable, input: string, where: { env: Env; pr
 /** Each script has a process group of its own, so a signal that ends us does not reach it. */
 export function stopScripts(): void {
   for (const pid of running) stop(pid);
+}
+
+function environmentOf({ host, env, options = [] }: Runnable, inherited: Env, projectDir: string): Env {
+  const foreign = foreignVariables(host);
+  const { markers, project } = HOSTS[host];
+  return {
+    ...markers,
+    ...Object.fromEntries(Object.entries(inherited).filter(([name]) => !foreign.includes(name))),
+    ...Object.fromEntries([...project, HOOK_PROJECT].map((name) => [name, projectDir])),
+    ...Object.fromEntries(
+      options.map(([name, variable, fallback]) => [name, inherited[variable] || inherited[name] || fallback]),
+    ),
+    ...env,
+  };
 }
 
 function shellFor({ shell }: Runnable, env: Env, cwd: string): [program: string, ...flags: string[]] {

@@ -1,6 +1,8 @@
 import type { EjectSettings } from "../model/ejection.ts";
 import type { HookDialect } from "../model/items.ts";
+import type { Renaming } from "../model/renaming.ts";
 import type { HookEvent } from "./call.ts";
+import type { HookHost } from "./hosts.ts";
 
 /** The JSON file that drives the dispatcher. Patterns are compiled when it is planned, so running needs no library. */
 export interface HookTable {
@@ -11,6 +13,10 @@ export interface HookTable {
   fences: Fence[];
   /** From the agent's prefix for a bundled server's tools to the neutral one. */
   toolPrefixes: [native: string, neutral: string][];
+  /** By package, how the references in what its scripts say have to change. */
+  renamings?: Record<string, Renaming>;
+  /** From each subagent's name here to the one that its package knows it by. */
+  subagents?: [own: string, published: string][];
   /** Context that hooks add at the first event is held back until the second. */
   relays?: [from: HookEvent, to: HookEvent][];
   /** Keeps its held context apart from that of other tables in the same conversation. */
@@ -29,7 +35,10 @@ export interface Script {
   command: string;
   shell: "sh" | "bash" | "powershell";
   cwd?: string;
+  host: HookHost;
   env: Record<string, string>;
+  /** The plugin's options: the variable that the script reads, the one that the user sets, and the default. */
+  options?: [name: string, variable: string, fallback: string][];
   timeoutSeconds: number;
   /** Nobody waits for it, so it can neither block nor add context. */
   background?: boolean;

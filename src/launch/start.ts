@@ -1,8 +1,10 @@
+import { delimiter } from "node:path";
 import type { Env } from "../base/env.ts";
 import { AgentpackError, messageOf } from "../base/errors.ts";
 import { findExecutable } from "../base/executable.ts";
 import { type Exit, type Process, runInForeground } from "../base/foreground.ts";
 import type { CommandLine, Invocation } from "../model/agent.ts";
+import type { Launch } from "../model/plan.ts";
 import { type HomeSession, openHome, type WriteBack } from "./home/session.ts";
 import { releaseLease, takeLease } from "./leases.ts";
 import type { LaunchLine } from "./line.ts";
@@ -30,20 +32,53 @@ export function warningsOf({ launch: { warnings = [], warningUnless } }: Ticket,
   return warningUnless && !args.includes(warningUnless.flag) ? [...warnings, warningUnless.text] : warnings;
 }
 
-export function invocationOf({ commandLine, launch }: Ticket, { options, args }: LaunchLine): Invocation {
+export function invocationOf(
+  { commandLine, launch }: Ticket,
+  { options, args: typed }: LaunchLine,
+  env: Env,
+): Invocation {
+  const args = typed.map((arg) => withTodaysCalls(arg, launch));
+  const path = withPrograms(launch, env);
   // Some agents refuse a flag that is given twice.
   const addYolo = options.yolo && !args.includes(commandLine.yolo[0] ?? "");
   const isGiven = (pattern: string) => args.some((arg) => new RegExp(pattern).test(arg));
-  const conditional = (commandLine.conditional ?? []).filter(
+  const conditional = [...(commandLine.conditional ?? []), ...(launch.conditional ?? [])].filter(
     ({ when, unless }) => (!when || isGiven(when)) && !(unless && isGiven(unless)),
   );
   const yolo = addYolo ? commandLine.yolo : [];
   const endOfFlags = args.includes("--") ? args.indexOf("--") : args.length;
   return {
-    ours: [...launch.args, ...conditional.flatMap((entry) => entry.args), ...(commandLine.yoloGoesLast ? [] : yolo)],
+    ours: [
+      ...launch.args,
+      ...path.args,
+      ...conditional.flatMap((entry) => entry.args),
+      ...(commandLine.yoloGoesLast ? [] : yolo),
+    ],
     theirs: commandLine.yoloGoesLast ? args.toSpliced(endOfFlags, 0, ...yolo) : args,
-    env: launch.env ?? {},
+    env: { ...launch.env, ...path.env },
     home: launch.home,
+  };
+}
+
+function withTodaysCalls(arg: string, { formerCalls }: Launch): string {
+  return formerCalls
+    ? arg.replace(
+        /(?<![\w./-])[/$](agentpack:[a-z0-9-]*[a-z0-9])/g,
+        (whole, name: string) => formerCalls[name] ?? whole,
+      )
+    : arg;
+}
+
+/** The packages' programs come last, so that none takes the place of one of the user's. */
+function withPrograms({ path }: Launch, env: Env): Pick<Required<Launch>, "args" | "env"> {
+  if (!path) return { args: [], env: {} };
+  // Windows spells it `Path`.
+  const name = Object.keys(env).find((key) => key.toUpperCase() === "PATH") ?? "PATH";
+  const value = [env[name] ?? [], path.dirs].flat().join(delimiter);
+  const args = path.args ?? [];
+  return {
+    args: args.map((arg, index) => (index === args.length - 1 ? arg + JSON.stringify(value) : arg)),
+    env: { [name]: value },
   };
 }
 

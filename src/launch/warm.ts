@@ -42,7 +42,7 @@ export function launchWarm(words: string[], cwd: string, env: Env, program: Prog
 
   for (const warning of warningsOf(record, line)) writeFully(2, `warning: ${warning}\n`);
   if (Math.random() * SWEEP_EVERY < 1) sweepLeases(record.leaseDir);
-  const invocation = invocationOf(record, line);
+  const invocation = invocationOf(record, line, env);
   // A redirected home needs us afterwards.
   if (!record.launch.home) replaceProcess(processOf(executable, invocation, env));
   const writeBack: WriteBack = (...args) => require(join(program.dir, "write-back.cjs")).writeBack(...args);

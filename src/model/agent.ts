@@ -2,14 +2,20 @@ import type { Env } from "../base/env.ts";
 import type { BuildTarget } from "./build.ts";
 import type { Ejection } from "./ejection.ts";
 import type { Installer } from "./installer.ts";
-import type { Kind } from "./items.ts";
+import type { Kind, PackageFormat } from "./items.ts";
+import type { Naming } from "./naming.ts";
 import type { Draft, Launch, RedirectedHome } from "./plan.ts";
 import type { AgentProbe } from "./probe.ts";
 import type { AgentSettings } from "./settings.ts";
 import type { WorktreeTool } from "./worktree.ts";
 
-/** The name of the staged bundle, wherever an agent shows one. */
+/** The plugin that holds the project's own items, and under the older naming those of all packages. */
 export const BUNDLE = "agentpack";
+
+/** A plugin's folder in the generation. Contracts name the bundle's files by their place, so that stays apart. */
+export function pluginDir(plugin: string, folder = "plugin"): string {
+  return plugin === BUNDLE ? folder : `${folder}s/${plugin}`;
+}
 
 /** Everything agentpack knows of one agent. docs/architecture.md walks through adding one. */
 export interface Agent<S extends Setup = Setup> {
@@ -26,9 +32,20 @@ export interface Agent<S extends Setup = Setup> {
   lacks?: Partial<Record<Kind, string>>;
   /** The folders of a project's `.agents/` that it reads by itself. Their items are not staged for it again. */
   readsInOverlay?: string[];
+  /** The format of the packages that are published for it, if it has one. */
+  format?: PackageFormat;
   naming: Naming;
+  /** The frontmatter keys of src/plan/fields.ts that it acts on. Any other is reported as lost. */
+  honours?: string[];
+  /** It asks for the options of a plugin in its format, and fills them in. */
+  fillsOptions?: boolean;
+  /** The variables for the project's folder that it fills in by itself. */
+  projectVariables?: string[];
+  skillBudget?: SkillBudget;
+  /** The user's permission rules, which may name items. */
+  permissionRules?(look: Look): { file: string; rule: string }[];
   /** Finds what the user already has, as far as it matters to these kinds. The result is JSON, and holds no secret unless the plan needs it. */
-  survey(look: Look, kinds: ReadonlySet<Kind>): S;
+  survey(look: Look, kinds: ReadonlySet<Kind>, plugins: PluginIdentity[]): S;
   /** Files of settings or hooks that it reads and that no plan depends on, so that `survey` passes them over. */
   inherits?(look: Look): string[];
   /** For an agent whose plugins can require others: those that the user has installed. */
@@ -73,11 +90,25 @@ export interface CommandLine {
   overlap?: { argument?: string; variables?: string[] };
 }
 
-export interface Naming {
-  /** What the agent puts before the name of a bundled skill, command or subagent. */
-  qualifier: string;
-  /** What it puts before the names of a bundled server's tools. */
-  toolPrefix(server: string): string;
+/** The room that an agent gives to its list of skills, in characters. */
+export interface SkillBudget {
+  limit: number;
+  /** The limit with a model that has a smaller window, if that is a common case. */
+  smallLimit?: { characters: number; when: string };
+  /** What the list holds for each skill besides its name and description. */
+  overhead: number;
+  longestDescription: number;
+  /** What happens beyond the limit. */
+  consequence: string;
+  /** The setting that raises it. */
+  control: string;
+}
+
+/** A package that is published as a plugin, by the name that a native install of it has. */
+export interface PluginIdentity {
+  name: string;
+  /** The plugin that we stage it in. */
+  plugin: string;
 }
 
 export interface Setup {
@@ -85,6 +116,10 @@ export interface Setup {
   taken: Partial<Record<Kind, string[]>>;
   /** The agent loads none of the project's files, so a launch brings the ejected items too. */
   ignoresProject?: boolean;
+  /** The user's own limit for the list of skills, in characters. */
+  skillBudget?: number;
+  /** Packages that are also installed in the agent itself, which a launch cannot switch off, and where. */
+  alsoInstalled?: { name: string; file: string }[];
 }
 
 /** Reads the user's side. Every read is remembered, so a warm launch notices when its answer would differ. */

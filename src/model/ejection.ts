@@ -1,5 +1,5 @@
-import type { Naming } from "./agent.ts";
 import type { Kind, Rule } from "./items.ts";
+import type { Naming } from "./naming.ts";
 import type { Draft, Placed } from "./plan.ts";
 
 /** How an agent gets the items from files in the project, when no launcher starts it. */
@@ -8,6 +8,8 @@ export interface Ejection {
   isDefault?: boolean;
   /** How it names items of the project's, where that differs from a bundle's. */
   naming?: Naming;
+  /** In place of the agent's own, where it acts on more in a project's files than in a plugin's. */
+  honours?: string[];
   /** In place of the agent's own, where project files can carry more or less than a launch. */
   lacks?: Partial<Record<Kind, string>>;
   /** In place of the agent's own, where it reads more of `.agents/` than a launch can count on. */

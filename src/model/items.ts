@@ -1,6 +1,3 @@
-import type { NpmDependencies } from "./npm-dependencies.ts";
-import type { SpecFile } from "./worktree.ts";
-
 /** The neutral form of everything a package can hold. Nothing here knows an agent. */
 export type Item = Skill | Command | Subagent | Rule | Hook | McpServer | LanguageServer;
 
@@ -17,13 +14,18 @@ export const KIND_NOUNS: Record<Kind, string> = {
 };
 export type ItemOf<K extends Kind> = Extract<Item, { kind: K }>;
 
-interface Origin {
+/** The ways to publish a package. Each is one agent's own, and has its manifest. */
+export type PackageFormat = "claude" | "codex" | "copilot" | "cursor" | "gemini" | "omp" | "pi";
+
+export interface Origin {
   /** As published: a skill's folder, a file's stem, a hook's event, a server's key. Never use it as a path. */
   name: string;
   /** The module id of its package. */
   package: string;
   /** The real path in the package of the file that defines it, `/`-separated. */
   path: string;
+  /** The format by whose rules it was read. Absent in a package that has no agent's manifest. */
+  format?: PackageFormat;
 }
 
 /** Markdown with frontmatter. */
@@ -33,6 +35,10 @@ export interface Document extends Origin {
    * A subagent's comes from the `name` in its frontmatter.
    */
   slug: string;
+  /** What the agent of its format calls it within its plugin, with `:` after each group. Never use it as a path. */
+  ownName: string;
+  /** A file for people, such as a README, that only the agent of its format takes for an item. */
+  isStray?: boolean;
   /** Never empty: taken from the body where the frontmatter has none. */
   description: string;
   /** The whole frontmatter, unknown keys included. */
@@ -43,6 +49,8 @@ export interface Document extends Origin {
 
 export interface Skill extends Document {
   kind: "skill";
+  /** Like `slug`, made from `ownName`. */
+  ownSlug: string;
   /** Its folder in the package; empty for the root. */
   dir: string;
   /** Any YAML reader gets exactly `fields` from the file as it is: plain UTF-8, LF, nothing repaired. */
@@ -58,6 +66,8 @@ export interface Command extends Document {
   argumentHint?: string;
   /** Tools that it may use without asking, in Claude Code's names. */
   allowedTools?: string[];
+  /** The text as published, where `body` is a translation of it. */
+  publishedBody?: string;
 }
 
 export interface Subagent extends Document {
@@ -89,6 +99,10 @@ export interface Hook extends Origin {
   timeoutSeconds?: number;
   /** The shell line. Absent for handlers of another `type`, such as `prompt`. */
   command?: string;
+  /** What its scripts use of Claude Code that no other agent has. */
+  needs?: ("env-file" | "transcript")[];
+  /** A script that it names in its package, and that the package lacks. */
+  missingFile?: string;
   /** The handler as published, for the keys that only its own agent understands. */
   handler: Record<string, unknown>;
 }
@@ -97,6 +111,18 @@ export interface Hook extends Origin {
 export interface McpServer extends Origin {
   kind: "mcp";
   definition: ServerDefinition;
+  /** Apart from `definition`, whose every field an approval is bound to. */
+  tuning?: ServerTuning;
+  /** A program that it names in its package, and that the package lacks. */
+  missingFile?: string;
+}
+
+export interface ServerTuning {
+  startupTimeoutSeconds?: number;
+  toolTimeoutSeconds?: number;
+  excludedTools?: string[];
+  /** Published keys that change what it does and have no neutral form. Only the agent of its format gets them. */
+  unportable?: Record<string, unknown>;
 }
 
 export type ServerDefinition = LocalServer | RemoteServer;
@@ -142,39 +168,4 @@ export interface LanguageServer extends Origin {
   extensionToLanguage: Record<string, string>;
   /** The other keys as published, such as `initializationOptions` and `settings`. */
   options: Record<string, unknown>;
-}
-
-/** Code that only one agent can load. */
-export interface Extension {
-  agent: "pi";
-  /** The real path in the package of its entry file. */
-  path: string;
-}
-
-export interface RequiredPlugin {
-  name: string;
-  marketplace?: string;
-  /** A semver range. */
-  range?: string;
-}
-
-export interface PackageContent {
-  /** From its manifest, else the last segment of its module id. */
-  name: string;
-  version?: string;
-  description?: string;
-  license?: string;
-  items: Item[];
-  extensions?: Extension[];
-  worktreeSpecs?: SpecFile[];
-  /** The plugins that its Claude Code manifest depends on. */
-  requiredPlugins?: RequiredPlugin[];
-  /** Absent if it needs none, ships them, or installs them itself. */
-  npm?: NpmDependencies;
-  /** The paths that its manifests declare and that it lacks. */
-  missing: string[];
-  /** Those of `warnings` that are about its hooks. */
-  hookWarnings?: string[];
-  /** One sentence each on what was skipped or is amiss, naming the file. */
-  warnings: string[];
 }

@@ -35,6 +35,8 @@ export interface ResolvedPackage {
   module: string;
   locked: LockedPackage;
   tree: VerifiedTree;
+  /** From the project's own line for it. */
+  include?: string[];
 }
 
 export function emptyLock(name = "", version = ""): Lock {

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { isRecord } from "../base/values.ts";
 import { type Constraint, isCommit, parseConstraint, semverRange } from "./constraint.ts";
 import type { DependencyTable, ManifestSchemas } from "./manifest-schema.ts";
@@ -13,6 +14,8 @@ export interface Dependency {
   /** The catalog entry, where several share one folder. */
   plugin?: string;
   constraint: Constraint;
+  /** Files and folders of the package to read besides those that its manifest names. */
+  include?: string[];
 }
 
 const REF_KEYS = ["commit", "tag", "branch", "version"] as const;
@@ -38,9 +41,21 @@ export function readDependency(key: string, value: unknown, schemas: ManifestSch
   });
   const constraint = readConstraint(table, invalid);
   const source = readOwnSource(table, constraint, invalid);
-  if (!source) return readGithub(key, constraint, invalid);
+  const include = readInclude(table, invalid);
+  if (!source) return { ...readGithub(key, constraint, invalid), ...include };
   if (!key.split("/").every(isPlainSegment)) throw invalid("is no usable name", "Use a plain name, such as `notes`");
-  return { key, module: key, source, plugin: table.plugin, constraint: constraint ?? { type: "default" } };
+  return { key, module: key, source, plugin: table.plugin, constraint: constraint ?? { type: "default" }, ...include };
+}
+
+function readInclude({ include = [] }: DependencyTable, invalid: Refuse): Pick<Dependency, "include"> {
+  const paths = include.map((text) => {
+    const path = posix.normalize(text.trim().replaceAll("\\", "/")).replace(/(?<=.)\/$/, "");
+    if (text.trim() && !/^(?:\/|[a-z]:|\.\.(?:\/|$))/i.test(path)) return path;
+    throw invalid(`includes \`${text}\`, which is no path inside the package`, 'Write a path such as "rules/common"', [
+      "include",
+    ]);
+  });
+  return paths.length > 0 ? { include: paths } : {};
 }
 
 function readGithub(key: string, constraint: Constraint | undefined, invalid: Refuse): Dependency {

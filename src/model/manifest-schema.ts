@@ -17,6 +17,7 @@ export function manifestSchemas() {
     tag: filled,
     branch: filled,
     version: filled,
+    include: texts,
   });
   const mode = z.strictObject({ base: z.optional(z.enum(["all", "none"])), enable: texts, disable: texts });
   const server = z.strictObject({
@@ -43,6 +44,7 @@ export function manifestSchemas() {
     name: text,
     version: text,
     description: text,
+    naming: z.optional(z.enum(["native", "agentpack"])),
     dependencies: z.optional(z.record(z.string(), z.unknown())),
     modes: z.optional(z.record(z.string(), mode)),
     mcp: z.optional(z.strictObject({ servers: z.optional(z.record(z.string(), server)), install_scripts: texts })),

@@ -12,6 +12,10 @@ export interface Manifest {
   name?: string;
   version: string;
   description?: string;
+  /** Whether each package is a plugin under its author's name, or all are the one plugin `agentpack`. */
+  naming: "native" | "agentpack";
+  /** The manifest has no `naming`, as none has that an earlier release wrote. */
+  lacksNaming: boolean;
   /** In file order, which decides who keeps a contested name. */
   dependencies: Dependency[];
   /** Always holds `default`. */
@@ -38,7 +42,7 @@ export const refuseManifest: Refuse = (problem, hint = `Mend ${MANIFEST_FILE}, t
   new AgentpackError("MANIFEST_INVALID", `${MANIFEST_FILE}: ${problem}`, { hint });
 
 export function newManifestText(name: string, version = DEFAULT_VERSION): string {
-  return `name = ${basicString(name)}\nversion = ${basicString(version)}\n\n[dependencies]\n`;
+  return `name = ${basicString(name)}\nversion = ${basicString(version)}\nnaming = "native"\n\n[dependencies]\n`;
 }
 
 export function parseManifest(text: string): Manifest {
@@ -60,6 +64,8 @@ export function parseManifest(text: string): Manifest {
     name: file.name || undefined,
     version: file.version || DEFAULT_VERSION,
     description: file.description,
+    naming: file.naming ?? "agentpack",
+    lacksNaming: !file.naming,
     dependencies,
     modes: new Map(
       Object.entries({ default: {}, ...file.modes }).map(([name, mode]) => [name, readMode(name, mode, refuse)]),

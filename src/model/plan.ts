@@ -1,19 +1,31 @@
-import type { Naming } from "./agent.ts";
+import type { Agent } from "./agent.ts";
 import type { EjectSettings } from "./ejection.ts";
-import type { Extension, Item, ItemOf, Kind } from "./items.ts";
+import type { Item, ItemOf, Kind, PackageFormat } from "./items.ts";
 import type { LockedServer } from "./lockfile-schema.ts";
+import type { Names, Naming } from "./naming.ts";
+import type { Part, PartKind, PluginOption } from "./parts.ts";
 import type { Tree } from "./tree.ts";
 
 /** A package as agents reach it. */
 export interface StagedPackage {
   module: string;
   name: string;
+  /** The plugin that holds its items: its own name, or the bundle's. */
+  plugin: string;
+  /** Of the edition that the agent gets. */
+  format?: PackageFormat;
+  options?: PluginOption[];
   /** Its mode-filtered copy, shared by all agents. Plugin-root variables stand for `tree.dir`. */
   tree: Tree;
   dataDir: string;
   /** Set for the overlay's folder of one agent. */
   agent?: string;
+  /** The text of one of its files. Nothing for a link, or a file too large to be read as text. */
+  textOf?(path: string): string | undefined;
 }
+
+export type PlacedPart = Part & { from: StagedPackage };
+export type Reported = Placed | PlacedPart;
 
 /** An item that the mode selects, with the name that it keeps after clashes between packages are settled. */
 export type Placed<T extends Item = Item> = T & { alias: string; from: StagedPackage; pin?: ServerPin };
@@ -37,8 +49,7 @@ export interface Inventory {
   items: Placed[];
   /** Items that give way to another of their name. */
   displaced: { item: Placed; by: Placed; isIdentical: boolean }[];
-  /** With absolute paths in the staged copies. */
-  extensions?: Extension[];
+  parts: PlacedPart[];
 }
 
 export type ItemsByKind = { [K in Kind]: Placed<ItemOf<K>>[] };
@@ -48,7 +59,7 @@ export type Outcome = "native" | "converted" | "degraded" | "skipped";
 /** One row of the delivery report. */
 export interface Delivery {
   agent: string;
-  kind: Kind;
+  kind: Kind | PartKind;
   name: string;
   package: string;
   outcome: Outcome;
@@ -56,6 +67,19 @@ export interface Delivery {
   notes: string[];
   /** Those of the notes that say why it is degraded or skipped. */
   losses: string[];
+  /** Those that name something that is left out while it still does its job, such as its choice of model. */
+  omissions: string[];
+}
+
+/** How much of an agent's room for skills the packages take, in characters. An estimate. */
+export interface BudgetUse {
+  agent: string;
+  skills: number;
+  characters: number;
+  limit: number;
+  control: string;
+  /** Set if some do not fit. */
+  warning?: string;
 }
 
 /** A file of a staged folder. `path` is relative and `/`-separated. */
@@ -68,6 +92,12 @@ export interface Launch {
   /** They go before the user's arguments. */
   args: string[];
   env?: Record<string, string>;
+  /** Folders for the end of PATH. An agent whose shell resets it gets the whole value after the last of `args` too. */
+  path?: { dirs: string[]; args?: string[] };
+  /** Further arguments that depend on the user's. */
+  conditional?: { args: string[]; when?: string; unless?: string }[];
+  /** From a call under the older naming to today's, for a prompt among the user's arguments. */
+  formerCalls?: Record<string, string>;
   /** Said at every launch. */
   warnings?: string[];
   /** The same, unless the user passes this flag. */
@@ -124,8 +154,12 @@ export interface Plan {
   files: PlannedFile[];
   launch: Launch;
   report: Delivery[];
-  /** The rows of the report, with what a check needs to know besides. */
+  /** The items' rows of the report, with what a check needs to know besides. */
   accounts: Account[];
+  budget?: BudgetUse;
+  /** What a user would want to know of the launch, and need not act on. */
+  remarks: string[];
+  names: Names;
 }
 
 export interface Account {
@@ -154,6 +188,11 @@ export interface PlanSettings {
   runtimeDir: string;
   /** Absent for files that must work without agentpack. */
   host?: ServerHost;
+  /** What the variables for the project's folder and the user's stand for. */
+  projectDir: string;
+  userDir: string;
+  /** By variable, the options that the user has set: the value, or `true` for a secret. */
+  givenOptions: Record<string, string | true>;
   keepAttribution: boolean;
   /** Those of the variables that remote servers refer to which have no value. */
   unsetVariables: string[];
@@ -164,13 +203,18 @@ export interface PlanSettings {
 }
 
 /** A plan in the making. Methods that add a file take its path in the generation and give its absolute path. */
-export interface Draft extends Readonly<PlanSettings> {
+export interface Draft extends Readonly<PlanSettings & Pick<Agent, "format" | "fillsOptions" | "projectVariables">> {
   readonly items: ItemsByKind;
+  /** One that the plan does not account for is reported as skipped. */
+  readonly parts: PlacedPart[];
   /** The packages' servers, also those that reach the agent without this plan. Hooks guard them all. */
   readonly allServers: ItemsByKind["mcp"];
   readonly naming: Naming;
-  /** The entry files of the packages' own code for this agent. */
-  readonly extensions: string[];
+  readonly names: Names;
+  /** The packages' Markdown files whose references had to change, by package and path. They are written last. */
+  readonly rewritten: Map<StagedPackage, Map<string, string>>;
+  /** The commands and subagents that their own agent gets with every key of their frontmatter. */
+  readonly asPublished: Set<Placed>;
   path(file: string): string;
   /** Whether the file, a folder of that name, or a link above it is planned already. */
   has(file: string): boolean;
@@ -180,19 +224,20 @@ export interface Draft extends Readonly<PlanSettings> {
   writeJson(file: string, value: unknown): string;
   copy(file: string, source: string, executable?: boolean): string;
   link(file: string, target: string): string;
-  /** Reserves a skill name for an item that is no skill, adding a suffix where its own is taken. */
-  claimSkillName(item: Placed): string;
+  remark(text: string): void;
 
-  deliver(item: Placed, outcome: "native" | "converted", deliveredAs?: string): void;
+  deliver(item: Reported, outcome: "native" | "converted", deliveredAs?: string): void;
   /** Says how the item was changed, when nothing is lost. */
-  note(item: Placed, note: string): void;
+  note(item: Reported, note: string): void;
   /** The item arrives, but a behaviour is lost. Give the reason, and the remedy if there is one. */
-  degrade(item: Placed, reason: string): void;
+  degrade(item: Reported, reason: string): void;
   /** The agent has no place for this published field. The note, if any, says what happens instead. */
   drop(item: Placed, field: string, note?: string): void;
+  /** Something other than a field is left out, and the item still does its job. */
+  omit(item: Placed, note: string): void;
   /** Names the item's file, where `writeItem` did not write it. */
   locate(item: Placed, file: string): void;
-  skip(item: Placed, reason: string): void;
+  skip(item: Reported, reason: string): void;
   /** The item is the same as `twin`, which arrives for both. */
   merge(item: Placed, twin: Placed): void;
 }

@@ -9,6 +9,26 @@ export const ROOT_VARIABLES = [
 ];
 export const DATA_VARIABLES = ["CLAUDE_PLUGIN_DATA", "COPILOT_PLUGIN_DATA", "PLUGIN_DATA"];
 
+/** For the project's folder. */
+export const PROJECT_VARIABLES = [
+  "CLAUDE_PROJECT_DIR",
+  "CURSOR_PROJECT_DIR",
+  "COPILOT_PROJECT_DIR",
+  "GEMINI_PROJECT_DIR",
+  "workspaceFolder",
+  "workspaceRoot",
+  "workspacePath",
+];
+/** Every variable that is ours to fill in, and not the user's to set. */
+export const PLACE_VARIABLES = [
+  ...ROOT_VARIABLES,
+  ...DATA_VARIABLES,
+  ...PROJECT_VARIABLES,
+  "workspaceFolderBasename",
+  "userHome",
+  "pathSeparator",
+];
+
 export interface Roots {
   root: string;
   data: string;

@@ -16,6 +16,8 @@ export interface Mode {
   disable: string[];
 }
 
+export const EVERYTHING: Mode = { base: "all", enable: [], disable: [] };
+
 export type Verdict = "enable" | "disable";
 
 /** Says what a mode switches on. */

@@ -11,8 +11,9 @@ import { describeLicense } from "../packages/license.ts";
 import { rememberAlias } from "../resolve/aliases.ts";
 import { type Choice, type Declaration, declareAll, type Request } from "../resolve/declare.ts";
 import { parseSpec } from "../resolve/spec.ts";
-import { describeTarget, isSameSource, type Target } from "../resolve/target.ts";
-import { contentOf } from "../stage/inventory.ts";
+import { describeTarget, isSameSource, refKeyOf, type Target } from "../resolve/target.ts";
+import { contentOf } from "../stage/contents.ts";
+import type { Store } from "../store/store.ts";
 import type { Consent } from "../trust/review.ts";
 import { type ProjectChange, withProject } from "./project.ts";
 import { refuseUnbuilt } from "./refuse-unbuilt.ts";
@@ -96,22 +97,24 @@ function addOnce(
 
   const edit: ProjectChange["edit"] = async ({ dependencies }, store) => {
     const declarations = agreeing(await declareAll({ ...request, dependencies }, { context, root, store }));
-    return declarations.flatMap((declaration) => {
+    const edits = declarations.map((declaration) => {
       const { module, target } = declaration;
       if (leftOut.includes(module)) return [];
       const existing = findExisting(declaration, dependencies, root);
       wanted.set(existing?.module ?? module, { target, isNew: !existing });
-      return editFor(declaration, existing) ?? [];
+      return editFor(declaration, existing, store);
     });
+    return (await Promise.all(edits)).flat();
   };
 
   return withProject(context, project, { edit, relock: true, servers: { unanswered: "warn" } }, async (state) => {
     const unbuilt = await refuseUnbuilt(context, state, wanted, request.all);
     if (unbuilt.length > 0) throw new LeaveOut(unbuilt);
-    const added = state.packages.flatMap(({ module, locked, tree }) => {
+    const added = state.packages.flatMap((resolved) => {
+      const { module, locked, tree } = resolved;
       const asked = wanted.get(module);
       if (!asked) return [];
-      const content = contentOf(context, { module, tree });
+      const content = contentOf(context, resolved);
       const { name, warnings, items, worktreeSpecs = [] } = content;
       const license = describeLicense(content, tree);
       for (const warning of warnings) context.reporter.warn(`${module}: ${warning}`);
@@ -120,7 +123,9 @@ function addOnce(
       return { ...asked, locked, name, license, isBareSkill, hasWorktreeSpecs };
     });
     reviewChanges(context, state, request.consent, { modules: [...wanted.keys()] });
-    const staged = request.sync ? await stageProject(context, state, request) : undefined;
+    const staged = request.sync
+      ? await stageProject(context, state, { ...request, about: [...wanted.keys()] })
+      : undefined;
     // Before the project's files are written, since nothing may fail after that.
     rememberAliases(context, added);
     return { added, staged };
@@ -140,10 +145,20 @@ function findExisting(
   });
 }
 
-function editFor({ module, value, target }: Declaration, existing: Dependency | undefined): ManifestEdit | undefined {
+async function editFor(
+  { module, value, target }: Declaration,
+  existing: Dependency | undefined,
+  store: Store,
+): Promise<ManifestEdit[]> {
   // Naming no ref asks for the package, not for the end of the ref that the manifest has.
-  if (existing && target.ref === undefined) return undefined;
-  return { table: ["dependencies"], key: existing?.key ?? module, value };
+  if (existing && target.ref === undefined) return [];
+  const edit = { table: ["dependencies"], key: existing?.key ?? module };
+  const { source } = target;
+  if (!existing?.include || source.type === "path") return [{ ...edit, value }];
+  // A bare ref leaves no room for the paths.
+  const table =
+    typeof value !== "string" ? value : value === "HEAD" ? {} : { [await refKeyOf(store, source, target)]: value };
+  return [{ ...edit, value: { ...table, include: existing.include } }];
 }
 
 /** One declaration for each module. */

@@ -3,7 +3,7 @@ import { decodeText } from "../base/text.ts";
 import type { Context } from "../model/context.ts";
 import type { Project } from "../model/project.ts";
 import { OVERLAY } from "../model/selectors.ts";
-import { type ReadPackage, readPackages } from "../stage/inventory.ts";
+import { type ReadPackage, readPackages } from "../stage/contents.ts";
 import { audit } from "../trust/audit/audit.ts";
 import type { Finding } from "../trust/audit/findings.ts";
 import { type ProjectState, withProject } from "./project.ts";

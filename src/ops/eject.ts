@@ -46,11 +46,7 @@ export function eject(
   return withProject(context, project, {}, (state) => {
     const { changes, mode, ...result } = prepare(context, state, options);
     refuseConflicts(changes.conflicts, MEND);
-    const { pending } = clearanceFor(
-      openStage(context, state, mode),
-      state,
-      result.agents.map(({ id }) => id),
-    );
+    const { pending } = clearanceFor(openStage(context, state, mode), state, result.agents);
     requireApproval(context, project, pending, consent);
     commitWrites(changes);
     for (const { ejection } of result.agents)
@@ -121,7 +117,7 @@ function addRecord({ writes }: Reconciliation, last: EjectRecord | undefined, re
 }
 
 function refuseSecrets(inventory: ModeInventory, agents: Agent[]): void {
-  for (const item of agents.flatMap(({ id }) => inventory.forAgent(id).items)) {
+  for (const item of agents.flatMap((agent) => inventory.forAgent(agent).items)) {
     const [secret] =
       item.kind === "mcp" && [MANIFEST_FILE, OVERLAY].includes(item.package) ? inlineSecrets(item.definition) : [];
     if (!secret) continue;

@@ -3,12 +3,10 @@ import type { Context } from "../model/context.ts";
 import type { Item } from "../model/items.ts";
 import type { Delivery } from "../model/plan.ts";
 import type { Project } from "../model/project.ts";
-import { DEFAULT_MODE, type Mode } from "../model/selectors.ts";
+import { DEFAULT_MODE, EVERYTHING } from "../model/selectors.ts";
 import { generationsFor } from "../stage/generation.ts";
 import { withProject } from "./project.ts";
 import { openStage } from "./sync.ts";
-
-const EVERYTHING: Mode = { base: "all", enable: [], disable: [] };
 
 /** The items of one of the project's packages and how each would reach every agent, whatever the modes leave out. */
 export function inspectPackage(

@@ -24,7 +24,7 @@ export async function installServers(
   agents: Agent[],
   options: InstallOptions,
 ): Promise<void> {
-  const items = new Set(agents.flatMap(({ id }) => inventory.forAgent(id).items));
+  const items = new Set(agents.flatMap((agent) => inventory.forAgent(agent).items));
   const specs = [...items].flatMap((item) =>
     item.kind === "mcp" && item.pin && item.definition.transport === "stdio"
       ? (specOf(item.pin, item.definition) ?? [])

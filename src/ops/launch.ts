@@ -1,4 +1,5 @@
 // A cold launch: brings one agent's generation up to date, notes what that rested on, and starts the agent.
+
 import { basename, join } from "node:path";
 import { AgentpackError } from "../base/errors.ts";
 import { removeTree, writeFileAtomic } from "../base/files.ts";
@@ -22,14 +23,12 @@ import {
 } from "../launch/start.ts";
 import type { Agent } from "../model/agent.ts";
 import type { Context } from "../model/context.ts";
-import type { Inventory } from "../model/plan.ts";
 import { CONTRACT_FILE, type Project } from "../model/project.ts";
 import { applyGeneration, applyTrees, pointLink } from "../stage/apply.ts";
 import { applyCheckoutCopy, needsCheckout } from "../stage/checkout-copy.ts";
 import { collectStaging } from "../stage/collect.ts";
-import { itemsLoadedBy, sourceDigest } from "../stage/eject-record.ts";
-import { generationsFor, type Stage, serverVariables, stableNameOf, surveyFor } from "../stage/generation.ts";
-import { openLook, type WatchedLook } from "../stage/look.ts";
+import { generationsFor, type Stage, stableNameOf, surveyFor } from "../stage/generation.ts";
+import { openLook } from "../stage/look.ts";
 import { OVERLAY_SWITCH } from "../stage/overlay.ts";
 import { listFolders, readFolderRecord, recordFile } from "../stage/records.ts";
 import { openScratch } from "../stage/scratch.ts";
@@ -37,6 +36,7 @@ import { type Consent, TRUST_SWITCH } from "../trust/review.ts";
 import { findProject } from "./find-project.ts";
 import { installLibraries } from "./install-libraries.ts";
 import { installServers } from "./install-servers.ts";
+import { launchWarnings } from "./launch-warnings.ts";
 import { rememberLaunch } from "./launched-folders.ts";
 import { checkContract } from "./preflight.ts";
 import { lockProject, type ProjectState, withProject } from "./project.ts";
@@ -82,7 +82,7 @@ export async function launch(context: Context, agent: Agent, request: LaunchRequ
 
   const scratch = openScratch(context, stage.layout);
   try {
-    const planned = invocationOf(ticket, line);
+    const planned = invocationOf(ticket, line, env);
     const invocation =
       agent.merge && overlapsUser(agent.commandLine, line, env) ? agent.merge(planned, setup, scratch) : planned;
     reporter.debug(`starting ${executable} on generation ${ticket.generation}`);
@@ -118,7 +118,7 @@ async function prepareApproved(context: Context, project: Project, agent: Agent,
       if (project.isStrict && generationsFor(stage, [agent]).some((planned) => needsCheckout(stage, planned))) {
         refuseIfStrict(project, `a launch of ${agent.title}`, "It loads packages only from there: leave out the flag");
       }
-      const { pending, stamps } = clearanceFor(stage, state, [agent.id]);
+      const { pending, stamps } = clearanceFor(stage, state, [agent]);
       if (pending.length > 0) return { pending };
       const watched = [...stage.stamps, ...stamps, ...(await installLibraries(stage))];
       return { pending, prepared: prepare({ ...stage, stamps: watched }, state, agent, line) };
@@ -142,25 +142,20 @@ function prepare(stage: Stage, state: ProjectState, agent: Agent, line: LaunchLi
   if (link) pointLink(link, generation.dir);
   const copyStamps = checkoutCopy ? applyCheckoutCopy(stage, generation, checkoutCopy) : [];
   const conditional = [...(agent.commandLine.conditional ?? []), ...(agent.argumentsAt?.(look) ?? [])];
-  const warnings = [
-    ...state.warnings,
-    ...ejectionWarnings(stage, state, agent),
-    ...unsetWarnings(stage.inventory.forAgent(agent.id), look),
-    ...(facts.launch.warnings ?? []),
-  ].map(printable);
+  const { once, always } = launchWarnings(stage, state, applied, look);
   const ticket: Ticket = {
     agent: agent.id,
     commandLine: { ...agent.commandLine, conditional },
     launch: {
       ...facts.launch,
       env: { ...facts.launch.env, AGENTPACK_AGENT: agent.id, AGENTPACK_PROJECT_DIR: state.project.workspace },
-      warnings,
+      warnings: always.map(printable),
     },
     generation: basename(generation.dir),
     leaseDir: stage.layout.leases,
     homesDir: homesDirectory(context.home),
   };
-  for (const warning of warningsOf(ticket, line)) context.reporter.warn(warning);
+  for (const warning of [...once, ...warningsOf(ticket, line)]) context.reporter.warn(warning);
 
   const stamps = [
     stampOf(recordFile(stage.layout, generation.dir)),
@@ -183,27 +178,6 @@ function prepare(stage: Stage, state: ProjectState, agent: Agent, line: LaunchLi
     setup: generation.survey.setup,
     lease: takeLease(ticket.leaseDir, ticket.generation),
   };
-}
-
-/** The agent loads the ejected files whatever we pass, so they win over the lock and the mode. */
-function ejectionWarnings({ ejected, inventory }: Stage, state: ProjectState, agent: Agent): string[] {
-  if (!ejected || itemsLoadedBy(agent, ejected).length === 0) return [];
-  if (ejected.source !== sourceDigest(state))
-    return ["the ejected files are older than pack.lock, and the agent loads those; run `agentpack eject`"];
-  return ejected.mode === inventory.mode
-    ? []
-    : [`the agent also loads the files ejected for the mode \`${ejected.mode}\``];
-}
-
-function unsetWarnings(inventory: Inventory, look: WatchedLook): string[] {
-  const missing = serverVariables(inventory).filter(
-    ({ name, fallback }) => fallback === undefined && !look.isSet(name),
-  );
-  return [
-    ...new Set(
-      missing.map(({ name, server }) => `the server \`${server}\` needs the variable ${name}, which is not set`),
-    ),
-  ];
 }
 
 /** After the agent has ended, so that nobody waits for it. */

@@ -31,11 +31,17 @@ export interface PackageChange extends ContentChange {
 /** What `update` would change. It fills the cache, but writes no project file and approves nothing. */
 export function previewUpdate(context: Context, project: Project, typed: string[]): Promise<UpdatePreview> {
   const store = openStore(context, project.root);
-  const read = (module: string, tree: Tree | undefined): Version | undefined =>
-    tree && { tree, content: readPackage(tree, module, limitsFrom(context.env)) };
 
   return withProject(context, project, { ...changeForUpdate(context, project, typed), write: false }, async (state) => {
-    const { lock, previous } = state;
+    const { lock, previous, manifest } = state;
+    const read = (module: string, tree: Tree | undefined): Version | undefined =>
+      tree && {
+        tree,
+        content: readPackage(tree, module, {
+          limits: limitsFrom(context.env),
+          include: manifest.dependencies.find((one) => one.module === module)?.include,
+        }),
+      };
     const packages: PackageChange[] = [];
     for (const module of unique([...lock.packages, ...previous.packages].map(({ module }) => module))) {
       const [before, after] = [previous, lock].map((one) => one.packages.find((locked) => locked.module === module));

@@ -89,7 +89,7 @@ async function openApproved(context: Context, project: Project, { agent, mode, c
       { write: false, offline: true, frozen: true },
       (state) => ({ state, stage: openStage(context, state, mode) }),
     ).catch(withPreflightExit);
-    const { pending } = clearanceFor(stage, state, [agent.id]);
+    const { pending } = clearanceFor(stage, state, [agent]);
     if (pending.length === 0) return { state, stage };
     requireApproval(context, project, pending, consent);
   }

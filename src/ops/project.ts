@@ -23,7 +23,7 @@ import { pathHash } from "./bindings.ts";
 import { noManifest } from "./find-project.ts";
 import { type ProjectFile, readLock, readLockOrMend, readProjectFiles, replaceFiles } from "./project-files.ts";
 import { rollBackUnfinishedRestore } from "./restore-journal.ts";
-import { installScriptNotices, isLockable, mergeServers, unrecordedWarnings } from "./servers.ts";
+import { installScriptNotices, isLockable, mergeServers } from "./servers.ts";
 import { refuseDefinitionWrite } from "./strict.ts";
 
 /** `{}` follows the manifest, as `sync` and a launch do. */
@@ -119,7 +119,10 @@ async function changeProject<T>(
         version: manifest.version,
         packages: resolved.map(({ locked }) => locked),
       };
-  const packages = packagesToStage(context, resolved, lock, before);
+  const packages = packagesToStage(context, resolved, lock, before).map((staged) => ({
+    ...staged,
+    include: manifest.dependencies.find(({ module }) => module === staged.module)?.include,
+  }));
   const warnings = checkHashes(context, packages);
 
   const known = merge?.servers ?? before.servers;
@@ -134,7 +137,6 @@ async function changeProject<T>(
   }
   const resolvedServers = lock.servers.filter(({ name }) => policy.resolve === "all" || policy.resolve?.includes(name));
   for (const notice of installScriptNotices(manifest, resolvedServers)) context.reporter.warn(notice);
-  warnings.push(...unrecordedWarnings(lockable, lock.servers));
   for (const warning of warnings) context.reporter.warn(warning);
   const changes = [
     ...(merge?.explain(lock) ?? describeChanges(before.packages, lock.packages)),

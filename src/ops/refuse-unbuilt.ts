@@ -6,7 +6,7 @@ import { listSome } from "../packages/reading.ts";
 import { isUnbuilt } from "../packages/unbuilt.ts";
 import { suggestBuiltBranch } from "../resolve/built-branch.ts";
 import type { Target } from "../resolve/target.ts";
-import { contentOf } from "../stage/inventory.ts";
+import { contentOf } from "../stage/contents.ts";
 import { openStore } from "../store/store.ts";
 import type { ProjectState } from "./project.ts";
 

@@ -27,7 +27,7 @@ export async function projectSbom(context: Context, project: Project): Promise<o
   const limits = limitsFrom(context.env);
   const packages = resolved.map(({ module, locked, tree }) => ({
     locked,
-    license: readPackage(tree, module, limits).license,
+    license: readPackage(tree, module, { limits }).license,
     requires: readRequirements(module, tree.dir, limits).map((requirement) => requirement.module),
   }));
   // Its libraries build tables as they load.

@@ -2,8 +2,11 @@
 
 import { AGENTS } from "../agents/registry.ts";
 import { isWithin } from "../base/paths.ts";
+import { unique } from "../base/values.ts";
 import { type MergedServer, pinnable } from "../mcp/lock/describe.ts";
 import { recordOf } from "../mcp/lock/records.ts";
+import type { Agent } from "../model/agent.ts";
+import { BUNDLE } from "../model/agent.ts";
 import type { Context } from "../model/context.ts";
 import type { McpServer } from "../model/items.ts";
 import type { LockedServer } from "../model/lockfile-schema.ts";
@@ -11,8 +14,11 @@ import type { Manifest } from "../model/manifest.ts";
 import type { StagedPackage } from "../model/plan.ts";
 import { LOCK_FILE, MANIFEST_FILE, type Project } from "../model/project.ts";
 import { OVERLAY } from "../model/selectors.ts";
+import { listSome } from "../packages/reading.ts";
 import { type Offer, plainName, settleClashes } from "../plan/clashes.ts";
-import { readPackages, type Sources } from "../stage/inventory.ts";
+import { readPackages } from "../stage/contents.ts";
+import type { Stage } from "../stage/generation.ts";
+import type { Sources } from "../stage/inventory.ts";
 import { OVERLAY_SWITCH, scanOverlay } from "../stage/overlay.ts";
 
 /** `records` decide which of two packages keeps a name. */
@@ -30,7 +36,7 @@ export function mergeServers(
   );
   const offering = readPackages(context, { packages, overlay }).map(({ module, agent, content }) => ({
     agent,
-    servers: content.items.filter((item) => item.kind === "mcp"),
+    servers: content.lockedServers,
     from: placeless(module, content.name),
   }));
   const offers = offering.flatMap(({ agent, servers, from }) => (agent ? [] : servers.map((item) => ({ item, from }))));
@@ -38,7 +44,7 @@ export function mergeServers(
 
   const merged = settleClashes([...offers, ...manifestOffers(manifest)], rules).items.flatMap((item) => {
     if (item.kind !== "mcp") return [];
-    const name = item.alias === plainName(item) ? item.name : item.alias;
+    const name = item.alias === plainName(item, item.from) ? item.name : item.alias;
     return toMerged(item, name, manifest);
   });
   // A server in one agent's folder replaces the common one for that agent alone, so both need a record.
@@ -57,14 +63,24 @@ export function isLockable({ root, workspace }: Project, source: string): boolea
   return source !== OVERLAY || isWithin(root, workspace) || isWithin(workspace, root);
 }
 
-/** For each server that a record would have pinned. */
-export function unrecordedWarnings(servers: MergedServer[], records: LockedServer[]): string[] {
-  return servers
-    .filter((server) => !server.disabled && pinnable(server.definition) && !recordOf(server, records))
-    .map(
-      ({ name }) =>
-        `the server \`${name}\` has no matching record in ${LOCK_FILE}, so it runs as written; run \`agentpack lock\` to pin it`,
-    );
+/** One line for the servers of this mode that a record would have pinned. */
+export function unrecordedWarnings({ project, inventory }: Stage, agents: Agent[]): string[] {
+  const servers = agents.flatMap((agent) => inventory.forAgent(agent).items).filter((item) => item.kind === "mcp");
+  const unrecorded = servers.filter(
+    (server) =>
+      isLockable(project, server.package) &&
+      pinnable(server.definition) &&
+      !(server.pin && recordOf({ ...server, declaredName: server.name }, [server.pin.record])),
+  );
+  const names = unique(unrecorded.map(({ name }) => `\`${name}\``));
+  if (names.length === 0) return [];
+  return names.length === 1
+    ? [
+        `the server ${names[0]} has no matching record in ${LOCK_FILE}, so it runs as written; run \`agentpack lock\` to pin it`,
+      ]
+    : [
+        `the servers ${listSome(names)} have no matching record in ${LOCK_FILE}, so they run as written; run \`agentpack lock\` to pin them`,
+      ];
 }
 
 export function installScriptNotices({ installScripts }: Manifest, records: LockedServer[]): string[] {
@@ -99,5 +115,5 @@ function manifestOffers({ servers }: Manifest): Offer[] {
 
 /** A clash between servers looks at no file. */
 function placeless(module: string, name: string): StagedPackage {
-  return { module, name, tree: { dir: "", entries: [] }, dataDir: "" };
+  return { module, name, plugin: BUNDLE, tree: { dir: "", entries: [] }, dataDir: "" };
 }

@@ -1,15 +1,38 @@
 import type { Agent } from "../model/agent.ts";
 import type { Context } from "../model/context.ts";
-import type { Delivery } from "../model/plan.ts";
+import type { BudgetUse, Delivery } from "../model/plan.ts";
 import type { Project } from "../model/project.ts";
 import { generationsFor } from "../stage/generation.ts";
+import { openLook } from "../stage/look.ts";
+import { type UnreadRow, unreadOf } from "../stage/unread.ts";
+import { staleRuleWarnings } from "./former-names.ts";
 import { withProject } from "./project.ts";
-import { openStage } from "./sync.ts";
+import { openStage, warnOfPackages } from "./sync.ts";
+
+export interface Status {
+  report: Delivery[];
+  budgets: BudgetUse[];
+  unread: UnreadRow[];
+  remarks: { agent: string; text: string }[];
+  /** The manifest does not say how to name items, and has packages. */
+  couldMigrate: boolean;
+}
 
 /** What each agent would get now. Nothing is staged, and no project file is written. */
-export function status(context: Context, project: Project, agents: Agent[], mode?: string): Promise<Delivery[]> {
+export function status(context: Context, project: Project, agents: Agent[], mode?: string): Promise<Status> {
   return withProject(context, project, { write: false }, (state) => {
     const stage = openStage(context, state, mode);
-    return generationsFor(stage, agents).flatMap(({ plan }) => plan().report);
+    warnOfPackages(stage, agents);
+    const plans = generationsFor(stage, agents).map(({ survey, plan }) => ({ agent: survey.agent, ...plan() }));
+    const look = openLook(context, project.workspace);
+    for (const warning of agents.flatMap((agent) => staleRuleWarnings(stage, agent, look)))
+      context.reporter.warn(warning);
+    return {
+      report: plans.flatMap(({ report }) => report),
+      budgets: plans.flatMap(({ budget }) => budget ?? []),
+      unread: unreadOf(stage, agents),
+      remarks: plans.flatMap(({ agent, remarks }) => remarks.map((text) => ({ agent: agent.id, text }))),
+      couldMigrate: state.manifest.lacksNaming && state.packages.length > 0,
+    };
   });
 }

@@ -2,8 +2,9 @@ import { basename } from "node:path";
 import { AGENTS } from "../agents/registry.ts";
 import { AgentpackError } from "../base/errors.ts";
 import { missingPlugins } from "../checks/required-plugins.ts";
+import type { Agent } from "../model/agent.ts";
 import type { Context } from "../model/context.ts";
-import type { Delivery } from "../model/plan.ts";
+import type { BudgetUse, Delivery } from "../model/plan.ts";
 import type { Project } from "../model/project.ts";
 import { DEFAULT_MODE } from "../model/selectors.ts";
 import { type Applied, applyGeneration, applyTrees } from "../stage/apply.ts";
@@ -13,14 +14,18 @@ import { type Sources, strayWarnings, takeInventory } from "../stage/inventory.t
 import { layoutOf } from "../stage/layout.ts";
 import { openLook } from "../stage/look.ts";
 import { scanOverlay } from "../stage/overlay.ts";
+import { type UnreadRow, unreadOf } from "../stage/unread.ts";
 import { inspectStaging } from "../stage/verify.ts";
 import { installLibraries } from "./install-libraries.ts";
 import { installServers } from "./install-servers.ts";
 import { type ProjectChange, type ProjectState, withProject } from "./project.ts";
+import { unrecordedWarnings } from "./servers.ts";
 
 export interface Staged {
   stage: Stage;
   report: Delivery[];
+  budgets: BudgetUse[];
+  unread: UnreadRow[];
 }
 
 export interface SyncOptions {
@@ -87,10 +92,11 @@ function changeOf({ frozen, updateLock, repair }: SyncOptions): ProjectChange {
 export async function stageProject(
   context: Context,
   state: ProjectState,
-  { mode, isStrict }: { mode?: string; isStrict?: boolean },
+  { mode, isStrict, about }: { mode?: string; isStrict?: boolean; about?: string[] },
 ): Promise<Staged> {
   const stage = openStage(context, state, mode);
   await installLibraries(stage, { isStrict });
+  warnOfPackages(stage, AGENTS, about);
   const options = { removesAdded: true };
   const look = openLook(context, state.project.workspace);
   const trees = applyTrees(stage, options);
@@ -104,7 +110,21 @@ export async function stageProject(
     facts.mode === stage.inventory.mode ? current.includes(name) : state.manifest.modes.has(facts.mode),
   );
   await installServers(stage, AGENTS, { isStrict });
-  return { stage, report: generations.flatMap(({ facts }) => facts.report) };
+  return {
+    stage,
+    report: generations.flatMap(({ facts }) => facts.report),
+    budgets: generations.flatMap(({ facts }) => facts.budget ?? []),
+    unread: unreadOf(stage, AGENTS),
+  };
+}
+
+/** What is amiss in the packages, or in those of `about`. A launch keeps quiet about it: the user cannot mend it. */
+export function warnOfPackages(stage: Stage, agents: Agent[], about?: string[]): void {
+  const concerned = stage.inventory.packageWarnings.filter(
+    ({ modules }) => !about || modules.some((one) => about.includes(one)),
+  );
+  for (const text of [...concerned.map(({ text }) => text), ...unrecordedWarnings(stage, agents)])
+    stage.context.reporter.warn(text);
 }
 
 /** Reads the packages and applies the mode. It writes nothing. */

@@ -1,10 +1,11 @@
 import { isSwitchedOn } from "../base/env.ts";
 import { AgentpackError } from "../base/errors.ts";
 import type { Stamp } from "../base/stamps.ts";
+import type { Agent } from "../model/agent.ts";
 import type { Context } from "../model/context.ts";
 import { MANIFEST_FILE, type Project } from "../model/project.ts";
+import { readPackages } from "../stage/contents.ts";
 import type { Stage } from "../stage/generation.ts";
-import { readPackages } from "../stage/inventory.ts";
 import { revoke, type Standing, standingOf } from "../trust/approvals.ts";
 import { type Consent, describeSubjects, notApproved, review, TRUST_SWITCH } from "../trust/review.ts";
 import { findSubjects, type Subject } from "../trust/subjects.ts";
@@ -48,9 +49,11 @@ export async function revokeProject(context: Context, project: Project): Promise
 }
 
 /** What these agents would run in this mode, and have no approval for. */
-export function clearanceFor({ context, inventory }: Stage, state: ProjectState, agents: string[]): Clearance {
+export function clearanceFor({ context, inventory }: Stage, state: ProjectState, agents: Agent[]): Clearance {
   if (isSwitchedOn(context.env[TRUST_SWITCH])) return { pending: [], stamps: [] };
-  const packages = inventory.packages.filter(({ agent }) => agent === undefined || agents.includes(agent));
+  const packages = inventory.packages.filter(
+    ({ agent }) => agent === undefined || agents.some(({ id }) => id === agent),
+  );
   const declared = agents
     .flatMap((agent) => inventory.forAgent(agent).items)
     .filter((item) => item.package === MANIFEST_FILE);
@@ -127,6 +130,7 @@ function allSubjects(context: Context, state: ProjectState): Subject[] {
   const packages = readPackages(context, sources).map((read) => ({
     ...read,
     items: read.content.items,
+    parts: read.content.parts,
   }));
   return [...findSubjects(state, packages, state.manifest.servers.keys()), ...worktreeSubjects(context, sources)];
 }

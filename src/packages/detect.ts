@@ -1,5 +1,6 @@
-// Tells a package's layout from its files. One published for several agents has several at once.
+// Every place where a package may keep items, whichever agent they are for.
 import { decodeText } from "../base/text.ts";
+import { mapValues } from "../base/values.ts";
 import { find, findFile, readFile } from "./files.ts";
 import {
   APM,
@@ -19,7 +20,7 @@ import {
 } from "./layouts.ts";
 import type { Reading } from "./reading.ts";
 
-export function layoutOf(reading: Reading): Layout {
+export function widestLayout(reading: Reading): Layout {
   const has = (...paths: string[]) => paths.some((path) => findFile(reading.root, path));
   const isPlugin = has(...VENDOR_MANIFESTS, "agentpack.toml");
   if (!isPlugin && has(SKILL_FILE)) return BARE_SKILL;
@@ -30,25 +31,35 @@ export function layoutOf(reading: Reading): Layout {
     ...(has(GEMINI_MANIFEST) ? [GEMINI] : []),
     ...(has(...PORTABLE_MANIFESTS) ? PORTABLE : []),
   ];
-  return isPlugin || others.length > 0 ? merge(others) : { ...merge(WITHOUT_MANIFEST), manifests: [] };
+  return isPlugin || others.length > 0 ? besidePlugin(others) : { ...besidePlugin(WITHOUT_MANIFEST), manifests: [] };
+}
+
+/** Beside a manifest, an agent's hidden folder is the author's set-up for working on the package. */
+export function withoutOwnSetup(layout: Layout): Layout {
+  const folders = mapValues(layout.folders, (starts) => starts.filter(({ path }) => !/^\.(?!apm\/)/.test(path)));
+  return layout.manifests.length === 0 ? layout : { ...layout, folders };
 }
 
 /** Most `package.json` files have nothing to do with agents, so a fault in one of those deserves no warning. */
-function isForPi({ root, tree, limits }: Reading): boolean {
+export function isForPi({ root, tree, limits }: Reading): boolean {
   const file = findFile(root, PI_MANIFEST);
   return (
     !!file && file.size <= limits.configBytes && /"pi"\s*:\s*\{|"pi-package"/.test(decodeText(readFile(tree, file)))
   );
 }
 
-/** The plugin layout has the first say on names and the last on definitions. */
-function merge(others: Layout[]): Layout {
+export function merge(layouts: Layout[]): Layout {
   return {
-    manifests: [...others, PLUGIN].flatMap(({ manifests }) => manifests),
-    folders: joinLists([PLUGIN, ...others].map(({ folders }) => folders)),
-    configs: joinLists([...others, PLUGIN].map(({ configs }) => configs)),
-    contextFiles: others.flatMap(({ contextFiles = [] }) => contextFiles),
+    manifests: layouts.flatMap(({ manifests }) => manifests),
+    folders: joinLists(layouts.map(({ folders }) => folders)),
+    configs: joinLists(layouts.map(({ configs }) => configs)),
+    contextFiles: layouts.flatMap(({ contextFiles = [] }) => contextFiles),
   };
+}
+
+/** The plugin layout has the first say on names and the last on definitions. */
+function besidePlugin(others: Layout[]): Layout {
+  return { ...merge([...others, PLUGIN]), folders: merge([PLUGIN, ...others]).folders };
 }
 
 function joinLists<T>(tables: Record<string, T[]>[]): Record<string, T[]> {

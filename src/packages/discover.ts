@@ -1,5 +1,7 @@
 // Finds the Markdown files that are items, without opening any.
+
 import { posix } from "node:path";
+import type { PackageFormat } from "../model/items.ts";
 import { childPath, contains, type File, type Folder, find, findFile, MAX_LEVELS } from "./files.ts";
 import {
   COPILOT_SUFFIX,
@@ -25,6 +27,12 @@ export interface Found {
   /** A rule that is always on. */
   isContext?: boolean;
   flavor?: Flavor;
+  format?: PackageFormat;
+  /** A manifest names this very skill, not a folder of skills. */
+  isListed?: boolean;
+  isStray?: boolean;
+  /** The user asked for it with `include`. */
+  isIncluded?: boolean;
 }
 
 /** Each real file once, in the order of `starts`. `rootName` is for a skill at the root. */
@@ -40,7 +48,7 @@ export function discover(reading: Reading, kind: DocumentKind, starts: Start[], 
 function discoverFrom(reading: Reading, kind: DocumentKind, start: Start, rootName: string): Found[] {
   const found: Found[] = [];
   const searched = new Set<Folder>();
-  const only = start.only ?? MARKDOWN;
+  const { format } = reading.layout;
   const top = kind === "skill" && posix.basename(start.path) === SKILL_FILE ? posix.dirname(start.path) : start.path;
   const topNode = find(reading.root, top);
   if (topNode && !(kind === "skill" && start.fromGlob && isInsideSkill(topNode))) visit(topNode, top, []);
@@ -51,18 +59,29 @@ function discoverFrom(reading: Reading, kind: DocumentKind, start: Start, rootNa
     const name = path === "." ? rootName : posix.basename(path);
     // A `skills/SKILL.md` is an index of the skills beside it, which must not become its support files.
     const isIndex = kind === "skill" && posix.basename(path) === LIST_KEYS.skill && trail.length === 0;
-    const item = asItem(kind, node, isIndex ? rootName : name, only);
+    const item = asItem(kind, node, isIndex ? rootName : name, start);
     const flavor = COPILOT_SUFFIX.test(name) ? "copilot" : start.flavor;
-    if (item) found.push({ kind, groups: trail.slice(0, -1), flavor, ...item });
+    if (item) found.push({ kind, groups: trail.slice(0, -1), flavor, format, isListed: trail.length === 0, ...item });
     if (item && !isIndex) return;
+    if (start.isFlat && trail.length > 0) {
+      warnOfMisspelling(node, path);
+      return;
+    }
+    // Among commands, Claude Code takes such a folder for one skill, whatever the file's case.
+    if (start.takesStrays && kind === "command" && skillFilesIn(node).length > 0) return;
 
     if (node.type === "folder" && !searched.has(node)) {
       searched.add(node);
+      warnOfMisspelling(node, path);
       if (trail.length < MAX_LEVELS) search(node, path, trail);
       else reading.warnings.add(`${path} is ${MAX_LEVELS} levels deep, so it is not searched`);
-    } else if (kind === "skill" && name !== SKILL_FILE && name.toUpperCase() === "SKILL.MD") {
-      reading.warnings.add(`${path} is not named ${SKILL_FILE} exactly, so it is skipped`);
     }
+  }
+
+  function warnOfMisspelling(node: File | Folder, path: string): void {
+    if (kind !== "skill" || posix.basename(path) === LIST_KEYS.command) return;
+    for (const name of skillFilesIn(node).filter((one) => one !== SKILL_FILE))
+      reading.warnings.add(`${posix.join(path, name)} is not named ${SKILL_FILE} exactly, so it is skipped`);
   }
 
   function search(folder: Folder, path: string, trail: string[]): void {
@@ -71,7 +90,7 @@ function discoverFrom(reading: Reading, kind: DocumentKind, start: Start, rootNa
       if (!child) continue;
       // Descending from the root, or along a link back up, would take fixtures and docs for items.
       const isOffLimits = child.type === "folder" && (!folder.parent || contains(child, folder.path));
-      if (!isOffLimits || asItem(kind, child, name, only)) visit(child, posix.join(path, name), [...trail, name]);
+      if (!isOffLimits || asItem(kind, child, name, start)) visit(child, posix.join(path, name), [...trail, name]);
     }
   }
 }
@@ -80,14 +99,15 @@ function asItem(
   kind: DocumentKind,
   node: File | Folder,
   name: string,
-  only: RegExp,
+  { only = MARKDOWN, takesStrays }: Start,
 ): Omit<Found, "kind" | "groups"> | undefined {
   if (kind === "skill") {
     const file = node.type === "folder" && findFile(node, SKILL_FILE);
     return file ? { name, file, folder: node } : undefined;
   }
-  const isItem = node.type === "file" && only.test(name) && !NOT_AN_ITEM.test(name);
-  return isItem ? { name: name.replace(DOCUMENT_SUFFIX, ""), file: node } : undefined;
+  const isStray = NOT_AN_ITEM.test(name);
+  const isItem = node.type === "file" && only.test(name) && (takesStrays || !isStray);
+  return isItem ? { name: name.replace(DOCUMENT_SUFFIX, ""), file: node, isStray } : undefined;
 }
 
 /** Of names that differ only in case, macOS and Windows hold one, so every machine reads only the first. */
@@ -105,4 +125,8 @@ function distinctNames(reading: Reading, folder: Folder): string[] {
 function isInsideSkill(node: File | Folder): boolean {
   const parent = node.type === "folder" ? node.parent : undefined;
   return parent?.parent !== undefined && (parent.children.has(SKILL_FILE) || isInsideSkill(parent));
+}
+
+function skillFilesIn(node: File | Folder): string[] {
+  return node.type === "folder" ? [...node.children.keys()].filter((name) => name.toUpperCase() === "SKILL.MD") : [];
 }

@@ -1,13 +1,16 @@
 // Reads the Markdown kinds: skills, commands, subagents and rules.
+
+import { AgentpackError } from "../base/errors.ts";
 import { parseFrontmatter, splitDocument } from "../base/frontmatter.ts";
 import { decodeText } from "../base/text.ts";
-import { asString, groupBy, isRecord, unique } from "../base/values.ts";
+import { asRecord, asString, groupBy, isRecord, unique } from "../base/values.ts";
 import type { Command, Document, Rule, Subagent } from "../model/items.ts";
 import { checkLimit } from "../model/limits.ts";
 import type { Found } from "./discover.ts";
 import { asSwitch, asText, deniedTools, globList, pick, toolList } from "./fields.ts";
-import type { DocumentItem, Flavor } from "./layouts.ts";
-import { type Reading, readWithin, unlessUnusable, unusable } from "./reading.ts";
+import { type DocumentItem, type Flavor, OVERLAY_LAYOUT } from "./layouts.ts";
+import { ownNameOf, withDistinctOwnNames } from "./own-names.ts";
+import { quietly, type Reading, readWithin, unlessUnusable, unusable } from "./reading.ts";
 import { asSkill } from "./skills.ts";
 import { assignSlugs, slugOf } from "./slugs.ts";
 import { inNeutralSyntax } from "./syntax.ts";
@@ -21,8 +24,10 @@ export function readDocuments(reading: Reading, candidates: Found[]): DocumentIt
   const items = new Map<Found, DocumentItem>();
   const seen = new Set<string>();
   for (const found of candidates) {
-    const [item] = unlessUnusable(reading, () => readDocument(reading, found));
-    if (!item) continue;
+    // Nothing is lost with a README that is no usable item.
+    const path = found.isStray ? undefined : found.file.path;
+    const [item] = unlessUnusable(found.isStray ? quietly(reading) : reading, () => readOnce(reading, found), path);
+    if (!item || !(found.isIncluded || isOffered(reading, found, item))) continue;
     // Packages keep copies of one item for several agents, as in `skills/` and `.cursor/skills/`.
     const identity = JSON.stringify([found.groups, found.name, item.fields, item.body]);
     if (!seen.has(identity)) items.set(found, item);
@@ -31,13 +36,47 @@ export function readDocuments(reading: Reading, candidates: Found[]): DocumentIt
 
   const known = withStatedNames(items);
   const slugs = assignSlugs([...known.keys()]);
-  return [...known].map(([found, item]) => {
+  const named = [...known].map(([found, item]) => {
     const slug = slugs.get(found) ?? item.slug;
     if (slug !== slugOf(found.name) && slug !== slugOf([...found.groups, found.name].join("-"))) {
       reading.warnings.add(`${item.path} shares its name with another ${item.kind}, so it is named \`${slug}\``);
     }
-    return { ...item, slug };
+    const placed = { ...item, slug, ownName: ownNameOf(found, item), format: found.format, isStray: found.isStray };
+    return placed.kind === "rule" && !found.isContext ? asOffered(placed) : placed;
   });
+  return withDistinctOwnNames(named);
+}
+
+/** Whether its author meant it for the package's users. */
+function isOffered({ layout }: Reading, { isContext, isListed }: Found, item: DocumentItem): boolean {
+  if (item.kind === "rule") return !layout.format || !!isContext || saysWhenItApplies(item);
+  const isInternal = item.kind === "skill" && asSwitch(asRecord(item.fields.metadata).internal);
+  return !isInternal || !!layout.format || !!isListed || layout === OVERLAY_LAYOUT;
+}
+
+function saysWhenItApplies({ fields, path }: Rule): boolean {
+  return /\.mdc$/i.test(path) || pick(fields, "alwaysApply", "globs", "paths", "applyTo", "description") !== undefined;
+}
+
+/** In a plugin, a description alone does not put a rule into every prompt. */
+function asOffered(rule: Rule): Rule {
+  const { format, fields, activation } = rule;
+  const isOnlyDescribed =
+    statedDescription(fields) && pick(fields, "alwaysApply", "globs", "paths", "applyTo") === undefined;
+  return format && activation === "always" && isOnlyDescribed ? { ...rule, activation: "model" } : rule;
+}
+
+function readOnce(reading: Reading, found: Found): DocumentItem {
+  const key = JSON.stringify([found.kind, found.file.path, found.name, found.flavor, found.isContext]);
+  try {
+    const known = reading.parsed.get(key) ?? readDocument(reading, found);
+    if (known instanceof AgentpackError) throw known;
+    reading.parsed.set(key, known);
+    return known;
+  } catch (error) {
+    if (error instanceof AgentpackError) reading.parsed.set(key, error);
+    throw error;
+  }
 }
 
 /**
@@ -72,19 +111,28 @@ function readDocument(reading: Reading, found: Found): DocumentItem {
   const { frontmatter, body: published } = flavor === "gemini" ? { body: text } : splitDocument(text, path);
   checkLimit(limits, "frontmatterBytes", Buffer.byteLength(frontmatter ?? ""), path);
   const { fields: stated, repaired } = parseFrontmatter(frontmatter ?? "");
-  const { fields, body } = inNeutralSyntax(reading, found, { fields: stated, body: published });
+  const { fields, body, publishedBody } = inNeutralSyntax(reading, found, { fields: stated, body: published });
   const description = statedDescription(fields) ?? firstLine(body) ?? (name.trim() || kind);
   checkLimit(limits, "descriptionBytes", Buffer.byteLength(description), path);
   warnOfOddCharacters(reading, path, text, bytes);
 
-  const document = { name, slug: slugOf(name), package: reading.module, path, description, fields, body };
+  const document = {
+    name,
+    slug: slugOf(name),
+    ownName: name,
+    package: reading.module,
+    path,
+    description,
+    fields,
+    body,
+  };
   switch (kind) {
     case "skill": {
       const isPlain = bytes.equals(Buffer.from(`---\n${frontmatter}---\n${body}`));
       return asSkill(reading, document, folder ?? reading.root, isPlain && !repaired);
     }
     case "command":
-      return asCommand(document);
+      return { ...asCommand(document), publishedBody };
     case "subagent":
       return asSubagent(document, flavor);
     case "rule":

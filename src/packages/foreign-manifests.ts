@@ -13,12 +13,13 @@ import {
   PORTABLE_MANIFESTS,
   VENDOR_MANIFESTS,
 } from "./layouts.ts";
-import { listSome, type Reading, readJsonObject, readWithin, unlessUnusable, unusable } from "./reading.ts";
+import { listSome, quietly, type Reading, readJsonObject, readWithin, unlessUnusable, unusable } from "./reading.ts";
 import { withoutGeminiVariables } from "./syntax.ts";
 
 type Fields = Record<string, unknown>;
 
 const ITEM_KEYS = [...Object.values(LIST_KEYS), "hooks", "mcpServers", "lspServers"];
+const VENDOR_SECTIONS: Record<string, string> = { codex: "com.openai", copilot: "com.github.copilot" };
 const SYNONYMS = new Map([
   ["commands", "prompts"],
   ["rules", "instructions"],
@@ -34,29 +35,31 @@ export function readManifest(reading: Reading, name: string, file: File): Fields
 }
 
 /** Each vendor lists items under its own name in `extensions`, counting from the root or from a folder of that name. */
-function fromPortable({ root }: Reading, data: Fields): Fields {
-  const vendors = [["", data] as const, ...Object.entries(asRecord(data.extensions))];
+function fromPortable({ root, layout }: Reading, data: Fields): Fields {
+  const sections = Object.entries(asRecord(data.extensions));
+  // An agent that the author has a section for takes no other vendor's.
+  const own = sections.filter(([vendor]) => vendor === VENDOR_SECTIONS[layout.format ?? ""]);
+  const others = sections.filter(([vendor]) => !layout.format || !Object.values(VENDOR_SECTIONS).includes(vendor));
+  const vendors = [["", data] as const, ...(own.length > 0 ? own : others)];
   const lists = ITEM_KEYS.map((key) => {
+    const valueIn = (section: unknown) => asRecord(section)[key] ?? asRecord(section)[SYNONYMS.get(key) ?? key];
     const values = vendors.flatMap(([vendor, section]) => {
-      const value = asRecord(section)[key] ?? asRecord(section)[SYNONYMS.get(key) ?? key];
+      const value = valueIn(section);
       return [asRecord(value).paths ?? value ?? []]
         .flat()
         .map((path) =>
           typeof path === "string" && vendor && find(root, `${vendor}/${path}`) ? `${vendor}/${path}` : path,
         );
     });
-    return [key, values.length > 0 ? values : undefined];
+    return [key, values.length > 0 || valueIn(data) ? values : undefined];
   });
   return { ...identityOf(data), ...Object.fromEntries(lists) };
 }
 
 function fromGemini(reading: Reading, data: Fields): Fields {
   const has = (path: string) => findFile(reading.root, path);
-  if ([data.excludeTools ?? []].flat().length > 0) {
-    reading.warnings.add(`${GEMINI_MANIFEST} sets \`excludeTools\`, which is not carried over`);
-  }
   // A plugin for other agents tells them the same in its own way, by a hook or a skill.
-  const isTwin = VENDOR_MANIFESTS.some(has) && !has("agentpack.toml");
+  const isTwin = !reading.layout.format && VENDOR_MANIFESTS.some(has) && !has("agentpack.toml");
   return {
     ...identityOf(data),
     mcpServers: isRecord(data.mcpServers) ? mapValues(data.mcpServers, geminiServer) : data.mcpServers,
@@ -72,6 +75,7 @@ function geminiServer(server: unknown): unknown {
     ...mapValues(server, withNeutralVariables),
     ...(isSse && { type: server.type ?? "sse" }),
     ...(server.cwd === "${workspacePath}" && { cwd: undefined }),
+    timeout: undefined,
     tool_timeout_sec: timeout && timeout / 1000,
   };
 }
@@ -103,7 +107,7 @@ function withoutNodeModules(reading: Reading, path: unknown): unknown {
   const [, folder, name, rest = ""] =
     /^(?:\.\/)?(node_modules\/((?:@[^/]+\/)?[^/]+))(.*)$/.exec(asString(path) ?? "") ?? [];
   if (!folder || find(reading.root, folder)) return path;
-  const quiet = { ...reading, warnings: new Set<string>() };
+  const quiet = quietly(reading);
   const owner = [...pathsBelow(reading.root)].find((candidate) => {
     const file = posix.basename(candidate) === PI_MANIFEST && findFile(reading.root, candidate);
     return file && unlessUnusable(quiet, () => readJsonObject(quiet, file))[0]?.name === name;

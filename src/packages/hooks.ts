@@ -5,6 +5,7 @@ import { asPositiveNumber } from "./fields.ts";
 import { findFile } from "./files.ts";
 import { BUILT_MANIFEST, GEMINI_MANIFEST, VENDOR_MANIFESTS } from "./layouts.ts";
 import type { Config } from "./manifests.ts";
+import { inspectHookScripts } from "./named-files.ts";
 import { type Reading, unlessUnusable, unusable } from "./reading.ts";
 import { withoutGeminiVariables } from "./syntax.ts";
 
@@ -35,7 +36,7 @@ export function readHooks(reading: Reading, configs: Config[]): Hook[] {
     for (const handler of handlers) {
       const pascalCaseDialect = isForGemini || GEMINI_EVENT.test(handler.event) ? "gemini" : "claude";
       const dialect = /^[A-Z]/.test(handler.event) ? pascalCaseDialect : camelCaseDialect;
-      const [hook] = unlessUnusable(reading, () => readHook(reading, path, dialect, handler));
+      const [hook] = unlessUnusable(reading, () => readHook(reading, path, dialect, handler), path);
       if (hook && !earlier.has(identityOf(hook))) hooks.push(hook);
     }
   }
@@ -69,6 +70,7 @@ function isCopilots({ event, handler }: Handler): boolean {
 /** Gemini shares a few event names with Claude Code, but counts time in milliseconds. */
 function isGeminis({ layout, root }: Reading, handlers: Handler[]): boolean {
   const unshared = handlers.filter(({ event }) => !/^(?:SessionStart|SessionEnd|Notification)$/.test(event));
+  if (layout.format && layout.format !== "gemini" && unshared.length === 0) return false;
   if (unshared.length > 0) return unshared.every(({ event }) => GEMINI_EVENT.test(event));
   return layout.manifests.includes(GEMINI_MANIFEST) && !VENDOR_MANIFESTS.some((path) => findFile(root, path));
 }
@@ -92,11 +94,13 @@ function readHook(reading: Reading, path: string, dialect: HookDialect, { event,
     name: event,
     package: reading.module,
     path,
+    format: reading.layout.format,
     dialect,
     matcher: MATCH_EVERYTHING.includes(filter ?? "") ? undefined : filter,
     condition: filterOf(handler.if, `${label} has an \`if\``),
     timeoutSeconds: timeout && dialect === "gemini" ? timeout / 1000 : timeout,
     command: command && dialect === "gemini" ? withoutGeminiVariables(command, "$CLAUDE_PROJECT_DIR") : command,
+    ...(command && inspectHookScripts(reading, command)),
     handler,
   };
 }

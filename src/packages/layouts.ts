@@ -1,4 +1,4 @@
-import type { Document, Item } from "../model/items.ts";
+import type { Document, Item, Kind, PackageFormat } from "../model/items.ts";
 
 export type DocumentItem = Extract<Item, Document>;
 export type DocumentKind = DocumentItem["kind"];
@@ -15,16 +15,27 @@ export interface Start {
   /** The files that count, if not all Markdown. */
   only?: RegExp;
   flavor?: Flavor;
+  /** Skills count only right below it, not in groups. */
+  isFlat?: boolean;
+  /** A README counts too. */
+  takesStrays?: boolean;
 }
 
 /** Where one family of packages keeps its items. */
 export interface Layout {
+  format?: PackageFormat;
   /** In reading order: a later one wins. */
   manifests: string[];
   folders: Partial<Record<DocumentKind, Start[]>>;
   configs: Partial<Record<ConfigKey, DefaultConfig[]>>;
   /** Files that are always-on rules, whatever their name or frontmatter. */
   contextFiles?: string[];
+  /** The manifest keys whose value takes the place of the default. Any other adds to it. */
+  replaces?: string[];
+  /** How a path that the manifest lists is searched. */
+  listed?: Partial<Record<DocumentKind, Omit<Start, "path">>>;
+  /** The kinds that this format has no place for. Its agent gets them as the other agents do. */
+  lacks?: Kind[];
 }
 
 export interface DefaultConfig {
@@ -63,16 +74,14 @@ export const GEMINI_MANIFEST = "gemini-extension.json";
 export const PI_MANIFEST = "package.json";
 export const APM_MANIFEST = "apm.yml";
 export const PORTABLE_MANIFESTS = [".github/plugin/plugin.json", ".plugin/plugin.json", "plugin.json"];
-const CODEX_MANIFEST = ".codex-plugin/plugin.json";
-export const VENDOR_MANIFESTS = [
-  ".omp-plugin/plugin.json",
-  CODEX_MANIFEST,
-  ".cursor-plugin/plugin.json",
-  ".claude-plugin/plugin.json",
-];
+export const CLAUDE_MANIFEST = ".claude-plugin/plugin.json";
+export const CURSOR_MANIFEST = ".cursor-plugin/plugin.json";
+export const OMP_MANIFEST = ".omp-plugin/plugin.json";
+export const CODEX_MANIFEST = ".codex-plugin/plugin.json";
+export const VENDOR_MANIFESTS = [OMP_MANIFEST, CODEX_MANIFEST, CURSOR_MANIFEST, CLAUDE_MANIFEST];
 const ITEM_ROOTS = ["", ".claude/", ".cursor/", ".opencode/", ".agents/", ".grok/", ".omp/"];
 
-const at = (...paths: string[]): Start[] => paths.map((path) => ({ path }));
+export const at = (...paths: string[]): Start[] => paths.map((path) => ({ path }));
 const inItemRoots = (folder: string) => at(...ITEM_ROOTS.map((root) => root + folder));
 
 export const PLUGIN: Layout = {
@@ -92,7 +101,7 @@ export const PLUGIN: Layout = {
 };
 
 /** Copilot's folders below `root`. */
-function copilotFolders(root: string): Layout {
+export function copilotFolders(root: string): Layout {
   const below = (...names: string[]) => names.map((name): Start => ({ path: `${root}/${name}`, flavor: "copilot" }));
   return {
     manifests: [],

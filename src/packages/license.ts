@@ -1,4 +1,4 @@
-import type { PackageContent } from "../model/items.ts";
+import type { PackageContent } from "../model/package-content.ts";
 import type { Tree } from "../model/tree.ts";
 
 export const LICENSE_FILE = /^(un)?licen[sc]e|^copying/i;

@@ -2,13 +2,15 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import { asRecord, asString, isRecord, unique } from "../base/values.ts";
-import type { RequiredPlugin } from "../model/items.ts";
 import { checkLimit } from "../model/limits.ts";
+import type { RequiredPlugin } from "../model/package-content.ts";
 import { ENTRY_MARKER } from "../model/tree.ts";
 import { type File, find, findFile, pathsBelow, readFile } from "./files.ts";
 import { readManifest } from "./foreign-manifests.ts";
 import { CATALOGS, type ConfigKey, GEMINI_MANIFEST, LIST_KEYS, PI_MANIFEST, type Start } from "./layouts.ts";
-import { type Reading, readJsonObject, unlessUnusable, unusable } from "./reading.ts";
+import { quietly, type Reading, readJsonObject, unlessUnusable, unusable } from "./reading.ts";
+
+const CLAUDE_CATALOG = ".claude-plugin/marketplace.json";
 
 /** A JSON object and the real path of the file that holds it. */
 export interface Config {
@@ -19,11 +21,35 @@ export interface Config {
 /** Each in the shape of Claude Code's. */
 export function readManifests(reading: Reading): Config[] {
   const seen = new Set<File>();
-  return reading.layout.manifests.flatMap((name) => {
+  const manifests = reading.layout.manifests.flatMap((name) => {
     const file = findFile(reading.root, name);
     if (!file || seen.has(file)) return [];
     seen.add(file);
-    return unlessUnusable(reading, () => ({ path: file.path, data: readManifest(reading, name, file) }));
+    return unlessUnusable(reading, () => ({ path: file.path, data: readManifest(reading, name, file) }), name);
+  });
+  return reading.layout.format === "claude" ? [...listsOfRootEntry(reading, manifests), ...manifests] : manifests;
+}
+
+/** A plugin that is its own catalog is installed through its entry, so the entry's lists count. */
+function listsOfRootEntry(reading: Reading, manifests: Config[]): Config[] {
+  const file = !isCatalogEntry(reading) && findFile(reading.root, CLAUDE_CATALOG);
+  const name = manifestText(manifests, "name");
+  const { skills, commands, agents } = (file && rootEntries(reading, file).find((entry) => entry.name === name)) || {};
+  return skills || commands || agents ? [{ path: CLAUDE_CATALOG, data: { skills, commands, agents } }] : [];
+}
+
+/** Whether the tree stands for one of the catalog entries that share its folder. */
+export function isCatalogEntry({ module, root }: Reading): boolean {
+  return module.includes("#") || !!findFile(root, ENTRY_MARKER);
+}
+
+/** Whether the manifest's value for `key` leaves out the default folder or file. */
+export function replacesDefault({ layout }: Reading, manifests: Config[], key: string): boolean {
+  return manifests.some(({ path, data }) => {
+    if (data[key] == null) return false;
+    const listsNoSkill = key === "skills" && [data[key]].flat().length === 0;
+    if (path === CLAUDE_CATALOG && key === "skills") return !listsNoSkill;
+    return layout.replaces?.includes(key) && !(listsNoSkill && layout.format === "codex");
   });
 }
 
@@ -45,22 +71,26 @@ export function requiredPlugins(manifests: Config[]): RequiredPlugin[] | undefin
 /** Catalog entries that share a folder are told apart by their lists, so the default folders belong to none. */
 export function hasOnlyListedItems(reading: Reading, manifests: Config[]): boolean {
   if (!manifests.some(({ data }) => listsItems(data))) return false;
-  if (reading.module.includes("#") || findFile(reading.root, ENTRY_MARKER)) return true;
+  if (isCatalogEntry(reading)) return true;
   const name = manifestText(manifests, "name");
   return CATALOGS.flatMap((path) => findFile(reading.root, path) ?? []).some((file) => {
-    const [catalog] = unlessUnusable(reading, () => readJsonObject(reading, file, "catalogBytes"));
-    const entries = [catalog?.plugins].flat().map(asRecord).filter(isSourcedAtRoot);
+    const entries = rootEntries(reading, file);
     return entries.length > 1 && entries.some((entry) => entry.name === name && listsItems(entry));
   });
+}
+
+function rootEntries(reading: Reading, file: File): Record<string, unknown>[] {
+  const [catalog] = unlessUnusable(quietly(reading), () => readJsonObject(reading, file, "catalogBytes"));
+  return [catalog?.plugins].flat().map(asRecord).filter(isSourcedAtRoot);
 }
 
 /** The existing paths that the manifests list under `key`, with globs expanded. */
 export function declaredPaths(reading: Reading, manifests: Config[], key: string): Start[] {
   return manifests.flatMap(({ path: manifest, data }) =>
-    [data[key] ?? []].flat().flatMap((value): Start[] => {
+    listedValues(data[key]).flatMap((value): Start[] => {
       if (isExclusion(value)) return [];
       const flavor = manifest === PI_MANIFEST ? "pi" : undefined;
-      const [path] = unlessUnusable(reading, () => innerPath(reading, value, `\`${key}\` in ${manifest}`));
+      const [path] = unlessUnusable(reading, () => innerPath(reading, value, `\`${key}\` in ${manifest}`), manifest);
       if (path === undefined) return [];
       // Copilot's manifests list `a.agent.md` as `a.md`.
       const exact = [path, path.replace(/\.md$/, ".agent.md")].find((candidate) => find(reading.root, candidate));
@@ -70,6 +100,12 @@ export function declaredPaths(reading: Reading, manifests: Config[], key: string
       return matches.map((match) => ({ path: match, fromGlob: true, flavor }));
     }),
   );
+}
+
+/** Claude Code also takes a map from each command's name to its `source`. */
+function listedValues(value: unknown): unknown[] {
+  const named = Object.values(asRecord(value));
+  return named.length > 0 ? named.map((entry) => asRecord(entry).source ?? entry) : [value ?? []].flat();
 }
 
 /** Whether an entry such as `!prompts/old.md` under `key` leaves a file out. */
@@ -86,13 +122,15 @@ export function readConfigs(reading: Reading, manifests: Config[], key: ConfigKe
   const declaring = manifests.filter(({ data }) => data[key] != null);
   const isDeclaredIn = (manifest: string) =>
     declaring.some(({ path }) => path === findFile(reading.root, manifest)?.path);
-  const defaults = (reading.layout.configs[key] ?? [])
+  const defaults = (replacesDefault(reading, manifests, key) ? [] : (reading.layout.configs[key] ?? []))
     .filter(({ unlessDeclaredIn }) => !unlessDeclaredIn || !isDeclaredIn(unlessDeclaredIn))
     .flatMap(({ path }) => jsonFilesAt(reading, path));
-  const declared = declaring.flatMap(({ path, data }) =>
+  const prefersDefault =
+    reading.layout.format === "copilot" && key === "mcpServers" && findFile(reading.root, ".mcp.json");
+  const declared = (prefersDefault ? [] : declaring).flatMap(({ path, data }) =>
     [data[key]].flat().flatMap<Config | File>((value) => {
       if (isRecord(value)) return [{ path, data: value }];
-      return unlessUnusable(reading, () => declaredFile(reading, value, `\`${key}\` in ${path}`)).flat();
+      return unlessUnusable(reading, () => declaredFile(reading, value, `\`${key}\` in ${path}`), path).flat();
     }),
   );
   // The store copies `.mcp.json` to `mcp.json`. Messages should name the original, and only once.
@@ -118,7 +156,7 @@ function isExclusion(value: unknown): value is string {
 }
 
 function readConfig(reading: Reading, file: File): Config[] {
-  return unlessUnusable(reading, () => ({ path: file.path, data: readJsonObject(reading, file) }));
+  return unlessUnusable(reading, () => ({ path: file.path, data: readJsonObject(reading, file) }), file.path);
 }
 
 function declaredFile(reading: Reading, value: unknown, place: string): File[] {

@@ -1,32 +1,44 @@
 import { posix } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { plural } from "../base/text.ts";
-import { asRecord, asString } from "../base/values.ts";
-import type { Item, PackageContent } from "../model/items.ts";
-import { checkLimit, type Limits, limitsFrom } from "../model/limits.ts";
+import { asRecord, asString, groupBy, lazy } from "../base/values.ts";
+import type { Item, McpServer } from "../model/items.ts";
+import { type Limits, limitsFrom } from "../model/limits.ts";
+import type { Edition, PackageContent } from "../model/package-content.ts";
 import { OVERLAY } from "../model/selectors.ts";
 import type { Tree } from "../model/tree.ts";
-import { layoutOf } from "./detect.ts";
+import { noteAbsentFiles } from "./absent-files.ts";
+import { widestLayout, withoutOwnSetup } from "./detect.ts";
 import { discover } from "./discover.ts";
-import { readDocuments } from "./documents.ts";
+import { findAll, readEditions } from "./editions.ts";
 import { find, findFile, indexTree } from "./files.ts";
-import { findDocuments } from "./find-documents.ts";
-import { readHooks } from "./hooks.ts";
+import { publishedLayouts } from "./formats.ts";
 import {
   BARE_SKILL,
+  BUILT_MANIFEST,
   CATALOGS,
   GEMINI_MANIFEST,
+  type Layout,
   OVERLAY_LAYOUT,
   PLUGIN,
   PORTABLE_MANIFESTS,
   SKILL_FILE,
   VENDOR_MANIFESTS,
 } from "./layouts.ts";
-import { type Config, manifestText, readConfigs, readManifests, requiredPlugins } from "./manifests.ts";
+import { type Config, isCatalogEntry, manifestText, readConfigs, readManifests, requiredPlugins } from "./manifests.ts";
 import { readNpmDependencies } from "./npm-dependencies.ts";
-import { findPiExtensions } from "./pi-extensions.ts";
-import { listSome, type Reading } from "./reading.ts";
-import { readLanguageServers, readMcpServers } from "./servers.ts";
+import { readParts } from "./parts.ts";
+import { listSome, quietly, type Reading } from "./reading.ts";
+import { readMcpServers } from "./servers.ts";
 import { findWorktreeSpecs } from "./worktree-specs.ts";
+
+export interface ReadOptions {
+  limits?: Limits;
+  /** Files and folders to read besides those that the package's formats name. */
+  include?: string[];
+  /** For a plugin's source, all of which is built for every agent: one edition, from all of its manifests. */
+  isSource?: boolean;
+}
 
 /** The names at the top of `.agents/`, or of `.agents/<agent>/`, that belong to the overlay. */
 export const OVERLAY_ENTRIES = ["skills", "commands", "agents", "rules", "hooks", "mcp.json", "AGENTS.md", "CLAUDE.md"];
@@ -35,60 +47,95 @@ export const OVERLAY_ENTRIES = ["skills", "commands", "agents", "rules", "hooks"
  * Turns a package of any layout into neutral items, in a stable order. What is unusable is skipped
  * with a warning. Only a package with too many items or hook handlers is refused, with `LIMIT_EXCEEDED`.
  */
-export function readPackage(tree: Tree, module: string, limits: Limits = limitsFrom({})): PackageContent {
-  const reading = startReading(tree, module, limits);
-  reading.layout = layoutOf(reading);
-  const manifests = readManifests(reading);
+export function readPackage(tree: Tree, module: string, options: ReadOptions = {}): PackageContent {
+  const reading = startReading(tree, module, options.limits);
+  reading.layout = widestLayout(reading);
+  const manifests = readManifests(quietly(reading));
   const name = manifestText(manifests, "name") ?? (module.split(/[/#]/).findLast(Boolean) || module);
-  const items = readItems(reading, manifests, name);
-  const extensions = findPiExtensions(reading, manifests);
+  const layouts = options.isSource ? [reading.layout] : layoutsToRead(reading);
+  const { parts, options: asked } =
+    reading.layout === BARE_SKILL ? { parts: [], options: [] } : readParts(reading, layouts);
+  noteAbsentFiles(reading);
+  const editions = readEditions(reading, layouts, {
+    name,
+    widest: lazy(() => findAll(quietly(reading), manifests, name)),
+    include: options.include ?? [],
+    hasExtensions: parts.some(({ kind }) => kind === "extension"),
+  }) as PackageContent["editions"];
+  const items = itemsOfAll(editions);
   const worktreeSpecs = findWorktreeSpecs(reading.root);
-  warnOfOmissions(reading, items.length + extensions.length + worktreeSpecs.length);
+  warnOfBrokenLinks(reading);
+  warnOfOmissions(
+    reading,
+    items.length + parts.filter(({ problem }) => !problem).length + worktreeSpecs.length,
+    editions,
+  );
   return {
     name,
     ...describePackage(reading, manifests, items),
     items,
-    extensions,
+    parts,
+    options: asked,
+    editions,
+    lockedServers: serversToLock(quietly(reading), manifests, items),
     worktreeSpecs,
     requiredPlugins: requiredPlugins(manifests),
-    missing: [...reading.missing],
     npm: readNpmDependencies(reading),
+    missing: [...reading.missing],
     hookWarnings: reading.hookWarnings,
     warnings: [...reading.warnings],
   };
 }
 
 /** Reads a project's `.agents/` folder, or one agent's folder in it, like a package. It may be empty. */
-export function readOverlay(tree: Tree, limits: Limits = limitsFrom({})): PackageContent {
+export function readOverlay(tree: Tree, limits?: Limits): PackageContent {
   const reading = { ...startReading(tree, OVERLAY, limits), layout: OVERLAY_LAYOUT };
-  const items = readItems(reading, [], OVERLAY);
-  return { name: OVERLAY, items, missing: [], hookWarnings: reading.hookWarnings, warnings: [...reading.warnings] };
+  const widest = lazy(() => findAll(quietly(reading), [], OVERLAY));
+  const sources = { name: OVERLAY, widest, include: [], hasExtensions: false };
+  const editions = readEditions(reading, [OVERLAY_LAYOUT], sources) as PackageContent["editions"];
+  const { items } = editions[0];
+  return {
+    name: OVERLAY,
+    items,
+    parts: [],
+    options: [],
+    missing: [],
+    editions,
+    lockedServers: items.filter((item) => item.kind === "mcp"),
+    hookWarnings: reading.hookWarnings,
+    warnings: [...reading.warnings],
+  };
 }
 
-function startReading(tree: Tree, module: string, limits: Limits): Reading {
-  return { tree, root: indexTree(tree), module, layout: PLUGIN, limits, warnings: new Set(), missing: new Set() };
+function startReading(tree: Tree, module: string, limits = limitsFrom({})): Reading {
+  const found = { warnings: new Set<string>(), missing: new Set<string>(), faults: new Map(), parsed: new Map() };
+  return { tree, root: indexTree(tree), module, layout: PLUGIN, limits, ...found };
 }
 
-function readItems(reading: Reading, manifests: Config[], name: string): Item[] {
-  const { limits, module } = reading;
-  const documents = findDocuments(reading, manifests, name);
-  checkLimit(limits, "items", documents.flat().length, module);
-  const items: Item[] = [
-    ...documents.flatMap((candidates) => readDocuments(reading, candidates)),
-    ...readAllHooks(reading, manifests),
-    ...readMcpServers(reading, readConfigs(reading, manifests, "mcpServers")),
-    ...readLanguageServers(reading, readConfigs(reading, manifests, "lspServers")),
-  ];
-  checkLimit(limits, "items", items.length, module);
-  warnOfBrokenLinks(reading);
-  return items;
+function layoutsToRead(reading: Reading): Layout[] {
+  const { layout, root } = reading;
+  // A built root has everything once for each target, and any of those forms serves every agent.
+  if (layout === BARE_SKILL || findFile(root, BUILT_MANIFEST)) return [layout];
+  const published = publishedLayouts(reading);
+  if (published.length === 0) return [withoutOwnSetup(layout)];
+  // The entry is in the first manifest. The others describe the whole folder.
+  return isCatalogEntry(reading) ? published.slice(0, 1) : published;
 }
 
-function readAllHooks(reading: Reading, manifests: Config[]): Item[] {
-  const earlier = reading.warnings.size;
-  const hooks = readHooks(reading, readConfigs(reading, manifests, "hooks"));
-  if (reading.warnings.size > earlier) reading.hookWarnings = [...reading.warnings].slice(earlier);
-  return hooks;
+function itemsOfAll(editions: Edition[]): Item[] {
+  const keyOf = (item: Item) =>
+    JSON.stringify("slug" in item ? [item.kind, item.path] : { ...item, format: undefined, path: undefined });
+  const [first, ...others] = editions.map(({ items }) => items);
+  const known = new Set(first?.map(keyOf));
+  const more = others.flat().filter((item) => !known.has(keyOf(item)));
+  return [...(first ?? []), ...[...groupBy(more, keyOf).values()].map(([item]) => item)];
+}
+
+function serversToLock(reading: Reading, manifests: Config[], items: Item[]): McpServer[] {
+  const servers = readMcpServers(reading, readConfigs(reading, manifests, "mcpServers"));
+  const isListed = (item: McpServer) =>
+    servers.some(({ name, definition }) => name === item.name && isDeepStrictEqual(definition, item.definition));
+  return [...servers, ...items.filter((item) => item.kind === "mcp").filter((item) => !isListed(item))];
 }
 
 function describePackage(reading: Reading, manifests: Config[], [first]: Item[]) {
@@ -114,7 +161,7 @@ function warnOfBrokenLinks({ tree, root, warnings }: Reading): void {
   if (broken.length > 0) warnings.add(`Skipped ${plural(broken.length, "link")} to nothing: ${listSome(broken)}`);
 }
 
-function warnOfOmissions(reading: Reading, count: number): void {
+function warnOfOmissions(reading: Reading, count: number, [edition]: PackageContent["editions"]): void {
   const { root, module, warnings, missing } = reading;
   if (reading.layout === BARE_SKILL) {
     const unread = [GEMINI_MANIFEST, ...PORTABLE_MANIFESTS].find((path) => findFile(root, path));
@@ -129,20 +176,22 @@ function warnOfOmissions(reading: Reading, count: number): void {
     }
   }
 
-  if (count === 0) warnings.add(explainEmptiness(reading));
+  if (count === 0) warnings.add(explainEmptiness(reading, edition));
   for (const path of missing) {
-    if (path.startsWith("node_modules/"))
-      warnings.add(`${path} is skipped, as a package's npm dependencies are not installed`);
+    if (path.startsWith("node_modules/")) warnings.add(`${path} is skipped, as no item is read from an npm dependency`);
     else if (count > 0 && /\.(?:json|[cm]?[jt]s)$/.test(path)) warnings.add(`${path} is declared, but does not exist`);
   }
 }
 
-function explainEmptiness({ root, missing }: Reading): string {
+function explainEmptiness({ root, missing }: Reading, edition: Edition): string {
   if (missing.size > 0)
     return `The package is empty at this commit: it declares ${listSome(missing)}, but has no such path`;
   if (findFile(root, ".app.json")) {
     return "Nothing in the package is portable: .app.json names a hosted connector, which only its vendor's apps can use";
   }
+  const unread = edition.unread().map(({ path }) => path);
+  if (unread.length > 0)
+    return `Nothing in the package is read: its manifest leaves out ${listSome(unread)}. To take such a path, name it under \`include\` for this dependency`;
   const catalog = CATALOGS.find((path) => findFile(root, path));
   if (catalog) return `Nothing in the package is portable: ${catalog} is a catalog, so add its plugins with --plugin`;
   return "Nothing in the package is portable: it has no usable skill, command, subagent, rule, hook or server";

@@ -4,7 +4,7 @@ import { isRecord } from "../base/values.ts";
 import { checkLimit, type LimitName, type Limits } from "../model/limits.ts";
 import type { Tree } from "../model/tree.ts";
 import { type File, type Folder, readFile } from "./files.ts";
-import type { Layout } from "./layouts.ts";
+import type { DocumentItem, Layout } from "./layouts.ts";
 
 /** What the steps of reading one package share. */
 export interface Reading {
@@ -17,17 +17,34 @@ export interface Reading {
   hookWarnings?: string[];
   /** Paths that a manifest declares and the package lacks. */
   missing: Set<string>;
+  /** From each file that is skipped, in whole or in part, to the reasons. */
+  faults: Map<string, Set<string>>;
+  /** What each document's file gave, so that all editions share one parse. */
+  parsed: Map<string, DocumentItem | AgentpackError>;
 }
 
-/** Gives the result of `read` as a list, or an empty one and a warning: a bad item never costs the others. */
-export function unlessUnusable<T>(reading: Reading, read: () => T): T[] {
+/** For looking at what may not be delivered: it leaves no warning. */
+export function quietly(reading: Reading): Reading {
+  return { ...reading, warnings: new Set(), missing: new Set(), faults: new Map(), parsed: new Map() };
+}
+
+/**
+ * Gives the result of `read` as a list, or an empty one and a warning: a bad item never costs the others. With `path`,
+ * the failure is a loss of that file in the delivery report.
+ */
+export function unlessUnusable<T>(reading: Reading, read: () => T, path?: string): T[] {
   try {
     return [read()];
   } catch (error) {
     if (!(error instanceof AgentpackError)) throw error;
     reading.warnings.add(`${error.message}, so it is skipped${error.hint ? `. ${error.hint}` : ""}`);
+    if (path) noteFault(reading, path, error.message);
     return [];
   }
+}
+
+export function noteFault({ faults }: Reading, path: string, reason: string): void {
+  faults.set(path, (faults.get(path) ?? new Set<string>()).add(reason));
 }
 
 /** `message` starts with the item, such as "agents/a.md is empty". */

@@ -1,6 +1,6 @@
 // One MCP server's definition, in the spelling of any agent or of agentpack.toml.
-import { asRecord, asString, isRecord, mapValues, unique } from "../base/values.ts";
-import type { LocalServer, OAuthSettings, RemoteServer, ServerDefinition } from "../model/items.ts";
+import { asRecord, asString, isRecord, mapValues } from "../base/values.ts";
+import type { LocalServer, OAuthSettings, RemoteServer, ServerDefinition, ServerTuning } from "../model/items.ts";
 import { asPositiveNumber, asSwitch, asText, pick, textList, textMap } from "./fields.ts";
 import { unusable } from "./reading.ts";
 
@@ -15,30 +15,47 @@ const TRANSPORTS = new Map<string, ServerDefinition["transport"]>([
   ["sse", "sse"],
 ]);
 /** Keys that change what a server may do or how it signs in, and have no neutral form. */
-const UNPORTABLE_KEYS = ["headersHelper", "envFile", "disabled_tools", "excludeTools", "authProviderType"];
+const UNPORTABLE_KEYS = [
+  "headersHelper",
+  "envFile",
+  "alwaysLoad",
+  "required",
+  "authProviderType",
+  "targetAudience",
+  "targetServiceAccount",
+];
 const PROMPTED_VALUE = /\$\{(user_config|input)[.:]([\w.-]+)\}/g;
 
 /**
  * `command`, `args`, `url`, `cwd` and `type` stay as written, because the lock hashes them.
  * Throws `INVALID_ITEM`. `label` starts each message, as in "MCP server `docs` in .mcp.json".
  */
-export function parseServerDefinition(value: unknown, label: string, warn?: (text: string) => void): ServerDefinition {
+export function parseServerDefinition(value: unknown, label: string): ServerDefinition {
   if (!isRecord(value)) throw unusable(`${label} is not an object`);
   const transport = transportOf(value, label);
   const server = transport === "stdio" ? localServer(value, label) : remoteServer(value, transport, label);
   const listed = pick(value, "tools", "enabled_tools", "includeTools");
   const tools = listed === undefined ? undefined : textList([listed].flat(), `${label} has a \`tools\` that`);
-
-  for (const key of UNPORTABLE_KEYS) if (key in value) warn?.(`${label} sets \`${key}\`, which is not carried over`);
-  for (const prompted of unique(JSON.stringify(value).match(PROMPTED_VALUE) ?? [])) {
-    warn?.(`${label} asks for ${prompted}; set ${normalizeReferences(prompted).slice(2, -1)} in the environment`);
-  }
   return {
     ...server,
     declaredType: asString(value.type),
     toolTimeoutSeconds: asPositiveNumber(value.tool_timeout_sec),
     tools: tools?.includes("*") ? undefined : tools,
   };
+}
+
+export function tuningOf(fields: Fields, label: string): ServerTuning | undefined {
+  const seconds = (milliseconds: unknown) => asPositiveNumber(Number(milliseconds) / 1000);
+  const excluded = pick(fields, "disabled_tools", "excludeTools");
+  const unportable = Object.entries(fields).filter(([key, value]) => UNPORTABLE_KEYS.includes(key) && value);
+  const tuning = Object.entries({
+    startupTimeoutSeconds: asPositiveNumber(fields.startup_timeout_sec) ?? seconds(fields.startup_timeout_ms),
+    // Claude Code ignores one below a second, which its author meant in seconds.
+    toolTimeoutSeconds: Number(fields.timeout) >= 1000 ? seconds(fields.timeout) : undefined,
+    excludedTools: excluded === undefined ? undefined : textList([excluded].flat(), `${label} has excluded tools that`),
+    unportable: unportable.length > 0 ? Object.fromEntries(unportable) : undefined,
+  } satisfies ServerTuning).filter(([, value]) => value !== undefined);
+  return tuning.length > 0 ? Object.fromEntries(tuning) : undefined;
 }
 
 /** For running a server. The lock hashes these fields, so an item keeps them as they were published. */
@@ -57,10 +74,12 @@ export function withPlainReferences(server: ServerDefinition): ServerDefinition 
 export function normalizeReferences(text: string): string {
   return text
     .replaceAll("${env:", "${")
-    .replace(
-      PROMPTED_VALUE,
-      (_, source: string, name: string) => `\${${`${source}_${name}`.replace(/\W/g, "_").toUpperCase()}}`,
-    );
+    .replace(PROMPTED_VALUE, (_, source: string, name: string) => `\${${variableOf(source, name)}}`);
+}
+
+/** The variable that stands for `${user_config.x}` or `${input:x}`. */
+export function variableOf(source: string, name: string): string {
+  return `${source}_${name}`.replace(/\W/g, "_").toUpperCase();
 }
 
 function transportOf(fields: Fields, label: string): ServerDefinition["transport"] {

@@ -1,4 +1,5 @@
 // A package's MCP servers and language servers.
+
 import { isDeepStrictEqual } from "node:util";
 import { compareUtf8 } from "../base/text.ts";
 import { asRecord, isRecord, mapValues } from "../base/values.ts";
@@ -8,14 +9,15 @@ import { textList, textMap } from "./fields.ts";
 import { findFile } from "./files.ts";
 import { BUILT_MANIFEST } from "./layouts.ts";
 import type { Config } from "./manifests.ts";
+import { missingProgram } from "./named-files.ts";
 import { type Reading, unlessUnusable, unusable } from "./reading.ts";
-import { normalizeReferences, parseServerDefinition } from "./server-definition.ts";
+import { normalizeReferences, parseServerDefinition, tuningOf } from "./server-definition.ts";
 
 interface ServerFormat<T> {
   noun: string;
   /** Keys under which a file may hold its servers. Without one, the file is the map. */
   wrappers: string[];
-  parse: (value: unknown, label: string) => T;
+  parse: (value: unknown, label: string) => T | undefined;
 }
 
 export function readMcpServers(reading: Reading, configs: Config[]): McpServer[] {
@@ -24,9 +26,13 @@ export function readMcpServers(reading: Reading, configs: Config[]): McpServer[]
     wrappers: ["mcpServers", "mcp_servers", "servers"],
     parse: (value, label) => {
       const { disabled, enabled } = asRecord(value);
-      if (disabled === true || enabled === false) throw unusable(`${label} is switched off`);
-      const definition = parseServerDefinition(value, label, (text) => reading.warnings.add(text));
-      return { kind: "mcp" as const, definition };
+      if (disabled === true || enabled === false) {
+        reading.warnings.add(`${label} is switched off, so it is skipped`);
+        return undefined;
+      }
+      const definition = parseServerDefinition(value, label);
+      const missingFile = missingProgram(reading, definition);
+      return { kind: "mcp" as const, definition, tuning: tuningOf(asRecord(value), label), missingFile };
     },
   });
 }
@@ -46,11 +52,15 @@ function readServers<T>(reading: Reading, configs: Config[], { noun, wrappers, p
     for (const [name, value] of Object.entries(wrapped ?? data)) {
       if (/^[$_/]/.test(name) && !isRecord(value)) continue;
       const label = `${noun} \`${name}\` in ${path}`;
-      const [server] = unlessUnusable(reading, () => {
-        if (!name.trim()) throw unusable(`${label} has no name`);
-        checkLimit(reading.limits, "nameLength", name.length, `A server's name in ${path}`);
-        return parse(value, label);
-      });
+      const [server] = unlessUnusable(
+        reading,
+        () => {
+          if (!name.trim()) throw unusable(`${label} has no name`);
+          checkLimit(reading.limits, "nameLength", name.length, `A server's name in ${path}`);
+          return parse(value, label);
+        },
+        path,
+      );
       const earlier = servers.get(name);
       if (!server || isDeepStrictEqual(earlier?.server, server)) continue;
       // A built root spells each server once for every target, and Claude Code's file says the most.
@@ -62,7 +72,13 @@ function readServers<T>(reading: Reading, configs: Config[], { noun, wrappers, p
   }
   return [...servers]
     .sort(([a], [b]) => compareUtf8(a, b))
-    .map(([name, { path, server }]) => ({ name, package: reading.module, path, ...server }));
+    .map(([name, { path, server }]) => ({
+      name,
+      package: reading.module,
+      path,
+      format: reading.layout.format,
+      ...server,
+    }));
 }
 
 /** A server may itself be called `servers`. */

@@ -14,6 +14,7 @@ export function asSkill(reading: Reading, document: Document, folder: Folder, we
   return {
     ...document,
     kind: "skill",
+    ownSlug: document.slug,
     dir: folder.path,
     wellFormed,
     implicit: !asSwitch(pick(document.fields, "disable-model-invocation")) && policyAllowsImplicitUse(reading, folder),

@@ -1,13 +1,13 @@
 // Rewrites the placeholders of Gemini, pi and Copilot as Claude Code's, which are the neutral ones.
 import { unique } from "../base/values.ts";
-import type { Document } from "../model/items.ts";
+import type { Command } from "../model/items.ts";
 import { parseToml } from "../model/toml.ts";
 import { withImports } from "./context-files.ts";
 import type { Found } from "./discover.ts";
 import { OVERLAY_LAYOUT } from "./layouts.ts";
 import { type Reading, unusable } from "./reading.ts";
 
-type Text = Pick<Document, "fields" | "body">;
+type Text = Pick<Command, "fields" | "body" | "publishedBody">;
 
 const GEMINI_ARGUMENTS = "{{args}}";
 const COPILOT_INPUT = /\$\{input:([\w-]+)(?:[:|]([^}\n]*))?\}/g;
@@ -33,7 +33,11 @@ function fromGemini({ body }: Text, path: string): Text {
   const { prompt, description } = parseToml(body.replace(/\r\n?/g, "\n"), refuse);
   if (typeof prompt !== "string" || !prompt.trim()) throw unusable(`${path} has no \`prompt\``);
   const neutral = withNeutralInjections(prompt, path).split(GEMINI_ARGUMENTS).join("$ARGUMENTS");
-  return { fields: description === undefined ? {} : { description }, body: `${neutral.trimEnd()}\n` };
+  return {
+    fields: description === undefined ? {} : { description },
+    body: `${neutral.trimEnd()}\n`,
+    publishedBody: prompt,
+  };
 }
 
 /** `!{command}` and `@{file}`, which end at the matching brace. */

@@ -20,6 +20,20 @@ const GEMINI: Aliases = {
   TodoWrite: ["write_todos"],
 };
 
+/** From those of Gemini's tools that no other text would mention by chance to Claude Code's. */
+export const GEMINI_WORDS: Record<string, string> = {
+  run_shell_command: "Bash",
+  read_file: "Read",
+  write_file: "Write",
+  grep_search: "Grep",
+  web_fetch: "WebFetch",
+  google_web_search: "WebSearch",
+  activate_skill: "Skill",
+  invoke_agent: "Agent",
+  write_todos: "TodoWrite",
+  ask_user: "AskUserQuestion",
+};
+
 const COPILOT: Aliases = {
   Bash: ["execute", "shell", "powershell", "runCommands", "runInTerminal", "terminalCommand"],
   Read: ["view", "readFile", "codebase"],

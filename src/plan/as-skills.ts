@@ -1,7 +1,9 @@
 // For agents that lack a kind: a skill is the one form that all of them load.
+
 import { posix } from "node:path";
 import { writeDocument } from "../base/frontmatter.ts";
 import type { Command, Rule, Subagent } from "../model/items.ts";
+import type { Name } from "../model/naming.ts";
 import type { Draft, Placed } from "../model/plan.ts";
 import { explainArguments, inlineShellAsInstructions } from "./command-body.ts";
 import {
@@ -14,15 +16,18 @@ import {
 } from "./skills.ts";
 
 /** Gives the skill's name. */
-export function commandAsSkill(draft: Draft, command: Placed<Command>, format: SkillFormat): string {
+export function commandAsSkill(
+  draft: Draft,
+  command: Placed<Command>,
+  format: SkillFormat,
+  given = draft.names.of(command),
+): string {
   const body = inlineShellAsInstructions(draft, command, command.body);
-  const name = placeAsSkill(draft, command, format, {
+  return placeAsSkill(draft, command, format, {
+    name: given,
     body: explainArguments(command) + body,
     implicit: command.fields["disable-model-invocation"] !== true,
   });
-  if (command.allowedTools?.length)
-    draft.drop(command, "allowed-tools", "its tools are not approved ahead, so the agent may ask");
-  return name;
 }
 
 /** Gives the name of the skill. */
@@ -35,6 +40,7 @@ export function ruleAsSkill(draft: Draft, rule: Placed<Rule>, format: SkillForma
   };
   const description = occasion[rule.activation] + rule.description;
   const name = placeAsSkill(draft, rule, format, {
+    name: draft.names.claimSkill(rule),
     description,
     body: rule.body,
     implicit: rule.activation !== "manual",
@@ -45,12 +51,13 @@ export function ruleAsSkill(draft: Draft, rule: Placed<Rule>, format: SkillForma
 }
 
 export function subagentAsSkill(draft: Draft, subagent: Placed<Subagent>, format: SkillFormat): void {
-  placeAsSkill(draft, subagent, format, { body: subagent.body, implicit: true });
+  placeAsSkill(draft, subagent, format, { name: draft.names.of(subagent), body: subagent.body, implicit: true });
   draft.degrade(subagent, "it runs in the main conversation, with all of that one's tools");
   if (subagent.tools) draft.drop(subagent, "tools");
 }
 
 interface Conversion {
+  name: Name;
   description?: string;
   body: string;
   implicit: boolean;
@@ -62,9 +69,9 @@ function placeAsSkill(
   format: SkillFormat,
   skill: Conversion,
 ): string {
-  const name = draft.claimSkillName(item);
+  const { inner, full, file: name } = skill.name;
   const fields = {
-    name,
+    name: inner,
     description: fitDescription(draft, item, format, skill.description),
     ...explicitOnlyFields(draft, item, format, skill.implicit),
   };
@@ -74,8 +81,7 @@ function placeAsSkill(
   };
   for (const [file, content] of Object.entries(files)) draft.write(posix.join(format.dir, name, file), content);
   draft.locate(item, posix.join(format.dir, name, SKILL_FILE));
-  if (item.fields.model && item.fields.model !== "inherit") draft.drop(item, "model");
-  draft.deliver(item, "converted", draft.naming.qualifier + name);
+  draft.deliver(item, "converted", full);
   draft.note(item, "delivered as a skill");
-  return name;
+  return inner;
 }

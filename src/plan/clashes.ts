@@ -1,5 +1,7 @@
 // Settles which item keeps a name that several want.
+
 import { isDeepStrictEqual } from "node:util";
+import { BUNDLE } from "../model/agent.ts";
 import type { Item } from "../model/items.ts";
 import type { LockedServer } from "../model/lockfile-schema.ts";
 import type { Inventory, Placed, StagedPackage } from "../model/plan.ts";
@@ -16,7 +18,7 @@ export interface Offer {
 export interface ClashRules {
   /** Whether two skills' folders hold the same bytes. */
   haveSameFiles(a: Placed, b: Placed): boolean;
-  warn(message: string): void;
+  warn(message: string, modules: string[]): void;
   /** Between packages, a server that is locked under a name keeps it. */
   records?: LockedServer[];
 }
@@ -26,8 +28,8 @@ export const LONGEST_NAME = 64;
 const PROJECT_LAYERS = [OVERLAY, MANIFEST_FILE];
 
 /** `offers` are in manifest order, which the result keeps. */
-export function settleClashes(offers: Offer[], rules: ClashRules): Inventory {
-  const all = offers.map(({ item, from }): Placed => ({ ...item, from, alias: plainName(item) }));
+export function settleClashes(offers: Offer[], rules: ClashRules): Omit<Inventory, "parts"> {
+  const all = offers.map(({ item, from }): Placed => ({ ...item, from, alias: plainName(item, from) }));
   const wanted = new Set(all.map((item) => keyOf(item)));
   const claims = new Map<string, Placed[]>();
   const displaced: Inventory["displaced"] = [];
@@ -42,14 +44,19 @@ export function settleClashes(offers: Offer[], rules: ClashRules): Inventory {
     else if (holder && PROJECT_LAYERS.includes(holder.package) && holder.from !== item.from) {
       displaced.push({ item, by: holder, isIdentical: false });
       if (item.kind === "mcp")
-        rules.warn(`the server \`${item.name}\` of ${holder.package} replaces that of ${item.package}`);
+        rules.warn(`the server \`${item.name}\` of ${holder.package} replaces that of ${item.package}`, [
+          holder.package,
+          item.package,
+        ]);
     } else {
       rivals.push(item);
       if (!holder) continue;
       item.alias = freeName(`${slugOf(item.from.name)}-${item.alias}`, (name) => wanted.has(keyOf(item, name)));
       wanted.add(keyOf(item));
+      const where = item.from.plugin === holder.from.plugin ? "" : "where an agent does not keep plugins apart, ";
       rules.warn(
-        `${holder.package} and ${item.package} both have the ${item.kind} \`${holder.alias}\`; the second arrives as \`${item.alias}\``,
+        `${holder.package} and ${item.package} both have the ${item.kind} \`${holder.alias}\`; ${where}the second arrives as \`${item.alias}\``,
+        [holder.package, item.package],
       );
     }
   }
@@ -66,7 +73,8 @@ export function freeName(name: string, isTaken: (name: string) => boolean): stri
   }
 }
 
-export function plainName(item: Item): string {
+export function plainName(item: Item, { plugin }: Pick<StagedPackage, "plugin">): string {
+  if (item.kind === "skill" && plugin !== BUNDLE) return item.ownSlug;
   if ("slug" in item) return item.slug;
   // `__` separates a server from its tool.
   return (
@@ -106,7 +114,7 @@ function areIdentical(a: Placed, b: Placed, rules: ClashRules): boolean {
 }
 
 function substanceOf(item: Placed): unknown {
-  if (item.kind === "mcp") return { ...item.definition, declaredType: undefined };
+  if (item.kind === "mcp") return { ...item.definition, ...item.tuning, declaredType: undefined };
   if (item.kind === "lsp") return [item.command, item.args, item.env, item.extensionToLanguage, item.options];
   return "body" in item && [item.fields, item.body];
 }
@@ -114,5 +122,6 @@ function substanceOf(item: Placed): unknown {
 function dependsOnItsPackage(item: Placed): boolean {
   const text = JSON.stringify(substanceOf(item));
   if (item.kind === "skill" && item.outsideReferences().length > 0) return true;
+  if (/user_config[._]/i.test(text) && item.from.options?.length) return true;
   return mentionsRoots(text) || (!("body" in item) && /"\.\/|"cwd":/.test(text));
 }

@@ -2,6 +2,8 @@
 import type { Command } from "../model/items.ts";
 import type { Draft, Placed } from "../model/plan.ts";
 
+type Template = Pick<Command, "body" | "argumentHint">;
+
 /** `$1`, but not the start of `$1.50`, `$10` or `$1k`. */
 const POSITIONAL = /(?<![\\$])\$(\d)(?![\dA-Za-z]|[.,]\d)/g;
 const INDEXED = /\$ARGUMENTS\[(\d+)\]/g;
@@ -13,7 +15,7 @@ const SHELL_FENCE = /^( *```+)!\s*$/gm;
  * The number by which the command means its first argument, or `undefined` if it numbers none. Authors count from
  * `$1` unless they use `$0`. A `$1` that only occurs in code is the shell's, unless the command takes arguments.
  */
-export function firstArgumentNumber({ body, argumentHint }: Command): 0 | 1 | undefined {
+export function firstArgumentNumber({ body, argumentHint }: Template): 0 | 1 | undefined {
   const numbersIn = (text: string) => [...text.matchAll(POSITIONAL)].map(([, number]) => number);
   const inProse = numbersIn(body.replace(CODE, ""));
   const numbers = argumentHint || inProse.length > 0 ? numbersIn(body) : [];
@@ -32,7 +34,7 @@ export function replacePositionals(command: Command, body: string, placeholder: 
 }
 
 /** For an agent that fills in nothing: tells the model what the placeholders stand for. */
-export function explainArguments(command: Command): string {
+export function explainArguments(command: Template): string {
   const first = firstArgumentNumber(command);
   const meanings = [
     ...(command.body.includes("$ARGUMENTS")

@@ -1,5 +1,6 @@
 import { join, posix } from "node:path";
 import { compareUtf8 } from "../base/text.ts";
+import { groupBy } from "../base/values.ts";
 import type { Draft } from "../model/plan.ts";
 import type { FileEntry, Tree } from "../model/tree.ts";
 
@@ -43,4 +44,14 @@ function firstFrom(sorted: Tree["entries"], path: string): number {
     else high = middle;
   }
   return low;
+}
+
+/** Links each file's outermost folder that holds nothing of ours. */
+export function linkAround(draft: Draft, files: string[], source: string, home: string): void {
+  for (const [name, below] of groupBy(files, (file) => file.replace(/\/.*/s, ""))) {
+    const inner = below.flatMap((file) => (file === name ? [] : file.slice(name.length + 1)));
+    const place = posix.join(home, name);
+    if (draft.has(place)) linkAround(draft, inner, join(source, name), place);
+    else draft.link(place, join(source, name));
+  }
 }

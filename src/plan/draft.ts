@@ -1,30 +1,17 @@
 import { join } from "node:path";
 import { PROJECT_TOKEN } from "../base/staged-json.ts";
-import type { Naming } from "../model/agent.ts";
 import { KINDS } from "../model/items.ts";
 import type { Draft, ItemsByKind, Placed, PlannedFile, PlanSettings } from "../model/plan.ts";
-import { freeName, LONGEST_NAME } from "./clashes.ts";
 import type { Ledger } from "./ledger.ts";
 
-interface DraftParts {
+type DraftParts = Pick<Draft, "naming" | "names" | "allServers" | "format" | "fillsOptions" | "projectVariables"> & {
   settings: PlanSettings;
   ledger: Ledger;
-  naming: Naming;
-  takenSkills: string[];
-  allServers: Draft["allServers"];
-  extensions?: string[];
-}
+  parts?: Draft["parts"];
+};
 
-export function createDraft(
-  placed: Placed[],
-  { settings, ledger, naming, takenSkills, allServers, extensions = [] }: DraftParts,
-) {
-  const items = Object.fromEntries(
-    KINDS.map((kind) => [kind, placed.filter((item) => item.kind === kind)]),
-  ) as ItemsByKind;
-  const skillNames = new Set(
-    [...takenSkills, ...items.skill.map((skill) => skill.alias)].map((name) => name.toLowerCase()),
-  );
+export function createDraft(placed: Placed[], { settings, ledger, parts = [], ...about }: DraftParts) {
+  const remarks: string[] = [];
   const files: PlannedFile[] = [];
   // In lower case, since the disk may not tell cases apart.
   const leaves = new Set<string>();
@@ -46,14 +33,16 @@ export function createDraft(
     return path(file.path);
   }
 
-  const { accounts, displace, ...accounting } = ledger;
+  const { accounts, displace, rowsOfParts, dropped, ...accounting } = ledger;
   const draft: Draft = {
     ...settings,
     ...accounting,
-    items,
-    allServers,
-    naming,
-    extensions,
+    ...about,
+    items: byKind(placed),
+    parts,
+    rewritten: new Map(),
+    asPublished: new Set(),
+    remark: (text) => void remarks.push(text),
     has,
     path,
     write: (path, content) => add({ path, content }),
@@ -64,15 +53,12 @@ export function createDraft(
     writeJson: (path, value) => add({ path, content: `${JSON.stringify(value, null, 2)}\n` }),
     copy: (path, copyOf, executable = false) => add({ path, copyOf, executable }),
     link: (path, linkTo) => add({ path, linkTo }),
-    claimSkillName({ alias, kind }) {
-      const suffix = `-${kind === "subagent" ? "agent" : kind}`;
-      const suffixed = alias.slice(0, LONGEST_NAME - suffix.length) + suffix;
-      const name = skillNames.has(alias) ? freeName(suffixed, (candidate) => skillNames.has(candidate)) : alias;
-      skillNames.add(name);
-      return name;
-    },
   };
-  return { draft, files };
+  return { draft, files, remarks };
+}
+
+export function byKind(placed: Placed[]): ItemsByKind {
+  return Object.fromEntries(KINDS.map((kind) => [kind, placed.filter((item) => item.kind === kind)])) as ItemsByKind;
 }
 
 /** Puts a bundle built from a `runtime/` folder in the generation, where an upgrade of agentpack cannot change it. */

@@ -1,13 +1,16 @@
 // For the agents that take prompt templates, and run our hooks through src/hooks/extension-hooks.ts.
+
 import { writeDocument } from "../base/frontmatter.ts";
 import { unique } from "../base/values.ts";
 import type { HookEvent } from "../hooks/call.ts";
 import type { HookTable, ToolPattern } from "../hooks/table.ts";
 import type { Command, Subagent } from "../model/items.ts";
+import type { Naming } from "../model/naming.ts";
 import type { Draft, Placed } from "../model/plan.ts";
 import { inlineShellAsInstructions, replacePositionals } from "./command-body.ts";
 import { type HookSupport, planHooks } from "./hooks.ts";
-import { localize, neutralToolPrefix } from "./references.ts";
+import { descriptionOf, localize } from "./references.ts";
+import { neutralToolPrefix } from "./renamings.ts";
 import { scopedRulesByHook } from "./rules.ts";
 import { fenceOf, splitToolRule, toolLimits } from "./tools.ts";
 
@@ -23,6 +26,10 @@ export interface ExtensionSupport {
   /** How the agent spells the name of a server's tool. */
   spell(tool: string): string;
 }
+
+/** A command is named after its file, and Windows has no colon in a file's name. */
+export const TEMPLATE_NAMING: Partial<Naming> =
+  process.platform === "win32" ? {} : { takesPrefix: ["command"], nests: ["command"] };
 
 const SHARED_EVENTS: ExtensionSupport["events"] = {
   SessionStart: "session_start",
@@ -44,18 +51,12 @@ export function placeTemplate(draft: Draft, command: Placed<Command>, { dir, asT
     .join("");
   // Arguments that have no place in the text would be lost.
   const hasPlace = marked !== text || /\$(ARGUMENTS|\{(\d+|@|ARGUMENTS):)/.test(text);
-  const fields = { description: command.description, "argument-hint": command.argumentHint };
-  draft.writeItem(
-    command,
-    `${dir}/${command.alias}.md`,
-    writeDocument(fields, hasPlace ? body : `${body}\n$ARGUMENTS\n`),
-  );
-  draft.deliver(command, "native", command.alias);
-  noteSessionModel(draft, command, command.fields.model);
-}
-
-export function noteSessionModel(draft: Draft, item: Placed, model: unknown): void {
-  if (model && model !== "inherit") draft.drop(item, "model", `it uses the session's model in place of \`${model}\``);
+  const fields = { description: descriptionOf(command, draft), "argument-hint": command.argumentHint };
+  const { full, short } = draft.names.of(command);
+  const template = writeDocument(fields, hasPlace ? body : `${body}\n$ARGUMENTS\n`);
+  draft.writeItem(command, `${dir}/${full}.md`, template);
+  if (short) draft.write(`${dir}/${short}.md`, template);
+  draft.deliver(command, "native", full);
 }
 
 /**

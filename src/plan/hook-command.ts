@@ -1,33 +1,56 @@
 // Makes a hook's shell line find its own package, wherever that is staged and whatever its path holds.
+
 import { posix } from "node:path";
 import { sha256 } from "../base/hash.ts";
 import { shellLine, shellQuote } from "../base/shell.ts";
 import { asRecord, asString, mapValues } from "../base/values.ts";
+import { foreignVariables, HOOK_PROJECT, HOSTS, type HookHost } from "../hooks/hosts.ts";
+import type { Script } from "../hooks/table.ts";
 import type { Hook } from "../model/items.ts";
 import type { Draft, Placed } from "../model/plan.ts";
-import { DATA_VARIABLES, fillRoots, ROOT_VARIABLES, rootEnvironment } from "../model/roots.ts";
+import { DATA_VARIABLES, fillRoots, PROJECT_VARIABLES, ROOT_VARIABLES } from "../model/roots.ts";
+import { asPositiveNumber, asSwitch } from "../packages/fields.ts";
+import { variableOf } from "../packages/server-definition.ts";
 import { rootsOf } from "./references.ts";
 
 // Names of our own, since agents replace the usual ones in a command's text with the folder of the whole bundle.
 const ROOT = "AGENTPACK_PACKAGE_ROOT";
 const DATA = "AGENTPACK_PACKAGE_DATA";
 
-const NAMES = [...ROOT_VARIABLES, ...DATA_VARIABLES].join("|");
+const NAMES = [...ROOT_VARIABLES, ...DATA_VARIABLES, ...PROJECT_VARIABLES].join("|");
 const TOKEN = new RegExp(
-  String.raw`\$\{(?<braced>${NAMES})(?::?-(?:[^{}]|\{[^{}]*\})*)?\}|\$(?<bare>${NAMES})\b|(?<=^|[\s;&|("'])(?<relative>\.\/[^\s;&|()<>"'$\x60]+)|\$\(|\\(?!')[\s\S]|\\'|["'()]`,
+  String.raw`\$\{user_config\.(?<option>[\w.-]+)\}|\$\{(?<braced>${NAMES})(?::?-(?:[^{}]|\{[^{}]*\})*)?\}|\$(?<bare>${NAMES})\b|(?<=^|[\s;&|("'])(?<relative>\.\/[^\s;&|()<>"'$\x60]+)|\$\(|\\(?!')[\s\S]|\\'|["'()]`,
   "g",
 );
 
+export function hostOf({ dialect, format }: Hook): HookHost {
+  return dialect === "claude" && format === "codex" ? format : dialect;
+}
+
 export function hookEnvironment(hook: Placed<Hook>): Record<string, string> {
   const roots = rootsOf(hook.from);
-  const own = mapValues(asRecord(hook.handler.env), (value) => fillRoots(String(value), roots));
-  return { ...own, ...rootEnvironment(roots), [ROOT]: roots.root, [DATA]: roots.data };
+  const { root, data } = HOSTS[hostOf(hook)];
+  return {
+    ...mapValues(asRecord(hook.handler.env), (value) => fillRoots(String(value), roots)),
+    ...Object.fromEntries([...root, ROOT].map((name) => [name, roots.root])),
+    ...Object.fromEntries([...data, DATA].map((name) => [name, roots.data])),
+  };
+}
+
+export function hookOptions({ from, format }: Placed<Hook>): Script["options"] {
+  if (!from.options?.length || format === "gemini") return undefined;
+  return from.options.map(({ key, variable, fallback = "" }) => [optionVariable(key), variable, fallback]);
+}
+
+function optionVariable(key: string): string {
+  return variableOf("CLAUDE_PLUGIN_OPTION", key);
 }
 
 /** The line to run with `hookEnvironment`. No path enters its text, so none can be read as shell. */
 export function hookCommand(hook: Placed<Hook>): string {
   const { command = "", handler } = hook;
   const line = Array.isArray(handler.args) ? shellLine([command, ...handler.args.map(String)]) : command;
+  const isExecForm = Array.isArray(handler.args);
   const isInPackage = (path: string) => hook.from.tree.entries.some((entry) => entry.path === posix.normalize(path));
   const open: string[] = [];
 
@@ -35,7 +58,7 @@ export function hookCommand(hook: Placed<Hook>): string {
   let end = 0;
   for (const match of line.matchAll(TOKEN)) {
     const [token] = match;
-    const { braced, bare, relative } = match.groups ?? {};
+    const { option, braced, bare, relative } = match.groups ?? {};
     const quote = open.at(-1);
     const variable = (name: string) =>
       quote === '"' ? `\${${name}}` : quote === "'" ? `'"\${${name}}"'` : `"\${${name}}"`;
@@ -43,7 +66,11 @@ export function hookCommand(hook: Placed<Hook>): string {
     result += line.slice(end, match.index);
     end = match.index + token.length;
 
-    if (name) result += variable(DATA_VARIABLES.includes(name) ? DATA : ROOT);
+    if (option) result += variable(optionVariable(option));
+    // Without a shell, it is the agent that fills these in.
+    else if (name && HOSTS[hostOf(hook)].project.includes(name)) result += isExecForm ? variable(name) : token;
+    else if (name)
+      result += variable(PROJECT_VARIABLES.includes(name) ? HOOK_PROJECT : DATA_VARIABLES.includes(name) ? DATA : ROOT);
     else if (relative && !asString(handler.cwd) && isInPackage(relative)) result += variable(ROOT) + relative.slice(1);
     else {
       result += token;
@@ -58,13 +85,31 @@ export function hookCommand(hook: Placed<Hook>): string {
  * since agents quote the whole line to the user and the model whenever the hook objects.
  */
 export function standaloneCommand(draft: Draft, hook: Placed<Hook>, prelude = ""): string {
-  const exports = Object.entries(hookEnvironment(hook))
-    .filter(([name]) => /^[A-Za-z_]\w*$/.test(name))
-    .map(([name, value]) => `export ${name}=${shellQuote(value)}\n`)
-    .join("");
+  const host = hostOf(hook);
+  const exports = [
+    `export ${HOOK_PROJECT}="\${CLAUDE_PROJECT_DIR:-$PWD}"`,
+    `unset ${foreignVariables(host).join(" ")}`,
+    ...(hookOptions(hook) ?? []).map(
+      ([name, variable, fallback]) =>
+        `${name}="\${${variable}:-\${${name}:-}}"; [ -n "$${name}" ] || ${name}=${shellQuote(fallback)}; export ${name}`,
+    ),
+    ...Object.entries(hookEnvironment(hook))
+      .filter(([name]) => /^[A-Za-z_]\w*$/.test(name))
+      .map(([name, value]) => `export ${name}=${shellQuote(value)}`),
+    "",
+  ].join("\n");
   const file = `run/${sha256(exports).slice(0, 8)}.env`;
   if (!draft.has(file)) draft.write(file, exports);
   return `. ${shellQuote(draft.path(file))}; ${prelude}${hookCommand(hook)}`;
+}
+
+/** A handler for the agent of its own dialect. Agents drop a whole file of hooks for one value of the wrong type. */
+export function wellTypedHandler(handler: Record<string, unknown>): Record<string, unknown> {
+  const typed = mapValues(handler, (value, key) => {
+    if (/^(?:timeout(?:Sec)?)$/.test(key)) return asPositiveNumber(value);
+    return /^(?:async(?:Rewake)?|once|failClosed)$/.test(key) ? asSwitch(value) : value;
+  });
+  return Object.fromEntries(Object.entries(typed).filter(([key, value]) => value != null || key === "loop_limit"));
 }
 
 function trackQuoting(open: string[], token: string): void {

@@ -10,9 +10,11 @@ import { RULE_TOOLS } from "../hooks/scoped-rules.ts";
 import type { Fence, HookTable, ScopedRule, Script } from "../hooks/table.ts";
 import type { Hook, HookDialect } from "../model/items.ts";
 import type { Draft, Placed } from "../model/plan.ts";
+import type { Renaming } from "../model/renaming.ts";
 import { fillRoots } from "../model/roots.ts";
-import { hookCommand, hookEnvironment } from "./hook-command.ts";
-import { neutralToolPrefix, publishedToolPrefixes, renameItems, rootsOf } from "./references.ts";
+import { hookCommand, hookEnvironment, hookOptions, hostOf, wellTypedHandler } from "./hook-command.ts";
+import { rootsOf } from "./references.ts";
+import { neutralToolPrefix, publishedToolPrefixes } from "./renamings.ts";
 import { compileToolRule, splitToolRule } from "./tools.ts";
 
 /** What an agent offers to hooks. */
@@ -68,6 +70,7 @@ export function planHooks(
 ): HookPlan {
   const native: Placed<Hook>[] = [];
   const scripts: Script[] = [];
+  const renamings: Record<string, Renaming> = Object.create(null);
   const relays = new Map<HookEvent, HookEvent>();
   const needs: { event: HookEvent; tools?: string[]; timeoutSeconds?: number }[] = [
     ...(rules.length > 0
@@ -90,6 +93,7 @@ export function planHooks(
     else {
       const script = scriptOf(draft, hook, event);
       scripts.push(script);
+      renamings[script.package] = draft.names.renamingFor(hook);
       needs.push({ event, tools: toolsOf(hook), timeoutSeconds: script.timeoutSeconds });
       if (supported.contextAt) {
         relays.set(event, supported.contextAt);
@@ -98,10 +102,11 @@ export function planHooks(
       draft.deliver(hook, "converted", supported.name);
     }
     if (supported?.loss) draft.degrade(hook, supported.loss);
+    reportScriptLosses(draft, hook);
   }
 
   const toolPrefixes = draft.allServers
-    .map(({ alias }): [string, string] => [draft.naming.toolPrefix(alias), neutralToolPrefix(alias)])
+    .map((server): [string, string] => [draft.names.toolPrefixOf(server), neutralToolPrefix(server.alias)])
     .sort(([a], [b]) => b.length - a.length);
   const routes = [...groupBy(needs, (need) => need.event)].flatMap(([event, group]): Route[] => {
     const nativeEvent = support.events[event]?.name;
@@ -121,6 +126,11 @@ export function planHooks(
       rules,
       fences,
       toolPrefixes,
+      renamings,
+      subagents: draft.items.subagent.map((subagent) => [
+        draft.names.of(subagent).listed,
+        subagent.format ? `${subagent.from.name}:${subagent.ownName}` : subagent.ownName,
+      ]),
       ...(relays.size > 0 && { relays: [...relays] }),
     },
     routes,
@@ -144,8 +154,21 @@ function nativeTools({ tools }: HookSupport, tool: string): string[] | undefined
   return Object.hasOwn(tools, tool) ? tools[tool] : undefined;
 }
 
+function reportScriptLosses(draft: Draft, hook: Placed<Hook>): void {
+  if (hook.missingFile) draft.degrade(hook, `it names ${hook.missingFile}, which is not in the package`);
+  if (hostOf(hook) !== "claude" || draft.format === "claude") return;
+  if (hook.needs?.includes("env-file"))
+    draft.degrade(
+      hook,
+      "its script names CLAUDE_ENV_FILE, which only Claude Code has, so what it exports there is lost",
+    );
+  if (hook.needs?.includes("transcript"))
+    draft.degrade(hook, "its script reads the transcript, which is not in Claude Code's format here, or is absent");
+}
+
 function scriptOf(draft: Draft, hook: Placed<Hook>, event: HookEvent): Script {
-  const { handler, dialect, matcher, condition } = hook;
+  const { dialect, matcher, condition } = hook;
+  const handler = wellTypedHandler(hook.handler);
   const background = handler.async === true || handler.asyncRewake === true;
   if (handler.asyncRewake) draft.degrade(hook, "it runs in the background, but cannot wake the agent with its result");
   if (handler.loop_limit !== undefined && canBlock(event)) draft.note(hook, "its `loop_limit` is left to the script");
@@ -154,7 +177,7 @@ function scriptOf(draft: Draft, hook: Placed<Hook>, event: HookEvent): Script {
     dialect,
     name: hook.name,
     event,
-    matcher: matcher && renameItems(matcher, hook, draft, ""),
+    matcher,
     condition: condition && isToolEvent(event) ? compileToolRule(condition) : undefined,
     ...runnableOf(hook),
     background: background || undefined,
@@ -176,7 +199,9 @@ export function runnableOf(hook: Placed<Hook>): Runnable {
     shell:
       handler.shell === "powershell" ? "powershell" : handler.shell === "bash" || dialect === "copilot" ? "bash" : "sh",
     cwd: cwd && fillRoots(cwd, rootsOf(hook.from)),
+    host: hostOf(hook),
     env: hookEnvironment(hook),
+    options: hookOptions(hook),
     timeoutSeconds: hook.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
   };
 }

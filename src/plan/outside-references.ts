@@ -1,9 +1,11 @@
 // A skill may point out of its folder with `../`. The system resolves that through our link into the package, but
 // an agent that tidies the path first looks beside the link. So the same file has to be found there too.
+
 import { join, posix } from "node:path";
 import type { Skill } from "../model/items.ts";
 import type { Draft, Placed } from "../model/plan.ts";
 import { copyFiles, entriesAt } from "./copies.ts";
+import { localizeFile } from "./references.ts";
 
 /** Places beside the skills folder from which some agent would load what it finds. */
 const LOADED =
@@ -48,15 +50,21 @@ function bridge(
 
   if (place.startsWith(`${skillsDir}/`)) {
     const [folder = "", ...inner] = posix.relative(skillsDir, place).split("/");
-    const neighbour = draft.items.skill.find(({ alias }) => alias === folder.toLowerCase());
+    const neighbour = draft.items.skill.find((one) => draft.names.of(one).file.toLowerCase() === folder.toLowerCase());
     if (neighbour)
       return (
-        neighbour.from === skill.from && neighbour.alias === folder && posix.join(neighbour.dir, ...inner) === target
+        neighbour.from === skill.from &&
+        draft.names.of(neighbour).file === folder &&
+        posix.join(neighbour.dir, ...inner) === target
       );
     if (place.startsWith("/")) return false;
     const { command, subagent, rule } = draft.items;
+    const mayBeNamedSo = (item: Placed & { slug: string }) =>
+      [item.alias, item.slug, draft.names.of(item).file.toLowerCase()].some((name) =>
+        folder.toLowerCase().startsWith(name),
+      );
     // Any of these may become a skill of that name.
-    if ([...command, ...subagent, ...rule].some(({ alias }) => folder.toLowerCase().startsWith(alias))) return false;
+    if ([...command, ...subagent, ...rule].some(mayBeNamedSo)) return false;
     if (entries.some(({ path }) => /(^|\/)SKILL\.md$/i.test(path)) || (inner.length === 0 && folder.endsWith(".md")))
       return false;
   } else {
@@ -70,7 +78,9 @@ function bridge(
     return [...built].some(
       ([at, to]) => `${place}/`.startsWith(`${at}/`) && join(to, posix.relative(at, place)) === source,
     );
-  if (copies) copyFiles(draft, tree, target, place);
+  const rewritten = localizeFile(target, skill, draft);
+  if (rewritten) draft.write(place, rewritten);
+  else if (copies) copyFiles(draft, tree, target, place);
   else draft.link(place, source);
   built.set(place, source);
   return true;

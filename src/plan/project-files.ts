@@ -1,16 +1,17 @@
 // The project files that several agents read. All of them get the same bytes there.
-import { BUNDLE, type Naming } from "../model/agent.ts";
+import { BUNDLE } from "../model/agent.ts";
 import type { Loaded, SharedPart } from "../model/ejection.ts";
+import type { Naming } from "../model/naming.ts";
 import type { Draft } from "../model/plan.ts";
 import { commandAsSkill, ruleAsSkill } from "./as-skills.ts";
 import { withoutAccidentalShell } from "./command-body.ts";
 import { inProject } from "./draft.ts";
 import type { HookEntry } from "./hook-files.ts";
-import { neutralToolPrefix } from "./references.ts";
+import { neutralToolPrefix } from "./renamings.ts";
 import { joinAlwaysOnRules, rulesThatApply } from "./rules.ts";
 import { OPENAI_EXPLICIT_ONLY, placeSkills, type SkillFormat } from "./skills.ts";
 
-export const NEUTRAL_NAMING: Naming = { qualifier: "", toolPrefix: neutralToolPrefix };
+export const NEUTRAL_NAMING: Naming = { asSkills: ["command"], toolPrefix: neutralToolPrefix };
 export const SHARED_RULES = "AGENTS.md";
 export const SHARED_SKILLS = ".agents/skills";
 /** What `placeProjectSkills` writes. */
@@ -30,19 +31,27 @@ export function projectSkillFormat(dir: string): SkillFormat {
 
 /** The draft as it must be for text that other agents read too. */
 export function neutral(draft: Draft): Draft {
-  return { ...draft, naming: NEUTRAL_NAMING };
+  return {
+    ...draft,
+    naming: NEUTRAL_NAMING,
+    names: draft.names.under(NEUTRAL_NAMING),
+    format: undefined,
+    projectVariables: [],
+  };
 }
 
 /** The skills, and with `rules` the rules that only the model or the user calls up. */
-export function placeProjectSkills(draft: Draft, dir = SHARED_SKILLS, { rules = true } = {}): void {
-  const format = projectSkillFormat(dir);
-  placeSkills(neutral(draft), format);
-  if (rules) for (const rule of rulesThatApply(draft, "model", "manual")) ruleAsSkill(neutral(draft), rule, format);
+export function placeProjectSkills(draft: Draft, dir = SHARED_SKILLS, { rules = true, isClaudes = false } = {}): void {
+  const format = { ...projectSkillFormat(dir), isClaudes };
+  const shared = neutral(draft);
+  placeSkills(shared, format);
+  if (rules) for (const rule of rulesThatApply(draft, "model", "manual")) ruleAsSkill(shared, rule, format);
 }
 
 /** Gives the names of the skills. */
 export function placeCommandsAsProjectSkills(draft: Draft, dir = SHARED_SKILLS): string[] {
-  return draft.items.command.map((command) => commandAsSkill(neutral(draft), command, projectSkillFormat(dir)));
+  const shared = neutral(draft);
+  return draft.items.command.map((command) => commandAsSkill(shared, command, projectSkillFormat(dir)));
 }
 
 export function shareAlwaysOnRules(draft: Draft, share: (part: SharedPart) => void, file = SHARED_RULES): string {

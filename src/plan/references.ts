@@ -1,21 +1,33 @@
 // A package's text refers to its own folders, servers and items by names that only hold where it is installed alone.
-import { join } from "node:path";
+import { basename, join, posix } from "node:path";
 import { isRecord, mapValues } from "../base/values.ts";
-import type { McpServer } from "../model/items.ts";
 import type { Draft, Placed, StagedPackage } from "../model/plan.ts";
-import { fillRoots, type Roots } from "../model/roots.ts";
+import { rename } from "../model/renaming.ts";
+import { fillRoots, ROOT_VARIABLES, type Roots } from "../model/roots.ts";
+import { entriesAt, linkAround } from "./copies.ts";
+import { isWrittenFor } from "./names.ts";
+import { publishedToolPrefixes } from "./renamings.ts";
+import { fillOptions, fillPlaces } from "./variables.ts";
+
+const PATH = String.raw`((?:/[\w@+-][\w.@+-]*(?<!\.))*)`;
+const ROOTED_PATH = new RegExp(String.raw`\$\{(?:${ROOT_VARIABLES.join("|")})\}${PATH}`, "g");
+const INSTALLED_PATH = new RegExp(
+  String.raw`(?:~|\$HOME|\$\{HOME\})/\.(?:gemini/(extensions)|(?:claude|codex|agents)/skills)/([\w.-]*\w)${PATH}`,
+  "g",
+);
+const SKILL_DIR = /\$\{CLAUDE_SKILL_DIR\}|\{baseDir\}/g;
 
 export function rootsOf({ tree, dataDir }: StagedPackage): Roots {
   return { root: tree.dir, data: dataDir };
 }
 
-/** Makes those references true for this agent. */
-export function localize(text: string, item: Placed, draft: Draft): string {
-  const withTools = renameTools(text, item, draft, draft.naming.toolPrefix);
-  const withNames = renameItems(withTools, item, draft, draft.naming.qualifier);
-  const withRoots = fillRoots(withNames, rootsOf(item.from));
-  if (item.kind !== "skill") return withRoots;
-  return withRoots.replace(/\$\{CLAUDE_SKILL_DIR\}|\{baseDir\}/g, () => join(item.from.tree.dir, item.dir));
+/** Makes the references in an item's own text true for this agent, as the author's agent would fill them in. */
+export function localize(text: string, item: Placed, draft: Draft, skillDir?: string): string {
+  const withPaths = fillRoots(followPaths(followNames(text, item, draft), item, draft), rootsOf(item.from));
+  const filled = fillOptions(fillPlaces(withPaths, draft), item, draft);
+  return item.kind === "skill"
+    ? filled.replace(SKILL_DIR, () => skillDir ?? join(item.from.tree.dir, item.dir))
+    : filled;
 }
 
 /** The same for every string in frontmatter. */
@@ -25,41 +37,77 @@ export function localizeFields(fields: Record<string, unknown>, item: Placed, dr
     if (Array.isArray(value)) return value.map(visit);
     return isRecord(value) && !(value instanceof Date) ? mapValues(value, visit) : value;
   };
-  return mapValues(fields, visit);
+  return mapValues(fields, (value, key) => (key === "name" || key === "description" ? value : visit(value)));
 }
 
-export const neutralToolPrefix = (server: string) => `mcp__${server}__`;
-
-/** The prefixes by which the package's author may have known a server's tools: in a plugin, and by itself. */
-export function publishedToolPrefixes(server: Placed<McpServer>): [inPlugin: string, alone: string] {
-  const safe = (name: string) => name.replace(/[^\w-]/g, "_");
-  return [`mcp__plugin_${safe(server.from.name)}_${safe(server.name)}__`, neutralToolPrefix(safe(server.name))];
+/** For a text in which no agent fills anything in, such as a description. It may well be about a variable. */
+export function followNames(text: string, item: Placed, draft: Draft): string {
+  return rename(text, draft.names.renamingFor(item));
 }
 
-export function renameTools(text: string, item: Placed, draft: Draft, prefixOf: (server: string) => string): string {
+export function descriptionOf(item: Placed & { description: string }, draft: Draft): string {
+  return followNames(item.description, item, draft);
+}
+
+/** One of the package's Markdown files as this agent needs it, or nothing if it is right as it is. */
+export function localizeFile(path: string, item: Placed, draft: Draft): string | undefined {
+  const text = /\.mdc?$/i.test(path) ? item.from.textOf?.(path) : undefined;
+  if (text === undefined) return undefined;
+  const withNames = followNames(text, item, draft);
+  const localized = isWrittenFor(item, draft.format) ? withNames : followPaths(withNames, item, draft);
+  return localized === text ? undefined : localized;
+}
+
+/** Plans the rewritten files that some text points at, each among links to the rest of its package. */
+export function placeRewrittenFiles(draft: Draft): void {
+  for (const [from, texts] of draft.rewritten) {
+    const changed = [...texts].filter(([, text]) => text);
+    for (const [path, text] of changed) draft.write(posix.join(viewOf(from), path), text);
+    const rest = from.tree.entries.flatMap(({ path }) => (texts.get(path) ? [] : path));
+    if (changed.length > 0) linkAround(draft, rest, from.tree.dir, viewOf(from));
+  }
+}
+
+/** Under the neutral prefix, or any other, in place of the agent's. */
+export function renameTools(text: string, item: Placed, draft: Draft, prefixOf: (server: Placed) => string): string {
   if (!text.includes("mcp__")) return text;
   // Later entries win, so the package's own server beats another's of the same name.
-  const servers = draft.items.mcp
+  const servers = draft.allServers
     .toReversed()
     .sort((a, b) => Number(a.from === item.from) - Number(b.from === item.from));
-  const aliases = new Map(
-    servers.flatMap((server) => publishedToolPrefixes(server).map((prefix) => [prefix, server.alias])),
-  );
-  return text.replace(/\b(mcp__[\w-]+?)(__|(?![\w-]))/g, (whole, server: string, separator: string) => {
-    const alias = aliases.get(`${server}__`);
-    if (alias === undefined) return whole;
-    return separator ? prefixOf(alias) : prefixOf(alias).replace(/[-_]+$/, "");
-  });
+  const pairs = servers.flatMap((server) => publishedToolPrefixes(server).map((prefix) => [prefix, prefixOf(server)]));
+  return rename(text, { servers: Object.fromEntries(pairs) });
 }
 
-/** `kit:reviewer` means the item `reviewer` of the plugin `kit`. */
-export function renameItems(text: string, item: Placed, draft: Draft, qualifier: string): string {
-  const plugin = `${item.from.name}:`;
-  if (!text.includes(plugin)) return text;
-  const { skill, command, subagent } = draft.items;
-  const siblings = [...skill, ...command, ...subagent].filter((sibling) => sibling.from === item.from);
-  return text.replace(/(?<![\w.:@-])([\w.-]+:)([\w-]+)(?![\w:-])/g, (whole, prefix: string, name: string) => {
-    const sibling = prefix === plugin && siblings.find((known) => known.name === name || known.fields.name === name);
-    return sibling ? qualifier + sibling.alias : whole;
-  });
+/** The paths to files that the package really has: below its root, or where a native install would put it. */
+function followPaths(text: string, item: Placed, draft: Draft): string {
+  const { from } = item;
+  const has = (path: string) => entriesAt(from.tree, path).length > 0;
+  return text
+    .replace(ROOTED_PATH, (whole, path: string) =>
+      path && has(path.slice(1)) ? placeOf(path.slice(1), item, draft) : whole,
+    )
+    .replace(INSTALLED_PATH, (whole, isExtension: string | undefined, name: string, path: string) => {
+      if (isExtension) return name === from.name ? placeOf(path.slice(1), item, draft) : whole;
+      const skill = draft.items.skill.find((one) => one.from === from && [one.name, one.ownName].includes(name));
+      const inner = skill && path && posix.join(skill.dir, path.slice(1));
+      return inner && has(inner) ? placeOf(inner, item, draft) : whole;
+    });
+}
+
+function placeOf(path: string, item: Placed, draft: Draft): string {
+  const { from } = item;
+  // An ejection holds no links to put around a rewritten file.
+  if (draft.ejection) return join(from.tree.dir, path);
+  const texts = draft.rewritten.get(from) ?? new Map<string, string>();
+  if (!texts.has(path)) {
+    // Files may point at each other.
+    draft.rewritten.set(from, texts.set(path, ""));
+    texts.set(path, localizeFile(path, item, draft) ?? "");
+  }
+  return texts.get(path) ? draft.path(posix.join(viewOf(from), path)) : join(from.tree.dir, path);
+}
+
+function viewOf({ tree }: StagedPackage): string {
+  return `texts/${basename(tree.dir)}`;
 }

@@ -1,4 +1,5 @@
 // Brings each MCP server into a form that an agent can start, with secrets left as references.
+
 import { isAbsolute, join, posix, resolve } from "node:path";
 import { takeFlag } from "../base/arguments.ts";
 import { PROJECT_TOKEN } from "../base/staged-json.ts";
@@ -7,13 +8,15 @@ import { parseLauncher } from "../mcp/lock/launcher.ts";
 import { type NpmSpec, specOf } from "../mcp/npm/spec.ts";
 import type { RunnerSpec } from "../mcp/spec.ts";
 import { expand, isEmptyHeader, referencesIn, replaceReferences, type ServerField, textsOf } from "../mcp/variables.ts";
-import type { LanguageServer, LocalServer, McpServer, RemoteServer, ServerDefinition } from "../model/items.ts";
+import type { LocalServer, McpServer, RemoteServer, ServerDefinition } from "../model/items.ts";
 import type { Draft, Placed } from "../model/plan.ts";
 import { MANIFEST_FILE } from "../model/project.ts";
 import { fillRoots, mentionsRoots, rootEnvironment } from "../model/roots.ts";
 import { withPlainReferences } from "../packages/server-definition.ts";
 import { includeRuntime, runtimeCommand } from "./draft.ts";
+import { isWrittenFor } from "./names.ts";
 import { rootsOf } from "./references.ts";
+import { fillServerVariables } from "./variables.ts";
 
 /** What an agent's own configuration of a server can say. Anything beyond it goes through one of our runners. */
 export interface ServerSupport {
@@ -24,7 +27,7 @@ export interface ServerSupport {
   /** An extension of ours hands the servers over, and knows where an ejected project lies. */
   byExtension?: boolean;
   /** The options that the caller maps to the agent's own. A server that has another is reported as degraded. */
-  options?: ("oauth" | "tools" | "toolTimeoutSeconds")[];
+  options?: ("oauth" | "tools" | "toolTimeoutSeconds" | "startupTimeoutSeconds" | "excludedTools")[];
 }
 
 export interface PreparedServer {
@@ -33,6 +36,8 @@ export interface PreparedServer {
   definition: ServerDefinition;
   /** The variables that the started process must find in its environment. */
   inherits: string[];
+  /** Published keys for the agent that the server was written for. */
+  unportable?: Record<string, unknown>;
 }
 
 const NETWORK_VARIABLES = [
@@ -59,6 +64,8 @@ const RUNNERS = {
     note: "reached through agentpack's bridge, so the agent's own sign-in does not apply",
   },
 };
+export const NEEDS_BUILD =
+  "Its author probably builds that for a release: add a tag or branch that has it, or build it in a clone and add the folder";
 const LOOKS_LIKE_A_PATH = /^\.\.?(\/|$)|^[\w-][\w./-]*\.(m?[jt]s|cjs|py|sh|rb|php|jar|json)$/;
 
 /** For `understands`: the agent fills in a plain `${NAME}` in these fields, and takes all other text as it is. */
@@ -68,7 +75,7 @@ export function expandsIn(...fields: ServerField[]): ServerSupport["understands"
 
 export function prepareServers(draft: Draft, support: ServerSupport): PreparedServer[] {
   return draft.items.mcp.map((item) => {
-    const published = withPlainReferences(item.definition);
+    const published = withOptions(draft, item, withPlainReferences(item.definition));
     const definition =
       published.transport === "stdio"
         ? withVersion(item, anchorLocal(item, published))
@@ -81,45 +88,46 @@ export function prepareServers(draft: Draft, support: ServerSupport): PreparedSe
       (definition.transport === "stdio"
         ? support.cwd || !definition.cwd
         : support.sse || definition.transport !== "sse");
-    draft.deliver(item, isNative ? "native" : "converted", item.alias);
-    reportLostOptions(draft, item, support, !!isNative);
+    const name = draft.names.of(item).inner;
+    draft.deliver(item, isNative ? "native" : "converted", name);
+    const unportable = isNative && isWrittenFor(item, draft.format) ? item.tuning?.unportable : undefined;
+    reportLostOptions(draft, item, support, !!isNative, !!unportable);
     return {
       item,
-      name: item.alias,
+      name,
+      unportable,
       ...(isNative ? { definition, inherits: [] } : throughRunner(draft, item, support, definition, locked)),
     };
   });
 }
 
-/** Writes the `.lsp.json` of a plugin in Claude Code's layout. */
-export function placeLanguageServers(draft: Draft, file: string): void {
-  const servers = languageServerEntries(draft);
-  if (servers.length > 0) draft.writeJson(file, Object.fromEntries(servers));
-}
-
-export function languageServerEntries(draft: Draft): [string, unknown][] {
-  return draft.items.lsp.map((server) => {
-    const { command, args, env, extensionToLanguage, options } = anchorLanguageServer(server);
-    draft.deliver(server, "native", server.alias);
-    return [server.alias, { ...options, command, args, env, extensionToLanguage }];
-  });
-}
-
-/** A language server with the references to its package filled in. */
-export function anchorLanguageServer(server: Placed<LanguageServer>): LanguageServer {
-  const anchor = anchorIn(server);
-  return {
-    ...server,
-    command: anchor(server.command),
-    args: server.args.map(anchor),
-    env: mapValues(server.env, anchor),
-  };
-}
-
-function anchorIn({ from }: Placed): (text: string) => string {
+export function anchorIn({ from }: Placed): (text: string) => string {
   const isInPackage = (text: string) =>
     text.startsWith("./") && from.tree.entries.some(({ path }) => path === posix.normalize(text));
   return (text) => (isInPackage(text) ? join(from.tree.dir, text) : fillRoots(text, rootsOf(from)));
+}
+
+function withOptions(draft: Draft, item: Placed<McpServer>, server: ServerDefinition): ServerDefinition {
+  const fill = (text: string) => fillServerVariables(text, item, draft);
+  const toolTimeoutSeconds = server.toolTimeoutSeconds ?? item.tuning?.toolTimeoutSeconds;
+  if (server.transport !== "stdio") {
+    const headers = Object.entries(mapValues(server.headers, fill)).filter(([, value]) => !isEmptyHeader(value));
+    return { ...server, toolTimeoutSeconds, url: fill(server.url), headers: Object.fromEntries(headers) };
+  }
+  // Gemini hands an extension's settings to its servers unasked.
+  const settings = (item.format === "gemini" && item.from.options) || [];
+  const passed = settings.flatMap(({ variable }) =>
+    draft.givenOptions[variable] ? [[variable, `\${${variable}}`]] : [],
+  );
+  const { command, args, env, cwd } = server;
+  return {
+    ...server,
+    toolTimeoutSeconds,
+    command: fill(command),
+    args: args.map(fill),
+    env: { ...Object.fromEntries(passed), ...mapValues(env, fill) },
+    cwd: cwd && fill(cwd),
+  };
 }
 
 function anchorLocal(item: Placed<McpServer>, server: LocalServer): LocalServer {
@@ -206,8 +214,16 @@ function reportLostOptions(
   item: Placed<McpServer>,
   { options = [] }: ServerSupport,
   isNative: boolean,
+  getsUnportable: boolean,
 ): void {
-  const { definition } = item;
+  const { definition, tuning = {}, missingFile } = item;
+  if (missingFile) draft.degrade(item, `it cannot start, since ${missingFile} is not in the package. ${NEEDS_BUILD}`);
+  for (const key of getsUnportable ? [] : Object.keys(tuning.unportable ?? {}))
+    draft.degrade(item, `its \`${key}\` has no place here, so it starts without`);
+  if (tuning.excludedTools?.length && !options.includes("excludedTools"))
+    draft.degrade(item, `the tools that it excludes are offered too: ${tuning.excludedTools.join(", ")}`);
+  if (tuning.startupTimeoutSeconds && !options.includes("startupTimeoutSeconds"))
+    draft.drop(item, "startup_timeout", "the agent's own time-out applies to its start");
   if ("oauth" in definition && definition.oauth && !(isNative && options.includes("oauth"))) {
     draft.degrade(
       item,
@@ -216,6 +232,6 @@ function reportLostOptions(
   }
   if (definition.tools && !options.includes("tools"))
     draft.degrade(item, "all its tools are offered, not only those that it lists");
-  if (definition.toolTimeoutSeconds && !options.includes("toolTimeoutSeconds"))
+  if ((definition.toolTimeoutSeconds ?? tuning.toolTimeoutSeconds) && !options.includes("toolTimeoutSeconds"))
     draft.drop(item, "timeout", "the agent's own time-out applies");
 }

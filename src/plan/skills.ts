@@ -1,18 +1,24 @@
 import { join, posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { writeDocument } from "../base/frontmatter.ts";
-import { unique } from "../base/values.ts";
+import { asString } from "../base/values.ts";
 import type { Document, Skill } from "../model/items.ts";
 import type { Draft, Placed } from "../model/plan.ts";
-import { copyFiles, entriesAt } from "./copies.ts";
+import { explainArguments, inlineShellAsInstructions } from "./command-body.ts";
+import { copyFiles, entriesAt, linkAround } from "./copies.ts";
+import { hasAuthorsNames, isAtHome, isWrittenFor } from "./names.ts";
 import { type Bridges, bridgeReferences } from "./outside-references.ts";
-import { localize, localizeFields } from "./references.ts";
+import { followNames, localize, localizeFields, localizeFile } from "./references.ts";
 
 /** Where and how an agent takes skills. */
 export interface SkillFormat {
   /** The folder of skill folders, in the generation. */
   dir: string;
   longestDescription?: number;
+  /** The agent takes a longer description, but shows the model only this much. */
+  shownDescription?: number;
+  /** The agent knows Claude Code's placeholders in a skill, and goes by its folder. `name` only adds a second name. */
+  isClaudes?: boolean;
   /** In bytes. The agent ignores all of a longer frontmatter. */
   longestFrontmatter?: number;
   /** Hides from the agent what it would misread in a body. */
@@ -42,17 +48,26 @@ export function placeSkills(draft: Draft, given: SkillFormat): void {
 
 /** A skill that needs no change is one link to the package's shared copy; any other gets a `SKILL.md` of its own. */
 function placeSkill(draft: Draft, skill: Placed<Skill>, format: SkillFormat, bridges: Bridges): void {
-  const home = posix.join(format.dir, skill.alias);
+  const name = draft.names.of(skill);
+  const home = posix.join(format.dir, name.file);
+  const isAsPublished = format.isClaudes && isAtHome(skill, draft.format);
   const fields = fitFrontmatter(draft, skill, format, {
     ...localizeFields(skill.fields, skill, draft),
-    name: skill.alias,
-    description: fitDescription(draft, skill, format),
+    name: (isAsPublished && skill.fields.name) || name.inner,
+    // Without a description of its own, Claude Code does not offer it to the model.
+    ...((!isAsPublished || skill.fields.description !== undefined) && {
+      description: describeSkill(draft, skill, format),
+    }),
     ...explicitOnlyFields(draft, skill, format, skill.implicit),
   });
-  const body = bridgeReferences(draft, skill, home, bodyFor(draft, skill, format, skill.body), bridges);
+  const rewritten = rewrittenFiles(draft, skill);
+  const text = format.isClaudes || isWrittenFor(skill, draft.format) ? skill.body : withoutPlaceholders(draft, skill);
+  const localized = bodyFor(draft, skill, format, text, rewritten.length > 0 ? draft.path(home) : undefined);
+  const body = bridgeReferences(draft, skill, home, localized, bridges);
 
   const contents = contentsOf(skill);
-  const extras = Object.entries(explicitOnlyFiles(format, skill.implicit)).filter(([file]) => !contents.has(file));
+  const policies = Object.entries(explicitOnlyFiles(format, skill.implicit)).filter(([file]) => !contents.has(file));
+  const extras = [...policies, ...rewritten];
   const isUnchanged =
     skill.wellFormed &&
     skill.path === posix.join(skill.dir, SKILL_FILE) &&
@@ -67,12 +82,38 @@ function placeSkill(draft: Draft, skill: Placed<Skill>, format: SkillFormat, bri
     if (isUnchanged) draft.copy(ownFile, join(source, SKILL_FILE));
     else draft.write(ownFile, writeDocument(fields, body));
     for (const [file, content] of extras) draft.write(posix.join(home, file), content);
-    const rest = files.filter((file) => file.toUpperCase() !== SKILL_FILE.toUpperCase());
+    const rest = files.filter(
+      (file) => file.toUpperCase() !== SKILL_FILE.toUpperCase() && !draft.has(posix.join(home, file)),
+    );
     if (format.copies) copyFiles(draft, skill.from.tree, skill.dir, home, (file) => !PLUGIN_MARKERS.test(file));
     else linkAround(draft, rest, source, home);
   }
   draft.locate(skill, posix.join(home, SKILL_FILE));
-  draft.deliver(skill, "native", draft.naming.qualifier + skill.alias);
+  draft.deliver(skill, text === skill.body ? "native" : "converted", hasAuthorsNames(skill) ? name.listed : name.full);
+}
+
+/** Its further Markdown files whose references have to change, by their path in the skill. */
+function rewrittenFiles(draft: Draft, skill: Placed<Skill>): [string, string][] {
+  const seen = new Set([SKILL_FILE.toLowerCase()]);
+  return [...contentsOf(skill)].flatMap((file): [string, string][] => {
+    const text = !seen.has(file.toLowerCase()) && localizeFile(posix.join(skill.dir, file), skill, draft);
+    seen.add(file.toLowerCase());
+    return text ? [[file, text]] : [];
+  });
+}
+
+function withoutPlaceholders(draft: Draft, skill: Placed<Skill>): string {
+  const body = inlineShellAsInstructions(draft, skill, skill.body);
+  if (!body.includes("$ARGUMENTS")) return body;
+  draft.note(skill, "the model is told what `$ARGUMENTS` stands for");
+  return explainArguments({ body, argumentHint: asString(skill.fields["argument-hint"]) }) + body;
+}
+
+/** Claude Code lists `when_to_use` after the description. */
+function describeSkill(draft: Draft, skill: Placed<Skill>, format: SkillFormat): string {
+  const occasion =
+    !format.isClaudes && !isWrittenFor(skill, draft.format) && asString(skill.fields.when_to_use)?.trim();
+  return fitDescription(draft, skill, format, occasion ? `${skill.description} ${occasion}` : skill.description);
 }
 
 /** Leaves out the largest optional keys until the rest fits. */
@@ -88,8 +129,9 @@ function fitFrontmatter(draft: Draft, skill: Placed<Skill>, format: SkillFormat,
   return fitFrontmatter(draft, skill, format, rest);
 }
 
-export function bodyFor(draft: Draft, item: Placed, { asText = (text) => text }: SkillFormat, body: string): string {
-  return asText(localize(body, item, draft));
+export function bodyFor(draft: Draft, item: Placed, format: SkillFormat, body: string, skillDir?: string): string {
+  const text = localize(body, item, draft, skillDir);
+  return format.asText?.(text) ?? text;
 }
 
 export function fitDescription(
@@ -98,10 +140,12 @@ export function fitDescription(
   format: SkillFormat,
   text = item.description,
 ): string {
-  const description = localize(text, item, draft);
+  const description = followNames(text, item, draft);
   const { longestDescription: longest = Number.POSITIVE_INFINITY } = format;
+  if (description.length > (format.shownDescription ?? description.length))
+    draft.omit(item, `the model sees only the first ${format.shownDescription} characters of its description`);
   if (description.length <= longest) return description;
-  draft.note(item, `its description is cut to ${longest} characters`);
+  draft.omit(item, `its description is cut to ${longest} characters`);
   return `${description.slice(0, longest - 3).replace(/[\ud800-\udbff]$/, "")}...`;
 }
 
@@ -121,14 +165,4 @@ export function explicitOnlyFiles(format: SkillFormat, implicit: boolean): Recor
 function contentsOf({ from, dir }: Placed<Skill>): Set<string> {
   const start = dir === "" ? 0 : dir.length + 1;
   return new Set(entriesAt(from.tree, dir).map(({ path }) => path.slice(start)));
-}
-
-/** Links each file's outermost folder that holds nothing of ours. */
-function linkAround(draft: Draft, files: string[], source: string, home: string): void {
-  for (const name of unique(files.map((file) => file.replace(/\/.*/s, "")))) {
-    const inner = files.flatMap((file) => (file.startsWith(`${name}/`) ? [file.slice(name.length + 1)] : []));
-    const place = posix.join(home, name);
-    if (draft.has(place)) linkAround(draft, inner, join(source, name), place);
-    else draft.link(place, join(source, name));
-  }
 }

@@ -5,7 +5,8 @@ import type { Fence, ToolPattern } from "../hooks/table.ts";
 import type { Subagent } from "../model/items.ts";
 import type { Draft, Placed } from "../model/plan.ts";
 import { fillRoots } from "../model/roots.ts";
-import { neutralToolPrefix, renameTools, rootsOf } from "./references.ts";
+import { renameTools, rootsOf } from "./references.ts";
+import { neutralToolPrefix } from "./renamings.ts";
 import { globPattern } from "./rules.ts";
 
 const READING_TOOLS = [
@@ -52,7 +53,10 @@ export function compileToolRule(rule: string): ToolPattern {
 /** What a subagent may and may not use, with `readOnly` worked in and servers under their neutral names. */
 export function toolLimits(draft: Draft, subagent: Placed<Subagent>): { allowed?: string[]; denied: string[] } {
   const neutral = (rule: string) =>
-    fillRoots(renameTools(rule, subagent, draft, neutralToolPrefix), rootsOf(subagent.from));
+    fillRoots(
+      renameTools(rule, subagent, draft, ({ alias }) => neutralToolPrefix(alias)),
+      rootsOf(subagent.from),
+    );
   const denied = (subagent.disallowedTools ?? []).map(neutral);
   const listed = subagent.tools?.includes("*") ? undefined : subagent.tools?.map(neutral);
   const allowed = subagent.readOnly
@@ -81,7 +85,7 @@ export function translateTools(
   if (!allowed && denied.length === 0) return undefined;
   const ownNames = (tool: string): string[] => {
     const [, server, rest = "*"] = /^mcp__(.+?)(?:__(.+))?$/.exec(tool) ?? [];
-    if (server) return [draft.naming.toolPrefix(server) + rest];
+    if (server) return [ownToolPrefix(draft, server) + rest];
     return Object.hasOwn(names, tool) ? (names[tool] ?? []) : [];
   };
   const rules = (allowed ?? Object.keys(names)).map(splitToolRule);
@@ -107,9 +111,15 @@ export function fenceOf(draft: Draft, subagent: Placed<Subagent>, readsThroughSh
   const mayRead =
     !denied.includes("Read") && (!allowed || allowed.some((rule) => ["Read", "Grep", "Glob"].includes(rule)));
   return {
-    subagent: subagent.alias,
+    subagent: draft.names.of(subagent).listed,
     allowed: allowed?.map(compileToolRule),
     denied: denied.map(compileToolRule),
     readsThroughShell: readsThroughShell && mayRead,
   };
+}
+
+/** The agent's prefix for the tools of the server that has this neutral name. */
+export function ownToolPrefix({ allServers, names, naming }: Draft, server: string): string {
+  const packaged = allServers.find(({ alias }) => alias === server);
+  return packaged ? names.toolPrefixOf(packaged) : naming.toolPrefix(server);
 }

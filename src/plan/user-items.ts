@@ -1,9 +1,11 @@
 // Finds the names of what the user has installed for an agent by hand.
+
 import { join } from "node:path";
+import { ifSound } from "../base/errors.ts";
 import { parseJson } from "../base/json.ts";
 import { EJECT_RECORD } from "../base/staged-json.ts";
-import { asRecord } from "../base/values.ts";
-import type { Look } from "../model/agent.ts";
+import { asRecord, asString, unique } from "../base/values.ts";
+import type { Look, PluginIdentity, Setup } from "../model/agent.ts";
 import type { Kind } from "../model/items.ts";
 
 /** Agents go by the folder or by the `name` inside, so both count. */
@@ -41,4 +43,28 @@ export function withoutEjected(look: Look, kind: Kind, names: string[]): string[
 export function declaredName(text: string): string[] {
   const head = text.split(/\n---/, 1)[0] ?? "";
   return /^name *[:=] *["']?([^"'\r\n]+?)["']? *\r?$/m.exec(head)?.slice(1) ?? [];
+}
+
+/** A JSON file of an agent's. One that does not parse counts as empty: the agent itself will say what is wrong with it. */
+export function readSettings(look: Look, file: string): Record<string, unknown> {
+  return asRecord(ifSound(() => parseJson(look.text(file) ?? "{}", file)));
+}
+
+/** The packages that a list of an agent's own installs names, as in `kit@market`, `npm:kit@1` or a repository's URL. */
+export function namedIn(
+  entries: unknown[],
+  packages: PluginIdentity[],
+  file: string,
+): NonNullable<Setup["alsoInstalled"]> {
+  const lastWords = entries.flatMap((entry) => {
+    const source = asString([entry].flat()[0]) ?? asString(asRecord(entry).source) ?? "";
+    return [source.replace(/(?<=\w)@.*/s, ""), source.replace(/(?<=\w)[@#][^/]*$/, "")].map((text) =>
+      text.replace(/(?:\.git)?\/*$/, "").replace(/^.*[/:]/s, ""),
+    );
+  });
+  return unique(packages.map(({ name }) => name)).flatMap((name) => (lastWords.includes(name) ? { name, file } : []));
+}
+
+export function unlessEmpty<T>(list: T[]): T[] | undefined {
+  return list.length > 0 ? list : undefined;
 }

@@ -17,7 +17,6 @@ import {
   type Survey,
   stableNameOf,
 } from "./generation.ts";
-import { filesOfPackage } from "./inventory.ts";
 import { rememberProject } from "./known-projects.ts";
 import { type Layout, stagingRootOf } from "./layout.ts";
 import {
@@ -28,6 +27,7 @@ import {
   recordFile,
   writeFolderRecord,
 } from "./records.ts";
+import { filesOfPackage } from "./selection.ts";
 
 export interface ApplyOptions {
   /** Also remove files that were added. A launch leaves them: servers install their dependencies beside themselves. */
@@ -48,7 +48,10 @@ export function applyTrees({ context, project, layout, inventory }: Stage, optio
   rememberProject(project, stagingRootOf(context));
   const inUse = treesOf(layout, leasedGenerations(layout.leases));
   return inventory.packages.map((staged) => {
-    if (staged.items.some(({ kind }) => kind === "hook" || kind === "mcp" || kind === "lsp"))
+    if (
+      staged.parts.some(({ power }) => power) ||
+      staged.items.some(({ kind }) => kind === "hook" || kind === "mcp" || kind === "lsp")
+    )
       mkdirSync(staged.dataDir, { recursive: true });
     const removesAdded = options.removesAdded && !inUse.has(basename(staged.tree.dir));
     return applyFolder(layout, staged.tree.dir, removesAdded, () => ({ files: filesOfPackage(staged) }));
@@ -67,6 +70,7 @@ export function applyGeneration(stage: Stage, survey: Survey, options: ApplyOpti
     plannedAt: Date.now(),
     launch: generation.plan().launch,
     report: generation.plan().report,
+    budget: generation.plan().budget,
   });
   const applied = applyFolder(stage.layout, generation.dir, options.removesAdded, () => ({
     files: filesOfGeneration(generation),

@@ -50,7 +50,12 @@ export function readEjectRecord(workspace: string): EjectRecord | undefined {
 export function sourceDigest({ manifest, lock }: { manifest: Manifest; lock: Lock }): string {
   const packages = lock.packages.map(({ module, commit, contentHash }) => [module, commit, contentHash]);
   const servers = lock.servers.map(({ name, integrity, tree_digest }) => [name, integrity, tree_digest]);
-  return sha256(JSON.stringify([packages, servers, [...manifest.servers]]));
+  // These count only where they are set, so that the digest of a manifest without them stays what it was.
+  const reading = [
+    ...(manifest.naming === "native" ? [manifest.naming] : []),
+    ...manifest.dependencies.flatMap(({ module, include }) => (include ? [[module, include]] : [])),
+  ];
+  return sha256(JSON.stringify([packages, servers, [...manifest.servers], ...reading]));
 }
 
 /** The items that this agent finds among the ejected files, its own or another agent's, as `<loaded>:<name>`. */

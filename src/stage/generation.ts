@@ -7,10 +7,11 @@ import { unique } from "../base/values.ts";
 import { referencesIn, textsOf } from "../mcp/variables.ts";
 import type { Agent, Look, Setup } from "../model/agent.ts";
 import type { Context } from "../model/context.ts";
-import type { Inventory, Plan, PlannedFile } from "../model/plan.ts";
-import type { Project } from "../model/project.ts";
-import { DATA_VARIABLES, ROOT_VARIABLES } from "../model/roots.ts";
-import { DEFAULT_MODE } from "../model/selectors.ts";
+import { userDirectory } from "../model/home.ts";
+import type { Inventory, Plan, PlannedFile, PlanSettings } from "../model/plan.ts";
+import { MANIFEST_FILE, type Project } from "../model/project.ts";
+import { PLACE_VARIABLES } from "../model/roots.ts";
+import { DEFAULT_MODE, OVERLAY } from "../model/selectors.ts";
 import { withPlainReferences } from "../packages/server-definition.ts";
 import { planFor } from "../plan/plan.ts";
 import { type EjectRecord, itemsLoadedBy } from "./eject-record.ts";
@@ -35,6 +36,7 @@ export interface Survey {
   setup: Setup;
   keepAttribution: boolean;
   unsetVariables: string[];
+  givenOptions: PlanSettings["givenOptions"];
   ejectedItems: string[];
   digest: string;
 }
@@ -54,16 +56,36 @@ export function generationsFor(stage: Stage, agents: Agent[]): Generation[] {
 }
 
 export function surveyFor({ context, inventory, ejected }: Stage, agent: Agent, look: Look): Survey {
-  const remoteVariables = serverVariables(inventory.forAgent(agent.id)).filter(({ isRemote }) => isRemote);
-  const setup = agent.survey(look, new Set(inventory.forAgent(agent.id).items.map(({ kind }) => kind)));
+  const offered = inventory.forAgent(agent);
+  const remoteVariables = serverVariables(offered).filter(({ server }) => server.definition.transport !== "stdio");
+  const packages = unique(
+    [...offered.items, ...offered.displaced.map(({ item }) => item), ...offered.parts].map(({ from }) => from),
+  );
+  const plugins = packages.flatMap(({ module, name, plugin }) =>
+    [OVERLAY, MANIFEST_FILE].includes(module) ? [] : { name, plugin },
+  );
+  const setup = agent.survey(look, new Set(offered.items.map(({ kind }) => kind)), plugins);
+  const options = packages.flatMap(({ options = [] }) => options).filter(({ variable }) => look.isSet(variable));
+  const isSecret = (variable: string) => options.some((option) => option.variable === variable && option.isSecret);
   const inputs = {
     setup,
     keepAttribution: isSwitchedOn(look.env("AGENTPACK_KEEP_ATTRIBUTION")),
     unsetVariables: unique(remoteVariables.map(({ name }) => name)).filter((name) => !look.isSet(name)),
+    givenOptions: Object.fromEntries(
+      options.map(({ variable }) => [variable, isSecret(variable) || (look.env(variable) ?? "")] as const),
+    ),
     ejectedItems: setup.ignoresProject ? [] : itemsLoadedBy(agent, ejected),
   };
   const digest = sha256(
-    JSON.stringify([context.program, context.home.root, agent.id, inventory.mode, inventory.digest, inputs]),
+    JSON.stringify([
+      context.program,
+      context.home.root,
+      look.userDir,
+      agent.id,
+      inventory.mode,
+      inventory.digest,
+      inputs,
+    ]),
   );
   return { agent, ...inputs, digest };
 }
@@ -71,7 +93,7 @@ export function surveyFor({ context, inventory, ejected }: Stage, agent: Agent, 
 /** `slot` is 1 unless a running launch holds the usual stable name for other content. */
 export function generationFor(stage: Stage, survey: Survey, slot = 1): Generation {
   const { context, layout, inventory } = stage;
-  const { agent, setup, keepAttribution, unsetVariables, ejectedItems } = survey;
+  const { agent, setup, keepAttribution, unsetVariables, givenOptions, ejectedItems } = survey;
   const stableName = stableNameOf(stage, slot);
   const dir = join(layout.generations, `${agent.id}-${sha256(survey.digest, stableName).slice(0, 10)}`);
   const { node, dir: programDir } = context.program;
@@ -82,6 +104,9 @@ export function generationFor(stage: Stage, survey: Survey, slot = 1): Generatio
     node,
     runtimeDir: join(programDir, "runtime"),
     host: { home: context.home.root, program: join(programDir, "agentpack.cjs") },
+    projectDir: stage.project.workspace,
+    userDir: userDirectory(context.env),
+    givenOptions,
     keepAttribution,
     unsetVariables,
     ejectedItems,
@@ -92,7 +117,7 @@ export function generationFor(stage: Stage, survey: Survey, slot = 1): Generatio
     stableName,
     dir,
     plan() {
-      plan ??= planFor(agent, inventory.forAgent(agent.id), setup, settings);
+      plan ??= planFor(agent, inventory.forAgent(agent), setup, settings);
       return plan;
     },
   };
@@ -117,7 +142,7 @@ export function serverVariables({ items }: Inventory) {
       ? []
       : textsOf(withPlainReferences(item.definition))
           .flatMap(([, text]) => referencesIn(text))
-          .filter(({ name }) => !ROOT_VARIABLES.includes(name) && !DATA_VARIABLES.includes(name))
-          .map((reference) => ({ ...reference, server: item.alias, isRemote: item.definition.transport !== "stdio" })),
+          .filter(({ name }) => !PLACE_VARIABLES.includes(name))
+          .map((reference) => ({ ...reference, server: item })),
   );
 }

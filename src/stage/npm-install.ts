@@ -1,13 +1,17 @@
 // Gives a staged package its npm dependencies: its `node_modules` is a link to a verified install in the cache.
+
 import { readlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { hasCode } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
 import { type LibrariesSpec, npmRoot, type Place, placeOf } from "../mcp/npm/spec.ts";
 import type { Home } from "../model/home.ts";
-import type { Extension, Item, PackageContent } from "../model/items.ts";
+import type { Item } from "../model/items.ts";
+import type { PackageContent } from "../model/package-content.ts";
+import type { Part } from "../model/parts.ts";
 import type { PlannedFile, StagedPackage } from "../model/plan.ts";
 import { treeDigest } from "../model/server-record.ts";
+import { listSome } from "../packages/reading.ts";
 import { entriesAt } from "../plan/copies.ts";
 import type { Layout } from "./layout.ts";
 import { listFolders } from "./records.ts";
@@ -21,30 +25,29 @@ export interface NpmInstall {
 interface Selected extends StagedPackage {
   content: PackageContent;
   items: Item[];
-  extensions: Extension[];
+  parts: Part[];
   npmInstall?: NpmInstall;
 }
 
 const MODULES = "node_modules";
 const SCRIPT = /\.(?:[cm]?[jt]s|[jt]sx|sh|bash)$/;
 
-/** Whether staging installs the package's npm dependencies. An ejection never does. */
-export function getsNpmDependencies({ npmInstall }: Pick<Selected, "npmInstall">): boolean {
-  return npmInstall !== undefined;
+/** For the report: one for all of the package's npm dependencies, if it can use any. */
+export function libraryParts(selected: Selected): Part[] {
+  const { module, content, npmInstall } = selected;
+  if (!content.npm || !canUseNpmDependencies(selected)) return [];
+  const problem = npmInstall ? undefined : (content.npm.problem ?? "only a launch can bring them");
+  return [{ kind: "library", name: listSome(content.npm.names), package: module, path: "package.json", problem }];
 }
 
 /** Whether anything that is selected could load a library. Many a `package.json` serves only its repository's tooling. */
-export function canUseNpmDependencies({
-  items,
-  extensions,
-  tree,
-}: Pick<Selected, "items" | "extensions" | "tree">): boolean {
+function canUseNpmDependencies({ items, parts, tree }: Selected): boolean {
   const runsCode = (item: Item) => {
     if (item.kind === "skill") return entriesAt(tree, item.dir).some(({ path }) => SCRIPT.test(path));
     if (item.kind === "mcp") return item.definition.transport === "stdio";
     return item.kind === "lsp" || (item.kind === "hook" && item.command !== undefined);
   };
-  return extensions.length > 0 || items.some(runsCode) || tree.entries.some(({ path }) => path.startsWith("bin/"));
+  return items.some(runsCode) || parts.some(({ power }) => power);
 }
 
 export function withNpmInstall<T extends Selected>(staged: T, home: Home, layout: Layout): T {

@@ -1,7 +1,7 @@
 import { basename, join } from "node:path";
 import { listIfExists, readIfExists, writeFileAtomic } from "../base/files.ts";
 import type { Stamp } from "../base/stamps.ts";
-import type { Delivery, Launch } from "../model/plan.ts";
+import type { BudgetUse, Delivery, Launch } from "../model/plan.ts";
 import type { Layout } from "./layout.ts";
 
 /** Says that a staged folder was found to be as planned when its stamps were taken. */
@@ -24,6 +24,7 @@ export interface GenerationFacts {
   plannedAt: number;
   launch: Launch;
   report: Delivery[];
+  budget?: BudgetUse;
 }
 
 export function recordFile(layout: Layout, folder: string): string {

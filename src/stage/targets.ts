@@ -1,7 +1,9 @@
 import { posix } from "node:path";
 import { compareUtf8 } from "../base/text.ts";
-import type { Item, PackageContent } from "../model/items.ts";
+import type { Item } from "../model/items.ts";
 import type { Manifest } from "../model/manifest.ts";
+import type { PackageContent } from "../model/package-content.ts";
+import type { Part } from "../model/parts.ts";
 import { MANIFEST_FILE } from "../model/project.ts";
 import { OVERLAY, pathSelector, SERVER_PATHS, serverSelector } from "../model/selectors.ts";
 import type { Target, Targets } from "../model/targets.ts";
@@ -29,7 +31,7 @@ export function listTargets(offerings: Offering[], manifest: Manifest, overlay: 
 }
 
 /** The path by which a mode judges an item. */
-export function decidingPath(item: Item): string {
+export function decidingPath(item: Item | Part): string {
   return item.kind === "mcp" || item.kind === "lsp" ? SERVER_PATHS[item.kind] : item.path;
 }
 

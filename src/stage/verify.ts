@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { type Drift, findDrift } from "./folder.ts";
 import { filesOfGeneration, type Generation, type Stage } from "./generation.ts";
-import { filesOfPackage } from "./inventory.ts";
 import { readFolderRecord } from "./records.ts";
+import { filesOfPackage } from "./selection.ts";
 
 export interface StagingState {
   /** The folders that the inputs call for and that were never staged. */

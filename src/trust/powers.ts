@@ -1,6 +1,8 @@
 // What in a package can run code or skip a permission prompt, each in a line that shows exactly what.
+
 import { shellLine } from "../base/shell.ts";
 import type { Document, Item, LocalServer, ServerDefinition } from "../model/items.ts";
+import { isPart, PART_NOUNS, type Part } from "../model/parts.ts";
 import { hideSecrets } from "../model/secrets.ts";
 import { inlineShellCommands } from "../plan/command-body.ts";
 
@@ -10,9 +12,13 @@ const PLAIN_HOOK_KEYS =
 /** Frontmatter keys by which an item starts programs or approves tools. */
 const POWERFUL_KEYS = /^(hooks|mcp[-_]?servers|allowed[-_]?tools|permission[-_]?mode|permissions?)$/i;
 
-/** MCP servers are left out: each is approved by itself. */
-export function powersOf(item: Item): string[] {
-  if (item.kind === "mcp") return [];
+/** What an MCP server starts is left out: each is approved by itself. */
+export function powersOf(item: Item | Part): string[] {
+  if (isPart(item)) return item.power ? [`${PART_NOUNS[item.kind]} ${item.name} ${item.power}`] : [];
+  if (item.kind === "mcp") {
+    const helper = item.tuning?.unportable?.headersHelper;
+    return helper ? [`server ${item.name} gets its headers from: ${helper}`] : [];
+  }
   if (item.kind === "lsp") return [`language server ${item.name}: ${commandLineOf(item)}`];
   if (item.kind !== "hook") return documentPowers(item).map((power) => `${item.kind} ${item.name} ${power}`);
   const filters = [item.matcher, item.condition].filter(Boolean).join(", ");

@@ -1,4 +1,5 @@
 // The things that need approval, each with a digest of all that the approval is bound to.
+
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { ifExists } from "../base/files.ts";
@@ -9,10 +10,11 @@ import { isRecord } from "../base/values.ts";
 import type { Item, McpServer, ServerDefinition } from "../model/items.ts";
 import type { Lock } from "../model/lockfile.ts";
 import type { Manifest } from "../model/manifest.ts";
+import type { Part } from "../model/parts.ts";
 import { MANIFEST_FILE, type Project } from "../model/project.ts";
 import { OVERLAY } from "../model/selectors.ts";
 import { findRecord } from "../model/server-record.ts";
-import type { ReadPackage } from "../stage/inventory.ts";
+import type { ReadPackage } from "../stage/contents.ts";
 import { describeServer, powersOf } from "./powers.ts";
 
 export interface Subject {
@@ -36,7 +38,7 @@ export interface Holdings {
 }
 
 /** A package with the items that are in question: all of them, or those of one mode. */
-export type Offered = ReadPackage & { items: Item[] };
+export type Offered = ReadPackage & { items: Item[]; parts: Part[] };
 
 const SCRIPT = /\.(m?[jt]s|cjs|py|sh|bash|rb|php|pl|ps1|jar)$/;
 
@@ -50,15 +52,17 @@ export function findSubjects(holdings: Holdings, packages: Offered[], manifestSe
   return [...packages.flatMap((offered) => packageSubjects(holdings, offered)), ...declared];
 }
 
-function packageSubjects(holdings: Holdings, { module, agent, source, content, items }: Offered): Subject[] {
+function packageSubjects(
+  holdings: Holdings,
+  { module, agent, source, content, items, parts, include }: Offered,
+): Subject[] {
   const folder = folderOf(holdings, module);
   const servers = items.filter((item) => item.kind === "mcp");
-  const extensions = (content.extensions ?? []).map(({ agent, path }) => `extension for ${agent}: ${path}`);
-  if (servers.length + extensions.length + items.flatMap(powersOf).length === 0) return [];
+  if (servers.length + [...items, ...parts].flatMap(powersOf).length === 0) return [];
   // The approval holds in every mode, so it shows what this one leaves out too.
-  const lines = [...content.items.flatMap(powersOf), ...extensions];
-  // The module counts, since it decides which of a shared folder's items are delivered, and whose data they get.
-  const digest = sha256(JSON.stringify(["package", module, agent, source.contentHash]));
+  const lines = [...content.items, ...content.parts].flatMap(powersOf);
+  // The module and `include` count, since they decide which items are delivered, and whose data they get.
+  const digest = sha256(JSON.stringify(["package", module, agent, source.contentHash, ...(include ? [include] : [])]));
   return [
     { digest, origin: module, lines, folder, stamps: [] },
     ...servers.map((server) => ({ ...serverSubject(holdings, server), folder })),

@@ -10,7 +10,8 @@ import type { Context } from "../model/context.ts";
 import { OVERLAY, type Selection } from "../model/selectors.ts";
 import { isSpecName, PROJECT_SPECS } from "../model/worktree.ts";
 import { readFile } from "../packages/files.ts";
-import { contentOf, type Sources } from "../stage/inventory.ts";
+import { contentOf } from "../stage/contents.ts";
+import type { Sources } from "../stage/inventory.ts";
 
 export interface SpecSource {
   /** The package, or `.agents`. */

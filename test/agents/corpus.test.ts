@@ -20,7 +20,7 @@ describeCorpus("published packages", () => {
         await project.succeed("add", module);
       }
 
-      const { first } = await agent.launch(agent.command("feature-dev", "a wish list"));
+      const { first } = await agent.launch(agent.command("feature-dev", "a wish list", "feature-dev"));
 
       const names = packages.flatMap(({ expected }) => [...expected.skills, ...expected.agents]);
       expect(names.filter((name) => !isListed(name, first.text))).toEqual([]);
@@ -32,7 +32,5 @@ describeCorpus("published packages", () => {
 
 /** At the start of a list entry or heading, since names such as `auth` and `email` occur in any prompt. */
 function isListed(name, text) {
-  return new RegExp(`(^|^#+ |^\\s*- |agentpack:|<name>|\\(invoke by name\\): (.+, )?)${name}(?![\\w-])`, "m").test(
-    text,
-  );
+  return new RegExp(`(^|^#+ |^\\s*- |\\w:|<name>|\\(invoke by name\\): (.+, )?)${name}(?![\\w-])`, "m").test(text);
 }

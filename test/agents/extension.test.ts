@@ -50,7 +50,7 @@ eachAgent(
       const inside = [shell("echo allowed"), shell("touch out")];
       const mcp = id === "omp" ? callMcp("toy", "report") : { name: "mcp__toy__report", input: {} };
 
-      const run = await agent.launch(agent.command("plant", "tulips pots"), {
+      const run = await agent.launch(agent.command("plant", "tulips pots", "kit"), {
         script: [
           shell("touch old"),
           shell("touch asked"),

@@ -42,7 +42,7 @@ eachAgent(
         delegate("helper", "Weed the beds"),
       ];
 
-      const run = await agent.launch(agent.command("buy", "tulips roses"), { unattended: false, script });
+      const run = await agent.launch(agent.command("buy", "tulips roses", "kit"), { unattended: false, script });
 
       expect.soft(run.first.user).toContain("Buy [tulips] for $1.50 {env:HOME}");
       expect.soft(run.first.text).not.toContain("UNLISTED");

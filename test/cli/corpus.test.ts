@@ -51,7 +51,7 @@ describeCorpus("published packages", () => {
 
       expect(forge.downloads()).toHaveLength(1);
       const stderr = added.stderr + status.stderr;
-      const report = JSON.parse(status.stdout).items;
+      const report = JSON.parse(status.stdout).items.filter(({ kind }) => Object.values(LISTS).includes(kind));
       const items = report.filter(({ agent }) => agent === "claude");
       for (const { id } of AGENTS) {
         const rows = report.filter(({ agent }) => agent === id);

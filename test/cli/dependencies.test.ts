@@ -14,7 +14,7 @@ describe("init", () => {
   test("writes both files, once", async ({ project }) => {
     await project.succeed("init", "--name", `Acme's "shop"`, "--version", "2.0.0");
     expect(bothFiles(project)).toEqual({
-      [MANIFEST]: `name = "Acme's \\"shop\\""\nversion = "2.0.0"\n\n[dependencies]\n`,
+      [MANIFEST]: `name = "Acme's \\"shop\\""\nversion = "2.0.0"\nnaming = "native"\n\n[dependencies]\n`,
       [LOCK]: `lockfile_version = 2\n\n[meta]\nname = "Acme's \\"shop\\""\nversion = '2.0.0'\n`,
     });
     expect(await project.run("init")).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("already exists") });
@@ -34,7 +34,7 @@ describe("add", () => {
     expect(stderr).toContain(`Added plugin github.com/acme/kit/Tools at commit ${head.slice(0, 7)}, licence: MIT`);
     expect(listFiles(project.dir)).toEqual([".git/HEAD", MANIFEST, LOCK, "src/a.txt"]);
     expect(project.read(MANIFEST)).toBe(
-      'name = "shop"\nversion = "0.0.1"\n\n[dependencies]\n"github.com/acme/kit/Tools" = {}\n',
+      'name = "shop"\nversion = "0.0.1"\nnaming = "native"\n\n[dependencies]\n"github.com/acme/kit/Tools" = {}\n',
     );
     expect(project.read(LOCK).replace(/[0-9a-f]{64}/g, "<digest>")).toBe(`lockfile_version = 3
 

@@ -12,9 +12,9 @@ const KIT = plugin("kit", {
   ".mcp.json": json({ db: { command: "db-server", env: { TOKEN: "${DB_TOKEN}" } } }),
 });
 const env = { DB_TOKEN: "hunter2" };
-const lintOf = (seen) => join(seen.flag("--plugin-dir"), "skills/lint/SKILL.md");
+const lintOf = (seen) => join(seen.pluginDir("kit"), "skills/lint/SKILL.md");
 const settingsOf = ({ args }) => args.filter((_arg, index) => args[index - 1] === "-c");
-const marketplaceOf = (seen) => /plugins\.agentpack@(.+)\.enabled/.exec(seen.args.join("\n"))[1];
+const marketplaceOf = (seen) => /plugins\.kit@(.+)\.enabled/.exec(seen.args.join("\n"))[1];
 
 test.beforeEach(async ({ user, project }) => {
   installStandIns(user, "claude", "codex");
@@ -33,7 +33,7 @@ test("arguments, input, folder and exit status pass through, cold and warm", asy
     });
 
     expect(seen).toMatchObject({ wasWarm, input: "piped", cwd: join(project.dir, "src/deep"), stderr: "" });
-    expect(seen.args.slice(3)).toEqual(["--dangerously-skip-permissions", ...theirs]);
+    expect(seen.args.slice(4)).toEqual(["--dangerously-skip-permissions", ...theirs]);
   }
   expect(await project.run("claude", { env: { STAND_IN_EXIT: "7" } })).toMatchObject({ exitCode: 7 });
   expect(await project.run("claude", { env: { STAND_IN_EXIT: "8" } })).toMatchObject({ exitCode: 8 });
@@ -96,7 +96,7 @@ describe("a warm launch notices", () => {
     appendFileSync(join(user.dir, "kit/skills/lint/SKILL.md"), "More.");
 
     expect(readText(lintOf(await launchStandIn(project, ["claude"], { env })))).toContain("More.");
-    expect(existsSync(before.flag("--plugin-dir"))).toBe(false);
+    expect(existsSync(before.pluginDir("kit"))).toBe(false);
   });
 
   test("a skill of the user's with the same name", async ({ project, user }) => {
@@ -110,9 +110,9 @@ describe("a warm launch notices", () => {
     expect((await launchStandIn(project, ["claude"], { env })).wasWarm).toBe(true);
 
     writeFiles(user.home, { ".claude.json": json({ mcpServers: { db: {} } }) });
-    expect(
-      existsSync(join((await launchStandIn(project, ["claude"], { env })).flag("--plugin-dir"), ".mcp.json")),
-    ).toBe(false);
+    expect(existsSync(join((await launchStandIn(project, ["claude"], { env })).pluginDir("kit"), ".mcp.json"))).toBe(
+      false,
+    );
   });
 
   test("an edit of a staged file, and restores it", async ({ project }) => {
@@ -156,7 +156,7 @@ test("a warm launch refuses a cache that was edited", async ({ forge, project, u
 
 test("a running agent keeps its files and its name through a sync", async ({ project, user }) => {
   const linkOf = (seen) => join(user.home, ".codex/plugins/cache", marketplaceOf(seen));
-  const lintAt = (link) => readText(join(link, "agentpack/local/skills/lint/SKILL.md"));
+  const lintAt = (link) => readText(join(link, "kit/local/skills/lint/SKILL.md"));
   const running = await keepRunning(project, ["codex"]);
   const held = readlinkSync(linkOf(running));
   appendFileSync(join(user.dir, "kit/skills/lint/SKILL.md"), "More.");
@@ -184,7 +184,7 @@ test("the user's --settings and prompt file are merged with ours", async ({ proj
   const inline = await launchStandIn(project, ["claude", "--settings", JSON.stringify(theirs)]);
   expect(JSON.parse(inline.flag("--settings"))).toEqual(merged);
 
-  const script = `return args.slice(1).map((arg) => require("node:fs").readFileSync(arg.replace(/^[^=]*=/, ""), "utf8"))`;
+  const script = `return args.slice(2).map((arg) => require("node:fs").readFileSync(arg.replace(/^[^=]*=/, ""), "utf8"))`;
   const files = await launchStandIn(
     project,
     ["claude", "--settings=mine.json", "--append-system-prompt-file", "mine.md"],

@@ -80,7 +80,8 @@ test("without a registry, add warns, lock fails, and an allowed server is tried 
   const env = { npm_config_registry: user.env.npm_config_registry };
   Object.assign(user.env, NO_REGISTRY);
   project.write(below("kit", plugin("kit", { ".mcp.json": servers({ db: { command: "bunx", args: ["srv"] } }) })));
-  expect((await project.succeed("add", "./kit", "--no-sync")).stderr).toMatch(/cannot reach[\s\S]*runs as written/);
+  expect((await project.succeed("add", "./kit", "--no-sync")).stderr).toMatch(/cannot be pinned: cannot reach/);
+  expect((await project.succeed("status")).stderr).toContain("runs as written");
 
   const lock = project.read("pack.lock");
   expect(await project.run("lock")).toMatchObject({

@@ -35,9 +35,9 @@ test("add, launch cold and warm, eject and remove", async () => {
   for (const prompt of ["one & two", '"three"\n%four%']) {
     const args = JSON.parse(await run("codex", prompt));
     expect(args.slice(-2)).toEqual([String.raw`developer_instructions="Say \"a\" & %b%."`, prompt]);
-    const [, marketplace] = /agentpack@(.+)\.enabled/.exec(args.join("\n"));
+    const [, marketplace] = /kit@(.+)\.enabled/.exec(args.join("\n"));
     expect(
-      readFileSync(join(home, ".codex/plugins/cache", marketplace, "agentpack/local/skills/lint/SKILL.md"), "utf8"),
+      readFileSync(join(home, ".codex/plugins/cache", marketplace, "kit/local/skills/lint/SKILL.md"), "utf8"),
     ).toBe(skill("lint"));
   }
   for (const args of [

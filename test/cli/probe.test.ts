@@ -8,7 +8,7 @@ import { installStandIns, readJson, readText } from "../rig/stand-in.ts";
 const SECRET = "sk-live-0123456789abcdef";
 const lists = (...skills) =>
   `console.log(${JSON.stringify(JSON.stringify({ subtype: "init", skills, slash_commands: skills, agents: [] }))})`;
-const LISTS_PAYROLL = lists("agentpack:payroll");
+const LISTS_PAYROLL = lists("kit:payroll");
 
 /** A probed agent gets none of the user's variables, so its behaviour is in its file. */
 function installClaude(user, body, version = "2.1.0") {
@@ -96,7 +96,7 @@ test("a receipt counts until its evidence or the checkout's skills change", asyn
 test("a comparison lists what differs, and says when versions do", async ({ project, user }) => {
   installClaude(user, LISTS_PAYROLL);
   const { receipt_id } = await probe(project);
-  installClaude(user, lists("agentpack:payroll", "payroll"), "2.2.0");
+  installClaude(user, lists("kit:payroll", "payroll"), "2.2.0");
   await probe(project);
 
   const comparison = await project.json("config", "compare", receipt_id, "latest");

@@ -82,7 +82,7 @@ test("gc frees what a deleted project used, but not under a running agent, and n
   const doomed = user.project("doomed");
   await doomed.succeed("add", "acme/gone");
   const running = await keepRunning(doomed, ["claude"]);
-  const data = join(running.flag("--plugin-dir"), "../../../../plugin-data/github.com/acme/gone/kept.txt");
+  const data = join(running.pluginDir("gone"), "../../../../../plugin-data/github.com/acme/gone/kept.txt");
   writeFileSync(data, "");
   rmSync(doomed.dir, { recursive: true });
   const copies = () => find(user, /skills\/gone\/SKILL\.md$/).length;
@@ -91,7 +91,7 @@ test("gc frees what a deleted project used, but not under a running agent, and n
   expect((await project.succeed("gc", "--dry-run")).stdout).toContain(join(user.agentpackHome, "cache"));
   expect(copies()).toBe(before);
   await project.succeed("gc");
-  expect(readText(join(running.flag("--plugin-dir"), "skills/gone/SKILL.md"))).toBe(skill("gone"));
+  expect(readText(join(running.pluginDir("gone"), "skills/gone/SKILL.md"))).toBe(skill("gone"));
 
   await running.stop();
   await project.succeed("gc");

@@ -6,8 +6,8 @@ import { scratchDirectory, writeFiles } from "./files.ts";
 import { treeOf } from "./tree.ts";
 
 /** Reads a package given as for `writeFiles`. */
-export function readFiles(files, { module = "github.com/acme/kit", env = {} } = {}) {
+export function readFiles(files, { module = "github.com/acme/kit", env = {}, include } = {}) {
   const dir = scratchDirectory();
   onTestFinished(() => removeTree(dir));
-  return readPackage(treeOf(writeFiles(dir, files)), module, limitsFrom(env));
+  return readPackage(treeOf(writeFiles(dir, files)), module, { limits: limitsFrom(env), include });
 }

@@ -7,19 +7,21 @@ import { takeInventory } from "../../src/stage/inventory.ts";
 import { layoutOf } from "../../src/stage/layout.ts";
 import { openLook } from "../../src/stage/look.ts";
 import { scanOverlay } from "../../src/stage/overlay.ts";
+import { unreadOf } from "../../src/stage/unread.ts";
 import { REPOSITORY, writeFiles } from "./files.ts";
 import { readJson, readText } from "./stand-in.ts";
 import { treeOf } from "./tree.ts";
 
 /**
  * Stages `{ module: files }` for one agent, in process, below a path that would break careless quoting. Options:
- * `manifest` (its text), `mode`, `env`, `home` (the user's files), `files` (the project's) and `servers` (records).
+ * `manifest` (its text), `mode`, `env`, `home` (the user's files), `files` (the project's), `servers` (records)
+ * and `include` (for every package).
  */
 export function stageFor(
   agentId,
   scratch,
   packages,
-  { manifest = newManifestText("shop"), mode = "default", env, home = {}, files, servers = [] } = {},
+  { manifest = newManifestText("shop"), mode = "default", env, home = {}, files, servers = [], include } = {},
 ) {
   const root = writeFiles(join(scratch, "shop"), { "agentpack.toml": manifest, ...files });
   const project = { root, workspace: root, stateDir: join(scratch, "it's $HOME", "0123456789abcdef"), stamps: [] };
@@ -33,6 +35,7 @@ export function stageFor(
   const layout = layoutOf(context, project);
   const trees = Object.entries(packages).map(([module, content]) => ({
     module,
+    include,
     tree: { ...treeOf(writeFiles(join(scratch, "packages", module), content)), contentHash: module },
   }));
   const inventory = takeInventory(
@@ -62,7 +65,8 @@ export function stageFor(
   return {
     ...facts,
     project: root,
-    warnings: inventory.warnings,
+    warnings: [...inventory.warnings, ...inventory.packageWarnings.map(({ text }) => text)],
+    unread: unreadOf(stage, [requireAgent(agentId)]),
     path,
     read: (file) => readText(path(file)),
     json: (file) => readJson(path(file)),

@@ -25,7 +25,8 @@ export function installStandIns(user, ...names) {
 
 /**
  * Launches a stand-in and gives what it saw: `args`, `env`, `cwd` and `input`, with agentpack's `stderr` and whether
- * the launch `wasWarm`. `flag(name)` is the value of one of its flags. `script` is a function body that it runs first.
+ * the launch `wasWarm`. `flag(name)` is the value of one of its flags, and `pluginDir(name)` the folder of a plugin.
+ * `script` is a function body that it runs first.
  */
 export async function launchStandIn(project, words, { script, ...options } = {}) {
   const env = { ...options.env, ...(script && { STAND_IN_SCRIPT: script }) };
@@ -59,7 +60,9 @@ function describe(stdout) {
       (seen.args.includes(name) ? seen.args[seen.args.lastIndexOf(name) + 1] : undefined)
     );
   };
-  return { ...seen, flag };
+  const pluginDir = (name) =>
+    seen.args.find((arg) => arg.startsWith("--plugin-dir=") && arg.endsWith(`/${name}`))?.replace("--plugin-dir=", "");
+  return { ...seen, flag, pluginDir };
 }
 
 export const readText = (path) => readFileSync(path, "utf8");

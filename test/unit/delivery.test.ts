@@ -8,6 +8,7 @@ const row = (agent, name, outcome, losses = []) => ({
   package: "kit",
   outcome,
   losses,
+  omissions: [],
   notes: ["harmless", ...losses],
 });
 
@@ -19,7 +20,7 @@ test("the report counts outcomes, then gives each loss once for all that share i
     row("two", "SessionEnd", "skipped", ["no such event"]),
   ];
 
-  expect(describeDelivery(report)).toEqual([
+  expect(describeDelivery({ report, budgets: [], unread: [], remarks: [] })).toEqual([
     "agent  hook",
     "one    1 native",
     "       1 degraded",

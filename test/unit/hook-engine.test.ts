@@ -21,15 +21,16 @@ const bash = (command, more) => ({
 });
 
 /** Plans a package for an agent whose hooks all go through the engine, and gives a way to put calls to it. */
-function engineFor(scratch, files) {
-  const staged = stageFor("codex", scratch, { kit: plugin("kit", files) });
+function engineFor(scratch, files, options) {
+  const staged = stageFor("codex", scratch, { kit: plugin("kit", files) }, options);
   const table = staged.json("run/hooks.json");
   const surroundings = { env: { PATH: process.env.PATH, TMPDIR: scratch }, projectDir: staged.project };
   const ask = (call) =>
     dispatch(table, codexProtocol.decode({ session_id: "s", cwd: staged.project, ...call }), surroundings);
   return { ...staged, ask };
 }
-const withHooks = (scratch, hooks, files) => engineFor(scratch, { "hooks/hooks.json": json(hooks), ...files });
+const withHooks = (scratch, hooks, files, options) =>
+  engineFor(scratch, { "hooks/hooks.json": json(hooks), ...files }, options);
 
 test.for([
   ["exit 2", claudeHook("PreToolUse", "Bash", { command: "echo no >&2; exit 2" }), "deny"],
@@ -142,7 +143,7 @@ test.for([
     "hooks/a.sh": executable('#!/bin/sh\ncat "$(dirname "$0")/../data.txt"'),
     "data.txt": "found",
   };
-  const native = stageFor("claude", scratch, { kit: plugin("kit", files) }).json("plugin/hooks/hooks.json").hooks
+  const native = stageFor("claude", scratch, { kit: plugin("kit", files) }).json("plugins/kit/hooks/hooks.json").hooks
     .SessionStart[0].hooks[0].command;
 
   expect((await engineFor(scratch, files).ask({ hook_event_name: "SessionStart", source: "startup" })).context).toBe(
@@ -165,6 +166,7 @@ test("one hook in two dialects fires once, and different ones both do", async ({
       }),
       "hooks/start.sh": executable('#!/bin/sh\necho . >> runs; echo "ran $(grep -c . runs)"'),
     },
+    { include: ["hooks/cursor.json"] },
   );
 
   expect((await ask({ hook_event_name: "SessionStart" })).context.split("\n\n").sort()).toEqual(["other", "ran 1"]);
@@ -195,7 +197,7 @@ describe("a subagent held to `Read, Bash(npm test:*)`", () => {
       "git diff",
       "npm test -- x",
     ]) {
-      expect((await ask(bash(command, { agent_type: "reader" }))).decision, command).toBeUndefined();
+      expect((await ask(bash(command, { agent_type: "kit:reader" }))).decision, command).toBeUndefined();
     }
     expect((await ask(bash("touch x"))).decision).toBeUndefined();
   });
@@ -216,12 +218,12 @@ describe("a subagent held to `Read, Bash(npm test:*)`", () => {
       "npm test && rm x",
     ];
     for (const command of commands)
-      expect((await ask(bash(command, { agent_type: "reader" }))).decision, command).toBe("deny");
+      expect((await ask(bash(command, { agent_type: "kit:reader" }))).decision, command).toBe("deny");
     const patch = {
       hook_event_name: "PreToolUse",
       tool_name: "apply_patch",
       tool_input: { command: PATCH },
-      agent_type: "reader",
+      agent_type: "kit:reader",
     };
     expect((await ask(patch)).decision).toBe("deny");
   });

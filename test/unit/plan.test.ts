@@ -7,6 +7,7 @@ import { test } from "../rig/fixtures.ts";
 import { stageFor } from "../rig/plan.ts";
 import { readText } from "../rig/stand-in.ts";
 
+const ONE_PLUGIN = { manifest: "" };
 const fieldsOf = (text) => load(text.split("---\n")[1]);
 
 describe("skills", () => {
@@ -17,8 +18,8 @@ describe("skills", () => {
     ).trimEnd();
     const staged = stageFor("claude", scratch, { pdf: { "SKILL.md": text, "scripts/go.sh": executable("#!/bin/sh") } });
 
-    expect(staged.read("plugin/skills/pdf/SKILL.md")).toBe(text);
-    expect(statSync(staged.path("plugin/skills/pdf/scripts/go.sh")).mode & 0o777).toBe(0o755);
+    expect(staged.read("plugins/pdf/skills/pdf/SKILL.md")).toBe(text);
+    expect(statSync(staged.path("plugins/pdf/skills/pdf/scripts/go.sh")).mode & 0o777).toBe(0o755);
   });
 
   test("a damaged one arrives as valid YAML in UTF-8, named like its folder", ({ scratch }) => {
@@ -28,7 +29,7 @@ describe("skills", () => {
       kit: plugin("kit", { "skills/fix/SKILL.md": Buffer.from(text, "utf16le"), "skills/fix/a.txt": "a" }),
     });
 
-    const file = "agentpack/local/skills/fix/SKILL.md";
+    const file = "kit/local/skills/fix/SKILL.md";
     expect(fieldsOf(staged.read(file))).toEqual({
       name: "fix",
       description: "Use when: tests fail",
@@ -36,7 +37,7 @@ describe("skills", () => {
       team: "x",
     });
     expect(lstatSync(staged.path(file)).isFile()).toBe(true);
-    expect(staged.read("agentpack/local/skills/fix/a.txt")).toBe("a");
+    expect(staged.read("kit/local/skills/fix/a.txt")).toBe("a");
   });
 
   test("`../` references resolve from the path that the agent sees, or are made absolute", ({ scratch }) => {
@@ -50,7 +51,7 @@ describe("skills", () => {
         "skills/common/b.md": `b of ${name}`,
         "agents/helper.md": markdown({ description: "Helps" }, "Help."),
       });
-    const staged = stageFor("claude", scratch, { one: kit("one"), two: kit("two") });
+    const staged = stageFor("claude", scratch, { one: kit("one"), two: kit("two") }, ONE_PLUGIN);
 
     expect(staged.read("plugin/skills/one/../../shared/ref.md")).toBe("ref of one");
     expect(staged.read("plugin/skills/one/../common/b.md")).toBe("b of one");
@@ -71,12 +72,12 @@ describe("skills", () => {
     });
     const codex = stageFor("codex", scratch, { kit });
 
-    expect(load(codex.read("agentpack/local/skills/a/agents/openai.yaml"))).toEqual({
+    expect(load(codex.read("kit/local/skills/a/agents/openai.yaml"))).toEqual({
       policy: { allow_implicit_invocation: false },
     });
-    expect(codex.read("agentpack/local/skills/a/agents/notes.md")).toBe("notes");
+    expect(codex.read("kit/local/skills/a/agents/notes.md")).toBe("notes");
     expect(
-      fieldsOf(stageFor("claude", scratch, { kit }).read("plugin/skills/b/SKILL.md"))["disable-model-invocation"],
+      fieldsOf(stageFor("claude", scratch, { kit }).read("plugins/kit/skills/b/SKILL.md"))["disable-model-invocation"],
     ).toBe(true);
   });
 });
@@ -85,18 +86,23 @@ describe("names", () => {
   test("the first package keeps a contested one, identical items merge, and nothing is lost", ({ scratch }) => {
     const kit = (name, body, data = "") =>
       plugin(name, { "skills/review/SKILL.md": skill("review", body), "skills/review/data": data });
-    const staged = stageFor("claude", scratch, {
-      a: kit("a", "A"),
-      b: kit("b", "B"),
-      c: kit("c", "B"),
-      d: kit("d", "A", "other"),
-    });
+    const staged = stageFor(
+      "claude",
+      scratch,
+      {
+        a: kit("a", "A"),
+        b: kit("b", "B"),
+        c: kit("c", "B"),
+        d: kit("d", "A", "other"),
+      },
+      ONE_PLUGIN,
+    );
 
     expect(staged.report.map((row) => row.deliveredAs).sort()).toEqual(
       ["b-review", "b-review", "d-review", "review"].map((name) => `agentpack:${name}`),
     );
     expect(fieldsOf(staged.read("plugin/skills/b-review/SKILL.md")).name).toBe("b-review");
-    expect(staged.warnings[0]).toBe("a and b both have the skill `review`; the second arrives as `b-review`");
+    expect(staged.warnings[0]).toMatch(/^a and b both have the skill `review`;.* the second arrives as `b-review`$/);
   });
 
   test("a command gives way to a skill of its name, and a packaged item to the user's", ({ scratch }) => {
@@ -114,7 +120,7 @@ describe("names", () => {
 
     expect(staged.row("command", "ship")).toMatchObject({
       outcome: "converted",
-      deliveredAs: "agentpack:ship-command",
+      deliveredAs: "kit:ship-command",
     });
     expect(staged.row("mcp", "db").outcome).toBe("skipped");
     expect(staged.launch.args.join()).not.toContain("mcp_servers");
@@ -124,13 +130,10 @@ describe("names", () => {
     const kit = plugin("kit", {
       "commands/go.md":
         "Run ${CLAUDE_PLUGIN_ROOT}/x, ask kit:helper, not kit:other, call mcp__plugin_kit_db__query or mcp__else__y.",
-      "agents/helper.md": markdown(
-        { description: "Helps", tools: "Read, mcp__db__query, mcp__db", model: "fast" },
-        "Help.",
-      ),
+      "agents/helper.md": markdown({ description: "Helps", tools: "Read, mcp__db__query, mcp__db" }, "Help."),
       ".mcp.json": json({ db: { command: "x" } }),
     });
-    const staged = stageFor("claude", scratch, { kit });
+    const staged = stageFor("claude", scratch, { kit }, ONE_PLUGIN);
 
     expect(staged.read("plugin/commands/go.md")).toContain(
       `Run ${staged.rootOf("kit")}/x, ask agentpack:helper, not kit:other, call mcp__plugin_agentpack_db__query or mcp__else__y.`,
@@ -152,7 +155,7 @@ test.for([
     kit: plugin("kit", { "commands/go.md": markdown({ description: "Go" }, body) }),
   });
 
-  expect(staged.read("plugin/commands/go.md").split("---\n")[2]).toBe(`${delivered}\n`);
+  expect(staged.read("plugins/kit/commands/go.md").split("---\n")[2]).toBe(`${delivered}\n`);
 });
 
 test("a command that becomes a skill explains its placeholders and runs nothing", ({ scratch }) => {
@@ -160,7 +163,7 @@ test("a command that becomes a skill explains its placeholders and runs nothing"
     kit: plugin("kit", { "commands/go.md": "Fix $ARGUMENTS. State: !`git status`" }),
   });
 
-  expect(staged.read("agentpack/local/skills/go/SKILL.md")).toMatch(
+  expect(staged.read("kit/local/skills/go/SKILL.md")).toMatch(
     /`\$ARGUMENTS` stands for.*State: \(run `git status` and use its output here\)/s,
   );
 });
@@ -211,7 +214,7 @@ describe("servers", () => {
       headers: { Authorization: "Bearer ${TOKEN:-}", "X-Tier": "${TIER:-free}" },
     };
 
-    expect(serversOf("claude", scratch, { web }).json("plugin/.mcp.json").mcpServers.web.headers).toEqual({
+    expect(serversOf("claude", scratch, { web }).json("plugins/kit/.mcp.json").mcpServers.web.headers).toEqual({
       "X-Tier": "free",
     });
   });
@@ -240,8 +243,8 @@ test("a language server is skipped by name where the agent has none", ({ scratch
   expect(codex.report).toMatchObject([
     { kind: "lsp", name: "go", outcome: "skipped", notes: ["Codex has no language servers"] },
   ]);
-  expect(existsSync(codex.path("agentpack"))).toBe(false);
-  expect(stageFor("claude", scratch, { kit }).json("plugin/.lsp.json").go).toMatchObject({
+  expect(existsSync(codex.path("kit"))).toBe(false);
+  expect(stageFor("claude", scratch, { kit }).json("plugins/kit/.lsp.json").go).toMatchObject({
     command: "gopls",
     extensionToLanguage: { ".go": "go" },
   });

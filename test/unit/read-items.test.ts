@@ -49,6 +49,7 @@ describe("skills", () => {
     const clean = readFiles({ "SKILL.md": skill("é") });
     expect(readFiles({ "SKILL.md": save(skill("é")) })).toEqual({
       ...clean,
+      editions: [expect.anything()],
       items: [{ ...clean.items[0], wellFormed: false, outsideReferences: expect.any(Function) }],
     });
   });

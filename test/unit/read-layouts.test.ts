@@ -78,8 +78,9 @@ test.each([
     files: {
       ...manifest({ commands: ["../up", "/etc", 7], hooks: "gone.json", mcpServers: "a.mcpb" }),
       "commands/a.md": "A",
+      "agents/b.md": "B",
     },
-    items: ["command a commands/a.md"],
+    items: ["subagent b agents/b.md"],
     warnings: ["../up, named by", "/etc, named by", "is not a path", "not a .json file", "gone.json is declared"],
   },
   {

@@ -22,7 +22,7 @@ test.each([
       }),
       "skills/a/SKILL.md": skill("a"),
       "x/b.agent.md": "B",
-      "org.acme/i/r.md": "R",
+      "org.acme/i/r.md": "---\napplyTo: '**'\n---\nR",
       "com.github.copilot/hooks/hooks.json": copilotHooks,
       "mcp.json": json(servers("s")),
       "lsp.json": json({ lspServers: { l: { command: "x", fileExtensions: { ".x": "x" } } } }),
@@ -31,18 +31,15 @@ test.each([
   },
   {
     title: "a Gemini extension with bad commands",
-    files: gemini(
-      { ...servers("s"), excludeTools: ["x"] },
-      {
-        "GEMINI.md": "G",
-        "commands/g/a.toml": "prompt='A'",
-        "commands/b.toml": "prompt=",
-        "commands/c.toml": "a=1",
-        "commands/d.toml": "prompt='!{x'",
-      },
-    ),
+    files: gemini(servers("s"), {
+      "GEMINI.md": "G",
+      "commands/g/a.toml": "prompt='A'",
+      "commands/b.toml": "prompt=",
+      "commands/c.toml": "a=1",
+      "commands/d.toml": "prompt='!{x'",
+    }),
     items: ["command a", "rule gem", "mcp s"],
-    warnings: ["excludeTools", "b.toml is not valid TOML (line 1", "c.toml has no `prompt`", "never closed"],
+    warnings: ["b.toml is not valid TOML (line 1", "c.toml has no `prompt`", "never closed"],
   },
   {
     title: "a plugin that is a Gemini extension too",
@@ -52,7 +49,7 @@ test.each([
       "commands/g/a.toml": "prompt='A'",
       "commands/b.toml": "prompt='B'",
     }),
-    items: ["command g-a", "command b", "mcp s"],
+    items: ["command g-a", "mcp s", "command b", "command a", "rule tools", "mcp twin"],
   },
   {
     title: "a pi package",
@@ -253,8 +250,8 @@ test("pi's extensions are found by folder, glob and workspace", () => {
     ),
   );
   expect(content).toMatchObject({ name: "pie", warnings: [] });
-  expect(content.extensions).toEqual(
-    ["e/a.ts", "e/b/index.ts", "g/c.js", "packages/d/x.ts"].map((path) => ({ agent: "pi", path })),
+  expect(content.parts).toMatchObject(
+    ["e/a.ts", "e/b/index.ts", "g/c.js", "packages/d/x.ts"].map((path) => ({ kind: "extension", format: "pi", path })),
   );
 });
 

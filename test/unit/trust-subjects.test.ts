@@ -15,7 +15,9 @@ function subjectsOf({ files, manifest = "", servers = [], root = "/shop" }) {
     lock: { ...emptyLock(), servers },
   };
   const content = files && readFiles(plugin("kit", files), { module: "kit" });
-  const packages = files ? [{ module: "kit", source: { contentHash: "hash" }, content, items: content.items }] : [];
+  const packages = files
+    ? [{ module: "kit", source: { contentHash: "hash" }, content, items: content.items, parts: content.parts }]
+    : [];
   return findSubjects(holdings, packages, holdings.manifest.servers.keys());
 }
 const document = (fields, body = "Text") => markdown({ description: "D", ...fields }, body);

@@ -1,9 +1,11 @@
 import { join } from "node:path";
+import { mapValues } from "../../base/values.ts";
 import type { Agent } from "../../model/agent.ts";
-import { neutralToolPrefix } from "../../plan/references.ts";
+import { neutralToolPrefix } from "../../plan/renamings.ts";
 import { declaredNames, skillNames } from "../../plan/user-items.ts";
 import { agyEjection } from "./eject.ts";
 import { planAgy } from "./plan.ts";
+import { TOOLS } from "./tools.ts";
 
 export const agy: Agent = {
   id: "agy",
@@ -25,7 +27,12 @@ export const agy: Agent = {
   ],
   lacks: { lsp: "Antigravity has no language servers" },
   readsInOverlay: ["skills", "agents"],
-  naming: { qualifier: "", toolPrefix: neutralToolPrefix },
+  naming: {
+    asSkills: ["command"],
+    toolPrefix: neutralToolPrefix,
+    tools: { ...mapValues(TOOLS, ([name = ""]) => name), Task: "invoke_subagent" },
+  },
+  honours: ["subagent.model"],
 
   survey(look, kinds) {
     const roots = [join(look.userDir, ".gemini", "config"), join(look.workspace, ".agents")];

@@ -4,8 +4,9 @@ import type { Rule, Subagent } from "../../model/items.ts";
 import type { Draft, Launch, Placed } from "../../model/plan.ts";
 import { OVERLAY } from "../../model/selectors.ts";
 import { commandAsSkill } from "../../plan/as-skills.ts";
+import { dropModel } from "../../plan/fields.ts";
 import { commaSeparatedGlobs } from "../../plan/glob-list.ts";
-import { localize } from "../../plan/references.ts";
+import { descriptionOf, localize } from "../../plan/references.ts";
 import { ATTRIBUTION_RULE } from "../../plan/rules.ts";
 import { prepareServers, type ServerSupport } from "../../plan/servers.ts";
 import { placeSkills, type SkillFormat } from "../../plan/skills.ts";
@@ -55,7 +56,7 @@ function placeSubagent(draft: Draft, subagent: Placed<Subagent>, root: string): 
   const isKnownModel = model === undefined || MODELS.test(model);
   const fields = {
     name: alias,
-    description: localize(subagent.description, subagent, draft),
+    description: descriptionOf(subagent, draft),
     tools,
     model: isKnownModel ? model : undefined,
     mainAgent: false,
@@ -68,7 +69,7 @@ function placeSubagent(draft: Draft, subagent: Placed<Subagent>, root: string): 
   draft.deliver(subagent, tools ? "converted" : "native", alias);
   if (tools?.length !== granted?.length)
     draft.degrade(subagent, "single servers cannot be allowed here, so they are withheld");
-  if (!isKnownModel) draft.drop(subagent, "model", `it uses the session's model in place of \`${model}\``);
+  if (!isKnownModel) dropModel(draft, subagent);
 }
 
 function placeRule(draft: Draft, rule: Placed<Rule>, root: string): void {
@@ -81,7 +82,7 @@ function placeRule(draft: Draft, rule: Placed<Rule>, root: string): void {
   const fields = {
     trigger: TRIGGERS[rule.activation],
     globs: rule.activation === "files" ? commaSeparatedGlobs(rule.globs) : undefined,
-    description: localize(rule.description, rule, draft),
+    description: descriptionOf(rule, draft),
   };
   const text = writeDocument(fields, localize(rule.body, rule, draft));
   draft.writeItem(rule, `${root}/rules/${rule.alias}.md`, text);

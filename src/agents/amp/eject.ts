@@ -8,12 +8,13 @@ import { planHooks } from "../../plan/hooks.ts";
 import {
   IN_SKILL_FOLDER,
   loadsSharedFiles,
+  NEUTRAL_NAMING,
   placeCommandsAsProjectSkills,
   placeProjectSkills,
   shareAlwaysOnRules,
 } from "../../plan/project-files.ts";
 import { reexport } from "../../plan/project-modules.ts";
-import { localize } from "../../plan/references.ts";
+import { descriptionOf, localize } from "../../plan/references.ts";
 import { scopedRulesByHook } from "../../plan/rules.ts";
 import { translateTools } from "../../plan/tools.ts";
 import { HOOKS } from "./hooks.ts";
@@ -22,6 +23,7 @@ import { CONFIG_FILE, type Config, SUBAGENT_MODE, type SubagentEntry } from "./p
 import { DELEGATE, TOOLS } from "./plugin/tools.ts";
 
 export const ampEjection: Ejection = {
+  naming: NEUTRAL_NAMING,
   // A launch has no hooks to put in place of the ejected ones.
   loadsFrom: {
     ...loadsSharedFiles([...IN_SKILL_FOLDER, "always-rule"]),
@@ -49,10 +51,10 @@ export const ampEjection: Ejection = {
 function subagentEntry(draft: Draft, subagent: Placed<Subagent>): SubagentEntry {
   draft.deliver(subagent, "converted", subagent.alias);
   draft.note(subagent, `the \`${DELEGATE}\` tool runs it in a thread of its own`);
-  if (subagent.model) draft.note(subagent, `it uses the model of Amp's \`${SUBAGENT_MODE}\` mode`);
+  if (subagent.model) draft.drop(subagent, "model", `it uses the model of Amp's \`${SUBAGENT_MODE}\` mode`);
   return {
     name: subagent.alias,
-    description: localize(subagent.description, subagent, draft),
+    description: descriptionOf(subagent, draft),
     instructions: localize(subagent.body, subagent, draft),
     tools: translateTools(draft, subagent, namesOf(TOOLS)),
   };

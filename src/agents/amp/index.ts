@@ -1,7 +1,7 @@
 import { dirname, join, resolve } from "node:path";
 import type { Agent, Look } from "../../model/agent.ts";
 import { withoutEjected } from "../../plan/ejected-items.ts";
-import { neutralToolPrefix } from "../../plan/references.ts";
+import { neutralToolPrefix } from "../../plan/renamings.ts";
 import { skillNames } from "../../plan/user-items.ts";
 import { ampEjection } from "./eject.ts";
 import { ampInstaller } from "./install.ts";
@@ -25,7 +25,7 @@ export const amp: Agent<AmpSetup> = {
   },
   lacks: { lsp: "Amp has no language servers" },
   readsInOverlay: ["skills"],
-  naming: { qualifier: "", toolPrefix: neutralToolPrefix },
+  naming: { asSkills: ["command", "subagent"], toolPrefix: neutralToolPrefix },
 
   survey(look) {
     const config = look.env("XDG_CONFIG_HOME") ?? join(look.userDir, ".config");

@@ -8,7 +8,7 @@ import type { Build, BuildTarget, BuiltFile } from "../../model/build.ts";
 import type { McpServer, Skill } from "../../model/items.ts";
 import { mentionsRoots } from "../../model/roots.ts";
 import { entriesAt } from "../../plan/copies.ts";
-import { neutralToolPrefix } from "../../plan/references.ts";
+import { neutralToolPrefix } from "../../plan/renamings.ts";
 import { SKILL_FILE } from "../../plan/skills.ts";
 import { HOOKS } from "./hooks.ts";
 import type { BuiltConfig } from "./plugin/config.ts";

@@ -3,12 +3,14 @@ import { BUNDLE } from "../../model/agent.ts";
 import type { Ejection } from "../../model/ejection.ts";
 import type { Draft } from "../../model/plan.ts";
 import { inProject } from "../../plan/draft.ts";
+import { placeLanguageServers } from "../../plan/language-servers.ts";
 import { NEUTRAL_NAMING, placeProjectSkills, shareNestedHooks } from "../../plan/project-files.ts";
 import { localize } from "../../plan/references.ts";
 import { anchorGlob, rulesThatApply } from "../../plan/rules.ts";
-import { placeLanguageServers } from "../../plan/servers.ts";
+import { placeDocuments } from "./documents.ts";
 import { hookEntries } from "./hooks.ts";
-import { placeDocuments, serverEntries } from "./plan.ts";
+import { PROJECT_FIELDS } from "./naming.ts";
+import { serverEntries } from "./servers.ts";
 
 const SETTINGS = ".claude/settings.json";
 /** A project has no file for language servers, but a plugin in its skills folder does. */
@@ -17,10 +19,11 @@ const LANGUAGE_PLUGIN = `${BUNDLE}-lsp`;
 export const claudeEjection: Ejection = {
   isDefault: true,
   naming: NEUTRAL_NAMING,
+  honours: PROJECT_FIELDS,
   loadsFrom: { claude: ["skill", "command", "subagent", "rule", "mcp", "lsp"], copilot: ["mcp"] },
 
   plan(draft, share) {
-    placeProjectSkills(draft, ".claude/skills");
+    placeProjectSkills(draft, ".claude/skills", { isClaudes: true });
     placeDocuments(draft, inProject(".claude"));
     placeRules(draft);
     shareNestedHooks(share, SETTINGS, hookEntries(draft));

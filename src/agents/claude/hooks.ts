@@ -1,16 +1,22 @@
 import { shellLine } from "../../base/shell.ts";
+import { groupBy } from "../../base/values.ts";
 import type { WrapperSpec } from "../../build/hooks.ts";
 import { HOOK_EVENTS } from "../../hooks/call.ts";
 import { claudeAnswer } from "../../hooks/dialects/claude.ts";
 import type { ScopedRule } from "../../hooks/table.ts";
+import { BUNDLE, pluginDir } from "../../model/agent.ts";
 import type { Hook } from "../../model/items.ts";
 import type { Draft, Placed } from "../../model/plan.ts";
-import { standaloneCommand } from "../../plan/hook-command.ts";
+import { standaloneCommand, wellTypedHandler } from "../../plan/hook-command.ts";
 import { type HookEntry, includeEngine, nestHooks } from "../../plan/hook-files.ts";
 import { type HookSupport, planHooks, type Route } from "../../plan/hooks.ts";
-import { localize, localizeFields } from "../../plan/references.ts";
+import { followNames, localizeFields } from "../../plan/references.ts";
 import { LONGEST_HOOK_TEXT, scopedRulesByHook } from "../../plan/rules.ts";
 
+type PluginHook = HookEntry & { plugin?: string };
+
+/** At these, what a hook prints is mostly text for the model. */
+const SPEAKING_EVENTS = ["SessionStart", "UserPromptSubmit", "SubagentStart"];
 const TOOLS = ["Bash", "Read", "Write", "Edit", "Glob", "Grep", "Agent", "Skill", "WebFetch", "WebSearch"];
 
 const HOOKS: HookSupport = {
@@ -21,6 +27,7 @@ const HOOKS: HookSupport = {
 };
 
 export const claudeWrappers: WrapperSpec = {
+  format: "claude",
   support: HOOKS,
   runtime: "claude-wrapper.mjs",
   rootToken: "${CLAUDE_PLUGIN_ROOT}",
@@ -28,16 +35,21 @@ export const claudeWrappers: WrapperSpec = {
   entry: engineEntry,
 };
 
+/** A hook that Claude Code runs by itself is in its own plugin, which gives it that plugin's options. */
 export function placeHooks(draft: Draft, alwaysOnRules: string): void {
-  const entries = [...hookEntries(draft, scopedRulesByHook(draft)), ...rulesForSubagents(draft, alwaysOnRules)];
-  if (entries.length > 0) draft.writeJson("plugin/hooks/hooks.json", nestHooks(entries));
+  const entries: PluginHook[] = [
+    ...hookEntries(draft, scopedRulesByHook(draft)),
+    ...rulesForSubagents(draft, alwaysOnRules),
+  ];
+  for (const [plugin, own] of groupBy(entries, ({ plugin = BUNDLE }) => plugin))
+    draft.writeJson(`${pluginDir(plugin)}/hooks/hooks.json`, nestHooks(own));
 }
 
-export function hookEntries(draft: Draft, rules: ScopedRule[] = []): HookEntry[] {
+export function hookEntries(draft: Draft, rules: ScopedRule[] = []): PluginHook[] {
   const plan = planHooks(draft, HOOKS, { rules });
   const engine = includeEngine(draft, "claude", plan);
   return [
-    ...plan.native.map((hook) => nativeEntry(draft, hook)),
+    ...plan.native.map((hook) => ({ ...nativeEntry(draft, hook), plugin: hook.from.plugin })),
     ...plan.routes.map((route) => engineEntry(route, engine(route))),
   ];
 }
@@ -59,15 +71,25 @@ function rulesForSubagents(draft: Draft, rules: string): HookEntry[] {
   });
 }
 
-/** A bundled server's tools have other names than the script knows, and only Codex has `apply_patch`. */
-function needsTranslation({ matcher = "", condition = "", handler }: Hook, draft: Draft): boolean {
-  const namesServer = draft.allServers.length > 0 && `${matcher}${condition}`.includes("mcp__");
-  return namesServer || matcher.includes("apply_patch") || handler.shell === "powershell";
+/** Its servers' tools or its items have other names than the script knows, or it names Codex's `apply_patch`. */
+function needsTranslation(hook: Placed<Hook>, draft: Draft): boolean {
+  const { matcher = "", condition = "", handler, name, from } = hook;
+  const { servers = {}, items = {} } = draft.names.renamingFor(hook);
+  const filter = `${matcher}${condition}`;
+  const namesServer =
+    filter.includes("mcp__") &&
+    Object.keys(servers).some((prefix) => prefix.startsWith("mcp__plugin_") || !filter.includes("mcp__plugin_"));
+  const mayNameItems =
+    SPEAKING_EVENTS.includes(name) &&
+    !handler.async &&
+    !handler.asyncRewake &&
+    Object.keys(items).some((item) => item.startsWith(`${from.name}:`));
+  return namesServer || mayNameItems || matcher.includes("apply_patch") || handler.shell === "powershell";
 }
 
 function nativeEntry(draft: Draft, hook: Placed<Hook>): HookEntry {
-  const { args, ...published } = localizeFields(hook.handler, hook, draft);
+  const { args, ...published } = localizeFields(wellTypedHandler({ ...hook.handler, command: undefined }), hook, draft);
   const handler =
     hook.command === undefined ? published : { ...published, type: "command", command: standaloneCommand(draft, hook) };
-  return { event: hook.name, matcher: hook.matcher && localize(hook.matcher, hook, draft), handler };
+  return { event: hook.name, matcher: hook.matcher && followNames(hook.matcher, hook, draft), handler };
 }

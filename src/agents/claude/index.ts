@@ -1,14 +1,25 @@
 import { join } from "node:path";
-import { type Agent, BUNDLE } from "../../model/agent.ts";
+import type { Agent } from "../../model/agent.ts";
+import { asPositiveNumber } from "../../packages/fields.ts";
 import { declaredNames, fileNames, skillNames } from "../../plan/user-items.ts";
 import { claudeEjection } from "./eject.ts";
 import { claudeInstaller } from "./install.ts";
-import { installedPlugins, settingsFiles } from "./installed.ts";
+import {
+  budgetInSettings,
+  DEFAULT_WINDOW,
+  installedCopies,
+  installedPlugins,
+  permissionRules,
+  settingsFiles,
+} from "./installed.ts";
 import { MERGED_FLAGS, mergeFlags } from "./merge.ts";
-import { planClaude } from "./plan.ts";
+import { NAMING, PLUGIN_FIELDS } from "./naming.ts";
+import { type ClaudeSetup, planClaude } from "./plan.ts";
 import { claudeProbe } from "./probe.ts";
 
-export const claude: Agent = {
+const BUDGET_VARIABLE = "SLASH_COMMAND_TOOL_CHAR_BUDGET";
+
+export const claude: Agent<ClaudeSetup> = {
   id: "claude",
   title: "Claude Code",
   oldestKnownVersion: "2.1.358",
@@ -21,9 +32,21 @@ export const claude: Agent = {
     plainSubcommands: ["auth", "doctor", "install", "setup-token", "update", "upgrade"],
     overlap: { argument: `^(${MERGED_FLAGS.join("|")})(=|$)` },
   },
-  naming: { qualifier: `${BUNDLE}:`, toolPrefix: (server) => `mcp__plugin_${BUNDLE}_${server}__` },
+  format: "claude",
+  naming: NAMING,
+  honours: PLUGIN_FIELDS,
+  fillsOptions: true,
+  projectVariables: ["CLAUDE_PROJECT_DIR"],
+  skillBudget: {
+    limit: DEFAULT_WINDOW / 100,
+    smallLimit: { characters: 8000, when: "for a model with a 200K window" },
+    overhead: 5,
+    longestDescription: 1536,
+    consequence: "some are listed by name alone",
+    control: `\`skillListingBudgetFraction\` in its settings, or ${BUDGET_VARIABLE}`,
+  },
 
-  survey(look, kinds) {
+  survey(look, kinds, plugins) {
     const moved = look.env("CLAUDE_CONFIG_DIR");
     const servers = () => [
       ...look.keys(
@@ -36,6 +59,8 @@ export const claude: Agent = {
     const roots = [moved ?? join(look.userDir, ".claude"), join(look.workspace, ".claude")];
     const below = (folder: string) => roots.map((root) => join(root, folder));
     return {
+      skillBudget: asPositiveNumber(look.env(BUDGET_VARIABLE)) ?? budgetInSettings(look),
+      installed: installedCopies(look, plugins),
       taken: {
         skill: skillNames(look, ...below("skills")),
         command: fileNames(look, ".md", ...below("commands")),
@@ -46,6 +71,7 @@ export const claude: Agent = {
   },
   inherits: settingsFiles,
   installedPlugins,
+  permissionRules,
   plan: planClaude,
   probe: claudeProbe,
   installer: claudeInstaller,

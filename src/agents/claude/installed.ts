@@ -1,13 +1,42 @@
-// What the user has set up in Claude Code itself, for the checks. No plan depends on it.
+// What the user has set up in Claude Code itself.
+
 import { join } from "node:path";
-import { hasCode } from "../../base/errors.ts";
+import { hasCode, ifSound } from "../../base/errors.ts";
 import { parseJson } from "../../base/json.ts";
 import { asRecord, asString } from "../../base/values.ts";
-import type { Look } from "../../model/agent.ts";
+import type { Look, PluginIdentity } from "../../model/agent.ts";
+import { asPositiveNumber } from "../../packages/fields.ts";
+
+/** The context window of the default model, in characters. */
+export const DEFAULT_WINDOW = 3_000_000;
 
 export function settingsFiles(look: Look): string[] {
   const inProject = ["settings.json", "settings.local.json"].map((name) => join(look.workspace, ".claude", name));
   return [join(homeOf(look), "settings.json"), ...inProject];
+}
+
+export function permissionRules(look: Look): { file: string; rule: string }[] {
+  return settingsFiles(look).flatMap((file) => {
+    const { allow, ask, deny } = asRecord(settingsIn(look, file).permissions);
+    return [deny, ask, allow].flat().flatMap((rule) => (typeof rule === "string" ? { file, rule } : []));
+  });
+}
+
+/** The room for the list of skills, in characters, if the user's settings give it. */
+export function budgetInSettings(look: Look): number | undefined {
+  const fractions = settingsFiles(look).map((file) =>
+    asPositiveNumber(settingsIn(look, file).skillListingBudgetFraction),
+  );
+  const fraction = fractions.findLast(Boolean);
+  return fraction && Math.round(fraction * DEFAULT_WINDOW);
+}
+
+/** The ids of the installed plugins that are one of these packages. */
+export function installedCopies(look: Look, packages: PluginIdentity[]): string[] | undefined {
+  if (packages.length === 0) return undefined;
+  const ids = look.keys(join(homeOf(look), "plugins", "installed_plugins.json"), ["plugins"]);
+  const copies = ids.filter((id) => packages.some(({ name }) => id.startsWith(`${name}@`)));
+  return copies.length > 0 ? copies : undefined;
 }
 
 export function installedPlugins(look: Look): { name: string; version?: string }[] {
@@ -23,6 +52,10 @@ export function installedPlugins(look: Look): { name: string; version?: string }
     if (hasCode(error, "INVALID_JSON")) return [];
     throw error;
   }
+}
+
+function settingsIn(look: Look, file: string): Record<string, unknown> {
+  return asRecord(ifSound(() => parseJson(look.text(file) ?? "{}", file)));
 }
 
 function homeOf(look: Look): string {

@@ -19,7 +19,7 @@ import { fillRoots } from "../../model/roots.ts";
 import { requiredPlugins } from "../../packages/manifests.ts";
 import { nestHooks } from "../../plan/hook-files.ts";
 import { claudeWrappers } from "./hooks.ts";
-import { serverEntry } from "./plan.ts";
+import { serverEntry } from "./servers.ts";
 
 const ID = "claude";
 const ORIGIN = "the claude target";

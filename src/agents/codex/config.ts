@@ -19,6 +19,15 @@ export function override(key: string, value: unknown): string[] {
   return ["-c", `${key}=${inlineToml(value)}`];
 }
 
+/** For one entry of a table. Codex splits a key at every dot, whatever the quotes. */
+export function overrideEntry(table: string, name: string, value: unknown): string[] {
+  return /^[\w:@-]+$/.test(name) ? override(`${table}.${name}`, value) : override(table, { [name]: value });
+}
+
+export function switchPlugin(id: string, enabled: boolean): string[] {
+  return id.includes(".") ? overrideEntry("plugins", id, { enabled }) : override(`plugins.${id}.enabled`, enabled);
+}
+
 export function inlineToml(value: unknown): string {
   if (typeof value === "string") return basicString(value);
   if (Array.isArray(value)) return `[${value.map(inlineToml).join(",")}]`;

@@ -9,15 +9,16 @@ import {
   shareAlwaysOnRules,
   shareNestedHooks,
 } from "../../plan/project-files.ts";
+import { descriptionOf } from "../../plan/references.ts";
 import { inlineToml } from "./config.ts";
 import { engineEntries, planCodexHooks } from "./hooks.ts";
 import { subagentSettings } from "./plan.ts";
 import { serverTables } from "./servers.ts";
-import { toolPrefix } from "./tools.ts";
+import { WORDS } from "./tools.ts";
 
 export const codexEjection: Ejection = {
   isDefault: true,
-  naming: { qualifier: "", toolPrefix },
+  naming: WORDS,
   loadsFrom: {
     ...loadsSharedFiles(["skill", "command", "rule"]),
     codex: ["skill", "command", "subagent", "rule", "mcp"],
@@ -30,8 +31,8 @@ export const codexEjection: Ejection = {
     shareAlwaysOnRules(draft, share);
     for (const subagent of draft.items.subagent) {
       const settings = {
-        name: subagent.alias,
-        description: subagent.description,
+        name: draft.names.of(subagent).full,
+        description: descriptionOf(subagent, draft),
         ...subagentSettings(draft, subagent),
       };
       const lines = Object.entries(settings).map(([key, value]) => `${key} = ${inlineToml(value)}\n`);

@@ -32,6 +32,7 @@ const HOOKS: HookSupport = {
 };
 
 export const codexWrappers: WrapperSpec = {
+  format: "codex",
   support: HOOKS,
   runtime: "codex-wrapper.mjs",
   rootToken: "${PLUGIN_ROOT}",

@@ -1,11 +1,12 @@
-import { type Agent, BUNDLE } from "../../model/agent.ts";
+import type { Agent } from "../../model/agent.ts";
 import { codexEjection } from "./eject.ts";
 import { codexInstaller } from "./install.ts";
+import { installedName } from "./installed-name.ts";
 import { mergeOverrides, OVERLAPPING_ARGUMENT } from "./merge.ts";
 import { planCodex } from "./plan.ts";
 import { codexProbe } from "./probe.ts";
 import { type CodexSetup, hookFiles, surveyCodex } from "./survey.ts";
-import { toolPrefix } from "./tools.ts";
+import { WORDS } from "./tools.ts";
 
 export const codex: Agent<CodexSetup> = {
   id: "codex",
@@ -23,7 +24,22 @@ export const codex: Agent<CodexSetup> = {
   },
   lacks: { lsp: "Codex has no language servers" },
   readsInOverlay: ["skills"],
-  naming: { qualifier: `${BUNDLE}:`, toolPrefix },
+  format: "codex",
+  naming: {
+    ...WORDS,
+    qualified: ["skill", "command"],
+    takesPrefix: ["subagent"],
+    nests: ["skill", "command", "subagent"],
+    callsNeedPlugin: true,
+    installedName,
+  },
+  skillBudget: {
+    limit: 21_000,
+    overhead: 45,
+    longestDescription: 1024,
+    consequence: "all descriptions are cut short, and then the last skills are left out",
+    control: "`skills.max_context_tokens` in its config.toml, up to 10000",
+  },
   survey: surveyCodex,
   inherits: hookFiles,
   plan: planCodex,

@@ -9,12 +9,23 @@ export function serverOverrides(draft: Draft): string[] {
 }
 
 export function serverTables(draft: Draft) {
-  const servers = prepareServers(draft, { understands, cwd: true, options: ["tools", "toolTimeoutSeconds"] });
-  return servers.map(({ name, definition, inherits }) => {
+  const servers = prepareServers(draft, {
+    understands,
+    cwd: true,
+    options: ["tools", "excludedTools", "toolTimeoutSeconds", "startupTimeoutSeconds"],
+  });
+  return servers.map(({ item: { tuning }, name, definition, inherits, unportable }) => {
     const entry = definition.transport === "stdio" ? localEntry(definition, inherits) : remoteEntry(definition);
     return [
       name,
-      { ...entry, enabled_tools: definition.tools, tool_timeout_sec: definition.toolTimeoutSeconds },
+      {
+        ...entry,
+        enabled_tools: definition.tools,
+        disabled_tools: tuning?.excludedTools,
+        tool_timeout_sec: definition.toolTimeoutSeconds,
+        startup_timeout_sec: tuning?.startupTimeoutSeconds,
+        required: unportable?.required,
+      },
     ] as const;
   });
 }

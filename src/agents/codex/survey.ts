@@ -1,6 +1,7 @@
 import { join, resolve } from "node:path";
 import { asRecord, asString } from "../../base/values.ts";
-import type { Look, Setup } from "../../model/agent.ts";
+import type { Look, PluginIdentity, Setup } from "../../model/agent.ts";
+import { asPositiveNumber } from "../../packages/fields.ts";
 import { declaredNames, skillNames } from "../../plan/user-items.ts";
 import { readConfig } from "./config.ts";
 import { type Reviews, readReviews } from "./reviews.ts";
@@ -10,9 +11,16 @@ export interface CodexSetup extends Setup {
   /** The user's `developer_instructions`, which ours would otherwise replace. */
   instructions?: string;
   reviews: Reviews;
+  /** The ids of the packages that are also installed in Codex itself. */
+  installed?: string[];
+  /** The user gives its shell a PATH of their own. */
+  setsPath?: boolean;
 }
 
-export function surveyCodex(look: Look): CodexSetup {
+const MOST_SKILL_TOKENS = 10_000;
+const CHARACTERS_PER_TOKEN = 3.9;
+
+export function surveyCodex(look: Look, _kinds: unknown, packages: PluginIdentity[]): CodexSetup {
   const home = homeOf(look);
   const user = readConfig(look.text(join(home, "config.toml")));
   const isTrusted = asRecord(asRecord(user.projects)[look.workspace]).trust_level === "trusted";
@@ -21,7 +29,15 @@ export function surveyCodex(look: Look): CodexSetup {
   const namesIn = (table: string) => [user, project].flatMap((config) => Object.keys(asRecord(config[table])));
   const roots = [home, join(look.workspace, ".codex")];
   const skillRoots = [...roots, join(look.userDir, ".agents"), join(look.workspace, ".agents")];
+  const installed = Object.entries({ ...asRecord(user.plugins), ...asRecord(project.plugins) }).flatMap(
+    ([id, plugin]) =>
+      asRecord(plugin).enabled !== false && packages.some(({ name }) => id.startsWith(`${name}@`)) ? id : [],
+  );
+  const tokens = asPositiveNumber(asRecord(user.skills).max_context_tokens);
   return {
+    installed: installed.length > 0 ? installed : undefined,
+    setsPath: "PATH" in asRecord(asRecord(user.shell_environment_policy).set) || undefined,
+    skillBudget: tokens && Math.round(Math.min(tokens, MOST_SKILL_TOKENS) * CHARACTERS_PER_TOKEN),
     home,
     reviews: readReviews(user),
     instructions:

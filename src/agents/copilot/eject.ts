@@ -11,10 +11,10 @@ import { placeHooks } from "./hooks.ts";
 import { placeRule } from "./rules.ts";
 import { languageServerEntries, serverEntries } from "./servers.ts";
 import { placeSubagent } from "./subagents.ts";
-import { toolPrefix } from "./tools.ts";
+import { WORDS } from "./tools.ts";
 
 export const copilotEjection: Ejection = {
-  naming: { qualifier: "", toolPrefix },
+  naming: WORDS,
   // No servers: a folder that is not trusted starts none, and those of a launch replace the project's.
   loadsFrom: {
     copilot: ["skill", "command", "subagent", "rule", "lsp"],
@@ -37,7 +37,8 @@ export const copilotEjection: Ejection = {
       for (const rule of rulesThatApply(draft, "files")) placeRule(draft, rule, inProject(".github/instructions"));
     }
     const fences = draft.items.subagent.flatMap(
-      (subagent) => placeSubagent(draft, subagent, inProject(`.github/agents/${subagent.alias}.agent.md`)) ?? [],
+      (subagent) =>
+        placeSubagent(draft, subagent, inProject(`.github/agents/${draft.names.of(subagent).file}.agent.md`)) ?? [],
     );
     const explicit = [...draft.items.skill.filter(({ implicit }) => !implicit), ...rulesThatApply(draft, "manual")];
     const called = [...commands, ...explicit.map(({ alias }) => alias)];

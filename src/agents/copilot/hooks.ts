@@ -5,7 +5,7 @@ import type { Fence } from "../../hooks/table.ts";
 import type { Hook } from "../../model/items.ts";
 import type { Draft, Placed } from "../../model/plan.ts";
 import { includeRuntime, runtimeCommand } from "../../plan/draft.ts";
-import { standaloneCommand } from "../../plan/hook-command.ts";
+import { standaloneCommand, wellTypedHandler } from "../../plan/hook-command.ts";
 import { type HookEntry, includeEngine } from "../../plan/hook-files.ts";
 import { eventOf, type HookSupport, planHooks } from "../../plan/hooks.ts";
 import { localizeFields } from "../../plan/references.ts";
@@ -45,7 +45,7 @@ export function placeHooks(draft: Draft, fences: Fence[], file: string, slashArg
 }
 
 function nativeEntry(draft: Draft, hook: Placed<Hook>): HookEntry {
-  const { command, ...published } = localizeFields(hook.handler, hook, draft);
+  const { command, ...published } = localizeFields(wellTypedHandler(hook.handler), hook, draft);
   // A plugin's hooks would start in its own folder.
   const handler =
     hook.command === undefined

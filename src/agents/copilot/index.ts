@@ -1,11 +1,15 @@
 import { join, resolve } from "node:path";
-import { type Agent, BUNDLE } from "../../model/agent.ts";
+import type { Agent } from "../../model/agent.ts";
+import { asPositiveNumber } from "../../packages/fields.ts";
 import { fileNames, skillNames, withoutEjected } from "../../plan/user-items.ts";
 import { copilotEjection } from "./eject.ts";
+import { findInstalledCopies } from "./installed.ts";
 import { planCopilot } from "./plan.ts";
 import { copilotProbe } from "./probe.ts";
 import { type CopilotSetup, RULES_VARIABLE } from "./rules.ts";
-import { toolPrefix } from "./tools.ts";
+import { WORDS } from "./tools.ts";
+
+const BUDGET_VARIABLE = "SKILL_CHAR_BUDGET";
 
 export const copilot: Agent<CopilotSetup> = {
   id: "copilot",
@@ -20,9 +24,23 @@ export const copilot: Agent<CopilotSetup> = {
     plainSubcommands: ["app", "completion", "config", "help", "login", "memories", "sessions", "update", "version"],
   },
   readsInOverlay: ["skills"],
-  naming: { qualifier: `${BUNDLE}:`, toolPrefix },
+  format: "copilot",
+  naming: {
+    ...WORDS,
+    qualified: ["skill", "command", "subagent"],
+    listsBare: ["skill", "command"],
+    callsNeedPlugin: true,
+  },
+  honours: ["skill.user-invocable", "skill.allowed-tools"],
+  skillBudget: {
+    limit: 15_000,
+    overhead: 90,
+    longestDescription: 1024,
+    consequence: "the last ones are listed by name alone",
+    control: BUDGET_VARIABLE,
+  },
 
-  survey(look) {
+  survey(look, _kinds, packages) {
     const home = resolve(look.env("COPILOT_HOME") ?? join(look.userDir, ".copilot"));
     const inProject = (...paths: string[]) => paths.map((path) => join(look.workspace, path));
     const keysOf = (key: string, ...files: string[]) => files.flatMap((file) => look.keys(file, [key]));
@@ -36,6 +54,8 @@ export const copilot: Agent<CopilotSetup> = {
     const commands = fileNames(look, ".md", ...inProject(".claude/commands"));
     const subagents = fileNames(look, ".md", join(home, "agents"), ...inProject(".github/agents", ".claude/agents"));
     return {
+      ...findInstalledCopies(look, home, packages),
+      skillBudget: asPositiveNumber(look.env(BUDGET_VARIABLE)),
       ruleDirs: look.env(RULES_VARIABLE),
       taken: {
         // To Copilot a command is a skill.

@@ -1,10 +1,13 @@
 import { writeDocument } from "../../base/frontmatter.ts";
-import { BUNDLE } from "../../model/agent.ts";
+import type { Fence } from "../../hooks/table.ts";
+import { BUNDLE, pluginDir } from "../../model/agent.ts";
 import type { Command } from "../../model/items.ts";
 import type { Draft, Launch, Placed } from "../../model/plan.ts";
 import { ruleAsSkill } from "../../plan/as-skills.ts";
 import { inlineShellAsInstructions, replacePositionals } from "../../plan/command-body.ts";
-import { localize } from "../../plan/references.ts";
+import { isWrittenFor } from "../../plan/names.ts";
+import { filledPlugins, type PluginDraft, pluginsOf } from "../../plan/plugins.ts";
+import { localize, localizeFields } from "../../plan/references.ts";
 import { rulesThatApply } from "../../plan/rules.ts";
 import { explicitOnlyFields, fitDescription, placeSkills, type SkillFormat } from "../../plan/skills.ts";
 import { placeHooks } from "./hooks.ts";
@@ -12,35 +15,51 @@ import { type CopilotSetup, placeRules } from "./rules.ts";
 import { placeLanguageServers, placeServers } from "./servers.ts";
 import { placeSubagent } from "./subagents.ts";
 
-const SKILLS: SkillFormat = { dir: "plugin/skills", longestDescription: 1024, explicitOnly: "frontmatter" };
+const SKILLS = { longestDescription: 1024, explicitOnly: "frontmatter" } as const;
 
 export function planCopilot(draft: Draft, setup: CopilotSetup): Launch {
-  draft.writeJson("plugin/plugin.json", { name: BUNDLE });
-  placeSkills(draft, SKILLS);
-  for (const command of draft.items.command) placeCommand(draft, command);
-  for (const rule of rulesThatApply(draft, "model", "manual")) ruleAsSkill(draft, rule, SKILLS);
-  const fences = draft.items.subagent.flatMap(
-    (subagent) => placeSubagent(draft, subagent, `plugin/agents/${subagent.alias}.md`) ?? [],
-  );
-  placeHooks(draft, fences, "plugin/hooks/hooks.json", hasSlashForms(draft) && [draft.path("plugin")]);
+  const fences = pluginsOf(draft).flatMap(placePlugin);
+  placeHooks(draft, fences, `${pluginDir(BUNDLE)}/hooks/hooks.json`, hasSlashForms(draft) && [draft.dir]);
   placeLanguageServers(draft);
-  return { args: [`--plugin-dir=${draft.path("plugin")}`, ...placeServers(draft)], env: placeRules(draft, setup) };
+  const filled = filledPlugins(draft);
+  const plugins = filled.length > 0 ? filled : [BUNDLE];
+  for (const name of plugins) draft.writeJson(`${pluginDir(name)}/plugin.json`, { name });
+
+  const { copies = [], others = [] } = setup.installed ?? {};
+  for (const id of copies)
+    draft.remark(`the packaged copy takes the place of your installed \`${id}\` for each launch`);
+  const dirs = [...others, ...plugins.map((name) => draft.path(pluginDir(name)))];
+  return {
+    args: [...dirs.map((dir) => `--plugin-dir=${dir}`), ...placeServers(draft)],
+    env: { ...placeRules(draft, setup), ...(setup.installed && { COPILOT_PLUGIN_DIR_ONLY: "true" }) },
+  };
 }
 
-function placeCommand(draft: Draft, command: Placed<Command>): void {
-  const name = draft.claimSkillName(command);
+function placePlugin(draft: PluginDraft): Fence[] {
+  const dir = pluginDir(draft.plugin);
+  const skills: SkillFormat = { ...SKILLS, dir: `${dir}/skills` };
+  placeSkills(draft, skills);
+  for (const command of draft.items.command) placeCommand(draft, command, dir, skills);
+  for (const rule of rulesThatApply(draft, "model", "manual")) ruleAsSkill(draft, rule, skills);
+  return draft.items.subagent.flatMap(
+    (subagent) => placeSubagent(draft, subagent, `${dir}/agents/${draft.names.of(subagent).file}.md`) ?? [],
+  );
+}
+
+function placeCommand(draft: Draft, command: Placed<Command>, dir: string, skills: SkillFormat): void {
+  const { inner: name, full } = draft.names.of(command);
+  if (isWrittenFor(command, draft.format)) draft.asPublished.add(command);
   const fields = {
+    ...(draft.asPublished.has(command) && localizeFields(command.fields, command, draft)),
     name,
-    description: fitDescription(draft, command, SKILLS),
+    description: fitDescription(draft, command, skills),
     "argument-hint": command.argumentHint,
-    ...explicitOnlyFields(draft, command, SKILLS, command.fields["disable-model-invocation"] !== true),
+    ...explicitOnlyFields(draft, command, skills, command.fields["disable-model-invocation"] !== true),
   };
   const numbered = replacePositionals(command, command.body, (position) => `$${position}`);
   const body = inlineShellAsInstructions(draft, command, numbered);
-  draft.writeItem(command, `plugin/commands/${name}.md`, writeDocument(fields, localize(body, command, draft)));
-  draft.deliver(command, body === command.body ? "native" : "converted", draft.naming.qualifier + name);
-  if (command.allowedTools?.length)
-    draft.drop(command, "allowed-tools", "its tools are not approved ahead, so the agent may ask");
+  draft.writeItem(command, `${dir}/commands/${name}.md`, writeDocument(fields, localize(body, command, draft)));
+  draft.deliver(command, body === command.body ? "native" : "converted", full);
 }
 
 /** Whether there is something that the model cannot fill in, or cannot load, when Copilot passes `/name` on as text. */

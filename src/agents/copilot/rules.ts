@@ -4,10 +4,11 @@ import type { Rule } from "../../model/items.ts";
 import type { Draft, Placed } from "../../model/plan.ts";
 import { localize } from "../../plan/references.ts";
 import { ATTRIBUTION_RULE, anchorGlob, rulesThatApply } from "../../plan/rules.ts";
+import type { InstalledCopies } from "./installed.ts";
 
 export const RULES_VARIABLE = "COPILOT_CUSTOM_INSTRUCTIONS_DIRS";
 
-export interface CopilotSetup extends Setup {
+export interface CopilotSetup extends Setup, InstalledCopies {
   /** The user's own value of the variable. */
   ruleDirs?: string;
 }

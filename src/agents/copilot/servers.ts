@@ -1,7 +1,8 @@
 import { referencesIn, replaceReferences, type ServerField } from "../../mcp/variables.ts";
 import type { ServerDefinition } from "../../model/items.ts";
 import type { Draft } from "../../model/plan.ts";
-import { anchorLanguageServer, prepareServers, type ServerSupport } from "../../plan/servers.ts";
+import { anchorLanguageServer } from "../../plan/language-servers.ts";
+import { prepareServers, type ServerSupport } from "../../plan/servers.ts";
 
 const SERVERS: ServerSupport = { understands, cwd: true, sse: true, options: ["tools", "toolTimeoutSeconds"] };
 
@@ -41,7 +42,7 @@ export function placeLanguageServers(draft: Draft): void {
 
 export function languageServerEntries(draft: Draft): [string, unknown][] {
   return draft.items.lsp.map((server) => {
-    const { command, args, env, extensionToLanguage: fileExtensions, options } = anchorLanguageServer(server);
+    const { command, args, env, extensionToLanguage: fileExtensions, options } = anchorLanguageServer(draft, server);
     draft.deliver(server, "converted", server.alias);
     if (options.settings) draft.degrade(server, "its `settings` have no place here, so it runs with its defaults");
     return [server.alias, { command, args, env, fileExtensions, initializationOptions: options.initializationOptions }];

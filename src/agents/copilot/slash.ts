@@ -1,16 +1,17 @@
-// Copilot expands `/agentpack:name` only on its interactive screen. Elsewhere the prompt arrives as typed.
+// Copilot expands `/plugin:name` only on its interactive screen. Elsewhere the prompt arrives as typed.
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { BUNDLE } from "../../model/agent.ts";
+import { pluginDir } from "../../model/agent.ts";
 
 /**
- * The text that the prompt calls for, with its arguments filled in, if it names a command or skill of the plugin.
+ * The text that the prompt calls for, with its arguments filled in, if it names a command or skill of a plugin below `root`.
  * The `ejected` ones lie among the user's own, and are called by their bare names.
  */
-export function expandSlash(prompt: string, plugin: string, ejected: string[] = []): string | undefined {
-  const names = ejected.length > 0 ? `(${ejected.join("|")})` : `${BUNDLE}:([a-z0-9-]+)`;
-  const [, name, text = ""] = new RegExp(`^/${names}(?:\\s+(.*))?$`, "s").exec(prompt.trim()) ?? [];
+export function expandSlash(prompt: string, root: string, ejected: string[] = []): string | undefined {
+  const names = ejected.length > 0 ? `()(${ejected.join("|")})` : String.raw`(\w[\w.-]*):([\w-]+)`;
+  const [, owner = "", name, text = ""] = new RegExp(`^/${names}(?:\\s+(.*))?$`, "s").exec(prompt.trim()) ?? [];
   if (!name) return undefined;
+  const plugin = owner ? join(root, pluginDir(owner)) : root;
   const skill = join(plugin, "skills", name, "SKILL.md");
   const file = [join(plugin, "commands", `${name}.md`), skill].find(existsSync);
   if (!file) return undefined;

@@ -3,26 +3,45 @@ import { unique } from "../../base/values.ts";
 import type { Fence } from "../../hooks/table.ts";
 import type { Subagent } from "../../model/items.ts";
 import type { Draft, Placed } from "../../model/plan.ts";
-import { localize } from "../../plan/references.ts";
+import { isWrittenFor } from "../../plan/names.ts";
+import { descriptionOf, localize, localizeFields } from "../../plan/references.ts";
 import { fenceOf, splitToolRule, toolLimits } from "../../plan/tools.ts";
 import { COMPANIONS, TOOLS } from "./tools.ts";
 
 /** Gives a fence where Copilot's own list of tools cannot say all of the subagent's limits. */
 export function placeSubagent(draft: Draft, subagent: Placed<Subagent>, file: string): Fence | undefined {
-  const { allowed, denied } = toolLimits(draft, subagent);
-  const rules = allowed?.map(splitToolRule);
-  const tools = rules && unique(rules.map(({ tool }) => tool));
-  const fields = {
-    name: subagent.alias,
-    description: localize(subagent.description, subagent, draft),
-    tools: tools && unique(tools.flatMap(ownNames)),
+  const { inner, full } = draft.names.of(subagent);
+  const body = localize(subagent.body, subagent, draft);
+  const common = {
+    description: descriptionOf(subagent, draft),
     // Without this, a subagent sees no rules.
     "include-custom-instructions": true,
   };
-  draft.writeItem(subagent, file, writeDocument(fields, localize(subagent.body, subagent, draft)));
-  draft.deliver(subagent, tools || denied.length > 0 ? "converted" : "native", draft.naming.qualifier + subagent.alias);
-  if (subagent.model && subagent.model !== "inherit")
-    draft.drop(subagent, "model", `it uses the session's model in place of \`${subagent.model}\``);
+  const { allowed, denied } = toolLimits(draft, subagent);
+  const rules = allowed?.map(splitToolRule);
+  // Copilot's own list may name tools that have no neutral name.
+  if (
+    isWrittenFor(subagent, draft.format) &&
+    !subagent.readOnly &&
+    denied.length === 0 &&
+    !rules?.some(({ specifier }) => specifier)
+  ) {
+    draft.writeItem(
+      subagent,
+      file,
+      writeDocument({ ...common, ...localizeFields(subagent.fields, subagent, draft) }, body),
+    );
+    draft.asPublished.add(subagent);
+    draft.deliver(subagent, "native", full);
+    return undefined;
+  }
+  const tools = rules && unique(rules.map(({ tool }) => tool));
+  draft.writeItem(
+    subagent,
+    file,
+    writeDocument({ name: inner, ...common, tools: tools && unique(tools.flatMap(ownNames)) }, body),
+  );
+  draft.deliver(subagent, tools || denied.length > 0 ? "converted" : "native", full);
   const unknown = subagent.tools && tools?.filter((tool) => ownNames(tool).length === 0);
   if (unknown?.length) draft.note(subagent, `the agent has no ${unknown.join(", ")}`);
 

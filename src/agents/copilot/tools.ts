@@ -1,3 +1,6 @@
+import { mapValues } from "../../base/values.ts";
+import type { Naming } from "../../model/naming.ts";
+
 /** Copilot's names for each neutral tool. Which of them a session has depends on its model and system. */
 export const TOOLS: Record<string, string[]> = {
   Bash: ["bash", "powershell"],
@@ -22,3 +25,11 @@ export const COMPANIONS: Record<string, string[]> = {
 };
 
 export const toolPrefix = (server: string) => `${server}-`;
+
+/** What holds for a plugin's items and a project's alike. */
+export const WORDS: Naming = {
+  asSkills: ["command"],
+  toolPrefix,
+  tools: { ...mapValues(TOOLS, ([name = ""]) => name), Task: "task", subagent_type: "agent_type" },
+  builtIns: { Explore: "explore" },
+};

@@ -38,9 +38,8 @@ export const cursorEjection: Ejection = {
 
 /** A command is plain Markdown, and Cursor fills nothing in. */
 function placeCommand(draft: Draft, command: Placed<Command>): void {
-  const name = draft.claimSkillName(command);
+  const name = draft.names.of(command).file;
   const body = explainArguments(command) + inlineShellAsInstructions(draft, command, command.body);
   draft.write(inProject(`.cursor/commands/${name}.md`), writeDocument({}, localize(body, command, draft)));
   draft.deliver(command, body === command.body ? "native" : "converted", name);
-  if (command.allowedTools?.length) draft.note(command, "its tools are not approved ahead, so the agent may ask");
 }

@@ -4,10 +4,11 @@ import { DIALECTS } from "../../hooks/dialects/index.ts";
 import type { Script } from "../../hooks/table.ts";
 import type { Hook } from "../../model/items.ts";
 import type { Draft, Placed } from "../../model/plan.ts";
-import { standaloneCommand } from "../../plan/hook-command.ts";
+import { standaloneCommand, wellTypedHandler } from "../../plan/hook-command.ts";
 import { type HookEntry, includeEngine } from "../../plan/hook-files.ts";
 import { type HookSupport, planHooks } from "../../plan/hooks.ts";
-import { localize, localizeFields, neutralToolPrefix } from "../../plan/references.ts";
+import { localize, localizeFields } from "../../plan/references.ts";
+import { neutralToolPrefix } from "../../plan/renamings.ts";
 import { ANY_SERVER } from "./hook-protocol.ts";
 
 const HOOKS: HookSupport = {
@@ -37,6 +38,7 @@ const HOOKS: HookSupport = {
 };
 
 export const cursorWrappers: WrapperSpec = {
+  format: "cursor",
   support: HOOKS,
   runtime: "cursor-wrapper.mjs",
   rootToken: "${CURSOR_PLUGIN_ROOT}",
@@ -75,7 +77,7 @@ export function hookEntries(draft: Draft): HookEntry[] {
 }
 
 function nativeHandler(draft: Draft, hook: Placed<Hook>): Record<string, unknown> {
-  const { args, env, ...published } = localizeFields(hook.handler, hook, draft);
+  const { args, env, ...published } = localizeFields(wellTypedHandler(hook.handler), hook, draft);
   const command = hook.command && standaloneCommand(draft, hook);
   return { ...published, command, matcher: hook.matcher && localize(hook.matcher, hook, draft) };
 }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Agent } from "../../model/agent.ts";
-import { neutralToolPrefix } from "../../plan/references.ts";
+import { neutralToolPrefix } from "../../plan/renamings.ts";
 import { declaredNames, fileNames, skillNames } from "../../plan/user-items.ts";
 import { cursorEjection } from "./eject.ts";
 import { cursorInstaller } from "./install.ts";
@@ -36,7 +36,14 @@ export const cursor: Agent = {
   },
   lacks: { lsp: "Cursor's CLI has no language servers" },
   readsInOverlay: ["skills"],
-  naming: { qualifier: "", toolPrefix: neutralToolPrefix },
+  format: "cursor",
+  naming: {
+    asSkills: ["command"],
+    toolPrefix: neutralToolPrefix,
+    tools: { Bash: "Shell", Agent: "Task" },
+    builtIns: { "general-purpose": "generalPurpose", Explore: "explore" },
+  },
+  honours: ["subagent.model", "background"],
 
   survey(look, kinds) {
     const below = (homes: string[], entry: string) =>

@@ -4,7 +4,8 @@ import { BUNDLE } from "../../model/agent.ts";
 import type { Rule, Subagent } from "../../model/items.ts";
 import type { Draft, Launch, Placed } from "../../model/plan.ts";
 import { commandAsSkill } from "../../plan/as-skills.ts";
-import { localize } from "../../plan/references.ts";
+import { dropModel } from "../../plan/fields.ts";
+import { descriptionOf, localize } from "../../plan/references.ts";
 import { ruleFile } from "../../plan/rule-file.ts";
 import { ATTRIBUTION_RULE } from "../../plan/rules.ts";
 import { prepareServers, type ServerSupport } from "../../plan/servers.ts";
@@ -40,12 +41,13 @@ export function placeDocuments(draft: Draft, root: string): void {
 }
 
 function placeSubagent(draft: Draft, subagent: Placed<Subagent>, root: string): void {
-  const { alias, model, fields } = subagent;
+  const { model, fields } = subagent;
+  const alias = draft.names.of(subagent).full;
   const readonly = !mayUse(draft, subagent, "Write", "Edit");
   const isKnownModel = model === undefined || MODELS.test(model);
   const frontmatter = {
     name: alias,
-    description: localize(subagent.description, subagent, draft),
+    description: descriptionOf(subagent, draft),
     model: isKnownModel ? model : undefined,
     readonly: readonly || undefined,
     is_background: (fields.is_background ?? fields.background) === true || undefined,
@@ -56,7 +58,7 @@ function placeSubagent(draft: Draft, subagent: Placed<Subagent>, root: string): 
     writeDocument(frontmatter, localize(subagent.body, subagent, draft)),
   );
   draft.deliver(subagent, "native", alias);
-  if (!isKnownModel) draft.drop(subagent, "model", `it uses the session's model in place of \`${model}\``);
+  if (!isKnownModel) dropModel(draft, subagent);
 
   const { allowed, denied } = toolLimits(draft, subagent);
   if ((allowed && subagent.tools) || denied.length > 0) {
@@ -67,7 +69,7 @@ function placeSubagent(draft: Draft, subagent: Placed<Subagent>, root: string): 
 }
 
 function placeRule(draft: Draft, rule: Placed<Rule>, root: string): void {
-  const description = localize(rule.description, rule, draft);
+  const description = descriptionOf(rule, draft);
   const text = ruleFile({ ...rule, description, body: localize(rule.body, rule, draft) });
   draft.writeItem(rule, `${root}/rules/${rule.alias}.mdc`, text);
   draft.deliver(rule, "native", rule.alias);

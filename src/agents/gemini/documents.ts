@@ -1,32 +1,62 @@
 // Commands, subagents and rules. Gemini reads placeholders in each, and has no way to escape one.
+
 import { writeDocument } from "../../base/frontmatter.ts";
 import { GEMINI_TOOLS } from "../../hooks/dialects/gemini.ts";
 import { namesOf } from "../../hooks/native-tools.ts";
 import type { Command, Rule, Subagent } from "../../model/items.ts";
+import type { Name, Naming } from "../../model/naming.ts";
 import type { Draft, Placed } from "../../model/plan.ts";
 import { basicString } from "../../model/toml.ts";
+import { GEMINI_WORDS } from "../../packages/tool-names.ts";
 import { commandAsSkill, ruleAsSkill } from "../../plan/as-skills.ts";
 import { explainArguments, firstArgumentNumber, inlineShellAsInstructions } from "../../plan/command-body.ts";
-import { localize } from "../../plan/references.ts";
+import { dropModel } from "../../plan/fields.ts";
+import { isWrittenFor } from "../../plan/names.ts";
+import { descriptionOf, localize, localizeFields } from "../../plan/references.ts";
 import type { SkillFormat } from "../../plan/skills.ts";
 import { translateTools } from "../../plan/tools.ts";
 
-export const EXTENSION = "extension";
-export const SKILLS: SkillFormat = { dir: `${EXTENSION}/skills`, explicitOnly: false };
+export const WORDS: Naming = {
+  // Each skill is a command too.
+  asSkills: ["command"],
+  toolPrefix: (server) => `mcp_${server}_`,
+  tools: {
+    ...Object.fromEntries(Object.entries(GEMINI_WORDS).map(([own, neutral]) => [neutral, own])),
+    Task: "invoke_agent",
+    Edit: "replace",
+    Glob: "glob",
+    subagent_type: "agent_name",
+  },
+  builtIns: { "general-purpose": "generalist", Explore: "codebase_investigator" },
+};
 
 /** In a command, these run a shell line, include a file, and stand for the arguments. */
 const PLACEHOLDER = /[!@]\{|\{\{args\}\}/;
+const SUBAGENT_KEYS = [
+  "kind",
+  "name",
+  "description",
+  "display_name",
+  "tools",
+  "mcp_servers",
+  "model",
+  "temperature",
+  "max_turns",
+  "timeout_mins",
+];
 /** One name that does not fit makes Gemini drop the whole subagent. It takes a server's name to end at the first `_`. */
 const VALID_TOOL = /^(?!mcp_)|^mcp_[a-z\d.:-]+_(\*|_*[a-z\d.:-][\w.:-]*)$/i;
 
-export function placeCommand(draft: Draft, command: Placed<Command>, root = EXTENSION, skills = SKILLS): void {
-  // Each skill is a command too.
-  const name = draft.claimSkillName(command);
+export function placeCommand(draft: Draft, command: Placed<Command>, root: string, skills: SkillFormat): void {
+  const name = draft.names.of(command);
+  if (command.publishedBody !== undefined && isWrittenFor(command, draft.format)) {
+    writeCommand(draft, command, name, localize(command.publishedBody, command, draft), root);
+    draft.deliver(command, "native", name.full);
+    return;
+  }
   const body = localize(inlineShellAsInstructions(draft, command, command.body), command, draft);
-  if (command.allowedTools?.length && !PLACEHOLDER.test(body))
-    draft.drop(command, "allowed-tools", "its tools are not approved ahead, so the agent may ask");
   const prompt = PLACEHOLDER.test(body)
-    ? `Activate the skill \`${commandAsSkill(draft, command, skills)}\` and follow it. The user gave: {{args}}`
+    ? `Activate the skill \`${commandAsSkill(draft, command, skills, draft.names.claimSkill(command))}\` and follow it. The user gave: {{args}}`
     : withArguments(command, body);
   writeCommand(draft, command, name, prompt, root);
 }
@@ -40,11 +70,17 @@ function withArguments(command: Command, body: string): string {
 }
 
 /** A command, since the model can pick any skill. */
-export function placeManualRule(draft: Draft, rule: Placed<Rule>, usersCommands: string[]): void {
+export function placeManualRule(
+  draft: Draft,
+  rule: Placed<Rule>,
+  root: string,
+  skills: SkillFormat,
+  usersCommands: string[],
+): void {
   const body = localize(rule.body, rule, draft);
-  if (PLACEHOLDER.test(body) || usersCommands.includes(rule.alias)) ruleAsSkill(draft, rule, SKILLS);
+  if (PLACEHOLDER.test(body) || usersCommands.includes(rule.alias)) ruleAsSkill(draft, rule, skills);
   else {
-    writeCommand(draft, rule, draft.claimSkillName(rule), body);
+    writeCommand(draft, rule, draft.names.claimSkill(rule), body, root);
     draft.note(rule, "delivered as a command");
   }
 }
@@ -52,39 +88,57 @@ export function placeManualRule(draft: Draft, rule: Placed<Rule>, usersCommands:
 function writeCommand(
   draft: Draft,
   item: Placed<Command | Rule>,
-  name: string,
+  { full, short }: Name,
   prompt: string,
-  root = EXTENSION,
+  root: string,
 ): void {
-  const description = basicString(localize(item.description, item, draft));
-  draft.writeItem(
-    item,
-    `${root}/commands/${name}.toml`,
-    `description = ${description}\nprompt = ${basicString(prompt)}\n`,
-  );
-  draft.deliver(item, "converted", name);
+  const text = `description = ${basicString(descriptionOf(item, draft))}\nprompt = ${basicString(prompt)}\n`;
+  draft.writeItem(item, `${root}/commands/${full.replaceAll(":", "/")}.toml`, text);
+  if (short) draft.write(`${root}/commands/${short}.toml`, text);
+  draft.deliver(item, "converted", full);
 }
 
-export function placeSubagent(draft: Draft, subagent: Placed<Subagent>, root = EXTENSION): void {
+export function placeSubagent(draft: Draft, subagent: Placed<Subagent>, root: string): void {
+  const { full, file } = draft.names.of(subagent);
+  const path = `${root}/agents/${file}.md`;
+  // One key that Gemini does not know makes it refuse the file, as it would a subagent written for another agent.
+  const { tools: listed = [] } = subagent.fields;
+  const isGeminis =
+    Object.keys(subagent.fields).every((key) => SUBAGENT_KEYS.includes(key)) &&
+    Array.isArray(listed) &&
+    !listed.some((tool) => /^[A-Z]/.test(tool));
+  if (
+    isGeminis &&
+    isWrittenFor(subagent, draft.format) &&
+    (subagent.model ?? "inherit").match(/^(inherit|gemini-|auto|pro|flash)/)
+  ) {
+    const published = {
+      ...localizeFields(subagent.fields, subagent, draft),
+      name: full,
+      description: descriptionOf(subagent, draft),
+    };
+    draft.writeItem(subagent, path, writeDocument(published, localize(subagent.body, subagent, draft)));
+    draft.asPublished.add(subagent);
+    draft.deliver(subagent, "native", full);
+    return;
+  }
   const { Glob = [], LS = [], ...others } = namesOf(GEMINI_TOOLS);
   const tools = translateTools(draft, subagent, { ...others, Glob: [...Glob, ...LS], LS });
   const unfit = tools?.filter((tool) => !VALID_TOOL.test(tool)) ?? [];
   if (unfit.length > 0) draft.degrade(subagent, `Gemini refuses the names ${unfit.join(", ")}, so these are withheld`);
 
-  const model = subagent.model?.startsWith("gemini-") ? subagent.model : undefined;
-  if (subagent.model && subagent.model !== "inherit" && !model)
-    draft.drop(subagent, "model", `it uses the session's model in place of \`${subagent.model}\``);
+  const model = subagent.model?.startsWith("gemini-") ? subagent.model : dropModel(draft, subagent);
   const fields = {
-    name: subagent.alias,
-    description: localize(subagent.description, subagent, draft),
+    name: full,
+    description: descriptionOf(subagent, draft),
     tools: tools?.filter((tool) => !unfit.includes(tool)),
     model,
   };
   const body = localize(subagent.body, subagent, draft);
   const safeBody = withoutTemplates(body);
   if (safeBody !== body) draft.note(subagent, "each `${name}` in its text is respelled, since Gemini would fail on it");
-  draft.writeItem(subagent, `${root}/agents/${subagent.alias}.md`, writeDocument(fields, safeBody));
-  draft.deliver(subagent, "converted", subagent.alias);
+  draft.writeItem(subagent, path, writeDocument(fields, safeBody));
+  draft.deliver(subagent, "converted", full);
 }
 
 /** `${HOME}` becomes `${HOME:-}` and `${count}` becomes `${ count }`, which a shell and JavaScript read as before. */

@@ -10,13 +10,14 @@ import {
   shareNestedHooks,
 } from "../../plan/project-files.ts";
 import { joinAlwaysOnRules, rulesThatApply } from "../../plan/rules.ts";
-import { placeCommand, placeSubagent, withoutImports } from "./documents.ts";
+import { placeCommand, placeSubagent, WORDS, withoutImports } from "./documents.ts";
 import { hookEntries } from "./hooks.ts";
 import { serverEntries } from "./servers.ts";
 
 const SETTINGS = ".gemini/settings.json";
 
 export const geminiEjection: Ejection = {
+  naming: WORDS,
   // No subagents: Gemini ignores a project's until they are acknowledged, and from then on they replace a launch's.
   loadsFrom: { gemini: ["skill", "command", "rule", "mcp"], ...loadsSharedFiles(["skill"]) },
   advice: "trust the project in Gemini CLI, and acknowledge its subagents on the interactive screen",
@@ -26,8 +27,8 @@ export const geminiEjection: Ejection = {
     placeProjectSkills(draft);
     for (const item of [...draft.items.skill.filter(({ implicit }) => !implicit), ...rulesThatApply(draft, "manual")])
       draft.degrade(item, "it is meant to run only when you ask, but the model can pick it too");
-    for (const command of draft.items.command)
-      placeCommand(neutral(draft), command, root, projectSkillFormat(SHARED_SKILLS));
+    const shared = neutral(draft);
+    for (const command of draft.items.command) placeCommand(shared, command, root, projectSkillFormat(SHARED_SKILLS));
     for (const subagent of draft.items.subagent) placeSubagent(draft, subagent, root);
 
     const rules = joinAlwaysOnRules(neutral(draft));

@@ -1,11 +1,10 @@
 import { GEMINI_EVENTS, GEMINI_TOOLS } from "../../hooks/dialects/gemini.ts";
 import { namesOf } from "../../hooks/native-tools.ts";
 import type { Draft } from "../../model/plan.ts";
-import { standaloneCommand } from "../../plan/hook-command.ts";
+import { standaloneCommand, wellTypedHandler } from "../../plan/hook-command.ts";
 import { type HookEntry, includeEngine, nestHooks } from "../../plan/hook-files.ts";
 import { eventOf, type HookSupport, planHooks } from "../../plan/hooks.ts";
 import { scopedRulesByHook } from "../../plan/rules.ts";
-import { EXTENSION } from "./documents.ts";
 
 const IS_WINDOWS = process.platform === "win32";
 
@@ -29,9 +28,9 @@ const HOOKS: HookSupport = {
     hook.dialect === "gemini" && hook.command !== undefined && eventOf(hook) !== "SessionStart" && !IS_WINDOWS,
 };
 
-export function placeHooks(draft: Draft): void {
+export function placeHooks(draft: Draft, root: string): void {
   const entries = hookEntries(draft);
-  if (entries.length > 0) draft.writeJson(`${EXTENSION}/hooks/hooks.json`, nestHooks(entries));
+  if (entries.length > 0) draft.writeJson(`${root}/hooks/hooks.json`, nestHooks(entries));
 }
 
 export function hookEntries(draft: Draft): HookEntry[] {
@@ -41,7 +40,12 @@ export function hookEntries(draft: Draft): HookEntry[] {
     ...plan.native.map((hook) => ({
       event: hook.name,
       matcher: hook.matcher,
-      handler: { ...hook.handler, type: "command", command: standaloneCommand(draft, hook), env: undefined },
+      handler: {
+        ...wellTypedHandler(hook.handler),
+        type: "command",
+        command: standaloneCommand(draft, hook),
+        env: undefined,
+      },
     })),
     ...plan.routes.map((route) => {
       const tools = route.event.startsWith("Subagent") ? HOOKS.tools.Agent : route.tools;

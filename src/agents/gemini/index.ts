@@ -1,4 +1,5 @@
-import { type Agent, BUNDLE } from "../../model/agent.ts";
+import type { Agent } from "../../model/agent.ts";
+import { WORDS } from "./documents.ts";
 import { geminiEjection } from "./eject.ts";
 import { planGemini } from "./plan.ts";
 import { geminiProbe } from "./probe.ts";
@@ -14,13 +15,14 @@ export const gemini: Agent<GeminiSetup> = {
     install: "with `npm install -g @google/gemini-cli`",
     yolo: ["--yolo"],
     headless: "^(-p|--prompt|--acp|--experimental-acp|mcp|extensions|skills)(=|$)",
-    // A list of extensions switches off all that it does not name.
-    conditional: [{ args: [`--extensions=${BUNDLE}`], when: "^(-e|--extensions)(=|$)" }],
     plainSubcommands: ["extensions", "extension", "gemma"],
   },
   lacks: { lsp: "Gemini CLI has no language servers" },
   readsInOverlay: ["skills"],
-  naming: { qualifier: "", toolPrefix: (server) => `mcp_${server}_` },
+  format: "gemini",
+  naming: { ...WORDS, takesPrefix: ["command"], nests: ["command"] },
+  fillsOptions: true,
+  honours: ["subagent.model"],
   survey: surveyGemini,
   plan: planGemini,
   probe: geminiProbe,

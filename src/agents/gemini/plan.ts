@@ -1,12 +1,18 @@
-import { BUNDLE } from "../../model/agent.ts";
+import { join, posix } from "node:path";
+import { BUNDLE, pluginDir } from "../../model/agent.ts";
+import type { PartKind } from "../../model/parts.ts";
 import type { Draft, Launch, RedirectedHome } from "../../model/plan.ts";
 import { ruleAsSkill } from "../../plan/as-skills.ts";
+import { hasAuthorsNames } from "../../plan/names.ts";
+import { partsOf } from "../../plan/parts.ts";
+import { filledPlugins, type PluginDraft, pluginsOf } from "../../plan/plugins.ts";
 import { joinAlwaysOnRules, rulesThatApply } from "../../plan/rules.ts";
-import { placeSkills } from "../../plan/skills.ts";
-import { EXTENSION, placeCommand, placeManualRule, placeSubagent, SKILLS, withoutImports } from "./documents.ts";
+import { placeSkills, type SkillFormat } from "../../plan/skills.ts";
+import { unlessEmpty } from "../../plan/user-items.ts";
+import { placeCommand, placeManualRule, placeSubagent, withoutImports } from "./documents.ts";
 import { placeHooks } from "./hooks.ts";
 import { serverEntries } from "./servers.ts";
-import { type GeminiSetup, HOME_VARIABLE } from "./survey.ts";
+import { ENABLEMENT, extensionName, type GeminiSetup, HOME_VARIABLE } from "./survey.ts";
 
 const MERGED = [
   "settings.json",
@@ -14,37 +20,86 @@ const MERGED = [
   "state.json",
   "trustedFolders.json",
   "trusted_hooks.json",
-  "extensions/extension-enablement.json",
+  ENABLEMENT,
 ];
+const MANIFEST = "gemini-extension.json";
+
+const dirOf = (plugin: string) => pluginDir(plugin, "extension");
 
 export function planGemini(draft: Draft, setup: GeminiSetup): Launch {
-  placeSkills(draft, SKILLS);
-  for (const command of draft.items.command) placeCommand(draft, command);
-  for (const subagent of draft.items.subagent) placeSubagent(draft, subagent);
-  for (const rule of rulesThatApply(draft, "model")) ruleAsSkill(draft, rule, SKILLS);
-  for (const rule of rulesThatApply(draft, "manual")) placeManualRule(draft, rule, setup.taken.command ?? []);
-  placeHooks(draft);
+  const plugins = pluginsOf(draft);
+  for (const plugin of plugins) placeExtension(plugin, setup);
+  placeHooks(draft, dirOf(BUNDLE));
+  if (!plugins.some(({ plugin }) => plugin === BUNDLE) && (draft.has(dirOf(BUNDLE)) || plugins.length === 0))
+    draft.writeJson(`${dirOf(BUNDLE)}/${MANIFEST}`, { name: BUNDLE, version: "1.0.0" });
+  for (const { folder } of setup.installed ?? [])
+    draft.remark(`the packaged copy takes the place of your installed \`${folder}\` for each launch`);
 
+  const filled = filledPlugins(draft, dirOf);
+  return {
+    args: [],
+    // A list of extensions switches off all that it does not name.
+    conditional: [
+      { args: filled.map((plugin) => `--extensions=${extensionName(plugin)}`), when: "^(-e|--extensions)(=|$)" },
+    ],
+    home: redirectedHome(draft, setup, filled),
+    warnings: reportObstacles(draft, setup),
+  };
+}
+
+function placeExtension(draft: PluginDraft, { taken, installed = [], home }: GeminiSetup): void {
+  const root = dirOf(draft.plugin);
+  const skills: SkillFormat = { dir: `${root}/skills`, explicitOnly: false };
+  placeSkills(draft, skills);
+  for (const command of draft.items.command) placeCommand(draft, command, root, skills);
+  for (const subagent of draft.items.subagent) placeSubagent(draft, subagent, root);
+  for (const rule of rulesThatApply(draft, "model")) ruleAsSkill(draft, rule, skills);
+  for (const rule of rulesThatApply(draft, "manual")) placeManualRule(draft, rule, root, skills, taken.command ?? []);
   const rules = joinAlwaysOnRules(draft);
-  if (rules) draft.write(`${EXTENSION}/GEMINI.md`, `${withoutImports(rules)}\n`);
-  draft.writeJson(`${EXTENSION}/gemini-extension.json`, {
-    name: BUNDLE,
+  if (rules) draft.write(`${root}/GEMINI.md`, `${withoutImports(rules)}\n`);
+
+  for (const [index, policy] of partsOf(draft, "policy").entries()) {
+    draft.copy(`${root}/policies/${index}-${posix.basename(policy.path)}`, join(policy.from.tree.dir, policy.path));
+    draft.deliver(policy, "native", policy.name);
+  }
+  const valuesOf = (kind: PartKind) => {
+    const parts = partsOf(draft, kind).filter((part) => kind !== "option" || hasAuthorsNames(part));
+    if (kind !== "option") for (const part of parts) draft.deliver(part, "native", part.name);
+    return unlessEmpty(parts.map(({ value }) => value));
+  };
+  // The user's values for its settings are in the copy that they installed.
+  const configured = installed.find(({ name, hasValues }) => hasValues && name === draft.plugin);
+  if (configured) draft.link(`${root}/.env`, join(home, ".gemini", "extensions", configured.folder, ".env"));
+  draft.writeJson(`${root}/${MANIFEST}`, {
+    name: extensionName(draft.plugin),
     version: "1.0.0",
     mcpServers: serverEntries(draft),
+    excludeTools: valuesOf("excluded-tool"),
+    plan: valuesOf("setting")?.[0],
+    themes: valuesOf("theme"),
+    settings: valuesOf("option"),
   });
-  return { args: [], home: redirectedHome(draft, setup), warnings: reportObstacles(draft, setup) };
 }
 
 /** Gemini takes the variable for the user's whole home, also in `~/` paths, so all of that is mirrored. */
-function redirectedHome(draft: Draft, { home }: GeminiSetup): RedirectedHome {
+function redirectedHome(
+  draft: Draft,
+  { home, installed = [], enablementPatch }: GeminiSetup,
+  plugins: string[],
+): RedirectedHome {
+  // Gemini ends at two extensions of one name.
+  const replaced = installed.map(({ folder }) => String.raw`|^\.gemini/extensions/${folder.replace(/\W/g, "\\$&")}$`);
   return {
     variable: HOME_VARIABLE,
     real: home,
     folders: [".gemini", ".gemini/extensions"],
     create: [".gemini/tmp", ".gemini/history"],
-    skip: String.raw`^\.gemini/[^/]*\.(lock|tmp)(/|$)`,
+    skip: String.raw`^\.gemini/[^/]*\.(lock|tmp)(/|$)` + replaced.join(""),
     merged: MERGED.map((file) => `.gemini/${file}`),
-    ours: { [`.gemini/extensions/${BUNDLE}`]: draft.path(EXTENSION) },
+    patches: enablementPatch && { [`.gemini/${ENABLEMENT}`]: enablementPatch },
+    ours: Object.fromEntries(
+      plugins.map((plugin) => [`.gemini/extensions/${extensionName(plugin)}`, draft.path(dirOf(plugin))]),
+    ),
   };
 }
 
@@ -52,7 +107,7 @@ function reportObstacles(draft: Draft, { limitsExtensions, disablesHooks }: Gemi
   const [reason, items] = limitsExtensions
     ? [
         "`security.allowedExtensions` in Gemini's settings keeps agentpack's extension from loading; remove it, or use `agentpack eject`",
-        Object.values(draft.items).flat(),
+        [...Object.values(draft.items).flat(), ...draft.parts.filter(({ format }) => format === draft.format)],
       ]
     : [
         "`hooksConfig.enabled` is false in Gemini's settings, so no hook or file-scoped rule applies; remove it",

@@ -13,16 +13,18 @@ const SERVERS: ServerSupport = {
     !(field === "env" && "env" in server && Object.keys(server.env).some((name) => REFUSED_VARIABLE.test(name))),
   cwd: true,
   sse: true,
-  options: ["oauth", "tools", "toolTimeoutSeconds"],
+  options: ["oauth", "tools", "excludedTools", "toolTimeoutSeconds"],
 };
 
 export function serverEntries(draft: Draft): Record<string, unknown> {
   return Object.fromEntries(
-    prepareServers(draft, SERVERS).map(({ name, definition, inherits }) => [
+    prepareServers(draft, SERVERS).map(({ item, name, definition, inherits, unportable }) => [
       name,
       {
         ...connection(definition, inherits),
+        ...unportable,
         includeTools: definition.tools,
+        excludeTools: item.tuning?.excludedTools,
         timeout: definition.toolTimeoutSeconds && definition.toolTimeoutSeconds * 1000,
       },
     ]),

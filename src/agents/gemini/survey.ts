@@ -1,25 +1,55 @@
 import { join, resolve } from "node:path";
-import { hasCode } from "../../base/errors.ts";
+import { ifSound } from "../../base/errors.ts";
 import { parseJson } from "../../base/json.ts";
 import { asRecord } from "../../base/values.ts";
-import { BUNDLE, type Look, type Setup } from "../../model/agent.ts";
-import { declaredNames, fileNames, skillNames, withoutEjected } from "../../plan/user-items.ts";
+import { BUNDLE, type Look, type PluginIdentity, type Setup } from "../../model/agent.ts";
+import type { Splice } from "../../model/plan.ts";
+import {
+  declaredNames,
+  fileNames,
+  readSettings,
+  skillNames,
+  unlessEmpty,
+  withoutEjected,
+} from "../../plan/user-items.ts";
 
 export const HOME_VARIABLE = "GEMINI_CLI_HOME";
+export const ENABLEMENT = "extensions/extension-enablement.json";
 
 export interface GeminiSetup extends Setup {
   /** The folder that holds `.gemini`. */
   home: string;
   limitsExtensions: boolean;
   disablesHooks: boolean;
+  /** The user's extensions that are one of the packages. */
+  installed?: { folder: string; name: string; hasValues: boolean }[];
+  enablementPatch?: Splice[];
 }
 
-export function surveyGemini(look: Look): GeminiSetup {
+export function extensionName(plugin: string): string {
+  return plugin.replace(/[^A-Za-z\d]/g, "-");
+}
+
+export function surveyGemini(look: Look, _kinds: unknown, packages: PluginIdentity[]): GeminiSetup {
   const home = resolve(look.env(HOME_VARIABLE) ?? look.userDir);
   const roots = [look.workspace, home].map((dir) => join(dir, ".gemini"));
-  const extensions = look
-    .list(join(home, ".gemini", "extensions"))
-    .flatMap((name) => (name === BUNDLE || name.endsWith(".json") ? [] : [join(home, ".gemini", "extensions", name)]));
+  const ours = packages.flatMap(({ name, plugin }) => [name, extensionName(plugin)]);
+  const all = look.list(join(home, ".gemini", "extensions")).flatMap((folder) => {
+    const dir = join(home, ".gemini", "extensions", folder);
+    if (folder === BUNDLE || folder.endsWith(".json")) return [];
+    // A linked extension keeps only a note of its place here.
+    const { type, source } = readSettings(look, join(dir, ".gemini-extension-install.json"));
+    const root = type === "link" && typeof source === "string" ? source : dir;
+    const name = String(readSettings(look, join(root, "gemini-extension.json")).name ?? folder);
+    return {
+      folder,
+      name,
+      root,
+      isOurs: ours.includes(name) || ours.includes(folder),
+      hasValues: look.exists(join(dir, ".env")),
+    };
+  });
+  const extensions = all.flatMap(({ root, isOurs }) => (isOurs ? [] : root));
   const folders = (name: string) => [...roots, ...extensions].map((dir) => join(dir, name));
   const settings = roots.map((dir) => readSettings(look, join(dir, "settings.json")));
   const manifests = extensions.map((dir) => readSettings(look, join(dir, "gemini-extension.json")));
@@ -29,6 +59,14 @@ export function surveyGemini(look: Look): GeminiSetup {
 
   return {
     home,
+    installed: unlessEmpty(all.flatMap(({ isOurs, root, ...copy }) => (isOurs ? copy : []))),
+    enablementPatch:
+      ours.length > 0
+        ? withoutEntries(
+            look.text(join(home, ".gemini", ENABLEMENT)),
+            ours.filter((name) => name !== BUNDLE),
+          )
+        : undefined,
     limitsExtensions: Array.isArray(allowed) && allowed.length > 0,
     disablesHooks: setting("hooksConfig", "enabled") === false,
     taken: {
@@ -44,12 +82,10 @@ export function surveyGemini(look: Look): GeminiSetup {
   };
 }
 
-/** A file that does not parse counts as empty. Gemini itself will say what is wrong with it. */
-function readSettings(look: Look, file: string): Record<string, unknown> {
-  try {
-    return asRecord(parseJson(look.text(file) ?? "{}", file));
-  } catch (error) {
-    if (hasCode(error, "INVALID_JSON")) return {};
-    throw error;
-  }
+/** An entry that switches off the installed copy would switch off ours, which has its name. */
+function withoutEntries(text: string | undefined, names: string[]): Splice[] | undefined {
+  const entries = Object.entries(asRecord(ifSound(() => parseJson(text ?? "{}", ENABLEMENT))));
+  const kept = entries.filter(([name]) => !names.includes(name));
+  if (text === undefined || kept.length === entries.length) return undefined;
+  return [{ offset: 0, length: text.length, content: JSON.stringify(Object.fromEntries(kept), null, 2) }];
 }

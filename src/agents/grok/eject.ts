@@ -1,6 +1,7 @@
 import { writeDocument } from "../../base/frontmatter.ts";
 import type { Ejection } from "../../model/ejection.ts";
 import { inProject } from "../../plan/draft.ts";
+import { languageServerEntries } from "../../plan/language-servers.ts";
 import {
   loadsSharedFiles,
   placeCommandsAsProjectSkills,
@@ -8,14 +9,13 @@ import {
   shareAlwaysOnRules,
 } from "../../plan/project-files.ts";
 import { rulesThatApply, scopedRulesByHook } from "../../plan/rules.ts";
-import { languageServerEntries } from "../../plan/servers.ts";
 import { HOOKS_FILE, placeHooks } from "./hooks.ts";
 import { RULES_FILE, serverEntries } from "./plan.ts";
-import { listSubagents, placeSubagent } from "./subagents.ts";
+import { listSubagents, placeSubagent, WORDS } from "./subagents.ts";
 import { CONFIG } from "./survey.ts";
 
 export const grokEjection: Ejection = {
-  naming: { qualifier: "", toolPrefix: (server) => `${server}__` },
+  naming: WORDS,
   // No language servers: it takes a launch to switch their tool on.
   loadsFrom: {
     grok: ["skill", "command", "subagent", "rule", "mcp"],

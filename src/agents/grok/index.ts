@@ -1,7 +1,8 @@
-import { type Agent, BUNDLE } from "../../model/agent.ts";
+import type { Agent } from "../../model/agent.ts";
 import { grokEjection } from "./eject.ts";
 import { planGrok } from "./plan.ts";
 import { grokProbe } from "./probe.ts";
+import { WORDS } from "./subagents.ts";
 import { type GrokSetup, surveyGrok } from "./survey.ts";
 
 export const grok: Agent<GrokSetup> = {
@@ -30,7 +31,8 @@ export const grok: Agent<GrokSetup> = {
     ],
   },
   readsInOverlay: ["skills", "commands"],
-  naming: { qualifier: `${BUNDLE}:`, toolPrefix: (server) => `${server}__` },
+  naming: { ...WORDS, qualified: ["skill", "command", "subagent"], listsBare: ["skill", "command"] },
+  honours: ["user-invocable"],
   survey: surveyGrok,
   plan: planGrok,
   probe: grokProbe,

@@ -1,38 +1,38 @@
 import { join } from "node:path";
 import { writeDocument } from "../../base/frontmatter.ts";
-import { BUNDLE } from "../../model/agent.ts";
+import { BUNDLE, pluginDir } from "../../model/agent.ts";
 import type { Command, ServerDefinition } from "../../model/items.ts";
 import type { Draft, Launch, Placed, RedirectedHome } from "../../model/plan.ts";
 import { ruleAsSkill } from "../../plan/as-skills.ts";
 import { inlineShellAsInstructions, replacePositionals } from "../../plan/command-body.ts";
 import { escapeDollars, hasBareDollar } from "../../plan/dollars.ts";
-import { localize, localizeFields } from "../../plan/references.ts";
+import { placeLanguageServers } from "../../plan/language-servers.ts";
+import { filledPlugins, type PluginDraft, pluginsOf } from "../../plan/plugins.ts";
+import { descriptionOf, localize, localizeFields } from "../../plan/references.ts";
 import { joinAlwaysOnRules, rulesThatApply } from "../../plan/rules.ts";
-import { placeLanguageServers, prepareServers, type ServerSupport } from "../../plan/servers.ts";
+import { prepareServers, type ServerSupport } from "../../plan/servers.ts";
 import { placeSkills, type SkillFormat } from "../../plan/skills.ts";
 import { HOOKS_FILE, placeHooks } from "./hooks.ts";
 import { listSubagents, placeSubagent } from "./subagents.ts";
 import { AUTH_VARIABLE, CONFIG, type GrokSetup, HOME_VARIABLE } from "./survey.ts";
 
 export const RULES_FILE = `rules/${BUNDLE}.md`;
-const SKILLS: SkillFormat = {
-  dir: "plugin/skills",
+const SKILLS: Omit<SkillFormat, "dir"> = {
   explicitOnly: "frontmatter",
   longestDescription: 1024,
+  shownDescription: 400,
   // Grok reads 4,096 bytes. The rest is room for a file that is laid out more widely than we would write it.
   longestFrontmatter: 3000,
 };
+const PLAIN_NAME = /^\w[\w.-]*$/;
 const SERVERS: ServerSupport = { understands: (text) => !hasBareDollar(text), sse: true };
 
 export function planGrok(draft: Draft, setup: GrokSetup): Launch {
-  draft.writeJson("plugin/plugin.json", { name: BUNDLE });
-  placeSkills(draft, SKILLS);
-  for (const command of draft.items.command) placeCommand(draft, command);
-  for (const subagent of draft.items.subagent) placeSubagent(draft, subagent, "plugin");
-  for (const rule of rulesThatApply(draft, "model", "manual")) ruleAsSkill(draft, rule, SKILLS);
+  const plugins = pluginsOf(draft);
+  for (const plugin of plugins) placePlugin(plugin);
+  for (const name of setup.installed ?? [])
+    draft.remark(`the packaged copy takes the place of your installed \`${name}\` for each launch`);
   placeHooks(draft);
-  placeServers(draft);
-  placeLanguageServers(draft, "plugin/.lsp.json");
   const rules = [joinAlwaysOnRules(draft), listSubagents(draft)].filter(Boolean).join("\n\n");
   if (rules) draft.write(RULES_FILE, writeDocument({}, `${rules}\n`));
 
@@ -41,11 +41,31 @@ export function planGrok(draft: Draft, setup: GrokSetup): Launch {
     // Signing in would replace a link, so Grok is sent to the real file.
     env: { [AUTH_VARIABLE]: setup.authFile, ...(draft.items.lsp.length > 0 && { GROK_LSP_TOOLS: "1" }) },
     home: redirectedHome(draft, setup),
-    warnings: setup.patch ? reportBlockedServers(draft, setup) : [reportDisabledPlugin(draft, setup)],
+    warnings: [
+      ...reportBlockedServers(draft, setup),
+      ...plugins.flatMap((plugin) => reportDisabledPlugin(plugin, setup)),
+    ],
   };
 }
 
-function redirectedHome(draft: Draft, { home, patch = [] }: GrokSetup): RedirectedHome {
+function placePlugin(draft: PluginDraft): void {
+  const dir = pluginDir(draft.plugin);
+  const skills = { ...SKILLS, dir: `${dir}/skills` };
+  draft.writeJson(`${dir}/plugin.json`, { name: draft.plugin });
+  placeSkills(draft, skills);
+  for (const command of draft.items.command) placeCommand(draft, command, dir);
+  for (const subagent of draft.items.subagent) placeSubagent(draft, subagent, dir);
+  for (const rule of rulesThatApply(draft, "model", "manual")) ruleAsSkill(draft, rule, skills);
+  const servers = serverEntries(draft);
+  if (servers.length > 0) draft.writeJson(`${dir}/.mcp.json`, { mcpServers: Object.fromEntries(servers) });
+  placeLanguageServers(draft, `${dir}/.lsp.json`);
+}
+
+function redirectedHome(draft: Draft, { home, patch = [], installed = [] }: GrokSetup): RedirectedHome {
+  const plugins = filledPlugins(draft);
+  // Of two plugins of one name Grok loads the one in its home, so an empty one switches an installed copy off.
+  const blanks = installed.filter((name) => PLAIN_NAME.test(name) && !plugins.includes(name));
+  for (const name of blanks) draft.writeJson(`${pluginDir(name)}/plugin.json`, { name });
   const files = [RULES_FILE, HOOKS_FILE].filter((file) => draft.has(file)).map((file) => [file, draft.path(file)]);
   return {
     variable: HOME_VARIABLE,
@@ -58,7 +78,10 @@ function redirectedHome(draft: Draft, { home, patch = [] }: GrokSetup): Redirect
     copied: "^hooks(/|-paths$)",
     merged: [CONFIG, "trusted_folders.toml", "mcp_credentials.json"],
     patches: { [CONFIG]: patch },
-    ours: { [`plugins/${BUNDLE}`]: draft.path("plugin"), ...Object.fromEntries(files) },
+    ours: Object.fromEntries([
+      ...[...plugins, ...blanks].map((plugin) => [`plugins/${plugin}`, draft.path(pluginDir(plugin))]),
+      ...files,
+    ]),
   };
 }
 
@@ -70,32 +93,28 @@ function reportBlockedServers(draft: Draft, { blocked }: GrokSetup): string[] {
   return servers.length > 0 ? [reason] : [];
 }
 
-function reportDisabledPlugin(draft: Draft, { home }: GrokSetup): string {
-  const reason = `the plugin \`${BUNDLE}\` cannot be enabled; check that ${join(home, CONFIG)} is valid, and that its \`plugins.disabled\` does not name it`;
+function reportDisabledPlugin(draft: PluginDraft, { home, patch, disabled }: GrokSetup): string[] {
+  if (patch && !disabled?.includes(draft.plugin)) return [];
+  const reason = `the plugin \`${draft.plugin}\` cannot be enabled; check that ${join(home, CONFIG)} is valid, and that its \`plugins.disabled\` does not name it`;
   const { skill, command, subagent, mcp, lsp } = draft.items;
   for (const item of [skill, command, subagent, mcp, lsp, rulesThatApply(draft, "model", "manual")].flat())
     draft.skip(item, reason);
-  return reason;
+  return [reason];
 }
 
-function placeCommand(draft: Draft, command: Placed<Command>): void {
-  const name = draft.claimSkillName(command);
+function placeCommand(draft: Draft, command: Placed<Command>, dir: string): void {
+  const { inner: name, full } = draft.names.of(command);
   const fields = {
     ...localizeFields(command.fields, command, draft),
     name,
-    description: localize(command.description, command, draft),
+    description: descriptionOf(command, draft),
     "argument-hint": command.argumentHint,
     model: undefined,
   };
   const body = replacePositionals(command, command.body, (position) => `$${position}`);
   const text = localize(inlineShellAsInstructions(draft, command, body), command, draft);
-  draft.writeItem(command, `plugin/commands/${name}.md`, writeDocument(fields, text));
-  draft.deliver(command, "native", draft.naming.qualifier + name);
-}
-
-function placeServers(draft: Draft): void {
-  const servers = serverEntries(draft);
-  if (servers.length > 0) draft.writeJson("plugin/.mcp.json", { mcpServers: Object.fromEntries(servers) });
+  draft.writeItem(command, `${dir}/commands/${name}.md`, writeDocument(fields, text));
+  draft.deliver(command, "native", full);
 }
 
 export function serverEntries(draft: Draft): [string, unknown][] {

@@ -1,39 +1,52 @@
 import { writeDocument } from "../../base/frontmatter.ts";
-import { unique } from "../../base/values.ts";
+import { mapValues, unique } from "../../base/values.ts";
 import { namesOf } from "../../hooks/native-tools.ts";
 import type { Subagent } from "../../model/items.ts";
+import type { Naming } from "../../model/naming.ts";
 import type { Draft, Placed } from "../../model/plan.ts";
-import { localize } from "../../plan/references.ts";
+import { descriptionOf, localize } from "../../plan/references.ts";
 import { splitToolRule, toolLimits } from "../../plan/tools.ts";
 import { GROK_TOOLS } from "./hook-protocol.ts";
+
+/** What holds for a plugin's items and a project's alike. */
+export const WORDS: Naming = {
+  asSkills: ["command"],
+  toolPrefix: (server) => `${server}__`,
+  tools: {
+    ...mapValues(namesOf(GROK_TOOLS), ([name = ""]) => name),
+    Task: "spawn_subagent",
+    TodoWrite: "todo_write",
+    AskUserQuestion: "ask_user_question",
+  },
+  builtIns: { Explore: "explore", Plan: "plan" },
+};
 
 /** The file decides which tools are offered. What it cannot say, such as `Bash(git diff:*)`, is left to a fence. */
 export function placeSubagent(draft: Draft, subagent: Placed<Subagent>, root: string): void {
   const allowed = toolLimits(draft, subagent).allowed?.map((rule) => splitToolRule(rule).tool);
   const known = Object.keys(namesOf(GROK_TOOLS));
   const usesServers = !allowed || allowed.some((tool) => tool.startsWith("mcp__"));
+  const { inner, full, file } = draft.names.of(subagent);
   const fields = {
-    name: subagent.alias,
-    description: localize(subagent.description, subagent, draft),
+    name: inner,
+    description: descriptionOf(subagent, draft),
     // An empty list would mean all tools.
     tools: allowed && unique([...allowed.filter((tool) => known.includes(tool)), "todo_write"]),
     mcpInheritance: usesServers ? undefined : "none",
   };
   draft.writeItem(
     subagent,
-    `${root}/agents/${subagent.alias}.md`,
+    `${root}/agents/${file}.md`,
     writeDocument(fields, localize(subagent.body, subagent, draft)),
   );
-  draft.deliver(subagent, "converted", draft.naming.qualifier + subagent.alias);
-  if (subagent.model && subagent.model !== "inherit")
-    draft.drop(subagent, "model", `it uses the session's model in place of \`${subagent.model}\``);
+  draft.deliver(subagent, "converted", full);
 }
 
 /** Grok runs a plugin's subagents, but tells the model neither of them nor of the argument that picks one. */
 export function listSubagents(draft: Draft): string {
   const lines = draft.items.subagent.map((subagent) => {
-    const description = localize(subagent.description, subagent, draft).replace(/\s+/g, " ");
-    return `- ${draft.naming.qualifier}${subagent.alias}: ${description}`;
+    const description = descriptionOf(subagent, draft).replace(/\s+/g, " ");
+    return `- ${draft.names.of(subagent).full}: ${description}`;
   });
   const heading =
     "To hand a task to one of these subagents, call `spawn_subagent` with its name in `subagent_type`. That argument works although the tool does not list it.";

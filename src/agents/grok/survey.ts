@@ -1,10 +1,10 @@
 import { dirname, join, resolve } from "node:path";
-import { asRecord } from "../../base/values.ts";
-import type { Look, Setup } from "../../model/agent.ts";
+import { asRecord, unique } from "../../base/values.ts";
+import { BUNDLE, type Look, type PluginIdentity, type Setup } from "../../model/agent.ts";
 import type { Kind } from "../../model/items.ts";
 import type { Splice } from "../../model/plan.ts";
-import { declaredNames, fileNames, skillNames, withoutEjected } from "../../plan/user-items.ts";
-import { enableBundle, listsBundle, readConfig } from "./config.ts";
+import { declaredNames, fileNames, namedIn, skillNames, unlessEmpty, withoutEjected } from "../../plan/user-items.ts";
+import { enablePlugins, listedPlugins, readConfig } from "./config.ts";
 
 export const HOME_VARIABLE = "GROK_HOME";
 export const AUTH_VARIABLE = "GROK_AUTH_PATH";
@@ -15,11 +15,15 @@ export interface GrokSetup extends Setup {
   authFile: string;
   /** Grok starts no server, whoever brings it, under a name that an untrusted project uses. */
   blocked?: Record<"mcp" | "lsp", string[]>;
-  /** What enables our plugin in a copy of the user's configuration. Absent if it cannot be enabled. */
+  /** What enables our plugins in a copy of the user's configuration. Absent if they cannot be enabled. */
   patch?: Splice[];
+  /** Those of our plugins that the user has switched off by name. */
+  disabled?: string[];
+  /** The packages that are also installed in Grok itself. */
+  installed?: string[];
 }
 
-export function surveyGrok(look: Look): GrokSetup {
+export function surveyGrok(look: Look, _kinds: unknown, packages: PluginIdentity[]): GrokSetup {
   const home = resolve(look.env(HOME_VARIABLE) ?? join(look.userDir, ".grok"));
   const config = look.text(join(home, CONFIG)) ?? "";
   const own = [home, join(look.workspace, ".grok")];
@@ -48,13 +52,18 @@ export function surveyGrok(look: Look): GrokSetup {
     ...serverFiles.flatMap((file) => look.keys(file, ["mcpServers"])),
   ];
   const lsp = own.flatMap((dir) => look.keys(join(dir, "lsp.json"), []));
+  const plugins = unique([BUNDLE, ...packages.map(({ plugin }) => plugin)]);
 
   return {
     home,
     ignoresProject,
     blocked: ignoresProject ? { mcp, lsp } : undefined,
     authFile: look.env(AUTH_VARIABLE) ?? join(home, "auth.json"),
-    patch: listsBundle(config, "disabled") ? undefined : enableBundle(config),
+    patch: enablePlugins(config, plugins),
+    disabled: unlessEmpty(plugins.filter((plugin) => listedPlugins(config, "disabled").includes(plugin))),
+    installed: unlessEmpty(
+      namedIn(listedPlugins(config, "enabled"), packages, join(home, CONFIG)).map(({ name }) => name),
+    ),
     taken: {
       skill: callable,
       command: callable,

@@ -3,9 +3,10 @@ import type { Ejection } from "../../model/ejection.ts";
 import { inProject } from "../../plan/draft.ts";
 import { IN_SKILL_FOLDER, loadsSharedFiles, placeProjectSkills, shareAlwaysOnRules } from "../../plan/project-files.ts";
 import { reexport } from "../../plan/project-modules.ts";
-import { placeDocuments, placeExtension, placeLanguageServers, serverEntries } from "./plan.ts";
+import { placeDocuments, placeExtension, placeLanguageServers, serverEntries, WORDS } from "./plan.ts";
 
 export const ompEjection: Ejection = {
+  naming: WORDS,
   // omp finds `.omp/` only from the project's root. So a launch brings those items too, and of two of a name one loads.
   loadsFrom: { ...loadsSharedFiles([...IN_SKILL_FOLDER, "always-rule"]), claude: IN_SKILL_FOLDER },
 

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import type { Agent } from "../../model/agent.ts";
 import { withoutEjected } from "../../plan/ejected-items.ts";
-import { declaredNames, fileNames, skillNames } from "../../plan/user-items.ts";
+import { TEMPLATE_NAMING } from "../../plan/extension-plan.ts";
+import { declaredNames, fileNames, namedIn, skillNames, unlessEmpty } from "../../plan/user-items.ts";
 import { ompEjection } from "./eject.ts";
-import { planOmp } from "./plan.ts";
+import { planOmp, serverKey, WORDS } from "./plan.ts";
 import { ompProbe } from "./probe.ts";
-import { spell } from "./tools.ts";
 
 export const omp: Agent = {
   id: "omp",
@@ -23,14 +23,17 @@ export const omp: Agent = {
     ownFlags: ["--mode"],
   },
   readsInOverlay: ["skills"],
-  naming: { qualifier: "", toolPrefix: (server) => `mcp__${spell(server)}_` },
+  format: "omp",
+  naming: { ...WORDS, ...TEMPLATE_NAMING, toolPrefix: (server, plugin) => WORDS.toolPrefix(serverKey(server, plugin)) },
 
-  survey(look) {
+  survey(look, _kinds, packages) {
     const home = look.env("PI_CODING_AGENT_DIR") ?? join(look.userDir, look.env("PI_CONFIG_DIR") ?? ".omp", "agent");
     const below = (entry: string) => [home, join(look.workspace, ".omp")].map((root) => join(root, entry));
     const sharedSkills = [join(look.userDir, ".agents"), join(look.workspace, ".claude")];
     const serversIn = (file: string) => look.keys(file, ["mcpServers"]);
+    const installs = join(home, "..", "plugins", "installed_plugins.json");
     return {
+      alsoInstalled: unlessEmpty(namedIn(look.keys(installs, ["plugins"]), packages, installs)),
       taken: {
         skill: skillNames(look, ...below("skills"), ...sharedSkills.map((root) => join(root, "skills"))),
         command: withoutEjected(look, "omp", "command", fileNames(look, ".md", ...below("commands"))),

@@ -3,24 +3,38 @@ import { writeDocument } from "../../base/frontmatter.ts";
 import type { ServerField } from "../../mcp/variables.ts";
 import { BUNDLE, type Setup } from "../../model/agent.ts";
 import type { Rule, ServerDefinition, Subagent } from "../../model/items.ts";
+import type { Naming } from "../../model/naming.ts";
 import type { Draft, Launch, Placed } from "../../model/plan.ts";
 import { ruleAsSkill } from "../../plan/as-skills.ts";
 import { includeRuntime } from "../../plan/draft.ts";
 import {
   type ExtensionSupport,
-  noteSessionModel,
   placeTemplate,
   planExtensionHooks,
   type TemplateFormat,
   toolsBehindFence,
 } from "../../plan/extension-plan.ts";
 import { eventOf, toolsOf } from "../../plan/hooks.ts";
-import { localize } from "../../plan/references.ts";
+import { anchorLanguageServer } from "../../plan/language-servers.ts";
+import { descriptionOf, localize } from "../../plan/references.ts";
 import { rulesThatApply } from "../../plan/rules.ts";
-import { anchorLanguageServer, prepareServers } from "../../plan/servers.ts";
+import { prepareServers } from "../../plan/servers.ts";
 import { placeSkills, type SkillFormat } from "../../plan/skills.ts";
 import { CONFIG_FILE, type Config } from "./config.ts";
-import { ownToolNames, spell } from "./tools.ts";
+import { OWN_NAMES, ownToolNames, spell } from "./tools.ts";
+
+/** What holds for a plugin's items and a project's alike. */
+export const WORDS: Naming = {
+  call: (kind, name) => (kind === "skill" ? `/skill:${name}` : `/${name}`),
+  toolPrefix: (server) => `mcp__${spell(server)}_`,
+  tools: {
+    ...Object.fromEntries([...OWN_NAMES].filter(([tool]) => tool !== "Skill")),
+    Task: "task",
+    AskUserQuestion: "ask",
+    subagent_type: "agent",
+  },
+  builtIns: { "general-purpose": "task", Explore: "scout" },
+};
 
 const SKILLS: SkillFormat = { dir: "plugin/skills", explicitOnly: "frontmatter" };
 const TEMPLATES: Omit<TemplateFormat, "dir"> = {
@@ -59,14 +73,14 @@ export function placeDocuments(draft: Draft, dir: string): void {
 }
 
 function placeSubagent(draft: Draft, subagent: Placed<Subagent>, dir: string): void {
-  const name = subagent.alias;
+  const name = draft.names.of(subagent).full;
   if (RESERVED_SUBAGENTS.includes(name)) {
     draft.skip(subagent, `omp keeps the name \`${name}\` for itself; give a copy in .agents/ another name`);
     return;
   }
   const fields = {
     name,
-    description: localize(subagent.description, subagent, draft),
+    description: descriptionOf(subagent, draft),
     tools: toolsBehindFence(draft, subagent, ownToolNames),
   };
   draft.writeItem(
@@ -75,7 +89,6 @@ function placeSubagent(draft: Draft, subagent: Placed<Subagent>, dir: string): v
     writeDocument(fields, localize(subagent.body, subagent, draft)),
   );
   draft.deliver(subagent, "native", name);
-  noteSessionModel(draft, subagent, subagent.model);
 }
 
 function placeRule(draft: Draft, rule: Placed<Rule>): void {
@@ -86,7 +99,15 @@ function placeRule(draft: Draft, rule: Placed<Rule>): void {
 
 export function serverEntries(draft: Draft): [name: string, entry: object][] {
   const servers = prepareServers(draft, { understands, cwd: true, sse: true, options: ["toolTimeoutSeconds"] });
-  return servers.map(({ name, definition }) => [name, serverEntry(definition)]);
+  return servers.map(({ item, name, definition }) => [
+    draft.ejection ? name : serverKey(name, item.from.plugin),
+    serverEntry(definition),
+  ]);
+}
+
+/** As omp names the server of a plugin that it loads by itself. */
+export function serverKey(server: string, plugin = BUNDLE): string {
+  return plugin === BUNDLE ? server : `${plugin}:${server}`;
 }
 
 /**
@@ -108,7 +129,7 @@ function serverEntry(server: ServerDefinition) {
 
 export function placeLanguageServers(draft: Draft, dir: string): void {
   const servers = draft.items.lsp.map((server) => {
-    const { command, args, env, extensionToLanguage, options } = anchorLanguageServer(server);
+    const { command, args, env, extensionToLanguage, options } = anchorLanguageServer(draft, server);
     draft.deliver(server, "native", server.alias);
     if (Object.keys(env).length > 0)
       draft.degrade(server, `omp does not pass on its \`env\`; export ${Object.keys(env).join(", ")} yourself`);

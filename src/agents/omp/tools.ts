@@ -10,7 +10,7 @@ import { callsOfPatch } from "../../hooks/patch.ts";
 /** A subagent ends by calling this tool. */
 export const YIELD = "yield";
 
-const OWN_NAMES = new Map([
+export const OWN_NAMES = new Map([
   ["Bash", "bash"],
   ["Read", "read"],
   ["Skill", "read"],

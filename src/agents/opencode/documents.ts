@@ -1,20 +1,37 @@
 // Skills, commands and subagents as the plugin takes them.
+
 import { unique } from "../../base/values.ts";
 import type { Fence } from "../../hooks/table.ts";
 import type { Command, Subagent } from "../../model/items.ts";
+import type { Naming } from "../../model/naming.ts";
 import type { Draft, Placed } from "../../model/plan.ts";
 import { ruleAsSkill } from "../../plan/as-skills.ts";
 import { inlineShellAsInstructions, replacePositionals, withoutAccidentalShell } from "../../plan/command-body.ts";
-import { localize } from "../../plan/references.ts";
+import { descriptionOf, localize } from "../../plan/references.ts";
 import { rulesThatApply } from "../../plan/rules.ts";
 import { placeSkills, type SkillFormat } from "../../plan/skills.ts";
 import { fenceOf } from "../../plan/tools.ts";
 import { type CommandEntry, LITERAL, type SkillEntry, type SubagentEntry } from "./plugin/contents.ts";
+import { toolPrefix } from "./plugin/tools.ts";
 
 /** The plugin keeps an explicit-only skill from the model, so it needs no file for that. */
 export const SKILLS: SkillFormat = { dir: "skills", explicitOnly: {}, asText: withoutAccidentalShell };
 
-const BUILT_IN_AGENTS = ["build", "plan", "general", "explore", "title", "summary", "compaction"];
+/** What holds for a plugin's items and a project's alike. Tools that the two versions name differently are left out. */
+export const WORDS: Naming = {
+  reserved: ["build", "plan", "general", "explore", "title", "summary", "compaction"],
+  toolPrefix,
+  tools: {
+    ...Object.fromEntries(
+      ["Read", "Write", "Edit", "Glob", "Grep", "Skill", "WebFetch", "WebSearch", "TodoWrite"].map((tool) => [
+        tool,
+        tool.toLowerCase(),
+      ]),
+    ),
+    AskUserQuestion: "question",
+  },
+  builtIns: { "general-purpose": "general", Explore: "explore" },
+};
 
 /** The permissions, in both versions' words, that stand for these neutral tools. */
 const PERMISSIONS: [tools: string[], permissions: string[]][] = [
@@ -33,7 +50,7 @@ export function planSkills(draft: Draft): SkillEntry[] {
 
 /** Lists the skills, and adds to their folder the rules that only the model or the user calls up. */
 export function skillEntries(draft: Draft, format: SkillFormat): SkillEntry[] {
-  const skills = draft.items.skill.map((item) => ({ item, name: item.alias, implicit: item.implicit }));
+  const skills = draft.items.skill.map((item) => ({ item, name: draft.names.of(item).inner, implicit: item.implicit }));
   const rules = rulesThatApply(draft, "model", "manual").map((item) => ({
     item,
     name: ruleAsSkill(draft, item, format),
@@ -41,11 +58,11 @@ export function skillEntries(draft: Draft, format: SkillFormat): SkillEntry[] {
   }));
   return [...skills, ...rules].map(({ item, ...skill }) => ({
     ...skill,
-    description: localize(item.description, item, draft),
+    description: descriptionOf(item, draft),
   }));
 }
 
-export function planCommand(draft: Draft, command: Placed<Command>, isVersion2: boolean): CommandEntry {
+export function planCommand(draft: Draft, command: Placed<Command>, isVersion2: boolean): CommandEntry[] {
   // OpenCode takes every `$` before a digit for an argument. So real ones are set aside, and the rest is marked.
   const setAside = replacePositionals(command, command.body, (position) => `${LITERAL}${position + 1}`);
   const template = withoutAccidentalShell(localize(setAside, command, draft)).replace(
@@ -54,14 +71,13 @@ export function planCommand(draft: Draft, command: Placed<Command>, isVersion2: 
   );
   const marksShell = new RegExp(`!\`[^\`\\n]*${LITERAL}`).test(template);
   const runsShell = !isVersion2 && !marksShell && !/^ *```+!/m.test(template);
-  draft.deliver(command, "native", command.alias);
-  if (command.allowedTools?.length)
-    draft.drop(command, "allowed-tools", "its tools are not approved ahead, so the agent may ask");
-  return {
-    name: command.alias,
-    description: localize(command.description, command, draft),
+  const { full, short } = draft.names.of(command);
+  draft.deliver(command, "native", full);
+  const entry = {
+    description: descriptionOf(command, draft),
     template: runsShell ? template : inlineShellAsInstructions(draft, command, template),
   };
+  return [full, short ?? []].flat().map((name) => ({ name, ...entry }));
 }
 
 /**
@@ -69,7 +85,7 @@ export function planCommand(draft: Draft, command: Placed<Command>, isVersion2: 
  * which hide tools from it, and a fence for all that these cannot say.
  */
 export function planSubagent(draft: Draft, subagent: Placed<Subagent>): { entry: SubagentEntry; fence?: Fence } {
-  const name = BUILT_IN_AGENTS.includes(subagent.alias) ? `${subagent.alias}-agent` : subagent.alias;
+  const name = draft.names.of(subagent).full;
   const fence = fenceOf(draft, subagent, false);
   const isWithheld = (tool: string) =>
     fence?.denied.some((rule) => rule.tool === tool && rule.subject === undefined) ||
@@ -77,15 +93,13 @@ export function planSubagent(draft: Draft, subagent: Placed<Subagent>): { entry:
 
   draft.deliver(subagent, "native", name);
   if (name !== subagent.alias) draft.note(subagent, `OpenCode has a \`${subagent.alias}\` of its own`);
-  if (subagent.model && subagent.model !== "inherit")
-    draft.drop(subagent, "model", `it uses the session's model in place of \`${subagent.model}\``);
   return {
     entry: {
       name,
-      description: localize(subagent.description, subagent, draft),
+      description: descriptionOf(subagent, draft),
       prompt: localize(subagent.body, subagent, draft),
       denied: unique(PERMISSIONS.flatMap(([tools, permissions]) => (tools.every(isWithheld) ? permissions : []))),
     },
-    fence: fence && { ...fence, subagent: name },
+    fence,
   };
 }

@@ -11,10 +11,11 @@ import {
   shareAlwaysOnRules,
 } from "../../plan/project-files.ts";
 import { placeModule } from "../../plan/project-modules.ts";
-import { skillEntries } from "./documents.ts";
+import { skillEntries, WORDS } from "./documents.ts";
 import { LSP_TOOL_VARIABLE, needsVersion1, placePlugin } from "./plan.ts";
 
 export const opencodeEjection: Ejection = {
+  naming: WORDS,
   // A launch brings what the plugin holds in the form for its version, and the ejected plugin stands down.
   loadsFrom: { ...loadsSharedFiles([...IN_SKILL_FOLDER, "always-rule"]), claude: IN_SKILL_FOLDER },
 

@@ -1,8 +1,8 @@
 import type { Agent } from "../../model/agent.ts";
+import { WORDS } from "./documents.ts";
 import { opencodeEjection } from "./eject.ts";
 import { mergeWithUsers, OVERLAPPING_ARGUMENT } from "./merge.ts";
 import { CONFIG_VARIABLE, planOpenCode } from "./plan.ts";
-import { toolPrefix } from "./plugin/tools.ts";
 import { opencodeProbe } from "./probe.ts";
 import { type OpenCodeSetup, PROGRAM, surveyOpenCode } from "./survey.ts";
 
@@ -31,7 +31,7 @@ export const opencode: Agent<OpenCodeSetup> = {
     overlap: { argument: OVERLAPPING_ARGUMENT, variables: [CONFIG_VARIABLE] },
   },
   readsInOverlay: ["skills"],
-  naming: { qualifier: "", toolPrefix },
+  naming: { ...WORDS, takesPrefix: ["command"], nests: ["command"] },
   survey: surveyOpenCode,
   plan: planOpenCode,
   probe: opencodeProbe,

@@ -4,8 +4,9 @@ import type { HookEvent } from "../../hooks/call.ts";
 import type { Draft, Launch } from "../../model/plan.ts";
 import { includeRuntime } from "../../plan/draft.ts";
 import { type HookSupport, planHooks } from "../../plan/hooks.ts";
+import { anchorLanguageServer } from "../../plan/language-servers.ts";
 import { joinAlwaysOnRules, scopedRulesByHook } from "../../plan/rules.ts";
-import { anchorLanguageServer, prepareServers } from "../../plan/servers.ts";
+import { prepareServers } from "../../plan/servers.ts";
 import { planCommand, planSkills, planSubagent, SKILLS } from "./documents.ts";
 import { CONTENTS_FILE, type Contents, type LanguageServerEntry } from "./plugin/contents.ts";
 import type { OpenCodeSetup } from "./survey.ts";
@@ -72,7 +73,7 @@ export function placePlugin(
   draft.writeJson(`plugin/${CONTENTS_FILE}`, {
     version: 1,
     ...placed,
-    commands: draft.items.command.map((item) => planCommand(draft, item, version !== 1)),
+    commands: draft.items.command.flatMap((item) => planCommand(draft, item, version !== 1)),
     subagents: subagents.map(({ entry }) => entry),
     // The plugin fills in variables itself, after OpenCode has read its own `{env:…}` and `{file:…}`.
     servers: prepareServers(draft, {
@@ -103,7 +104,7 @@ function planLanguageServers(draft: Draft, isVersion2: boolean): LanguageServerE
       draft.skip(server, "OpenCode 2 runs no language servers");
       return [];
     }
-    const { command, args, env, extensionToLanguage, options } = anchorLanguageServer(server);
+    const { command, args, env, extensionToLanguage, options } = anchorLanguageServer(draft, server);
     draft.deliver(server, "native", server.alias);
     return {
       name: server.alias,

@@ -1,10 +1,8 @@
 import { join, resolve } from "node:path";
 import { isSwitchedOn } from "../../base/env.ts";
-import { ifSound } from "../../base/errors.ts";
-import { parseJson } from "../../base/json.ts";
 import { asRecord } from "../../base/values.ts";
-import type { Look, Setup } from "../../model/agent.ts";
-import { fileNames, skillNames } from "../../plan/user-items.ts";
+import type { Look, PluginIdentity, Setup } from "../../model/agent.ts";
+import { fileNames, namedIn, readSettings, skillNames, unlessEmpty } from "../../plan/user-items.ts";
 
 export const PROGRAM = { executable: "opencode", variable: "OPENCODE_PATH" };
 
@@ -14,7 +12,7 @@ export interface OpenCodeSetup extends Setup {
   isPure: boolean;
 }
 
-export function surveyOpenCode(look: Look): OpenCodeSetup {
+export function surveyOpenCode(look: Look, _kinds: unknown, packages: PluginIdentity[]): OpenCodeSetup {
   const { userDir, workspace } = look;
   const named = (variable: string) => [look.env(variable) ?? []].flat().map((path) => resolve(look.cwd, path));
   const roots = [
@@ -23,10 +21,13 @@ export function surveyOpenCode(look: Look): OpenCodeSetup {
     join(workspace, ".opencode"),
     ...named("OPENCODE_CONFIG_DIR"),
   ];
-  const configs = [...roots, workspace]
+  const files = [...roots, workspace]
     .flatMap((dir) => [join(dir, "opencode.json"), join(dir, "opencode.jsonc")])
-    .concat(named("OPENCODE_CONFIG"))
-    .map((file) => readConfig(look, file));
+    .concat(named("OPENCODE_CONFIG"));
+  const configs = files.map((file) => readSettings(look, file));
+  const installs = configs.flatMap(({ plugin, plugins }, index) =>
+    namedIn([plugin ?? plugins].flat(), packages, files[index] ?? ""),
+  );
 
   // Folders, and version 2's keys, go by the plural as well.
   const folders = (kind: string) => roots.flatMap((root) => [join(root, kind), join(root, `${kind}s`)]);
@@ -46,6 +47,7 @@ export function surveyOpenCode(look: Look): OpenCodeSetup {
     .map((path) => (path.startsWith("~/") ? join(userDir, path.slice(2)) : resolve(workspace, path)));
 
   return {
+    alsoInstalled: unlessEmpty(installs),
     isVersion2: Number.parseInt(look.version(PROGRAM) ?? "1", 10) >= 2,
     isPure: isSwitchedOn(look.env("OPENCODE_PURE")),
     taken: {
@@ -56,9 +58,4 @@ export function surveyOpenCode(look: Look): OpenCodeSetup {
       lsp: keysOf(({ lsp }) => lsp),
     },
   };
-}
-
-function readConfig(look: Look, file: string): Record<string, unknown> {
-  // OpenCode reports a damaged file itself.
-  return asRecord(ifSound(() => parseJson(look.text(file) ?? "{}", file)));
 }

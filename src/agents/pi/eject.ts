@@ -2,11 +2,12 @@ import { BUNDLE } from "../../model/agent.ts";
 import type { Ejection } from "../../model/ejection.ts";
 import { loadsSharedFiles, placeProjectSkills, shareAlwaysOnRules } from "../../plan/project-files.ts";
 import { placeModule, reexport } from "../../plan/project-modules.ts";
-import { placeExtension } from "./plan.ts";
+import { placeExtension, publishedExtensions, WORDS } from "./plan.ts";
 
 const EXTENSIONS = ".pi/extensions";
 
 export const piEjection: Ejection = {
+  naming: WORDS,
   readsInOverlay: ["skills"],
   // Only AGENTS.md loads without trust. So a launch brings all else, and the ejected extension stands down.
   loadsFrom: loadsSharedFiles(["always-rule"]),
@@ -18,7 +19,7 @@ export const piEjection: Ejection = {
     const own = placeExtension(draft, "");
     reexport(draft, `${EXTENSIONS}/${BUNDLE}.js`, own);
     // A file each, so that one that fails does not take the hooks with it. Their names sort before ours.
-    for (const [index, extension] of draft.extensions.entries()) {
+    for (const [index, extension] of publishedExtensions(draft).entries()) {
       placeModule(draft, `${EXTENSIONS}/${BUNDLE}-${index + 1}.js`, (from) =>
         [
           `import { startUnlessLaunched } from ${from(own)};`,

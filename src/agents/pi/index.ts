@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { expandHome } from "../../base/paths.ts";
 import type { Agent } from "../../model/agent.ts";
-import { fileNames, skillNames } from "../../plan/user-items.ts";
+import { TEMPLATE_NAMING } from "../../plan/extension-plan.ts";
+import { fileNames, namedIn, readSettings, skillNames, unlessEmpty } from "../../plan/user-items.ts";
 import { piEjection } from "./eject.ts";
-import { planPi } from "./plan.ts";
+import { planPi, WORDS } from "./plan.ts";
 import { piProbe } from "./probe.ts";
-import { spell } from "./tools.ts";
 
 // It reads `.agents/skills` only in a trusted project, so those are staged as well. Of two of a name, it loads one.
 export const pi: Agent = {
@@ -23,13 +23,18 @@ export const pi: Agent = {
     ownFlags: ["--mode"],
   },
   lacks: { lsp: "pi has no language servers" },
-  naming: { qualifier: "", toolPrefix: (server) => `mcp__${spell(server)}__` },
+  format: "pi",
+  naming: { ...WORDS, ...TEMPLATE_NAMING },
 
-  survey(look) {
+  survey(look, _kinds, packages) {
     const home = expandHome(look.env("PI_CODING_AGENT_DIR") ?? "", look.userDir);
     const roots = [home || join(look.userDir, ".pi", "agent"), join(look.workspace, ".pi")];
     const below = (entry: string) => roots.map((root) => join(root, entry));
+    const installs = packages.length > 0 ? below("settings.json") : [];
     return {
+      alsoInstalled: unlessEmpty(
+        installs.flatMap((file) => namedIn([readSettings(look, file).packages].flat(), packages, file)),
+      ),
       taken: {
         skill: skillNames(look, ...below("skills"), join(look.userDir, ".agents", "skills")),
         command: fileNames(look, ".md", ...below("prompts")),

@@ -1,24 +1,41 @@
+import { join } from "node:path";
 import type { ServerField } from "../../mcp/variables.ts";
 import { replaceReferences } from "../../mcp/variables.ts";
 import { BUNDLE, type Setup } from "../../model/agent.ts";
 import type { ServerDefinition, Subagent } from "../../model/items.ts";
+import type { Naming } from "../../model/naming.ts";
 import type { Draft, Launch, Placed } from "../../model/plan.ts";
 import { ruleAsSkill } from "../../plan/as-skills.ts";
 import { includeRuntime } from "../../plan/draft.ts";
 import {
   type ExtensionSupport,
-  noteSessionModel,
   placeTemplate,
   planExtensionHooks,
   type TemplateFormat,
   toolsBehindFence,
 } from "../../plan/extension-plan.ts";
-import { localize } from "../../plan/references.ts";
+import { partsOf } from "../../plan/parts.ts";
+import { descriptionOf, localize } from "../../plan/references.ts";
 import { joinAlwaysOnRules, rulesThatApply } from "../../plan/rules.ts";
 import { expandsIn, prepareServers } from "../../plan/servers.ts";
 import { placeSkills, type SkillFormat } from "../../plan/skills.ts";
 import { CONFIG_FILE, type Config, type SubagentEntry } from "./config.ts";
-import { ownToolNames, spell } from "./tools.ts";
+import { DELEGATE, ownToolNames, spell } from "./tools.ts";
+
+/** What holds for a plugin's items and a project's alike. */
+export const WORDS: Naming = {
+  call: (kind, name) => (kind === "skill" ? `/skill:${name}` : `/${name}`),
+  toolPrefix: (server) => `mcp__${spell(server)}__`,
+  tools: {
+    Bash: "bash",
+    Read: "read",
+    Write: "write",
+    Edit: "edit",
+    Task: DELEGATE,
+    Agent: DELEGATE,
+    subagent_type: "agent",
+  },
+};
 
 const SKILLS: SkillFormat = { dir: "skills", longestDescription: 1024, explicitOnly: "frontmatter" };
 const TEMPLATES: TemplateFormat = {
@@ -36,7 +53,15 @@ export function planPi(draft: Draft, { taken }: Setup): Launch {
   for (const rule of rulesThatApply(draft, "model", "manual")) ruleAsSkill(draft, rule, SKILLS);
   const own = placeExtension(draft, joinAlwaysOnRules(draft), taken.mcp);
   // Ours comes last, so that hooks judge a call as the others have left it.
-  return { args: [...draft.extensions, own].flatMap((file) => ["-e", file]) };
+  return { args: [...publishedExtensions(draft), own].flatMap((file) => ["-e", file]) };
+}
+
+/** The entry files of the packages' own code for pi. */
+export function publishedExtensions(draft: Draft): string[] {
+  return partsOf(draft, "extension").map((part) => {
+    draft.deliver(part, "native");
+    return join(part.from.tree.dir, part.path);
+  });
 }
 
 /** Gives the path of the extension. */
@@ -62,12 +87,11 @@ export function placeExtension(draft: Draft, rules: string, usersServers?: strin
 }
 
 function subagentEntry(draft: Draft, subagent: Placed<Subagent>): SubagentEntry {
-  draft.deliver(subagent, "converted", subagent.alias);
+  draft.deliver(subagent, "converted", draft.names.of(subagent).full);
   draft.note(subagent, "the `delegate` tool runs it in a pi of its own");
-  noteSessionModel(draft, subagent, subagent.model);
   return {
-    name: subagent.alias,
-    description: localize(subagent.description, subagent, draft),
+    name: draft.names.of(subagent).full,
+    description: descriptionOf(subagent, draft),
     instructions: localize(subagent.body, subagent, draft),
     tools: toolsBehindFence(draft, subagent, ownToolNames),
   };

@@ -17,6 +17,7 @@ import { registerLaunchers } from "./launchers.ts";
 import { registerList } from "./list.ts";
 import { registerLock } from "./lock.ts";
 import { registerMcp } from "./mcp.ts";
+import { registerMigrate } from "./migrate.ts";
 import { registerMode } from "./mode.ts";
 import { registerNew } from "./new.ts";
 import { registerOutdated } from "./outdated.ts";
@@ -44,6 +45,7 @@ export const COMMANDS: ((program: Command, action: Action) => void)[] = [
   registerMcp,
   registerMode,
   registerStatus,
+  registerMigrate,
   registerTrust,
   registerAudit,
   registerPreflight,

@@ -16,11 +16,11 @@ export function registerStatus(program: Command, action: Action): void {
     .action(
       action(async ({ context, options, print, printJson }, { agent, json }: { agent?: string; json?: boolean }) => {
         const agents = agent === undefined ? AGENTS : [requireAgent(agent)];
-        const report = await status(context, findProject(context, options), agents, options.mode);
-        if (json) printJson(deliveryJson(report));
-        else if (report.length === 0)
+        const result = await status(context, findProject(context, options), agents, options.mode);
+        if (json) printJson(deliveryJson(result));
+        else if (result.report.length + result.unread.length === 0)
           print("There is nothing to deliver. Add a package with `agentpack add <package>`.");
-        else print(...describeDelivery(report));
+        else print(...describeDelivery(result));
       }),
     );
 }

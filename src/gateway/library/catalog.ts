@@ -8,7 +8,7 @@ import { inspectPackage } from "../../ops/inspect-package.ts";
 import { type LaunchedFolder, listFolders, stateOf } from "../../ops/launched-folders.ts";
 import { type ProjectState, withProject } from "../../ops/project.ts";
 import { describeLicense } from "../../packages/license.ts";
-import { contentOf } from "../../stage/inventory.ts";
+import { contentOf } from "../../stage/contents.ts";
 import { describeServer } from "../../trust/powers.ts";
 import type { FolderProblem, LibraryPackage, LibraryServer, PackageDetail, PackageVersion } from "../api.ts";
 import { problemOf, Refusal } from "../refusal.ts";

@@ -1,6 +1,6 @@
 import { asRecord, asString, isRecord } from "../../base/values.ts";
 import { canBlock, HOOK_EVENTS, type HookEvent, type Verdict } from "../call.ts";
-import { type Dialect, failure, listedNames, matchesName, matchesOccasion, parseAnswer } from "./dialect.ts";
+import { contextIn, type Dialect, failure, listedNames, matchesName, matchesOccasion, parseAnswer } from "./dialect.ts";
 
 /** Retired names, and those of hooks written for Codex, which shares this dialect. */
 const FORMER_NAMES: Record<string, string[]> = {
@@ -62,7 +62,7 @@ function readAnswer(answer: Record<string, unknown>): Verdict {
   return {
     decision: decisions.includes("deny") ? "deny" : decisions.find(Boolean),
     reason: asString(specific.permissionDecisionReason ?? permission.message ?? answer.reason ?? answer.stopReason),
-    context: asString(specific.additionalContext),
+    context: contextIn(answer),
     message: asString(answer.systemMessage),
     updatedInput: isRecord(specific.updatedInput) ? specific.updatedInput : undefined,
     halt: answer.continue === false,

@@ -1,6 +1,15 @@
 import { asRecord, asString, isRecord } from "../../base/values.ts";
 import type { HookEvent, Verdict } from "../call.ts";
-import { type Dialect, failure, listedNames, matchesName, matchesOccasion, parseAnswer, textOf } from "./dialect.ts";
+import {
+  contextIn,
+  type Dialect,
+  failure,
+  listedNames,
+  matchesName,
+  matchesOccasion,
+  parseAnswer,
+  textOf,
+} from "./dialect.ts";
 
 export const COPILOT_EVENTS = new Map<string, HookEvent>([
   ["sessionStart", "SessionStart"],
@@ -82,7 +91,7 @@ function readAnswer(answer: Record<string, unknown>, event: HookEvent): Verdict 
   return {
     decision: word === "deny" || keepsGoing ? "deny" : word === "ask" ? "ask" : undefined,
     reason: asString(answer.permissionDecisionReason ?? answer.message ?? answer.reason),
-    context: asString(answer.additionalContext),
+    context: contextIn(answer),
     updatedInput: isRecord(answer.modifiedArgs) ? renameKeys(answer.modifiedArgs, ownToNeutral) : undefined,
   };
 }

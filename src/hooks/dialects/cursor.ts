@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { asString, isRecord } from "../../base/values.ts";
 import { canBlock, type HookCall } from "../call.ts";
 import {
+  contextIn,
   type Dialect,
   failure,
   listedNames,
@@ -91,7 +92,7 @@ export const cursorDialect: Dialect = {
     // "allow" is how these hooks say that they have no objection, so it is not passed on as an approval.
     return {
       ...(answer.permission === "ask" && { decision: "ask", reason }),
-      context: asString(answer.additional_context),
+      context: contextIn(answer, answer.additional_context),
       updatedInput: isRecord(answer.updated_input) ? answer.updated_input : undefined,
     };
   },

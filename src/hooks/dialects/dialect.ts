@@ -1,4 +1,4 @@
-import { asRecord } from "../../base/values.ts";
+import { asRecord, asString } from "../../base/values.ts";
 import type { HookCall, HookEvent, Verdict } from "../call.ts";
 import type { Script } from "../table.ts";
 
@@ -39,6 +39,17 @@ export function parseAnswer(stdout: string): Record<string, unknown> | undefined
   return undefined;
 }
 
+/** The context in an answer. A script may print any host's shape, or several that say the same, so one is taken. */
+export function contextIn(answer: Record<string, unknown>, own?: unknown): string | undefined {
+  const shapes = [
+    own,
+    asRecord(answer.hookSpecificOutput).additionalContext,
+    answer.additionalContext,
+    answer.additional_context,
+  ];
+  return shapes.map(asString).find(Boolean);
+}
+
 /** The names in a matcher that is a plain list, such as `Edit|Write` or `^(Edit|Write)$`. */
 export function listedNames(matcher: string): string[] | undefined {
   const list = /^\^\(?(?:\?:)?([\w|:-]+?)\)?\$$/.exec(matcher)?.[1] ?? matcher;
@@ -67,7 +78,7 @@ export function matchesPattern(pattern: string, text: string): boolean {
 export function matchesOccasion(matcher: string | undefined, call: HookCall): boolean {
   const key = OCCASION_KEYS[call.hook_event_name];
   const occasion = key && call[key];
-  return typeof occasion !== "string" || matchesName(matcher, [occasion]);
+  return typeof occasion !== "string" || matchesName(matcher, [occasion, occasion.replace(/^.*:/, "")]);
 }
 
 const OCCASION_KEYS: Partial<Record<HookEvent, string>> = {

@@ -36,7 +36,10 @@ export async function lockServers(
   return [...new Map(oldFirst.map((record) => [record.name, record])).values()];
 }
 
-export function recordOf({ name, declaredName, definition }: MergedServer, records: LockedServer[]) {
+export function recordOf(
+  { name, declaredName, definition }: Pick<MergedServer, "name" | "declaredName" | "definition">,
+  records: LockedServer[],
+) {
   const registry = pinnable(definition) && namedRegistry(definition);
   // `env` is not hashed, but another registry means other code.
   const fitting = records.filter((record) => !registry || record.registry?.replace(/\/+$/, "") === registry);

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { decodeText } from "../../base/text.ts";
-import type { ReadPackage } from "../../stage/inventory.ts";
+import type { ReadPackage } from "../../stage/contents.ts";
 import type { Place, Position } from "./findings.ts";
 
 /** A package, or a part of the overlay, under audit. */

@@ -2,7 +2,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { plural } from "../../base/text.ts";
 import { groupBy, unique } from "../../base/values.ts";
-import type { Document, Item, PackageContent } from "../../model/items.ts";
+import type { Document, Item } from "../../model/items.ts";
+import type { PackageContent } from "../../model/package-content.ts";
 import type { Tree } from "../../model/tree.ts";
 import { listSome } from "../../packages/reading.ts";
 import { describeServer, powersOf } from "../powers.ts";
@@ -77,7 +78,7 @@ function comparePowers(before: Version | undefined, after: Version | undefined):
 }
 
 function powersIn(version: Version | undefined): Power[] {
-  const { items = [], extensions = [] } = version?.content ?? {};
+  const { items = [], parts = [] } = version?.content ?? {};
   return [
     ...items.flatMap((item) =>
       linesOf(item).map((text) => ({
@@ -87,7 +88,9 @@ function powersIn(version: Version | undefined): Power[] {
         whole: wholeOf(item),
       })),
     ),
-    ...extensions.map(({ agent, path }) => ({ subject: path, text: `extension for ${agent}: ${path}`, path })),
+    ...parts.flatMap((part) =>
+      powersOf(part).map((text) => ({ subject: `${part.kind} ${part.name}`, text, path: part.path })),
+    ),
   ];
 }
 

@@ -1,7 +1,10 @@
 // Which files of a package its hooks and servers run. It goes by the names in their text, so it is a guess.
+
 import { posix } from "node:path";
 import { groupBy, unique } from "../../base/values.ts";
-import type { Item, PackageContent } from "../../model/items.ts";
+import type { Item } from "../../model/items.ts";
+import type { PackageContent } from "../../model/package-content.ts";
+import { PART_NOUNS } from "../../model/parts.ts";
 import type { Tree, TreeEntry } from "../../model/tree.ts";
 import { powersOf } from "../powers.ts";
 import { textOf } from "./files.ts";
@@ -23,7 +26,7 @@ export interface Scripts {
   reached: string[];
 }
 
-export function findScripts(tree: Tree, { items, extensions = [] }: PackageContent): Scripts {
+export function findScripts(tree: Tree, { items, parts }: PackageContent): Scripts {
   const candidates = tree.entries.filter(({ path }) => !PROSE.test(path));
   const byName = groupBy(candidates, ({ path }) => posix.basename(path));
   const byStem = groupBy(
@@ -37,7 +40,9 @@ export function findScripts(tree: Tree, { items, extensions = [] }: PackageConte
 
   const starts = [
     ...items.map((item) => ({ by: `${item.kind === "mcp" ? "server" : item.kind} ${item.name}`, text: wordsOf(item) })),
-    ...extensions.map(({ agent, path }) => ({ by: `the extension for ${agent}`, text: path })),
+    ...parts.flatMap(({ kind, name, path, value, power }) =>
+      power ? { by: `${PART_NOUNS[kind]} ${name}`, text: value ? power : path } : [],
+    ),
   ].filter(({ text }) => text);
   const started = new Map<string, string[]>();
   const reached = new Set<TreeEntry>();

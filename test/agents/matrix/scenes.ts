@@ -49,7 +49,7 @@ export const SCENES = {
   },
 
   async "a command"({ run, command }) {
-    const { first } = await run(command("probe-command", "tulips"), { env });
+    const { first } = await run(command("probe-command", "tulips", "probe"), { env });
 
     const isFilledIn = first.user.includes(`${mark("command")} tulips`);
     const isExplained =

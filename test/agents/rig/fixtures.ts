@@ -89,6 +89,13 @@ async function setUpAgent(driver, project) {
         env: { ...user.env, ...env },
       }),
     ),
+    /** Runs one of the agent's own subcommands, which has to succeed. */
+    async own(...args) {
+      const result = await finish(start(executable, args, { cwd: project.dir, env: { ...user.env, ...agentEnv } }));
+      if (result.exitCode !== 0)
+        throw new Error(`${driver.id} ${args.join(" ")} failed:\n${result.stderr}${result.stdout}`);
+      return result;
+    },
     approve: () => driver.approve?.({ agent: { env: agentEnv }, project }),
     /** What the model has been asked since the last run, as by an agent that a test starts itself. */
     requests: model.requests,

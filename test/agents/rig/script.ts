@@ -60,7 +60,8 @@ export function findTool(request, pattern) {
   return request.tools[index];
 }
 
-/** An item's name as the agent listed it: with the bundle's prefix if it came through agentpack. */
+/** An item's name as the agent listed it: with its plugin in front, if it has one there. */
 export function listedName(request, name) {
-  return request.text.includes(`agentpack:${name}`) ? `agentpack:${name}` : name;
+  const texts = [request.text, ...request.tools.map((tool) => JSON.stringify(tool).replaceAll("\\n", "\n"))];
+  return new RegExp(`[\\w.-]+:${name}(?![\\w-])`).exec(texts.join("\n"))?.[0] ?? name;
 }

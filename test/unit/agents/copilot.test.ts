@@ -12,11 +12,11 @@ test("a slash prompt is expanded as the interactive screen would", ({ scratch })
     "commands/plant.md": markdown({ description: "Plants" }, "Plant $1 in $2 for $1.50: $ARGUMENTS"),
     "commands/count.md": markdown({ description: "Counts" }, "Run `awk '{print $1}'`"),
   });
-  const expand = (prompt) => expandSlash(prompt, staged.path("plugin"))?.trim();
+  const expand = (prompt) => expandSlash(prompt, staged.path(""))?.trim();
 
-  expect(expand('/agentpack:plant "red tulips" $&')).toBe('Plant red tulips in $& for $1.50: "red tulips" $&');
-  expect(expand("/agentpack:count a b")).toBe("Run `awk '{print $1}'`");
-  for (const prompt of ["/plant x", "/agentpack:missing", "/agentpack:../plugin", "see /agentpack:plant"])
+  expect(expand('/kit:plant "red tulips" $&')).toBe('Plant red tulips in $& for $1.50: "red tulips" $&');
+  expect(expand("/kit:count a b")).toBe("Run `awk '{print $1}'`");
+  for (const prompt of ["/plant x", "/kit:missing", "/kit:../plugin", "see /kit:plant"])
     expect(expand(prompt)).toBeUndefined();
 });
 

@@ -16,8 +16,8 @@ test("numbered arguments are explained, a manual rule is a command, and the user
   };
   const staged = stageFor("gemini", scratch, kit(files), { home: { ".gemini/commands/mine.toml": 'prompt = "Mine"' } });
 
-  expect(parse(staged.read("extension/commands/move.toml")).prompt).toMatch(/{{args}}.*`\$1`.*Move \$1 to \$2/s);
-  expect(parse(staged.read("extension/commands/tone.toml")).prompt).toContain("Be brief.");
+  expect(parse(staged.read("extensions/kit/commands/move.toml")).prompt).toMatch(/{{args}}.*`\$1`.*Move \$1 to \$2/s);
+  expect(parse(staged.read("extensions/kit/commands/tone.toml")).prompt).toContain("Be brief.");
   expect(staged.row("command", "mine").outcome).toBe("skipped");
 });
 
@@ -26,7 +26,7 @@ test("a variable that Gemini would drop sends the server through the runner", ({
   const staged = stageFor("gemini", scratch, kit({ ".mcp.json": json({ mcpServers: { py: server } }) }));
 
   expect(staged.row("mcp", "py").outcome).toBe("converted");
-  expect(staged.json("extension/gemini-extension.json").mcpServers.py.env).toEqual({ MY_TOKEN: "${MY_TOKEN:-}" });
+  expect(staged.json("extensions/kit/gemini-extension.json").mcpServers.py.env).toEqual({ MY_TOKEN: "${MY_TOKEN:-}" });
 });
 
 test.for([

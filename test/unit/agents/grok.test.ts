@@ -1,6 +1,6 @@
 import { parse } from "smol-toml";
 import { expect } from "vitest";
-import { enableBundle } from "../../../src/agents/grok/config.ts";
+import { enablePlugins } from "../../../src/agents/grok/config.ts";
 import { grokProtocol } from "../../../src/agents/grok/hook-protocol.ts";
 import { skill } from "../../rig/files.ts";
 import { test } from "../../rig/fixtures.ts";
@@ -27,20 +27,20 @@ test.for([
   'note = """\n[plugins]\nenabled = ["x"]\n"""\n[plugins]\nenabled = ["a"]',
   "note = '''\n[plugins]\n'''\n[other.plugins]\nenabled = []",
 ])("the plugin is enabled, and nothing else changes, in %j", (text) => {
-  const [{ offset, content }] = enableBundle(text);
+  const [{ offset, content }] = enablePlugins(text, ["agentpack", "kit"]);
 
   const before = parse(text);
   expect(parse(text.slice(0, offset) + content + text.slice(offset))).toEqual({
     ...before,
-    plugins: { ...before.plugins, enabled: ["agentpack", ...(before.plugins?.enabled ?? [])] },
+    plugins: { ...before.plugins, enabled: ["agentpack", "kit", ...(before.plugins?.enabled ?? [])] },
   });
 });
 
 test("a plugin that is enabled already is not listed twice", () => {
-  expect(enableBundle('plugins.enabled = ["agentpack"]')).toEqual([]);
+  expect(enablePlugins('plugins.enabled = ["kit"]', ["kit"])).toEqual([]);
 });
 
-test.for(["[plugins", "plugins = 1", 'plugins.enabled = "a"', 'plugins.disabled = ["agentpack"]'])(
+test.for(["[plugins", "plugins = 1", 'plugins.enabled = "a"', 'plugins.disabled = ["kit"]'])(
   "the report and a warning say that nothing loads with %j",
   (config, { scratch }) => {
     const staged = stageFor("grok", scratch, KIT, { home: { ".grok/config.toml": config } });

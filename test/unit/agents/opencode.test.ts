@@ -146,7 +146,8 @@ test("only what is written as inline shell can run as that", ({ scratch }) => {
   const body = "Use `println!` or `dbg!` here. State: !`git status`";
   const staged = stage(scratch, { "commands/go.md": body, "skills/rust/SKILL.md": skill("rust", body) });
 
-  for (const text of [configured(staged).command.go.template, staged.read("skills/rust/SKILL.md")]) {
-    expect([...text.matchAll(/!`([^`]+)`/g)].map(([, command]) => command)).toEqual(["git status"]);
-  }
+  const runBy = (text) => [...text.matchAll(/!`([^`]+)`/g)].map(([, command]) => command);
+
+  expect(runBy(configured(staged).command.go.template)).toEqual(["git status"]);
+  expect(runBy(staged.read("skills/rust/SKILL.md"))).toEqual([]);
 });

@@ -14,14 +14,15 @@ const EXTENSIONS = {
   "extensions/b.ts": "",
 };
 
-test("a package with only extensions is staged as far as the mode allows, with one warning", ({ scratch }) => {
+test("a package with only extensions is staged as far as the mode allows, and for pi alone", ({ scratch }) => {
   const manifest = `${newManifestText("shop")}\n[modes.lean]\nbase = "all"\ndisable = ["package-path:${KIT}:extensions/b.ts"]\n`;
   const staged = stageFor("pi", scratch, { [KIT]: EXTENSIONS }, { manifest, mode: "lean" });
 
   const own = join(staged.rootOf(KIT), "extensions/a.ts");
   expect(staged.launch.args).toEqual(["-e", own, "-e", staged.path("run/agentpack.mjs")]);
-  expect(staged.warnings).toEqual([`${KIT}: its extensions are code for pi, and reach no other agent`]);
-  expect(stageFor("omp", scratch, { [KIT]: EXTENSIONS }).launch.args).toEqual([]);
+  const omp = stageFor("omp", scratch, { [KIT]: EXTENSIONS });
+  expect(omp.launch.args).toEqual([]);
+  expect(omp.row("extension", "extensions/a.ts")).toMatchObject({ outcome: "skipped", notes: ["only pi can load it"] });
 });
 
 test("a command with no placeholder still gets its arguments", ({ scratch }) => {

@@ -30,7 +30,7 @@ export const claude = {
   }),
   headless: (prompt) => ["-p", prompt],
   unattended: ["--dangerously-skip-permissions"],
-  command: (name, argument) => `/agentpack:${name} ${argument}`,
+  command: (name, argument, plugin) => `/${plugin}:${name} ${argument}`,
   ejected: { command: (name, argument) => `/${name} ${argument}` },
 
   calls: {

@@ -38,7 +38,7 @@ args = ${JSON.stringify(server.args)}
   env: () => ({ STUB_API_KEY: "stub" }),
   headless: (prompt) => ["exec", "--skip-git-repo-check", prompt],
   unattended: ["--dangerously-bypass-approvals-and-sandbox"],
-  command: (name, argument) => `$agentpack:${name} ${argument}`,
+  command: (name, argument, plugin) => `$${plugin}:${name} ${argument}`,
   ejected: { args: ["--dangerously-bypass-hook-trust"], command: (name, argument) => `$${name} ${argument}` },
   approve: reviewHooks,
 
@@ -49,7 +49,7 @@ args = ${JSON.stringify(server.args)}
     writeFile: ({ path, content }) => shell(`apply_patch <<'PATCH'\n${addFilePatch(path, content)}\nPATCH`),
     loadSkill: ({ name }, request) => readFile(skillPath(request, name)),
     delegate: ({ name, task }, request) => [
-      call(request, /spawn_agent$/, { agent_type: name, message: task }),
+      call(request, /spawn_agent$/, { agent_type: listedName(request, name), message: task }),
       (next) => call(next, /wait_agent$/, { targets: [JSON.parse(next.toolResults.at(-1)).agent_id] }),
     ],
     callMcp: ({ server, tool, input }, request) =>

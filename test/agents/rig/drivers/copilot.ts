@@ -28,7 +28,7 @@ export const copilot = {
   }),
   headless: (prompt) => ["-p", prompt],
   unattended: ["--allow-all"],
-  command: (name, argument) => `/agentpack:${name} ${argument}`,
+  command: (name, argument, plugin) => `/${plugin}:${name} ${argument}`,
   ejected: { args: ["--trust-folder"], command: (name, argument) => `/${name} ${argument}` },
 
   calls: {

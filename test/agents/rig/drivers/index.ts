@@ -21,7 +21,7 @@ import { pi } from "./pi.ts";
  *   `project` and `home` folders, and `installation`, the folder that holds its packages.
  * - `headless(prompt)`: arguments for one prompt. `unattended`: those that switch its permission questions off.
  * - `plainArgs` (optional): further arguments for a run without agentpack.
- * - `command(name, argument)`: what a user types to run a command that agentpack delivered.
+ * - `command(name, argument, plugin)`: what a user types to run a command that agentpack delivered.
  * - `calls`: for each action of script.ts, a function from the action and the request to a step.
  * - `own({ ...setting, skills, server, instructions })`: the files of a user who has set these up by hand. `volatile`
  *   (optional) lists those that the agent itself rewrites at every run.

@@ -39,9 +39,12 @@ export const omp = {
       { name: "hub", input: { op: "wait" } },
     ],
     askLanguageServer: ({ path }) => ({ name: "lsp", input: { action: "hover", file: path, line: 1 } }),
-    callMcp: ({ server, tool, input }) => ({
+    callMcp: ({ server, tool, input }, request) => ({
       name: "write",
-      input: { path: `xd://mcp__${server}_${tool}`, content: JSON.stringify(input) },
+      input: {
+        path: `xd://${new RegExp(`mcp__(\\w+_)?${server}_${tool}`).exec(request.text)?.[0] ?? `mcp__${server}_${tool}`}`,
+        content: JSON.stringify(input),
+      },
     }),
   },
 };

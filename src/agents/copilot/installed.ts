@@ -1,0 +1,66 @@
+// Copilot runs the hooks of both copies of a plugin, and can only be told to leave out all installed ones.
+import { join, resolve } from "node:path";
+import { asRecord, asString, unique } from "../../base/values.ts";
+import type { Look, PluginIdentity, Setup } from "../../model/agent.ts";
+import { readSettings } from "../../plan/user-items.ts";
+
+export interface InstalledCopies extends Pick<Setup, "alsoInstalled"> {
+  /** The installed plugins that are one of the packages, and the folders of all others. */
+  installed?: { copies: string[]; others: string[] };
+}
+
+const CATALOGS = [
+  "marketplace.json",
+  ".plugin/marketplace.json",
+  ".github/plugin/marketplace.json",
+  ".claude-plugin/marketplace.json",
+];
+const MANIFESTS = CATALOGS.map((file) => file.replace("marketplace", "plugin"));
+
+export function findInstalledCopies(look: Look, home: string, packages: PluginIdentity[]): InstalledCopies {
+  const isPackage = (name: unknown) => packages.some((one) => one.name === name);
+  const [settingsFile, direct] = [join(home, "settings.json"), join(home, "installed-plugins", "_direct")];
+  // Copilot rewrites its files often, so they are read only once a name is known to match.
+  const names =
+    packages.length === 0
+      ? []
+      : [
+          ...look.keys(settingsFile, ["enabledPlugins"]).map(nameOf),
+          ...look
+            .list(direct)
+            .flatMap((folder) => MANIFESTS.map((file) => readSettings(look, join(direct, folder, file)).name)),
+        ];
+  if (!names.some(isPackage)) return {};
+
+  const settings = readSettings(look, settingsFile);
+  const records = [readSettings(look, join(home, "config.json")).installedPlugins ?? []].flat().map(asRecord);
+  const idOf = ({ name, marketplace }: Record<string, unknown>) =>
+    marketplace ? `${name}@${marketplace}` : String(name);
+  const switches = {
+    ...Object.fromEntries(records.map((record) => [idOf(record), record.enabled])),
+    ...asRecord(settings.enabledPlugins),
+  };
+  const enabled = Object.keys(switches).filter((id) => switches[id] !== false);
+  const copies = enabled.filter((id) => isPackage(nameOf(id)));
+  const others = enabled
+    .filter((id) => !copies.includes(id))
+    .map((id) => asString(records.find((record) => idOf(record) === id)?.cache_path) ?? liveFolder(look, settings, id));
+  const projectHasPlugins =
+    look.keys(join(look.workspace, ".github", "copilot", "settings.json"), ["enabledPlugins"]).length > 0;
+  if (copies.length === 0) return {};
+  if (!projectHasPlugins && others.every((dir) => dir !== undefined)) return { installed: { copies, others } };
+  return { alsoInstalled: unique(copies.map(nameOf)).map((name) => ({ name, file: settingsFile })) };
+}
+
+function nameOf(id: string): string {
+  return id.replace(/@.*/s, "");
+}
+
+/** A plugin of a marketplace on this machine is loaded from where it lies. */
+function liveFolder(look: Look, settings: Record<string, unknown>, id: string): string | undefined {
+  const marketplace = asRecord(settings.extraKnownMarketplaces)[id.slice(id.indexOf("@") + 1)];
+  const dir = asString(asRecord(asRecord(marketplace).source).path);
+  const entries = CATALOGS.flatMap((file) => (dir ? readSettings(look, join(dir, file)).plugins : [])).map(asRecord);
+  const source = asString(entries.find(({ name }) => name === nameOf(id))?.source);
+  return dir && source && look.exists(resolve(dir, source)) ? resolve(dir, source) : undefined;
+}

@@ -1,0 +1,51 @@
+// Rewrites the names by which a package's text refers to items and tools. It also runs in the hook engine.
+
+/** Each table leads from a name as published to the agent's, and holds only those that differ. */
+export interface Renaming {
+  /** Such as `kit:review`. */
+  items?: Record<string, string>;
+  /** Such as `/kit:review`, `$kit:review` and `/review`. */
+  calls?: Record<string, string>;
+  /** Names that count only where the text says that they are a subagent's. */
+  subagents?: Record<string, string>;
+  tools?: Record<string, string>;
+  /** Such as `mcp__docs__`. */
+  servers?: Record<string, string>;
+}
+
+const QUALIFIED = String.raw`[\w.-]*\w(?::[\w-]+)+(?![\w:-])`;
+const NAME = String.raw`[\w-]+(?::[\w-]+)*`;
+/** A bare `/review` may as well be a path, so it counts only where a command would stand. */
+const BEFORE_A_CALL = String.raw`(?<=^|^[ \t]*[-*>] |(?:^|[\s(*|])\x60|\b(?:[Rr]un|[Uu]se|[Tt]ype|[Ii]nvoke|[Cc]all) )`;
+
+const REFERENCE = new RegExp(
+  [
+    String.raw`(?<=(?:subagent_type|agent_type)["'\x60*]{0,2} ?[:=] ?["'\x60]?|\b(?:Task|Agent|[Ss]ubagent) ?\()(?<subagent>${NAME})`,
+    String.raw`(?<![\w:/$-])(?<described>(?:(?<=[\x60*])${NAME}(?=[\x60*])|general-purpose|Explore))(?=[\x60*"']{0,2} (?:sub-?)?agents?\b)`,
+    String.raw`(?<![\w.:@/$-])(?<call>[/$]${QUALIFIED})`,
+    String.raw`${BEFORE_A_CALL}(?<bare>[/$][\w-]+)(?![\w/:-]|\.\w)`,
+    String.raw`(?<![\w.:@-])(?<item>${QUALIFIED})`,
+    String.raw`\b(?<server>mcp__[\w-]+?)(?<separator>__|(?![\w-]))`,
+    // A plain word is a tool only if the text says so. In quotes or between bars, a name is part of a setting.
+    String.raw`\b(?<tool>[A-Z][a-z]+(?=[\x60'"*]{0,2} tools?\b)|(?<!["'|./-])(?:(?:[A-Z][a-z]+){2,3}|[a-z]+(?:_[a-z]+){1,2})\b(?!["|./]\S))`,
+  ].join("|"),
+  "gm",
+);
+
+export function rename(text: string, renaming: Renaming): string {
+  if (Object.keys(renaming).length === 0) return text;
+  const { items, calls, subagents, tools, servers } = renaming;
+  return text.replace(REFERENCE, (whole, ...rest) => {
+    const groups = rest.at(-1) as Record<string, string | undefined>;
+    if (groups.server) {
+      const prefix = find(servers, `${groups.server}__`);
+      return (groups.separator ? prefix : prefix?.replace(/[-_]+$/, "")) ?? whole;
+    }
+    if (groups.subagent || groups.described) return find(subagents, whole) ?? find(items, whole) ?? whole;
+    return find(groups.tool ? tools : groups.item ? items : calls, whole) ?? whole;
+  });
+}
+
+function find(table: Record<string, string> | undefined, key: string): string | undefined {
+  return table && Object.hasOwn(table, key) ? table[key] : undefined;
+}

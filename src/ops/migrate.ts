@@ -1,0 +1,75 @@
+// Moves a project to the names that the packages' authors gave their items.
+import { join } from "node:path";
+import { AGENTS } from "../agents/registry.ts";
+import { readIfExists } from "../base/files.ts";
+import { decodeText } from "../base/text.ts";
+import { unique } from "../base/values.ts";
+import { BUNDLE } from "../model/agent.ts";
+import type { Context } from "../model/context.ts";
+import type { Manifest } from "../model/manifest.ts";
+import { CONTRACT_FILE, MANIFEST_FILE, type Project } from "../model/project.ts";
+import { DEFAULT_MODE, EVERYTHING } from "../model/selectors.ts";
+import { openLook } from "../stage/look.ts";
+import { type NameChange, nameChanges, type StaleRule, staleRules } from "./former-names.ts";
+import { withProject } from "./project.ts";
+import { openStage } from "./sync.ts";
+
+export interface Migration {
+  /** The manifest had the key already. */
+  wasDone: boolean;
+  changes: NameChange[];
+  /** The permission rules, mode selectors and lines of the contract that have an old name. */
+  stale: StaleRule[];
+  isEjected: boolean;
+}
+
+/** `show` gets the result before the manifest is written. */
+export function migrate(
+  context: Context,
+  project: Project,
+  isDryRun: boolean,
+  show: (migration: Migration) => void,
+): Promise<void> {
+  let wasDone = false;
+  const edit = ({ naming }: Manifest) => {
+    wasDone = naming === "native";
+    return wasDone ? [] : [{ table: [], key: "naming", value: "native" }];
+  };
+  return withProject(context, project, { edit, write: !isDryRun }, (state) => {
+    const stage = openStage(context, {
+      ...state,
+      manifest: { ...state.manifest, modes: new Map([[DEFAULT_MODE, EVERYTHING]]) },
+    });
+    const look = openLook(context, project.workspace);
+    const changes = AGENTS.flatMap((agent) => nameChanges(stage, agent, look));
+    const stale = [
+      ...AGENTS.flatMap((agent) => staleRules(stage, agent, look)),
+      ...staleSelectors(state.manifest, changes),
+      ...staleRequirements(project, changes),
+    ];
+    show({ wasDone, changes, stale, isEjected: !!stage.ejected });
+  });
+}
+
+/** Selectors go by path, so one that has an item's name matches nothing under either naming. */
+function staleSelectors({ modes }: Manifest, changes: NameChange[]): StaleRule[] {
+  const selectors = unique([...modes.values()].flatMap(({ enable, disable }) => [...enable, ...disable]));
+  return selectors
+    .filter((selector) => changes.some(({ before }) => before.includes(BUNDLE) && selector.includes(before)))
+    .map((rule) => ({ file: MANIFEST_FILE, rule }));
+}
+
+/** A contract names items by id, and may hold their staged files to a place or a digest. */
+function staleRequirements({ root }: Project, changes: NameChange[]): StaleRule[] {
+  const text = decodeText(readIfExists(join(root, CONTRACT_FILE)) ?? new Uint8Array());
+  const renamed = new Map(changes.flatMap(({ ids }) => (ids.before === ids.after ? [] : [[ids.before, ids.after]])));
+  const values = unique([...text.matchAll(/"((?:[^"\\]|\\.)*)"/g)].map(([, value = ""]) => value));
+  return values
+    .filter(
+      (value) =>
+        renamed.has(value) ||
+        changes.some(({ before }) => before.includes(BUNDLE) && value.includes(before)) ||
+        (changes.length > 0 && /^(?:output_path|rendered_digest)$/.test(value)),
+    )
+    .map((rule) => ({ file: CONTRACT_FILE, rule, replacement: renamed.get(rule) }));
+}

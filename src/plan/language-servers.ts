@@ -1,0 +1,33 @@
+import { mapValues } from "../base/values.ts";
+import type { LanguageServer } from "../model/items.ts";
+import type { Draft, Placed } from "../model/plan.ts";
+import { normalizeReferences } from "../packages/server-definition.ts";
+import { anchorIn } from "./servers.ts";
+import { fillServerVariables } from "./variables.ts";
+
+/** Writes the `.lsp.json` of a plugin in Claude Code's layout. */
+export function placeLanguageServers(draft: Draft, file: string): void {
+  const servers = languageServerEntries(draft);
+  if (servers.length > 0) draft.writeJson(file, Object.fromEntries(servers));
+}
+
+export function languageServerEntries(draft: Draft): [string, unknown][] {
+  return draft.items.lsp.map((server) => {
+    const { command, args, env, extensionToLanguage, options } = anchorLanguageServer(draft, server);
+    draft.deliver(server, "native", server.alias);
+    return [server.alias, { ...options, command, args, env, extensionToLanguage }];
+  });
+}
+
+/** A language server with the references to its package, the project and its options filled in. */
+export function anchorLanguageServer(draft: Draft, server: Placed<LanguageServer>): LanguageServer {
+  const fill = (text: string) =>
+    fillServerVariables(normalizeReferences(text), server, { ...draft, fillsOptions: false });
+  const anchor = (text: string) => anchorIn(server)(fill(text));
+  return {
+    ...server,
+    command: anchor(server.command),
+    args: server.args.map(anchor),
+    env: mapValues(server.env, anchor),
+  };
+}
