@@ -35,8 +35,12 @@ export interface Observation {
 }
 
 export function observe(scope: Scope, sightings: Sighting[], expectation: Expectation): Observation {
+  const isSecondName = ({ kind, name }: Listed) =>
+    kind === "command" && expectation.report.some(({ shortName }) => shortName === name);
   const seen = sightings
-    .flatMap(({ listed = [], proof }) => listed.map((entry) => ({ ...identify(entry, expectation), proof })))
+    .flatMap(({ listed = [], proof }) =>
+      listed.flatMap((entry) => (isSecondName(entry) ? [] : { ...identify(entry, expectation), proof })),
+    )
     .filter(({ isOurs }) => isOurs || scope !== "controlled_projection");
   const items = [...groupBy(seen, ({ category, name }) => `${category}:${name}`)].sort(([a], [b]) => compareUtf8(a, b));
   const properties = items.flatMap(([artifact_id, [first, ...others]]): Property[] => {

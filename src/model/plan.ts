@@ -64,6 +64,8 @@ export interface Delivery {
   package: string;
   outcome: Outcome;
   deliveredAs?: string;
+  /** A second name, without the plugin, under which the agent has the same command. */
+  shortName?: string;
   notes: string[];
   /** Those of the notes that say why it is degraded or skipped. */
   losses: string[];

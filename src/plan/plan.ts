@@ -47,7 +47,7 @@ export function planFor(agent: Agent, inventory: Inventory, setup: Setup, settin
     names,
     remarks: [...remarks, ...doubleWarnings(agent, setup)],
     report: [
-      ...accounts.map(({ delivery }) => delivery),
+      ...accounts.map(({ item, delivery }) => ({ ...delivery, shortName: names.of(item).short })),
       ...ledger.rowsOfParts(inventory.parts, (part) => whyLeftOut(part, draft)),
     ],
     budget: agent.skillBudget && estimateBudget(agent.id, agent.skillBudget, accounts, setup.skillBudget),

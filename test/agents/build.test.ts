@@ -26,7 +26,7 @@ eachAgent(
       await project.succeed("add", await movedRoot(user));
       await agent.approve();
 
-      expectWorking(await agent.launch("Hello", { script: SCRIPT }), "agentpack", project);
+      expectWorking(await agent.launch("Hello", { script: SCRIPT }), "kit", project);
     });
   },
   ["claude", "codex"],

@@ -69,9 +69,9 @@ eachAgent(
       expect(project.read("events.log").match(/^(?!PreToolUse).+/gm)).toEqual([
         "SessionStart:main",
         "UserPromptSubmit:main",
-        "SubagentStart:narrow",
-        "SubagentStop:narrow",
-        "SubagentStop:narrow",
+        "SubagentStart:kit:narrow",
+        "SubagentStop:kit:narrow",
+        "SubagentStop:kit:narrow",
         "Stop:main",
         "Stop:main",
         "SessionEnd:main",
