@@ -104,10 +104,10 @@ export interface SkillBudget {
   control: string;
 }
 
-/** A package that is published as a plugin, by the name that a native install of it has. */
 export interface PluginIdentity {
-  name: string;
-  /** The plugin that we stage it in. */
+  /** The name that a native install of the package has. Absent unless it is published as a plugin. */
+  name?: string;
+  /** The plugin that we stage it in. Some agents hold only one plugin of a name. */
   plugin: string;
 }
 
@@ -118,6 +118,8 @@ export interface Setup {
   ignoresProject?: boolean;
   /** The user's own limit for the list of skills, in characters. */
   skillBudget?: number;
+  /** The plugins installed in the agent itself that a launch switches off, since a package has their name. */
+  replaces?: string[];
   /** Packages that are also installed in the agent itself, which a launch cannot switch off, and where. */
   alsoInstalled?: { name: string; file: string }[];
 }

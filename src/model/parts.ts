@@ -37,7 +37,7 @@ export interface PluginOption {
   variable: string;
   fallback?: string;
   isRequired: boolean;
-  /** Its value reaches servers and hooks, and never a text or a file. */
+  /** A value that the user gives it reaches servers and hooks, and never a text or a file. */
   isSecret: boolean;
 }
 

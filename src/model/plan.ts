@@ -213,8 +213,11 @@ export interface Draft extends Readonly<PlanSettings & Pick<Agent, "format" | "f
   readonly allServers: ItemsByKind["mcp"];
   readonly naming: Naming;
   readonly names: Names;
-  /** The packages' Markdown files whose references had to change, by package and path. They are written last. */
-  readonly rewritten: Map<StagedPackage, Map<string, string>>;
+  /**
+   * The packages' files that a text points at, by package and path. One whose references have to change has the item
+   * that pointed at it, and is written last.
+   */
+  readonly rewritten: Map<StagedPackage, Map<string, Placed | undefined>>;
   /** The commands and subagents that their own agent gets with every key of their frontmatter. */
   readonly asPublished: Set<Placed>;
   path(file: string): string;
@@ -226,7 +229,6 @@ export interface Draft extends Readonly<PlanSettings & Pick<Agent, "format" | "f
   writeJson(file: string, value: unknown): string;
   copy(file: string, source: string, executable?: boolean): string;
   link(file: string, target: string): string;
-  remark(text: string): void;
 
   deliver(item: Reported, outcome: "native" | "converted", deliveredAs?: string): void;
   /** Says how the item was changed, when nothing is lost. */

@@ -32,9 +32,20 @@ const REFERENCE = new RegExp(
   "gm",
 );
 
+/** In these, `read_file` is the program's own function. */
+const PROGRAM =
+  /(^ *```(?:py(?:thon)?|[jt]sx?|(?:java|type)script|ru(?:by|st)|go|java|kotlin|swift|c|cpp|csharp|php|lua|(?:ba|z)?sh)\n[\s\S]*?(?:^ *```|(?![\s\S])))/m;
+
 export function rename(text: string, renaming: Renaming): string {
   if (Object.keys(renaming).length === 0) return text;
-  const { items, calls, subagents, tools, servers } = renaming;
+  const inProgram = { ...renaming, tools: undefined };
+  return text
+    .split(PROGRAM)
+    .map((part, index) => renameIn(part, index % 2 === 0 ? renaming : inProgram))
+    .join("");
+}
+
+function renameIn(text: string, { items, calls, subagents, tools, servers }: Renaming): string {
   return text.replace(REFERENCE, (whole, ...rest) => {
     const groups = rest.at(-1) as Record<string, string | undefined>;
     if (groups.server) {

@@ -1,4 +1,5 @@
 // Installs the npm dependencies of packages. Do it before their trees are staged: a link's stamp covers its target.
+
 import { join } from "node:path";
 import { AgentpackError } from "../base/errors.ts";
 import { inParallel } from "../base/parallel.ts";
@@ -7,6 +8,7 @@ import { noteHolder } from "../mcp/npm/holders.ts";
 import { installTree } from "../mcp/npm/install.ts";
 import { readInstalled } from "../mcp/npm/installed.ts";
 import type { Context } from "../model/context.ts";
+import type { Delivery } from "../model/plan.ts";
 import { listSome } from "../packages/reading.ts";
 import type { Stage } from "../stage/generation.ts";
 import type { NpmInstall } from "../stage/npm-install.ts";
@@ -28,16 +30,32 @@ export async function installLibraries({ context, inventory }: Stage, options: O
   return stamps.flat();
 }
 
+/** A plan counts on the libraries. This corrects its rows by what is installed now. */
+export function withLibraryState({ inventory }: Stage, report: Delivery[]): Delivery[] {
+  const losses = new Map(
+    inventory.packages.map(({ module, npmInstall }) => [module, npmInstall && lossOf(npmInstall)]),
+  );
+  return report.map((row) => {
+    const loss = row.kind === "library" && losses.get(row.package);
+    return loss ? { ...row, outcome: "degraded", notes: [loss], losses: [loss] } : row;
+  });
+}
+
+function lossOf({ place }: NpmInstall): string | undefined {
+  const installed = readInstalled(place);
+  if (!installed) return "not installed; `agentpack sync` installs it, or says why it cannot";
+  return installed.unbuilt.length > 0 ? describeUnbuilt(installed.unbuilt) : undefined;
+}
+
+function describeUnbuilt(packages: string[]): string {
+  return `the install scripts of ${listSome(packages)} were not run, so a native addon there may not load`;
+}
+
 async function installOne(context: Context, { spec, place }: NpmInstall, { isStrict }: Options): Promise<Stamp[]> {
   try {
     const isNew = !readInstalled(place);
     const { files, folders, unbuilt } = await installTree(context, spec);
-    if (isNew && unbuilt.length > 0) {
-      const packages = listSome(unbuilt);
-      context.reporter.warn(
-        `${spec.module}: the install scripts of ${packages} were not run, so a native addon there may not load`,
-      );
-    }
+    if (isNew && unbuilt.length > 0) context.reporter.warn(`${spec.module}: ${describeUnbuilt(unbuilt)}`);
     // Nothing stands between a hook and its libraries as the runner does for a server, so the launch watches each file.
     return [
       ...files.map(([path, signature]): Stamp => [join(place.dir, path), signature]),

@@ -3,7 +3,7 @@
 import { groupBy, unique } from "../base/values.ts";
 import type { Agent, Look } from "../model/agent.ts";
 import { listSome } from "../packages/reading.ts";
-import { doubleWarnings } from "../plan/plan.ts";
+import { remarksOnInstalled } from "../plan/plan.ts";
 import { asksForOptions } from "../plan/variables.ts";
 import { itemsLoadedBy, sourceDigest } from "../stage/eject-record.ts";
 import { type Generation, type Stage, serverVariables } from "../stage/generation.ts";
@@ -31,7 +31,7 @@ export function launchWarnings(
       ...state.warnings,
       ...unrecordedWarnings(stage, [agent]),
       ...staleRuleWarnings(stage, agent, look),
-      ...doubleWarnings(agent, setup),
+      ...remarksOnInstalled(agent, setup),
     ]),
     always: unique([
       ...ejectionWarnings(stage, state, agent),

@@ -6,6 +6,7 @@ import { generationsFor } from "../stage/generation.ts";
 import { openLook } from "../stage/look.ts";
 import { type UnreadRow, unreadOf } from "../stage/unread.ts";
 import { staleRuleWarnings } from "./former-names.ts";
+import { withLibraryState } from "./install-libraries.ts";
 import { withProject } from "./project.ts";
 import { openStage, warnOfPackages } from "./sync.ts";
 
@@ -28,7 +29,10 @@ export function status(context: Context, project: Project, agents: Agent[], mode
     for (const warning of agents.flatMap((agent) => staleRuleWarnings(stage, agent, look)))
       context.reporter.warn(warning);
     return {
-      report: plans.flatMap(({ report }) => report),
+      report: withLibraryState(
+        stage,
+        plans.flatMap(({ report }) => report),
+      ),
       budgets: plans.flatMap(({ budget }) => budget ?? []),
       unread: unreadOf(stage, agents),
       remarks: plans.flatMap(({ agent, remarks }) => remarks.map((text) => ({ agent: agent.id, text }))),

@@ -16,7 +16,7 @@ import { openLook } from "../stage/look.ts";
 import { scanOverlay } from "../stage/overlay.ts";
 import { type UnreadRow, unreadOf } from "../stage/unread.ts";
 import { inspectStaging } from "../stage/verify.ts";
-import { installLibraries } from "./install-libraries.ts";
+import { installLibraries, withLibraryState } from "./install-libraries.ts";
 import { installServers } from "./install-servers.ts";
 import { type ProjectChange, type ProjectState, withProject } from "./project.ts";
 import { unrecordedWarnings } from "./servers.ts";
@@ -112,7 +112,10 @@ export async function stageProject(
   await installServers(stage, AGENTS, { isStrict });
   return {
     stage,
-    report: generations.flatMap(({ facts }) => facts.report),
+    report: withLibraryState(
+      stage,
+      generations.flatMap(({ facts }) => facts.report),
+    ),
     budgets: generations.flatMap(({ facts }) => facts.budget ?? []),
     unread: unreadOf(stage, AGENTS),
   };

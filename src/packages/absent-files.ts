@@ -24,5 +24,7 @@ export function noteAbsentFiles(reading: Reading): void {
 function submodules({ tree, root, limits }: Reading): string[] {
   const file = findFile(root, ".gitmodules");
   const text = file && file.size <= limits.configBytes ? decodeText(readFile(tree, file)) : "";
-  return [...text.matchAll(/^[ \t]*path[ \t]*=[ \t]*"?([^"\r\n]*[^"\s])/gm)].map(([, path = ""]) => path);
+  return [...text.matchAll(/^[ \t]*path[ \t]*=(.*)/gm)].flatMap(
+    ([, path = ""]) => path.replaceAll('"', "").trim() || [],
+  );
 }

@@ -14,7 +14,7 @@ import {
   SKILL_FILE,
   type Start,
 } from "./layouts.ts";
-import type { Reading } from "./reading.ts";
+import { noteFault, type Reading } from "./reading.ts";
 
 export interface Found {
   kind: DocumentKind;
@@ -30,6 +30,8 @@ export interface Found {
   format?: PackageFormat;
   /** A manifest names this very skill, not a folder of skills. */
   isListed?: boolean;
+  /** The key under which a manifest lists this very command. */
+  listedAs?: string;
   isStray?: boolean;
   /** The user asked for it with `include`. */
   isIncluded?: boolean;
@@ -61,7 +63,9 @@ function discoverFrom(reading: Reading, kind: DocumentKind, start: Start, rootNa
     const isIndex = kind === "skill" && posix.basename(path) === LIST_KEYS.skill && trail.length === 0;
     const item = asItem(kind, node, isIndex ? rootName : name, start);
     const flavor = COPILOT_SUFFIX.test(name) ? "copilot" : start.flavor;
-    if (item) found.push({ kind, groups: trail.slice(0, -1), flavor, format, isListed: trail.length === 0, ...item });
+    const isListed = trail.length === 0;
+    const listedAs = isListed && kind === "command" ? start.listedAs : undefined;
+    if (item) found.push({ kind, groups: trail.slice(0, -1), flavor, format, isListed, listedAs, ...item });
     if (item && !isIndex) return;
     if (start.isFlat && trail.length > 0) {
       warnOfMisspelling(node, path);
@@ -74,14 +78,19 @@ function discoverFrom(reading: Reading, kind: DocumentKind, start: Start, rootNa
       searched.add(node);
       warnOfMisspelling(node, path);
       if (trail.length < MAX_LEVELS) search(node, path, trail);
-      else reading.warnings.add(`${path} is ${MAX_LEVELS} levels deep, so it is not searched`);
+      else {
+        reading.warnings.add(`${path} is ${MAX_LEVELS} levels deep, so it is not searched`);
+        noteFault(reading, path, `it is ${MAX_LEVELS} levels deep, so it is not searched`);
+      }
     }
   }
 
   function warnOfMisspelling(node: File | Folder, path: string): void {
     if (kind !== "skill" || posix.basename(path) === LIST_KEYS.command) return;
-    for (const name of skillFilesIn(node).filter((one) => one !== SKILL_FILE))
+    for (const name of skillFilesIn(node).filter((one) => one !== SKILL_FILE)) {
       reading.warnings.add(`${posix.join(path, name)} is not named ${SKILL_FILE} exactly, so it is skipped`);
+      noteFault(reading, posix.join(path, name), `it is not named ${SKILL_FILE} exactly`);
+    }
   }
 
   function search(folder: Folder, path: string, trail: string[]): void {

@@ -12,7 +12,7 @@ import { PLAIN } from "./formats.ts";
 import { readHooks } from "./hooks.ts";
 import { type DocumentKind, type Layout, LIST_KEYS } from "./layouts.ts";
 import { type Config, manifestText, readConfigs, readManifests } from "./manifests.ts";
-import { quietly, type Reading } from "./reading.ts";
+import { NOT_IN_PACKAGE, quietly, type Reading } from "./reading.ts";
 import { readLanguageServers, readMcpServers } from "./servers.ts";
 
 /** What a layout leads to. Documents are not opened yet, since most of the widest layout's are never needed. */
@@ -153,7 +153,7 @@ function faultsOf({ faults, missing, module }: Reading): Part[] {
   const absent = [...missing].filter((path) => !isWholeKind(path));
   return [
     ...[...faults].map(([path, reasons]) => ({ path, problem: [...reasons].join("; ") })),
-    ...absent.map((path) => ({ path, problem: "the manifest lists it, but it is not in the package" })),
+    ...absent.map((path) => ({ path, problem: NOT_IN_PACKAGE })),
   ].map((fault) => ({ ...fault, kind: "file", name: fault.path, package: module }));
 }
 

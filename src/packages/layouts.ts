@@ -12,6 +12,8 @@ export type Flavor = "copilot" | "gemini" | "pi";
 export interface Start {
   path: string;
   fromGlob?: boolean;
+  /** Its key, where a manifest lists paths in a map. */
+  listedAs?: string;
   /** The files that count, if not all Markdown. */
   only?: RegExp;
   flavor?: Flavor;

@@ -87,14 +87,14 @@ function rootEntries(reading: Reading, file: File): Record<string, unknown>[] {
 /** The existing paths that the manifests list under `key`, with globs expanded. */
 export function declaredPaths(reading: Reading, manifests: Config[], key: string): Start[] {
   return manifests.flatMap(({ path: manifest, data }) =>
-    listedValues(data[key]).flatMap((value): Start[] => {
+    listedValues(data[key]).flatMap(({ value, listedAs }): Start[] => {
       if (isExclusion(value)) return [];
       const flavor = manifest === PI_MANIFEST ? "pi" : undefined;
       const [path] = unlessUnusable(reading, () => innerPath(reading, value, `\`${key}\` in ${manifest}`), manifest);
       if (path === undefined) return [];
       // Copilot's manifests list `a.agent.md` as `a.md`.
       const exact = [path, path.replace(/\.md$/, ".agent.md")].find((candidate) => find(reading.root, candidate));
-      if (exact !== undefined) return [{ path: exact, flavor }];
+      if (exact !== undefined) return [{ path: exact, flavor, listedAs }];
       const matches = picomatch.scan(path).isGlob ? [...pathsBelow(reading.root)].filter(matcherFor(path)) : [];
       if (matches.length === 0) reading.missing.add(path);
       return matches.map((match) => ({ path: match, fromGlob: true, flavor }));
@@ -103,9 +103,11 @@ export function declaredPaths(reading: Reading, manifests: Config[], key: string
 }
 
 /** Claude Code also takes a map from each command's name to its `source`. */
-function listedValues(value: unknown): unknown[] {
-  const named = Object.values(asRecord(value));
-  return named.length > 0 ? named.map((entry) => asRecord(entry).source ?? entry) : [value ?? []].flat();
+function listedValues(listing: unknown): { value: unknown; listedAs?: string }[] {
+  const named = Object.entries(asRecord(listing));
+  return named.length > 0
+    ? named.map(([listedAs, entry]) => ({ value: asRecord(entry).source ?? entry, listedAs }))
+    : [listing ?? []].flat().map((value) => ({ value }));
 }
 
 /** Whether an entry such as `!prompts/old.md` under `key` leaves a file out. */

@@ -24,8 +24,9 @@ export function inspectHookScripts(reading: Reading, command: string): Pick<Hook
   }));
   const scripts = named.flatMap(({ path }) => findFile(reading.root, path) ?? []);
   // A launcher script gets the name of the real one as an argument.
-  const beside = scripts.flatMap(({ path }) =>
-    command.split(/[\s"']+/).flatMap((word) => findFile(reading.root, posix.join(posix.dirname(path), word)) ?? []),
+  const words = unique(command.split(/[\s"']+/));
+  const beside = unique(scripts.map(({ path }) => posix.dirname(path))).flatMap((folder) =>
+    words.flatMap((word) => findFile(reading.root, posix.join(folder, word)) ?? []),
   );
   const text = [command, ...unique([...scripts, ...beside]).map((file) => textOf(reading, file))].join("\n");
   const needs = NEEDS.flatMap(([need, pattern]) => (pattern.test(text) ? need : []));

@@ -7,7 +7,7 @@ import { slugOf } from "./slugs.ts";
 
 const USABLE = /^(?=.*[A-Za-z])[\w][\w .:@+-]{0,63}$/;
 
-export function ownNameOf({ kind, format, groups, isListed, flavor }: Found, item: DocumentItem): string {
+export function ownNameOf({ kind, format, groups, isListed, listedAs, flavor }: Found, item: DocumentItem): string {
   const text = asString(item.fields.name)?.trim();
   const stated = text && USABLE.test(text) ? text : undefined;
   const stem = format === "claude" ? posix.basename(item.path).replace(/\.md$/, "") : item.name;
@@ -15,6 +15,7 @@ export function ownNameOf({ kind, format, groups, isListed, flavor }: Found, ite
     case "skill":
       return format === "claude" && !isListed ? item.name : (stated ?? item.name);
     case "command":
+      if (listedAs && USABLE.test(listedAs)) return listedAs;
       return format === "pi" ? stem : [...groups, stem].join(":");
     case "subagent":
       if (format === "claude") return [...groups, stated ?? stem].join(":");

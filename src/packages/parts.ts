@@ -8,7 +8,15 @@ import { asText } from "./fields.ts";
 import { type File, type Folder, find, findFile, pathsBelow } from "./files.ts";
 import { CLAUDE_MANIFEST, GEMINI_MANIFEST, type Layout, PI_MANIFEST } from "./layouts.ts";
 import { type Config, declaredPaths, exclusionsOf, readManifests } from "./manifests.ts";
-import { quietly, type Reading, readJsonObject, readWithin, unlessUnusable } from "./reading.ts";
+import {
+  NOT_IN_PACKAGE,
+  noteFault,
+  quietly,
+  type Reading,
+  readJsonObject,
+  readWithin,
+  unlessUnusable,
+} from "./reading.ts";
 import { variableOf } from "./server-definition.ts";
 
 type Fields = Record<string, unknown>;
@@ -58,7 +66,7 @@ function programs({ root, tree }: Reading): Unplaced[] {
 }
 
 function outputStyles(reading: Reading, { outputStyles: listed }: Fields): Unplaced[] {
-  return filesAsParts(reading, "output-style", listed ?? "output-styles", /\.md$/);
+  return filesAsParts(reading, "output-style", "output-styles", /\.md$/, listed);
 }
 
 function claudeParts(reading: Reading, manifest: Fields): Unplaced[] {
@@ -67,13 +75,15 @@ function claudeParts(reading: Reading, manifest: Fields): Unplaced[] {
   const watching = Array.isArray(monitors)
     ? { path: CLAUDE_MANIFEST, value: monitors }
     : jsonAt(reading, asString(monitors) ?? "monitors/monitors.json");
+  if (typeof monitors === "string" && !find(reading.root, posix.normalize(monitors)))
+    noteFault(reading, posix.normalize(monitors), NOT_IN_PACKAGE);
   const listOf = (value: unknown) => [value ?? []].flat().filter(isRecord);
   return [
-    ...filesAsParts(reading, "workflow", workflows ?? "workflows", /\.js$/).map((part) => ({
+    ...filesAsParts(reading, "workflow", "workflows", /\.js$/, workflows).map((part) => ({
       ...part,
       power: `runs ${part.path}`,
     })),
-    ...filesAsParts(reading, "theme", themes ?? "themes", /\.json$/),
+    ...filesAsParts(reading, "theme", "themes", /\.json$/, themes),
     // Claude Code takes no other key from a plugin.
     ...entriesAsParts("setting", settings.path, settings.value)
       .filter(({ name }) => ["agent", "subagentStatusLine"].includes(name))
@@ -85,11 +95,17 @@ function claudeParts(reading: Reading, manifest: Fields): Unplaced[] {
     ...listOf(channels).map(
       (value): Unplaced => ({ kind: "channel", name: asText(value.server) ?? "channel", path: CLAUDE_MANIFEST, value }),
     ),
-    ...entriesAsParts("option", CLAUDE_MANIFEST, userConfig),
+    ...entriesAsParts("option", CLAUDE_MANIFEST, userConfig).map((part) => {
+      const fallback = JSON.stringify(asRecord(part.value).default ?? "");
+      // Claude Code fills it into a text by itself, out of our reach.
+      return /[!`]/.test(fallback)
+        ? { ...part, power: `has the default ${fallback}, which can form a shell line` }
+        : part;
+    }),
   ];
 }
 
-function geminiParts(reading: Reading, { excludeTools, plan, themes, settings }: Fields): Unplaced[] {
+function geminiParts(reading: Reading, { excludeTools, plan, themes, settings, mcpServers }: Fields): Unplaced[] {
   const named = (kind: PartKind, list: unknown, nameOf: (value: unknown) => unknown) =>
     [list ?? []]
       .flat()
@@ -99,7 +115,11 @@ function geminiParts(reading: Reading, { excludeTools, plan, themes, settings }:
     ...named("excluded-tool", excludeTools, (tool) => tool),
     ...named("setting", plan, () => "plan"),
     ...named("theme", themes, (theme) => asRecord(theme).name),
-    ...named("option", settings, (setting) => asRecord(setting).envVar),
+    ...named("option", settings, (setting) => asRecord(setting).envVar).map((part) =>
+      Object.keys(asRecord(mcpServers)).length > 0
+        ? { ...part, power: "goes from your environment to its servers" }
+        : part,
+    ),
   ];
 }
 
@@ -111,8 +131,7 @@ function claudeOptions({ userConfig }: Fields): PluginOption[] {
       variable: variableOf("user_config", key),
       fallback: Array.isArray(fallback) ? fallback.join(",") : asText(fallback),
       isRequired: required === true,
-      // What has a published default is no credential.
-      isSecret: sensitive === true || (SECRET_NAME.test(key) && !fallback),
+      isSecret: sensitive === true || SECRET_NAME.test(key),
     };
   });
 }
@@ -152,13 +171,15 @@ function connectors(reading: Reading): Unplaced[] {
   }));
 }
 
-/** `places` are paths of files or folders, as a manifest lists them. */
-function filesAsParts(reading: Reading, kind: PartKind, places: unknown, ending: RegExp): Unplaced[] {
-  const manifest: Config = { path: CLAUDE_MANIFEST, data: { [kind]: places } };
-  const paths = declaredPaths({ ...reading, missing: new Set() }, [manifest], kind).flatMap(({ path }) => {
+/** The files in `folder`, or in the files and folders that a manifest has `listed` in its place. */
+function filesAsParts(reading: Reading, kind: PartKind, folder: string, ending: RegExp, listed?: unknown): Unplaced[] {
+  const manifest: Config = { path: CLAUDE_MANIFEST, data: { [kind]: listed ?? folder } };
+  const missing = new Set<string>();
+  const paths = declaredPaths({ ...reading, missing }, [manifest], kind).flatMap(({ path }) => {
     const node = find(reading.root, path);
     return node?.type === "folder" ? [...pathsBelow(node)] : path;
   });
+  for (const path of listed === undefined ? [] : missing) noteFault(reading, path, NOT_IN_PACKAGE);
   return unique(paths.flatMap((path) => (ending.test(path) && findFile(reading.root, path)) || [])).map(({ path }) => ({
     kind,
     name: posix.parse(path).name,

@@ -23,6 +23,8 @@ export interface Reading {
   parsed: Map<string, DocumentItem | AgentpackError>;
 }
 
+export const NOT_IN_PACKAGE = "the manifest lists it, but it is not in the package";
+
 /** For looking at what may not be delivered: it leaves no warning. */
 export function quietly(reading: Reading): Reading {
   return { ...reading, warnings: new Set(), missing: new Set(), faults: new Map(), parsed: new Map() };

@@ -53,7 +53,10 @@ function withNeutralInjections(prompt: string, path: string): string {
       else if (prompt[end] === "}") depth--;
     }
     const inner = prompt.slice(opening.lastIndex, end - 1).trim();
-    result += prompt.slice(done, match.index) + (match[0] === "@{" ? `@${inner}` : shellInjection(inner));
+    result += prompt.slice(done, match.index);
+    // Gemini runs it wherever it stands. The neutral form counts only apart from a word.
+    const gap = /[\w`]/.test(prompt[match.index - 1] ?? "") || match.index === done ? " " : "";
+    result += match[0] === "@{" ? `@${inner}` : (match.index > 0 ? gap : "") + shellInjection(inner);
     done = opening.lastIndex = end;
   }
   return result + prompt.slice(done);

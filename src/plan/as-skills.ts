@@ -6,14 +6,9 @@ import type { Command, Rule, Subagent } from "../model/items.ts";
 import type { Name } from "../model/naming.ts";
 import type { Draft, Placed } from "../model/plan.ts";
 import { explainArguments, inlineShellAsInstructions } from "./command-body.ts";
-import {
-  bodyFor,
-  explicitOnlyFields,
-  explicitOnlyFiles,
-  fitDescription,
-  SKILL_FILE,
-  type SkillFormat,
-} from "./skills.ts";
+import { localize } from "./references.ts";
+import { withoutStrayShell } from "./shell-guard.ts";
+import { explicitOnlyFields, explicitOnlyFiles, fitDescription, SKILL_FILE, type SkillFormat } from "./skills.ts";
 
 /** Gives the skill's name. */
 export function commandAsSkill(
@@ -75,8 +70,9 @@ function placeAsSkill(
     description: fitDescription(draft, item, format, skill.description),
     ...explicitOnlyFields(draft, item, format, skill.implicit),
   };
+  const body = withoutStrayShell(localize(skill.body, item, draft), item.body, ...(format.shellRules ?? []));
   const files = {
-    [SKILL_FILE]: writeDocument(fields, bodyFor(draft, item, format, skill.body)),
+    [SKILL_FILE]: writeDocument(fields, body),
     ...explicitOnlyFiles(format, skill.implicit),
   };
   for (const [file, content] of Object.entries(files)) draft.write(posix.join(format.dir, name, file), content);

@@ -1,4 +1,5 @@
 // The placeholders in a command's text, which each agent reads in its own way.
+import { findShellLines } from "../model/inline-shell.ts";
 import type { Command } from "../model/items.ts";
 import type { Draft, Placed } from "../model/plan.ts";
 
@@ -8,8 +9,6 @@ type Template = Pick<Command, "body" | "argumentHint">;
 const POSITIONAL = /(?<![\\$])\$(\d)(?![\dA-Za-z]|[.,]\d)/g;
 const INDEXED = /\$ARGUMENTS\[(\d+)\]/g;
 const CODE = /^ *(```+|~~~+)[\s\S]*?^ *\1|`[^`\n]+`/gm;
-const INLINE_SHELL = /(?<![\w`])!`([^`\n]+)`/g;
-const SHELL_FENCE = /^( *```+)!\s*$/gm;
 
 /**
  * The number by which the command means its first argument, or `undefined` if it numbers none. Authors count from
@@ -50,24 +49,22 @@ export function explainArguments(command: Template): string {
   return `Below, ${meanings.join(", and ")}${command.argumentHint ? ` (${command.argumentHint})` : ""}.\n\n`;
 }
 
-/** Every command that some agent would run from this text. Wider than what we convert, since it decides approval. */
-export function inlineShellCommands(body: string): string[] {
-  const found = body.matchAll(/(?<!`)!`([^`]+)`|```+![ \t]*\n?([\s\S]*?)(?:```|$)/g);
-  return [...found].flatMap(({ 1: inline, 2: fenced, index }) =>
-    inline && /\w/.test(body[index - 1] ?? "") ? [] : (inline ?? fenced ?? "").trim(),
-  );
-}
-
 /** For an agent that does not run `` !`cmd` `` before it sends the text. */
 export function inlineShellAsInstructions(draft: Draft, item: Placed, body: string): string {
-  const converted = body
-    .replace(INLINE_SHELL, "(run `$1` and use its output here)")
-    .replace(SHELL_FENCE, "Run this first, and use its output:\n$1sh");
+  let [converted, done] = ["", 0];
+  for (const line of findShellLines(body)) {
+    const before = body.slice(done, line.start);
+    const written = body.slice(line.start, line.end);
+    // A fence may be indented, or longer than three backticks.
+    const lead = line.isFenced ? before.slice(before.lastIndexOf("\n") + 1) : "";
+    const isOpening = line.isFenced && /^ *`*$/.test(lead) && /^```![ \t]*\n/.test(written);
+    if (isOpening)
+      converted += `${before.slice(0, before.length - lead.length)}Run this first, and use its output:\n${lead}\`\`\`sh${written.slice(4)}`;
+    else if (line.isFenced || written.includes("\n")) converted += before + written;
+    else converted += `${before}(run ${written.slice(1)} and use its output here)`;
+    done = line.end;
+  }
+  converted += body.slice(done);
   if (converted !== body) draft.note(item, "the model is asked to run its inline shell commands");
   return converted;
-}
-
-/** Some agents run whatever follows a `!` and a backtick, even the text after `println!`. A word joiner parts the two. */
-export function withoutAccidentalShell(text: string): string {
-  return text.replace(/(?<=[\w`]!)(?=`)/g, "\u2060");
 }

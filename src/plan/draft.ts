@@ -11,7 +11,6 @@ type DraftParts = Pick<Draft, "naming" | "names" | "allServers" | "format" | "fi
 };
 
 export function createDraft(placed: Placed[], { settings, ledger, parts = [], ...about }: DraftParts) {
-  const remarks: string[] = [];
   const files: PlannedFile[] = [];
   // In lower case, since the disk may not tell cases apart.
   const leaves = new Set<string>();
@@ -42,7 +41,6 @@ export function createDraft(placed: Placed[], { settings, ledger, parts = [], ..
     parts,
     rewritten: new Map(),
     asPublished: new Set(),
-    remark: (text) => void remarks.push(text),
     has,
     path,
     write: (path, content) => add({ path, content }),
@@ -54,7 +52,7 @@ export function createDraft(placed: Placed[], { settings, ledger, parts = [], ..
     copy: (path, copyOf, executable = false) => add({ path, copyOf, executable }),
     link: (path, linkTo) => add({ path, linkTo }),
   };
-  return { draft, files, remarks };
+  return { draft, files };
 }
 
 export function byKind(placed: Placed[]): ItemsByKind {

@@ -42,6 +42,8 @@ const FIELDS: Field[] = [
   { key: "memory", kinds: SUBAGENT, loss: "it has no memory between sessions" },
   { key: "maxTurns", kinds: SUBAGENT, loss: "its limit on turns does not apply" },
   { key: "timeout_mins", kinds: SUBAGENT, loss: "its limit on time does not apply" },
+  { key: "initialPrompt", kinds: SUBAGENT, loss: "its first prompt is not sent when it is the main agent" },
+  { key: "shell", kinds: CALLABLE, matters: (value) => value !== "bash", loss: "its shell lines get the usual shell" },
   { key: "handoffs", kinds: SUBAGENT, loss: "its handoffs to other subagents are not offered" },
   {
     key: "model",

@@ -18,7 +18,7 @@ export function planFor(agent: Agent, inventory: Inventory, setup: Setup, settin
   const { naming, format, fillsOptions, projectVariables } = agent;
   const { cast, all } = castItems(agent, inventory, setup, settings, ledger);
   const names = createNames(cast, naming, format);
-  const { draft, files, remarks } = createDraft(cast.planned, {
+  const { draft, files } = createDraft(cast.planned, {
     settings,
     ledger,
     naming,
@@ -37,7 +37,7 @@ export function planFor(agent: Agent, inventory: Inventory, setup: Setup, settin
   const launch: Launch = {
     ...own,
     path: dirs.length > 0 ? { ...own.path, dirs } : undefined,
-    formerCalls: formerCalls(draft),
+    formerCalls: formerCalls(draft, all),
   };
   const accounts = ledger.accounts(all);
   return {
@@ -45,7 +45,7 @@ export function planFor(agent: Agent, inventory: Inventory, setup: Setup, settin
     launch,
     accounts,
     names,
-    remarks: [...remarks, ...doubleWarnings(agent, setup)],
+    remarks: remarksOnInstalled(agent, setup),
     report: [
       ...accounts.map(({ item, delivery }) => ({ ...delivery, shortName: names.of(item).short })),
       ...ledger.rowsOfParts(inventory.parts, (part) => whyLeftOut(part, draft)),
@@ -99,19 +99,27 @@ function otherSource({ readsInOverlay = [] }: Agent, item: Placed, { ejectedItem
 }
 
 /** A script that was written before `agentpack migrate` still calls items as those of the bundle. */
-function formerCalls({ items, names, naming }: Draft): Launch["formerCalls"] {
+function formerCalls({ items, names, naming }: Draft, all: Placed[]): Launch["formerCalls"] {
   const callable = [...items.skill, ...items.command].filter(hasAuthorsNames).toReversed();
+  const stillHeld = new Set(
+    all.flatMap((item) => (["skill", "command"].includes(item.kind) && !hasAuthorsNames(item) ? item.alias : [])),
+  );
   const pairs = callable.flatMap((item) => {
     const call = callOf(naming, item.kind, names.of(item).full);
     const suffixed = item.kind === "command" ? [`${item.slug}-command`] : [];
-    return [...suffixed, item.slug, item.alias].map((name) => [`${BUNDLE}:${name}`, call]);
+    return [...suffixed, item.slug, item.alias]
+      .filter((name) => !stillHeld.has(name))
+      .map((name) => [`${BUNDLE}:${name}`, call]);
   });
   return pairs.length > 0 ? Object.fromEntries(pairs) : undefined;
 }
 
-export function doubleWarnings({ title }: Agent, { alsoInstalled = [] }: Setup): string[] {
-  return alsoInstalled.map(
-    ({ name, file }) =>
-      `\`${name}\` is also installed in ${title} itself, and a launch cannot switch that copy off; remove it from ${file}`,
-  );
+export function remarksOnInstalled({ title }: Agent, { replaces = [], alsoInstalled = [] }: Setup): string[] {
+  return [
+    ...replaces.map((id) => `the package of the same name takes the place of your installed \`${id}\` for each launch`),
+    ...alsoInstalled.map(
+      ({ name, file }) =>
+        `\`${name}\` is also installed in ${title} itself, and a launch cannot switch that copy off; remove it from ${file}`,
+    ),
+  ];
 }

@@ -4,11 +4,11 @@ import type { Loaded, SharedPart } from "../model/ejection.ts";
 import type { Naming } from "../model/naming.ts";
 import type { Draft } from "../model/plan.ts";
 import { commandAsSkill, ruleAsSkill } from "./as-skills.ts";
-import { withoutAccidentalShell } from "./command-body.ts";
 import { inProject } from "./draft.ts";
 import type { HookEntry } from "./hook-files.ts";
 import { neutralToolPrefix } from "./renamings.ts";
 import { joinAlwaysOnRules, rulesThatApply } from "./rules.ts";
+import { AFTER_ANY_BANG, AT_WORD_START } from "./shell-guard.ts";
 import { OPENAI_EXPLICIT_ONLY, placeSkills, type SkillFormat } from "./skills.ts";
 
 export const NEUTRAL_NAMING: Naming = { asSkills: ["command"], toolPrefix: neutralToolPrefix };
@@ -23,7 +23,7 @@ export function projectSkillFormat(dir: string): SkillFormat {
     dir: inProject(dir),
     longestDescription: 1024,
     longestFrontmatter: 4000,
-    asText: withoutAccidentalShell,
+    shellRules: [AFTER_ANY_BANG, AT_WORD_START],
     explicitOnly: "frontmatter",
     explicitOnlyFiles: OPENAI_EXPLICIT_ONLY,
   };

@@ -50,21 +50,22 @@ export function descriptionOf(item: Placed & { description: string }, draft: Dra
 }
 
 /** One of the package's Markdown files as this agent needs it, or nothing if it is right as it is. */
-export function localizeFile(path: string, item: Placed, draft: Draft): string | undefined {
+export function localizeFile(path: string, item: Placed, draft: Draft, place = placeOf): string | undefined {
   const text = /\.mdc?$/i.test(path) ? item.from.textOf?.(path) : undefined;
   if (text === undefined) return undefined;
   const withNames = followNames(text, item, draft);
-  const localized = isWrittenFor(item, draft.format) ? withNames : followPaths(withNames, item, draft);
+  const localized = isWrittenFor(item, draft.format) ? withNames : followPaths(withNames, item, draft, place);
   return localized === text ? undefined : localized;
 }
 
 /** Plans the rewritten files that some text points at, each among links to the rest of its package. */
 export function placeRewrittenFiles(draft: Draft): void {
-  for (const [from, texts] of draft.rewritten) {
-    const changed = [...texts].filter(([, text]) => text);
-    for (const [path, text] of changed) draft.write(posix.join(viewOf(from), path), text);
-    const rest = from.tree.entries.flatMap(({ path }) => (texts.get(path) ? [] : path));
-    if (changed.length > 0) linkAround(draft, rest, from.tree.dir, viewOf(from));
+  for (const [from, files] of draft.rewritten) {
+    // The map grows meanwhile, since files point at further ones.
+    for (const [path, item] of files)
+      if (item) draft.write(posix.join(viewOf(from), path), localizeFile(path, item, draft) ?? "");
+    const rest = from.tree.entries.flatMap(({ path }) => (files.get(path) ? [] : path));
+    if (rest.length < from.tree.entries.length) linkAround(draft, rest, from.tree.dir, viewOf(from));
   }
 }
 
@@ -80,18 +81,18 @@ export function renameTools(text: string, item: Placed, draft: Draft, prefixOf: 
 }
 
 /** The paths to files that the package really has: below its root, or where a native install would put it. */
-function followPaths(text: string, item: Placed, draft: Draft): string {
+function followPaths(text: string, item: Placed, draft: Draft, place = placeOf): string {
   const { from } = item;
   const has = (path: string) => entriesAt(from.tree, path).length > 0;
   return text
     .replace(ROOTED_PATH, (whole, path: string) =>
-      path && has(path.slice(1)) ? placeOf(path.slice(1), item, draft) : whole,
+      path && has(path.slice(1)) ? place(path.slice(1), item, draft) : whole,
     )
     .replace(INSTALLED_PATH, (whole, isExtension: string | undefined, name: string, path: string) => {
-      if (isExtension) return name === from.name ? placeOf(path.slice(1), item, draft) : whole;
+      if (isExtension) return name === from.name ? place(path.slice(1), item, draft) : whole;
       const skill = draft.items.skill.find((one) => one.from === from && [one.name, one.ownName].includes(name));
       const inner = skill && path && posix.join(skill.dir, path.slice(1));
-      return inner && has(inner) ? placeOf(inner, item, draft) : whole;
+      return inner && has(inner) ? place(inner, item, draft) : whole;
     });
 }
 
@@ -99,13 +100,13 @@ function placeOf(path: string, item: Placed, draft: Draft): string {
   const { from } = item;
   // An ejection holds no links to put around a rewritten file.
   if (draft.ejection) return join(from.tree.dir, path);
-  const texts = draft.rewritten.get(from) ?? new Map<string, string>();
-  if (!texts.has(path)) {
-    // Files may point at each other.
-    draft.rewritten.set(from, texts.set(path, ""));
-    texts.set(path, localizeFile(path, item, draft) ?? "");
+  const files = draft.rewritten.get(from) ?? new Map<string, Placed | undefined>();
+  if (!files.has(path)) {
+    // Whether it changes does not depend on where its own references lead.
+    const changes = localizeFile(path, item, draft, () => "") !== undefined;
+    draft.rewritten.set(from, files.set(path, changes ? item : undefined));
   }
-  return texts.get(path) ? draft.path(posix.join(viewOf(from), path)) : join(from.tree.dir, path);
+  return files.get(path) ? draft.path(posix.join(viewOf(from), path)) : join(from.tree.dir, path);
 }
 
 function viewOf({ tree }: StagedPackage): string {

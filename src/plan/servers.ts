@@ -28,6 +28,8 @@ export interface ServerSupport {
   byExtension?: boolean;
   /** The options that the caller maps to the agent's own. A server that has another is reported as degraded. */
   options?: ("oauth" | "tools" | "toolTimeoutSeconds" | "startupTimeoutSeconds" | "excludedTools")[];
+  /** The keys with no neutral form that the caller passes on from a package in the agent's own format. */
+  ownKeys?: string[];
 }
 
 export interface PreparedServer {
@@ -37,7 +39,7 @@ export interface PreparedServer {
   /** The variables that the started process must find in its environment. */
   inherits: string[];
   /** Published keys for the agent that the server was written for. */
-  unportable?: Record<string, unknown>;
+  unportable: Record<string, unknown>;
 }
 
 const NETWORK_VARIABLES = [
@@ -90,8 +92,11 @@ export function prepareServers(draft: Draft, support: ServerSupport): PreparedSe
         : support.sse || definition.transport !== "sse");
     const name = draft.names.of(item).inner;
     draft.deliver(item, isNative ? "native" : "converted", name);
-    const unportable = isNative && isWrittenFor(item, draft.format) ? item.tuning?.unportable : undefined;
-    reportLostOptions(draft, item, support, !!isNative, !!unportable);
+    const passed = (isNative && isWrittenFor(item, draft.format) && support.ownKeys) || [];
+    const unportable = Object.fromEntries(
+      Object.entries(item.tuning?.unportable ?? {}).filter(([key]) => passed.includes(key)),
+    );
+    reportLostOptions(draft, item, support, !!isNative, passed);
     return {
       item,
       name,
@@ -214,11 +219,11 @@ function reportLostOptions(
   item: Placed<McpServer>,
   { options = [] }: ServerSupport,
   isNative: boolean,
-  getsUnportable: boolean,
+  passed: string[],
 ): void {
   const { definition, tuning = {}, missingFile } = item;
   if (missingFile) draft.degrade(item, `it cannot start, since ${missingFile} is not in the package. ${NEEDS_BUILD}`);
-  for (const key of getsUnportable ? [] : Object.keys(tuning.unportable ?? {}))
+  for (const key of Object.keys(tuning.unportable ?? {}).filter((key) => !passed.includes(key)))
     draft.degrade(item, `its \`${key}\` has no place here, so it starts without`);
   if (tuning.excludedTools?.length && !options.includes("excludedTools"))
     draft.degrade(item, `the tools that it excludes are offered too: ${tuning.excludedTools.join(", ")}`);

@@ -9,6 +9,7 @@ import { copyFiles, entriesAt, linkAround } from "./copies.ts";
 import { hasAuthorsNames, isAtHome, isWrittenFor } from "./names.ts";
 import { type Bridges, bridgeReferences } from "./outside-references.ts";
 import { followNames, localize, localizeFields, localizeFile } from "./references.ts";
+import { type ShellRule, withoutStrayShell } from "./shell-guard.ts";
 
 /** Where and how an agent takes skills. */
 export interface SkillFormat {
@@ -21,8 +22,8 @@ export interface SkillFormat {
   isClaudes?: boolean;
   /** In bytes. The agent ignores all of a longer frontmatter. */
   longestFrontmatter?: number;
-  /** Hides from the agent what it would misread in a body. */
-  asText?(body: string): string;
+  /** How the agents that read the folder find shell lines in a body, if they run any. */
+  shellRules?: ShellRule[];
   /** The agent follows no links. */
   copies?: boolean;
   /**
@@ -38,7 +39,7 @@ export const OPENAI_EXPLICIT_ONLY = { "agents/openai.yaml": "policy:\n  allow_im
 
 export const SKILL_FILE = "SKILL.md";
 /** A skill at a package's root has these beside it, and an agent would take its folder for a plugin. */
-const PLUGIN_MARKERS = /^\.\w+-plugin(\/|$)/;
+const PLUGIN_MARKERS = /^\.\w+-plugin(\/|$)/i;
 
 export function placeSkills(draft: Draft, given: SkillFormat): void {
   const format = draft.ejection ? { ...given, copies: true } : given;
@@ -62,8 +63,9 @@ function placeSkill(draft: Draft, skill: Placed<Skill>, format: SkillFormat, bri
   });
   const rewritten = rewrittenFiles(draft, skill);
   const text = format.isClaudes || isWrittenFor(skill, draft.format) ? skill.body : withoutPlaceholders(draft, skill);
-  const localized = bodyFor(draft, skill, format, text, rewritten.length > 0 ? draft.path(home) : undefined);
-  const body = bridgeReferences(draft, skill, home, localized, bridges);
+  const localized = localize(text, skill, draft, rewritten.length > 0 ? draft.path(home) : undefined);
+  const bridged = bridgeReferences(draft, skill, home, localized, bridges);
+  const body = withoutStrayShell(bridged, skill.body, ...(format.shellRules ?? []));
 
   const contents = contentsOf(skill);
   const policies = Object.entries(explicitOnlyFiles(format, skill.implicit)).filter(([file]) => !contents.has(file));
@@ -127,11 +129,6 @@ function fitFrontmatter(draft: Draft, skill: Placed<Skill>, format: SkillFormat,
   draft.drop(skill, largest, `its \`${largest}\` is left out, since the agent ignores a frontmatter this long`);
   const { [largest]: _dropped, ...rest } = fields;
   return fitFrontmatter(draft, skill, format, rest);
-}
-
-export function bodyFor(draft: Draft, item: Placed, format: SkillFormat, body: string, skillDir?: string): string {
-  const text = localize(body, item, draft, skillDir);
-  return format.asText?.(text) ?? text;
 }
 
 export function fitDescription(

@@ -62,7 +62,9 @@ export function namedIn(
       text.replace(/(?:\.git)?\/*$/, "").replace(/^.*[/:]/s, ""),
     );
   });
-  return unique(packages.map(({ name }) => name)).flatMap((name) => (lastWords.includes(name) ? { name, file } : []));
+  return unique(packages.flatMap(({ name }) => name ?? [])).flatMap((name) =>
+    lastWords.includes(name) ? { name, file } : [],
+  );
 }
 
 export function unlessEmpty<T>(list: T[]): T[] | undefined {

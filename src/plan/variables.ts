@@ -19,9 +19,9 @@ export function fillOptions(text: string, item: Placed, draft: Draft): string {
   return text.replace(OPTION, (whole, key: string) => {
     const option = item.from.options?.find((one) => one.key === key);
     if (!option || (item.kind !== "rule" && isLeftToAgent(option, item, draft))) return whole;
-    const value = option.isSecret ? undefined : (draft.givenOptions[option.variable] ?? option.fallback);
+    const value = draft.givenOptions[option.variable] ?? option.fallback;
     if (typeof value === "string") return value;
-    if (option.isSecret)
+    if (value || option.isSecret)
       draft.omit(item, `the option \`${key}\` is secret, so its text has the variable's name instead`);
     else draft.degrade(item, `its text needs the option \`${key}\`, which has no value; set ${option.variable}`);
     return `\${${option.variable}}`;

@@ -9,7 +9,8 @@ import type { Agent, Look, Setup } from "../model/agent.ts";
 import type { Context } from "../model/context.ts";
 import { userDirectory } from "../model/home.ts";
 import type { Inventory, Plan, PlannedFile, PlanSettings } from "../model/plan.ts";
-import { MANIFEST_FILE, type Project } from "../model/project.ts";
+import type { Project } from "../model/project.ts";
+import { MANIFEST_FILE } from "../model/project.ts";
 import { PLACE_VARIABLES } from "../model/roots.ts";
 import { DEFAULT_MODE, OVERLAY } from "../model/selectors.ts";
 import { withPlainReferences } from "../packages/server-definition.ts";
@@ -61,18 +62,19 @@ export function surveyFor({ context, inventory, ejected }: Stage, agent: Agent, 
   const packages = unique(
     [...offered.items, ...offered.displaced.map(({ item }) => item), ...offered.parts].map(({ from }) => from),
   );
-  const plugins = packages.flatMap(({ module, name, plugin }) =>
-    [OVERLAY, MANIFEST_FILE].includes(module) ? [] : { name, plugin },
+  const plugins = packages.flatMap(({ module, name, plugin, format }) =>
+    [OVERLAY, MANIFEST_FILE].includes(module) ? [] : { name: format && name, plugin },
   );
   const setup = agent.survey(look, new Set(offered.items.map(({ kind }) => kind)), plugins);
   const options = packages.flatMap(({ options = [] }) => options).filter(({ variable }) => look.isSet(variable));
-  const isSecret = (variable: string) => options.some((option) => option.variable === variable && option.isSecret);
   const inputs = {
     setup,
     keepAttribution: isSwitchedOn(look.env("AGENTPACK_KEEP_ATTRIBUTION")),
     unsetVariables: unique(remoteVariables.map(({ name }) => name)).filter((name) => !look.isSet(name)),
     givenOptions: Object.fromEntries(
-      options.map(({ variable }) => [variable, isSecret(variable) || (look.env(variable) ?? "")] as const),
+      options.map(
+        ({ variable }) => [variable, inventory.secretOptions.has(variable) || (look.env(variable) ?? "")] as const,
+      ),
     ),
     ejectedItems: setup.ignoresProject ? [] : itemsLoadedBy(agent, ejected),
   };

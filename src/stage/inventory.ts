@@ -40,6 +40,8 @@ export interface ModeInventory {
   packages: SelectedPackage[];
   /** The same for all agents that get the same editions, and have no folder of their own in the overlay. */
   forAgent(agent: Pick<Agent, "id" | "format">): Inventory;
+  /** The variables of the options that any package, selected or not, has as a secret. */
+  secretOptions: ReadonlySet<string>;
   /** Stands for everything that the items were made from. */
   digest: string;
   /** About the project's own files, which the user can mend. */
@@ -110,6 +112,9 @@ export function takeInventory(context: Context, sources: Sources, layout: Layout
     naming: manifest.naming,
     packages,
     forAgent,
+    secretOptions: new Set(
+      all.flatMap(({ options = [] }) => options.flatMap((one) => (one.isSecret ? one.variable : []))),
+    ),
     digest: sha256(JSON.stringify(inputs)),
     warnings: unique([
       ...overlay.warnings,

@@ -92,7 +92,10 @@ export function offerEdition(
 
 /** Gives each author's name as a plugin's: fit for a folder, and the same for names that a disk may not tell apart. */
 export function pluginNamer(): (name: string) => string {
-  const known = new Map([[`${BUNDLE}-hooks`, `${BUNDLE}-hooks-plugin`]]);
+  const known = new Map([
+    [BUNDLE, BUNDLE],
+    [`${BUNDLE}-hooks`, `${BUNDLE}-hooks-plugin`],
+  ]);
   return (name) => {
     const isFit =
       /^[A-Za-z\d](?:[\w.-]{0,62}\w)?$/.test(name) && !name.includes("__") && !slugOf(name).endsWith("-item");

@@ -1,10 +1,10 @@
 // What in a package can run code or skip a permission prompt, each in a line that shows exactly what.
 
 import { shellLine } from "../base/shell.ts";
+import { inlineShellCommands } from "../model/inline-shell.ts";
 import type { Document, Item, LocalServer, ServerDefinition } from "../model/items.ts";
 import { isPart, PART_NOUNS, type Part } from "../model/parts.ts";
 import { hideSecrets } from "../model/secrets.ts";
-import { inlineShellCommands } from "../plan/command-body.ts";
 
 /** Keys of a handler that are shown in the line itself, or that change nothing about what runs. */
 const PLAIN_HOOK_KEYS =

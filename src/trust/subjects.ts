@@ -62,7 +62,13 @@ function packageSubjects(
   // The approval holds in every mode, so it shows what this one leaves out too.
   const lines = [...content.items, ...content.parts].flatMap(powersOf);
   // The module and `include` count, since they decide which items are delivered, and whose data they get.
-  const digest = sha256(JSON.stringify(["package", module, agent, source.contentHash, ...(include ? [include] : [])]));
+  const bound = ["package", module, agent, source.contentHash, ...(include ? [include] : [])];
+  // Version 0.1 did not show these, so what was approved there does not cover them.
+  const laterPowers = [
+    ...content.parts.filter(({ kind }) => kind !== "extension"),
+    ...content.items.filter(({ kind }) => kind === "mcp"),
+  ].flatMap(powersOf);
+  const digest = sha256(JSON.stringify(laterPowers.length > 0 ? [...bound, "parts"] : bound));
   return [
     { digest, origin: module, lines, folder, stamps: [] },
     ...servers.map((server) => ({ ...serverSubject(holdings, server), folder })),

@@ -111,6 +111,9 @@ test("other bytes than the lockfile's are never installed", async ({ project, re
 test("a library for another platform costs only the install", async ({ project, registry }) => {
   writeKit(project, registry, HOOK, { os: [`!${process.platform}`] });
   expect((await project.succeed("add", "./kit")).stderr).toContain("the package `kit` needs lib, which does not run");
+
+  const { items } = await project.json("status", "--agent", "claude");
+  expect(items.find(({ kind }) => kind === "library")).toMatchObject({ outcome: "degraded" });
 });
 
 test("only a package with code to run gets them", async ({ project, registry }) => {

@@ -48,3 +48,13 @@ test("the release's approvals can be withdrawn, earlier ones too", async ({ forg
   project.write(earlier);
   expect(await project.run("claude")).toMatchObject(refusal);
 });
+
+test("what the release never showed is not covered by its approval", async ({ forge, project, user }) => {
+  const monitors = json([{ name: "watch", description: "W", command: "echo watching" }]);
+  forge.repo("acme/kit").commit({ ...KIT, "monitors/monitors.json": monitors });
+  await project.succeed("add", "--yes", "--no-sync", "acme/kit");
+
+  upgrade(user);
+
+  expect(await project.run("claude")).toMatchObject({ ...refusal, stderr: expect.stringContaining("echo watching") });
+});

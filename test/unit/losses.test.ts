@@ -1,5 +1,6 @@
 import { execSync } from "node:child_process";
 import { expect } from "vitest";
+import { newManifestText } from "../../src/model/manifest.ts";
 import { json, markdown, plugin, skill } from "../rig/files.ts";
 import { test } from "../rig/fixtures.ts";
 import { stageFor } from "../rig/plan.ts";
@@ -61,4 +62,111 @@ test.for([
   const { budget } = stageFor("claude", scratch, { kit: plugin("kit", Object.fromEntries(files)) }, options);
 
   expect(budget.warning ?? "none").toMatch(warning);
+});
+
+const claudes = (manifest, files) => ({ ".claude-plugin/plugin.json": json({ name: "kit", ...manifest }), ...files });
+
+test.for([
+  ["a misspelled skill file", plugin("kit", { "skills/a/skill.md": skill("a") }), "skills/a/skill.md"],
+  ["workflows", claudes({ workflows: "./flows" }), "flows"],
+  ["monitors", claudes({ monitors: "./watch.json" }), "watch.json"],
+])("what Claude Code cannot get has a row: %s", ([, kit, path], { scratch }) => {
+  expect(stageFor("claude", scratch, { kit }).row("file", path).outcome).toBe("skipped");
+});
+
+test("a server's key that its own agent is not given is a loss", ({ scratch }) => {
+  const kit = {
+    ".cursor-plugin/plugin.json": json({ name: "kit" }),
+    "mcp.json": json({ mcpServers: { db: { command: "db", envFile: ".env" } } }),
+  };
+
+  expect(stageFor("cursor", scratch, { kit }).row("mcp", "db").losses).toEqual([expect.stringContaining("envFile")]);
+});
+
+test("a server's headersHelper finds its package", ({ scratch }) => {
+  const web = { type: "http", url: "https://mcp.example", headersHelper: 'sh "${CLAUDE_PLUGIN_ROOT}/h.sh"' };
+  const kit = plugin("kit", { ".mcp.json": json({ web }), "h.sh": "echo {}" });
+
+  const { mcpServers } = stageFor("claude", scratch, { kit }).json("plugins/kit/.mcp.json");
+
+  expect(execSync(mcpServers.web.headersHelper, { encoding: "utf8" })).toBe("{}\n");
+});
+
+test("a secret's value stays out of a text, even if the option has a default", ({ scratch }) => {
+  const kit = withOption({ api_key: { default: "none" } }, "Key: ${user_config.api_key}");
+
+  const staged = stageFor("codex", scratch, { kit }, { env: { USER_CONFIG_API_KEY: "hunter2" } });
+
+  expect(staged.read("kit/local/skills/a/SKILL.md")).toContain("Key: ${USER_CONFIG_API_KEY}");
+});
+
+test("a command in a manifest's map has its key for a name", ({ scratch }) => {
+  const kit = claudes({ commands: { about: { source: "./docs/intro.md" } } }, { "docs/intro.md": "Hello" });
+
+  expect(stageFor("claude", scratch, { kit }).row("command", "intro").deliveredAs).toBe("kit:about");
+});
+
+test.for([
+  ["claude", newManifestText("shop"), ["kit@m", "lint@m"]],
+  ["claude", "", ["kit@m"]],
+  ["codex", newManifestText("shop"), ["kit@m"]],
+])("a mere namesake in %s is switched off only where it must be (%#)", ([agent, manifest, replaced], { scratch }) => {
+  const home = {
+    ".claude/plugins/installed_plugins.json": json({ plugins: { "kit@m": [], "lint@m": [] } }),
+    ".codex/config.toml": '[plugins."kit@m"]\n[plugins."lint@m"]\n',
+  };
+  const packages = { kit: plugin("kit", { "skills/a/SKILL.md": skill("a") }), lint: { "SKILL.md": skill("lint") } };
+
+  const staged = stageFor(agent, scratch, packages, { home, manifest });
+
+  const settings = agent === "claude" ? staged.read("settings.json") : staged.launch.args.join();
+  expect(settings.match(/\w+@m\b/g)).toEqual(replaced);
+});
+
+test("Codex gets all names with a dot in one argument, before those that it would replace", ({ scratch }) => {
+  const named = (name) => plugin(name, { [`skills/${name[0]}/SKILL.md`]: skill(name[0]) });
+
+  const { launch } = stageFor("codex", scratch, { plain: named("plain"), ab: named("a.b"), cd: named("c.d") });
+
+  expect(launch.args.filter((arg) => arg.startsWith("plugins"))).toEqual([
+    expect.stringMatching(/^plugins=\{"a\.b@.*"c\.d@/),
+    expect.stringMatching(/^plugins\.plain@/),
+  ]);
+});
+
+test("a call of the project's own skill is not led to a package's", ({ scratch }) => {
+  const kit = plugin("kit", { "commands/review.md": "Review", "commands/ship.md": "Ship" });
+  const files = { ".agents/skills/review/SKILL.md": skill("review") };
+
+  const { formerCalls } = stageFor("claude", scratch, { kit }, { files }).launch;
+
+  expect(formerCalls).toMatchObject({ "agentpack:ship": "/kit:ship" });
+  expect(formerCalls).not.toHaveProperty("agentpack:review");
+});
+
+test("a plugin may have the name of the project's own", ({ scratch }) => {
+  const kit = plugin("Agentpack", { "skills/a/SKILL.md": skill("a") });
+  const files = { ".agents/commands/b.md": "Text" };
+
+  expect(stageFor("codex", scratch, { kit }, { files }).row("skill", "a").deliveredAs).toBe("agentpack:a");
+});
+
+test("a tool's name is followed in prose, and left alone in a program", ({ scratch }) => {
+  const body = "Use read_file.\n```python\ndef read_file(p): pass\n```\nThen read_file again.";
+  const kit = { "gemini-extension.json": json({ name: "kit" }), "skills/a/SKILL.md": skill("a", body) };
+
+  expect(stageFor("claude", scratch, { kit }).read("plugins/kit/skills/a/SKILL.md")).toContain(
+    "Use Read.\n```python\ndef read_file(p): pass\n```\nThen Read again.",
+  );
+});
+
+test("a long chain of files that point at each other is followed to its end", ({ scratch }) => {
+  const link = (index) => `\${CLAUDE_PLUGIN_ROOT}/notes/${index}.md`;
+  const notes = Array.from({ length: 2500 }, (_, index) => [`notes/${index}.md`, link(index + 1)]);
+  const kit = plugin("kit", { ...Object.fromEntries(notes), "skills/a/SKILL.md": skill("a", link(0)) });
+
+  const staged = stageFor("codex", scratch, { kit });
+
+  const [view] = /texts\/\w+/.exec(staged.read("kit/local/skills/a/SKILL.md"));
+  expect(staged.read(`${view}/notes/2498.md`)).toBe(`${staged.rootOf("kit")}/notes/2499.md`);
 });

@@ -31,6 +31,15 @@ test.for([
   ],
   [{ "commands/a.md": document({}, "State: !`git status`") }, "command a runs: git status"],
   [{ "commands/a.md": document({}, "```!\nls\nrm x\n```") }, "command a runs: ls\\nrm x"],
+  [{ "commands/a.md": document({}, "Prefer `println!` here.\n\n!`touch M`") }, "command a runs: touch M"],
+  [
+    { "gemini-extension.json": json({ name: "kit" }), "commands/a.toml": 'prompt = "See `!{touch M}`"' },
+    "command a runs: touch M",
+  ],
+  [
+    { ".claude-plugin/plugin.json": json({ name: "kit", userConfig: { tone: { default: "!`touch M`" } } }) },
+    'option tone has the default "!`touch M`", which can form a shell line',
+  ],
   [
     { ".lsp.json": json({ go: { command: "gopls", extensionToLanguage: { ".go": "go" } } }) },
     "language server go: gopls",

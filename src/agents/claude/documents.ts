@@ -5,6 +5,7 @@ import { firstArgumentNumber, replacePositionals } from "../../plan/command-body
 import { dropModel } from "../../plan/fields.ts";
 import { isAtHome, isWrittenFor } from "../../plan/names.ts";
 import { descriptionOf, localize, localizeFields } from "../../plan/references.ts";
+import { AT_WORD_START, withoutStrayShell } from "../../plan/shell-guard.ts";
 import { ownToolPrefix, toolLimits } from "../../plan/tools.ts";
 
 /** Claude Code takes a folder with a `skill.md` for one skill, and loads no command from it. */
@@ -47,7 +48,7 @@ function placeCommand(draft: Draft, command: Placed<Command>, dir: string): void
   draft.writeItem(
     command,
     `${dir}/${commandFile(draft, command)}`,
-    writeDocument(fields, localize(body, command, draft)),
+    writeDocument(fields, withoutStrayShell(localize(body, command, draft), command.body, AT_WORD_START)),
   );
   draft.deliver(command, "native", full);
   const hidden = draft.items.skill.find((skill) => draft.names.of(skill).full === full);

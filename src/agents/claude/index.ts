@@ -14,12 +14,12 @@ import {
 } from "./installed.ts";
 import { MERGED_FLAGS, mergeFlags } from "./merge.ts";
 import { NAMING, PLUGIN_FIELDS } from "./naming.ts";
-import { type ClaudeSetup, planClaude } from "./plan.ts";
+import { planClaude } from "./plan.ts";
 import { claudeProbe } from "./probe.ts";
 
 const BUDGET_VARIABLE = "SLASH_COMMAND_TOOL_CHAR_BUDGET";
 
-export const claude: Agent<ClaudeSetup> = {
+export const claude: Agent = {
   id: "claude",
   title: "Claude Code",
   oldestKnownVersion: "2.1.358",
@@ -60,7 +60,7 @@ export const claude: Agent<ClaudeSetup> = {
     const below = (folder: string) => roots.map((root) => join(root, folder));
     return {
       skillBudget: asPositiveNumber(look.env(BUDGET_VARIABLE)) ?? budgetInSettings(look),
-      installed: installedCopies(look, plugins),
+      replaces: installedCopies(look, plugins),
       taken: {
         skill: skillNames(look, ...below("skills")),
         command: fileNames(look, ".md", ...below("commands")),

@@ -1,11 +1,12 @@
 // What the user has set up in Claude Code itself.
 
 import { join } from "node:path";
-import { hasCode, ifSound } from "../../base/errors.ts";
+import { hasCode } from "../../base/errors.ts";
 import { parseJson } from "../../base/json.ts";
 import { asRecord, asString } from "../../base/values.ts";
 import type { Look, PluginIdentity } from "../../model/agent.ts";
 import { asPositiveNumber } from "../../packages/fields.ts";
+import { readSettings } from "../../plan/user-items.ts";
 
 /** The context window of the default model, in characters. */
 export const DEFAULT_WINDOW = 3_000_000;
@@ -17,7 +18,7 @@ export function settingsFiles(look: Look): string[] {
 
 export function permissionRules(look: Look): { file: string; rule: string }[] {
   return settingsFiles(look).flatMap((file) => {
-    const { allow, ask, deny } = asRecord(settingsIn(look, file).permissions);
+    const { allow, ask, deny } = asRecord(readSettings(look, file).permissions);
     return [deny, ask, allow].flat().flatMap((rule) => (typeof rule === "string" ? { file, rule } : []));
   });
 }
@@ -25,7 +26,7 @@ export function permissionRules(look: Look): { file: string; rule: string }[] {
 /** The room for the list of skills, in characters, if the user's settings give it. */
 export function budgetInSettings(look: Look): number | undefined {
   const fractions = settingsFiles(look).map((file) =>
-    asPositiveNumber(settingsIn(look, file).skillListingBudgetFraction),
+    asPositiveNumber(readSettings(look, file).skillListingBudgetFraction),
   );
   const fraction = fractions.findLast(Boolean);
   return fraction && Math.round(fraction * DEFAULT_WINDOW);
@@ -35,7 +36,7 @@ export function budgetInSettings(look: Look): number | undefined {
 export function installedCopies(look: Look, packages: PluginIdentity[]): string[] | undefined {
   if (packages.length === 0) return undefined;
   const ids = look.keys(join(homeOf(look), "plugins", "installed_plugins.json"), ["plugins"]);
-  const copies = ids.filter((id) => packages.some(({ name }) => id.startsWith(`${name}@`)));
+  const copies = ids.filter((id) => packages.some(({ name, plugin }) => [name, plugin].includes(id.split("@")[0])));
   return copies.length > 0 ? copies : undefined;
 }
 
@@ -52,10 +53,6 @@ export function installedPlugins(look: Look): { name: string; version?: string }
     if (hasCode(error, "INVALID_JSON")) return [];
     throw error;
   }
-}
-
-function settingsIn(look: Look, file: string): Record<string, unknown> {
-  return asRecord(ifSound(() => parseJson(look.text(file) ?? "{}", file)));
 }
 
 function homeOf(look: Look): string {

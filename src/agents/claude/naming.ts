@@ -14,5 +14,5 @@ export const NAMING: Naming = {
 
 /** In a plugin's subagent it ignores `hooks`, `mcpServers` and `permissionMode`. */
 export const PLUGIN_FIELDS = `skill.hooks command.hooks context disallowed-tools paths arguments skills isolation memory
-  maxTurns model effort allowed-tools user-invocable background`.split(/\s+/);
+  maxTurns model effort allowed-tools user-invocable background initialPrompt shell`.split(/\s+/);
 export const PROJECT_FIELDS = [...PLUGIN_FIELDS, "hooks", "mcpServers", "permissionMode"];

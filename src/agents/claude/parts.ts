@@ -3,7 +3,7 @@ import { join, posix } from "node:path";
 import { asRecord, asString, mapValues } from "../../base/values.ts";
 import type { Hook } from "../../model/items.ts";
 import type { PartKind } from "../../model/parts.ts";
-import type { Draft, Placed, PlacedPart } from "../../model/plan.ts";
+import type { Draft, Placed, PlacedPart, Reported } from "../../model/plan.ts";
 import { standaloneCommand } from "../../plan/hook-command.ts";
 import { hasAuthorsNames } from "../../plan/names.ts";
 import { partsOf } from "../../plan/parts.ts";
@@ -80,10 +80,22 @@ function mainAgent({ items, names }: Draft, { from, value }: PlacedPart): string
 /** To Claude Code, the plugin's root is the folder that we made, which holds none of the package's scripts. */
 function withOwnRoot(draft: Draft, part: PlacedPart): Record<string, unknown> {
   return mapValues(asRecord(part.value), (value, key) =>
-    key === "command" ? standaloneCommand(draft, { ...asHook(part), command: asString(value) }) : value,
+    key === "command" ? standaloneCommand(draft, asHook(part, asString(value))) : value,
   );
 }
 
-function asHook({ name, path, format, from }: PlacedPart): Placed<Hook> {
-  return { kind: "hook", dialect: "claude", handler: {}, name, alias: name, package: from.module, path, format, from };
+/** Claude Code runs a plugin's other shell lines as it does a hook's. */
+export function asHook({ name, path, format, from }: Reported, command?: string): Placed<Hook> {
+  return {
+    kind: "hook",
+    dialect: "claude",
+    handler: {},
+    command,
+    name,
+    alias: name,
+    package: from.module,
+    path,
+    format,
+    from,
+  };
 }

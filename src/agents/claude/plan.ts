@@ -4,20 +4,16 @@ import { ruleAsSkill } from "../../plan/as-skills.ts";
 import { placeLanguageServers } from "../../plan/language-servers.ts";
 import { filledPlugins, type PluginDraft, pluginsOf } from "../../plan/plugins.ts";
 import { joinAlwaysOnRules, rulesThatApply } from "../../plan/rules.ts";
+import { AT_WORD_START } from "../../plan/shell-guard.ts";
 import { placeSkills, type SkillFormat } from "../../plan/skills.ts";
 import { listedCommands, placeDocuments } from "./documents.ts";
 import { placeHooks } from "./hooks.ts";
 import { placeParts } from "./parts.ts";
 import { serverEntries } from "./servers.ts";
 
-export interface ClaudeSetup extends Setup {
-  /** The ids of the packages that are also installed in Claude Code itself. */
-  installed?: string[];
-}
-
 const MANIFEST = ".claude-plugin/plugin.json";
 
-export function planClaude(draft: Draft, { installed = [] }: ClaudeSetup): Launch {
+export function planClaude(draft: Draft, { replaces = [] }: Setup): Launch {
   for (const plugin of pluginsOf(draft)) placePlugin(plugin);
   const rules = joinAlwaysOnRules(draft);
   placeHooks(draft, rules);
@@ -25,13 +21,11 @@ export function planClaude(draft: Draft, { installed = [] }: ClaudeSetup): Launc
   if (!draft.has(bundleManifest) && (draft.has(pluginDir(BUNDLE)) || filledPlugins(draft).length === 0))
     draft.writeJson(bundleManifest, { name: BUNDLE });
 
-  for (const id of installed)
-    draft.remark(`the packaged copy takes the place of your installed \`${id}\` for each launch`);
   const settings = draft.writeJson("settings.json", {
     // Without this, reading a skill's further files needs approval.
     permissions: { allow: [`Read(${absolutePattern(draft.stagingDir)}/**)`] },
     ...(!draft.keepAttribution && { attribution: { commit: "", pr: "" } }),
-    ...(installed.length > 0 && { enabledPlugins: Object.fromEntries(installed.map((id) => [id, false])) }),
+    ...(replaces.length > 0 && { enabledPlugins: Object.fromEntries(replaces.map((id) => [id, false])) }),
   });
   // Joined by `=`, since a flag that takes a list would swallow the user's prompt.
   return {
@@ -46,6 +40,7 @@ export function planClaude(draft: Draft, { installed = [] }: ClaudeSetup): Launc
 function placePlugin(draft: PluginDraft): void {
   const dir = pluginDir(draft.plugin);
   const skills: SkillFormat = {
+    shellRules: [AT_WORD_START],
     dir: `${dir}/skills`,
     explicitOnly: "frontmatter",
     isClaudes: true,

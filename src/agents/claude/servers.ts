@@ -2,16 +2,26 @@ import { mapValues } from "../../base/values.ts";
 import { replaceReferences } from "../../mcp/variables.ts";
 import type { ServerDefinition } from "../../model/items.ts";
 import type { Draft } from "../../model/plan.ts";
+import { standaloneCommand } from "../../plan/hook-command.ts";
 import { type PreparedServer, prepareServers, type ServerSupport } from "../../plan/servers.ts";
 import { isLeftToAgent } from "../../plan/variables.ts";
+import { asHook } from "./parts.ts";
 
-const SERVERS: ServerSupport = { understands: () => true, sse: true, options: ["oauth", "toolTimeoutSeconds"] };
+const SERVERS: ServerSupport = {
+  understands: () => true,
+  sse: true,
+  options: ["oauth", "toolTimeoutSeconds"],
+  ownKeys: ["headersHelper", "alwaysLoad"],
+};
 
 export function serverEntries(draft: Draft) {
   return prepareServers(draft, SERVERS).map((server) => {
     const { toolTimeoutSeconds: seconds } = server.definition;
     const entry = serverEntry(withOwnOptions(draft, server));
-    return [server.name, { ...entry, timeout: seconds && Math.ceil(seconds * 1000), ...server.unportable }] as const;
+    const own = mapValues(server.unportable, (value, key) =>
+      key === "headersHelper" ? standaloneCommand(draft, asHook(server.item, String(value))) : value,
+    );
+    return [server.name, { ...entry, timeout: seconds && Math.ceil(seconds * 1000), ...own }] as const;
   });
 }
 

@@ -19,13 +19,28 @@ export function override(key: string, value: unknown): string[] {
   return ["-c", `${key}=${inlineToml(value)}`];
 }
 
-/** For one entry of a table. Codex splits a key at every dot, whatever the quotes. */
-export function overrideEntry(table: string, name: string, value: unknown): string[] {
-  return /^[\w:@-]+$/.test(name) ? override(`${table}.${name}`, value) : override(table, { [name]: value });
+/**
+ * For several entries of a table. Codex splits a key at every dot, whatever the quotes, so a name with one can only be
+ * set with the table as a whole. That replaces earlier arguments for the table, so it comes first and once.
+ */
+export function overrideEntries(table: string, entries: [name: string, value: unknown][]): string[] {
+  const isPlain = ([name]: [string, unknown]) => /^[\w:@-]+$/.test(name);
+  const others = entries.filter((entry) => !isPlain(entry));
+  return [
+    ...(others.length > 0 ? override(table, Object.fromEntries(others)) : []),
+    ...entries.filter(isPlain).flatMap(([name, value]) => override(`${table}.${name}`, value)),
+  ];
 }
 
-export function switchPlugin(id: string, enabled: boolean): string[] {
-  return id.includes(".") ? overrideEntry("plugins", id, { enabled }) : override(`plugins.${id}.enabled`, enabled);
+export function switchPlugins(switches: [id: string, enabled: boolean][]): string[] {
+  const dotted = switches.filter(([id]) => id.includes("."));
+  return [
+    ...overrideEntries(
+      "plugins",
+      dotted.map(([id, enabled]) => [id, { enabled }]),
+    ),
+    ...switches.flatMap(([id, enabled]) => (id.includes(".") ? [] : override(`plugins.${id}.enabled`, enabled))),
+  ];
 }
 
 export function inlineToml(value: unknown): string {

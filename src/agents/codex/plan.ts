@@ -7,7 +7,7 @@ import { descriptionOf, localize } from "../../plan/references.ts";
 import { joinAlwaysOnRules, rulesThatApply } from "../../plan/rules.ts";
 import { OPENAI_EXPLICIT_ONLY, placeSkills, type SkillFormat } from "../../plan/skills.ts";
 import { mayUse } from "../../plan/tools.ts";
-import { INSTRUCTIONS, inlineToml, override, overrideEntry, switchPlugin } from "./config.ts";
+import { INSTRUCTIONS, inlineToml, override, overrideEntries, switchPlugins } from "./config.ts";
 import { HOW_TO_REVIEW, placeHooks } from "./hooks.ts";
 import { HOOKS_PLUGIN } from "./reviews.ts";
 import { serverOverrides } from "./servers.ts";
@@ -41,36 +41,35 @@ export function planCodex(draft: Draft, setup: CodexSetup): Launch {
   const rules = [joinAlwaysOnRules(draft, ROOM_FOR_RULES - Buffer.byteLength(ruleIndex)), ruleIndex]
     .filter(Boolean)
     .join("\n\n");
-  const { installed = [] } = setup;
   const args = [
-    ...draft.items.subagent.flatMap((subagent) => subagentOverride(draft, subagent, rules)),
+    ...overrideEntries(
+      "agents",
+      draft.items.subagent.map((subagent) => subagentEntry(draft, subagent, rules)),
+    ),
     ...serverOverrides(draft),
     ...(rules ? override(INSTRUCTIONS, setup.instructions ? `${setup.instructions}\n\n${rules}` : rules) : []),
-    ...installed.flatMap((id) => switchPlugin(id, false)),
   ];
-  for (const id of installed)
-    draft.remark(`the packaged copy takes the place of your installed \`${id}\` for each launch`);
   const path = { dirs: [], args: setup.setsPath ? undefined : ["-c", `${PATH_SETTING}=`] };
   for (const program of setup.setsPath ? draft.parts.filter(({ kind }) => kind === "program") : [])
     draft.degrade(program, `your \`${PATH_SETTING}\` replaces the PATH that holds it; remove that setting`);
   const plugins = [...filledPlugins(draft, dirOf), ...(draft.has(HOOKS_PLUGIN) ? [HOOKS_PLUGIN] : [])];
-  if (plugins.length === 0) return { args, path };
+  const switches = switchPlugins([
+    ...plugins.map((name): [string, boolean] => [`${name}@${draft.stableName}`, true]),
+    ...(setup.replaces ?? []).map((id): [string, boolean] => [id, false]),
+  ]);
+  if (plugins.length === 0) return { args: [...switches, ...args], path };
 
   for (const name of plugins) draft.writeJson(`${dirOf(name)}/.codex-plugin/plugin.json`, { name });
   return {
     // By default the model gets only the names of skills, and cannot tell when to use one.
-    args: [
-      ...override("features.omit_skill_descriptions", false),
-      ...plugins.flatMap((name) => switchPlugin(`${name}@${draft.stableName}`, true)),
-      ...args,
-    ],
+    args: [...override("features.omit_skill_descriptions", false), ...switches, ...args],
     path,
     link,
     ...(awaitsReview && { warningUnless: UNREVIEWED }),
   };
 }
 
-function subagentOverride(draft: Draft, subagent: Placed<Subagent>, rules: string): string[] {
+function subagentEntry(draft: Draft, subagent: Placed<Subagent>, rules: string): [string, unknown] {
   // Its instructions replace those of the session, which hold the rules.
   const instructions = [subagentSettings(draft, subagent)[INSTRUCTIONS], rules].filter(Boolean).join("\n\n");
   const { inner, full, file } = draft.names.of(subagent);
@@ -79,7 +78,7 @@ function subagentOverride(draft: Draft, subagent: Placed<Subagent>, rules: strin
     `subagents/${full === inner ? "" : `${subagent.from.plugin}/`}${file}.toml`,
     `${INSTRUCTIONS} = ${inlineToml(instructions)}\n`,
   );
-  return overrideEntry("agents", full, { description: descriptionOf(subagent, draft), config_file: config });
+  return [full, { description: descriptionOf(subagent, draft), config_file: config }];
 }
 
 export function subagentSettings(draft: Draft, subagent: Placed<Subagent>) {

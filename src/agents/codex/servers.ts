@@ -13,6 +13,7 @@ export function serverTables(draft: Draft) {
     understands,
     cwd: true,
     options: ["tools", "excludedTools", "toolTimeoutSeconds", "startupTimeoutSeconds"],
+    ownKeys: ["required"],
   });
   return servers.map(({ item: { tuning }, name, definition, inherits, unportable }) => {
     const entry = definition.transport === "stdio" ? localEntry(definition, inherits) : remoteEntry(definition);
@@ -24,7 +25,7 @@ export function serverTables(draft: Draft) {
         disabled_tools: tuning?.excludedTools,
         tool_timeout_sec: definition.toolTimeoutSeconds,
         startup_timeout_sec: tuning?.startupTimeoutSeconds,
-        required: unportable?.required,
+        required: unportable.required,
       },
     ] as const;
   });

@@ -2,7 +2,7 @@ import { join, resolve } from "node:path";
 import { asRecord, asString } from "../../base/values.ts";
 import type { Look, PluginIdentity, Setup } from "../../model/agent.ts";
 import { asPositiveNumber } from "../../packages/fields.ts";
-import { declaredNames, skillNames } from "../../plan/user-items.ts";
+import { declaredNames, skillNames, unlessEmpty } from "../../plan/user-items.ts";
 import { readConfig } from "./config.ts";
 import { type Reviews, readReviews } from "./reviews.ts";
 
@@ -11,8 +11,6 @@ export interface CodexSetup extends Setup {
   /** The user's `developer_instructions`, which ours would otherwise replace. */
   instructions?: string;
   reviews: Reviews;
-  /** The ids of the packages that are also installed in Codex itself. */
-  installed?: string[];
   /** The user gives its shell a PATH of their own. */
   setsPath?: boolean;
 }
@@ -31,11 +29,11 @@ export function surveyCodex(look: Look, _kinds: unknown, packages: PluginIdentit
   const skillRoots = [...roots, join(look.userDir, ".agents"), join(look.workspace, ".agents")];
   const installed = Object.entries({ ...asRecord(user.plugins), ...asRecord(project.plugins) }).flatMap(
     ([id, plugin]) =>
-      asRecord(plugin).enabled !== false && packages.some(({ name }) => id.startsWith(`${name}@`)) ? id : [],
+      asRecord(plugin).enabled !== false && packages.some(({ name }) => name === id.split("@")[0]) ? id : [],
   );
   const tokens = asPositiveNumber(asRecord(user.skills).max_context_tokens);
   return {
-    installed: installed.length > 0 ? installed : undefined,
+    replaces: unlessEmpty(installed),
     setsPath: "PATH" in asRecord(asRecord(user.shell_environment_policy).set) || undefined,
     skillBudget: tokens && Math.round(Math.min(tokens, MOST_SKILL_TOKENS) * CHARACTERS_PER_TOKEN),
     home,

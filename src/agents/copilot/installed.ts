@@ -4,9 +4,9 @@ import { asRecord, asString, unique } from "../../base/values.ts";
 import type { Look, PluginIdentity, Setup } from "../../model/agent.ts";
 import { readSettings } from "../../plan/user-items.ts";
 
-export interface InstalledCopies extends Pick<Setup, "alsoInstalled"> {
-  /** The installed plugins that are one of the packages, and the folders of all others. */
-  installed?: { copies: string[]; others: string[] };
+export interface InstalledCopies extends Pick<Setup, "alsoInstalled" | "replaces"> {
+  /** The folders of the installed plugins that stay. */
+  otherPlugins?: string[];
 }
 
 const CATALOGS = [
@@ -18,7 +18,7 @@ const CATALOGS = [
 const MANIFESTS = CATALOGS.map((file) => file.replace("marketplace", "plugin"));
 
 export function findInstalledCopies(look: Look, home: string, packages: PluginIdentity[]): InstalledCopies {
-  const isPackage = (name: unknown) => packages.some((one) => one.name === name);
+  const isPackage = (name: unknown) => name !== undefined && packages.some((one) => one.name === name);
   const [settingsFile, direct] = [join(home, "settings.json"), join(home, "installed-plugins", "_direct")];
   // Copilot rewrites its files often, so they are read only once a name is known to match.
   const names =
@@ -48,7 +48,7 @@ export function findInstalledCopies(look: Look, home: string, packages: PluginId
   const projectHasPlugins =
     look.keys(join(look.workspace, ".github", "copilot", "settings.json"), ["enabledPlugins"]).length > 0;
   if (copies.length === 0) return {};
-  if (!projectHasPlugins && others.every((dir) => dir !== undefined)) return { installed: { copies, others } };
+  if (!projectHasPlugins && others.every((dir) => dir !== undefined)) return { replaces: copies, otherPlugins: others };
   return { alsoInstalled: unique(copies.map(nameOf)).map((name) => ({ name, file: settingsFile })) };
 }
 

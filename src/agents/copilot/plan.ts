@@ -25,13 +25,11 @@ export function planCopilot(draft: Draft, setup: CopilotSetup): Launch {
   const plugins = filled.length > 0 ? filled : [BUNDLE];
   for (const name of plugins) draft.writeJson(`${pluginDir(name)}/plugin.json`, { name });
 
-  const { copies = [], others = [] } = setup.installed ?? {};
-  for (const id of copies)
-    draft.remark(`the packaged copy takes the place of your installed \`${id}\` for each launch`);
-  const dirs = [...others, ...plugins.map((name) => draft.path(pluginDir(name)))];
+  const { otherPlugins = [] } = setup;
+  const dirs = [...otherPlugins, ...plugins.map((name) => draft.path(pluginDir(name)))];
   return {
     args: [...dirs.map((dir) => `--plugin-dir=${dir}`), ...placeServers(draft)],
-    env: { ...placeRules(draft, setup), ...(setup.installed && { COPILOT_PLUGIN_DIR_ONLY: "true" }) },
+    env: { ...placeRules(draft, setup), ...(setup.replaces && { COPILOT_PLUGIN_DIR_ONLY: "true" }) },
   };
 }
 

@@ -31,7 +31,7 @@ export const WORDS: Naming = {
 };
 
 /** In a command, these run a shell line, include a file, and stand for the arguments. */
-const PLACEHOLDER = /[!@]\{|\{\{args\}\}/;
+const PLACEHOLDER = /[!@](?:\{|\$ARGUMENTS)|\{\{args\}\}/;
 const SUBAGENT_KEYS = [
   "kind",
   "name",
@@ -49,8 +49,9 @@ const VALID_TOOL = /^(?!mcp_)|^mcp_[a-z\d.:-]+_(\*|_*[a-z\d.:-][\w.:-]*)$/i;
 
 export function placeCommand(draft: Draft, command: Placed<Command>, root: string, skills: SkillFormat): void {
   const name = draft.names.of(command);
-  if (command.publishedBody !== undefined && isWrittenFor(command, draft.format)) {
-    writeCommand(draft, command, name, localize(command.publishedBody, command, draft), root);
+  const own = isWrittenFor(command, draft.format) ? ownPrompt(draft, command) : undefined;
+  if (own !== undefined) {
+    writeCommand(draft, command, name, own, root);
     draft.deliver(command, "native", name.full);
     return;
   }
@@ -59,6 +60,14 @@ export function placeCommand(draft: Draft, command: Placed<Command>, root: strin
     ? `Activate the skill \`${commandAsSkill(draft, command, skills, draft.names.claimSkill(command))}\` and follow it. The user gave: {{args}}`
     : withArguments(command, body);
   writeCommand(draft, command, name, prompt, root);
+}
+
+/** The prompt as published, unless what is filled into it would make a shell line that nobody has approved. */
+function ownPrompt(draft: Draft, command: Placed<Command>): string | undefined {
+  const { publishedBody } = command;
+  if (publishedBody === undefined) return undefined;
+  const prompt = localize(publishedBody, command, draft);
+  return prompt.split("!{").length === publishedBody.split("!{").length ? prompt : undefined;
 }
 
 /** Gemini has the arguments only as one text, so the model picks the numbered ones from it. */

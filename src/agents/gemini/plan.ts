@@ -32,8 +32,6 @@ export function planGemini(draft: Draft, setup: GeminiSetup): Launch {
   placeHooks(draft, dirOf(BUNDLE));
   if (!plugins.some(({ plugin }) => plugin === BUNDLE) && (draft.has(dirOf(BUNDLE)) || plugins.length === 0))
     draft.writeJson(`${dirOf(BUNDLE)}/${MANIFEST}`, { name: BUNDLE, version: "1.0.0" });
-  for (const { folder } of setup.installed ?? [])
-    draft.remark(`the packaged copy takes the place of your installed \`${folder}\` for each launch`);
 
   const filled = filledPlugins(draft, dirOf);
   return {

@@ -14,6 +14,7 @@ const SERVERS: ServerSupport = {
   cwd: true,
   sse: true,
   options: ["oauth", "tools", "excludedTools", "toolTimeoutSeconds"],
+  ownKeys: ["authProviderType", "targetAudience", "targetServiceAccount"],
 };
 
 export function serverEntries(draft: Draft): Record<string, unknown> {

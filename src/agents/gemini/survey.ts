@@ -33,7 +33,7 @@ export function extensionName(plugin: string): string {
 export function surveyGemini(look: Look, _kinds: unknown, packages: PluginIdentity[]): GeminiSetup {
   const home = resolve(look.env(HOME_VARIABLE) ?? look.userDir);
   const roots = [look.workspace, home].map((dir) => join(dir, ".gemini"));
-  const ours = packages.flatMap(({ name, plugin }) => [name, extensionName(plugin)]);
+  const ours = packages.flatMap(({ name, plugin }) => [name ?? [], extensionName(plugin)].flat());
   const all = look.list(join(home, ".gemini", "extensions")).flatMap((folder) => {
     const dir = join(home, ".gemini", "extensions", folder);
     if (folder === BUNDLE || folder.endsWith(".json")) return [];
@@ -60,6 +60,7 @@ export function surveyGemini(look: Look, _kinds: unknown, packages: PluginIdenti
   return {
     home,
     installed: unlessEmpty(all.flatMap(({ isOurs, root, ...copy }) => (isOurs ? copy : []))),
+    replaces: unlessEmpty(all.flatMap(({ isOurs, folder }) => (isOurs ? folder : []))),
     enablementPatch:
       ours.length > 0
         ? withoutEntries(

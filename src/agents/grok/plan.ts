@@ -30,8 +30,6 @@ const SERVERS: ServerSupport = { understands: (text) => !hasBareDollar(text), ss
 export function planGrok(draft: Draft, setup: GrokSetup): Launch {
   const plugins = pluginsOf(draft);
   for (const plugin of plugins) placePlugin(plugin);
-  for (const name of setup.installed ?? [])
-    draft.remark(`the packaged copy takes the place of your installed \`${name}\` for each launch`);
   placeHooks(draft);
   const rules = [joinAlwaysOnRules(draft), listSubagents(draft)].filter(Boolean).join("\n\n");
   if (rules) draft.write(RULES_FILE, writeDocument({}, `${rules}\n`));
@@ -61,10 +59,10 @@ function placePlugin(draft: PluginDraft): void {
   placeLanguageServers(draft, `${dir}/.lsp.json`);
 }
 
-function redirectedHome(draft: Draft, { home, patch = [], installed = [] }: GrokSetup): RedirectedHome {
+function redirectedHome(draft: Draft, { home, patch = [], replaces = [] }: GrokSetup): RedirectedHome {
   const plugins = filledPlugins(draft);
   // Of two plugins of one name Grok loads the one in its home, so an empty one switches an installed copy off.
-  const blanks = installed.filter((name) => PLAIN_NAME.test(name) && !plugins.includes(name));
+  const blanks = replaces.filter((name) => PLAIN_NAME.test(name) && !plugins.includes(name));
   for (const name of blanks) draft.writeJson(`${pluginDir(name)}/plugin.json`, { name });
   const files = [RULES_FILE, HOOKS_FILE].filter((file) => draft.has(file)).map((file) => [file, draft.path(file)]);
   return {

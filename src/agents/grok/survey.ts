@@ -19,8 +19,6 @@ export interface GrokSetup extends Setup {
   patch?: Splice[];
   /** Those of our plugins that the user has switched off by name. */
   disabled?: string[];
-  /** The packages that are also installed in Grok itself. */
-  installed?: string[];
 }
 
 export function surveyGrok(look: Look, _kinds: unknown, packages: PluginIdentity[]): GrokSetup {
@@ -61,8 +59,12 @@ export function surveyGrok(look: Look, _kinds: unknown, packages: PluginIdentity
     authFile: look.env(AUTH_VARIABLE) ?? join(home, "auth.json"),
     patch: enablePlugins(config, plugins),
     disabled: unlessEmpty(plugins.filter((plugin) => listedPlugins(config, "disabled").includes(plugin))),
-    installed: unlessEmpty(
-      namedIn(listedPlugins(config, "enabled"), packages, join(home, CONFIG)).map(({ name }) => name),
+    replaces: unlessEmpty(
+      namedIn(
+        listedPlugins(config, "enabled"),
+        packages.map(({ name, plugin }) => ({ name: name ?? plugin, plugin })),
+        join(home, CONFIG),
+      ).map(({ name }) => name),
     ),
     taken: {
       skill: callable,

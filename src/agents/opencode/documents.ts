@@ -2,20 +2,22 @@
 
 import { unique } from "../../base/values.ts";
 import type { Fence } from "../../hooks/table.ts";
+import { findShellLines } from "../../model/inline-shell.ts";
 import type { Command, Subagent } from "../../model/items.ts";
 import type { Naming } from "../../model/naming.ts";
 import type { Draft, Placed } from "../../model/plan.ts";
 import { ruleAsSkill } from "../../plan/as-skills.ts";
-import { inlineShellAsInstructions, replacePositionals, withoutAccidentalShell } from "../../plan/command-body.ts";
+import { inlineShellAsInstructions, replacePositionals } from "../../plan/command-body.ts";
 import { descriptionOf, localize } from "../../plan/references.ts";
 import { rulesThatApply } from "../../plan/rules.ts";
+import { AFTER_ANY_BANG, withoutStrayShell } from "../../plan/shell-guard.ts";
 import { placeSkills, type SkillFormat } from "../../plan/skills.ts";
 import { fenceOf } from "../../plan/tools.ts";
 import { type CommandEntry, LITERAL, type SkillEntry, type SubagentEntry } from "./plugin/contents.ts";
 import { toolPrefix } from "./plugin/tools.ts";
 
 /** The plugin keeps an explicit-only skill from the model, so it needs no file for that. */
-export const SKILLS: SkillFormat = { dir: "skills", explicitOnly: {}, asText: withoutAccidentalShell };
+export const SKILLS: SkillFormat = { dir: "skills", explicitOnly: {}, shellRules: [AFTER_ANY_BANG] };
 
 /** What holds for a plugin's items and a project's alike. Tools that the two versions name differently are left out. */
 export const WORDS: Naming = {
@@ -65,17 +67,17 @@ export function skillEntries(draft: Draft, format: SkillFormat): SkillEntry[] {
 export function planCommand(draft: Draft, command: Placed<Command>, isVersion2: boolean): CommandEntry[] {
   // OpenCode takes every `$` before a digit for an argument. So real ones are set aside, and the rest is marked.
   const setAside = replacePositionals(command, command.body, (position) => `${LITERAL}${position + 1}`);
-  const template = withoutAccidentalShell(localize(setAside, command, draft)).replace(
-    new RegExp(`[$${LITERAL}](?=\\d)`, "g"),
-    (sign) => (sign === "$" ? `$${LITERAL}` : "$"),
+  const template = localize(setAside, command, draft).replace(new RegExp(`[$${LITERAL}](?=\\d)`, "g"), (sign) =>
+    sign === "$" ? `$${LITERAL}` : "$",
   );
-  const marksShell = new RegExp(`!\`[^\`\\n]*${LITERAL}`).test(template);
-  const runsShell = !isVersion2 && !marksShell && !/^ *```+!/m.test(template);
+  const runsShell =
+    !isVersion2 && findShellLines(template).every((line) => !line.isFenced && !line.command.includes(LITERAL));
+  const text = runsShell ? template : inlineShellAsInstructions(draft, command, template);
   const { full, short } = draft.names.of(command);
   draft.deliver(command, "native", full);
   const entry = {
     description: descriptionOf(command, draft),
-    template: runsShell ? template : inlineShellAsInstructions(draft, command, template),
+    template: withoutStrayShell(text, runsShell ? command.body : "", AFTER_ANY_BANG),
   };
   return [full, short ?? []].flat().map((name) => ({ name, ...entry }));
 }

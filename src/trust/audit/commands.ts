@@ -1,6 +1,7 @@
 // Commands that fetch their code when they run, where neither the lock nor an approval can cover it.
+
+import { inlineShellCommands } from "../../model/inline-shell.ts";
 import type { Item, LocalServer } from "../../model/items.ts";
-import { inlineShellCommands } from "../../plan/command-body.ts";
 import type { Observation } from "./findings.ts";
 import type { Audited, Files } from "./places.ts";
 import { stringsIn } from "./texts.ts";

@@ -9,6 +9,11 @@ export const CONTENTS_FILE = "contents.json";
 /** In a command's template, it follows a `$` that is only text. The plugin takes it out before the model reads it. */
 export const LITERAL = "\ue000";
 
+/** A filled template without the marks that kept OpenCode from misreading it. The second keeps a backtick from a shell. */
+export function withoutMarks(text: string): string {
+  return text.replaceAll(LITERAL, "").replaceAll("\u2060`", "`");
+}
+
 /** The JSON file that drives the plugin. Variables are not expanded, so it holds no secret. */
 export interface Contents {
   version: 1;

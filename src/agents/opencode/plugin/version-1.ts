@@ -1,7 +1,7 @@
 // The plugin's hooks under OpenCode 1. The types name only what is used of its interface.
 import type { Env } from "../../../base/env.ts";
 import { type Config, extendConfig } from "./config.ts";
-import { type Contents, LITERAL } from "./contents.ts";
+import { type Contents, withoutMarks } from "./contents.ts";
 import { followConversations, joinTexts, printWarning, type SessionInfo } from "./conversations.ts";
 import type { ToolInput } from "./tools.ts";
 
@@ -93,7 +93,7 @@ export function hooksFor1({ client, directory }: HostOf1, contents: Contents, en
     },
 
     async "command.execute.before"(_command: unknown, { parts }: { parts: Part[] }) {
-      for (const part of parts) if (part.text) part.text = part.text.replaceAll(LITERAL, "");
+      for (const part of parts) if (part.text) part.text = withoutMarks(part.text);
     },
 
     async "chat.message"({ sessionID }: InSession, { message, parts }: { message: Message["info"]; parts: Part[] }) {

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Env } from "../../../base/env.ts";
 import { asRecord } from "../../../base/values.ts";
-import { type CommandEntry, type Contents, connectionOf, LITERAL, oauthOf } from "./contents.ts";
+import { type CommandEntry, type Contents, connectionOf, oauthOf, withoutMarks } from "./contents.ts";
 import { followConversations, joinTexts, printWarning, type SessionInfo } from "./conversations.ts";
 import type { ToolInput } from "./tools.ts";
 
@@ -104,7 +104,7 @@ function fillTemplate(template: string, argument: string): string {
         number ? (words[Number(number) - 1] ?? "") : argument,
       )
     : joinTexts(template, argument);
-  return filled.replaceAll(LITERAL, "");
+  return withoutMarks(filled);
 }
 
 async function addServers(host: HostOf2, contents: Contents, env: Env): Promise<void> {
