@@ -75,7 +75,7 @@ export function summarizeDelivery(
     const lessened = own.filter((row) => !isLoss(row) && row.omissions.length > 0).length;
     return [
       ...countOutcomes(own.filter(isLoss)),
-      ...(lessened > 0 ? [`${lessened} without a setting`] : []),
+      ...(lessened > 0 ? [`${lessened} with a small loss`] : []),
       ...(budgets.some((budget) => budget.agent === agent && budget.warning) ? ["over its budget for skills"] : []),
     ].join(", ");
   };
@@ -125,11 +125,10 @@ function describeUnread(unread: UnreadRow[]): string[] {
       `  ${text}`,
     ]),
   );
-  const example = JSON.stringify(unread[0]?.path);
   return lines.length > 0
     ? [
         ...lines,
-        `The package does not publish these for those agents. To take one, add \`include = [${example}]\` to its line in ${MANIFEST_FILE}.`,
+        `The package does not publish these for those agents. Some may be its authors' own set-up. To take one, add \`include = ["<path>"]\` to its line in ${MANIFEST_FILE}.`,
       ]
     : [];
 }

@@ -28,6 +28,8 @@ export interface Part extends Origin {
   power?: string;
   /** Why no agent can get it. */
   problem?: string;
+  /** The one agent whose report has it. */
+  concerns?: string;
 }
 
 /** A value that a plugin asks its user for. */

@@ -43,7 +43,7 @@ export function readParts(reading: Reading, layouts: Layout[]): { parts: Part[];
       ...of("claude", isPlugin ? [...programs(reading), ...claudeParts(reading, claude)] : []),
       ...of("gemini", has("gemini") ? geminiParts(reading, gemini) : []),
       ...of("pi", pi ? piExtensions({ ...reading, layout: pi }) : []),
-      ...of(undefined, connectors(reading)),
+      ...of(undefined, [...openCodePlugins(reading), ...connectors(reading)]),
     ],
     options: [...claudeOptions(claude), ...geminiOptions(gemini)],
   };
@@ -161,6 +161,13 @@ function piExtensions(reading: Reading): Unplaced[] {
 function entryOf(node: File | Folder | undefined): File | undefined {
   if (node?.type === "folder") return findFile(node, "index.ts") ?? findFile(node, "index.js");
   return node && SCRIPT.test(node.path) ? node : undefined;
+}
+
+function openCodePlugins(reading: Reading): Unplaced[] {
+  const path = posix.normalize(asString(manifestAt(reading, PI_MANIFEST).main) ?? "");
+  if (!path.startsWith(".opencode/") || !findFile(reading.root, path)) return [];
+  const problem = "agentpack loads no package's own OpenCode plugin; its items and hooks arrive as for other agents";
+  return [{ kind: "extension", name: path, path, problem, concerns: "opencode" }];
 }
 
 function connectors(reading: Reading): Unplaced[] {

@@ -32,6 +32,8 @@ export const GEMINI_WORDS: Record<string, string> = {
   invoke_agent: "Agent",
   write_todos: "TodoWrite",
   ask_user: "AskUserQuestion",
+  enter_plan_mode: "EnterPlanMode",
+  exit_plan_mode: "ExitPlanMode",
 };
 
 const COPILOT: Aliases = {

@@ -125,12 +125,13 @@ function wantedName(item: Placed, kind: NamedKind, naming: Naming, format: Packa
   if (hasMadeRoom && !isScoped && segments.length === 1) return fallback;
   if (isAtHome(item, format) && segments.every((one) => (isScoped ? SEGMENT : PLAIN_SEGMENT).test(one)))
     return item.ownName;
-  if (segments.length === 1) return fallback;
+  const spell = (one: string) => (item.kind === "command" && nests && PLAIN_SEGMENT.test(one) ? one : slugOf(one));
+  if (segments.length === 1) return slugOf(item.ownName) === fallback ? spell(item.ownName) : fallback;
   // Where the agent has no plugin names, authors make a group of theirs.
   const repeatsPlugin = isScoped && slugOf(segments[0] ?? "") === slugOf(item.from.plugin);
   return segments
     .slice(repeatsPlugin ? 1 : 0)
-    .map(slugOf)
+    .map(spell)
     .join(":");
 }
 

@@ -7,7 +7,7 @@ import type { Draft, PlacedPart } from "../model/plan.ts";
 import { isLeftToAgent } from "./variables.ts";
 
 const LOSSES: Partial<Record<PartKind, string>> = {
-  policy: "the calls that it denies or asks about go ahead",
+  policy: "your own permission settings alone decide on each call",
   "excluded-tool": "the tool stays available",
   "output-style": "the agent keeps its own style",
   monitor: "nothing watches in the background",
@@ -35,7 +35,7 @@ export function whyLeftOut({ kind, format, problem }: PlacedPart, draft: Draft):
   if (problem) return problem;
   if (draft.ejection && (kind === "program" || format === draft.format)) return "only a launch can bring it";
   const loss = LOSSES[kind];
-  return `only ${(format && HOMES[format]) ?? "its own agent"} can load it${loss ? `, so ${loss}` : ""}`;
+  return `it is loaded only by ${(format && HOMES[format]) ?? "its own agent"}${loss ? `, so ${loss}` : ""}`;
 }
 
 function planOption(draft: Draft, part: PlacedPart): void {

@@ -11,12 +11,14 @@ import { type Cast, createNames, hasAuthorsNames, hasOwnScope, isWrittenFor } fr
 import { planCommonParts, whyLeftOut } from "./parts.ts";
 import { placeRewrittenFiles } from "./references.ts";
 import { callOf } from "./renamings.ts";
+import { reportLostWords } from "./wording.ts";
 
 /** What `agent` gets from an inventory: files, launch arguments, and a report that accounts for every item and part. */
 export function planFor(agent: Agent, inventory: Inventory, setup: Setup, settings: PlanSettings): Plan {
   const ledger = createLedger(agent.id);
   const { naming, format, fillsOptions, projectVariables } = agent;
   const { cast, all } = castItems(agent, inventory, setup, settings, ledger);
+  const parts = inventory.parts.filter(({ concerns = agent.id }) => concerns === agent.id);
   const names = createNames(cast, naming, format);
   const { draft, files } = createDraft(cast.planned, {
     settings,
@@ -26,13 +28,14 @@ export function planFor(agent: Agent, inventory: Inventory, setup: Setup, settin
     format,
     fillsOptions,
     projectVariables,
-    parts: inventory.parts,
+    parts,
     allServers: inventory.items.filter((item) => item.kind === "mcp"),
   });
   const dirs = planCommonParts(draft);
   const own = agent.plan(draft, setup);
   placeRewrittenFiles(draft);
   reportLostFields(draft, agent.honours ?? [], ledger.dropped);
+  reportLostWords(draft);
 
   const launch: Launch = {
     ...own,
@@ -48,7 +51,7 @@ export function planFor(agent: Agent, inventory: Inventory, setup: Setup, settin
     remarks: remarksOnInstalled(agent, setup),
     report: [
       ...accounts.map(({ item, delivery }) => ({ ...delivery, shortName: names.of(item).short })),
-      ...ledger.rowsOfParts(inventory.parts, (part) => whyLeftOut(part, draft)),
+      ...ledger.rowsOfParts(parts, (part) => whyLeftOut(part, draft)),
     ],
     budget: agent.skillBudget && estimateBudget(agent.id, agent.skillBudget, accounts, setup.skillBudget),
   };

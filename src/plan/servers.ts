@@ -67,7 +67,7 @@ const RUNNERS = {
   },
 };
 export const NEEDS_BUILD =
-  "Its author probably builds that for a release: add a tag or branch that has it, or build it in a clone and add the folder";
+  "Its author probably builds that for a release: add a tag or branch that has it, or build it in a clone, take it out of the clone's .gitignore, and add the folder";
 const LOOKS_LIKE_A_PATH = /^\.\.?(\/|$)|^[\w-][\w./-]*\.(m?[jt]s|cjs|py|sh|rb|php|jar|json)$/;
 
 /** For `understands`: the agent fills in a plain `${NAME}` in these fields, and takes all other text as it is. */

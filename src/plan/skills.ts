@@ -4,6 +4,7 @@ import { writeDocument } from "../base/frontmatter.ts";
 import { asString } from "../base/values.ts";
 import type { Document, Skill } from "../model/items.ts";
 import type { Draft, Placed } from "../model/plan.ts";
+import type { TreeEntry } from "../model/tree.ts";
 import { explainArguments, inlineShellAsInstructions } from "./command-body.ts";
 import { copyFiles, entriesAt, linkAround } from "./copies.ts";
 import { hasAuthorsNames, isAtHome, isWrittenFor } from "./names.ts";
@@ -26,6 +27,8 @@ export interface SkillFormat {
   shellRules?: ShellRule[];
   /** The agent follows no links. */
   copies?: boolean;
+  /** The agent lets the model read or list only the files that really lie in a skill's folder. */
+  staysInFolder?: boolean;
   /**
    * How a skill is kept from the model until the user calls it: by `disable-model-invocation`, by files of the
    * agent's own, or not at all.
@@ -40,6 +43,8 @@ export const OPENAI_EXPLICIT_ONLY = { "agents/openai.yaml": "policy:\n  allow_im
 export const SKILL_FILE = "SKILL.md";
 /** A skill at a package's root has these beside it, and an agent would take its folder for a plugin. */
 const PLUGIN_MARKERS = /^\.\w+-plugin(\/|$)/i;
+
+const SCRIPT = /\.(?:[cm]?[jt]s|py|sh|rb)$/;
 
 export function placeSkills(draft: Draft, given: SkillFormat): void {
   const format = draft.ejection ? { ...given, copies: true } : given;
@@ -68,7 +73,9 @@ function placeSkill(draft: Draft, skill: Placed<Skill>, format: SkillFormat, bri
   const body = withoutStrayShell(bridged, skill.body, ...(format.shellRules ?? []));
 
   const contents = contentsOf(skill);
-  const policies = Object.entries(explicitOnlyFiles(format, skill.implicit)).filter(([file]) => !contents.has(file));
+  // At home, the author's own files say whether the model may pick it.
+  const isOffered = skill.implicit || isAtHome(skill, draft.format);
+  const policies = Object.entries(explicitOnlyFiles(format, isOffered)).filter(([file]) => !contents.has(file));
   const extras = [...policies, ...rewritten];
   const isUnchanged =
     skill.wellFormed &&
@@ -84,14 +91,25 @@ function placeSkill(draft: Draft, skill: Placed<Skill>, format: SkillFormat, bri
     if (isUnchanged) draft.copy(ownFile, join(source, SKILL_FILE));
     else draft.write(ownFile, writeDocument(fields, body));
     for (const [file, content] of extras) draft.write(posix.join(home, file), content);
-    const rest = files.filter(
-      (file) => file.toUpperCase() !== SKILL_FILE.toUpperCase() && !draft.has(posix.join(home, file)),
-    );
-    if (format.copies) copyFiles(draft, skill.from.tree, skill.dir, home, (file) => !PLUGIN_MARKERS.test(file));
-    else linkAround(draft, rest, source, home);
+    placeSupportFiles(draft, skill, format, home, files);
   }
   draft.locate(skill, posix.join(home, SKILL_FILE));
   draft.deliver(skill, text === skill.body ? "native" : "converted", hasAuthorsNames(skill) ? name.listed : name.full);
+}
+
+function placeSupportFiles(draft: Draft, skill: Placed<Skill>, format: SkillFormat, home: string, files: string[]) {
+  const { tree } = skill.from;
+  // A script stays a link where it can: from its real place it finds the rest of its package, and the libraries.
+  const isCopied = (file: string) =>
+    !PLUGIN_MARKERS.test(file) && (!!format.copies || !isScript(entriesAt(tree, posix.join(skill.dir, file))[0]));
+  if (format.copies || format.staysInFolder) copyFiles(draft, tree, skill.dir, home, isCopied);
+  if (format.copies) return;
+  const rest = files.filter((file) => !draft.has(posix.join(home, file)));
+  linkAround(draft, rest, join(tree.dir, skill.dir), home);
+}
+
+function isScript(entry: TreeEntry | undefined): boolean {
+  return entry?.type === "file" && (entry.executable || SCRIPT.test(entry.path));
 }
 
 /** Its further Markdown files whose references have to change, by their path in the skill. */

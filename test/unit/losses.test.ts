@@ -1,4 +1,5 @@
 import { execSync } from "node:child_process";
+import { realpathSync } from "node:fs";
 import { expect } from "vitest";
 import { newManifestText } from "../../src/model/manifest.ts";
 import { json, markdown, plugin, skill } from "../rig/files.ts";
@@ -169,4 +170,45 @@ test("a long chain of files that point at each other is followed to its end", ({
 
   const [view] = /texts\/\w+/.exec(staged.read("kit/local/skills/a/SKILL.md"));
   expect(staged.read(`${view}/notes/2498.md`)).toBe(`${staged.rootOf("kit")}/notes/2499.md`);
+});
+
+const extension = (prompt) => ({
+  "gemini-extension.json": json({ name: "kit" }),
+  "commands/kit/newTrack.toml": `prompt = "${prompt}"`,
+});
+
+test.for([
+  ["pi", "kit:newTrack", []],
+  ["codex", "kit:newTrack", []],
+  ["copilot", "kit:newtrack", ["you call it by its name without its group, in lower case"]],
+])("on %s a command keeps its author's spelling, or the report says so", ([agent, name, omissions], { scratch }) => {
+  const staged = stageFor(agent, scratch, { kit: extension("Go") });
+
+  expect(staged.row("command", "newTrack")).toMatchObject({ deliveredAs: name, omissions });
+});
+
+test("a tool that a text names is translated, or named as lost", ({ scratch }) => {
+  const staged = stageFor("codex", scratch, { kit: extension("Call enter_plan_mode, then write_file") });
+
+  expect(staged.read("kit/local/skills/newTrack/SKILL.md")).toContain("then apply_patch");
+  expect(staged.row("command", "newTrack").omissions).toEqual([expect.stringContaining("`enter_plan_mode`")]);
+});
+
+test.for([
+  ["opencode", "skipped"],
+  ["claude", undefined],
+])("a package's own OpenCode plugin is in the report for OpenCode alone: %s", ([agent, outcome], { scratch }) => {
+  const files = { "package.json": json({ main: "./.opencode/plugins/a.js" }), ".opencode/plugins/a.js": "" };
+  const staged = stageFor(agent, scratch, { kit: plugin("kit", { ...files, "skills/a/SKILL.md": skill("a") }) });
+
+  expect(staged.row("extension", ".opencode/plugins/a.js")?.outcome).toBe(outcome);
+});
+
+test("a rewritten skill's documents lie in its folder, and its scripts stay in their package", ({ scratch }) => {
+  const files = { "skills/a/SKILL.md": skill("a", "Use kit:a"), "skills/a/x/b.md": "B", "skills/a/x/c.js": "" };
+  const staged = stageFor("opencode", scratch, { kit: plugin("kit", files) });
+  const realPlaceOf = (file) => realpathSync(staged.path(`skills/a/${file}`));
+
+  expect(realPlaceOf("x/b.md")).toBe(staged.path("skills/a/x/b.md"));
+  expect(realPlaceOf("x/c.js")).toBe(`${staged.rootOf("kit")}/skills/a/x/c.js`);
 });

@@ -9,6 +9,8 @@ export const WORDS: Naming = {
   toolPrefix,
   tools: {
     Bash: "exec_command",
+    Write: "apply_patch",
+    Edit: "apply_patch",
     Task: "spawn_agent",
     Agent: "spawn_agent",
     WebSearch: "web_search",

@@ -15,7 +15,7 @@ import { type CopilotSetup, placeRules } from "./rules.ts";
 import { placeLanguageServers, placeServers } from "./servers.ts";
 import { placeSubagent } from "./subagents.ts";
 
-const SKILLS = { longestDescription: 1024, explicitOnly: "frontmatter" } as const;
+const SKILLS = { longestDescription: 1024, explicitOnly: "frontmatter", staysInFolder: true } as const;
 
 export function planCopilot(draft: Draft, setup: CopilotSetup): Launch {
   const fences = pluginsOf(draft).flatMap(placePlugin);

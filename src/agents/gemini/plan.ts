@@ -47,7 +47,7 @@ export function planGemini(draft: Draft, setup: GeminiSetup): Launch {
 
 function placeExtension(draft: PluginDraft, { taken, installed = [], home }: GeminiSetup): void {
   const root = dirOf(draft.plugin);
-  const skills: SkillFormat = { dir: `${root}/skills`, explicitOnly: false };
+  const skills: SkillFormat = { dir: `${root}/skills`, explicitOnly: false, staysInFolder: true };
   placeSkills(draft, skills);
   for (const command of draft.items.command) placeCommand(draft, command, root, skills);
   for (const subagent of draft.items.subagent) placeSubagent(draft, subagent, root);

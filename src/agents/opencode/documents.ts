@@ -17,7 +17,12 @@ import { type CommandEntry, LITERAL, type SkillEntry, type SubagentEntry } from 
 import { toolPrefix } from "./plugin/tools.ts";
 
 /** The plugin keeps an explicit-only skill from the model, so it needs no file for that. */
-export const SKILLS: SkillFormat = { dir: "skills", explicitOnly: {}, shellRules: [AFTER_ANY_BANG] };
+export const SKILLS: SkillFormat = {
+  dir: "skills",
+  explicitOnly: {},
+  staysInFolder: true,
+  shellRules: [AFTER_ANY_BANG],
+};
 
 /** What holds for a plugin's items and a project's alike. Tools that the two versions name differently are left out. */
 export const WORDS: Naming = {

@@ -22,7 +22,10 @@ test("a package with only extensions is staged as far as the mode allows, and fo
   expect(staged.launch.args).toEqual(["-e", own, "-e", staged.path("run/agentpack.mjs")]);
   const omp = stageFor("omp", scratch, { [KIT]: EXTENSIONS });
   expect(omp.launch.args).toEqual([]);
-  expect(omp.row("extension", "extensions/a.ts")).toMatchObject({ outcome: "skipped", notes: ["only pi can load it"] });
+  expect(omp.row("extension", "extensions/a.ts")).toMatchObject({
+    outcome: "skipped",
+    notes: ["it is loaded only by pi"],
+  });
 });
 
 test("a command with no placeholder still gets its arguments", ({ scratch }) => {
