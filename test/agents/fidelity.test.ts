@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import { executable, json, markdown, plugin, skill, writeFiles } from "../rig/files.ts";
 import { eachAgent } from "./rig/fixtures.ts";
-import { callMcp, delegate, loadSkill, shell } from "./rig/script.ts";
+import { callMcp, delegate, loadSkill, readFile, shell } from "./rig/script.ts";
 import { toyServerSource } from "./rig/toy-server.ts";
 
 const count = (text, part) => text.split(part).length - 1;
@@ -125,6 +125,27 @@ eachAgent((test, driver) => {
     }
   });
 });
+
+eachAgent(
+  (test) => {
+    test("the model can read a document beside a skill whose text is rewritten", async ({ agent, project }) => {
+      const files = {
+        "skills/plan/SKILL.md": skill(
+          "plan",
+          "Ask the general-purpose subagent, as kit:plan says. FOLDER=${CLAUDE_SKILL_DIR};",
+        ),
+        "skills/plan/notes/more.md": "DOCUMENT-MARK",
+      };
+      await addKit({ agent, project }, plugin("kit", files));
+      const readOn = ({ text }) => readFile(`${/FOLDER=(.*?);/.exec(text)[1]}/notes/more.md`);
+
+      const { last } = await agent.launch("Hello", { script: [loadSkill("plan"), readOn] });
+
+      expect(last.text).toContain("DOCUMENT-MARK");
+    });
+  },
+  ["gemini", "copilot", "opencode"],
+);
 
 const marketOf = (dir) => join(dir, "..");
 /** How a user installs the plugin in `dir` with the agent's own commands. */
