@@ -67,8 +67,9 @@ eachAgent((test, driver) => {
 
     // As in a terminal that another agent has opened.
     const env = { CURSOR_PLUGIN_ROOT: "/x" };
-    // Grok gives the model a hook's text only with a tool's result.
-    const { last, text } = await agent.launch("Hello", { env, script: [shell("true"), asTold] });
+    // Grok gives the model a hook's text only with a tool's result, and the scripted model can outrun the hook.
+    const pause = shell(driver.id === "grok" ? 'node -e "setTimeout(() => {}, 2000)"' : "true");
+    const { last, text } = await agent.launch("Hello", { env, script: [pause, asTold] });
 
     for (const mark of ["START-MARK", "TEXT-TIMEOUT-MARK", "NULL-TIMEOUT-MARK"])
       expect(count(last.text, mark), mark).toBe(1);
