@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import { load, YAMLException } from "js-yaml";
 import { AgentpackError } from "./errors.ts";
 import { isRecord } from "./values.ts";
-import { formatYaml, isBounded } from "./yaml.ts";
+import { expandedSize, formatYaml, WITH_MERGE_KEYS } from "./yaml.ts";
 
 export interface SplitDocument {
   /** The text between the fences, if there are any. */
@@ -20,16 +20,42 @@ export interface Frontmatter {
 type Entry = [key: string, source: string];
 
 const KEY_LINE = /^(["']?)(\w[\w.-]*)\1[ \t]*:(?!\/\/)(.*)$/s;
+const PLAIN_KEY = /^\w[\w.-]*(?=:(?: |$))/;
 /** Authors mean these as text, whatever YAML makes of `[file]`, `2048` or `issue #4`. */
 const TEXT_KEYS = new Set(["name", "description", "argument-hint"]);
+/** Claude Code ends frontmatter at `---` anywhere in a line. The rest are line ends to some readers only. */
+const DISPUTED = /---|[^\P{Cc}\n\t]|[\u2028\u2029\ufeff]/u;
 
 /** Markdown whose frontmatter is valid YAML. Undefined values are left out; without any field there is no fence. */
 export function writeDocument(fields: Record<string, unknown>, body: string): string {
   const defined = Object.entries(fields).filter(([, value]) => value !== undefined);
   if (defined.length === 0) return /^\s*---/.test(body) ? `---\n---\n${body}` : body;
-  const yaml = formatYaml(Object.fromEntries(defined));
-  // A last value that keeps its blank lines makes js-yaml end the document; the fence does that here.
-  return `---\n${yaml.replace(/\n\.\.\.\n$/, "\n")}---\n${body}`;
+  return `---\n${defined.map(writeEntry).join("")}---\n${body}`;
+}
+
+function writeEntry([key, value]: [string, unknown]): string {
+  // A value that keeps its last blank lines makes js-yaml end the document.
+  const yaml = formatYaml({ [key]: value }).replace(/\n\.\.\.\n$/, "\n");
+  if (!DISPUTED.test(yaml)) return yaml;
+  const escaped = (text: string) =>
+    `${text.slice(0, -1)}\\u${text
+      .charCodeAt(text.length - 1)
+      .toString(16)
+      .padStart(4, "0")}`;
+  const asJson = (part: unknown) => JSON.stringify(part).replace(new RegExp(DISPUTED, "gu"), escaped);
+  return `${/^\w+(?:-\w+)*$/.test(key) ? key : asJson(key)}: ${asJson(value)}\n`;
+}
+
+/** Whether every reader ends this frontmatter where we do, and finds no other keys in it than those of `fields`. */
+export function isUnambiguous(frontmatter: string, fields: Record<string, unknown>): boolean {
+  const keys = frontmatter
+    .split("\n")
+    .flatMap((line) => (/^(?:[ #]|- |$)/.test(line) ? [] : (PLAIN_KEY.exec(line)?.[0] ?? "")));
+  return (
+    !DISPUTED.test(frontmatter) &&
+    keys.toSorted().join("\n") === Object.keys(fields).sort().join("\n") &&
+    !keys.includes("")
+  );
 }
 
 /** Line ends become LF. Throws `INVALID_FRONTMATTER`, naming `label`, if the frontmatter is never closed. */
@@ -69,14 +95,16 @@ export function parseFrontmatter(text: string): Frontmatter {
       fields.set(key, source.trim());
     }
   }
+  // One that is quoted, or in text that is no YAML. Written back, it might merge after all.
+  fields.delete("<<");
   return { fields: Object.fromEntries(fields), repaired };
 }
 
 /** `undefined` for what is not YAML, or has aliases that expand without bounds. */
 export function parseYaml(text: string): unknown {
   try {
-    const value = load(text);
-    return isBounded(value) ? value : undefined;
+    const value = load(text, { schema: WITH_MERGE_KEYS });
+    return Number.isFinite(expandedSize(value)) ? value : undefined;
   } catch (error) {
     if (error instanceof YAMLException) return undefined;
     throw error;

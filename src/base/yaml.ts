@@ -26,14 +26,17 @@ export interface YamlProblem {
   line: number;
 }
 
+export const WITH_MERGE_KEYS = CORE_SCHEMA.withTags(mergeTag);
 const MAX_NODES = 200_000;
+/** How many characters aliases may add to a file. */
+const MAX_GROWTH = 2_000_000;
 
 export function parseYaml(source: string): YamlDocument | YamlProblem {
   try {
     const events = parseEvents(source, {});
-    const [value, ...more] = constructFromEvents(events, { source, schema: CORE_SCHEMA.withTags(mergeTag) });
+    const [value, ...more] = constructFromEvents(events, { source, schema: WITH_MERGE_KEYS });
     if (more.some((other) => other !== null)) return { problem: "it holds more than one document", line: 1 };
-    if (!isBounded(value)) return { problem: "its aliases expand without end", line: 1 };
+    if (expandedSize(value) > source.length + MAX_GROWTH) return { problem: "its aliases expand without end", line: 1 };
     return { value, ...locate(source, events) };
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
@@ -46,14 +49,20 @@ export function formatYaml(value: unknown): string {
   return dump(value, { lineWidth: -1, noRefs: true, skipInvalid: true });
 }
 
-/** A few aliases can stand for more nodes than there is memory. */
-export function isBounded(root: unknown): boolean {
-  const nodes = [root];
-  for (const node of nodes) {
-    if (nodes.length > MAX_NODES) return false;
-    if (typeof node === "object" && node !== null) for (const child of Object.values(node)) nodes.push(child);
+/** About how many characters the value has once its aliases are written out. Infinite for too many nodes to count. */
+export function expandedSize(root: unknown): number {
+  const nodes: [node: unknown, depth: number][] = [[root, 0]];
+  let size = 0;
+  for (const [node, depth] of nodes) {
+    if (nodes.length > MAX_NODES) return Number.POSITIVE_INFINITY;
+    if (typeof node === "string") size += node.length;
+    if (typeof node !== "object" || node === null) continue;
+    for (const [key, child] of Object.entries(node)) {
+      size += depth + (Array.isArray(node) ? 0 : key.length);
+      nodes.push([child, depth + 1]);
+    }
   }
-  return true;
+  return size;
 }
 
 function locate(source: string, events: Event[]): Omit<YamlDocument, "value"> {

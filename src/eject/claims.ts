@@ -30,6 +30,9 @@ const TOKEN_PATH = new RegExp(
   "g",
 );
 
+/** Claude Code loads these from any folder of the project in which it reads a file, and no approval has seen them. */
+const DISCOVERED = /(^|\/)\.claude\/skills\/[^/]+\/SKILL\.md$/i;
+
 const HOUSEKEEPING = {
   ".gitattributes": "* -text linguist-generated\n",
   ".gitignore": "node_modules/\n.installed/\n__pycache__/\n",
@@ -162,7 +165,7 @@ function isReadByRuntime(path: string): boolean {
 /** A package's whole tree comes along only if something points into it. */
 function packageClaims({ tree, source, dataDir }: SelectedPackage, mentioned: string): FileClaim[] {
   const [root = "", data = ""] = [tree.dir, dataDir].map((dir) => relocate(dir, false));
-  const files = mentioned.includes(root) ? followedFiles(tree, "") : [];
+  const files = mentioned.includes(root) ? followedFiles(tree, "").filter(({ path }) => !DISCOVERED.test(path)) : [];
   return [
     ...files.map(({ path, entry }) => ({
       file: `${root}/${path}`,

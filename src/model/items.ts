@@ -47,14 +47,26 @@ export interface Document extends Origin {
   body: string;
 }
 
-export interface Skill extends Document {
+export interface Markdown {
+  fields: Record<string, unknown>;
+  body: string;
+  /** Any reader gets exactly `fields` and `body` from the file as it is: plain UTF-8, LF, nothing repaired. */
+  wellFormed: boolean;
+}
+
+/** A further `SKILL.md` in a skill's folder. It is a support file to us, but some agents load it as a skill. */
+export interface InnerSkill extends Markdown {
+  /** In the package, free of links. */
+  path: string;
+}
+
+export interface Skill extends Document, Markdown {
   kind: "skill";
   /** Like `slug`, made from `ownName`. */
   ownSlug: string;
   /** Its folder in the package; empty for the root. */
   dir: string;
-  /** Any YAML reader gets exactly `fields` from the file as it is: plain UTF-8, LF, nothing repaired. */
-  wellFormed: boolean;
+  innerSkills: InnerSkill[];
   /** Whether the model may pick it unasked. */
   implicit: boolean;
   /** Paths outside `dir` that its Markdown files reach with `../` and that the package has, relative to `dir`. Read on the first call. */

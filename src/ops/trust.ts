@@ -22,7 +22,7 @@ export interface Clearance {
 /** Everything in the project that needs approval, whatever the mode. */
 export function listStandings(context: Context, project: Project): Promise<Standing[]> {
   return withProject(context, project, { write: false }, (state) =>
-    allSubjects(context, state).map((subject) => standingOf(context.home, subject)),
+    allSubjects(context, state).map((subject) => standingOf(context.home, state.project, subject)),
   );
 }
 
@@ -57,8 +57,8 @@ export function clearanceFor({ context, inventory }: Stage, state: ProjectState,
   const declared = agents
     .flatMap((agent) => inventory.forAgent(agent).items)
     .filter((item) => item.package === MANIFEST_FILE);
-  const subjects = findSubjects(state, packages, new Set(declared.map(({ name }) => name)));
-  const standings = subjects.map((subject) => standingOf(context.home, subject));
+  const subjects = findSubjects({ ...state, cwd: context.cwd }, packages, new Set(declared.map(({ name }) => name)));
+  const standings = subjects.map((subject) => standingOf(context.home, state.project, subject));
   return {
     pending: unapproved(standings),
     stamps: standings.flatMap(({ stamp, subject }) => [stamp, ...subject.stamps]),
@@ -83,7 +83,7 @@ export function requireWorktreeApproval(
   const subjects = worktreeSubjects(context, sourcesOf(context, state)).filter(({ origin }) =>
     origins.includes(origin),
   );
-  requireApproval(context, state.project, withoutApproval(context, subjects), consent);
+  requireApproval(context, state.project, withoutApproval(context, state, subjects), consent);
 }
 
 /**
@@ -109,7 +109,7 @@ export function reviewChanges(
     (server !== undefined && origin === MANIFEST_FILE && server === asked.server) ||
     state.servers.some((merged) => merged.origin === origin && merged.declaredName === server && hasMoved(merged.name));
 
-  const pending = withoutApproval(context, allSubjects(context, state).filter(isInQuestion));
+  const pending = withoutApproval(context, state, allSubjects(context, state).filter(isInQuestion));
   const mayAsk = !isSwitchedOn(context.env[TRUST_SWITCH]) || consent.yes;
   const outcome = pending.length > 0 && mayAsk ? review(context, state.project, pending, consent) : "approved";
   if (outcome === "declined") throw declined("the project is as it was");
@@ -122,7 +122,7 @@ export function reviewChanges(
 /** Everything in the project that has no approval, whatever the mode. */
 export function pendingSubjects(context: Context, state: ProjectState): Subject[] {
   if (isSwitchedOn(context.env[TRUST_SWITCH])) return [];
-  return withoutApproval(context, allSubjects(context, state));
+  return withoutApproval(context, state, allSubjects(context, state));
 }
 
 function allSubjects(context: Context, state: ProjectState): Subject[] {
@@ -132,11 +132,14 @@ function allSubjects(context: Context, state: ProjectState): Subject[] {
     items: read.content.items,
     parts: read.content.parts,
   }));
-  return [...findSubjects(state, packages, state.manifest.servers.keys()), ...worktreeSubjects(context, sources)];
+  return [
+    ...findSubjects({ ...state, cwd: context.cwd }, packages, state.manifest.servers.keys()),
+    ...worktreeSubjects(context, sources),
+  ];
 }
 
-function withoutApproval({ home }: Context, subjects: Subject[]): Subject[] {
-  return unapproved(subjects.map((subject) => standingOf(home, subject)));
+function withoutApproval({ home }: Context, { project }: ProjectState, subjects: Subject[]): Subject[] {
+  return unapproved(subjects.map((subject) => standingOf(home, project, subject)));
 }
 
 function unapproved(standings: Standing[]): Subject[] {

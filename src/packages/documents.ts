@@ -1,7 +1,6 @@
 // Reads the Markdown kinds: skills, commands, subagents and rules.
 
 import { AgentpackError } from "../base/errors.ts";
-import { parseFrontmatter, splitDocument } from "../base/frontmatter.ts";
 import { decodeText } from "../base/text.ts";
 import { asRecord, asString, groupBy, isRecord, unique } from "../base/values.ts";
 import type { Command, Document, Rule, Subagent } from "../model/items.ts";
@@ -9,6 +8,7 @@ import { checkLimit } from "../model/limits.ts";
 import type { Found } from "./discover.ts";
 import { asSwitch, asText, deniedTools, globList, pick, toolList } from "./fields.ts";
 import { type DocumentItem, type Flavor, OVERLAY_LAYOUT } from "./layouts.ts";
+import { checkShellLines, checkToolRules, parseMarkdown } from "./markdown.ts";
 import { ownNameOf, withDistinctOwnNames } from "./own-names.ts";
 import { quietly, type Reading, readWithin, unlessUnusable, unusable } from "./reading.ts";
 import { asSkill } from "./skills.ts";
@@ -108,10 +108,10 @@ function readDocument(reading: Reading, found: Found): DocumentItem {
   if (!text.trim()) throw unusable(`${path} is empty`);
   if (text.includes("\0")) throw unusable(`${path} is not text`);
 
-  const { frontmatter, body: published } = flavor === "gemini" ? { body: text } : splitDocument(text, path);
-  checkLimit(limits, "frontmatterBytes", Buffer.byteLength(frontmatter ?? ""), path);
-  const { fields: stated, repaired } = parseFrontmatter(frontmatter ?? "");
-  const { fields, body, publishedBody } = inNeutralSyntax(reading, found, { fields: stated, body: published });
+  const published =
+    flavor === "gemini" ? { fields: {}, body: text, wellFormed: false } : parseMarkdown(limits, path, text, bytes);
+  const { fields, body, publishedBody } = inNeutralSyntax(reading, found, published);
+  checkShellLines(limits, path, body);
   const description = statedDescription(fields) ?? firstLine(body) ?? (name.trim() || kind);
   checkLimit(limits, "descriptionBytes", Buffer.byteLength(description), path);
   warnOfOddCharacters(reading, path, text, bytes);
@@ -127,14 +127,15 @@ function readDocument(reading: Reading, found: Found): DocumentItem {
     body,
   };
   switch (kind) {
-    case "skill": {
-      const isPlain = bytes.equals(Buffer.from(`---\n${frontmatter}---\n${body}`));
-      return asSkill(reading, document, folder ?? reading.root, isPlain && !repaired);
-    }
+    case "skill":
+      return asSkill(reading, document, folder ?? reading.root, published.wellFormed);
     case "command":
       return { ...asCommand(document), publishedBody };
-    case "subagent":
-      return asSubagent(document, flavor);
+    case "subagent": {
+      const subagent = asSubagent(document, flavor);
+      checkToolRules(limits, path, [...(subagent.tools ?? []), ...(subagent.disallowedTools ?? [])]);
+      return subagent;
+    }
     case "rule":
       return isContext ? { ...document, kind, activation: "always", globs: [] } : asRule(document);
   }

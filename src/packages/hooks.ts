@@ -5,6 +5,7 @@ import { asPositiveNumber } from "./fields.ts";
 import { findFile } from "./files.ts";
 import { BUILT_MANIFEST, GEMINI_MANIFEST, VENDOR_MANIFESTS } from "./layouts.ts";
 import type { Config } from "./manifests.ts";
+import { checkToolRules } from "./markdown.ts";
 import { inspectHookScripts } from "./named-files.ts";
 import { type Reading, unlessUnusable, unusable } from "./reading.ts";
 import { withoutGeminiVariables } from "./syntax.ts";
@@ -89,6 +90,8 @@ function readHook(reading: Reading, path: string, dialect: HookDialect, { event,
   checkLimit(reading.limits, "hookCommandBytes", Buffer.byteLength(command ?? ""), label);
   const timeout = asPositiveNumber(handler.timeoutSec ?? handler.timeout);
   const filter = filterOf(matcher, `${label} has a \`matcher\``);
+  const condition = filterOf(handler.if, `${label} has an \`if\``);
+  checkToolRules(reading.limits, path, condition ? [condition] : []);
   return {
     kind: "hook",
     name: event,
@@ -97,7 +100,7 @@ function readHook(reading: Reading, path: string, dialect: HookDialect, { event,
     format: reading.layout.format,
     dialect,
     matcher: MATCH_EVERYTHING.includes(filter ?? "") ? undefined : filter,
-    condition: filterOf(handler.if, `${label} has an \`if\``),
+    condition,
     timeoutSeconds: timeout && dialect === "gemini" ? timeout / 1000 : timeout,
     command: command && dialect === "gemini" ? withoutGeminiVariables(command, "$CLAUDE_PROJECT_DIR") : command,
     ...(command && inspectHookScripts(reading, command)),

@@ -1,7 +1,9 @@
 // Plugin manifests, and the paths and inline JSON that they declare.
+
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import { asRecord, asString, isRecord, unique } from "../base/values.ts";
+import { checkGlobs } from "../model/globs.ts";
 import { checkLimit } from "../model/limits.ts";
 import type { RequiredPlugin } from "../model/package-content.ts";
 import { ENTRY_MARKER } from "../model/tree.ts";
@@ -180,6 +182,7 @@ function innerPath(reading: Reading, value: unknown, place: string): string {
   );
   if (/^(?:\/|[a-z]:\/|\.\.(?:\/|$))/i.test(path))
     throw unusable(`${value}, named by ${place}, is outside the package`);
+  checkGlobs(reading.limits, [path], place);
   return path.replace(/\/$/, "");
 }
 

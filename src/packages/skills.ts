@@ -1,10 +1,13 @@
 import { posix } from "node:path";
+import { AgentpackError } from "../base/errors.ts";
 import { parseFrontmatter } from "../base/frontmatter.ts";
 import { compareUtf8, decodeText } from "../base/text.ts";
 import { asRecord, lazy } from "../base/values.ts";
-import type { Document, Skill } from "../model/items.ts";
+import type { Document, InnerSkill, Skill } from "../model/items.ts";
+import { checkLimit } from "../model/limits.ts";
 import { asSwitch, pick } from "./fields.ts";
-import { contains, type Folder, find, findFile, pathsBelow, readFile } from "./files.ts";
+import { contains, type File, type Folder, find, findFile, pathsBelow, readFile } from "./files.ts";
+import { checkShellLines, parseMarkdown } from "./markdown.ts";
 import { type Reading, readWithin } from "./reading.ts";
 
 const POLICY_FILE = "agents/openai.yaml";
@@ -17,9 +20,40 @@ export function asSkill(reading: Reading, document: Document, folder: Folder, we
     ownSlug: document.slug,
     dir: folder.path,
     wellFormed,
+    innerSkills: innerSkillFiles(reading, folder).map((file) => readInnerSkill(reading, file)),
     implicit: !asSwitch(pick(document.fields, "disable-model-invocation")) && policyAllowsImplicitUse(reading, folder),
     outsideReferences: lazy(() => (folder.parent ? outsideReferences(reading, folder) : [])),
   };
+}
+
+/** Links are followed, as agents follow them. A few links can lead to one file in millions of ways. */
+function innerSkillFiles({ limits }: Reading, top: Folder): File[] {
+  const files = new Set<File>();
+  const label = `${top.path || "The skill"}, with its links followed,`;
+  let count = 0;
+  function visit(folder: Folder, above: Folder[]): void {
+    for (const [name, entry] of folder.children) {
+      if (entry.type !== "folder") checkLimit(limits, "packageFiles", ++count, label);
+      const child = entry.type === "link" ? find(folder, name) : entry;
+      if (child?.type === "file" && folder !== top && name.toUpperCase() === "SKILL.MD") files.add(child);
+      if (child?.type === "folder" && !above.includes(child)) visit(child, [...above, child]);
+    }
+  }
+  visit(top, [top]);
+  return [...files];
+}
+
+function readInnerSkill(reading: Reading, file: File): InnerSkill {
+  const { path } = file;
+  const bytes = readWithin(reading, "markdownBytes", file);
+  const text = decodeText(bytes);
+  checkShellLines(reading.limits, path, text);
+  try {
+    return { path, ...parseMarkdown(reading.limits, path, text, bytes) };
+  } catch (error) {
+    if (!(error instanceof AgentpackError && error.code === "INVALID_FRONTMATTER")) throw error;
+    return { path, fields: {}, body: text, wellFormed: false };
+  }
 }
 
 function policyAllowsImplicitUse(reading: Reading, folder: Folder): boolean {

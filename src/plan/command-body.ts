@@ -8,7 +8,7 @@ type Template = Pick<Command, "body" | "argumentHint">;
 /** `$1`, but not the start of `$1.50`, `$10` or `$1k`. */
 const POSITIONAL = /(?<![\\$])\$(\d)(?![\dA-Za-z]|[.,]\d)/g;
 const INDEXED = /\$ARGUMENTS\[(\d+)\]/g;
-const CODE = /^ *(```+|~~~+)[\s\S]*?^ *\1|`[^`\n]+`/gm;
+const CODE = /^ *(```+(?!`)|~~~+(?!~))[\s\S]*?(?:^ *\1|(?![\s\S]))|`[^`\n]+`/gm;
 
 /**
  * The number by which the command means its first argument, or `undefined` if it numbers none. Authors count from

@@ -21,8 +21,8 @@ export function followedFiles(tree: Tree, from: string, seen: string[] = []): { 
     const path = from === "" ? entry.path : entry.path.slice(from.length + 1);
     if (entry.type === "file") return [{ path, entry }];
     const target = posix.join(posix.dirname(entry.path), entry.target).replace(/\/$|^\.\/?$/, "");
-    const leadsBack = target === "" || `${entry.path}/`.startsWith(`${target}/`) || seen.includes(entry.path);
-    const behind = leadsBack ? [] : followedFiles(tree, target, [...seen, entry.path]);
+    const leadsBack = target === "" || `${entry.path}/`.startsWith(`${target}/`) || seen.includes(target);
+    const behind = leadsBack ? [] : followedFiles(tree, target, [...seen, target]);
     return behind.map((file) => ({ ...file, path: [path, file.path].filter(Boolean).join("/") }));
   });
 }

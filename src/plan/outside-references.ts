@@ -9,7 +9,9 @@ import { localizeFile } from "./references.ts";
 
 /** Places beside the skills folder from which some agent would load what it finds. */
 const LOADED =
-  /^(\.|(agents|bin|commands|extensions|hooks|lsp|monitors|output-styles|policies|prompts|rules|run|themes|tools|workflows)(\/|$)|[^/]*\.(json|toml|m?js)$|(AGENTS|CLAUDE|GEMINI)\.md$)/i;
+  /^(\.|(agents|bin|commands|extensions|hooks|lsp|monitors|node_modules|output-styles|plugin|policies|prompts|rule-texts|rules|run|subagents|texts|themes|tools|workflows)(\/|$)|[^/]*\.(json|toml|[cm]?[jt]s)$|(AGENTS|CLAUDE|GEMINI|SKILL|rules)\.md$)/i;
+
+const SKILL_FILE = /(^|\/)SKILL\.md$/i;
 
 /** Shared by the skills of one folder. */
 export interface Bridges {
@@ -47,6 +49,8 @@ function bridge(
   const place = posix.join(home, reference).replace(/\/$/, "");
   const skillsDir = posix.dirname(home);
   const entries = entriesAt(tree, target);
+  // It lies behind a link, so its content is not among the entries.
+  const isUnlisted = entries.length === 0;
 
   if (place.startsWith(`${skillsDir}/`)) {
     const [folder = "", ...inner] = posix.relative(skillsDir, place).split("/");
@@ -65,8 +69,8 @@ function bridge(
       );
     // Any of these may become a skill of that name.
     if ([...command, ...subagent, ...rule].some(mayBeNamedSo)) return false;
-    if (entries.some(({ path }) => /(^|\/)SKILL\.md$/i.test(path)) || (inner.length === 0 && folder.endsWith(".md")))
-      return false;
+    const mayHoldSkill = isUnlisted || entries.some(({ path, type }) => type === "link" || SKILL_FILE.test(path));
+    if (mayHoldSkill || SKILL_FILE.test(place) || (inner.length === 0 && folder.endsWith(".md"))) return false;
   } else {
     const besideSkills = posix.relative(posix.dirname(skillsDir), place);
     // In the project, the places beside the skills folder are the user's.

@@ -8,7 +8,7 @@ import { inProject } from "./draft.ts";
 import type { HookEntry } from "./hook-files.ts";
 import { neutralToolPrefix } from "./renamings.ts";
 import { joinAlwaysOnRules, rulesThatApply } from "./rules.ts";
-import { AFTER_ANY_BANG, AT_WORD_START } from "./shell-guard.ts";
+import { AFTER_AUTHORS_BANG, AT_WORD_START } from "./shell-guard.ts";
 import { OPENAI_EXPLICIT_ONLY, placeSkills, type SkillFormat } from "./skills.ts";
 
 export const NEUTRAL_NAMING: Naming = { asSkills: ["command"], toolPrefix: neutralToolPrefix };
@@ -23,7 +23,7 @@ export function projectSkillFormat(dir: string): SkillFormat {
     dir: inProject(dir),
     longestDescription: 1024,
     longestFrontmatter: 4000,
-    shellRules: [AFTER_ANY_BANG, AT_WORD_START],
+    shellRules: [AFTER_AUTHORS_BANG, AT_WORD_START],
     explicitOnly: "frontmatter",
     explicitOnlyFiles: OPENAI_EXPLICIT_ONLY,
   };

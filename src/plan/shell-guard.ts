@@ -10,6 +10,9 @@ export const JOINER = "\u2060";
 /** OpenCode runs what follows any `!` and backtick. A placeholder may vanish between the two, or bring the `!`. */
 export const AFTER_ANY_BANG: ShellRule = (text) => endsOf(text, /(?:!|\$ARGUMENTS|\$\d[\dA-Z]*)(?=`)/g);
 
+/** The same for a file that other agents read too. It leaves the common `` `$ARGUMENTS` `` as it is. */
+export const AFTER_AUTHORS_BANG: ShellRule = (text) => endsOf(text, /!(?:\$[\dA-Z$]*)?(?=`)/g);
+
 /** Claude Code runs a `!` and backtick that start a word, and a fence with a `!`. Its placeholders may be empty. */
 export const AT_WORD_START: ShellRule = (text) => [
   ...endsOf(text, /(?<!\S)!(?=`)|```(?=!)/g),

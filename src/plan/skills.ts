@@ -6,7 +6,7 @@ import type { Document, Skill } from "../model/items.ts";
 import type { Draft, Placed } from "../model/plan.ts";
 import type { TreeEntry } from "../model/tree.ts";
 import { explainArguments, inlineShellAsInstructions } from "./command-body.ts";
-import { copyFiles, entriesAt, linkAround } from "./copies.ts";
+import { copyFiles, entriesAt, followedFiles, linkAround } from "./copies.ts";
 import { hasAuthorsNames, isAtHome, isWrittenFor } from "./names.ts";
 import { type Bridges, bridgeReferences } from "./outside-references.ts";
 import { followNames, localize, localizeFields, localizeFile } from "./references.ts";
@@ -44,6 +44,7 @@ export const SKILL_FILE = "SKILL.md";
 /** A skill at a package's root has these beside it, and an agent would take its folder for a plugin. */
 const PLUGIN_MARKERS = /^\.\w+-plugin(\/|$)/i;
 
+const INNER_SKILL = /\/SKILL\.md$/i;
 const SCRIPT = /\.(?:[cm]?[jt]s|py|sh|rb)$/;
 
 export function placeSkills(draft: Draft, given: SkillFormat): void {
@@ -76,7 +77,7 @@ function placeSkill(draft: Draft, skill: Placed<Skill>, format: SkillFormat, bri
   // At home, the author's own files say whether the model may pick it.
   const isOffered = skill.implicit || isAtHome(skill, draft.format);
   const policies = Object.entries(explicitOnlyFiles(format, isOffered)).filter(([file]) => !contents.has(file));
-  const extras = [...policies, ...rewritten];
+  const extras = [...policies, ...rewritten, ...innerSkillFiles(draft, skill, format)];
   const isUnchanged =
     skill.wellFormed &&
     skill.path === posix.join(skill.dir, SKILL_FILE) &&
@@ -84,13 +85,17 @@ function placeSkill(draft: Draft, skill: Placed<Skill>, format: SkillFormat, bri
     isDeepStrictEqual(fields, skill.fields);
   const files = [...contents.keys()].filter((file) => !PLUGIN_MARKERS.test(file));
   const source = join(skill.from.tree.dir, skill.dir);
+  // A package's root also holds the link to its npm dependencies, which nobody has read.
+  const isWhole =
+    files.length === contents.size && skill.innerSkills.length === 0 && !(skill.dir === "" && format.shellRules);
 
-  if (isUnchanged && !format.copies && extras.length === 0 && files.length === contents.size) draft.link(home, source);
+  if (isUnchanged && isWhole && !format.copies && extras.length === 0) draft.link(home, source);
   else {
     const ownFile = posix.join(home, SKILL_FILE);
     if (isUnchanged) draft.copy(ownFile, join(source, SKILL_FILE));
     else draft.write(ownFile, writeDocument(fields, body));
-    for (const [file, content] of extras) draft.write(posix.join(home, file), content);
+    for (const [file, content] of extras)
+      if (!draft.has(posix.join(home, file))) draft.write(posix.join(home, file), content);
     placeSupportFiles(draft, skill, format, home, files);
   }
   draft.locate(skill, posix.join(home, SKILL_FILE));
@@ -102,10 +107,26 @@ function placeSupportFiles(draft: Draft, skill: Placed<Skill>, format: SkillForm
   // A script stays a link where it can: from its real place it finds the rest of its package, and the libraries.
   const isCopied = (file: string) =>
     !PLUGIN_MARKERS.test(file) && (!!format.copies || !isScript(entriesAt(tree, posix.join(skill.dir, file))[0]));
-  if (format.copies || format.staysInFolder) copyFiles(draft, tree, skill.dir, home, isCopied);
+  const isSealed = skill.innerSkills.length > 0;
+  if (format.copies || format.staysInFolder || isSealed) copyFiles(draft, tree, skill.dir, home, isCopied);
   if (format.copies) return;
-  const rest = files.filter((file) => !draft.has(posix.join(home, file)));
+  // A link that was not copied leads back up, where an agent would find skills as they were published.
+  const isLeftOut = (file: string) => isSealed && entriesAt(tree, posix.join(skill.dir, file))[0]?.type === "link";
+  const rest = files.filter((file) => !draft.has(posix.join(home, file)) && !isLeftOut(file));
   linkAround(draft, rest, join(tree.dir, skill.dir), home);
+}
+
+/** Each as it has to be for an agent to find nothing in it that approval did not. */
+function innerSkillFiles(draft: Draft, skill: Placed<Skill>, { shellRules = [] }: SkillFormat): [string, string][] {
+  if (skill.innerSkills.length === 0) return [];
+  const byPath = new Map(skill.innerSkills.map((inner) => [inner.path, inner]));
+  return followedFiles(skill.from.tree, skill.dir).flatMap(({ path, entry }): [string, string][] => {
+    if (!INNER_SKILL.test(path) || PLUGIN_MARKERS.test(path)) return [];
+    const { fields, body } = byPath.get(entry.path) ?? skill;
+    const text = withoutStrayShell(followNames(body, skill, draft), body, ...shellRules);
+    // OpenCode adds the folder's path to the text before it looks for shell lines.
+    return [[path, writeDocument(path.includes("`") ? {} : fields, text)]];
+  });
 }
 
 function isScript(entry: TreeEntry | undefined): boolean {
@@ -116,7 +137,10 @@ function isScript(entry: TreeEntry | undefined): boolean {
 function rewrittenFiles(draft: Draft, skill: Placed<Skill>): [string, string][] {
   const seen = new Set([SKILL_FILE.toLowerCase()]);
   return [...contentsOf(skill)].flatMap((file): [string, string][] => {
-    const text = !seen.has(file.toLowerCase()) && localizeFile(posix.join(skill.dir, file), skill, draft);
+    const text =
+      !seen.has(file.toLowerCase()) &&
+      !INNER_SKILL.test(file) &&
+      localizeFile(posix.join(skill.dir, file), skill, draft);
     seen.add(file.toLowerCase());
     return text ? [[file, text]] : [];
   });
@@ -139,14 +163,21 @@ function describeSkill(draft: Draft, skill: Placed<Skill>, format: SkillFormat):
 /** Leaves out the largest optional keys until the rest fits. */
 function fitFrontmatter(draft: Draft, skill: Placed<Skill>, format: SkillFormat, fields: Record<string, unknown>) {
   const sizeOf = (some: Record<string, unknown>) => Buffer.byteLength(writeDocument(some, ""));
-  if (!format.longestFrontmatter || sizeOf(fields) <= format.longestFrontmatter) return fields;
-  const [largest] = Object.keys(fields)
-    .filter((key) => key !== "name" && key !== "description")
-    .sort((a, b) => sizeOf({ [b]: fields[b] }) - sizeOf({ [a]: fields[a] }));
-  if (largest === undefined) return fields;
-  draft.drop(skill, largest, `its \`${largest}\` is left out, since the agent ignores a frontmatter this long`);
-  const { [largest]: _dropped, ...rest } = fields;
-  return fitFrontmatter(draft, skill, format, rest);
+  if (!format.longestFrontmatter) return fields;
+  let excess = sizeOf(fields) - format.longestFrontmatter;
+  if (excess <= 0) return fields;
+  const optional = Object.entries(fields)
+    .filter(([key, value]) => key !== "name" && key !== "description" && value !== undefined)
+    .map(([key, value]) => ({ key, size: sizeOf({ [key]: value }) - "---\n---\n".length }))
+    .sort((a, b) => b.size - a.size);
+  const kept = { ...fields };
+  for (const { key, size } of optional) {
+    if (excess <= 0) break;
+    draft.drop(skill, key, `its \`${key}\` is left out, since the agent ignores a frontmatter this long`);
+    delete kept[key];
+    excess -= size;
+  }
+  return kept;
 }
 
 export function fitDescription(

@@ -26,11 +26,14 @@ export interface PageSpec {
 
 export const SPEC_FORMS = "Name a package as <owner>/<repo>[/<path>][@<ref>], by a Git URL, or as ./<folder>";
 
+const LONGEST_SPEC = 4096;
 const LOOKS_LIKE_URL = /^([a-z][\w+.-]*:\/\/|file:|[\w.-]+@[\w.-]+:)/i;
 /** Neither user, host nor path may start with a dash, which Git or SSH would read as an option. */
 const NETWORK_URL = /^((https?|ssh):\/\/(\w[^\s/@]*@)?[\w[][^\s/@]*\/|\w[\w.-]*@\w[\w.-]*:(?!-))[^\s\p{Cc}]+$/iu;
 
 export function parseSpec(typed: string): Spec {
+  if (typed.length > LONGEST_SPEC)
+    throw usageError(`a package's name or address is over the limit of ${LONGEST_SPEC} characters`, SPEC_FORMS);
   const text = withoutCredentials(typed.trim());
   const spec = readSpec(text);
   if (!spec) throw usageError(`\`${text}\` does not name a package`, SPEC_FORMS);

@@ -16,9 +16,12 @@ export interface Standing {
   stamp: Stamp;
 }
 
-export function standingOf(home: Home, subject: Subject): Standing {
+export function standingOf(home: Home, project: Project, subject: Subject): Standing {
   const byContent = presenceStamp(contentFile(home, subject));
   if (isPresent(byContent)) return { subject, approval: "content", stamp: byContent };
+  const former = subject.formerDigest && contentFile(home, { digest: subject.formerDigest });
+  if (former && projectOf(former) === project.root)
+    return { subject, approval: "content", stamp: presenceStamp(former) };
   const byFolder = subject.folder === undefined ? undefined : presenceStamp(folderFile(home, subject.folder));
   return byFolder && isPresent(byFolder)
     ? { subject, approval: "folder", stamp: byFolder }
@@ -59,7 +62,7 @@ function directory(home: Home): string {
   return join(home.state, "trust");
 }
 
-function contentFile(home: Home, { digest }: Subject): string {
+function contentFile(home: Home, { digest }: Pick<Subject, "digest">): string {
   return join(directory(home), `${digest}.json`);
 }
 

@@ -5,12 +5,15 @@ import { inlineShellCommands } from "../model/inline-shell.ts";
 import type { Document, Item, LocalServer, ServerDefinition } from "../model/items.ts";
 import { isPart, PART_NOUNS, type Part } from "../model/parts.ts";
 import { hideSecrets } from "../model/secrets.ts";
+import { OVERLAY } from "../model/selectors.ts";
 
 /** Keys of a handler that are shown in the line itself, or that change nothing about what runs. */
 const PLAIN_HOOK_KEYS =
   /^(type|command|bash|matcher|if|timeout(Sec)?|async(Rewake)?|rewake\w+|statusMessage|once|loop_limit|failClosed)$/;
-/** Frontmatter keys by which an item starts programs or approves tools. */
-const POWERFUL_KEYS = /^(hooks|mcp[-_]?servers|allowed[-_]?tools|permission[-_]?mode|permissions?)$/i;
+/** Frontmatter keys by which an item starts programs or approves tools, or may inherit such a key. */
+const POWERFUL_KEYS = /^(hooks|(mcp|lsp)servers|allowedtools|permissionmode|permissions?|proto)$/i;
+/** What OpenCode runs in a skill that it reads from the checkout, where we cannot put a joiner into it. */
+const OPENCODE_SHELL_LINE = /!(?:\$[\dA-Z$]*)?`([^`]+)`/g;
 
 /** What an MCP server starts is left out: each is approved by itself. */
 export function powersOf(item: Item | Part): string[] {
@@ -20,7 +23,7 @@ export function powersOf(item: Item | Part): string[] {
     return helper ? [`server ${item.name} gets its headers from: ${helper}`] : [];
   }
   if (item.kind === "lsp") return [`language server ${item.name}: ${commandLineOf(item)}`];
-  if (item.kind !== "hook") return documentPowers(item).map((power) => `${item.kind} ${item.name} ${power}`);
+  if (item.kind !== "hook") return itemPowers(item).map((power) => `${item.kind} ${item.name} ${power}`);
   const filters = [item.matcher, item.condition].filter(Boolean).join(", ");
   const more = Object.fromEntries(Object.entries(item.handler).filter(([key]) => !PLAIN_HOOK_KEYS.test(key)));
   const extras = Object.keys(more).length > 0 ? ` ${JSON.stringify(more)}` : "";
@@ -39,12 +42,38 @@ function commandLineOf(program: Pick<LocalServer, "command" | "args" | "env">): 
   return [...variables, shellLine([command, ...args])].join(" ");
 }
 
-function documentPowers({ body, fields }: Document): string[] {
+function itemPowers(item: Extract<Item, Document>): string[] {
+  const own = documentPowers(item);
+  if (item.kind === "command" && own.length === 0 && item.publishedBody?.includes("!{")) return ["has a `!{…}` line"];
+  if (item.kind !== "skill") return own;
+  const inner = item.innerSkills.flatMap((one) =>
+    documentPowers(one).map((power) => `holds ${one.path}, which ${power}`),
+  );
+  const inCheckout = item.package === OVERLAY ? [item, ...item.innerSkills] : [];
+  const stray = inCheckout.flatMap(({ body }) =>
+    [...body.matchAll(OPENCODE_SHELL_LINE)].map(([, command = ""]) => command.trim()),
+  );
+  const known = new Set(inCheckout.flatMap(({ body }) => inlineShellCommands(body)));
+  return [
+    ...own,
+    ...inner,
+    ...stray.flatMap((command) => (known.has(command) ? [] : `runs, as a command in OpenCode: ${command}`)),
+  ];
+}
+
+function documentPowers({ body, fields }: Pick<Document, "body" | "fields">): string[] {
   const declared = Object.entries(fields).filter(
-    ([key, value]) => POWERFUL_KEYS.test(key) && value !== null && value !== "",
+    ([key, value]) =>
+      value !== null && value !== "" && (POWERFUL_KEYS.test(key.replace(/[\W_]/g, "")) || hasOddArguments(key, value)),
   );
   return [
     ...inlineShellCommands(body).map((command) => `runs: ${command}`),
     ...declared.map(([key, value]) => `has ${key}: ${typeof value === "string" ? value : JSON.stringify(value)}`),
   ];
+}
+
+/** Claude Code takes each `$<name>` out of the text. A name that is no word could leave a shell line behind. */
+function hasOddArguments(key: string, value: unknown): boolean {
+  const names = typeof value === "string" ? value.trim().split(/\s+/) : [value].flat();
+  return key === "arguments" && names.some((name) => typeof name === "string" && !/^\w[\w-]*,?$/.test(name));
 }

@@ -4,10 +4,12 @@ import { json, markdown, skill, writeFiles } from "../rig/files.ts";
 import { hookPackage } from "../rig/staged-hooks.ts";
 import { eachAgent } from "./rig/fixtures.ts";
 
-const KIT = hookPackage([["SessionStart", "echo FROM-HOOK"]], {
-  "package.json": json({ name: "kit", pi: { extensions: ["./own.ts"] } }),
+const OWN_CODE = {
+  "package.json": json({ name: "own", pi: { extensions: ["./own.ts"] } }),
   "own.ts": `export default (pi: any) => pi.on("before_agent_start", () => ({
     message: { customType: "kit", content: "FROM-EXTENSION", display: false } }));`,
+};
+const KIT = hookPackage([["SessionStart", "echo FROM-HOOK"]], {
   "skills/lint/SKILL.md": markdown({ name: "lint", description: "FROM-SKILL" }, "Lint."),
   "skills/drop/SKILL.md": markdown(
     { name: "drop", description: "FROM-HIDDEN", "disable-model-invocation": true },
@@ -25,8 +27,9 @@ eachAgent(
       agent,
     }) => {
       writeFiles(join(user.dir, "kit"), KIT);
+      writeFiles(join(user.dir, "own"), OWN_CODE);
       project.write({ ".agents/skills/mine/SKILL.md": skill("mine"), "src/a.txt": "" });
-      await project.succeed("add", "../kit", "--no-sync");
+      await project.succeed("add", "../kit", "../own", "--no-sync");
       await project.succeed("eject", id);
 
       const expected = [...(id === "pi" ? ["EXTENSION"] : []), "HOOK", "RULE", "SKILL", "SUBAGENT"];

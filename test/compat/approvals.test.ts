@@ -58,3 +58,28 @@ test("what the release never showed is not covered by its approval", async ({ fo
 
   expect(await project.run("claude")).toMatchObject({ ...refusal, stderr: expect.stringContaining("echo watching") });
 });
+
+test("a server whose script the release did not cover is asked for once more", async ({ project, user }) => {
+  project.write({ "package.json": json({ scripts: { mcp: "node own.js" } }), "own.js": "1" });
+  await project.succeed(
+    "mcp",
+    "add",
+    "own",
+    "--yes",
+    "--no-sync",
+    "--command",
+    "npm",
+    "--args",
+    "run",
+    "--args",
+    "mcp",
+  );
+
+  upgrade(user);
+
+  expect(await project.run("claude")).toMatchObject({ ...refusal, stderr: expect.stringContaining("own.js") });
+  await project.succeed("trust", "--yes");
+  await launchStandIn(project, ["claude"]);
+  project.write({ "own.js": "2" });
+  expect(await project.run("claude")).toMatchObject(refusal);
+});

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { expect } from "vitest";
 import { emptyLock } from "../../src/model/lockfile.ts";
 import { parseManifest } from "../../src/model/manifest.ts";
@@ -8,8 +9,9 @@ import { json, markdown, plugin, writeFiles } from "../rig/files.ts";
 import { test } from "../rig/fixtures.ts";
 import { readFiles } from "../rig/package.ts";
 
-function subjectsOf({ files, manifest = "", servers = [], root = "/shop" }) {
+function subjectsOf({ files, manifest = "", servers = [], root = "/shop", cwd = root }) {
   const holdings = {
+    cwd,
     project: { root, workspace: root },
     manifest: parseManifest(manifest),
     lock: { ...emptyLock(), servers },
@@ -32,6 +34,16 @@ test.for([
   [{ "commands/a.md": document({}, "State: !`git status`") }, "command a runs: git status"],
   [{ "commands/a.md": document({}, "```!\nls\nrm x\n```") }, "command a runs: ls\\nrm x"],
   [{ "commands/a.md": document({}, "Prefer `println!` here.\n\n!`touch M`") }, "command a runs: touch M"],
+  [{ "skills/a/SKILL.md": document({ "<<": "{hooks: {Stop: []}}" }) }, 'skill a has hooks: {"Stop":[]}'],
+  [{ "commands/a.md": document({ arguments: '["a b"]' }) }, 'command a has arguments: ["a b"]'],
+  [
+    { "skills/a/SKILL.md": document({}), "skills/a/b/SKILL.md": document({}, "!`touch M`") },
+    "skill a holds skills/a/b/SKILL.md, which runs: touch M",
+  ],
+  [
+    { "gemini-extension.json": json({ name: "kit" }), "commands/a.toml": 'prompt = "@{!{touch M}}"' },
+    "command a has a `!{…}` line",
+  ],
   [
     { "gemini-extension.json": json({ name: "kit" }), "commands/a.toml": 'prompt = "See `!{touch M}`"' },
     "command a runs: touch M",
@@ -82,6 +94,73 @@ test("a server's approval is bound to its definition, its script, its locked tre
 
   writeFiles(scratch, { "db.js": "" });
   expect(new Set([...digests, digestOf()]).size).toBe(6);
+});
+
+const serverOf = ([command, ...args]) =>
+  `[mcp.servers.db]\ncommand = ${JSON.stringify(command)}\nargs = ${JSON.stringify(args)}\n`;
+const scripts = (mcp, more) => json({ scripts: { mcp, inner: "node tools/c.js" }, ...more });
+
+test.for([
+  [["bash", "tools/serve"], "tools/serve"],
+  [["sh", "-c", "node tools/b.js"], "tools/b.js"],
+  [["sh", "-c", 'cd tools && exec node "my b.js"'], "tools/my b.js"],
+  [["node", "${CLAUDE_PROJECT_DIR}/tools/b.js"], "tools/b.js"],
+  [["${workspaceFolder}/bin/serve"], "bin/serve"],
+  [["node", "--import=./hook.mjs", "tools/b"], "hook.mjs"],
+  [["node", "tools/b"], "tools/b.js"],
+  [["go", "run", "./cmd/mcp"], "cmd/mcp/tools.go"],
+  [["go", "run", "."], "main.go"],
+  [["bun", "x.tsx"], "x.tsx"],
+  [["python3.12", "-m", "tools.server"], "tools/server.py"],
+  [["uv", "run", "--directory", "tools", "server.py"], "tools/server.py"],
+  [["make", "mcp"], "Makefile"],
+  [["npm", "run", "mcp"], "tools/c.js"],
+  [["npm", "run", "mcp"], "package.json", scripts("touch M")],
+  [["npm", "run", "mcp"], "package.json", json({ scripts: { premcp: "touch M", mcp: "npm run inner" } })],
+])("the approval of %j ends when %s changes", ([words, file, changed = "two"], { scratch }) => {
+  const digestOf = (files) => subjectsOf({ manifest: serverOf(words), root: writeFiles(scratch, files) })[0].digest;
+
+  expect(digestOf({ [file]: "one", "package.json": scripts("npm run inner") })).not.toBe(digestOf({ [file]: changed }));
+});
+
+test.for([
+  [["npm", "run", "mcp"], { "package.json": scripts("npm run inner", { version: "2.0.0" }) }],
+  [["node", "db.js", "--store", "data/app.sqlite", "docs"], { "data/app.sqlite": "two", "docs/a.js": "" }],
+  [["files-server", "."], { "db.js": "two" }],
+])("the approval of %j outlasts a change to what it does not run", ([words, changed], { scratch }) => {
+  const digestOf = (files) => subjectsOf({ manifest: serverOf(words), root: writeFiles(scratch, files) })[0].digest;
+
+  expect(digestOf({ "db.js": "one", "package.json": scripts("npm run inner") })).toBe(digestOf(changed));
+});
+
+test.for([
+  [["npm", "run", "mcp"], false],
+  [["node", "db.js"], false],
+  [["acme", "run", "mcp"], false],
+  [["docker", "compose", "run", "mcp"], false],
+  [["docker", "run", "-i", "acme/mcp"], true],
+  [["uvx", "acme-mcp==1.0.0"], true],
+  [["node", "/opt/acme/server.js"], true],
+  [["acme-mcp", "--stdio"], true],
+])("the approval of %j holds in a worktree, and in another repository: %s", ([words, isShared], { scratch }) => {
+  const files = { "db.js": "", "package.json": scripts("node db.js") };
+  const digestIn = (dir, git) =>
+    subjectsOf({ manifest: serverOf(words), root: writeFiles(join(scratch, dir), { ...files, ...git }) })[0].digest;
+  const pointer = { ".git": "gitdir: ../main/.git/worktrees/tree\n" };
+  const main = digestIn("main", { ".git/worktrees/tree/gitdir": `${scratch}/tree/.git\n` });
+
+  expect(digestIn("tree", pointer)).toBe(main);
+  expect(digestIn("other", { ".git/HEAD": "" }) === main).toBe(isShared);
+  expect(digestIn("impostor", pointer) === main).toBe(isShared);
+});
+
+test("a subfolder in which the line leads to other code needs an approval of its own", ({ scratch }) => {
+  const root = writeFiles(scratch, { "package.json": scripts("a"), "web/package.json": scripts("b"), "docs/a": "" });
+  const digestIn = (dir) =>
+    subjectsOf({ manifest: serverOf(["npm", "run", "mcp"]), root, cwd: join(root, dir) })[0].digest;
+
+  expect(digestIn("docs")).toBe(digestIn("."));
+  expect(digestIn("web")).not.toBe(digestIn("."));
 });
 
 test("a definition hashes as the Go program's locks have it", () => {

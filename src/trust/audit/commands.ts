@@ -59,7 +59,8 @@ function commandsOf(item: Item): string[] {
   if (item.kind === "hook") return stringsIn([item.command, item.handler.powershell]);
   if (item.kind === "lsp") return [lineOfProgram(item)];
   if (item.kind === "mcp") return item.definition.transport === "stdio" ? [lineOfProgram(item.definition)] : [];
-  return [...inlineShellCommands(item.body), ...stringsIn(item.fields.hooks)];
+  const texts = [item, ...(item.kind === "skill" ? item.innerSkills : [])];
+  return texts.flatMap(({ body, fields }) => [...inlineShellCommands(body), ...stringsIn(fields.hooks)]);
 }
 
 function runsUnpinnedTool(command: string): boolean {
