@@ -15,7 +15,8 @@ const INSTALLED_PATH = new RegExp(
   String.raw`(?:~|\$HOME|\$\{HOME\})/\.(?:gemini/(extensions)|(?:claude|codex|agents)/skills)/([\w.-]*\w)${PATH}`,
   "g",
 );
-const SKILL_DIR = /\$\{CLAUDE_SKILL_DIR\}|\{baseDir\}/g;
+const SKILL_DIR = new RegExp(String.raw`(?:\$\{CLAUDE_SKILL_DIR\}|\{baseDir\})${PATH}`, "g");
+export const SCRIPT = /\.(?:[cm]?[jt]s|py|sh|rb)$/;
 
 export function rootsOf({ tree, dataDir }: StagedPackage): Roots {
   return { root: tree.dir, data: dataDir };
@@ -25,9 +26,12 @@ export function rootsOf({ tree, dataDir }: StagedPackage): Roots {
 export function localize(text: string, item: Placed, draft: Draft, skillDir?: string): string {
   const withPaths = fillRoots(followPaths(followNames(text, item, draft), item, draft), rootsOf(item.from));
   const filled = fillOptions(fillPlaces(withPaths, draft), item, draft);
-  return item.kind === "skill"
-    ? filled.replace(SKILL_DIR, () => skillDir ?? join(item.from.tree.dir, item.dir))
-    : filled;
+  if (item.kind !== "skill") return filled;
+  // A script is started in its package, where it finds the files around it.
+  return filled.replace(
+    SKILL_DIR,
+    (_whole, path: string) => ((!SCRIPT.test(path) && skillDir) || join(item.from.tree.dir, item.dir)) + path,
+  );
 }
 
 /** The same for every string in frontmatter. */

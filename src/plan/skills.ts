@@ -9,7 +9,7 @@ import { explainArguments, inlineShellAsInstructions } from "./command-body.ts";
 import { copyFiles, entriesAt, followedFiles, linkAround } from "./copies.ts";
 import { hasAuthorsNames, isAtHome, isWrittenFor } from "./names.ts";
 import { type Bridges, bridgeReferences } from "./outside-references.ts";
-import { followNames, localize, localizeFields, localizeFile } from "./references.ts";
+import { followNames, localize, localizeFields, localizeFile, SCRIPT } from "./references.ts";
 import { type ShellRule, withoutStrayShell } from "./shell-guard.ts";
 
 /** Where and how an agent takes skills. */
@@ -45,7 +45,6 @@ export const SKILL_FILE = "SKILL.md";
 const PLUGIN_MARKERS = /^\.\w+-plugin(\/|$)/i;
 
 const INNER_SKILL = /\/SKILL\.md$/i;
-const SCRIPT = /\.(?:[cm]?[jt]s|py|sh|rb)$/;
 
 export function placeSkills(draft: Draft, given: SkillFormat): void {
   const format = draft.ejection ? { ...given, copies: true } : given;
@@ -69,7 +68,8 @@ function placeSkill(draft: Draft, skill: Placed<Skill>, format: SkillFormat, bri
   });
   const rewritten = rewrittenFiles(draft, skill);
   const text = format.isClaudes || isWrittenFor(skill, draft.format) ? skill.body : withoutPlaceholders(draft, skill);
-  const localized = localize(text, skill, draft, rewritten.length > 0 ? draft.path(home) : undefined);
+  const isReadHere = rewritten.length > 0 || format.staysInFolder;
+  const localized = localize(text, skill, draft, isReadHere ? draft.path(home) : undefined);
   const bridged = bridgeReferences(draft, skill, home, localized, bridges);
   const body = withoutStrayShell(bridged, skill.body, ...(format.shellRules ?? []));
 

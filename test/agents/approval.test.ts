@@ -30,10 +30,10 @@ const CASES = [
 
 eachAgent(
   (test, driver) => {
-    const cases = CASES.filter(([, agents]) => agents.includes(driver.id));
+    // OpenCode 2 runs no shell lines.
+    const cases = CASES.filter(([, agents]) => agents.includes(driver.variant ?? driver.id));
 
     test.for(cases)("%s runs nothing unapproved", async ([, , outcome, files], { agent, project, user }) => {
-      user.useTools("touch");
       await project.succeed("add", writeFiles(join(user.dir, "kit"), plugin("kit", files)), UNTRUSTED);
       const call = driver.id === "claude" ? "/kit:go " : "/go ";
 
@@ -42,7 +42,6 @@ eachAgent(
       expect(project.has("M")).toBe(false);
       if (outcome === "inert") return expect(text).toContain("GO-MARK");
       expect(stderr).toMatch(/you have not approved it:.*touch M/s);
-      if (driver.variant) return;
       await project.succeed("trust", "--yes");
       await agent.launch(call, UNTRUSTED);
       expect(project.has("M")).toBe(true);
