@@ -10,6 +10,7 @@ import {
   readFileSync,
   realpathSync,
   renameSync,
+  rmdirSync,
   rmSync,
   statSync,
   writeFileSync,
@@ -37,6 +38,17 @@ export function listIfExists(dir: string): Dirent[] {
 
 export function removeTree(path: string): void {
   rmSync(path, { recursive: true, force: true });
+}
+
+/** Says whether the folder went. A link stays. */
+export function removeIfEmpty(folder: string): boolean {
+  try {
+    rmdirSync(folder);
+    return true;
+  } catch (error) {
+    if (hasCode(error, "ENOENT", "ENOTDIR", "ENOTEMPTY", "EEXIST")) return false;
+    throw error;
+  }
 }
 
 /** A fresh name in `dir` for work in progress. It holds our pid, so that a dead process's drafts can be swept. */

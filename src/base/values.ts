@@ -2,6 +2,11 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** A record that is no date, as TOML has them. */
+export function isTable(value: unknown): value is Record<string, unknown> {
+  return isRecord(value) && !(value instanceof Date);
+}
+
 export function asRecord(value: unknown): Record<string, unknown> {
   return isRecord(value) ? value : {};
 }

@@ -1,19 +1,22 @@
 // Writes a root beside its place, and swaps it in.
 
-import { chmodSync, existsSync, mkdirSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { chmodSync, existsSync, mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, relative } from "node:path";
 import { sweepDrafts } from "../base/drafts.ts";
 import { AgentpackError } from "../base/errors.ts";
 import { draftOwner, draftPath, ifExists, listIfExists, removeTree } from "../base/files.ts";
 import { isWithin } from "../base/paths.ts";
 import { isRunning } from "../base/processes.ts";
+import { guardWrite, realPathOf } from "../base/write-guard.ts";
 import type { BuiltFile } from "../model/build.ts";
 import { ARTIFACT_MANIFEST } from "./listed-files.ts";
 
-/** The real path of a folder that need not exist yet. */
-export function realFolder(path: string): string {
-  const real = ifExists(() => realpathSync.native(path));
-  return real ?? (dirname(path) === path ? path : join(realFolder(dirname(path)), basename(path)));
+/** The real path of an output. Links below one of the `checkouts` are a stranger's; any other is the user's own. */
+export function outputFolder(path: string, flag: string, checkouts: string[]): string {
+  const root = checkouts.find((dir) => dir !== path && isWithin(dir, path));
+  if (root === undefined) return realPathOf(path);
+  const hint = `Remove the link, or give \`${flag}\` the real path of a folder of its own`;
+  return guardWrite(root, relative(root, path), { follows: () => true, code: "BUILD_OUTPUT_REFUSED", hint });
 }
 
 /** A build replaces the whole folder, so it must be ours or empty, and hold none of the `others`. */
@@ -62,7 +65,8 @@ export function swapIn(draft: string, dir: string): void {
 
 /** Puts the old root back if the new one never arrived, and else finishes the swap. */
 function mendKilledSwap(dir: string): void {
-  for (const { name } of listIfExists(dirname(dir))) {
+  // A link of that name is none of ours, and would have us move the `.git` of whatever it leads to.
+  for (const { name } of listIfExists(dirname(dir)).filter((entry) => entry.isDirectory())) {
     const owner = draftOwner(name);
     if (owner === undefined || !name.startsWith(`.previous-${basename(dir)}.${owner}-`) || isRunning(owner)) continue;
     const old = join(dirname(dir), name);

@@ -8,6 +8,7 @@ import {
   installSettings,
   type Proposal,
   proposeSettings,
+  refuseUnsafeLinks,
   type SettingsOptions,
   warnOfRequirements,
 } from "../ops/install-settings.ts";
@@ -79,6 +80,7 @@ async function install(session: Session, proposal: Proposal, flags: TemplateFlag
     return;
   }
 
+  refuseUnsafeLinks(proposal);
   if (sections.some(({ steps }) => steps.some(({ needsConsent }) => needsConsent))) confirm(session, flags);
   const failures = await installSettings(context, proposal, flags);
   warnOfRequirements(context, proposal);

@@ -1,5 +1,6 @@
-// Where a key stands in a TOML text that is known to parse. The parser reports places only for syntax errors.
+// Where a key stands in a TOML text that is known to parse.
 import { parse } from "smol-toml";
+import { findStatements, isWord, nameOf } from "../base/edit/toml-statements.ts";
 import { asRecord } from "../base/values.ts";
 
 /** Array indexes are numbers. */
@@ -11,8 +12,6 @@ interface Statement {
   document: Record<string, unknown>;
   tokens: RegExpExecArray[];
 }
-
-const TOKEN = /"""(?:\\.|[^\\])*?"{3,5}|'''.*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*'|#[^\n]*|[\w-]+|[^\s,]|\n/gs;
 
 /** `line 3, column 1` of the key, or of the nearest table above a key that is missing. */
 export function placeOfKey(text: string, path: KeyPath): string | undefined {
@@ -40,22 +39,12 @@ export function keysInFileOrder(text: string, name: string, table: object): stri
 }
 
 function statementsOf(text: string): Statement[] {
-  const statements: Statement[] = [];
-  let [header, start, depth] = ["", 0, 0];
-  let tokens: RegExpExecArray[] = [];
-  for (const token of `${text}\n`.matchAll(TOKEN)) {
-    const [word] = token;
-    if (word === "[" || word === "{") depth++;
-    if (word === "]" || word === "}") depth--;
-    if (word !== "\n" && !word.startsWith("#")) tokens.push(token);
-    if (word !== "\n" || depth > 0) continue;
-    const source = `${text.slice(start, token.index)}\n`;
-    const isHeader = tokens[0]?.[0] === "[";
-    if (tokens.length > 0) statements.push({ document: parse(isHeader ? source : header + source), tokens });
-    if (isHeader) header = source;
-    [start, tokens] = [token.index + 1, []];
-  }
-  return statements;
+  let header = "";
+  return findStatements(text).map(({ lines, value, tokens }) => {
+    const source = text.slice(...lines);
+    if (!value) header = source;
+    return { document: parse(value ? header + source : source), tokens };
+  });
 }
 
 function depthOf(value: unknown, [name, ...rest]: string[]): number {
@@ -67,9 +56,9 @@ function depthOf(value: unknown, [name, ...rest]: string[]): number {
 function offsetOf({ tokens }: Statement, names: string[]): number {
   const isHeader = tokens[0]?.[0] === "[";
   const keys = tokens.filter(
-    (token, index) => /^["'\w-]/.test(token[0]) && (isHeader || /^[.=]$/.test(tokens[index + 1]?.[0] ?? "")),
+    (token, index) => isWord(token) && (isHeader || /^[.=]$/.test(tokens[index + 1]?.[0] ?? "")),
   );
-  const spelled = keys.map(([word]) => (/^["']/.test(word) ? parse(`key = ${word}`).key : word));
+  const spelled = keys.map(nameOf);
   let found = 0;
   for (const name of names.slice(names.indexOf(String(spelled[0])) + 1)) {
     found = Math.max(found, spelled.indexOf(name, found + 1));

@@ -1,10 +1,14 @@
 // What the manifest and the lock share: TOML as editors save it, and failures that name the place.
 import { parse, TomlError } from "smol-toml";
 import type * as z from "zod/mini";
+import { lineAt } from "../base/edit/text.ts";
+import { basicString, formatKey } from "../base/edit/toml-spelling.ts";
 import { nearest } from "../base/nearest.ts";
-import { decodeText } from "../base/text.ts";
 import { isRecord } from "../base/values.ts";
 import type { KeyPath } from "./toml-places.ts";
+
+export { openText as decodeToml } from "../base/edit/text.ts";
+export { basicString, formatKey };
 
 /** Makes the error for a problem, which reads on from the file's name: "line 3, column 1: …". `at` is the key at fault. */
 export type Refuse = (problem: string, hint?: string, at?: KeyPath) => Error;
@@ -15,28 +19,6 @@ export interface UnknownKey {
   key: string;
   /** " (did you mean `tag`?)", or empty. */
   suggestion: string;
-}
-
-const ENCODERS: ((text: string) => Buffer)[] = [
-  (text) => Buffer.from(text),
-  (text) => Buffer.from(text, "utf16le"),
-  (text) => Buffer.from(text, "utf16le").swap16(),
-];
-
-export interface TomlText {
-  text: string;
-  /** Gives other text the encoding and byte-order mark that this one had. */
-  encode(text: string): Buffer;
-}
-
-export function decodeToml(bytes: Uint8Array, refuse: Refuse): TomlText {
-  const text = decodeText(bytes);
-  for (const encoder of ENCODERS) {
-    for (const mark of ["", "\ufeff"]) {
-      if (encoder(mark + text).equals(bytes)) return { text, encode: (other) => encoder(mark + other) };
-    }
-  }
-  throw refuse(`line ${lineAt(text, text.indexOf("\ufffd"))}: this is not UTF-8 text`, "Save the file as UTF-8");
 }
 
 export function parseToml(text: string, refuse: Refuse): Record<string, unknown> {
@@ -117,22 +99,9 @@ function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
   return undefined;
 }
 
-/** As it would be written in the file: `dependencies."github.com/acme/kit".tag`. */
-export function formatKey(path: KeyPath): string {
-  const parts = path.map((part) => {
-    if (typeof part !== "string") return `[${String(part)}]`;
-    return `.${/^[\w-]+$/.test(part) ? part : JSON.stringify(part)}`;
-  });
-  return parts.join("").slice(1);
-}
-
 /** In single quotes where TOML allows it. */
 export function literalString(text: string): string {
   return /'|[^\P{Cc}\t]/u.test(text) ? basicString(text) : `'${text}'`;
-}
-
-export function basicString(text: string): string {
-  return JSON.stringify(text).replaceAll("\x7f", "\\u007f");
 }
 
 function findKey(value: unknown, key: string): KeyPath | undefined {
@@ -142,8 +111,4 @@ function findKey(value: unknown, key: string): KeyPath | undefined {
     if (path) return [name, ...path];
   }
   return undefined;
-}
-
-function lineAt(text: string, index: number): number {
-  return text.slice(0, index).split("\n").length;
 }

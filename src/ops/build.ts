@@ -1,8 +1,10 @@
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { AGENTS } from "../agents/registry.ts";
+import { findCheckout } from "../base/checkouts.ts";
 import { usageError } from "../base/errors.ts";
 import { ifExists, removeTree } from "../base/files.ts";
+import { realPathOf } from "../base/write-guard.ts";
 import { addInstallFiles } from "../build/instructions.ts";
 import { addManifest } from "../build/manifest.ts";
 import { checkNativeDependencies, repositoryTags } from "../build/native.ts";
@@ -10,7 +12,7 @@ import { writeNpmRoot } from "../build/npm-root.ts";
 import { compile } from "../build/pipeline.ts";
 import { portable } from "../build/portable.ts";
 import { hasErrors } from "../build/problems.ts";
-import { claimFolder, draftFor, realFolder, swapIn, writeRoot } from "../build/publish.ts";
+import { claimFolder, draftFor, outputFolder, swapIn, writeRoot } from "../build/publish.ts";
 import { readSource } from "../build/source.ts";
 import { validateArtifact } from "../build/validate.ts";
 import type { Build, BuildFinding } from "../model/build.ts";
@@ -47,10 +49,11 @@ const DEFAULT_OUTPUT = "artifact";
 
 /** Stages and checks every root before it replaces the first. */
 export async function buildPlugin(context: Context, dir: string, options: BuildOptions): Promise<Built> {
-  const place = (path: string) => realFolder(resolve(context.cwd, path));
   const source = sourceFolder(context, dir);
-  const output = place(options.output ?? join(source, DEFAULT_OUTPUT));
-  const npm = options.npm === undefined ? [] : [place(options.npm)];
+  const checkouts = [findCheckout(context.cwd, context.env)?.root ?? [], source].flat();
+  const place = (path: string, flag: string) => outputFolder(resolve(context.cwd, path), flag, checkouts);
+  const output = place(options.output ?? join(source, DEFAULT_OUTPUT), "--output");
+  const npm = options.npm === undefined ? [] : [place(options.npm, "--npm")];
   claimFolder(output, "--output", [source, ...npm]);
   for (const folder of npm) claimFolder(folder, "--npm", [source, output]);
 
@@ -111,7 +114,7 @@ function selectTargets({ targets = [], cursorMarketplace }: PlanOptions, known: 
 }
 
 function sourceFolder({ cwd }: Context, dir: string): string {
-  const folder = realFolder(resolve(cwd, dir));
+  const folder = realPathOf(resolve(cwd, dir));
   if (ifExists(() => statSync(folder).isDirectory())) return folder;
   throw usageError(`${dir} is not a folder`, "Name the folder of a plugin, or make one with `agentpack new`");
 }

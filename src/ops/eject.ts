@@ -3,6 +3,8 @@ import { AGENTS, findAgentByName } from "../agents/registry.ts";
 import { AgentpackError } from "../base/errors.ts";
 import { EJECT_DIR, EJECT_RECORD, PROJECT_TOKEN } from "../base/staged-json.ts";
 import { planEjection } from "../eject/claims.ts";
+import { withoutIgnored } from "../eject/ignored.ts";
+import { withoutLinkedCopies } from "../eject/linked.ts";
 import type { Agent } from "../model/agent.ts";
 import type { Context } from "../model/context.ts";
 import type { Delivery } from "../model/plan.ts";
@@ -14,8 +16,14 @@ import { commitWrites, refuseConflicts } from "../owned/commit.ts";
 import { type Reconciliation, reconcile } from "../owned/reconcile.ts";
 import { isSameValue } from "../owned/values.ts";
 import { removeCheckoutCopy } from "../stage/checkout-copy.ts";
-import { type EjectRecord, formatEjectRecord, readEjectRecord, sourceDigest } from "../stage/eject-record.ts";
-import { type ModeInventory, takeInventory } from "../stage/inventory.ts";
+import {
+  type EjectRecord,
+  formatEjectRecord,
+  readEjectRecord,
+  recoverEjectRecord,
+  sourceDigest,
+} from "../stage/eject-record.ts";
+import { type ModeInventory, type Sources, takeInventory } from "../stage/inventory.ts";
 import { layoutOf } from "../stage/layout.ts";
 import type { Consent } from "../trust/review.ts";
 import { lockProject, type ProjectState, withProject } from "./project.ts";
@@ -35,6 +43,7 @@ export interface EjectResult {
   changed: string[];
 }
 
+const FILES_SHOWN = 10;
 const MEND = "Move or rename what is yours, and restore or delete what was edited. Then run the command again";
 
 export function eject(
@@ -44,11 +53,15 @@ export function eject(
   consent: Consent,
 ): Promise<EjectResult> {
   return withProject(context, project, {}, (state) => {
-    const { changes, mode, ...result } = prepare(context, state, options);
+    recoverEjectRecord(project.workspace);
+    const { changes, mode, inventory, ...result } = prepare(context, state, options);
     refuseConflicts(changes.conflicts, MEND);
-    const { pending } = clearanceFor(openStage(context, state, mode), state, result.agents);
+    const stage = openStage(context, state, mode);
+    // A server of the manifest's is ejected even where, in a launch, one that Git ignores would replace it.
+    const asEjected = { ...stage, inventory: { ...stage.inventory, forAgent: inventory.forAgent } };
+    const { pending } = clearanceFor(asEjected, state, result.agents);
     requireApproval(context, project, pending, consent);
-    commitWrites(changes);
+    commitWrites(changes, EJECT_RECORD);
     for (const { ejection } of result.agents)
       if (ejection.replacesCopy) removeCheckoutCopy(project.workspace, ejection.replacesCopy);
     return result;
@@ -65,11 +78,12 @@ export function checkEjection(context: Context, project: Project, options: Eject
 /** Gives the files that changed, or `undefined` if nothing is ejected. */
 export function removeEjection(context: Context, project: Project): Promise<string[] | undefined> {
   return lockProject(context, project, () => {
+    recoverEjectRecord(project.workspace);
     const record = readEjectRecord(project.workspace);
     if (!record) return undefined;
     const changes = reconcile(project.workspace, record, []);
     refuseConflicts(changes.conflicts, MEND);
-    commitWrites({ ...changes, writes: [...changes.writes, { file: EJECT_RECORD }] });
+    commitWrites({ ...changes, writes: [...changes.writes, { file: EJECT_RECORD }] }, EJECT_RECORD);
     return changes.writes.map(({ file }) => file);
   });
 }
@@ -84,10 +98,15 @@ function prepare(context: Context, state: ProjectState, options: EjectOptions) {
   const agents = AGENTS.filter((agent) => wanted.includes(agent));
   const mode = options.mode ?? last?.mode ?? DEFAULT_MODE;
 
-  const inventory = relocatedInventory(context, state, mode);
+  const sources = sourcesOf(context, state);
+  const { overlay, ignored } = withoutIgnored(sources.overlay, workspace, context.env);
+  if (ignored.length > 0) context.reporter.warn(listed("Git ignores these files, so they are not ejected", ignored));
+  const inventory = relocatedInventory(context, { ...sources, overlay }, mode);
   refuseSecrets(inventory, agents);
   const { claims, report, items, shared } = planEjection(context, inventory, agents, AGENTS);
-  const changes = reconcile(workspace, last ?? NOTHING_HELD, claims);
+  const changes = reconcile(workspace, last ?? NOTHING_HELD, withoutLinkedCopies(claims, overlay, workspace));
+  for (const { file, by } of changes.overruled)
+    context.reporter.warn(`a link makes ${file} and ${by} one file, which gets the content meant for the second`);
   addRecord(changes, last, {
     version: 1,
     mode,
@@ -96,22 +115,25 @@ function prepare(context: Context, state: ProjectState, options: EjectOptions) {
     shared,
     ...changes.holdings,
   });
-  return { changes, mode, agents, report, changed: changes.writes.map(({ file }) => file) };
+  return { changes, mode, inventory, agents, report, changed: changes.writes.map(({ file }) => file) };
 }
 
-function relocatedInventory(context: Context, state: ProjectState, mode: string): ModeInventory {
+function listed(heading: string, files: string[]): string {
+  const more = files.length > FILES_SHOWN ? [`and ${files.length - FILES_SHOWN} more`] : [];
+  return [heading, ...files.slice(0, FILES_SHOWN), ...more].join("\n  ");
+}
+
+function relocatedInventory(context: Context, sources: Sources, mode: string): ModeInventory {
   const root = join(PROJECT_TOKEN, EJECT_DIR);
   const layout = {
-    ...layoutOf(context, state.project),
+    ...layoutOf(context, sources.project),
     trees: join(root, "packages"),
     pluginData: join(root, "data"),
     namesTreesByPackage: true,
   };
-  const sources = { ...sourcesOf(context, state), project: { ...state.project, root: PROJECT_TOKEN } };
-  return takeInventory(context, sources, layout, mode);
+  return takeInventory(context, { ...sources, project: { ...sources.project, root: PROJECT_TOKEN } }, layout, mode);
 }
 
-/** The record goes first: after a kill, the next run knows which files are its own. */
 function addRecord({ writes }: Reconciliation, last: EjectRecord | undefined, record: EjectRecord): void {
   if (!isSameValue(last, record)) writes.unshift({ file: EJECT_RECORD, bytes: Buffer.from(formatEjectRecord(record)) });
 }

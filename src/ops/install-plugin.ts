@@ -1,9 +1,13 @@
 // `install --from` and `uninstall`: the steps of a built root's INSTALL.md.
-import { resolve } from "node:path";
+import { lstatSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
 import { AGENTS, requireAgent } from "../agents/registry.ts";
+import { sweepDrafts } from "../base/drafts.ts";
 import { AgentpackError, usageError } from "../base/errors.ts";
+import { ifExists, listIfExists } from "../base/files.ts";
 import { shellLine } from "../base/shell.ts";
-import { installCopy, originalOf, removeCopy } from "../build/copy.ts";
+import { guardWrite } from "../base/write-guard.ts";
+import { installCopy, originalOf, RECEIPT, removeCopy } from "../build/copy.ts";
 import { marketplaceOf } from "../build/instructions.ts";
 import { PLUGIN_NAME } from "../build/listed-files.ts";
 import { readManifest } from "../build/manifest.ts";
@@ -37,8 +41,9 @@ export function installPlugin(context: Context, agentName: string, from: string,
 
   const { route } = installer;
   if (route.kind === "copy") {
-    const destination = route.destination(name, placeOf(context, scope));
+    const destination = guardCopy(context, scope, route.destination(name, placeOf(context, scope)));
     const original = originalOf(root, files, route.folder?.(name));
+    sweepCopy(destination);
     context.reporter.info(installCopy(name, original, destination, options.replace));
   } else {
     const listing = { name, marketplace: marketplaceOf(name, projection), scope };
@@ -66,7 +71,9 @@ export function uninstallPlugin(
 
   const { route } = installer;
   if (route.kind === "copy") {
-    context.reporter.info(removeCopy(name, route.destination(name, placeOf(context, scope))));
+    const destination = guardCopy(context, scope, route.destination(name, placeOf(context, scope)));
+    sweepCopy(destination);
+    context.reporter.info(removeCopy(name, destination));
     return;
   }
   // Every step runs, so that what a failed install left is removed too.
@@ -101,6 +108,26 @@ function refuseInvalid(root: string): void {
   throw new AgentpackError(error.code, `nothing was installed because of ${error.path}: ${error.message}`, {
     hint: `Run \`${shellLine(["agentpack", "validate", "--artifact", root])}\` to see every fault and its remedy`,
   });
+}
+
+/** The copy follows no link inside its folder, but for one in place of its receipt. */
+function guardCopy({ cwd }: Context, scope: string, destination: string): string {
+  if (scope === "user") return destination;
+  const folder = relative(cwd, destination);
+  guardWrite(cwd, folder);
+  if (isFolder(destination)) guardWrite(cwd, join(folder, RECEIPT), { follows: () => false });
+  return destination;
+}
+
+/** Removes the drafts of a copy that was killed. */
+function sweepCopy(dir: string): void {
+  if (!isFolder(dir)) return;
+  sweepDrafts(dir);
+  for (const { name } of listIfExists(dir)) sweepCopy(join(dir, name));
+}
+
+function isFolder(path: string): boolean {
+  return ifExists(() => lstatSync(path))?.isDirectory() ?? false;
 }
 
 function placeOf({ cwd, env }: Context, scope: string): Place {

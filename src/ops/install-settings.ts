@@ -22,6 +22,7 @@ import {
   unlistedRequirements,
   withoutLogin,
 } from "../settings/describe.ts";
+import { placeOfDestination } from "../settings/documents.ts";
 import { driftRows, type Row } from "../settings/drift.ts";
 import { inMainCheckout } from "../settings/paths.ts";
 import { type Fetch, fetchable, neededFetches, type Plan, planSettings, problemOf } from "../settings/plan.ts";
@@ -70,6 +71,11 @@ export async function proposeSettings(
     ...(executable && commands.length > 0 ? [{ title: "Commands to run", steps: commands }] : []),
   ];
   return { agent, plan, rows: driftRows(plan, installed), sections, notes: await notesOn(plan), executable, fetches };
+}
+
+/** Before any question is asked, and before the agent's own commands write to the same files. */
+export function refuseUnsafeLinks({ plan: { request, merge } }: Proposal): void {
+  if (merge) placeOfDestination(request.site, merge.destination);
 }
 
 /** Gives a line for each entry that could not be installed. */

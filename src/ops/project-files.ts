@@ -1,12 +1,13 @@
 // Reading and writing the two files of a project. Nothing else touches them.
 
 import { rmSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { saveBackup } from "../base/backups.ts";
 import { AgentpackError, hasCode, messageOf } from "../base/errors.ts";
 import { type PreparedFile, prepareFile, readIfExists, writeFileAtomic } from "../base/files.ts";
 import { type Stamp, stampOf } from "../base/stamps.ts";
 import { decodeText } from "../base/text.ts";
+import { guardWrite, namedLike, realPathOf } from "../base/write-guard.ts";
 import type { Context } from "../model/context.ts";
 import { emptyLock, type Lock } from "../model/lockfile.ts";
 import { LOCK_CONFLICT, LOCK_UNREADABLE, parseLock } from "../model/lockfile-read.ts";
@@ -35,6 +36,7 @@ export function readLockOrMend({ home, reporter }: Context, file: ProjectFile): 
     return { lock: readLock(file) };
   } catch (error) {
     if (!file.bytes || !hasCode(error, LOCK_UNREADABLE, LOCK_CONFLICT)) throw error;
+    placeOfProjectFile(file.path);
     const merge = hasCode(error, LOCK_CONFLICT) ? mergeSides(decodeText(file.bytes)) : undefined;
     const backup = saveBackup(home.state, LOCK_FILE, file.bytes);
     const losses = merge
@@ -50,10 +52,11 @@ export function readLockOrMend({ home, reporter }: Context, file: ProjectFile): 
 /** Replaces all of the files or none, and renews their stamps. */
 export function replaceFiles(replacements: [file: ProjectFile, content: Buffer][]): void {
   for (const [file] of replacements) refuseIfEdited(file);
+  const placed = replacements.map(([file, content]) => ({ file, content, place: placeOfProjectFile(file.path) }));
   const prepared = new Map<ProjectFile, PreparedFile>();
   const written: ProjectFile[] = [];
   try {
-    for (const [file, content] of replacements) prepared.set(file, prepareFile(file.path, content, { flush: true }));
+    for (const { file, content, place } of placed) prepared.set(file, prepareFile(place, content, { flush: true }));
     for (const [file, { commit }] of prepared) {
       commit();
       written.push(file);
@@ -61,12 +64,24 @@ export function replaceFiles(replacements: [file: ProjectFile, content: Buffer][
     }
   } catch (error) {
     for (const { discard } of prepared.values()) discard();
-    for (const { path, bytes } of written) {
-      if (bytes) writeFileAtomic(path, bytes, { flush: true });
-      else rmSync(path);
-    }
+    for (const { path, bytes } of written) restoreProjectFile(path, bytes);
     throw error;
   }
+}
+
+/** Puts back what the file held, or that there was none. */
+export function restoreProjectFile(path: string, bytes: Buffer | undefined): void {
+  if (bytes) writeFileAtomic(placeOfProjectFile(path), bytes, { flush: true });
+  else rmSync(placeOfProjectFile(path), { force: true });
+}
+
+function placeOfProjectFile(path: string): string {
+  const real = realPathOf(path);
+  // Someone who keeps the files in another repository can name that folder instead of linking to it.
+  const elsewhere =
+    basename(real) === basename(path) ? `. If the link is yours, use \`--definition-root ${dirname(real)}\`` : "";
+  const hint = `Remove the link, or replace it with a copy of the file${elsewhere}`;
+  return guardWrite(dirname(path), basename(path), { follows: namedLike(path), hint });
 }
 
 /** Editors and Git do not take our lock, and a download leaves them plenty of time. */

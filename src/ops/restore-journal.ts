@@ -3,14 +3,14 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { saveBackup } from "../base/backups.ts";
-import { readIfExists, writeFileAtomic } from "../base/files.ts";
+import { readIfExists } from "../base/files.ts";
 import { sha256 } from "../base/hash.ts";
 import { readVersioned, writeVersioned } from "../base/versioned-json.ts";
 import type { Context } from "../model/context.ts";
 import type { Home } from "../model/home.ts";
 import type { Project } from "../model/project.ts";
 import { pathHash } from "./bindings.ts";
-import { type ProjectFile, replaceFiles } from "./project-files.ts";
+import { type ProjectFile, replaceFiles, restoreProjectFile } from "./project-files.ts";
 
 interface Journal {
   /** `backup` is absent where there was no file. */
@@ -38,9 +38,8 @@ export function rollBackUnfinishedRestore({ home, reporter }: Context, project: 
   if (!journal) return;
   for (const { path, backup, new_sha256 } of journal.files) {
     if (sha256(readIfExists(path) ?? "") !== new_sha256) continue;
-    const old = backup && readIfExists(backup);
-    if (old) writeFileAtomic(path, old, { flush: true });
-    else if (!backup) rmSync(path, { force: true });
+    const old = backup === undefined ? undefined : readIfExists(backup);
+    if (old || !backup) restoreProjectFile(path, old);
   }
   rmSync(journalFile(home, project));
   reporter.warn("a restore was interrupted, and has been rolled back");

@@ -12,15 +12,15 @@ import {
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { sweepDrafts } from "../base/drafts.ts";
-import { AgentpackError } from "../base/errors.ts";
 import { draftPath, ifExists, listIfExists, removeTree, unpublishDirectory } from "../base/files.ts";
 import { sha256 } from "../base/hash.ts";
-import { isWithin } from "../base/paths.ts";
 import { unique } from "../base/values.ts";
+import { guardWrite } from "../base/write-guard.ts";
 import type { Project } from "../model/project.ts";
 import { readEjectRecord } from "../stage/eject-record.ts";
 
 const SIDES = [".claude/skills", ".agents/skills"] as const;
+const REFUSAL = { code: "OUTSIDE_WORKSPACE", hint: "Replace the link with a folder" } as const;
 
 /** `from` and `to` are relative to the workspace. `backup` is where the replaced skill is saved. */
 export type SkillStep = { from: string; to: string; backup?: string } | { skipped: string; reason: string };
@@ -32,7 +32,7 @@ interface Contents {
 }
 
 export function planSkillSync({ workspace, stateDir }: Project): SkillStep[] {
-  for (const side of SIDES) requireInside(workspace, join(workspace, side));
+  for (const side of SIDES) guardWrite(workspace, side, { ...REFUSAL, follows: (name) => name === basename(side) });
   const ejected = readEjectRecord(workspace)?.files.map(({ path }) => path) ?? [];
   const backups = join(stateDir, "skill-backups", new Date().toISOString().replaceAll(":", "-"));
   const isSkill = (path: string) => existsSync(join(workspace, path, "SKILL.md"));
@@ -61,7 +61,7 @@ export function planSkillSync({ workspace, stateDir }: Project): SkillStep[] {
 
 export function applySkillStep({ workspace }: Project, step: SkillStep): void {
   if ("skipped" in step) return;
-  const target = join(workspace, step.to);
+  const target = guardWrite(workspace, step.to, REFUSAL);
   mkdirSync(dirname(target), { recursive: true });
   sweepDrafts(dirname(target));
   const draft = draftPath(dirname(target), basename(target));
@@ -92,15 +92,4 @@ function contentsOf(path: string): Contents {
     digest: sha256(JSON.stringify(children.map(({ name, digest }) => [name, digest]))),
     modified: children.reduce((newest, { modified }) => Math.max(newest, modified), 0),
   };
-}
-
-/** A repository can hold links, and must not steer what is read and written with them. */
-function requireInside(workspace: string, dir: string): void {
-  const real = ifExists(() => realpathSync.native(dir));
-  if (real === undefined) requireInside(workspace, dirname(dir));
-  else if (!isWithin(workspace, real)) {
-    throw new AgentpackError("OUTSIDE_WORKSPACE", `${dir} leads out of the workspace`, {
-      hint: "Replace the link with a folder",
-    });
-  }
 }

@@ -1,3 +1,4 @@
+import { appendParagraph, type Span, splice } from "../base/edit/text.ts";
 import type { PartClaim } from "./claims.ts";
 import type { Format } from "./format.ts";
 
@@ -5,22 +6,39 @@ import type { Format } from "./format.ts";
 export const blockFormat: Format = {
   blank: "",
   parse: (text) => text,
+  find: (text, part) => locate(text, part)?.state ?? "absent",
+  insert: (text, part) => appendParagraph(text, blockOf(part)),
 
-  find(text, part) {
-    const found = patternOf(part).exec(text.replaceAll("\r\n", "\n"))?.[0];
-    return found === undefined ? "absent" : found.trim() === blockOf(part) ? "ours" : "other";
+  remove(text, part) {
+    const found = locate(text, part);
+    if (!found) return text;
+    const [start, end] = found.span;
+    const emptyLine = /\n(\r?\n)$/.exec(`\n${text.slice(0, start)}`.slice(-3))?.[1] ?? "";
+    const lineEnd = /^\r?\n/.exec(text.slice(end, end + 2))?.[0] ?? "";
+    return splice(text, [start - emptyLine.length, end + lineEnd.length], "");
   },
-
-  insert(text, part) {
-    const gap = text === "" ? "" : text.endsWith("\n") ? "\n" : "\n\n";
-    return {
-      offset: text.length,
-      text: `${gap}${blockOf(part)}\n`.replaceAll("\n", text.includes("\r\n") ? "\r\n" : "\n"),
-    };
-  },
-
-  remove: (text, part) => text.replace(patternOf(part), ""),
 };
+
+/** A block starts at the last opening comment before its end, so a stray one takes none of the user's text along. */
+function locate(text: string, part: PartClaim): { state: "ours" | "other"; span: Span } | undefined {
+  const [begin, end] = markersOf(part);
+  // Git may turn line ends on checkout.
+  const wanted = blockOf(part).replaceAll("\r", "");
+  // Our own text may quote the opening comment.
+  const openings = wanted.split(begin).length - 1;
+  let other: Span | undefined;
+  let offset = 0;
+  for (const stretch of text.split(end).slice(0, -1)) {
+    offset += stretch.length + end.length;
+    const pieces = stretch.split(begin).slice(1);
+    const fromLast = (count: number) => begin + pieces.slice(-count).join(begin) + end;
+    if (pieces.length === 0) continue;
+    const block = fromLast(openings);
+    if (block.replaceAll("\r", "") === wanted) return { state: "ours", span: [offset - block.length, offset] };
+    other ??= [offset - fromLast(1).length, offset];
+  }
+  return other && { state: "other", span: other };
+}
 
 function markersOf(part: PartClaim): [string, string] {
   const name = "block" in part ? part.block : "";
@@ -29,11 +47,7 @@ function markersOf(part: PartClaim): [string, string] {
 
 function blockOf(part: PartClaim): string {
   const [begin, end] = markersOf(part);
+  const value = String(part.value).trim().replace(/\r\n/g, "\n");
   // A package's text must not be able to end the block early.
-  return `${begin}\n${String(part.value).trim().replaceAll(end, end.replace(":", ": "))}\n${end}`;
-}
-
-function patternOf(part: PartClaim): RegExp {
-  const [begin, end] = markersOf(part);
-  return new RegExp(`(?:^\\r?\\n)?${begin}[\\s\\S]*?${end}(?:\\r?\\n)?`, "m");
+  return `${begin}\n${value.replaceAll(end, end.replace(":", ": "))}\n${end}`;
 }

@@ -1,13 +1,5 @@
+import type { Insertion } from "../base/edit/text.ts";
 import type { PartClaim } from "./claims.ts";
-
-export interface Insertion {
-  offset: number;
-  text: string;
-}
-
-export function withInsertion(text: string, insertion: Insertion): string {
-  return text.slice(0, insertion.offset) + insertion.text + text.slice(insertion.offset);
-}
 
 /** One kind of shared file. We only ever insert into it, so nothing of the user's is rewritten. */
 export interface Format {

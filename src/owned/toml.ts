@@ -1,8 +1,9 @@
-import { stringify } from "smol-toml";
+import { withInsertion } from "../base/edit/text.ts";
+import { appendTable, removeTomlKey } from "../base/edit/toml.ts";
 import { AgentpackError, ifSound } from "../base/errors.ts";
 import { parseToml } from "../model/toml.ts";
 import type { Format } from "./format.ts";
-import { findIn, pathOf } from "./values.ts";
+import { findIn, isSameValue, pathOf, valueAt } from "./values.ts";
 
 /** A part is a table, which goes at the end of the file. */
 export const tomlFormat: Format = {
@@ -12,31 +13,23 @@ export const tomlFormat: Format = {
 
   insert(text, part) {
     const value: unknown = JSON.parse(JSON.stringify("list" in part ? [part.value] : part.value));
-    const table = stringify(pathOf(part).reduceRight((inner, key) => ({ [key]: inner }), value)).trim();
-    const gap = text === "" ? "" : text.endsWith("\n") ? "\n" : "\n\n";
-    const addition = `${gap}${table}\n`.replaceAll("\n", text.includes("\r\n") ? "\r\n" : "\n");
+    const insertion = appendTable(text, pathOf(part), value);
     // An inline table of the user's cannot be extended.
-    const found = ifSound(() => findIn(parse(text + addition, part.file), part));
-    return found === "ours" ? { offset: text.length, text: addition } : undefined;
+    const found = ifSound(() => findIn(parse(withInsertion(text, insertion), part.file), part));
+    return found === "ours" ? insertion : undefined;
   },
 
   remove(text, part) {
-    const path = pathOf(part);
-    const isOurs = (section: string) => {
-      const header = /^[ \t]*\[\[?([^\]\n]+)\]/.exec(section)?.[1];
-      const keys = header?.match(/"[^"]*"|'[^']*'|[\w-]+/g)?.map((key) => key.replace(/^["']|["']$/g, ""));
-      return path.every((key, depth) => keys?.[depth] === key);
-    };
-    // Comments at a section's end belong to the next one.
-    const trailingComments = (section: string) => /(?:^[ \t]*#.*\r?\n\s*)+(?![\s\S])/m.exec(section)?.[0] ?? "";
-    const sections = text.split(/^(?=[ \t]*\[\[?[^\]\n]+\]\]?[ \t]*(?:#.*)?\r?$)/m);
-    return sections.map((section) => (isOurs(section) ? trailingComments(section) : section)).join("");
+    if (!("list" in part)) return removeTomlKey(text, pathOf(part));
+    const list = valueAt(parse(text, part.file), part.list);
+    const entry = Array.isArray(list) ? list.findIndex((one) => isSameValue(one, part.value)) : -1;
+    return entry < 0 ? text : removeTomlKey(text, part.list, entry);
   },
 };
 
 function parse(text: string, file: string): unknown {
   return parseToml(
-    text.replace(/^\ufeff/, ""),
+    text,
     (problem) => new AgentpackError("INVALID_TOML", `${file}: ${problem}`, { hint: "Correct the file" }),
   );
 }

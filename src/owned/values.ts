@@ -1,6 +1,8 @@
-import { isDeepStrictEqual } from "node:util";
+import { isSameValue } from "../base/edit/same-value.ts";
 import { isRecord } from "../base/values.ts";
 import type { PartClaim } from "./claims.ts";
+
+export { isSameValue };
 
 export function pathOf(part: PartClaim): string[] {
   return "key" in part ? part.key : "list" in part ? part.list : [];
@@ -8,11 +10,6 @@ export function pathOf(part: PartClaim): string[] {
 
 export function valueAt(root: unknown, path: string[]): unknown {
   return path.reduce((value, key) => (isRecord(value) && Object.hasOwn(value, key) ? value[key] : undefined), root);
-}
-
-/** Equal as data, whatever their prototypes and undefined keys. */
-export function isSameValue(a: unknown, b: unknown): boolean {
-  return isDeepStrictEqual(JSON.parse(JSON.stringify([a])), JSON.parse(JSON.stringify([b])));
 }
 
 export function findIn(root: unknown, part: PartClaim): "ours" | "other" | "absent" {

@@ -1,21 +1,15 @@
 // Carries out a plan: backup, the agent's own commands, the merge, the receipt.
 import { saveBackup } from "../base/backups.ts";
+import { editJson } from "../base/edit/json.ts";
 import type { Reporter } from "../model/context.ts";
 import type { Entry, Values } from "../model/settings.ts";
-import { editJson, jsonFormat } from "../owned/json.ts";
+import { jsonFormat } from "../owned/json.ts";
+import { digestOf } from "../owned/reconcile.ts";
 import { changesFile } from "./describe.ts";
 import { readDestination, writeDestination } from "./documents.ts";
 import { entriesOf, findEntry, valueOfEntries } from "./entries.ts";
 import { mergeSettings } from "./merge.ts";
-import {
-  digestOfText,
-  type FilePlan,
-  type MergePlan,
-  type Plan,
-  type Request,
-  stateOf,
-  type WholePlan,
-} from "./plan.ts";
+import { type FilePlan, type MergePlan, type Plan, type Request, stateOf, type WholePlan } from "./plan.ts";
 import { receiptEntry, saveReceipt, wasWritten } from "./receipts.ts";
 
 /** `fetch` runs the agent's commands, if any are needed. They write to the settings file too. */
@@ -32,12 +26,12 @@ function applyMerge(request: Request, merge: MergePlan, reporter: Reporter, fetc
   /** Always an edit of the original text, so that an agent's rewriting costs no order, layout or comment. */
   const write = (values: Values) => {
     const now = reread();
-    const mark = original.startsWith("\ufeff") ? "\ufeff" : "";
-    const text = mark + editJson(original.slice(mark.length), values);
-    const isCurrent = !now.linksToTemplate && text === (now.live?.text ?? jsonFormat.blank);
+    const text = editJson(original, values);
+    const bytes = destination.live?.encode(text) ?? Buffer.from(text);
+    const isCurrent = !now.linksToTemplate && bytes.equals(now.live?.bytes ?? Buffer.from(jsonFormat.blank));
     if (!isCurrent || (now.live && destination.live && now.mode !== destination.mode))
-      writeDestination({ ...now, mode: destination.mode ?? now.mode }, text);
-    return text;
+      writeDestination(site, { ...now, mode: destination.mode ?? now.mode }, bytes);
+    return bytes;
   };
 
   if (fetch || changesFile(merge)) backUp(request, merge, reporter);
@@ -48,14 +42,14 @@ function applyMerge(request: Request, merge: MergePlan, reporter: Reporter, fetc
   }
   const live = { ...destination.live?.values, ...reread().live?.values };
   const { values } = mergeSettings(rules, live);
-  const text = write(values);
+  const bytes = write(values);
 
   const entriesIn = (from: Values) => settings.ownedKeys.flatMap((owned) => entriesOf(owned, from, site));
   const before = entriesIn(destination.live?.values ?? {});
   // What came with our commands is ours too: it goes without a question once nothing requires it.
   const isOurs = (entry: Entry) =>
     findEntry(merge.entries, entry) || !findEntry(before, entry) || wasWritten(merge.receipt, entry);
-  record(request, merge, text, entriesIn(values).filter(isOurs));
+  record(request, merge, bytes, entriesIn(values).filter(isOurs));
 }
 
 /** The agent adds the new entries itself. None goes yet, since a new plugin may turn out to require it. */
@@ -74,18 +68,19 @@ function beforeFetching(merge: MergePlan): Values {
 function applyWholeFile(request: Request, file: WholePlan, reporter: Reporter): void {
   const { state, template, destination } = file;
   if (state === "personal") return;
+  const bytes = Buffer.from(template.text);
   if (state) {
     backUp(request, file, reporter);
-    writeDestination(destination, template.text);
+    writeDestination(request.site, destination, bytes);
   }
-  record(request, file, state || !destination.live ? template.text : destination.live.text, []);
+  record(request, file, state || !destination.live ? bytes : destination.live.bytes, []);
 }
 
 function backUp({ home }: Request, { destination: { path, live } }: FilePlan, reporter: Reporter): void {
-  if (live) reporter.info(`A copy of ${path} is at ${saveBackup(home.state, path, live.text)}`);
+  if (live) reporter.info(`A copy of ${path} is at ${saveBackup(home.state, path, live.bytes)}`);
 }
 
-function record({ home, project }: Request, { destination }: FilePlan, text: string, entries: Entry[]): void {
-  const sha256 = digestOfText(text);
+function record({ home, project }: Request, { destination }: FilePlan, bytes: Buffer, entries: Entry[]): void {
+  const sha256 = digestOf(bytes);
   saveReceipt(home, { destination: destination.path, project, sha256, entries: entries.map(receiptEntry) });
 }

@@ -1,18 +1,19 @@
 // Reads a template, and reads and writes the agent's file that it is applied to.
-import { isUtf8 } from "node:buffer";
-import { lstatSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, join, resolve, sep } from "node:path";
+import { readFileSync, statSync } from "node:fs";
+import { basename, dirname, join, relative, sep } from "node:path";
+import { sweepDraftsOf } from "../base/drafts.ts";
+import { type OpenText, openText } from "../base/edit/text.ts";
 import { AgentpackError, hasCode, messageOf } from "../base/errors.ts";
 import { ifExists, readIfExists, writeFileAtomic } from "../base/files.ts";
 import { parseJson } from "../base/json.ts";
-import { decodeText } from "../base/text.ts";
 import { asRecord } from "../base/values.ts";
+import { guardWrite, namedLike, realPathOf } from "../base/write-guard.ts";
 import { OVERLAY } from "../model/selectors.ts";
-import type { AgentSettings, Values } from "../model/settings.ts";
+import type { AgentSettings, Site, Values } from "../model/settings.ts";
 import { jsonFormat } from "../owned/json.ts";
 
-export interface Document {
-  text: string;
+export interface Document extends OpenText {
+  bytes: Buffer;
   values: Values;
 }
 
@@ -35,10 +36,7 @@ export function templatePath(agent: string, name: string): string {
 
 export function readTemplate(path: string, dialect: Dialect): Document | undefined {
   const bytes = readBytes(path);
-  if (!bytes) return undefined;
-  const text = decodeText(bytes);
-  if (text.includes("\ufffd") && !isUtf8(bytes)) throw notUtf8(path);
-  return parse(text, path, dialect);
+  return bytes && parse(bytes, path, dialect);
 }
 
 export function readDestination(path: string, template: string, dialect: Dialect): Destination {
@@ -52,15 +50,22 @@ export function readDestination(path: string, template: string, dialect: Dialect
   }
   const bytes = readBytes(path);
   if (!bytes) return { path, target, linksToTemplate: false };
-  // Decoding anything else would change the user's values.
-  if (!isUtf8(bytes) || bytes.includes(0)) throw notUtf8(path);
-  const live = parse(bytes.toString(), path, dialect);
+  const live = parse(bytes, path, dialect);
+  if (!live.isUtf8) throw unreadable(`${path} is not UTF-8 text, which the agent needs`, "Save the file as UTF-8");
   return { path, target, linksToTemplate: false, live, mode: statSync(path).mode & 0o777 };
 }
 
-export function writeDestination({ target, linksToTemplate, mode }: Destination, text: string): void {
-  const options = linksToTemplate ? { replacesLink: true, mode: 0o644 } : { mode };
-  writeFileAtomic(target, text, { ...options, flush: true });
+/** The user's own links are followed. A project's are as foreign as its template. */
+export function placeOfDestination({ scope, workspace }: Site, { path, target, linksToTemplate }: Destination): string {
+  if (scope === "user") return target;
+  return guardWrite(workspace, relative(workspace, path), linksToTemplate ? {} : { follows: namedLike(path) });
+}
+
+export function writeDestination(site: Site, destination: Destination, bytes: Buffer): void {
+  const options = destination.linksToTemplate ? { replacesLink: true, mode: 0o644 } : { mode: destination.mode };
+  const place = placeOfDestination(site, destination);
+  sweepDraftsOf([place]);
+  writeFileAtomic(place, bytes, { ...options, flush: true });
 }
 
 /** A file of the agent's or of a plugin's. One that is broken tells us nothing, and the agent reports it. */
@@ -78,13 +83,8 @@ export function unreadable(problem: string, hint: string): AgentpackError {
   return new AgentpackError("INVALID_SETTINGS", problem, { hint });
 }
 
-/** The real path, also of what does not exist yet. */
 function followLinks(path: string): string {
-  const real = reading(path, () => realpathSync.native(path));
-  if (real !== undefined || dirname(path) === path) return real ?? path;
-  const folder = followLinks(dirname(path));
-  const isLink = ifExists(() => lstatSync(path).isSymbolicLink());
-  return isLink ? followLinks(resolve(folder, readlinkSync(path))) : join(folder, basename(path));
+  return reading(path, () => realPathOf(path)) ?? path;
 }
 
 function readBytes(path: string): Buffer | undefined {
@@ -99,16 +99,14 @@ function reading<T>(path: string, read: () => T): T | undefined {
   }
 }
 
-function parse(text: string, path: string, { allowsComments }: Dialect): Document {
+function parse(bytes: Buffer, path: string, { allowsComments }: Dialect): Document {
+  const opened = openText(bytes, (problem, hint) => unreadable(`${path}: ${problem}`, hint));
+  const { text } = opened;
   const values = asRecord(jsonFormat.parse(text, path));
   try {
-    if (!allowsComments) JSON.parse(text.replace(/^\ufeff/, ""));
+    if (!allowsComments) JSON.parse(text);
   } catch {
     throw unreadable(`${path} is not strict JSON, which the agent needs`, "Take out comments and trailing commas");
   }
-  return { text, values };
-}
-
-function notUtf8(path: string): AgentpackError {
-  return unreadable(`${path} is not UTF-8 text`, "Save it as UTF-8");
+  return { ...opened, bytes, values };
 }

@@ -111,10 +111,6 @@ function planWholeFile(file: FilePlan): WholePlan {
   const { live } = destination;
   if (!live) return { ...file, state: "missing" };
   if (isSameValue(live.values, template.values)) return file;
-  const isOurs = isUnedited(digestOfText(live.text), receipt?.sha256, digestOfText(template.text));
+  const isOurs = isUnedited(digestOf(live.bytes), receipt?.sha256, digestOf(Buffer.from(template.text)));
   return { ...file, state: isOurs ? "changed" : "personal" };
-}
-
-export function digestOfText(text: string): string {
-  return digestOf(Buffer.from(text));
 }

@@ -2,6 +2,7 @@
 import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
+import { sweepDraftsOf } from "../base/drafts.ts";
 import { readIfExists, writeFileAtomic } from "../base/files.ts";
 import { sha256 } from "../base/hash.ts";
 import { parseJson } from "../base/json.ts";
@@ -82,5 +83,6 @@ function readRecord<T>(file: string, schema: z.ZodMiniType<T>): T | undefined {
 }
 
 function writeRecord(file: string, record: object): void {
+  sweepDraftsOf([file]);
   writeFileAtomic(file, `${JSON.stringify(record, null, 2)}\n`);
 }

@@ -1,12 +1,12 @@
 // For an agent that loads only what lies in the project. The caller holds the project's lock.
 
-import { existsSync, lstatSync, realpathSync, rmdirSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { sweepDrafts } from "../base/drafts.ts";
-import { AgentpackError, hasCode } from "../base/errors.ts";
-import { ifExists, listIfExists, readIfExists, unpublishDirectory } from "../base/files.ts";
-import { isWithin } from "../base/paths.ts";
+import { AgentpackError, ifSound } from "../base/errors.ts";
+import { ifExists, readIfExists, removeIfEmpty, unpublishDirectory } from "../base/files.ts";
 import { presenceStamp, type Stamp } from "../base/stamps.ts";
+import { guardWrite } from "../base/write-guard.ts";
 import { leasedGenerations } from "../launch/leases.ts";
 import type { CheckoutCopy, PlannedFile } from "../model/plan.ts";
 import { findDrift, mendDrift, publishFolder, stampFiles, stampFolders } from "./folder.ts";
@@ -14,6 +14,7 @@ import type { Generation, Stage } from "./generation.ts";
 
 /** Says that the folder is ours, and names its generation. */
 const MARKER = ".agentpack.json";
+const REFUSAL = { code: "COPY_OCCUPIED", hint: "Replace the link with a folder, then start again" } as const;
 
 /** Makes the copy agree with the generation. Its stamps tell a warm launch that it still does. */
 export function applyCheckoutCopy(stage: Stage, generation: Generation, { from, to }: CheckoutCopy): Stamp[] {
@@ -29,7 +30,7 @@ export function applyCheckoutCopy(stage: Stage, generation: Generation, { from, 
   const name = basename(generation.dir);
 
   if (content.length === 0 && marker === undefined) return [presenceStamp(dir)];
-  requireInside(workspace, dirname(dir));
+  guardWrite(workspace, to, REFUSAL);
   if (stats && marker === undefined) {
     throw new AgentpackError("COPY_OCCUPIED", `${dir} was not made by agentpack, which needs that place`, {
       hint: "Move it away, then start again",
@@ -63,8 +64,9 @@ export function applyCheckoutCopy(stage: Stage, generation: Generation, { from, 
 /** Leaves alone whatever else is in that place. */
 export function removeCheckoutCopy(workspace: string, to: string): void {
   const dir = join(workspace, to);
+  if (ifSound(() => guardWrite(workspace, to))) sweepDrafts(dirname(dir));
   if (!ifExists(() => lstatSync(dir))?.isDirectory() || !readIfExists(join(dir, MARKER))) return;
-  requireInside(workspace, dirname(dir));
+  guardWrite(workspace, to, REFUSAL);
   unpublishDirectory(dir);
   removeEmptyFolders(dirname(dir), workspace);
 }
@@ -77,25 +79,6 @@ export function needsCheckout({ project }: Stage, generation: Generation): boole
   return files.some(({ path }) => path.startsWith(`${from}/`)) || existsSync(join(project.workspace, to, MARKER));
 }
 
-/** A repository can hold links, and must not steer our writes with them. */
-function requireInside(workspace: string, dir: string): void {
-  const real = ifExists(() => realpathSync.native(dir));
-  if (real === undefined) requireInside(workspace, dirname(dir));
-  else if (!isWithin(realpathSync.native(workspace), real)) {
-    throw new AgentpackError("COPY_OCCUPIED", `${dir} leads out of the project, where agentpack puts no copy`, {
-      hint: "Replace the link with a folder, then start again",
-    });
-  }
-}
-
 function removeEmptyFolders(dir: string, workspace: string): void {
-  if (dir === workspace || listIfExists(dir).length > 0) return;
-  try {
-    rmdirSync(dir);
-  } catch (error) {
-    // It is a link, or was filled just now.
-    if (hasCode(error, "ENOTDIR", "ENOTEMPTY")) return;
-    throw error;
-  }
-  removeEmptyFolders(dirname(dir), workspace);
+  if (dir !== workspace && removeIfEmpty(dir)) removeEmptyFolders(dirname(dir), workspace);
 }

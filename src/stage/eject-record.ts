@@ -11,6 +11,7 @@ import type { Agent } from "../model/agent.ts";
 import type { Lock } from "../model/lockfile.ts";
 import type { Manifest } from "../model/manifest.ts";
 import type { Holdings } from "../owned/claims.ts";
+import { recoverRecord, settle } from "../owned/recovery.ts";
 import { holdingsShape } from "../owned/schema.ts";
 
 export interface EjectRecord extends Holdings {
@@ -24,12 +25,12 @@ export interface EjectRecord extends Holdings {
   shared: Record<string, string[]>;
 }
 
-export function readEjectRecord(workspace: string): EjectRecord | undefined {
-  const bytes = readIfExists(join(workspace, EJECT_RECORD));
+export function readEjectRecord(workspace: string, file = EJECT_RECORD): EjectRecord | undefined {
+  const bytes = readIfExists(join(workspace, file));
   if (!bytes) return undefined;
-  const document = parseJson(bytes, EJECT_RECORD);
+  const document = parseJson(bytes, file);
   if (Number(asRecord(document).version) > 1) {
-    throw new AgentpackError("EJECT_TOO_NEW", `${EJECT_RECORD} was written by a newer agentpack`, {
+    throw new AgentpackError("EJECT_TOO_NEW", `${file} was written by a newer agentpack`, {
       hint: "Upgrade agentpack",
     });
   }
@@ -42,8 +43,19 @@ export function readEjectRecord(workspace: string): EjectRecord | undefined {
   };
   const { data } = z.object({ ...shape, ...holdingsShape() }).safeParse(document);
   if (data) return data;
-  throw new AgentpackError("EJECT_RECORD_INVALID", `${EJECT_RECORD} is damaged`, {
+  throw new AgentpackError("EJECT_RECORD_INVALID", `${file} is damaged`, {
     hint: "Restore it from version control",
+  });
+}
+
+export function recoverEjectRecord(workspace: string): void {
+  recoverRecord<EjectRecord>(workspace, {
+    file: EJECT_RECORD,
+    read: readEjectRecord,
+    holdingsIn: (record) => [record],
+    // The old digest stays, since the files are not yet those of the new one.
+    merge: (last, pending) =>
+      formatEjectRecord({ ...pending, source: last?.source ?? "", ...settle(workspace, last, pending) }),
   });
 }
 

@@ -7,6 +7,7 @@ import { sha256 } from "../base/hash.ts";
 import { EJECT_RECORD } from "../base/staged-json.ts";
 import { isPresent, type Stamp, stampOf } from "../base/stamps.ts";
 import { compareUtf8 } from "../base/text.ts";
+import { lazy } from "../base/values.ts";
 import type { Context } from "../model/context.ts";
 import { checkLimit, limitsFrom } from "../model/limits.ts";
 import { OVERLAY } from "../model/selectors.ts";
@@ -48,6 +49,8 @@ export function scanOverlay({ env }: Context, workspace: string, agents: string[
   };
   const ejected = new Set(overlay.ejected?.files.map(({ path }) => path));
   if (isSwitchedOff(env[OVERLAY_SWITCH])) return overlay;
+  // What was ejected to another folder lies in this one where a link joins the two.
+  const realEjected = lazy(() => new Set([...ejected].map((path) => realPathIfSound(join(workspace, path)))));
   const limits = limitsFrom(env);
   const files: FileEntry[] = [];
 
@@ -66,6 +69,7 @@ export function scanOverlay({ env }: Context, workspace: string, agents: string[
     if (real.startsWith(join(realRoot, sep)) && realPath !== path) overlay.realPaths.set(path, realPath);
     const stats = statSync(real);
     if (stats.isFile()) {
+      if (realEjected().has(real)) return;
       files.push({ type: "file", path, size: stats.size, executable: (stats.mode & 0o100) !== 0 });
       checkLimit(limits, "packageFiles", files.length, OVERLAY);
     } else if (stats.isDirectory()) {

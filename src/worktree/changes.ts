@@ -13,7 +13,7 @@ import { meansTheSame } from "./reverse.ts";
 import { readProjectText } from "./sources.ts";
 import type { Spec } from "./spec.ts";
 
-export interface Changes extends Omit<Reconciliation, "holdings" | "conflicts"> {
+export interface Changes extends Omit<Reconciliation, "holdings" | "conflicts" | "overruled"> {
   conflicts: (Conflict & { tool: string; isWholeFile: boolean; isImportable: boolean })[];
 }
 
@@ -42,7 +42,6 @@ export function planChanges(root: string, specs: Spec[], enabled: WorktreeTool[]
     else delete after[tool.id];
   }
 
-  // The record goes first: after a kill, the next run knows which files are its own.
   const tools = Object.entries(after).sort(([a], [b]) => compareUtf8(a, b));
   const bytes = tools.length > 0 ? Buffer.from(formatGenerated(Object.fromEntries(tools))) : undefined;
   if (!isSameValue(before, after)) changes.writes.unshift({ file: RECORD_FILE, bytes });

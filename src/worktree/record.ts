@@ -4,9 +4,10 @@ import * as z from "zod/mini";
 import { AgentpackError } from "../base/errors.ts";
 import { readIfExists } from "../base/files.ts";
 import { parseJson } from "../base/json.ts";
-import { asRecord } from "../base/values.ts";
+import { asRecord, mapValues } from "../base/values.ts";
 import { PROJECT_SPECS } from "../model/worktree.ts";
 import type { Holdings } from "../owned/claims.ts";
+import { recoverRecord, settle } from "../owned/recovery.ts";
 import { holdingsShape } from "../owned/schema.ts";
 
 export const RECORD_FILE = `${PROJECT_SPECS}/.generated.json`;
@@ -14,18 +15,32 @@ export const RECORD_FILE = `${PROJECT_SPECS}/.generated.json`;
 export type Generated = Record<string, Holdings>;
 
 export function readGenerated(workspace: string): Generated {
-  const bytes = readIfExists(join(workspace, RECORD_FILE));
-  if (!bytes) return {};
-  const document = parseJson(bytes, RECORD_FILE);
+  return readRecord(workspace, RECORD_FILE) ?? {};
+}
+
+export function recoverGenerated(workspace: string): void {
+  recoverRecord<Generated>(workspace, {
+    file: RECORD_FILE,
+    read: readRecord,
+    holdingsIn: Object.values,
+    merge: (last = {}, pending) =>
+      formatGenerated(mapValues({ ...last, ...pending }, (_, tool) => settle(workspace, last[tool], pending[tool]))),
+  });
+}
+
+function readRecord(workspace: string, file: string): Generated | undefined {
+  const bytes = readIfExists(join(workspace, file));
+  if (!bytes) return undefined;
+  const document = parseJson(bytes, file);
   if (Number(asRecord(document).version) > 1) {
-    throw new AgentpackError("WORKTREE_TOO_NEW", `${RECORD_FILE} was written by a newer agentpack`, {
+    throw new AgentpackError("WORKTREE_TOO_NEW", `${file} was written by a newer agentpack`, {
       hint: "Upgrade agentpack",
     });
   }
   const tools = z.record(z.string(), z.object(holdingsShape()));
   const { data } = z.object({ version: z.literal(1), tools }).safeParse(document);
   if (data) return data.tools;
-  throw new AgentpackError("WORKTREE_RECORD_INVALID", `${RECORD_FILE} is damaged`, {
+  throw new AgentpackError("WORKTREE_RECORD_INVALID", `${file} is damaged`, {
     hint: "Restore it from version control, or delete it: files that are still current are then taken over again",
   });
 }

@@ -41,5 +41,5 @@ test("ejected skills are left out, and a link out of the workspace is refused", 
   expect((await project.succeed("extra", "sync-claude")).stdout).toBe("");
 
   project.write({ ".agents": link(user.home) });
-  expect((await project.run("extra", "sync-claude")).stderr).toContain("leads out of the workspace");
+  expect((await project.run("extra", "sync-claude")).stderr).toContain("leads out of the project");
 });

@@ -1,5 +1,6 @@
 // Preloaded into agentpack. It counts the calls that change the disk, and from the chosen one on it either dies by
-// SIGKILL or fails them as a full disk would. Without a choice, it prints the count at the end.
+// SIGKILL or fails them as a full disk would. Without a choice, it prints the count at the end. The fault
+// `kill-at-rename` counts renames alone.
 const fs = require("node:fs");
 
 const { FAULT, FAULT_AT } = process.env;
@@ -7,12 +8,18 @@ const NEED_SPACE = ["mkdirSync", "writeFileSync", "writeSync", "copyFileSync", "
 const { writeSync } = fs;
 let count = 0;
 
-for (const name of [...NEED_SPACE, ...(FAULT === "kill" ? ["renameSync", "rmSync", "chmodSync"] : [])]) {
+const CALLS = {
+  full: NEED_SPACE,
+  kill: [...NEED_SPACE, "renameSync", "rmSync", "chmodSync"],
+  "kill-at-rename": ["renameSync"],
+};
+
+for (const name of CALLS[FAULT]) {
   const original = fs[name];
   fs[name] = (target, ...rest) => {
     const changesDisk = target !== 1 && target !== 2 && !(name === "mkdirSync" && fs.existsSync(target));
     if (changesDisk && ++count >= Number(FAULT_AT)) {
-      if (FAULT === "kill") process.kill(process.pid, "SIGKILL");
+      if (FAULT !== "full") process.kill(process.pid, "SIGKILL");
       throw Object.assign(new Error("ENOSPC: no space left on device"), {
         code: "ENOSPC",
         syscall: name,

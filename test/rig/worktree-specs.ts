@@ -7,6 +7,7 @@ import { removeTree } from "../../src/base/files.ts";
 import { commitWrites } from "../../src/owned/commit.ts";
 import { planChanges } from "../../src/worktree/changes.ts";
 import { importSpec } from "../../src/worktree/import.ts";
+import { RECORD_FILE } from "../../src/worktree/record.ts";
 import { projectSpecs } from "../../src/worktree/sources.ts";
 import { readSpec } from "../../src/worktree/spec.ts";
 import { scratchDirectory, writeFiles } from "./files.ts";
@@ -40,7 +41,7 @@ export function checkout(files) {
     sync(...args) {
       const changes = plan(...args);
       expect(changes.conflicts).toEqual([]);
-      commitWrites(changes);
+      commitWrites(changes, RECORD_FILE);
     },
     import(id) {
       const imported = importSpec(dir, toolsOf(id)[0], TOOLS);

@@ -1,8 +1,11 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import fc from "fast-check";
 import { parse as parseToml } from "smol-toml";
 import { expect } from "vitest";
+import { withInsertion } from "../../src/base/edit/text.ts";
 import { parseJson } from "../../src/base/json.ts";
+import { blockFormat } from "../../src/owned/blocks.ts";
 import { NOTHING_HELD } from "../../src/owned/claims.ts";
 import { commitWrites } from "../../src/owned/commit.ts";
 import { reconcile } from "../../src/owned/reconcile.ts";
@@ -16,6 +19,7 @@ const JSON_PARTS = [
   { file: "a.json", list: ["hooks", "Stop"], value: { run: "ours" } },
 ];
 const TOML_PARTS = [{ file: "a.toml", key: ["servers", "db"], value: { command: "db", env: { A: "1" } } }];
+const BLOCK = { file: "AGENTS.md", block: "agentpack", value: "Règle" };
 const file = (path, text) => ({ file: path, bytes: Buffer.from(text), executable: false });
 
 function hold(root, held, claims) {
@@ -65,7 +69,7 @@ test("parts are still found in files that were reformatted", ({ scratch }) => {
   hold(scratch, held, []);
 
   expect(parseJson(readText(join(scratch, "a.json")), "")).toEqual({ servers: { mine: 1 }, hooks: { Stop: [] } });
-  expect(readText(join(scratch, "a.toml"))).toBe("# Mine\n[servers.mine]\n");
+  expect(readText(join(scratch, "a.toml"))).toBe("\n# Mine\n[servers.mine]\n");
 });
 
 test("files and folders that we made go with us, and those that were there stay", ({ scratch }) => {
@@ -105,4 +109,61 @@ test("a file that does not parse, and a path that leaves the project, are refuse
   expect(() => reconcile(root, { ...NOTHING_HELD, files: [{ path: "../x", sha256: "" }] }, [])).toThrow(
     "leads out of the project",
   );
+});
+
+test.for([
+  ["UTF-16", (text) => Buffer.from(`\ufeff${text}`, "utf16le")],
+  ["big-endian UTF-16 without a mark", (text) => Buffer.from(text, "utf16le").swap16()],
+])("a block goes into a file in %s, and out again", ([, save], { scratch }) => {
+  const bytes = () => readFileSync(join(scratch, BLOCK.file));
+  writeFiles(scratch, { [BLOCK.file]: save("# Café\r\n") });
+  const held = hold(scratch, NOTHING_HELD, [BLOCK]);
+  expect(bytes()).toEqual(save("# Café\r\n\r\n<!-- agentpack:begin -->\r\nRègle\r\n<!-- agentpack:end -->\r\n"));
+  hold(scratch, held, []);
+  expect(bytes()).toEqual(save("# Café\r\n"));
+});
+
+test("a file in Windows-1252 is refused, with the line", ({ scratch }) => {
+  writeFiles(scratch, { [BLOCK.file]: Buffer.from("# Mine\nCafé\n", "latin1") });
+  expect(() => reconcile(scratch, NOTHING_HELD, [BLOCK])).toThrow("AGENTS.md: line 2: this is not UTF-8");
+});
+
+test("a reformatted entry of a TOML list goes without the user's entries", ({ scratch }) => {
+  const held = hold(scratch, NOTHING_HELD, [{ file: "a.toml", list: ["hooks"], value: { run: "ours" } }]);
+  writeFiles(scratch, { "a.toml": "[[hooks]]\nrun='a'\n[[hooks]]\nrun='ours'\n[[hooks]]\nrun='b'\n" });
+  hold(scratch, held, []);
+  expect(readText(join(scratch, "a.toml"))).toBe("[[hooks]]\nrun='a'\n[[hooks]]\nrun='b'\n");
+});
+
+test("instruction files that are linked to each other get one block", ({ scratch }) => {
+  writeFiles(scratch, { "CLAUDE.md": "# Mine\n", "AGENTS.md": link("CLAUDE.md"), "GEMINI.md": link("AGENTS.md") });
+  const claims = [BLOCK, { ...BLOCK, file: "GEMINI.md" }];
+  const held = hold(scratch, NOTHING_HELD, claims);
+  expect(readText(join(scratch, "CLAUDE.md")).match(/Règle/g)).toHaveLength(1);
+  expect(reconcile(scratch, held, claims).writes).toEqual([]);
+  hold(scratch, held, []);
+  expect(readText(join(scratch, "AGENTS.md"))).toBe("# Mine\n");
+});
+
+const [BEGIN, END] = ["<!-- agentpack:begin -->", "<!-- agentpack:end -->"];
+
+test("whatever surrounds or fills a block, it is found, and only it is taken out", () => {
+  const pieces = [BEGIN, END, "\n", "\r\n", "\r", " ", "<!-- ", "agentpack:", "end -->", "$&", "é", "😀"];
+  const text = fc.array(fc.constantFrom(...pieces), { maxLength: 12 }).map((parts) => parts.join(""));
+  const property = fc.property(text, text, text, (before, value, after) => {
+    const part = { ...BLOCK, value: `Ours${value}` };
+    const insertion = blockFormat.insert(before, part);
+    const whole = withInsertion(before, insertion) + after;
+    expect(blockFormat.find(whole, part)).toBe("ours");
+    expect([before + after, `${before}\n${after}`, `${before}\r\n${after}`]).toContain(blockFormat.remove(whole, part));
+  });
+  fc.assert(property, { seed: 1, numRuns: 2000 });
+});
+
+// A search that starts anew at each comment would not end on these.
+test.for([BEGIN, END, BEGIN + END, "\n"])("a file of 200,000 times %j is searched", (piece) => {
+  const text = piece.repeat(200_000);
+  const whole = `${text}\n${withInsertion("", blockFormat.insert("", BLOCK))}`;
+  expect(blockFormat.find(text, BLOCK)).not.toBe("ours");
+  expect(blockFormat.remove(whole, BLOCK).trim() === text.trim()).toBe(true);
 });

@@ -133,15 +133,13 @@ describe("writing both files", () => {
     "a failed second write restores the manifest %j",
     async ([before], { shop }) => {
       shop.write({ "notes/SKILL.md": skill("notes"), ...(before && { [MANIFEST]: before }) });
-      // The link's target is a legal name, but the draft beside it would be too long.
-      const target = "l".repeat(250);
-      shop.write({ [target]: "lockfile_version = 2\n" });
-      symlinkSync(target, join(shop.root, LOCK));
+      // No folder can be made where the link leads.
+      shop.write({ taken: "Mine" });
+      symlinkSync(`taken/${LOCK}`, join(shop.root, LOCK));
 
-      await expect(shop.follow(addNotes)).rejects.toMatchObject({ code: "ENAMETOOLONG" });
+      await expect(shop.follow(addNotes)).rejects.toMatchObject({ code: "EEXIST" });
 
       expect(existsSync(join(shop.root, MANIFEST)) ? shop.read(MANIFEST) : undefined).toBe(before);
-      expect(shop.read(LOCK)).toBe("lockfile_version = 2\n");
     },
   );
 

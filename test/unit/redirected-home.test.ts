@@ -1,10 +1,20 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { parse } from "smol-toml";
 import { expect } from "vitest";
 import { createMirror } from "../../src/launch/home/mirror.ts";
 import { recoverMirrors, writeBack } from "../../src/launch/home/write-back.ts";
-import { json, listFiles, writeFiles } from "../rig/files.ts";
+import { json, link, listFiles, writeFiles } from "../rig/files.ts";
 import { test } from "../rig/fixtures.ts";
 import { readJson, readText } from "../rig/stand-in.ts";
 
@@ -43,7 +53,9 @@ function homeOf(scratch, files, more = {}) {
       end: () => flush(true),
     };
   };
-  return { real, homes, warnings, open, save: saveIn(real), read: (file) => readText(join(real, file)) };
+  /** What the backups hold that were named since the last call. */
+  const backups = () => warnings.splice(0).map((warning) => readText(warning.split(" is at ")[1]));
+  return { real, homes, warnings, backups, open, save: saveIn(real), read: (file) => readText(join(real, file)) };
 }
 
 test("the mirror shows the user's files beside ours, and new files go back without ours", async ({ scratch }) => {
@@ -78,6 +90,7 @@ test("the later of two refreshed logins stays, whichever launch ends first", asy
     for (const index of order) await launches[index].end();
 
     expect(home.read("login.json")).toBe(`later ${order}`);
+    expect(home.backups()).toEqual([`earlier ${order}`]);
   }
 });
 
@@ -110,6 +123,7 @@ test("two launches keep each other's settings, also over several saves", async (
     both: 2,
     late: true,
   });
+  expect(home.backups().map((text) => JSON.parse(text).both)).toEqual([1]);
 });
 
 test("a patched file goes back with the user's change and comments, and without our entry", async ({ scratch }) => {
@@ -133,7 +147,7 @@ test("a settings file that does not parse stays, and the agent's copy is kept", 
   await launch.end();
 
   expect(home.read("settings.json")).toBe('{"cut');
-  expect(readText(home.warnings[0].split(" is at ")[1])).toBe('{"theme": "light"}');
+  expect(home.backups()).toEqual(['{"theme": "light"}']);
 });
 
 test("recovery brings back what a dead launch left, and leaves a running one alone", async ({ scratch }) => {
@@ -149,4 +163,59 @@ test("recovery brings back what a dead launch left, and leaves a running one alo
     false,
     true,
   ]);
+});
+
+test("a file that cannot be written is backed up with a warning, and holds up nothing", async ({ scratch }) => {
+  // Root may write to any folder, but nobody can make a draft beside a name of this length.
+  const stuck = "s".repeat(250);
+  const home = homeOf(scratch, { [`../${stuck}`]: "{}", "settings.json": link(`../${stuck}`) });
+  const dead = home.open();
+  dead.save("settings.json", '{"theme": "light"}');
+  dead.save("token.json", "refreshed");
+  await dead.flush(false);
+  expect([home.read("token.json"), home.warnings]).toEqual(["refreshed", []]);
+  rmSync(join(dead.mirror, "users"), { recursive: true });
+
+  // While there is no room for a backup either, the mirror stays.
+  writeFiles(home.homes, { "../backups": "" });
+  await recoverMirrors(home.homes, (warning) => home.warnings.push(warning));
+  expect(home.warnings.splice(0)).toEqual([expect.stringContaining(`${dead.mirror} are not saved yet`)]);
+  rmSync(join(home.homes, "../backups"));
+
+  await recoverMirrors(home.homes, (warning) => home.warnings.push(warning));
+  expect([home.backups(), existsSync(dead.mirror)]).toEqual([['{"theme": "light"}'], false]);
+});
+
+test.for([
+  [
+    "config.toml",
+    "\ufeff# Mine\r\na = 1.0\r\n\r\n# Next\r\n[t]\r\n",
+    "a = 1\nb = 2\n[t]\n[u.v]\nw = true\n",
+    "\ufeff# Mine\r\na = 1.0\r\nb = 2\r\n\r\n# Next\r\n[t]\r\n\r\n[u.v]\r\nw = true\r\n",
+  ],
+  ["config.toml", "# Mine\n[t]\nx = 1 # one\n", "b = 2\n[t]\nx = 3\n", "b = 2\n# Mine\n[t]\nx = 3 # one\n"],
+  [
+    "config.toml",
+    "# Mine\n[[s]]\nx = 1 # one\n",
+    "[[s]]\nx = 1\n[[s]]\nx = 2\n",
+    "# Mine\n[[s]]\nx = 1 # one\n\n[[s]]\nx = 2\n",
+  ],
+  ["settings.json", '\ufeff{\r\n\t"a": 1.0\r\n}', '{"a": 1, "b": 2}', '\ufeff{\r\n\t"a": 1.0,\r\n\t"b": 2\r\n}'],
+])("a merge into %s keeps every other byte (%#)", async ([file, before, saved, after], { scratch }) => {
+  const home = homeOf(scratch, { [file]: before }, { patches: { [file]: [] } });
+  const launch = home.open();
+  launch.save(file, saved);
+  await launch.end();
+  expect(home.read(file)).toBe(after);
+});
+
+test("a file in Windows-1252 is not merged into", async ({ scratch }) => {
+  const before = Buffer.from("# Café\na = 1\n", "latin1");
+  const home = homeOf(scratch, { "config.toml": before }, { patches: { "config.toml": [] } });
+  const launch = home.open();
+  launch.save("config.toml", "a = 2\n");
+  await launch.end();
+
+  expect(readFileSync(join(home.real, "config.toml"))).toEqual(before);
+  expect(home.warnings).toEqual([expect.stringContaining("line 1: this is not UTF-8")]);
 });

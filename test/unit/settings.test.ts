@@ -3,9 +3,9 @@ import { chmodSync, existsSync, lstatSync, readdirSync, statSync, unlinkSync } f
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect } from "vitest";
+import { editJson } from "../../src/base/edit/json.ts";
 import { parseJson } from "../../src/base/json.ts";
 import { locateHome } from "../../src/model/home.ts";
-import { editJson } from "../../src/owned/json.ts";
 import { recordBuiltPlugin } from "../../src/settings/receipts.ts";
 import { executable, json, link, writeFiles } from "../rig/files.ts";
 import { test as base } from "../rig/fixtures.ts";
@@ -125,6 +125,9 @@ describe("the merge", () => {
       expect(JSON.parse(edited.slice(8))).toEqual(parseJson(JSON.stringify(to), "wanted"));
     };
     fc.assert(fc.property(values, values, layout, holds), { seed: 1, numRuns: 150 });
+    expect(editJson('{"a": [\n  1, // one\n  2,\n  3 // three\n]}', { a: [0, 1, 3] })).toBe(
+      '{"a": [\n  0,\n  1, // one\n  3 // three\n]}',
+    );
     expect(editJson('{"a":1,"n":1.0,"a":2}', { a: 3, n: 1 })).toBe('{"a":1,"n":1.0,"a":3}');
   });
 });
@@ -249,15 +252,14 @@ describe("safety", () => {
     expect(me.json("home/dotfiles/keys.json")).toEqual({ a: "f1" });
   });
 
-  test("a project's link is never followed into the template, and out of the project only with a yes", async ({
-    me,
-  }) => {
+  test("a project's link is never followed into the template, or out of the project", async ({ me }) => {
     me.put(TEMPLATE, { theme: "dark" });
     me.write({ "shop/.pi": link(".agents/settings/pi") });
     expect((await me.run("pi --scope project --yes")).stderr).toContain("are one file");
     unlinkSync(me.at("shop/.pi"));
     me.write({ "shop/.pi": link("../home") });
-    expect((await me.run("pi --scope project")).stderr).toContain("not confirmed");
+    expect((await me.run("pi --scope project --yes")).stderr).toContain("leads out of the project");
+    expect(existsSync(me.at("home/settings.json"))).toBe(false);
   });
 });
 

@@ -1,40 +1,50 @@
 import { isDeepStrictEqual } from "node:util";
-import { applyEdits, modify } from "jsonc-parser";
-import { parse, stringify, TomlError } from "smol-toml";
-import { hasCode } from "../../base/errors.ts";
+import { parse, TomlError } from "smol-toml";
+import { editJson } from "../../base/edit/json.ts";
+import { openText } from "../../base/edit/text.ts";
+import { editTomlTo } from "../../base/edit/toml.ts";
+import { AgentpackError, hasCode } from "../../base/errors.ts";
 import { parseJson } from "../../base/json.ts";
-import { isRecord, unique } from "../../base/values.ts";
+import { decodeText } from "../../base/text.ts";
+import { isTable, unique } from "../../base/values.ts";
 
 export interface Versions {
   /** The mirror's file when it was made, our entries included. */
-  base: string;
+  base: Uint8Array;
   /** The mirror's file now. */
-  changed: string;
+  changed: Uint8Array;
   /** The user's file now. */
-  current: string;
+  current: Uint8Array;
   /** Who has the last word on a key that both changed. */
   changedWins: boolean;
 }
 
-/** `current` with what changed since `base`, its comments kept. Gives `undefined` if a version does not parse. */
-export async function mergeByKey(file: string, versions: Versions): Promise<string | undefined> {
-  const isToml = file.endsWith(".toml");
-  const read = (text: string) => parseOrNothing(text, isToml);
-  const [base, changed, current] = [versions.base, versions.changed, versions.current].map(read);
-  // An empty file is one that the agent is in the middle of writing.
-  if (!changed || !current || !versions.changed.trim()) return undefined;
-  const merged = mergeValues(base, changed, current, versions.changedWins);
-  if (isDeepStrictEqual(merged, current)) return versions.current;
-  if (!isToml) return editJson(versions.current.trim() ? versions.current : "{}\n", current, merged, []);
+export interface Merged {
+  bytes: Buffer;
+  /** Both changed some key, so one side's value is gone. */
+  hasLoser: boolean;
+}
 
-  const { patch } = await import("@decimalturn/toml-patch");
-  try {
-    const patched = patch(versions.current, merged);
-    if (isDeepStrictEqual(read(patched), merged)) return patched;
-  } catch {
-    // The patcher gives up on some layouts. The values matter more than the comments.
-  }
-  return `${stringify(merged)}\n`;
+/** `current` with what changed since `base`, and every other byte kept. Throws an error that says why it cannot. */
+export async function mergeByKey(file: string, versions: Versions): Promise<Merged> {
+  const refuse = (problem: string) => new AgentpackError("MERGE_FAILED", problem);
+  const mine = openText(versions.changed, (problem) => refuse(`the agent's copy, ${problem}`));
+  const { text, encode } = openText(versions.current, refuse);
+  const isToml = file.endsWith(".toml");
+  const [base, changed, current] = [decodeText(versions.base), mine.text, text].map((one) =>
+    parseOrNothing(one, isToml),
+  );
+  // An empty file is one that the agent is in the middle of writing.
+  if (!changed || !mine.text.trim()) throw refuse("the agent's copy does not parse");
+  if (!current) throw refuse("it does not parse");
+
+  const merged = mergeValues(base, changed, current, versions.changedWins);
+  const hasLoser = !isDeepStrictEqual(merged, mergeValues(base, changed, current, !versions.changedWins));
+  if (isDeepStrictEqual(merged, current)) return { bytes: encode(text), hasLoser };
+  if (!isToml) return { bytes: encode(editJson(text.trim() ? text : "{}\n", merged)), hasLoser };
+  const edited = isTable(merged) ? await editTomlTo(text, merged) : undefined;
+  if (edited === undefined) throw refuse("its layout cannot be edited in place");
+  return { bytes: encode(edited), hasLoser };
 }
 
 function mergeValues(base: unknown, changed: unknown, current: unknown, changedWins: boolean): unknown {
@@ -61,16 +71,6 @@ function mergeValues(base: unknown, changed: unknown, current: unknown, changedW
   return changedWins || isDeepStrictEqual(base, current) ? changed : current;
 }
 
-function editJson(text: string, from: unknown, to: unknown, path: string[]): string {
-  if (isDeepStrictEqual(from, to)) return text;
-  if (!isTable(from) || !isTable(to))
-    return applyEdits(text, modify(text, path, to, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
-  return unique([...Object.keys(from), ...Object.keys(to)]).reduce(
-    (edited, key) => editJson(edited, from[key], to[key], [...path, key]),
-    text,
-  );
-}
-
 function parseOrNothing(text: string, isToml: boolean): unknown {
   try {
     return text.trim() ? structuredClone(isToml ? parse(text) : parseJson(text, "")) : {};
@@ -78,8 +78,4 @@ function parseOrNothing(text: string, isToml: boolean): unknown {
     if (error instanceof TomlError || hasCode(error, "INVALID_JSON")) return undefined;
     throw error;
   }
-}
-
-function isTable(value: unknown): value is Record<string, unknown> {
-  return isRecord(value) && !(value instanceof Date);
 }

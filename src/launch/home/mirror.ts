@@ -26,6 +26,8 @@ export interface Journal {
   patched: string[];
   /** Each mirrored file: the signature of the user's, and of the mirror's where that is no link. */
   files: Record<string, { real: string; own?: string }>;
+  /** Warnings that wait for the end, since the screen is the agent's until then. */
+  warnings?: string[];
 }
 
 export const FILES = "files";

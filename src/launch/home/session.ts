@@ -27,7 +27,8 @@ export function openHome(homesDir: string, agent: string, home: RedirectedHome, 
 
   async function flush(hasEnded: boolean): Promise<void> {
     const journal = readJournal(mirror);
-    if (journal && findChanges(mirror, journal, hasEnded).length > 0) await writeBack(mirror, hasEnded, warn);
+    const hasWork = journal && ((hasEnded && journal.warnings) || findChanges(mirror, journal, hasEnded).length > 0);
+    if (hasWork) await writeBack(mirror, hasEnded, warn);
     else if (hasEnded) unpublishDirectory(mirror);
   }
 

@@ -1,11 +1,13 @@
 // Brings an agent's changes from a mirror to the user's own home. It never replaces a newer file.
 import { mkdirSync, readFileSync, readlinkSync, rmSync, statSync, symlinkSync, utimesSync } from "node:fs";
-import { basename, dirname, join, sep } from "node:path";
+import { dirname, join, sep } from "node:path";
+import { saveBackup } from "../../base/backups.ts";
 import { sweepDrafts } from "../../base/drafts.ts";
+import { messageOf } from "../../base/errors.ts";
 import { withFileLock } from "../../base/file-lock.ts";
 import { ifExists, readIfExists, unpublishDirectory, writeFileAtomic } from "../../base/files.ts";
 import { stampOf } from "../../base/stamps.ts";
-import { decodeText } from "../../base/text.ts";
+import { unique } from "../../base/values.ts";
 import { type Change, findChanges } from "./changes.ts";
 import { mergeByKey } from "./merge-keys.ts";
 import { abandonedMirrors, BASE, FILES, isAbandoned, JOURNAL, type Journal, readJournal } from "./mirror.ts";
@@ -17,11 +19,15 @@ export function writeBack(mirror: string, hasEnded: boolean, warn: Warn): Promis
   return withHomesLock(dirname(mirror), () => bringBack(mirror, hasEnded, warn));
 }
 
-/** Finishes what killed launches left. */
+/** Finishes what killed launches left. One that cannot be finished must not keep any agent from starting. */
 export async function recoverMirrors(homesDir: string, warn: Warn): Promise<void> {
   sweepDrafts(homesDir);
   for (const mirror of abandonedMirrors(homesDir)) {
-    await withHomesLock(homesDir, async () => isAbandoned(mirror) && bringBack(mirror, true, warn));
+    await withHomesLock(homesDir, async () => isAbandoned(mirror) && bringBack(mirror, true, warn)).catch((error) =>
+      warn(
+        `changes that an earlier launch left in ${mirror} are not saved yet: ${messageOf(error)}. Delete that folder to give them up`,
+      ),
+    );
   }
 }
 
@@ -32,17 +38,19 @@ function withHomesLock<T>(homesDir: string, work: () => Promise<T>): Promise<T> 
 async function bringBack(mirror: string, hasEnded: boolean, warn: Warn): Promise<void> {
   const journal = readJournal(mirror);
   if (journal?.version !== 1) return;
-  for (const change of findChanges(mirror, journal, hasEnded))
-    await applyChange({ mirror, journal, hasEnded, warn }, change);
-  if (hasEnded) unpublishDirectory(mirror);
-  else writeFileAtomic(join(mirror, JOURNAL), JSON.stringify(journal));
+  const visit = { mirror, journal };
+  for (const change of findChanges(mirror, journal, hasEnded)) {
+    // While the agent runs, the next look tries again. Either way, one file does not hold up the others.
+    await applyChange(visit, change).catch((error) => hasEnded && giveUp(visit, change, messageOf(error)));
+  }
+  if (!hasEnded) return writeFileAtomic(join(mirror, JOURNAL), JSON.stringify(journal));
+  for (const warning of journal.warnings ?? []) warn(warning);
+  unpublishDirectory(mirror);
 }
 
 interface Visit {
   mirror: string;
   journal: Journal;
-  hasEnded: boolean;
-  warn: Warn;
 }
 
 async function applyChange(visit: Visit, { path, type }: Change): Promise<void> {
@@ -71,45 +79,50 @@ async function bringFile(visit: Visit, path: string, own: string, real: string):
   const isNewer = isUntouched || mine.stats.mtimeMs > theirs.stats.mtimeMs;
   const isMerged = journal.home.merged?.includes(path);
 
-  let content: string | Buffer | undefined = isNewer ? mine.bytes : undefined;
+  let content: Buffer | undefined = isNewer ? mine.bytes : undefined;
+  let hasLoser = !isUntouched && !theirs.bytes.equals(mine.bytes);
   if (isMerged && (!isUntouched || journal.patched.includes(path))) {
-    const texts = [readIfExists(join(mirror, BASE, path)), mine.bytes, theirs?.bytes].map((bytes) =>
-      bytes ? decodeText(bytes) : "",
-    );
-    const [base = "", changed = "", current = ""] = texts;
-    content = await mergeByKey(path, { base, changed, current, changedWins: isNewer });
-    if (content === undefined) return visit.hasEnded ? keepAside(visit, path, mine.bytes) : undefined;
-  } else if (!isUntouched && path.endsWith(".jsonl")) content = joinLogs(theirs.bytes, mine.bytes);
+    const base = readIfExists(join(mirror, BASE, path)) ?? Buffer.of();
+    const versions = { base, changed: mine.bytes, current: theirs?.bytes ?? Buffer.of(), changedWins: isNewer };
+    ({ bytes: content, hasLoser } = await mergeByKey(path, versions));
+  } else if (!isUntouched && path.endsWith(".jsonl")) [content, hasLoser] = [joinLogs(theirs.bytes, mine.bytes), false];
+  const backup = theirs && hasLoser && backUp(visit, path, isNewer ? theirs.bytes : mine.bytes);
 
-  const isSame = content === undefined || theirs?.bytes.equals(Buffer.from(content));
+  const isSame = content === undefined || theirs?.bytes.equals(content);
   if (content !== undefined && !isSame) {
     writeFileAtomic(real, content, { mode: (theirs ?? mine).stats.mode & 0o777, flush: true });
     // The time of the change, not of this copy, is what a rival's change is held against.
     const time = Math.max(mine.stats.mtimeMs, theirs?.stats.mtimeMs ?? 0) / 1000;
     utimesSync(real, time, time);
   }
+  if (backup)
+    note(visit, `${real} was changed twice at once, and the later change stays. The earlier version is at ${backup}`);
   if (isMerged) writeFileAtomic(join(mirror, BASE, path), mine.bytes, { mode: 0o600 });
   // Only while the two are alike may the next change simply be copied over.
-  const areAlike = content !== undefined && mine.bytes.equals(Buffer.from(content));
+  const areAlike = content !== undefined && mine.bytes.equals(content);
   journal.files[path] = { real: areAlike ? stampOf(real)[1] : "", own: signature };
 }
 
-function joinLogs(theirs: Buffer, mine: Buffer): string {
-  const lines = theirs.toString().split("\n").filter(Boolean);
-  const known = new Set(lines);
-  return `${[
-    ...lines,
-    ...mine
-      .toString()
-      .split("\n")
-      .filter((line) => line && !known.has(line)),
-  ].join("\n")}\n`;
+/** Latin-1 gives every byte back as it was. */
+function joinLogs(theirs: Buffer, mine: Buffer): Buffer {
+  const linesOf = (log: Buffer) => log.toString("latin1").split("\n").filter(Boolean);
+  const known = new Set(linesOf(theirs));
+  const lines = [...linesOf(theirs), ...linesOf(mine).filter((line) => !known.has(line))];
+  return Buffer.from(`${lines.join("\n")}\n`, "latin1");
 }
 
-function keepAside({ mirror, journal, warn }: Visit, path: string, bytes: Buffer): void {
-  const backup = join(mirror, "..", "..", "backups", `${Date.now()}-${basename(path)}`);
-  writeFileAtomic(backup, bytes, { mode: 0o600 });
-  warn(
-    `changes to ${join(journal.home.real, path)} were not saved, since one of the two copies does not parse. The agent's copy is at ${backup}`,
-  );
+/** Throws if the backup fails too. The mirror then stays, since it holds the only copy. */
+function giveUp(visit: Visit, { path, type }: Change, cause: string): void {
+  const bytes = type === "written" ? readIfExists(join(visit.mirror, FILES, path)) : undefined;
+  const kept = bytes ? `. The agent's copy is at ${backUp(visit, path, bytes)}` : "";
+  const what = { written: "changes to", linked: "the new link", removed: "the removal of" }[type];
+  note(visit, `${what} ${join(visit.journal.home.real, path)} could not be saved (${cause})${kept}`);
+}
+
+function backUp({ mirror }: Visit, path: string, bytes: Buffer): string {
+  return saveBackup(join(mirror, "..", ".."), path, bytes);
+}
+
+function note({ journal }: Visit, warning: string): void {
+  journal.warnings = unique([...(journal.warnings ?? []), warning]);
 }

@@ -14,6 +14,7 @@ import { type Imported, importSpec } from "../../worktree/import.ts";
 import { lintSpecs } from "../../worktree/lint.ts";
 import { mergeSpecs } from "../../worktree/merge.ts";
 import { notesFor } from "../../worktree/notes.ts";
+import { RECORD_FILE, recoverGenerated } from "../../worktree/record.ts";
 import { lockProject } from "../project.ts";
 import { requireWorktreeApproval } from "../trust.ts";
 import { type Loaded, loadSpecs, refuseErrors } from "./specs.ts";
@@ -48,6 +49,7 @@ export async function lintWorktree(
 
 export function syncWorktree(context: Context, project: Project, options: SyncOptions): Promise<Synced> {
   async function sync(): Promise<Synced> {
+    if (options.consent) recoverGenerated(project.workspace);
     const loaded = await loadSpecs(context, project, options.mode);
     const { state, specs, known } = loaded;
     const enabled = enabledTools(context, loaded, options);
@@ -62,7 +64,7 @@ export function syncWorktree(context: Context, project: Project, options: SyncOp
       const settings = enabled.flatMap(({ id }) => mergeSpecs(specs, id).settings);
       const packages = settings.map(({ spec }) => spec.origin).filter((origin) => origin !== OVERLAY);
       if (changes.writes.length > 0) requireWorktreeApproval(context, state, packages, options.consent);
-      commitWrites(changes);
+      commitWrites(changes, RECORD_FILE);
     }
     const tools = enabled.map(({ id }) => id);
     return { tools, hasSpecs: specs.length > 0, changes, warnings, notes: notesFor(specs, enabled, known) };

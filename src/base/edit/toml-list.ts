@@ -1,5 +1,6 @@
 import { parse } from "smol-toml";
-import { basicString } from "./toml.ts";
+import { newlineOf } from "./text.ts";
+import { basicString } from "./toml-spelling.ts";
 
 const ENTRY = /^([ \t]*)("(?:[^"\\]|\\.)*"|'[^']*')[ \t]*,?([ \t]*(?:#.*)?)$/;
 const NO_ENTRY = /^[ \t]*(#.*)?$/;
@@ -32,5 +33,5 @@ export function relist(list: string, wanted: unknown[]): string | undefined {
     above = [];
   }
   const entries = wanted.flatMap((value) => blocks.get(value) ?? `${indent}${basicString(value)},`);
-  return [opening, ...entries, ...above, closing].join(list.includes("\r\n") ? "\r\n" : "\n");
+  return [opening, ...entries, ...above, closing].join(newlineOf(list));
 }

@@ -1,0 +1,124 @@
+// Each command's way to the write guard, and the links and ignored files that `eject` meets in real projects.
+import { execFileSync } from "node:child_process";
+import { lstatSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { executable, json, link, listFiles, markdown, plugin, skill } from "../rig/files.ts";
+import { test } from "../rig/fixtures.ts";
+
+const KIT = plugin("kit", {
+  ".claude-plugin/plugin.json": json({ name: "kit", version: "1.0.0", description: "A kit" }),
+  "skills/notes/SKILL.md": skill("notes"),
+  "skills/notes/pre-commit": executable("#!/bin/sh\n"),
+});
+const git = ({ dir, user }, ...args) => execFileSync("git", args, { cwd: dir, env: user.env });
+const contents = (dir) =>
+  listFiles(dir).map((file) => [file, lstatSync(join(dir, file)).isFile() && readFileSync(join(dir, file), "utf8")]);
+
+test.beforeEach(({ project, user }) => {
+  user.project("shop/kit").write(KIT);
+  project.write({ "agentpack.toml": '[dependencies]\nkit = { path = "kit" }\n' });
+  git(project, "init", "--quiet", "--template=");
+});
+
+test.for([
+  ["eject claude", { ".claude/skills/notes": link("../../.git/hooks"), ".git/hooks/keep": "" }, "Git's own folder"],
+  ["eject codex", { "AGENTS.md": link(".agents/AGENTS.md"), ".agents/AGENTS.md": "Mine" }, "into itself"],
+  ["lock", { "pack.lock": link("../outside/victim") }, "out of the project"],
+  ["lock", { "pack.lock": link("notes.txt"), "notes.txt": "Mine" }, "a link to another file"],
+  ["init --project-root new", { "new/pack.lock": link("../../outside/absent") }, "out of the project"],
+  [
+    "mode create review --project-root app",
+    { "app/agentpack.toml": link("../../outside/agentpack.toml"), "../outside/agentpack.toml": 'name = "a"\n' },
+    "--definition-root",
+  ],
+  ["worktree sync", { ".agents/environments/a.yaml": "setup: x", ".cursor": link(".git") }, "Git's own folder"],
+  ["extra sync-claude", { ".agents/skills/a/SKILL.md": skill("a"), ".claude": link(".git") }, "Git's own folder"],
+  ["build kit", { "kit/artifact": link("../../outside/empty"), "../outside/empty/.git": "" }, "out of the project"],
+])("`%s` is not led astray by a link (%#)", async ([line, files, cause], { project, user }) => {
+  project.write({ "../outside/victim": "Mine", ...files });
+  const state = () => [project.dir, join(user.dir, "outside")].map(contents);
+  const before = state();
+
+  expect(await project.run(...line.split(" "))).toMatchObject({ exitCode: 1, stderr: expect.stringContaining(cause) });
+  expect(state()).toEqual(before);
+});
+
+test("a plugin is not installed through a project's link", async ({ project }) => {
+  await project.succeed("build", "kit", "--target", "amp");
+  project.write({ ".amp": link(".git") });
+  const { stderr } = await project.run("install", "amp", "--from", "kit/artifact", "--scope", "project");
+  expect([stderr, project.has(".git/plugins")]).toEqual([expect.stringContaining("Git's own folder"), false]);
+});
+
+test("a link that poses as a killed build's leftover does not move the repository", async ({ project }) => {
+  await project.succeed("build", "kit");
+  project.write({ "kit/.previous-artifact.99999999-a.tmp": link("..") });
+  await project.run("build", "kit");
+  expect(project.has(".git/HEAD")).toBe(true);
+});
+
+test("worktree sync --force replaces a link, and not the file that it leads to", async ({ project }) => {
+  project.write({
+    ".agents/environments/a.yaml": "setup: x",
+    ".cursor/worktrees.json": link("../a.json"),
+    "a.json": "{}",
+  });
+  await project.succeed("worktree", "sync", "--force");
+  expect(project.read("a.json")).toBe("{}");
+});
+
+test.for([
+  [{ ".agents/skills/mine/SKILL.md": skill("mine"), ".claude/skills": link("../.agents/skills") }],
+  [{ ".agents/skills/mine/SKILL.md": skill("mine"), ".claude/skills/mine": link("../../.agents/skills/mine") }],
+  [{ ".claude/skills/mine/SKILL.md": skill("mine"), ".agents/skills": link("../.claude/skills") }],
+])("eject works where the skill folders are linked (%#)", async ([files], { project }) => {
+  project.write(files);
+  await project.succeed("lock");
+  const before = contents(project.dir);
+
+  for (const agents of [["claude"], ["claude", "codex"]]) {
+    await project.succeed("eject", ...agents);
+    await project.succeed("eject", "--check");
+    for (const name of ["mine", "notes"]) expect(project.read(`.claude/skills/${name}/SKILL.md`)).toBe(skill(name));
+    const own = (await project.json("status")).items.filter((row) => row.package === ".agents");
+    expect(new Set(own.map(({ name }) => name))).toEqual(new Set(["mine"]));
+  }
+  await project.succeed("eject", "--remove");
+  expect(contents(project.dir)).toEqual(before);
+});
+
+test("eject leaves out what Git ignores, and says so", async ({ project }) => {
+  project.write({
+    ".gitignore": ".env\n*.local.md\n",
+    ".git/info/exclude": "/.agents/skills/personal/\n",
+    ".env": "PRIVATE",
+    ".agents/rules/me.local.md": markdown({ alwaysApply: true }, "PRIVATE"),
+    ".agents/rules/team.local.md": markdown({ alwaysApply: true }, "Tracked all the same"),
+    ".agents/skills/personal/SKILL.md": skill("personal", "PRIVATE"),
+    ".agents/skills/team/SKILL.md": skill("team"),
+    ".agents/skills/team/.env": "PRIVATE",
+    ".agents/skills/team/linked": link("../../../.env"),
+    ".agents/skills/team/config": link("../../../.git/config"),
+  });
+  git(project, "add", "--force", ".agents/rules/team.local.md");
+  const holders = () => contents(project.dir).filter(([, text]) => /PRIVATE/.test(text));
+  const before = holders();
+
+  expect((await project.succeed("eject")).stderr).toContain(".agents/skills/team/.env");
+  expect(holders()).toEqual(before);
+  expect(listFiles(join(project.dir, ".claude/skills/team"))).toEqual(["SKILL.md"]);
+  expect(project.read("AGENTS.md")).toContain("Tracked all the same");
+});
+
+test("before `git init`, .gitignore counts, and a server that an ignored one hid needs approval", async ({ user }) => {
+  const project = user.project("new");
+  project.write({
+    "agentpack.toml": '[mcp.servers.db]\ncommand = "shared"\n',
+    ".gitignore": "/.agents/mcp.json\n",
+    ".agents/mcp.json": json({ db: { command: "personal" } }),
+  });
+  expect((await project.run("eject", "claude", { env: { AGENTPACK_TRUST: "" } })).stderr).toContain("shared");
+  await project.succeed("eject", "claude");
+  expect(project.read(".mcp.json")).toContain('"shared"');
+});
