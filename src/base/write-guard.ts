@@ -47,6 +47,16 @@ export function guardWrite(root: string, path: string, options: GuardOptions = {
   return target;
 }
 
+/**
+ * Where a link leads out of `root` to a file of the same name, as into a repository of dotfiles. The caller needs a
+ * reason of its own to write there.
+ */
+export function keptElsewhere(root: string, path: string): string | undefined {
+  const real = realPathOf(path);
+  const isElsewhere = !isWithin(realPathOf(root), real) && basename(real) === basename(path);
+  return isElsewhere && !real.split(sep).some((name) => GIT_FOLDER.test(name)) ? real : undefined;
+}
+
 /** For `follows`: a file that is kept in another folder under its own name, give or take a leading dot. */
 export function namedLike(path: string): (name: string) => boolean {
   const plain = (name: string) => name.replace(/^\./, "").toLowerCase();

@@ -1,13 +1,13 @@
 // Reading and writing the two files of a project. Nothing else touches them.
 
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { saveBackup } from "../base/backups.ts";
 import { AgentpackError, hasCode, messageOf } from "../base/errors.ts";
 import { type PreparedFile, prepareFile, readIfExists, writeFileAtomic } from "../base/files.ts";
 import { type Stamp, stampOf } from "../base/stamps.ts";
 import { decodeText } from "../base/text.ts";
-import { guardWrite, namedLike, realPathOf } from "../base/write-guard.ts";
+import { guardWrite, keptElsewhere, namedLike } from "../base/write-guard.ts";
 import type { Context } from "../model/context.ts";
 import { emptyLock, type Lock } from "../model/lockfile.ts";
 import { LOCK_CONFLICT, LOCK_UNREADABLE, parseLock } from "../model/lockfile-read.ts";
@@ -75,13 +75,13 @@ export function restoreProjectFile(path: string, bytes: Buffer | undefined): voi
   else rmSync(placeOfProjectFile(path), { force: true });
 }
 
+/** A manifest may be kept elsewhere, and its lock with it. A lock alone may not: it would be another project's. */
 function placeOfProjectFile(path: string): string {
-  const real = realPathOf(path);
-  // Someone who keeps the files in another repository can name that folder instead of linking to it.
-  const elsewhere =
-    basename(real) === basename(path) ? `. If the link is yours, use \`--definition-root ${dirname(real)}\`` : "";
-  const hint = `Remove the link, or replace it with a copy of the file${elsewhere}`;
-  return guardWrite(dirname(path), basename(path), { follows: namedLike(path), hint });
+  const root = dirname(path);
+  const [real, manifest] = [path, join(root, MANIFEST_FILE)].map((file) => keptElsewhere(root, file));
+  if (real && manifest && dirname(real) === dirname(manifest) && existsSync(manifest)) return real;
+  const hint = "Remove the link, or replace it with a copy of the file";
+  return guardWrite(root, basename(path), { follows: namedLike(path), hint });
 }
 
 /** Editors and Git do not take our lock, and a download leaves them plenty of time. */

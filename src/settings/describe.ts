@@ -1,4 +1,5 @@
 // A plan in words. It names keys and extensions, and shows no value of the user's.
+import { isWithin } from "../base/paths.ts";
 import { asString, isRecord } from "../base/values.ts";
 import { entriesOf, findEntry } from "./entries.ts";
 import type { Difference } from "./merge.ts";
@@ -22,7 +23,7 @@ const COMMAND_KEY = /(command|helper|hooks?)$/i;
 export function describePlan({ request, merge, wholeFiles }: Plan): Section[] {
   const section = (file: FilePlan, steps: Step[]) => ({
     title: file.destination.path,
-    steps: [...takeOver(request, file), ...(steps.length > 0 ? link(file) : []), ...steps],
+    steps: [...takeOver(request, file), ...(steps.length > 0 ? link(request, file) : []), ...steps],
   });
   return [
     ...(merge ? [section(merge, mergeSteps(merge))] : []),
@@ -111,7 +112,9 @@ function takeOver({ project }: Request, { receipt }: FilePlan): Step[] {
   return receipt && receipt.project !== project ? [{ text: `take over from the project ${receipt.project}` }] : [];
 }
 
-function link({ destination: { path, target, linksToTemplate } }: FilePlan): Step[] {
+function link({ site }: Request, { destination: { path, target, linksToTemplate } }: FilePlan): Step[] {
   if (linksToTemplate) return [{ text: "replace the link to the template with a file" }];
-  return target === path ? [] : [{ text: `follow  the link to ${target}` }];
+  // A checkout's links are as foreign as its template.
+  const leavesProject = site.scope === "project" && !isWithin(site.workspace, target);
+  return target === path ? [] : [{ text: `follow  the link to ${target}`, needsConsent: leavesProject }];
 }

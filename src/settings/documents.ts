@@ -7,7 +7,7 @@ import { AgentpackError, hasCode, messageOf } from "../base/errors.ts";
 import { ifExists, readIfExists, writeFileAtomic } from "../base/files.ts";
 import { parseJson } from "../base/json.ts";
 import { asRecord } from "../base/values.ts";
-import { guardWrite, namedLike, realPathOf } from "../base/write-guard.ts";
+import { guardWrite, keptElsewhere, namedLike, realPathOf } from "../base/write-guard.ts";
 import { OVERLAY } from "../model/selectors.ts";
 import type { AgentSettings, Site, Values } from "../model/settings.ts";
 import { jsonFormat } from "../owned/json.ts";
@@ -55,9 +55,9 @@ export function readDestination(path: string, template: string, dialect: Dialect
   return { path, target, linksToTemplate: false, live, mode: statSync(path).mode & 0o777 };
 }
 
-/** The user's own links are followed. A project's are as foreign as its template. */
+/** The user's own links are followed. A project's are as foreign as its template: one that leaves it has had a yes. */
 export function placeOfDestination({ scope, workspace }: Site, { path, target, linksToTemplate }: Destination): string {
-  if (scope === "user") return target;
+  if (scope === "user" || (!linksToTemplate && keptElsewhere(workspace, path))) return target;
   return guardWrite(workspace, relative(workspace, path), linksToTemplate ? {} : { follows: namedLike(path) });
 }
 

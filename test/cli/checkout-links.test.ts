@@ -27,11 +27,7 @@ test.for([
   ["lock", { "pack.lock": link("../outside/victim") }, "out of the project"],
   ["lock", { "pack.lock": link("notes.txt"), "notes.txt": "Mine" }, "a link to another file"],
   ["init --project-root new", { "new/pack.lock": link("../../outside/absent") }, "out of the project"],
-  [
-    "mode create review --project-root app",
-    { "app/agentpack.toml": link("../../outside/agentpack.toml"), "../outside/agentpack.toml": 'name = "a"\n' },
-    "--definition-root",
-  ],
+  ["lock", { "pack.lock": link("../outside/pack.lock"), "../outside/pack.lock": "" }, "out of the project"],
   ["worktree sync", { ".agents/environments/a.yaml": "setup: x", ".cursor": link(".git") }, "Git's own folder"],
   ["extra sync-claude", { ".agents/skills/a/SKILL.md": skill("a"), ".claude": link(".git") }, "Git's own folder"],
   ["build kit", { "kit/artifact": link("../../outside/empty"), "../outside/empty/.git": "" }, "out of the project"],
@@ -42,6 +38,15 @@ test.for([
 
   expect(await project.run(...line.split(" "))).toMatchObject({ exitCode: 1, stderr: expect.stringContaining(cause) });
   expect(state()).toEqual(before);
+});
+
+test("a manifest and a lock that are kept together elsewhere are written there", async ({ project }) => {
+  const files = ["agentpack.toml", "pack.lock"].map((name) => [`app/${name}`, link(`../../dotfiles/${name}`)]);
+  project.write({ ...Object.fromEntries(files), "../dotfiles/agentpack.toml": 'name = "a"\n' });
+
+  await project.succeed("add", "../kit", "--no-sync", { cwd: "app" });
+
+  for (const name of ["agentpack.toml", "pack.lock"]) expect(project.read(`../dotfiles/${name}`)).toContain("kit");
 });
 
 test("a plugin is not installed through a project's link", async ({ project }) => {

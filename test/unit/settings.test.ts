@@ -252,14 +252,18 @@ describe("safety", () => {
     expect(me.json("home/dotfiles/keys.json")).toEqual({ a: "f1" });
   });
 
-  test("a project's link is never followed into the template, or out of the project", async ({ me }) => {
+  test("a project's link is never followed into the template, and out of the project only with a yes", async ({
+    me,
+  }) => {
     me.put(TEMPLATE, { theme: "dark" });
     me.write({ "shop/.pi": link(".agents/settings/pi") });
     expect((await me.run("pi --scope project --yes")).stderr).toContain("are one file");
     unlinkSync(me.at("shop/.pi"));
     me.write({ "shop/.pi": link("../home") });
-    expect((await me.run("pi --scope project --yes")).stderr).toContain("leads out of the project");
+    expect((await me.run("pi --scope project")).stderr).toContain("not confirmed");
     expect(existsSync(me.at("home/settings.json"))).toBe(false);
+    await me.run("pi --scope project --yes");
+    expect(me.json("home/settings.json")).toEqual({ theme: "dark" });
   });
 });
 
