@@ -43,9 +43,19 @@ export interface Api {
   "GET /library/agentpacks": { response: { agentpacks: Agentpack[] } };
   /** Saves a folder's configuration. With `id` it adds a revision to that agentpack, unless nothing has changed. */
   "POST /library/agentpacks": {
-    body: { folder: string; mode?: string; id?: string; name?: string; auto_capture?: boolean };
+    body: {
+      folder: string;
+      mode?: string;
+      id?: string;
+      name?: string;
+      auto_capture?: boolean;
+      /** The digests of the uncertain values to keep. Without it, those that the agentpack's last revision kept. */
+      confirm?: string[];
+    };
     response: Agentpack;
   };
+  /** What a save would ask about. It stores nothing. */
+  "POST /library/save-preview": { body: { folder: string }; response: SavePreview };
   "PATCH /library/agentpacks/:id": { body: { name?: string; auto_capture?: boolean }; response: Agentpack };
   "DELETE /library/agentpacks/:id": { response: Done };
   "GET /library/agentpacks/:id/revisions/:revision": { response: Revision & { manifest: string } };
@@ -286,8 +296,28 @@ export interface Revision {
   mode: string;
   packages: Pin[];
   servers: string[];
-  /** The credentials that were left out. With any, it reads "Needs local configuration". */
+  /** The keys whose values were left out. With any, it reads "Needs local configuration". */
   needs_local_configuration: string[];
+  /** The digests of the uncertain values that it keeps. Absent where a release saved it that did not ask. */
+  confirmed?: string[];
+}
+
+export interface SavePreview {
+  uncertain: UncertainValue[];
+  /** The keys that hold a recognised credential, which no confirmation keeps. */
+  credentials: string[];
+}
+
+/** A value or comment of a manifest that is not known to be harmless. */
+export interface UncertainValue {
+  /** Stands for this value under this key. */
+  digest: string;
+  /** Such as `mcp.servers.db.args`, or `comment`. */
+  key: string;
+  /** With recognised credentials hidden. */
+  value: string;
+  /** The flag before an argument. */
+  after: string | null;
 }
 
 export interface RestorePreview {

@@ -133,6 +133,33 @@ test("a configuration is saved without credentials, captured when it changes, an
   expect(files(other)).toEqual([original[0].replace("s3cr3t-value", "${DB_TOKEN}"), original[1]]);
 });
 
+test("a confirmation holds for later revisions, and an unasked one is shown without credentials", async ({
+  api,
+  project,
+}) => {
+  const manifest = (env) => `[mcp.servers.db]\ncommand = "db"\nenv = { TEAM = "blue", ${env} }\n`;
+  project.write({ "agentpack.toml": manifest('DB_PWD = "s3cr3t"') });
+  await project.succeed("trust", "--yes");
+  await launchOnce(project);
+  const folder = project.dir;
+  const { uncertain, credentials } = await api("POST /library/save-preview", { folder });
+  expect([uncertain, credentials]).toMatchObject([[{ value: "blue" }], ["mcp.servers.db.env.DB_PWD"]]);
+  const { id } = await api("POST /library/agentpacks", { folder, confirm: [uncertain[0].digest] });
+  const shown = async (revision) => (await api(`GET /library/agentpacks/${id}/revisions/${revision}`)).manifest;
+
+  project.write({ "agentpack.toml": manifest('LICENCE = "s3cr3t"') });
+  await api("POST /library/agentpacks", { folder, id });
+  expect(await shown(2)).toBe(manifest('LICENCE = "${LICENCE}"'));
+
+  const dir = join(project.user.agentpackHome, "v1/gateway/agentpacks", id);
+  const index = JSON.parse(readFileSync(join(dir, "index.json"), "utf8"));
+  delete index.revisions[1].confirmed;
+  writeFiles(dir, { "index.json": json(index), "1-agentpack.toml": manifest('DB_PWD = "s3cr3t"') });
+  expect(await shown(1)).toBe(manifest('DB_PWD = "${DB_PWD}"'));
+  const preview = await api(`POST /library/agentpacks/${id}/revisions/1/restore-preview`, { folder });
+  expect(JSON.stringify(preview)).not.toContain('DB_PWD = \\"s3cr3t');
+});
+
 test("the library follows a local package, and the gateway keeps no tree from gc", async ({ api, project, user }) => {
   const edit = (description) => writeFiles(user.home, { "notes/SKILL.md": skill("notes", description) });
   await launchOnce(project);

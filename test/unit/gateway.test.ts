@@ -1,6 +1,5 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { originsOf, parseAddress } from "../../src/gateway/address.ts";
-import { withLocalSecrets, withoutSecrets } from "../../src/gateway/library/credentials.ts";
 import { LOGIN_MS, Logins } from "../../src/gateway/server/logins.ts";
 import { MANAGERS } from "../../src/gateway/service/managers.ts";
 import { isStillRunning } from "../../src/gateway/state/running.ts";
@@ -47,36 +46,6 @@ test("a worker's launch line means what the user's did, also to an agent with a 
   const line = parseLaunchLine(["-q", "--mode", "a=b", "pi", "--yolo", "--mode", "json", "--", "-x"], ["--mode"]);
   const { command, options, args } = line;
   expect(parseLaunchLine(formatLaunchLine(line), ["--mode"])).toMatchObject({ command, options, args });
-});
-
-test("every credential leaves a saved manifest, and only the same project's come back", async () => {
-  const manifest = `# export API_KEY=SECRET1
-[dependencies]
-kit = { git = "https://me:SECRET2@git.example/kit.git" }
-
-[mcp.servers.db]
-command = "db"
-args = ["--token", "SECRET3", "--password=SECRET4", "--port", "1"]
-env = { DB_PASSWORD = "SECRET5", MODE = "fast", KEPT_TOKEN = "\${KEPT}" }
-api_key = "SECRET6"
-# env = { OLD_TOKEN = "SECRET0" }
-
-[mcp.servers.web]
-url = "https://web.example/mcp?api_key=SECRET7"
-headers = { Authorization = "Bearer SECRET8" }
-oauth = { client_id = "me", client_secret = "SECRET9" }
-`;
-  const saved = await withoutSecrets(manifest);
-  expect(saved.text).not.toMatch(/SECRET\d/);
-  expect(saved.text).toContain('"--token", "${DB_SECRET}", "--password=${DB_SECRET_2}", "--port", "1"');
-  expect(saved.text).toContain('DB_PASSWORD = "${DB_PASSWORD}", MODE = "fast", KEPT_TOKEN = "${KEPT}"');
-
-  const restored = await withLocalSecrets(saved, manifest);
-  expect([restored.text.match(/(?<=SECRET)\d/g).join(""), restored.omitted]).toEqual(["2345789", []]);
-
-  // A project's token must not follow a server's name to another address.
-  const elsewhere = await withLocalSecrets(saved, manifest.replace("web.example", "other.example"));
-  expect(elsewhere.text).not.toMatch(/SECRET[789]/);
 });
 
 describe("a service's definition keeps awkward text as text", () => {

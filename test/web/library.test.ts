@@ -114,6 +114,22 @@ test("a saved revision brings back a package that was removed", async ({ page, f
   await see(page, "None yet. Save a configuration");
 });
 
+test("a saved configuration keeps the uncertain values that were ticked", async ({ page, project }) => {
+  project.write({ "agentpack.toml": '[mcp.servers.db]\ncommand = "db"\nenv = { TEAM = "blue", LICENCE = "x7" }\n' });
+  await launchOnce(project);
+  const sheet = page.getByRole("dialog");
+
+  await page.goto("/machines");
+  await choose(page, "Actions for shop", "Save configuration");
+  await sheet.getByRole("checkbox", { name: "blue" }).check();
+  await button(sheet, "Save").click();
+  await see(page, "Saved revision 1 of shop");
+
+  await page.getByRole("link", { name: "Library" }).click();
+  await page.getByRole("link", { name: /1 revision/ }).click();
+  await see(page, 'TEAM = "blue", LICENCE = "${LICENCE}"');
+});
+
 test("a list that could not be loaded does not look empty", async ({ page }) => {
   await page.route("**/api/library/packages", (route) => route.abort());
   await page.goto("/library?type=package");

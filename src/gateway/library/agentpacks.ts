@@ -9,10 +9,10 @@ import { formatLock } from "../../model/lockfile-write.ts";
 import { LOCK_FILE, MANIFEST_FILE } from "../../model/project.ts";
 import { DEFAULT_MODE, findMode } from "../../model/selectors.ts";
 import { noManifest } from "../../ops/find-project.ts";
-import type { Agentpack, Revision } from "../api.ts";
+import type { Agentpack, Revision, SavePreview } from "../api.ts";
 import { Refusal } from "../refusal.ts";
 import { newId } from "../secrets.ts";
-import { withoutSecrets } from "./credentials.ts";
+import { lockWithout, withoutSecrets } from "./credentials.ts";
 import { contentsOf, type OpenFolder, readDefinition } from "./projects.ts";
 
 export interface SavedRevision extends Revision {
@@ -24,6 +24,7 @@ export interface Capture extends Partial<Pick<Agentpack, "id" | "name" | "auto_c
   machine: string;
   mode?: string;
   isAutomatic?: boolean;
+  confirm?: string[];
 }
 
 const INDEX = "index.json";
@@ -45,6 +46,16 @@ export function readRevision(home: Home, id: string, number: string | number): S
   return { ...found, manifest: read(MANIFEST_FILE), lock: read(LOCK_FILE) };
 }
 
+/** A revision that an earlier release saved may hold credentials that it did not recognise. */
+export async function shownManifest({ manifest, confirmed }: SavedRevision): Promise<string> {
+  return confirmed ? manifest : (await withoutSecrets(manifest, "all")).text;
+}
+
+export async function previewCapture({ project }: OpenFolder): Promise<SavePreview> {
+  const { uncertain, omitted } = await withoutSecrets(readDefinition(project).text, "all");
+  return { uncertain, credentials: omitted };
+}
+
 /** Adds a revision, unless the latest one says the same. */
 export async function capture(
   { context: { home }, project, folder }: OpenFolder,
@@ -52,8 +63,12 @@ export async function capture(
 ): Promise<Agentpack> {
   const definition = readDefinition(project);
   if (definition.text === "" && definition.lock.packages.length === 0) throw noManifest(project.root);
-  const { text: manifest, omitted } = await withoutSecrets(definition.text);
-  const lock = formatLock(definition.lock);
+  const earlier = request.id === undefined ? undefined : requireAgentpack(home, request.id).revisions[0]?.confirmed;
+  const confirm = request.confirm ?? earlier ?? [];
+  const reviewed = await withoutSecrets(definition.text, confirm);
+  const { text: manifest, omitted, uncertain } = reviewed;
+  const lock = formatLock(lockWithout(definition.lock, reviewed));
+  const confirmed = uncertain.map(({ digest }) => digest).filter((digest) => confirm.includes(digest));
 
   // Nothing is awaited from here on, so two captures cannot take the same number.
   const before = request.id === undefined ? undefined : requireAgentpack(home, request.id);
@@ -81,8 +96,9 @@ export async function capture(
       mode,
       ...contentsOf(definition.lock),
       needs_local_configuration: omitted,
+      confirmed,
     });
-  }
+  } else if (agentpack.revisions[0]) agentpack.revisions[0].confirmed = confirmed;
   return saveAgentpack(home, agentpack);
 }
 

@@ -1,102 +1,154 @@
-// Takes the credentials out of a manifest before it is saved, and puts a project's own back in at a restore.
+// Makes the copy of a manifest that may be saved. It keeps what is known to be harmless and what the user has
+// confirmed, and never a credential that is recognised.
+import { sha256 } from "../../base/hash.ts";
+import { isRecord, mapValues } from "../../base/values.ts";
+import { parseLauncher } from "../../mcp/lock/launcher.ts";
+import type { Lock } from "../../model/lockfile.ts";
 import { parseManifest, refuseManifest } from "../../model/manifest.ts";
 import { editManifest, type ManifestEdit } from "../../model/manifest-edit.ts";
-import { HIDDEN, hideSecrets, hideSecretsInText, isSecret } from "../../model/secrets.ts";
+import { HIDDEN, isSecret } from "../../model/secret-names.ts";
+import { hideSecretsInText, hideSecretsInValue } from "../../model/secrets.ts";
 import { withoutCredentials } from "../../model/source.ts";
 import { formatKey, parseToml } from "../../model/toml.ts";
-import { isSameValue, valueAt } from "../../owned/values.ts";
-
-/** One value of the manifest that holds a credential. */
-interface Redaction {
-  path: string[];
-  original: ManifestEdit["value"];
-  redacted: ManifestEdit["value"];
-}
+import { replaceComments } from "../../model/toml-places.ts";
+import { isSameValue } from "../../owned/values.ts";
+import type { UncertainValue } from "../api.ts";
+import { isHarmless, isPlainProse, isProgramName } from "./harmless.ts";
 
 export interface Redacted {
   text: string;
-  /** The keys whose credentials are gone. */
+  /** The keys of which something is left out. */
   omitted: string[];
 }
 
-const QUOTED_SETTING = /(([\w-]+)["']?\s*=\s*["'])([^"'\\\n]+)(?=["'])/g;
-
-/** A credential becomes a `${VARIABLE}`, so the manifest still works for whoever sets that. */
-export async function withoutSecrets(manifest: string): Promise<Redacted> {
-  const redactions = findRedactions(manifest);
-  const edited = await editManifest(
-    manifest,
-    redactions.map(({ path, redacted }) => editAt(path, redacted)),
-  );
-  return { text: withoutStraySecrets(edited), omitted: redactions.map(({ path }) => formatKey(path)) };
+export interface Reviewed extends Redacted {
+  /** Every value that is kept only if confirmed, whether or not it was. */
+  uncertain: UncertainValue[];
+  /** The texts that were replaced, wholly or in part, with the server that has them. */
+  withheld: { server: string; text: string }[];
 }
 
-/** Where a server or dependency of the project differs from the saved one only by credentials, it keeps those. */
-export async function withLocalSecrets({ text, omitted }: Redacted, local: string): Promise<Redacted> {
-  const [saved, ours] = [text, (await withoutSecrets(local)).text].map((toml) => parseToml(toml, refuseManifest));
-  // The whole server counts, or its token could be sent to another address under the same name.
-  const fitting = findRedactions(local).filter(({ path }) =>
-    isSameValue(valueAt(saved, path.slice(0, 3)), valueAt(ours, path.slice(0, 3))),
-  );
-  const supplied = fitting.map(({ path }) => formatKey(path));
-  return {
-    text: await editManifest(
-      text,
-      fitting.map(({ path, original }) => editAt(path, original)),
-    ),
-    omitted: omitted.filter((key) => !supplied.includes(key)),
-  };
-}
+/** The digests of the values to keep. `"all"` hides recognised credentials and nothing else. */
+export type Confirmed = readonly string[] | "all";
 
-/** Those in comments and in keys that agentpack ignores. A line that agentpack does act on has been dealt with. */
-function withoutStraySecrets(manifest: string): string {
-  const meaningOf = (text: string) => {
-    const { dependencies, modes, servers } = parseManifest(text);
-    return [dependencies, [...modes], [...servers]];
-  };
-  const lines = manifest.split("\n");
-  for (const [index, line] of lines.entries()) {
-    const hidden = hideSecretsInText(line).replace(QUOTED_SETTING, (whole, label, name, value) =>
+export const COMMENT_NOT_SAVED = "# (not saved)";
+/** Names, refs and selectors, which agentpack checks or the lock repeats. `*` is any key. */
+const STRUCTURAL = [
+  "manifest_version|name|version|naming",
+  "dependencies *",
+  "dependencies * path|subdir|plugin|commit|tag|branch|version|include",
+  "modes * base|enable|disable",
+  "worktree targets",
+  "mcp install_scripts",
+  "mcp servers * type|disabled",
+  "mcp servers * oauth client_id|callback_port|scopes",
+].map((line) => line.split(" ").map((part) => part.split("|")));
+const QUOTED_SETTING = /((?<![\w-])([\w-]+)["']? {0,8}= {0,8}["'])([^"'\\\n]+)(?=["'])/g;
+
+/** What is left out becomes a `${VARIABLE}`, so the manifest still works for whoever sets that. */
+export async function withoutSecrets(manifest: string, confirmed: Confirmed = []): Promise<Reviewed> {
+  const { servers } = parseManifest(manifest);
+  const uncertain = new Map<string, UncertainValue>();
+  const withheld: Reviewed["withheld"] = [];
+  const edits: ManifestEdit[] = [];
+
+  /** `value` has its recognised credentials hidden, so neither the digest nor the page gives one away. */
+  function isConfirmed(key: string, value: string, after = ""): boolean {
+    const digest = sha256(JSON.stringify([key, value]));
+    uncertain.set(digest, { digest, key, value, after: after || null });
+    return confirmed === "all" || confirmed.includes(digest);
+  }
+
+  function reviewKey(path: string[], original: unknown): void {
+    const [, , server = "", field] = path;
+    const definition = path[0] === "mcp" ? servers.get(server)?.definition : undefined;
+    const launcher = definition && parseLauncher(definition);
+    const requested = launcher && "requested" in launcher ? launcher.requested : undefined;
+    const nextVariable = variablesFor(path);
+
+    function review(value: unknown, label: string, isArgument = false): unknown {
+      if (Array.isArray(value))
+        return value.map((item, index) => review(item, index > 0 ? String(value[index - 1]) : label, true));
+      if (isTable(value)) return mapValues(value, (item, key) => review(item, key));
+      const text = String(value);
+      const masked = hideSecretsInValue(text, label, isArgument);
+      const judged = masked.replaceAll(HIDDEN, "${HIDDEN}");
+      // After an unknown flag, what looks like the package may be that flag's value.
+      const isPackage =
+        isArgument && text === requested && !/^-(?!(y|i|it|-yes|-rm|-init|-from|-package)$)/.test(label);
+      const flag = isArgument && !label.startsWith("-") ? "" : label;
+      const isKept =
+        isHarmless(judged, flag) ||
+        ((field === "command" || isPackage) && isProgramName(masked)) ||
+        (path.join() === "description" && isPlainProse(masked)) ||
+        isConfirmed(formatKey(path), masked, isArgument && isHarmless(flag, "") ? flag : "");
+      if (isKept && masked === text) return value;
+      withheld.push({ server, text });
+      return (isKept ? masked : HIDDEN).replaceAll(HIDDEN, nextVariable);
+    }
+
+    const isGitUrl = path[0] === "dependencies" && path[2] === "git";
+    const value = isGitUrl ? withoutCredentials(String(original)) : review(original, path.at(-1) ?? "");
+    if (!isSameValue(value, original)) edits.push(editAt(path, value));
+  }
+
+  for (const [path, value] of keysOf(parseToml(manifest, refuseManifest)))
+    if (!isStructural(path)) reviewKey(path, value);
+
+  const text = replaceComments(await editManifest(manifest, edits), (comment) => {
+    if (comment === COMMENT_NOT_SAVED || isPlainProse(comment)) return comment;
+    const masked = hideSecretsInText(comment).replace(QUOTED_SETTING, (whole, label, name, value) =>
       isSecret(name, value) ? `${label}${HIDDEN}` : whole,
     );
-    if (hidden !== line && isSameValue(meaningOf(lines.with(index, hidden).join("\n")), meaningOf(manifest)))
-      lines[index] = hidden;
-  }
-  return lines.join("\n");
+    return isConfirmed("comment", masked) ? masked : COMMENT_NOT_SAVED;
+  });
+  const omitted = edits.map(({ table, key }) => formatKey([...table, key]));
+  return { text, omitted, uncertain: [...uncertain.values()], withheld };
 }
 
-function findRedactions(manifest: string): Redaction[] {
-  const { dependencies, servers } = parseManifest(manifest);
-  const document = parseToml(manifest, refuseManifest);
-  const candidates: [path: string[], redacted: unknown][] = [];
-  for (const { key, source } of dependencies)
-    if (source.type === "git") candidates.push([["dependencies", key, "git"], withoutCredentials(source.url)]);
-  for (const [name, { definition }] of servers) {
-    const add = (path: string[], masked: string | string[] | undefined, variable = `${name}_${path.at(-1)}`) =>
-      masked && candidates.push([["mcp", "servers", name, ...path], asReferences(masked, variable)]);
-    const hidden = hideSecrets(definition);
-    if (hidden.transport === "stdio") {
-      add(["command"], hidden.command, `${name}_secret`);
-      add(["args"], hidden.args, `${name}_secret`);
-      for (const [key, value] of Object.entries(hidden.env)) add(["env", key], value, key);
-    } else {
-      add(["url"], hidden.url, `${name}_secret`);
-      add(["oauth", "client_secret"], hidden.oauth?.clientSecret);
-      for (const [key, value] of Object.entries(hidden.headers)) add(["headers", key], value);
-    }
-  }
-  return candidates
-    .map(([path, redacted]) => ({ path, redacted, original: valueAt(document, path) }) as Redaction)
-    .filter(({ original, redacted }) => original !== undefined && !isSameValue(original, redacted));
+/** A server's record quotes its command, package and registry. A restore locks a server anew that has no record. */
+export function lockWithout(lock: Lock, { withheld }: Reviewed): Lock {
+  const servers = lock.servers.filter(({ name, command, requested, registry }) => {
+    const isQuoted = (text: string) =>
+      [command, requested].some((quoted) => quoted === text || quoted === hideSecretsInText(text)) ||
+      (!!registry && withoutCredentials(text).startsWith(registry));
+    return !withheld.some(({ server, text }) => server === name && isQuoted(text));
+  });
+  return { ...lock, servers };
 }
 
-function asReferences(masked: string | string[], name: string): string | string[] {
-  const variable = name.toUpperCase().replace(/\W/g, "_").replace(/^\d/, "_$&");
+/** Every key that holds a value or a list. */
+export function keysOf(table: Record<string, unknown>, above: string[] = []): [path: string[], value: unknown][] {
+  return Object.entries(table).flatMap(([key, value]) =>
+    isTable(value) ? keysOf(value, [...above, key]) : [[[...above, key], value]],
+  );
+}
+
+export function editAt(path: string[], value: unknown): ManifestEdit {
+  return { table: path.slice(0, -1), key: path.at(-1) ?? "", value: value as ManifestEdit["value"] };
+}
+
+function isTable(value: unknown): value is Record<string, unknown> {
+  return isRecord(value) && !(value instanceof Date);
+}
+
+function isStructural(path: string[]): boolean {
+  return STRUCTURAL.some(
+    (pattern) =>
+      pattern.length === path.length && path.every((key, at) => pattern[at]?.some((one) => one === "*" || one === key)),
+  );
+}
+
+/** Gives a new reference at each call. */
+function variablesFor(path: string[]): () => string {
+  const [top, , server, field] = path;
+  const key = path.at(-1) ?? "";
+  const isLine = ["command", "args", "url"].includes(field ?? "");
+  const name = top !== "mcp" || field === "env" ? key : `${server}_${isLine ? "secret" : key}`;
+  const variable = name
+    .toUpperCase()
+    .replace(/\W/g, "_")
+    .replace(/^\d|^$/, "_$&");
   let count = 0;
-  const refer = (text: string) => text.replaceAll(HIDDEN, () => `\${${variable}${count++ > 0 ? `_${count}` : ""}}`);
-  return Array.isArray(masked) ? masked.map(refer) : refer(masked);
-}
-
-function editAt(path: string[], value: ManifestEdit["value"]): ManifestEdit {
-  return { table: path.slice(0, -1), key: path.at(-1) ?? "", value };
+  return () => `\${${variable}${count++ > 0 ? `_${count}` : ""}}`;
 }

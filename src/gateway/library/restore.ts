@@ -5,9 +5,10 @@ import { saveFolder } from "../../ops/launched-folders.ts";
 import { readProjectFiles } from "../../ops/project-files.ts";
 import { definitionDigest, replaceDefinition } from "../../ops/replace-definition.ts";
 import type { ChangeOptions, ChangeResult, RestorePreview } from "../api.ts";
-import type { SavedRevision } from "./agentpacks.ts";
+import { type SavedRevision, shownManifest } from "./agentpacks.ts";
 import { changeFolder, comparePins } from "./changes.ts";
-import { withLocalSecrets, withoutSecrets } from "./credentials.ts";
+import { lockWithout, withoutSecrets } from "./credentials.ts";
+import { withLocalSecrets } from "./local-values.ts";
 import { lockIfSound, type OpenFolder, pinOf, readManifest } from "./projects.ts";
 
 export async function previewRestore(open: OpenFolder, saved: SavedRevision): Promise<RestorePreview> {
@@ -15,8 +16,9 @@ export async function previewRestore(open: OpenFolder, saved: SavedRevision): Pr
   const base = definitionDigest(open.project);
   const [local, lock] = [manifestIfSound(open), lockIfSound(open)];
   // A manifest that cannot be read cannot be cleared of credentials either, so it is not shown.
-  const shown = (await withoutSecrets(local ?? "")).text;
-  const manifest = diffLines(shown, saved.manifest, { stripTrailingCr: true }).flatMap(({ added, removed, value }) => {
+  const reviewed = await withoutSecrets(local ?? "", saved.confirmed ?? "all");
+  const [shown, wanted] = [reviewed.text, await shownManifest(saved)];
+  const manifest = diffLines(shown, wanted, { stripTrailingCr: true }).flatMap(({ added, removed, value }) => {
     const change = added ? "added" : removed ? "removed" : "kept";
     return value
       .replace(/\n$/, "")
@@ -28,9 +30,9 @@ export async function previewRestore(open: OpenFolder, saved: SavedRevision): Pr
     base,
     is_current:
       local !== undefined &&
-      shown === saved.manifest &&
+      shown === wanted &&
       !!lock &&
-      formatLock(lock) === saved.lock &&
+      [lock, lockWithout(lock, reviewed)].some((each) => formatLock(each) === saved.lock) &&
       mode.from === mode.to,
     packages: comparePins(lock?.packages.map(pinOf) ?? [], saved.packages),
     manifest,
@@ -51,8 +53,7 @@ export function restoreRevision(
     const files = { manifest: Buffer.from(text), lock: Buffer.from(saved.lock) };
     const backups = await replaceDefinition(context, project, { ...files, mode, base, consent });
     saveFolder(context.home, { ...attempt.folder, mode });
-    for (const key of omitted)
-      context.reporter.warn(`\`${key}\` needs local configuration: its credential was not saved`);
+    for (const key of omitted) context.reporter.warn(`\`${key}\` needs local configuration: its value was not saved`);
     const switched = mode === attempt.folder.mode ? [] : [`Switched to the mode ${mode}`];
     return { mode, notes: [...switched, ...backups.map((backup) => `The old file is at ${backup}`)] };
   });
@@ -60,7 +61,7 @@ export function restoreRevision(
 
 function manifestFor(saved: SavedRevision, local = "") {
   const redacted = { text: saved.manifest, omitted: saved.needs_local_configuration };
-  return withLocalSecrets(redacted, local);
+  return withLocalSecrets(redacted, local, saved.confirmed ?? "all");
 }
 
 function manifestIfSound({ project }: OpenFolder): string | undefined {

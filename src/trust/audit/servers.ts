@@ -1,9 +1,9 @@
 import type { ServerDefinition } from "../../model/items.ts";
 import type { Lock } from "../../model/lockfile.ts";
 import { LOCK_FILE } from "../../model/project.ts";
-import { type InlineSecret, inlineSecrets } from "../../model/secrets.ts";
+import { type InlineSecret, inlineSecrets, suspectedSecrets } from "../../model/secrets.ts";
 import { findRecord } from "../../model/server-record.ts";
-import type { Observation, Place } from "./findings.ts";
+import type { Observation, Place, Severity } from "./findings.ts";
 
 export interface DefinedServer {
   name: string;
@@ -15,12 +15,16 @@ export interface DefinedServer {
 }
 
 export function checkSecrets({ name, definition, isOwn, locate }: DefinedServer): Observation[] {
-  return inlineSecrets(definition).map((secret) => ({
+  const observe = (secret: InlineSecret, severity: Severity, what: string): Observation => ({
     code: "INLINE_SECRET",
-    severity: isOwn ? "error" : "warning",
-    message: `server ${name} has a credential in its ${secret.field} (${secret.name})`,
+    severity,
+    message: `server ${name} has ${what} in its ${secret.field} (${secret.name})`,
     ...locate(...keysOf(secret)),
-  }));
+  });
+  return [
+    ...inlineSecrets(definition).map((secret) => observe(secret, isOwn ? "error" : "warning", "a credential")),
+    ...suspectedSecrets(definition).map((secret) => observe(secret, "warning", "a URL whose path may hold a key")),
+  ];
 }
 
 export function checkPin({ name, definition, locate }: DefinedServer, lock: Lock): Observation[] {

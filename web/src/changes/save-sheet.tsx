@@ -1,18 +1,19 @@
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { MAX_NAME_LENGTH } from "../../../src/gateway/api.ts";
 import { call } from "../api/client.ts";
-import { refresh, useApi } from "../api/queries.ts";
+import { apiQuery, refresh, useApi } from "../api/queries.ts";
 import { folderName } from "../format.ts";
 import { Button } from "../ui/button.tsx";
 import { CancelButton, Sheet } from "../ui/dialogs.tsx";
 import { Loaded } from "../ui/feedback.tsx";
 import { Choice, FormProblem, NameField, SelectField } from "../ui/fields.tsx";
 import { toast } from "../ui/toasts.tsx";
+import { UncertainValues } from "./uncertain-values.tsx";
 
 export const AUTO_CAPTURE = {
   label: "Auto-capture",
-  detail: "Add a revision whenever the project's configuration changes.",
+  detail: "Add a revision whenever the project's configuration changes. It leaves out new values that need confirming.",
 };
 
 export function SaveSheet({ folder, mode, onClose }: { folder: string; mode?: string; onClose: () => void }) {
@@ -23,10 +24,14 @@ export function SaveSheet({ folder, mode, onClose }: { folder: string; mode?: st
   const target = saved.data?.agentpacks.find((each) =>
     chosenId === undefined ? each.folder === folder : each.id === chosenId,
   );
+  // The manifest may have changed since the sheet was last open.
+  const preview = useQuery({ ...apiQuery("POST /library/save-preview", { body: { folder } }), gcTime: 0 });
+  const [ticked, setTicked] = useState<string[]>();
+  const confirm = ticked ?? target?.revisions[0]?.confirmed ?? [];
 
   const { mutate, error, isPending } = useMutation({
     async mutationFn() {
-      const body = { folder, mode, ...(target ? { id: target.id } : { name: name.trim(), auto_capture }) };
+      const body = { folder, mode, confirm, ...(target ? { id: target.id } : { name: name.trim(), auto_capture }) };
       const result = await call("POST /library/agentpacks", { body });
       const newest = result.revisions[0]?.revision;
       return newest === target?.revisions[0]?.revision
@@ -44,14 +49,14 @@ export function SaveSheet({ folder, mode, onClose }: { folder: string; mode?: st
     <Sheet
       isSmall
       title="Save configuration"
-      description={`Keeps the manifest, pins and mode of ${folderName(folder)} in the library. Credentials are left out.`}
+      description={`Keeps the manifest, pins and mode of ${folderName(folder)} in the library.`}
       isBusy={isPending}
       onSubmit={mutate}
       onClose={onClose}
       buttons={
         <>
           <CancelButton disabled={isPending} />
-          <Button type="submit" look="primary" disabled={!saved.data} isBusy={isPending}>
+          <Button type="submit" look="primary" disabled={!saved.data || !preview.data} isBusy={isPending}>
             Save
           </Button>
         </>
@@ -79,6 +84,9 @@ export function SaveSheet({ folder, mode, onClose }: { folder: string; mode?: st
             )}
           </>
         )}
+      </Loaded>
+      <Loaded query={preview} what="the manifest's values">
+        {(values) => <UncertainValues {...values} confirmed={confirm} onChange={setTicked} />}
       </Loaded>
       <FormProblem title="Could not save" error={error} fields={target ? [] : ["name"]} />
     </Sheet>

@@ -151,7 +151,7 @@ export function MissingCredentials({ names }: { names: string[] }) {
   if (names.length === 0) return null;
   return (
     <Banner tone="warn" title="Needs local configuration">
-      Credentials are never saved, so a project has to supply these itself:
+      These values were left out as credentials, or were not confirmed. A project has to supply them itself:
       <span className="code mt-1 block">{names.join("\n")}</span>
     </Banner>
   );

@@ -4,9 +4,11 @@ import {
   capture,
   deleteAgentpack,
   listAgentpacks,
+  previewCapture,
   readRevision,
   requireAgentpack,
   saveAgentpack,
+  shownManifest,
 } from "../../library/agentpacks.ts";
 import { installPackage, removePackage } from "../../library/changes.ts";
 import { contentsOf, describeProject, openFolder, readDefinition } from "../../library/projects.ts";
@@ -62,9 +64,13 @@ export const libraryRoutes = {
 
   "GET /library/agentpacks": { answer: ({ context }) => ({ agentpacks: listAgentpacks(context.home) }) },
   "POST /library/agentpacks": {
-    input: z.strictObject({ folder: text(), mode: maybe, id: maybe, ...settingsOfAgentpack }),
+    input: z.strictObject({ folder: text(), mode: maybe, id: maybe, confirm: texts, ...settingsOfAgentpack }),
     answer: ({ context, settings, input }) =>
       capture(openFolder(context, input.folder), { ...input, machine: settings.machine.id }),
+  },
+  "POST /library/save-preview": {
+    input: z.strictObject({ folder: text() }),
+    answer: ({ context, input }) => previewCapture(openFolder(context, input.folder)),
   },
   "PATCH /library/agentpacks/:id": {
     input: z.strictObject(settingsOfAgentpack),
@@ -79,9 +85,10 @@ export const libraryRoutes = {
   },
 
   "GET /library/agentpacks/:id/revisions/:revision": {
-    answer({ context, params }) {
-      const { lock, ...shown } = readRevision(context.home, params.id, params.revision);
-      return shown;
+    async answer({ context, params }) {
+      const saved = readRevision(context.home, params.id, params.revision);
+      const { lock, ...shown } = saved;
+      return { ...shown, manifest: await shownManifest(saved) };
     },
   },
   "POST /library/agentpacks/:id/revisions/:revision/restore-preview": {

@@ -1,0 +1,52 @@
+// Puts a project's own values back where a saved manifest has none.
+import { refuseManifest } from "../../model/manifest.ts";
+import { editManifest } from "../../model/manifest-edit.ts";
+import { withoutCredentials } from "../../model/source.ts";
+import { formatKey, parseToml } from "../../model/toml.ts";
+import { isSameValue, valueAt } from "../../owned/values.ts";
+import { type Confirmed, editAt, keysOf, type Redacted, withoutSecrets } from "./credentials.ts";
+
+const REFERENCE = /\$\{\w+\}/;
+
+/** Where a server or dependency of the project differs from the saved one only by what was left out, it keeps that. */
+export async function withLocalSecrets(saved: Redacted, local: string, confirmed?: Confirmed): Promise<Redacted> {
+  const lacking = (supplied: string[]) => saved.omitted.filter((key) => !supplied.includes(key));
+  const reviewed = await withoutSecrets(local, confirmed);
+  // This keeps the project's comments too.
+  if (reviewed.text === saved.text) return { text: local, omitted: lacking(reviewed.omitted) };
+
+  const [theirs, ours] = [parseToml(saved.text, refuseManifest), parseToml(local, refuseManifest)];
+  const [savedKeys, localKeys] = [keysOf(theirs), keysOf(ours)];
+  const isOmitted = (path: string[]) => saved.omitted.includes(formatKey(path));
+  function fits(path: string[]): boolean {
+    const [template, value] = [valueAt(theirs, path), valueAt(ours, path)];
+    if (path[0] === "dependencies" && path[2] === "git") return template === withoutCredentials(String(value));
+    return isOmitted(path) ? fills(template, value) : isSameValue(template, value);
+  }
+  // The whole server counts, or its token could be sent to another address under the same name.
+  const ownerOf = (path: string[]) => formatKey(path.slice(0, 3));
+  const differing = new Set([...savedKeys, ...localKeys].flatMap(([path]) => (fits(path) ? [] : ownerOf(path))));
+  const supplied = localKeys.filter(
+    ([path, value]) => !differing.has(ownerOf(path)) && !isSameValue(value, valueAt(theirs, path)),
+  );
+  const edits = supplied.map(([path, value]) => editAt(path, value));
+  return { text: await editManifest(saved.text, edits), omitted: lacking(supplied.map(([path]) => formatKey(path))) };
+}
+
+/** Whether `value` is `template` with some text in the place of each reference. */
+function fills(template: unknown, value: unknown): boolean {
+  if (Array.isArray(template) && Array.isArray(value))
+    return template.length === value.length && template.every((item, index) => fills(item, value[index]));
+  if (typeof template !== "string" || !REFERENCE.test(template)) return isSameValue(template, value);
+  if (value === undefined || typeof value === "object") return false;
+  const text = String(value);
+  const [first = "", ...parts] = template.split(REFERENCE);
+  const last = parts.pop() ?? "";
+  let offset = first.length;
+  for (const part of parts) {
+    const start = text.indexOf(part, offset);
+    if (start < 0) return false;
+    offset = start + part.length;
+  }
+  return text.startsWith(first) && text.slice(offset).endsWith(last);
+}
