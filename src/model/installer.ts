@@ -27,6 +27,13 @@ export interface CommandRoute {
   kind: "commands";
   install(plugin: Listing, root: string): string[][];
   uninstall(plugin: Listing): string[][];
+  /** How `--replace` goes where `uninstall` would delete what the plugin has stored. */
+  replacement?: {
+    /** Matches what the last step of `install` says of an installed plugin that the agent reads from the root itself. */
+    loadsInPlace: RegExp;
+    /** Removes the agent's copy of the plugin, and keeps its data. */
+    dropCopy(plugin: Listing): string[];
+  };
 }
 
 export interface Listing {

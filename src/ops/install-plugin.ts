@@ -12,7 +12,7 @@ import { findAgent } from "../launch/start.ts";
 import type { Agent } from "../model/agent.ts";
 import type { Context } from "../model/context.ts";
 import { userDirectory } from "../model/home.ts";
-import type { Place } from "../model/installer.ts";
+import type { CommandRoute, Listing, Place } from "../model/installer.ts";
 import { recordBuiltPlugin } from "../settings/receipts.ts";
 import { runAgentCommand } from "./agent-command.ts";
 
@@ -42,12 +42,9 @@ export function installPlugin(context: Context, agentName: string, from: string,
     context.reporter.info(installCopy(name, original, destination, options.replace));
   } else {
     const listing = { name, marketplace: marketplaceOf(name, projection), scope };
-    // An agent keeps its copy of a version that it already has. With nothing to remove, these steps fail harmlessly.
-    if (options.replace) for (const args of route.uninstall(listing)) attempt(context, agent, args);
-    for (const args of route.install(listing, root)) {
-      const failure = attempt(context, agent, args);
-      if (failure) throw failure;
-    }
+    const steps = route.install(listing, root);
+    if (options.replace) replaceByCommands(context, agent, route, listing, steps);
+    else runSteps(context, agent, steps);
     if (agent.settings) recordBuiltPlugin(context, agent.id, listing, "installed");
     context.reporter.info(`Installed ${name} in ${agent.title}`);
   }
@@ -72,10 +69,41 @@ export function uninstallPlugin(
   // Every step runs, so that what a failed install left is removed too.
   const listing = { name, marketplace: marketplaceOf(name), scope };
   const steps = route.uninstall(listing);
-  const failure = steps.map((args) => attempt(context, agent, args)).find(Boolean);
+  const failure = steps.map((args) => attempt(context, agent, args).failure).find(Boolean);
   if (failure) throw failure;
   if (agent.settings) recordBuiltPlugin(context, agent.id, listing, "removed");
   context.reporter.info(`Removed ${name} from ${agent.title}`);
+}
+
+/** An agent keeps its copy of a version that it already has. */
+function replaceByCommands(
+  context: Context,
+  agent: Agent,
+  route: CommandRoute,
+  listing: Listing,
+  steps: string[][],
+): void {
+  const { replacement } = route;
+  if (!replacement) {
+    // With nothing to remove, these steps fail harmlessly.
+    for (const args of route.uninstall(listing)) attempt(context, agent, args);
+    runSteps(context, agent, steps);
+    return;
+  }
+  const { loadsInPlace, dropCopy } = replacement;
+  const last = steps.slice(-1);
+  // Only of a plugin that it has already does the agent say how it loads it, so a first install takes a second call.
+  if (loadsInPlace.test(runSteps(context, agent, steps)) || loadsInPlace.test(runSteps(context, agent, last))) return;
+  runSteps(context, agent, [dropCopy(listing), ...last]);
+}
+
+/** Gives the output of the last step. */
+function runSteps(context: Context, agent: Agent, steps: string[][]): string {
+  return steps.reduce((_earlier, args) => {
+    const { failure, output } = attempt(context, agent, args);
+    if (failure) throw failure;
+    return output;
+  }, "");
 }
 
 function choose(agentName: string, options: InstallOptions) {
@@ -107,8 +135,11 @@ function placeOf({ cwd, env }: Context, scope: string): Place {
   return { scope, userDir: userDirectory(env), workspace: cwd, env };
 }
 
-/** Gives the failure, if there is one. */
-function attempt(context: Context, { title, commandLine }: Agent, args: string[]): AgentpackError | undefined {
+function attempt(
+  context: Context,
+  { title, commandLine }: Agent,
+  args: string[],
+): { output: string; failure?: AgentpackError } {
   const executable = findAgent(commandLine, context.env, context.cwd);
   if (!executable) {
     throw new AgentpackError("AGENT_NOT_FOUND", `${title} was not found`, {
@@ -118,8 +149,9 @@ function attempt(context: Context, { title, commandLine }: Agent, args: string[]
   const line = shellLine([commandLine.executable, ...args]);
   context.reporter.info(`Running ${line}`);
   const { succeeded, output } = runAgentCommand(context, executable, args);
-  if (succeeded) return undefined;
-  return new AgentpackError("AGENT_FAILED", `\`${line}\` failed${output && `:\n${output}`}`, {
+  if (succeeded) return { output };
+  const failure = new AgentpackError("AGENT_FAILED", `\`${line}\` failed${output && `:\n${output}`}`, {
     hint: `Mend what ${title} reports, then run the command again`,
   });
+  return { output, failure };
 }

@@ -1,9 +1,9 @@
-import { cpSync, renameSync, rmSync } from "node:fs";
+import { cpSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect } from "vitest";
 import { lazy } from "../../src/base/values.ts";
 import { newSource, packAndInstall, piSource } from "../rig/author.ts";
-import { scratchDirectory } from "../rig/files.ts";
+import { listFiles, scratchDirectory, skill, writeFiles } from "../rig/files.ts";
 import { createUser, start } from "../rig/user.ts";
 import { eachAgent } from "./rig/fixtures.ts";
 import { callMcp, shell } from "./rig/script.ts";
@@ -20,6 +20,27 @@ eachAgent(
       await plugin(agent, project, INSTALL[id], "kit@kit-marketplace");
 
       expectWorking(await agent.plain("Hello", { script: SCRIPT, args: ARGS[id] }), "kit", project);
+    });
+
+    test("`install --replace` brings the new build, and keeps what the plugin has stored", async ({ agent, user }) => {
+      const source = user.project("kit");
+      const userConfig = { team: { type: "string", title: "Team", description: "Your team" } };
+      source.write({ "skills/old/SKILL.md": skill("old") });
+      source.write({ ".claude-plugin/plugin.json": JSON.stringify({ name: "kit", version: "1.0.0", userConfig }) });
+      async function install(output, ...flags) {
+        await source.succeed("build", "--target", id, "--output", output);
+        await source.succeed("install", id, "--from", output, ...flags, { env: agent.env });
+      }
+      await install("../first");
+      const data = writeFiles(join(user.home, `.${id}/plugins/data/kit-kit-marketplace`), { "notes.db": "mine" });
+      if (id === "claude") await agent.own("plugin", "install", "kit@kit-marketplace", "--config", "team=ferns");
+
+      source.write({ "skills/fresh/SKILL.md": skill("fresh") });
+      await install("../second", "--replace");
+
+      expect((await agent.plain("Hello")).first.text).toContain("kit:fresh");
+      expect(listFiles(data)).toEqual(["notes.db"]);
+      if (id === "claude") expect(readFileSync(join(user.home, ".claude/settings.json"), "utf8")).toContain("ferns");
     });
 
     test("`add` takes that root too", async ({ agent, project, user }) => {

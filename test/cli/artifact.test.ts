@@ -168,6 +168,15 @@ describe("install", () => {
     expect(readText(join(root, "INSTALL.md"))).toContain(`${words[0]} plugin ${adding[1].replace("local", "user")}\n`);
   });
 
+  test("--replace keeps the data of a plugin that Claude Code copies", async ({ project, user, root }) => {
+    const calls = logCalls(user, "claude");
+    await project.succeed("install", "claude", "--from", root, "--replace");
+    expect(calls().filter((line) => /uninstall|remove/.test(line))).toEqual([
+      "plugin uninstall kit@kit-marketplace --scope user --keep-data",
+    ]);
+    expect(calls().at(-1)).toBe("plugin install kit@kit-marketplace --scope user");
+  });
+
   test("stops at a damaged root, and at the agent's first failure", async ({ project, user, root }) => {
     const calls = logCalls(user, "codex", 'console.error("No room"); process.exit(3)');
     const install = () => project.run("install", "codex", "--from", root);

@@ -13,6 +13,18 @@ export const claudeInstaller: Installer = {
       ["plugin", "uninstall", `${name}@${marketplace}`, "--scope", scope],
       ["plugin", "marketplace", "remove", marketplace, "--scope", scope],
     ],
+    // Removing the marketplace deletes the data, and even `--keep-data` loses the plugin's saved options.
+    replacement: {
+      loadsInPlace: /loads in place/,
+      dropCopy: ({ name, marketplace, scope }) => [
+        "plugin",
+        "uninstall",
+        `${name}@${marketplace}`,
+        "--scope",
+        scope,
+        "--keep-data",
+      ],
+    },
   },
   afterwards: "Start a new session to use it.",
   validator: { args: (file) => ["plugin", "validate", file], read: complaintsIn },
