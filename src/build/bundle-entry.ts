@@ -4,6 +4,7 @@ import { isBuiltin } from "node:module";
 import { dirname, join, posix } from "node:path";
 import type { BuildFailure, BuildOptions, Message, Metafile } from "esbuild-wasm";
 import type { BuildFinding } from "../model/build.ts";
+import { IGNORE_FILE, readExclusions, secretLeftOut } from "./exclusions.ts";
 
 export type Report = (finding: BuildFinding) => void;
 
@@ -43,6 +44,7 @@ export async function bundleEntry(dir: string, entry: string, report: Report): P
       ...warnings.filter(({ id }) => COMPUTED.includes(id)).map((message) => findingOf(entry, message)),
       ...importsLeftOut(entry, metafile),
       ...inputs.flatMap((input) => hiddenNeeds(root, input)),
+      ...importedSecrets(root, entry, inputs),
     ];
     for (const finding of findings) report(finding);
     if (findings.some(({ severity }) => severity === "error")) return undefined;
@@ -100,6 +102,19 @@ function importsLeftOut(entry: string, { inputs }: Metafile): BuildFinding[] {
           : notSelfContained(entry, `${shortName(input)} must do without the optional \`${path}\``, "unresolved", true),
       ),
   );
+}
+
+/** Leaving such a file out of the root is no use if its content is in a bundle. */
+function importedSecrets(root: string, entry: string, inputs: string[]): BuildFinding[] {
+  const { isSecret } = readExclusions(root);
+  return inputs
+    .filter((input) => existsSync(join(root, input)) && isSecret(input, join(root, input)))
+    .map((input) => ({
+      ...secretLeftOut(input),
+      severity: "error",
+      message: `${input} looks like a secret file, and would be bundled into ${entry}`,
+      recovery: `Read the secret from a variable. If the file holds none, add the line \`!${input}\` to ${IGNORE_FILE}`,
+    }));
 }
 
 /** What the bundler cannot see: a `require` of the author's own making, and Bun's globals. */

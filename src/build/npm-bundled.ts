@@ -4,6 +4,7 @@ import { dirname, join, posix } from "node:path";
 import { parseJson } from "../base/json.ts";
 import { asRecord } from "../base/values.ts";
 import type { Build, BuiltFile } from "../model/build.ts";
+import { readExclusions, secretLeftOut } from "./exclusions.ts";
 import { contentsOf } from "./listed-files.ts";
 import { dependencyNames, PACKAGE_JSON } from "./package-json.ts";
 
@@ -33,7 +34,14 @@ export function bundledPackages(build: Build, names: string[]): BuiltFile[] {
       queue.push({ place: target, dir: installed, required: dependencyNames(manifest), optional: extras });
     }
   }
-  return [...placed].flatMap(([place, dir]) => filesOf(dir, place));
+  // A package that is linked from a workspace comes with all that lies in its folder.
+  const { isSecret } = readExclusions(build.source.dir);
+  function ships(path: string, file: string): boolean {
+    if (!isSecret(path, file)) return true;
+    build.report(secretLeftOut(path));
+    return false;
+  }
+  return [...placed].flatMap(([place, dir]) => filesOf(dir, place, ships));
 }
 
 function findInstalled(from: string, name: string): string | undefined {
@@ -47,9 +55,9 @@ function candidates(from: string, name: string, path: Pick<typeof posix, "dirnam
   return [path.join(from, "node_modules", name), ...(parent === from ? [] : candidates(parent, name, path))];
 }
 
-function filesOf(dir: string, place: string): BuiltFile[] {
+function filesOf(dir: string, place: string, ships: (path: string, file: string) => boolean): BuiltFile[] {
   return [...contentsOf(dir, ["node_modules", ".git"])]
-    .filter(([, type]) => type === "file")
+    .filter(([path, type]) => type === "file" && ships(`${place}/${path}`, join(dir, path)))
     .map(([path]) => ({
       path: `${place}/${path}`,
       bytes: readFileSync(join(dir, path)),

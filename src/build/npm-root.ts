@@ -5,6 +5,7 @@ import { runNpm } from "../mcp/lock/npm.ts";
 import type { Build, BuiltFile, Executable } from "../model/build.ts";
 import type { Context } from "../model/context.ts";
 import { bundleEntry, stopBundler } from "./bundle-entry.ts";
+import { IGNORE_FILE } from "./exclusions.ts";
 import { INSTALL_GUIDE } from "./instructions.ts";
 import { ARTIFACT_MANIFEST, isInsidePath } from "./listed-files.ts";
 import { addManifest } from "./manifest.ts";
@@ -113,7 +114,7 @@ async function checkPacked(context: Context, build: Build, dir: string, files: B
       message: `\`npm pack\` would leave out ${path}`,
       path,
       targets: [],
-      recovery: "Rename it, or list it in .gitignore",
+      recovery: `Rename it, or list it in ${IGNORE_FILE}`,
     });
   }
 }

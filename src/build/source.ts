@@ -1,18 +1,19 @@
 // Reads a plugin's folder. Where a launch skips what is amiss, a build reports it: the author can mend it.
-import { existsSync, readFileSync } from "node:fs";
-import { basename, join, posix } from "node:path";
+import { existsSync, lstatSync, readFileSync } from "node:fs";
+import { basename, join, posix, relative, sep } from "node:path";
 import { draftOwner } from "../base/files.ts";
 import { parseYaml, splitDocument } from "../base/frontmatter.ts";
 import { decodeText } from "../base/text.ts";
-import { isRecord } from "../base/values.ts";
+import { isRecord, unique } from "../base/values.ts";
 import { textsOf } from "../mcp/variables.ts";
 import type { Identity } from "../model/build.ts";
 import type { Document, Item } from "../model/items.ts";
 import type { Limits } from "../model/limits.ts";
 import { fillRoots } from "../model/roots.ts";
-import type { Tree } from "../model/tree.ts";
+import type { Tree, TreeEntry } from "../model/tree.ts";
 import { readPackage } from "../packages/read.ts";
 import { readDirectory } from "../sources/directory.ts";
+import { IGNORE_FILE, readExclusions, secretLeftOut } from "./exclusions.ts";
 import { readIdentity } from "./identity.ts";
 import { ARTIFACT_MANIFEST } from "./listed-files.ts";
 import { invalidSource, type Report } from "./problems.ts";
@@ -57,17 +58,29 @@ export function hasPlainFrontmatter(tree: Tree, { path }: Document): boolean {
 
 /** Any built root counts as an output, so that the result does not depend on where earlier builds went. */
 function readTree(dir: string, outputs: string[], limits: Limits, report: Report): Tree {
+  const { isIgnored, isSecret } = readExclusions(dir);
   const isExcluded = (path: string) =>
+    isIgnored(relative(dir, path).replaceAll(sep, "/") + (lstatSync(path).isDirectory() ? "/" : "")) ||
     outputs.includes(path) ||
     basename(path) === "node_modules" ||
     draftOwner(basename(path)) !== undefined ||
     existsSync(join(path, ARTIFACT_MANIFEST));
   const { files, droppedLinks } = readDirectory(dir, { label: dir, limits, isExcluded });
   for (const path of droppedLinks.sort()) {
+    if (isSecret(path)) {
+      report(secretLeftOut(path));
+      continue;
+    }
     const problem = `${path} is a link that leaves the plugin's files, or leads nowhere`;
-    report(invalidSource(path, problem, "Replace it with a copy, or list it in .gitignore"));
+    report(invalidSource(path, problem, `Replace it with a copy, or list it in ${IGNORE_FILE}`));
   }
-  return { dir, entries: files.map(({ path, source }) => ({ ...source, path })) };
+  const entries: TreeEntry[] = [];
+  for (const { path, source } of files.filter(({ path }) => !isIgnored(path))) {
+    // A link may give a secret file a harmless name.
+    if (unique([path, source.path]).some((name) => isSecret(name, join(dir, name)))) report(secretLeftOut(path));
+    else entries.push({ ...source, path });
+  }
+  return { dir, entries };
 }
 
 /** Folders such as `.claude/` hold the tools for working on the plugin, unless its manifest points there. */
