@@ -5,6 +5,7 @@ import type { Env } from "../base/env.ts";
 import { authorities, timeoutSeconds } from "../base/network-settings.ts";
 import type { Context } from "../model/context.ts";
 import { gitFailure } from "./git-failure.ts";
+import type { Login } from "./git-login.ts";
 import { type GitCall, runGit } from "./git-process.ts";
 
 export interface Remote {
@@ -12,6 +13,7 @@ export interface Remote {
   name: string;
   /** As Git gets it. */
   url: string;
+  login?: Login;
   /** Git settings that hold a secret, and so must stay out of the argument list. */
   settings?: Record<string, string>;
   /** Whether a missing login may be asked for, if there is a terminal. */
@@ -28,7 +30,9 @@ export async function callRemote(
   { gitDir, args, label }: { gitDir: string; args: string[]; label: string },
 ): Promise<string> {
   let env = withSettings(context.env, remote.settings);
-  const run = (options: Partial<GitCall>) => runGit(context, { gitDir, args, env, ...options });
+  let { login } = remote;
+  const run = (options: Partial<GitCall>) =>
+    runGit(context, { gitDir, args: [...(login?.args ?? []), ...args], env: { ...env, ...login?.env }, ...options });
   const runSilently = () =>
     context.reporter.progress(label, (onProgress) => run({ onProgress, silenceSeconds: timeoutSeconds(env) }));
 
@@ -43,6 +47,11 @@ export async function callRemote(
       { ...env, GIT_SSL_CAINFO: bundle, GIT_PROXY_SSL_CAINFO: bundle },
       { "http.schannelUseSSLCAInfo": "true" },
     );
+    result = await runSilently();
+  }
+  if (login?.fallback && failedWith("REPOSITORY_NOT_FOUND")) {
+    env = withSettings(env, login.fallback);
+    login = undefined;
     result = await runSilently();
   }
   if (remote.mayAsk && failedWith("REPOSITORY_NOT_FOUND", "HOST_KEY") && hasTerminal(env)) {

@@ -8,6 +8,7 @@ import { AgentpackError, hasCode } from "../base/errors.ts";
 import type { Context } from "../model/context.ts";
 import { type GitSource, type Refs, repositoryName, withoutCredentials } from "../model/source.ts";
 import { gitFailure } from "./git-failure.ts";
+import { loginOf } from "./git-login.ts";
 import { type GitCall, GitError, runGit, startGit } from "./git-process.ts";
 import { callRemote, type Remote } from "./git-remote.ts";
 import { type Repository, refsFrom } from "./repository.ts";
@@ -22,10 +23,11 @@ export function gitRepository(context: Context, source: GitSource, root: string)
   return throughGit(context, { name: repositoryName(source), url: addressFor(source.url, root), mayAsk: true });
 }
 
-export function throughGit(context: Context, remote: Remote): Repository {
+export function throughGit(context: Context, given: Omit<Remote, "login">): Repository {
+  const remote = { ...given, url: withoutCredentials(given.url), login: loginOf(given.url) };
   return {
     name: remote.name,
-    address: withoutCredentials(remote.url),
+    address: remote.url,
     listRefs: () => withWorkspace(context, (gitDir) => listRefs(context, remote, gitDir)),
     fetchArchive: (commit, consume) =>
       withWorkspace(context, async (gitDir) => {

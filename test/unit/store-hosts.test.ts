@@ -106,6 +106,26 @@ test("a login in a URL works, and is in no message or cached file", async ({ for
   expect(JSON.stringify([error.message, error.details, texts])).not.toContain("secret");
 });
 
+test.for([
+  ["me:se%40cr/et", "me:se@cr/et"],
+  ["secret-token", "secret-token:"],
+  ["secret-user", "secret-user:stored"],
+])("the login %s reaches the host, and no argument list", async ([written, sent], { forge, machine, user, env }) => {
+  forge.repo("acme/kit").commit(FILES);
+  forge.login = basic(sent);
+  const stored = ["other:wrong", "secret-user:stored"].map((login) => forge.url.replace("//", `//${login}@`));
+  writeFiles(user.home, { ".gitconfig": "[credential]\nhelper = store", ".git-credentials": stored.join("\n") });
+  // Git logs the arguments of every process that it is or starts.
+  const trace = join(user.dir, "trace");
+  const store = machine.open({ ...env, GIT_TRACE: trace });
+
+  const tree = await fetchHead(store, git(`${forge.url.replace("//", `//${written}@`)}/acme/kit.git`));
+
+  expect(contentsOf(tree)).toEqual(FILES);
+  expect(readFileSync(trace, "utf8")).toContain("remote-http");
+  expect(readFileSync(trace, "utf8")).not.toMatch(/secret|cr\/et/);
+});
+
 test("a repository that only the user's Git login can read works, and fails without", async ({
   forge,
   machine,
