@@ -3,6 +3,7 @@ import { printable } from "../base/text.ts";
 import type { GlobalOptions } from "../launch/line.ts";
 import type { Context, Program } from "../model/context.ts";
 import { locateHome } from "../model/home.ts";
+import { makeHomePrivate } from "../store/private-home.ts";
 import type { Consent } from "../trust/review.ts";
 import { createReporter } from "./reporter.ts";
 
@@ -57,9 +58,16 @@ export function openSession(host: Host, options: GlobalOptions): Session {
     terminal.stderr(printable(text));
     return terminal.readLine();
   };
+  const home = locateHome(env, cwd);
+  const reporter = createReporter(terminal, options);
+  for (const folder of makeHomePrivate(home)) {
+    reporter.warn(
+      `other users can read ${folder}, and its permissions could not be changed. Run \`chmod 700\` on it as its owner, or set AGENTPACK_HOME to a folder of your own`,
+    );
+  }
   return {
     consent: (yes) => ({ yes, ask: terminal.canAsk() ? ask : undefined }),
-    context: { cwd, env, program, home: locateHome(env, cwd), reporter: createReporter(terminal, options) },
+    context: { cwd, env, program, home, reporter },
     options,
     terminal,
     print: (...lines) => terminal.stdout(lines.map((line) => `${printable(line)}\n`).join("")),

@@ -7,7 +7,8 @@ import { isRunning, startTimeOf } from "../base/processes.ts";
 
 export function takeLease(dir: string, generation: string, pid = process.pid): string {
   const lease = join(dir, `${generation}@${pid}-${startTimeOf(pid)}`);
-  mkdirSync(dir, { recursive: true });
+  // A server's runner may be the one that creates the home.
+  mkdirSync(dir, { recursive: true, mode: 0o700 });
   closeSync(openSync(lease, "w"));
   return lease;
 }

@@ -2,7 +2,7 @@ import { AgentpackError } from "../base/errors.ts";
 import { readStagedJson } from "../base/staged-json.ts";
 import type { LocalServer, RemoteServer } from "../model/items.ts";
 
-/** The JSON file that tells a runner which server to start. Its variables are not expanded, so it holds no secret. */
+/** The JSON file that tells a runner which server to start. Its variables are not expanded, so it holds none of their values. */
 export interface RunnerSpec<Server extends LocalServer | RemoteServer> {
   version: 1;
   server: string;

@@ -77,6 +77,7 @@ export async function launch(context: Context, agent: Agent, request: LaunchRequ
     writeFileAtomic(
       address.file,
       JSON.stringify({ ...record, key: address.key, executable, stamps } satisfies LaunchRecord),
+      { mode: 0o600 },
     );
   }
 

@@ -83,7 +83,8 @@ export function stampFolders(dir: string, files: PlannedFile[]): Stamp[] {
 }
 
 function writeFile(path: string, file: PlannedFile, finalPath: string): void {
-  if ("content" in file) writeFileSync(path, file.content);
+  // What we generate may hold a server's `env` and headers.
+  if ("content" in file) writeFileSync(path, file.content, { mode: 0o600 });
   else if ("linkTo" in file) createLink(path, file.linkTo, finalPath);
   else {
     // Without EXCL the new file is truncated first, which makes ext4 write it out at once.

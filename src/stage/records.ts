@@ -43,7 +43,7 @@ export function readFolderRecord(layout: Layout, folder: string): FolderRecord |
 }
 
 export function writeFolderRecord(layout: Layout, folder: string, record: FolderRecord): void {
-  writeFileAtomic(recordFile(layout, folder), JSON.stringify(record));
+  writeFileAtomic(recordFile(layout, folder), JSON.stringify(record), { mode: 0o600 });
 }
 
 /** Drafts are left out. */

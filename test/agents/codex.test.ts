@@ -1,8 +1,10 @@
 import { join } from "node:path";
-import { expect } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { executable, json, markdown, plugin, skill, writeFiles } from "../rig/files.ts";
+import { startRemoteServer } from "../rig/remote-server.ts";
 import { eachAgent } from "./rig/fixtures.ts";
-import { delegate, shell } from "./rig/script.ts";
+import { callMcp, delegate, shell } from "./rig/script.ts";
+import { TOY_SERVER } from "./rig/toy-server.ts";
 
 const hooks = (command) => {
   const group = [{ hooks: [{ type: "command", command }] }];
@@ -72,6 +74,30 @@ eachAgent(
       expect(changed.stderr).toContain("Codex skips hooks");
       expect(project.has("cursed")).toBe(true);
       expect(await degraded(project)).toContain("PreToolUse");
+    });
+
+    test("servers get the values that are kept out of its arguments", async ({ agent, project }) => {
+      const remote = await startRemoteServer();
+      onTestFinished(remote.close);
+      project.write({
+        "agentpack.toml": `[mcp.servers.toy]
+command = "node"
+args = [${JSON.stringify(TOY_SERVER)}]
+env = { TOY_WRITTEN = "written", TOY_PASSED = "\${TOY_PASSED}" }
+[mcp.servers.web]
+url = "${remote.url}"
+headers = { Authorization = "Bearer written", X-Team = "ferns" }
+`,
+      });
+
+      const { toolResults } = await agent.launch("Hello", {
+        env: { TOY_PASSED: "passed" },
+        script: [callMcp("toy", "report"), callMcp("web", "report")],
+      });
+
+      expect(toolResults[0]).toMatch(/TOY_WRITTEN=written/);
+      expect(toolResults[0]).toMatch(/TOY_PASSED=passed/);
+      expect(remote.calls).toMatchObject([{ authorization: "Bearer written", "x-team": "ferns" }]);
     });
 
     test("a subagent cannot leave its limits by starting another", async ({ agent, project, user }) => {

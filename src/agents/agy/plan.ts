@@ -2,6 +2,7 @@ import { writeDocument } from "../../base/frontmatter.ts";
 import { BUNDLE } from "../../model/agent.ts";
 import type { Rule, Subagent } from "../../model/items.ts";
 import type { Draft, Launch, Placed } from "../../model/plan.ts";
+import { inlineSecrets } from "../../model/secrets.ts";
 import { OVERLAY } from "../../model/selectors.ts";
 import { commandAsSkill } from "../../plan/as-skills.ts";
 import { dropModel } from "../../plan/fields.ts";
@@ -18,7 +19,8 @@ export const LAUNCH_COPY = `${OVERLAY}/plugins/${BUNDLE}`;
 const SKILLS: SkillFormat = { dir: "plugin/skills", copies: true, explicitOnly: false };
 /** It fills in no variables. And a value written out in `env` or `headers` may be a secret, which stays out of the checkout. */
 const SERVERS: ServerSupport = {
-  understands: (text, field) => !text.includes("${") && field !== "env" && field !== "headers",
+  understands: (text, field, server) =>
+    !text.includes("${") && field !== "env" && field !== "headers" && inlineSecrets(server).length === 0,
 };
 const TRIGGERS = { always: "always_on", files: "glob", model: "model_decision", manual: "manual" };
 const LONGEST_RULE_BYTES = 24_000;

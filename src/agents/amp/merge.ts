@@ -36,11 +36,10 @@ function mergeServers(invocation: Invocation, taken: string[], scratch: Scratch)
     (word, index) => word === "mcp" && SAVES_SERVERS.includes(theirs.rest[index + 1] ?? ""),
   );
   if (our === undefined || savesServers) return { ...invocation, ours: ours.rest };
-  const isInline = theirs.values.length > 0 && their.trimStart().startsWith("{");
   const kept = Object.entries(serversIn(our, scratch)).filter(([name]) => !taken.includes(name));
   const merged = JSON.stringify({ ...Object.fromEntries(kept), ...serversIn(their, scratch) });
-  // Servers may hold keys: what came in the arguments stays off the disk, and what came in a file stays out of them.
-  const value = isInline ? merged : scratch.write("mcp.json", merged);
+  // Our servers may hold keys, so they stay out of the arguments even where the user's came inline.
+  const value = scratch.write("mcp.json", merged);
   return { ...invocation, ours: [...ours.rest, SERVERS_FLAG, value], theirs: theirs.rest };
 }
 

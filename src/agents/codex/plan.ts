@@ -41,12 +41,13 @@ export function planCodex(draft: Draft, setup: CodexSetup): Launch {
   const rules = [joinAlwaysOnRules(draft, ROOM_FOR_RULES - Buffer.byteLength(ruleIndex)), ruleIndex]
     .filter(Boolean)
     .join("\n\n");
+  const { args: servers, env } = serverOverrides(draft);
   const args = [
     ...overrideEntries(
       "agents",
       draft.items.subagent.map((subagent) => subagentEntry(draft, subagent, rules)),
     ),
-    ...serverOverrides(draft),
+    ...servers,
     ...(rules ? override(INSTRUCTIONS, setup.instructions ? `${setup.instructions}\n\n${rules}` : rules) : []),
   ];
   const path = { dirs: [], args: setup.setsPath ? undefined : ["-c", `${PATH_SETTING}=`] };
@@ -57,12 +58,13 @@ export function planCodex(draft: Draft, setup: CodexSetup): Launch {
     ...plugins.map((name): [string, boolean] => [`${name}@${draft.stableName}`, true]),
     ...(setup.replaces ?? []).map((id): [string, boolean] => [id, false]),
   ]);
-  if (plugins.length === 0) return { args: [...switches, ...args], path };
+  if (plugins.length === 0) return { args: [...switches, ...args], env, path };
 
   for (const name of plugins) draft.writeJson(`${dirOf(name)}/.codex-plugin/plugin.json`, { name });
   return {
     // By default the model gets only the names of skills, and cannot tell when to use one.
     args: [...override("features.omit_skill_descriptions", false), ...switches, ...args],
+    env,
     path,
     link,
     ...(awaitsReview && { warningUnless: UNREVIEWED }),

@@ -1,22 +1,55 @@
+import { mapValues } from "../../base/values.ts";
 import { referencesIn, type ServerField } from "../../mcp/variables.ts";
 import type { LocalServer, RemoteServer, ServerDefinition } from "../../model/items.ts";
 import type { Draft } from "../../model/plan.ts";
-import { prepareServers } from "../../plan/servers.ts";
+import { hideSecretsInText } from "../../model/secrets.ts";
+import { rootsOf } from "../../plan/references.ts";
+import { prepareServers, type ServerSupport } from "../../plan/servers.ts";
 import { override } from "./config.ts";
 
-export function serverOverrides(draft: Draft): string[] {
-  return serverTables(draft).flatMap(([name, table]) => override(`mcp_servers.${name}`, table));
+/** With `SECRET` in its name, Codex's filter for credentials can keep it from the model's commands. */
+const HEADER_VARIABLE = "AGENTPACK_SECRET_HEADER_";
+
+/**
+ * Any user can read a process's arguments, so no value of `env` or of a header is among them. Headers travel in
+ * variables of Codex's own environment, which keeps its sign-in working. A server with `env` gets our runner.
+ */
+export function serverOverrides(draft: Draft): { args: string[]; env: Record<string, string> } {
+  const env: Record<string, string> = {};
+  function asVariable(value: string): string {
+    if (referencesIn(value).length > 0) return value;
+    const name = `${HEADER_VARIABLE}${Object.keys(env).length + 1}`;
+    env[name] = value;
+    return `\${${name}}`;
+  }
+  const isOurs = rootVariableTest(draft);
+  const fitsArguments: ServerSupport["understands"] = (text, field, server) => {
+    if (!understands(text, field, server)) return false;
+    if (field === "url") return hideSecretsInText(text) === text;
+    return field !== "env" || text === "" || !!wholeVariable(text) || isOurs(text);
+  };
+  const tables = serverTables(draft, fitsArguments, asVariable);
+  return { args: tables.flatMap(([name, table]) => override(`mcp_servers.${name}`, table)), env };
 }
 
-export function serverTables(draft: Draft) {
+/** Whether a value is a package's staged folder or its data folder, as we set them for a server that runs its code. */
+function rootVariableTest({ items }: Draft): (value: string) => boolean {
+  const folders = new Set(items.mcp.flatMap(({ from }) => Object.values(rootsOf(from))));
+  return (value) => folders.has(value);
+}
+
+export function serverTables(draft: Draft, isNative = understands, spellHeader = (value: string) => value) {
   const servers = prepareServers(draft, {
-    understands,
+    understands: isNative,
     cwd: true,
     options: ["tools", "excludedTools", "toolTimeoutSeconds", "startupTimeoutSeconds"],
     ownKeys: ["required"],
   });
   return servers.map(({ item: { tuning }, name, definition, inherits, unportable }) => {
-    const entry = definition.transport === "stdio" ? localEntry(definition, inherits) : remoteEntry(definition);
+    const entry =
+      definition.transport === "stdio"
+        ? localEntry(definition, inherits)
+        : remoteEntry({ ...definition, headers: mapValues(definition.headers, spellHeader) });
     return [
       name,
       {

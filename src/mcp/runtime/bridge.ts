@@ -9,6 +9,7 @@ import { writeFully } from "../../base/descriptors.ts";
 import { messageOf } from "../../base/errors.ts";
 import { mapValues } from "../../base/values.ts";
 import type { RemoteServer } from "../../model/items.ts";
+import { hideSecretsInText } from "../../model/secrets.ts";
 import { adoptPassedVariables } from "../passed.ts";
 import { readSpec } from "../spec.ts";
 import { expand, isEmptyHeader, referencesIn, textsOf } from "../variables.ts";
@@ -83,5 +84,5 @@ function explain(error: unknown): string {
     for (const form of [value, encodeURI(value), encodeURIComponent(value)])
       text = text.replaceAll(form, () => `\${${name}}`);
   }
-  return `the server ${server} cannot be reached: ${text}`;
+  return `the server ${server} cannot be reached: ${hideSecretsInText(text)}`;
 }
