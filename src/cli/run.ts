@@ -7,6 +7,9 @@ import { describeFailure } from "./failure.ts";
 import { examples, groupCommands } from "./help.ts";
 import { type Action, type Host, openSession } from "./session.ts";
 
+/** These promise to leave no trace, so they neither create the home nor change its permissions. */
+const READ_ONLY = ["preflight", "complete", "completion"];
+
 /** Runs one command line to its end and gives the exit code. It never throws. */
 export async function runCommandLine(args: string[], host: Host): Promise<number> {
   try {
@@ -25,7 +28,8 @@ async function runCommand(args: string[], host: Host): Promise<number> {
   const action: Action =
     (body) =>
     async (...parsed) => {
-      exitCode = (await body(openSession(host, program.opts<GlobalOptions>()), ...parsed)) ?? 0;
+      const isReadOnly = READ_ONLY.includes(program.args[0] ?? "");
+      exitCode = (await body(openSession(host, program.opts<GlobalOptions>(), { isReadOnly }), ...parsed)) ?? 0;
     };
   for (const register of COMMANDS) register(program, action);
   groupCommands(program);

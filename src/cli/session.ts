@@ -51,7 +51,7 @@ export type Action = <Args extends unknown[]>(
   body: (session: Session, ...args: Args) => Promise<number | void> | number | void,
 ) => (...args: Args) => Promise<void>;
 
-export function openSession(host: Host, options: GlobalOptions): Session {
+export function openSession(host: Host, options: GlobalOptions, { isReadOnly = false } = {}): Session {
   const { env, program, terminal } = host;
   const cwd = host.cwd();
   const ask = (text: string) => {
@@ -60,7 +60,7 @@ export function openSession(host: Host, options: GlobalOptions): Session {
   };
   const home = locateHome(env, cwd);
   const reporter = createReporter(terminal, options);
-  for (const folder of makeHomePrivate(home)) {
+  for (const folder of isReadOnly ? [] : makeHomePrivate(home)) {
     reporter.warn(
       `other users can read ${folder}, and its permissions could not be changed. Run \`chmod 700\` on it as its owner, or set AGENTPACK_HOME to a folder of your own`,
     );

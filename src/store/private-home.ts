@@ -7,8 +7,8 @@ const OWNER_ONLY = 0o700;
 const OUR_FOLDERS = ["cache", "environments", "local", "v1"];
 
 /**
- * Runs before every command, so that no writer has to care which of them creates the home. A warm launch needs no
- * check: it follows a cold launch of the same build. Gives the folders that could not be closed.
+ * Runs before every command that may write, so that no writer has to care whether it creates the home. A warm launch
+ * needs no check: it follows a cold launch of the same build. Gives the folders that could not be closed.
  */
 export function makeHomePrivate({ root, cache, state }: Home): string[] {
   if (process.platform === "win32" || !isOpen(root)) return [];

@@ -116,6 +116,7 @@ test("a saved revision brings back a package that was removed", async ({ page, f
 
 test("a saved configuration keeps the uncertain values that were ticked", async ({ page, project }) => {
   project.write({ "agentpack.toml": '[mcp.servers.db]\ncommand = "db"\nenv = { TEAM = "blue", LICENCE = "x7" }\n' });
+  await project.succeed("trust", "--yes");
   await launchOnce(project);
   const sheet = page.getByRole("dialog");
 
