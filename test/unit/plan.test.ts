@@ -190,7 +190,7 @@ describe("servers", () => {
       "codex",
       scratch,
       {
-        plain: { command: "x", env: { TOKEN: "${TOKEN}", MODE: "fast" } },
+        plain: { command: "x", env: { TOKEN: "${TOKEN}" } },
         renamed: { command: "x", env: { TOKEN: "${OTHER:-none}" } },
         web: {
           url: "https://mcp.example",
@@ -201,9 +201,9 @@ describe("servers", () => {
     );
 
     expect(launch.args.filter((arg) => arg !== "-c")).toEqual([
-      'mcp_servers.plain={command="x",args=[],env={MODE="fast"},env_vars=["TOKEN"]}',
+      'mcp_servers.plain={command="x",args=[],env={},env_vars=["TOKEN"]}',
       `mcp_servers.renamed={command="${process.execPath}",args=["${path("run/mcp-run.cjs")}","--spec","${path("run/servers/renamed.json")}"],env={},env_vars=["OTHER"]}`,
-      'mcp_servers.web={url="https://mcp.example",http_headers={X-Team="a"},env_http_headers={X-Key="KEY"},bearer_token_env_var="TOKEN"}',
+      'mcp_servers.web={url="https://mcp.example",http_headers={},env_http_headers={X-Key="KEY",X-Team="AGENTPACK_SECRET_HEADER_1"},bearer_token_env_var="TOKEN"}',
     ]);
     expect(row("mcp", "renamed").outcome).toBe("converted");
   });
