@@ -3,6 +3,7 @@ import { printable } from "../base/text.ts";
 import type { GlobalOptions } from "../launch/line.ts";
 import type { Context, Program } from "../model/context.ts";
 import { locateHome } from "../model/home.ts";
+import { makeHomePrivate } from "../store/private-home.ts";
 import type { Consent } from "../trust/review.ts";
 import { createReporter } from "./reporter.ts";
 
@@ -50,16 +51,23 @@ export type Action = <Args extends unknown[]>(
   body: (session: Session, ...args: Args) => Promise<number | void> | number | void,
 ) => (...args: Args) => Promise<void>;
 
-export function openSession(host: Host, options: GlobalOptions): Session {
+export function openSession(host: Host, options: GlobalOptions, { isReadOnly = false } = {}): Session {
   const { env, program, terminal } = host;
   const cwd = host.cwd();
   const ask = (text: string) => {
     terminal.stderr(printable(text));
     return terminal.readLine();
   };
+  const home = locateHome(env, cwd);
+  const reporter = createReporter(terminal, options);
+  for (const folder of isReadOnly ? [] : makeHomePrivate(home)) {
+    reporter.warn(
+      `other users can read ${folder}, and its permissions could not be changed. Run \`chmod 700\` on it as its owner, or set AGENTPACK_HOME to a folder of your own`,
+    );
+  }
   return {
     consent: (yes) => ({ yes, ask: terminal.canAsk() ? ask : undefined }),
-    context: { cwd, env, program, home: locateHome(env, cwd), reporter: createReporter(terminal, options) },
+    context: { cwd, env, program, home, reporter },
     options,
     terminal,
     print: (...lines) => terminal.stdout(lines.map((line) => `${printable(line)}\n`).join("")),
