@@ -1,3 +1,4 @@
+import { openText } from "../base/edit/text.ts";
 import { AgentpackError } from "../base/errors.ts";
 import { asRecord, groupBy } from "../base/values.ts";
 import { type Lock, type LockedPackage, lockedGithubSource, originOf } from "./lockfile.ts";
@@ -6,7 +7,7 @@ import { type LockedServer, lockSchemas, type PackageTable } from "./lockfile-sc
 import { formatLock } from "./lockfile-write.ts";
 import { LOCK_FILE } from "./project.ts";
 import { cacheKey } from "./source.ts";
-import { decodeToml, parseToml, type Refuse, validate } from "./toml.ts";
+import { parseToml, type Refuse, validate } from "./toml.ts";
 
 const OLDEST_VERSION = 2;
 const NEWEST_VERSION = 5;
@@ -23,7 +24,7 @@ const unreadable: Refuse = (problem) =>
   });
 
 export function parseLock(bytes: Uint8Array): Lock {
-  const { text } = decodeToml(bytes, unreadable);
+  const { text } = openText(bytes, unreadable);
   refuseConflict(text);
   const document = parseToml(text, unreadable);
   // These come first, so that no lesser fault makes such a file look replaceable.

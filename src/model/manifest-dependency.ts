@@ -1,10 +1,11 @@
 import { posix } from "node:path";
+import { formatKey } from "../base/edit/toml-spelling.ts";
 import { isRecord } from "../base/values.ts";
 import { type Constraint, isCommit, parseConstraint, semverRange } from "./constraint.ts";
 import type { DependencyTable, ManifestSchemas } from "./manifest-schema.ts";
 import { GITHUB_PREFIX, githubModuleId, isPlainSegment, parseGithubName } from "./module-id.ts";
 import type { Source } from "./source.ts";
-import { formatKey, type Refuse, validate } from "./toml.ts";
+import { type Refuse, validate } from "./toml.ts";
 
 export interface Dependency {
   /** As written in the file. */

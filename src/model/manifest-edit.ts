@@ -1,6 +1,7 @@
 import { editToml, type TomlEdit } from "../base/edit/toml.ts";
+import { formatKey } from "../base/edit/toml-spelling.ts";
 import { refuseManifest } from "./manifest.ts";
-import { formatKey, parseToml } from "./toml.ts";
+import { parseToml } from "./toml.ts";
 
 type Value = string | boolean | number | Value[] | { [key: string]: Value };
 

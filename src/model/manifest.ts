@@ -1,3 +1,4 @@
+import { basicString, formatKey } from "../base/edit/toml-spelling.ts";
 import { AgentpackError } from "../base/errors.ts";
 import { isRecord } from "../base/values.ts";
 import type { ServerDefinition } from "./items.ts";
@@ -5,7 +6,7 @@ import { type Dependency, readDependency } from "./manifest-dependency.ts";
 import { type ManifestSchemas, manifestSchemas, type ServerTable } from "./manifest-schema.ts";
 import { MANIFEST_FILE } from "./project.ts";
 import { isModeName, type Mode, SELECTOR_FORMS, selectorProblem } from "./selectors.ts";
-import { basicString, formatKey, parseToml, type Refuse, validate } from "./toml.ts";
+import { parseToml, type Refuse, validate } from "./toml.ts";
 import { type KeyPath, keysInFileOrder, placeOfKey } from "./toml-places.ts";
 
 export interface Manifest {

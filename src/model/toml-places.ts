@@ -38,11 +38,6 @@ export function keysInFileOrder(text: string, name: string, table: object): stri
   return [...new Set(statementsOf(text).flatMap(({ document }) => Object.keys(asRecord(document[name]))))];
 }
 
-/** `replace` gets each comment with its `#`, and without the end of its line. */
-export function replaceComments(text: string, replace: (comment: string) => string): string {
-  return text.replace(TOKEN, (token) => (token.startsWith("#") ? token.replace(/^[^\r]*/, replace) : token));
-}
-
 function statementsOf(text: string): Statement[] {
   let header = "";
   return findStatements(text).map(({ lines, value, tokens }) => {

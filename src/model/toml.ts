@@ -7,9 +7,6 @@ import { nearest } from "../base/nearest.ts";
 import { isRecord } from "../base/values.ts";
 import type { KeyPath } from "./toml-places.ts";
 
-export { openText as decodeToml } from "../base/edit/text.ts";
-export { basicString, formatKey };
-
 /** Makes the error for a problem, which reads on from the file's name: "line 3, column 1: …". `at` is the key at fault. */
 export type Refuse = (problem: string, hint?: string, at?: KeyPath) => Error;
 

@@ -1,13 +1,14 @@
 // Where environments live in the home, and which one a workspace is bound to.
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { basicString } from "../base/edit/toml-spelling.ts";
 import { AgentpackError, usageError } from "../base/errors.ts";
 import { listIfExists, readIfExists, writeFileAtomic } from "../base/files.ts";
 import { sha256 } from "../base/hash.ts";
 import type { Context } from "../model/context.ts";
 import type { Home } from "../model/home.ts";
 import { LOCK_FILE, MANIFEST_FILE } from "../model/project.ts";
-import { basicString, parseToml, type Refuse } from "../model/toml.ts";
+import { parseToml, type Refuse } from "../model/toml.ts";
 
 export interface Environment {
   /** Its name in the home, or its path if it was given as one. */

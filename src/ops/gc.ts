@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { openText } from "../base/edit/text.ts";
 import { AgentpackError } from "../base/errors.ts";
 import { listIfExists, readIfExists, removeTree, sizeOf } from "../base/files.ts";
 import { groupBy } from "../base/values.ts";
@@ -11,7 +12,6 @@ import type { Context } from "../model/context.ts";
 import type { Lock, LockedPackage } from "../model/lockfile.ts";
 import type { LockedServer } from "../model/lockfile-schema.ts";
 import { parseManifest, refuseManifest } from "../model/manifest.ts";
-import { decodeToml } from "../model/toml.ts";
 import { collectStaging, findUnused, type Wanted } from "../stage/collect.ts";
 import { type KnownProject, knownProjects } from "../stage/known-projects.ts";
 import { type Layout, layoutOf } from "../stage/layout.ts";
@@ -69,7 +69,7 @@ export async function collectGarbage(context: Context, { dryRun }: { dryRun: boo
 function readUsage(project: KnownProject): { lock?: Lock; modes: string[] } {
   const { manifest, lock } = readProjectFiles(project);
   if (!existsSync(project.workspace) || (!manifest.bytes && !lock.bytes)) return { modes: [] };
-  const { text } = decodeToml(manifest.bytes ?? Buffer.alloc(0), refuseManifest);
+  const { text } = openText(manifest.bytes ?? Buffer.alloc(0), refuseManifest);
   return { lock: readLock(lock), modes: [...parseManifest(text).modes.keys()] };
 }
 

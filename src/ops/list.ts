@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { openText } from "../base/edit/text.ts";
 import { AgentpackError } from "../base/errors.ts";
 import { unique } from "../base/values.ts";
 import type { Context } from "../model/context.ts";
@@ -6,7 +7,6 @@ import { limitsFrom } from "../model/limits.ts";
 import { isDisabled, type Lock, type LockedPackage } from "../model/lockfile.ts";
 import { parseManifest, refuseManifest } from "../model/manifest.ts";
 import { LOCK_FILE, MANIFEST_FILE, type Project } from "../model/project.ts";
-import { decodeToml } from "../model/toml.ts";
 import { isEntryFor, isRemote, pinAsLocked, revisionOf } from "../resolve/pin.ts";
 import { canBeOutranked, isAnswer, needsRefs, rank } from "../resolve/rank.ts";
 import {
@@ -33,9 +33,7 @@ export interface ListedPackage {
 export async function listPackages(context: Context, project: Project): Promise<ListedPackage[]> {
   const { reporter } = context;
   const files = readProjectFiles(project);
-  const { dependencies, warnings } = parseManifest(
-    decodeToml(files.manifest.bytes ?? Buffer.of(), refuseManifest).text,
-  );
+  const { dependencies, warnings } = parseManifest(openText(files.manifest.bytes ?? Buffer.of(), refuseManifest).text);
   const lock = readLock(files.lock);
   for (const warning of warnings) reporter.warn(warning);
 

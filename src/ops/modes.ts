@@ -1,5 +1,6 @@
 // Reading and editing `[modes]`. The lock covers every mode, so nothing here changes it or stages anything.
 import { isDeepStrictEqual } from "node:util";
+import { openText } from "../base/edit/text.ts";
 import { AgentpackError, usageError } from "../base/errors.ts";
 import type { Context } from "../model/context.ts";
 import { parseManifest, refuseManifest } from "../model/manifest.ts";
@@ -7,7 +8,6 @@ import { editManifest, type ManifestEdit } from "../model/manifest-edit.ts";
 import { MANIFEST_FILE, type Project } from "../model/project.ts";
 import { DEFAULT_MODE, findMode, isModeName, type Mode, type Verdict, withVerdict } from "../model/selectors.ts";
 import { explainMiss, findTarget, type Targets } from "../model/targets.ts";
-import { decodeToml } from "../model/toml.ts";
 import { targetsOf } from "../stage/inventory.ts";
 import { noManifest } from "./find-project.ts";
 import { lockProject, withProject } from "./project.ts";
@@ -124,6 +124,6 @@ function editModes(context: Context, project: Project, edit: (modes: Modes) => M
 function openManifest(project: Project) {
   const file = readProjectFiles(project).manifest;
   if (!file.bytes) throw noManifest(project.root);
-  const { text, encode } = decodeToml(file.bytes, refuseManifest);
+  const { text, encode } = openText(file.bytes, refuseManifest);
   return { file, text, encode, manifest: parseManifest(text) };
 }

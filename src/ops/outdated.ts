@@ -1,4 +1,5 @@
 import gt from "semver/functions/gt.js";
+import { openText } from "../base/edit/text.ts";
 import { AgentpackError } from "../base/errors.ts";
 import { unique } from "../base/values.ts";
 import { lookUp } from "../mcp/lock/registry.ts";
@@ -8,7 +9,6 @@ import type { LockedServer } from "../model/lockfile-schema.ts";
 import { parseManifest, refuseManifest } from "../model/manifest.ts";
 import type { Project } from "../model/project.ts";
 import { findRecord } from "../model/server-record.ts";
-import { decodeToml } from "../model/toml.ts";
 import { newestAllowed, newestByRef, newestOfAll } from "../resolve/newest.ts";
 import { isEntryFor, pinAsLocked, revisionOf, sourceOf } from "../resolve/pin.ts";
 import { canBeOutranked, isAnswer, rank } from "../resolve/rank.ts";
@@ -41,7 +41,7 @@ const NOT_LOCKED = "not in the lock";
 /** Asks every host at once, and takes no remembered answer. It downloads nothing and writes no project file. */
 export async function findOutdated(context: Context, project: Project): Promise<Outdated> {
   const files = readProjectFiles(project);
-  const manifest = parseManifest(decodeToml(files.manifest.bytes ?? Buffer.of(), refuseManifest).text);
+  const manifest = parseManifest(openText(files.manifest.bytes ?? Buffer.of(), refuseManifest).text);
   const lock = readLock(files.lock);
   for (const warning of manifest.warnings) context.reporter.warn(warning);
   const store = openStore(context, project.root);

@@ -1,6 +1,7 @@
 import { basename, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { sweepDrafts } from "../base/drafts.ts";
+import { openText } from "../base/edit/text.ts";
 import { isSwitchedOn } from "../base/env.ts";
 import { AgentpackError } from "../base/errors.ts";
 import { withFileLock } from "../base/file-lock.ts";
@@ -15,7 +16,6 @@ import { formatLock } from "../model/lockfile-write.ts";
 import { type Manifest, newManifestText, parseManifest, refuseManifest } from "../model/manifest.ts";
 import { editManifest, type ManifestEdit } from "../model/manifest-edit.ts";
 import { LOCK_FILE, MANIFEST_FILE, type Project } from "../model/project.ts";
-import { decodeToml } from "../model/toml.ts";
 import { describeChanges, type ResolveOptions, resolvePackages } from "../resolve/resolve.ts";
 import { findShadowed } from "../resolve/shadow.ts";
 import { openStore, type Store } from "../store/store.ts";
@@ -181,10 +181,7 @@ async function readEditedManifest(
   { edit }: ProjectChange,
   store: Store,
 ): Promise<{ manifest: Manifest; edited?: Buffer; redeclared: string[] }> {
-  const { text, encode } = decodeToml(
-    bytes ?? Buffer.from(edit ? newManifestText(basename(root)) : ""),
-    refuseManifest,
-  );
+  const { text, encode } = openText(bytes ?? Buffer.from(edit ? newManifestText(basename(root)) : ""), refuseManifest);
   const manifest = parseManifest(text);
   const edited = edit ? await editManifest(text, await edit(manifest, store)) : text;
   if (edited === text) return { manifest, redeclared: [] };

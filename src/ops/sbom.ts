@@ -1,9 +1,9 @@
+import { openText } from "../base/edit/text.ts";
 import { AgentpackError } from "../base/errors.ts";
 import type { Context } from "../model/context.ts";
 import { limitsFrom } from "../model/limits.ts";
 import { parseManifest, refuseManifest } from "../model/manifest.ts";
 import { LOCK_FILE, type Project } from "../model/project.ts";
-import { decodeToml } from "../model/toml.ts";
 import { readPackage } from "../packages/read.ts";
 import { readRequirements } from "../resolve/requirements.ts";
 import { describeChanges, resolvePackages } from "../resolve/resolve.ts";
@@ -14,7 +14,7 @@ import { readLock, readProjectFiles } from "./project-files.ts";
 export async function projectSbom(context: Context, project: Project): Promise<object> {
   const files = readProjectFiles(project);
   if (!files.lock.bytes) throw staleLock("is missing");
-  const manifest = parseManifest(decodeToml(files.manifest.bytes ?? Buffer.of(), refuseManifest).text);
+  const manifest = parseManifest(openText(files.manifest.bytes ?? Buffer.of(), refuseManifest).text);
   const lock = readLock(files.lock);
   const store = openStore(context, project.root);
   const resolved = await resolvePackages(context, store, manifest, lock.packages, { frozen: true });

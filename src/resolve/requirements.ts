@@ -1,6 +1,7 @@
 // Who asks for what: the project's manifest, and the manifest at the root of each package.
 import { statSync } from "node:fs";
 import { join } from "node:path";
+import { openText } from "../base/edit/text.ts";
 import { AgentpackError } from "../base/errors.ts";
 import { ifExists, readIfExists } from "../base/files.ts";
 import { checkLimit, type Limits } from "../model/limits.ts";
@@ -8,7 +9,7 @@ import { parseDependencies } from "../model/manifest.ts";
 import type { Dependency } from "../model/manifest-dependency.ts";
 import { MANIFEST_FILE } from "../model/project.ts";
 import { repositoryName } from "../model/source.ts";
-import { decodeToml, type Refuse } from "../model/toml.ts";
+import type { Refuse } from "../model/toml.ts";
 
 export interface Requirement extends Dependency {
   /** The module that asks. Absent for the project itself. */
@@ -28,7 +29,7 @@ export function readRequirements(module: string, dir: string, limits: Limits): R
     new AgentpackError("INVALID_PACKAGE", `${MANIFEST_FILE} of \`${module}\`: ${problem}`, {
       hint: `${hint}, or tell its author`,
     });
-  const { text } = decodeToml(readIfExists(path) ?? Buffer.of(), refuse);
+  const { text } = openText(readIfExists(path) ?? Buffer.of(), refuse);
   return parseDependencies(text, refuse).map((dependency) => ({ ...dependency, by: module }));
 }
 

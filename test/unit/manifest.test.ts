@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { openText } from "../../src/base/edit/text.ts";
 import { parseManifest, refuseManifest } from "../../src/model/manifest.ts";
 import { editManifest } from "../../src/model/manifest-edit.ts";
-import { decodeToml } from "../../src/model/toml.ts";
 
 const dependency = (line) => parseManifest(`[dependencies]\n${line}`).dependencies[0];
 const COMMIT = "a".repeat(40);
@@ -122,13 +122,13 @@ describe("reading", () => {
     ["UTF-16", (text) => Buffer.from(`\ufeff${text}`, "utf16le")],
     ["big-endian UTF-16", (text) => Buffer.from(`\ufeff${text}`, "utf16le").swap16()],
   ])("%s is read, and written back the same way", ([, save]) => {
-    const { text, encode } = decodeToml(save('name = "café"'), refuseManifest);
+    const { text, encode } = openText(save('name = "café"'), refuseManifest);
     expect(text).toBe('name = "café"');
     expect(encode("other")).toEqual(save("other"));
   });
 
   test("a legacy encoding is refused, not guessed", () => {
-    expect(() => decodeToml(Buffer.from('\nname = "café"', "latin1"), refuseManifest)).toThrow(
+    expect(() => openText(Buffer.from('\nname = "café"', "latin1"), refuseManifest)).toThrow(
       "line 2: this is not UTF-8",
     );
   });

@@ -1,6 +1,6 @@
 import { parse, TomlError } from "smol-toml";
+import { basicString } from "../../base/edit/toml-spelling.ts";
 import { isRecord } from "../../base/values.ts";
-import { basicString } from "../../model/toml.ts";
 
 export const INSTRUCTIONS = "developer_instructions";
 

@@ -1,5 +1,6 @@
+import { basicString } from "../../base/edit/toml-spelling.ts";
 import { asString } from "../../base/values.ts";
-import { basicString, parseToml } from "../../model/toml.ts";
+import { parseToml } from "../../model/toml.ts";
 import { GENERATED_COMMENT, type NativeFile, type WorktreeTool } from "../../model/worktree.ts";
 import { lineOf, splitLine } from "../../worktree/commands.ts";
 import { carry, entriesOf, keepToItself, unreadable } from "../../worktree/native-files.ts";

@@ -1,12 +1,12 @@
 // Commands, subagents and rules. Gemini reads placeholders in each, and has no way to escape one.
 
+import { basicString } from "../../base/edit/toml-spelling.ts";
 import { writeDocument } from "../../base/frontmatter.ts";
 import { GEMINI_TOOLS } from "../../hooks/dialects/gemini.ts";
 import { namesOf } from "../../hooks/native-tools.ts";
 import type { Command, Rule, Subagent } from "../../model/items.ts";
 import type { Name, Naming } from "../../model/naming.ts";
 import type { Draft, Placed } from "../../model/plan.ts";
-import { basicString } from "../../model/toml.ts";
 import { GEMINI_WORDS } from "../../packages/tool-names.ts";
 import { commandAsSkill, ruleAsSkill } from "../../plan/as-skills.ts";
 import { explainArguments, firstArgumentNumber, inlineShellAsInstructions } from "../../plan/command-body.ts";

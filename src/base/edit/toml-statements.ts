@@ -36,6 +36,11 @@ export function findStatements(text: string): Statement[] {
   return statements;
 }
 
+/** `replace` gets each comment with its `#`, and without the end of its line. */
+export function replaceComments(text: string, replace: (comment: string) => string): string {
+  return text.replace(TOKEN, (token) => (token.startsWith("#") ? token.replace(/^[^\r]*/, replace) : token));
+}
+
 /** Whether the token is a name or a string, and no punctuation. */
 export function isWord([word]: RegExpExecArray): boolean {
   return /^["'\w-]/.test(word);

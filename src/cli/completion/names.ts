@@ -1,11 +1,11 @@
 // The values that fit an argument or a flag, by the name that its usage gives it.
 
 import { AGENTS, worktreeToolIds } from "../../agents/registry.ts";
+import { openText } from "../../base/edit/text.ts";
 import { ifSound } from "../../base/errors.ts";
 import { unique } from "../../base/values.ts";
 import type { Context } from "../../model/context.ts";
 import { parseManifest, refuseManifest } from "../../model/manifest.ts";
-import { decodeToml } from "../../model/toml.ts";
 import { listEnvironments } from "../../ops/bindings.ts";
 import { findProject, type Places } from "../../ops/find-project.ts";
 import { readLock, readProjectFiles } from "../../ops/project-files.ts";
@@ -44,7 +44,7 @@ export function namesFor(context: Context, places: Places, slot: Slot, current: 
 function projectNames(context: Context, places: Places, { command, flag, value }: Slot): string[] {
   const files = readProjectFiles(findProject(context, places));
   const { modes, dependencies, servers } = parseManifest(
-    decodeToml(files.manifest.bytes ?? Buffer.alloc(0), refuseManifest).text,
+    openText(files.manifest.bytes ?? Buffer.alloc(0), refuseManifest).text,
   );
   const declared = dependencies.map(({ module }) => module);
   const allPackages = () => unique([...declared, ...readLock(files.lock).packages.map(({ module }) => module)]);

@@ -1,5 +1,8 @@
 // Makes the copy of a manifest that may be saved. It keeps what is known to be harmless and what the user has
 // confirmed, and never a credential that is recognised.
+
+import { formatKey } from "../../base/edit/toml-spelling.ts";
+import { replaceComments } from "../../base/edit/toml-statements.ts";
 import { sha256 } from "../../base/hash.ts";
 import { isRecord, mapValues } from "../../base/values.ts";
 import { parseLauncher } from "../../mcp/lock/launcher.ts";
@@ -9,8 +12,7 @@ import { editManifest, type ManifestEdit } from "../../model/manifest-edit.ts";
 import { HIDDEN, isSecret } from "../../model/secret-names.ts";
 import { hideSecretsInText, hideSecretsInValue } from "../../model/secrets.ts";
 import { withoutCredentials } from "../../model/source.ts";
-import { formatKey, parseToml } from "../../model/toml.ts";
-import { replaceComments } from "../../model/toml-places.ts";
+import { parseToml } from "../../model/toml.ts";
 import { isSameValue } from "../../owned/values.ts";
 import type { UncertainValue } from "../api.ts";
 import { isHarmless, isPlainProse, isProgramName } from "./harmless.ts";

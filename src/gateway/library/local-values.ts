@@ -1,8 +1,10 @@
 // Puts a project's own values back where a saved manifest has none.
+
+import { formatKey } from "../../base/edit/toml-spelling.ts";
 import { refuseManifest } from "../../model/manifest.ts";
 import { editManifest } from "../../model/manifest-edit.ts";
 import { withoutCredentials } from "../../model/source.ts";
-import { formatKey, parseToml } from "../../model/toml.ts";
+import { parseToml } from "../../model/toml.ts";
 import { isSameValue, valueAt } from "../../owned/values.ts";
 import { type Confirmed, editAt, keysOf, type Redacted, withoutSecrets } from "./credentials.ts";
 

@@ -1,6 +1,7 @@
 // The launched folders, as projects.
 
 import { basename, join, resolve } from "node:path";
+import { openText } from "../../base/edit/text.ts";
 import { ifSound } from "../../base/errors.ts";
 import { stampOf } from "../../base/stamps.ts";
 import type { Context } from "../../model/context.ts";
@@ -9,7 +10,6 @@ import { parseManifest, refuseManifest } from "../../model/manifest.ts";
 import { LOCK_FILE, MANIFEST_FILE, type Project } from "../../model/project.ts";
 import { DEFAULT_MODE } from "../../model/selectors.ts";
 import { withoutCredentials } from "../../model/source.ts";
-import { decodeToml } from "../../model/toml.ts";
 import { findProject } from "../../ops/find-project.ts";
 import { findFolder, type LaunchedFolder, placesOf, stateOf } from "../../ops/launched-folders.ts";
 import { type ProjectFile, readLock, readProjectFiles } from "../../ops/project-files.ts";
@@ -68,7 +68,7 @@ export function readDefinition(project: Project) {
 }
 
 export function readManifest({ bytes = Buffer.of() }: ProjectFile) {
-  const { text } = decodeToml(bytes, refuseManifest);
+  const { text } = openText(bytes, refuseManifest);
   return { text, manifest: parseManifest(text) };
 }
 

@@ -1,4 +1,5 @@
 import { basename, isAbsolute, resolve, sep } from "node:path";
+import { openText } from "../../base/edit/text.ts";
 import { usageError } from "../../base/errors.ts";
 import type { Context } from "../../model/context.ts";
 import { emptyLock, type LockedPackage, originOf } from "../../model/lockfile.ts";
@@ -7,7 +8,6 @@ import { newManifestText, parseManifest, refuseManifest } from "../../model/mani
 import { editManifest } from "../../model/manifest-edit.ts";
 import { LOCK_FILE, MANIFEST_FILE } from "../../model/project.ts";
 import { cacheKey } from "../../model/source.ts";
-import { decodeToml } from "../../model/toml.ts";
 import { type Environment, namedEnvironment } from "../bindings.ts";
 import { findProject } from "../find-project.ts";
 import { type Definition, parseDefinition, publishDefinition, readDefinition } from "./definition.ts";
@@ -55,7 +55,7 @@ async function movableCopy(root: string): Promise<Definition> {
   );
   const bytes = files.get(MANIFEST_FILE);
   if (bytes && edits.length > 0) {
-    const { text, encode } = decodeToml(bytes, refuseManifest);
+    const { text, encode } = openText(bytes, refuseManifest);
     files.set(MANIFEST_FILE, encode(await editManifest(text, edits)));
   }
 

@@ -2,6 +2,7 @@
 import { mkdirSync, renameSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { AGENTS } from "../../agents/registry.ts";
+import { openText } from "../../base/edit/text.ts";
 import { AgentpackError } from "../../base/errors.ts";
 import { draftPath, ifExists, listIfExists, readIfExists, removeTree } from "../../base/files.ts";
 import { stampOf } from "../../base/stamps.ts";
@@ -10,7 +11,6 @@ import { emptyLock, type Lock } from "../../model/lockfile.ts";
 import { parseLock } from "../../model/lockfile-read.ts";
 import { type Manifest, parseManifest, refuseManifest } from "../../model/manifest.ts";
 import { CONTRACT_FILE, LOCK_FILE, MANIFEST_FILE } from "../../model/project.ts";
-import { decodeToml } from "../../model/toml.ts";
 import { replaceFiles } from "../project-files.ts";
 
 export const DEFINITION_FILES = [MANIFEST_FILE, LOCK_FILE, CONTRACT_FILE];
@@ -32,7 +32,7 @@ export function parseDefinition(files: Definition): { manifest: Manifest; lock: 
   const [manifest = Buffer.alloc(0), lock, contract] = DEFINITION_FILES.map((name) => files.get(name));
   if (contract) refuseBadContract(contract);
   return {
-    manifest: parseManifest(decodeToml(manifest, refuseManifest).text),
+    manifest: parseManifest(openText(manifest, refuseManifest).text),
     lock: lock ? parseLock(lock) : emptyLock(),
   };
 }
