@@ -34,9 +34,11 @@ const SECRET_NAMES = ignore().add([
   ...[".netrc", "_netrc", ".git-credentials", ".pgpass", ".pypirc", ".htpasswd", ".vault-token", "*.tfstate*"],
   ...["credentials.json", ".credentials.json", "client_secret*.json", ".secrets", "secrets.json", "secrets.toml"],
   ...["secrets.yaml", "secrets.yml", "credentials.toml", "credentials.yaml", "credentials.yml"],
-  ...[".ssh/", ".aws/", ".gnupg/", "**/.docker/config.json", "**/.kube/config", "**/.codex/auth.json"],
+  ...[".flaskenv", "env.local", "secrets.*.json", "*.tfvars"],
+  ...["**/.docker/config.json", "**/.kube/config", "**/.codex/auth.json"],
   "**/.claude/settings.local.json",
 ]);
+const SECRET_FOLDER = /(^|\/)\.(ssh|aws|gnupg)\//i;
 /** A sample for users to fill in, or a text or program that is merely named after such a file. */
 const ONLY_ABOUT_SECRETS =
   /(^|[._-])(example|sample|template|tmpl|dist|schema)(\.(env|json|toml|ya?ml))?$|\.(md|pub|[cm]?[jt]s|py)$/i;
@@ -74,6 +76,7 @@ export function secretLeftOut(path: string): BuildFinding {
 
 function looksSecret(path: string, file?: string): boolean {
   const name = posix.basename(path);
+  if (SECRET_FOLDER.test(path)) return true;
   if (ONLY_ABOUT_SECRETS.test(name)) return false;
   if (ignore.isPathValid(path) && SECRET_NAMES.ignores(path)) return true;
   if (!file || !MAY_HOLD_SECRET.test(name) || statSync(file).size > LARGEST_KEY_FILE) return false;

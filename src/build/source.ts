@@ -34,7 +34,7 @@ export function readSource(dir: string, outputs: string[], limits: Limits, repor
     report(invalidSource(ARTIFACT_MANIFEST, "The folder is a built root", recovery));
     return undefined;
   }
-  const tree = readTree(dir, outputs, limits, report);
+  const { tree, secrets } = readTree(dir, outputs, limits, report);
   const identity = readIdentity(tree, report);
   if (!identity) return undefined;
 
@@ -42,7 +42,7 @@ export function readSource(dir: string, outputs: string[], limits: Limits, repor
   for (const warning of warnings) reportWarning(warning, tree, report);
   for (const item of items) {
     if ("body" in item) checkDocument(item, tree, report);
-    else checkPaths(item, report);
+    else checkPaths(item, secrets, report);
   }
   return { identity, tree, items };
 }
@@ -57,7 +57,7 @@ export function hasPlainFrontmatter(tree: Tree, { path }: Document): boolean {
 }
 
 /** Any built root counts as an output, so that the result does not depend on where earlier builds went. */
-function readTree(dir: string, outputs: string[], limits: Limits, report: Report): Tree {
+function readTree(dir: string, outputs: string[], limits: Limits, report: Report): { tree: Tree; secrets: string[] } {
   const { isIgnored, isSecret } = readExclusions(dir);
   const isExcluded = (path: string) =>
     isIgnored(relative(dir, path).replaceAll(sep, "/") + (lstatSync(path).isDirectory() ? "/" : "")) ||
@@ -75,12 +75,14 @@ function readTree(dir: string, outputs: string[], limits: Limits, report: Report
     report(invalidSource(path, problem, `Replace it with a copy, or list it in ${IGNORE_FILE}`));
   }
   const entries: TreeEntry[] = [];
+  const secrets: string[] = [];
   for (const { path, source } of files.filter(({ path }) => !isIgnored(path))) {
     // A link may give a secret file a harmless name.
-    if (unique([path, source.path]).some((name) => isSecret(name, join(dir, name)))) report(secretLeftOut(path));
+    if (unique([path, source.path]).some((name) => isSecret(name, join(dir, name)))) secrets.push(path);
     else entries.push({ ...source, path });
   }
-  return { dir, entries };
+  for (const path of secrets) report(secretLeftOut(path));
+  return { tree: { dir, entries }, secrets };
 }
 
 /** Folders such as `.claude/` hold the tools for working on the plugin, unless its manifest points there. */
@@ -124,15 +126,27 @@ function isMapping(frontmatter: string): boolean {
   return /^(?:\s*#.*\n)*\s*$/.test(frontmatter) || isRecord(parseYaml(frontmatter));
 }
 
-function checkPaths(item: Exclude<Item, Document>, report: Report): void {
+function checkPaths(item: Exclude<Item, Document>, secrets: string[], report: Report): void {
   const texts =
     item.kind === "mcp"
       ? textsOf(item.definition).map(([, text]) => text)
       : [item.command ?? "", ...(item.kind === "lsp" ? item.args : [])];
-  const outside = texts.find((text) => {
-    const paths = fillRoots(text, { root: "\0", data: "" }).split("\0").slice(1);
-    return paths.some((rest) => climbsOut(/^"?(\/[^\s"']*)/.exec(rest)?.[1] ?? ""));
-  });
+  const pathsIn = (text: string) =>
+    fillRoots(text, { root: "\0", data: "" })
+      .split("\0")
+      .slice(1)
+      .map((rest) => /^"?(\/[^\s"';&|)]*)/.exec(rest)?.[1] ?? "");
+  for (const path of secrets.filter((secret) => texts.flatMap(pathsIn).includes(`/${secret}`))) {
+    const { message, recovery } = secretLeftOut(path);
+    report(
+      invalidSource(
+        item.path,
+        `\`${item.name}\` in ${item.path} needs a file that does not ship: ${message}`,
+        recovery,
+      ),
+    );
+  }
+  const outside = texts.find((text) => pathsIn(text).some(climbsOut));
   if (outside === undefined) return;
   const problem = `\`${item.name}\` in ${item.path} names a path outside the plugin: ${outside}`;
   report(invalidSource(item.path, problem, "Move the file into the plugin: only its folder is installed"));

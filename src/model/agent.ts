@@ -32,6 +32,8 @@ export interface Agent<S extends Setup = Setup> {
   lacks?: Partial<Record<Kind, string>>;
   /** The folders of a project's `.agents/` that it reads by itself. Their items are not staged for it again. */
   readsInOverlay?: string[];
+  /** It runs whatever follows a `!` and a backtick in the skills that it reads there. */
+  runsShellInOverlay?: boolean;
   /** The format of the packages that are published for it, if it has one. */
   format?: PackageFormat;
   naming: Naming;

@@ -1,7 +1,10 @@
 // A short glob can stand for millions of others, or take years to match. Each is measured before anything uses it.
-import { checkLimit, type Limits } from "./limits.ts";
+import { checkLimit, type LimitName, type Limits } from "./limits.ts";
 
 const INNERMOST_CHOICE = /\{(?=[^{},]*,)([^{}]*)\}/;
+
+/** The tools whose rules hold a glob, as in `Read(src/**)`. */
+const PATH_RULE = /\b(?:Read|Edit|MultiEdit|Write|Glob|Grep)\(/;
 
 /** The globs with every `{a,b}` spelled out. */
 export function spellOut(globs: string[]): string[] {
@@ -20,7 +23,12 @@ export function spellOut(globs: string[]): string[] {
 }
 
 /** `place` names the file that has them. */
-export function checkGlobs(limits: Limits, globs: string[], place: string): void {
+export function checkGlobs(
+  limits: Limits,
+  globs: string[],
+  place: string,
+  wildcards: LimitName = "globWildcards",
+): void {
   for (const glob of globs) checkLimit(limits, "globLength", glob.length, `A glob in ${place}`);
   checkLimit(
     limits,
@@ -29,7 +37,12 @@ export function checkGlobs(limits: Limits, globs: string[], place: string): void
     place,
   );
   for (const glob of spellOut(globs))
-    checkLimit(limits, "globWildcards", glob.match(/\*+|\+\(/g)?.length ?? 0, `A glob in ${place}`);
+    checkLimit(limits, wildcards, glob.match(/\*+|\+\(/g)?.length ?? 0, `A glob in ${place}`);
+}
+
+export function checkToolRules(limits: Limits, path: string, rules: string[]): void {
+  const globs = rules.filter((rule) => PATH_RULE.test(rule));
+  checkGlobs(limits, globs, path);
 }
 
 /** Repeats count too, since an agent that spells the glob out makes each of them. */

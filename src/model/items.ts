@@ -55,7 +55,9 @@ export interface Markdown {
 }
 
 /** A further `SKILL.md` in a skill's folder. It is a support file to us, but some agents load it as a skill. */
-export interface InnerSkill extends Markdown {
+export interface InnerSkill extends Pick<Markdown, "fields" | "body"> {
+  /** The whole file: as published, unless a reader might find a power in its frontmatter that we did not. */
+  text: string;
   /** In the package, free of links. */
   path: string;
 }

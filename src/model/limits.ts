@@ -18,6 +18,7 @@ const LIMITS = {
   shellLineBytes: [64 * KB, "for a shell line in a text"],
   globLength: [1024, "characters in a glob"],
   globWildcards: [8, "wildcards in a glob"],
+  listedWildcards: [4, "wildcards in a path that a manifest lists"],
   globChoices: [1000, "globs, with each `{a,b}` spelled out"],
   catalogBytes: [16 * MB, "for a catalog"],
   catalogEntries: [20_000, "entries in a catalog"],

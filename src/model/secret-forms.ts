@@ -40,7 +40,7 @@ export function maskText(text: string, found: Found): string {
       return TOKEN_AS_USER.test(user) ? hide() : whole;
     })
     .replace(SLASHED_PASSWORD, (whole, user: string, password: string) =>
-      isLiteral(password) && !/^\w$/.test(user) ? `${user}:${hide()}` : whole,
+      isLiteral(password) && !/^\w:[\\/]/.test(whole) ? `${user}:${hide()}` : whole,
     )
     .replace(DRIVER_LOGIN, (whole, ...[goUser, goPassword, user = goUser, password = goPassword]: string[]) =>
       isLiteral(password ?? "") ? user + hide() : whole,
@@ -85,6 +85,7 @@ function maskQuoted(text: string, hide: Hide): string {
     const start = index + label.length;
     const value = quotedValue(text.slice(start, start + LONGEST_QUOTED), quote);
     if (!value || (isFlag && value.startsWith("-")) || !isSecret(name, value) || mayBeScript(value)) continue;
+    if (/^(?:key|auth)$/.test(name) && /^[a-z]{1,12}$/.test(value)) continue;
     masked += text.slice(done, start) + hide(name);
     done = start + value.length;
   }

@@ -10,6 +10,8 @@ const ABOUT_A_SECRET =
   /^(cmd|command|dir|enabled|endpoint|env|file|format|header|id|length|limit|method|mode|name|path|prefix|stdin|ttl|type|uri|url|var)$/;
 const HARMLESS_WORD = /^(cache|max|no|partition|primary|project|public|publishable|sort)$/;
 const REFERENCE = /\$\{[^{}]*\}|^\$[A-Z_][A-Z\d_]*$/;
+/** `${PASSWORD:-postgres}` is a default for development. This is not. */
+const RANDOM_DEFAULT = /^\$\{\w+:-(?=[^{}]*\d)(?=[^{}]*[A-Za-z])[^{}\s]{10,}\}$/;
 const SCHEME = /^\s*(bearer|basic|token)(\s+|$)/i;
 const PLACEHOLDER = /^(|true|false|yes|no|on|off|none|null|oauth2?|[01]|<.*>|your[-_ ].*|x{3,}|\*+|\.{3})$/i;
 const FILE_PATH = /^((\.\.?|~|[a-z]:)[\\/]|\/(etc|home|opt|run|tmp|Users|var)\/|\/.*\.\w{1,5}$)/i;
@@ -34,5 +36,6 @@ export function namesSecret(name: string): boolean {
 /** Neither a reference to a variable nor a placeholder. */
 export function isLiteral(value: string): boolean {
   const bare = value.replace(SCHEME, "").trim();
+  if (RANDOM_DEFAULT.test(bare)) return true;
   return bare !== HIDDEN && !REFERENCE.test(bare) && !PLACEHOLDER.test(bare);
 }

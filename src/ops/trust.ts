@@ -57,7 +57,12 @@ export function clearanceFor({ context, inventory }: Stage, state: ProjectState,
   const declared = agents
     .flatMap((agent) => inventory.forAgent(agent).items)
     .filter((item) => item.package === MANIFEST_FILE);
-  const subjects = findSubjects({ ...state, cwd: context.cwd }, packages, new Set(declared.map(({ name }) => name)));
+  const skipsCheckoutSkills = !agents.some(({ runsShellInOverlay }) => runsShellInOverlay);
+  const subjects = findSubjects(
+    { ...state, cwd: context.cwd, skipsCheckoutSkills },
+    packages,
+    new Set(declared.map(({ name }) => name)),
+  );
   const standings = subjects.map((subject) => standingOf(context.home, state.project, subject));
   return {
     pending: unapproved(standings),

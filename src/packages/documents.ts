@@ -3,12 +3,13 @@
 import { AgentpackError } from "../base/errors.ts";
 import { decodeText } from "../base/text.ts";
 import { asRecord, asString, groupBy, isRecord, unique } from "../base/values.ts";
+import { checkToolRules } from "../model/globs.ts";
 import type { Command, Document, Rule, Subagent } from "../model/items.ts";
 import { checkLimit } from "../model/limits.ts";
 import type { Found } from "./discover.ts";
 import { asSwitch, asText, deniedTools, globList, pick, toolList } from "./fields.ts";
 import { type DocumentItem, type Flavor, OVERLAY_LAYOUT } from "./layouts.ts";
-import { checkShellLines, checkToolRules, parseMarkdown } from "./markdown.ts";
+import { checkShellLines, parseMarkdown } from "./markdown.ts";
 import { ownNameOf, withDistinctOwnNames } from "./own-names.ts";
 import { quietly, type Reading, readWithin, unlessUnusable, unusable } from "./reading.ts";
 import { asSkill } from "./skills.ts";

@@ -1,11 +1,11 @@
 import { asRecord, asString, isRecord } from "../base/values.ts";
+import { checkToolRules } from "../model/globs.ts";
 import type { Hook, HookDialect } from "../model/items.ts";
 import { checkLimit } from "../model/limits.ts";
 import { asPositiveNumber } from "./fields.ts";
 import { findFile } from "./files.ts";
 import { BUILT_MANIFEST, GEMINI_MANIFEST, VENDOR_MANIFESTS } from "./layouts.ts";
 import type { Config } from "./manifests.ts";
-import { checkToolRules } from "./markdown.ts";
 import { inspectHookScripts } from "./named-files.ts";
 import { type Reading, unlessUnusable, unusable } from "./reading.ts";
 import { withoutGeminiVariables } from "./syntax.ts";

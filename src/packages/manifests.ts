@@ -182,7 +182,8 @@ function innerPath(reading: Reading, value: unknown, place: string): string {
   );
   if (/^(?:\/|[a-z]:\/|\.\.(?:\/|$))/i.test(path))
     throw unusable(`${value}, named by ${place}, is outside the package`);
-  checkGlobs(reading.limits, [path], place);
+  // Stricter, since the package also chooses the names that it is matched against.
+  checkGlobs(reading.limits, [path], place, "listedWildcards");
   return path.replace(/\/$/, "");
 }
 

@@ -7,9 +7,6 @@ import type { Markdown } from "../model/items.ts";
 import { checkLimit, type Limits } from "../model/limits.ts";
 import { globList, pick } from "./fields.ts";
 
-/** The tools whose rules hold a glob, as in `Read(src/**)`. */
-const PATH_RULE = /\b(?:Read|Edit|MultiEdit|Write|Glob|Grep)\(/;
-
 /** `bytes` are those of the file that `text` was read from. */
 export function parseMarkdown(limits: Limits, path: string, text: string, bytes: Buffer): Markdown {
   const { frontmatter = "", body } = splitDocument(text, path);
@@ -27,9 +24,4 @@ export function parseMarkdown(limits: Limits, path: string, text: string, bytes:
 export function checkShellLines(limits: Limits, path: string, body: string): void {
   for (const { start, end } of findShellLines(body))
     checkLimit(limits, "shellLineBytes", Buffer.byteLength(body.slice(start, end)), path);
-}
-
-export function checkToolRules(limits: Limits, path: string, rules: string[]): void {
-  const globs = rules.filter((rule) => PATH_RULE.test(rule));
-  checkGlobs(limits, globs, path);
 }

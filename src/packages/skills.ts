@@ -1,9 +1,9 @@
 import { posix } from "node:path";
-import { AgentpackError } from "../base/errors.ts";
-import { parseFrontmatter } from "../base/frontmatter.ts";
+import { hasCode } from "../base/errors.ts";
+import { parseFrontmatter, writeDocument } from "../base/frontmatter.ts";
 import { compareUtf8, decodeText } from "../base/text.ts";
 import { asRecord, lazy } from "../base/values.ts";
-import type { Document, InnerSkill, Skill } from "../model/items.ts";
+import type { Document, InnerSkill, Markdown, Skill } from "../model/items.ts";
 import { checkLimit } from "../model/limits.ts";
 import { asSwitch, pick } from "./fields.ts";
 import { contains, type File, type Folder, find, findFile, pathsBelow, readFile } from "./files.ts";
@@ -11,6 +11,8 @@ import { checkShellLines, parseMarkdown } from "./markdown.ts";
 import { type Reading, readWithin } from "./reading.ts";
 
 const POLICY_FILE = "agents/openai.yaml";
+/** A powerful key, an escape that could spell one, or frontmatter in a language such as `---js`. */
+const MAY_HIDE_A_POWER = /hooks|allowed.?tools|servers|permission|\\[xuU\r\n]|^\s*---[ \t]*\S/i;
 const UPWARD_PATH = /(?<![\w.]|\.\.\/)(?:\.\.\/)+[\p{L}\p{N}_.@%+/-]+/gu;
 
 export function asSkill(reading: Reading, document: Document, folder: Folder, wellFormed: boolean): Skill {
@@ -48,11 +50,16 @@ function readInnerSkill(reading: Reading, file: File): InnerSkill {
   const bytes = readWithin(reading, "markdownBytes", file);
   const text = decodeText(bytes);
   checkShellLines(reading.limits, path, text);
+  const { fields, body, wellFormed } = parseOrTakeWhole(reading, path, text, bytes);
+  return { path, fields, body, text: wellFormed || !MAY_HIDE_A_POWER.test(text) ? text : writeDocument(fields, body) };
+}
+
+function parseOrTakeWhole({ limits }: Reading, path: string, text: string, bytes: Buffer): Markdown {
   try {
-    return { path, ...parseMarkdown(reading.limits, path, text, bytes) };
+    return parseMarkdown(limits, path, text, bytes);
   } catch (error) {
-    if (!(error instanceof AgentpackError && error.code === "INVALID_FRONTMATTER")) throw error;
-    return { path, fields: {}, body: text, wellFormed: false };
+    if (!hasCode(error, "INVALID_FRONTMATTER")) throw error;
+    return { fields: {}, body: text, wellFormed: false };
   }
 }
 

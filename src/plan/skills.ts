@@ -122,10 +122,10 @@ function innerSkillFiles(draft: Draft, skill: Placed<Skill>, { shellRules = [] }
   const byPath = new Map(skill.innerSkills.map((inner) => [inner.path, inner]));
   return followedFiles(skill.from.tree, skill.dir).flatMap(({ path, entry }): [string, string][] => {
     if (!INNER_SKILL.test(path) || PLUGIN_MARKERS.test(path)) return [];
-    const { fields, body } = byPath.get(entry.path) ?? skill;
-    const text = withoutStrayShell(followNames(body, skill, draft), body, ...shellRules);
-    // OpenCode adds the folder's path to the text before it looks for shell lines.
-    return [[path, writeDocument(path.includes("`") ? {} : fields, text)]];
+    const { text = "", body = "" } = byPath.get(entry.path) ?? {};
+    const guarded = withoutStrayShell(followNames(text, skill, draft), body, ...shellRules);
+    // OpenCode adds the folder's path to the text before it looks for shell lines. With no name, it is no skill.
+    return [[path, path.includes("`") ? writeDocument({}, guarded) : guarded]];
   });
 }
 

@@ -4,16 +4,17 @@ import { shellLine } from "../base/shell.ts";
 import { inlineShellCommands } from "../model/inline-shell.ts";
 import type { Document, Item, LocalServer, ServerDefinition } from "../model/items.ts";
 import { isPart, PART_NOUNS, type Part } from "../model/parts.ts";
-import { hideSecrets } from "../model/secrets.ts";
-import { OVERLAY } from "../model/selectors.ts";
+import { HIDDEN } from "../model/secret-names.ts";
+import { hideSecrets, hideSecretsInText } from "../model/secrets.ts";
+import { filesReadBy } from "./runners.ts";
 
 /** Keys of a handler that are shown in the line itself, or that change nothing about what runs. */
 const PLAIN_HOOK_KEYS =
   /^(type|command|bash|matcher|if|timeout(Sec)?|async(Rewake)?|rewake\w+|statusMessage|once|loop_limit|failClosed)$/;
 /** Frontmatter keys by which an item starts programs or approves tools, or may inherit such a key. */
 const POWERFUL_KEYS = /^(hooks|(mcp|lsp)servers|allowedtools|permissionmode|permissions?|proto)$/i;
-/** What OpenCode runs in a skill that it reads from the checkout, where we cannot put a joiner into it. */
-const OPENCODE_SHELL_LINE = /!(?:\$[\dA-Z$]*)?`([^`]+)`/g;
+const STARTS_A_SCRIPT = /^(?:-[a-z]{0,3}[cep]|--?(?:eval|command)|eval|\/[ck])$/i;
+const ENDS_A_WORD = /([\s;|&(`])/;
 
 /** What an MCP server starts is left out: each is approved by itself. */
 export function powersOf(item: Item | Part): string[] {
@@ -39,7 +40,19 @@ export function describeServer(server: ServerDefinition): string {
 function commandLineOf(program: Pick<LocalServer, "command" | "args" | "env">): string {
   const { command, args, env } = hideSecrets({ ...program, transport: "stdio" });
   const variables = Object.entries(env).map(([name, value]) => `${name}=${shellLine([value])}`);
-  return [...variables, shellLine([command, ...args])].join(" ");
+  return [...variables, shellLine([command, ...showingScripts(program, args)])].join(" ");
+}
+
+/** In an interpreter's script, what looks like a long password may be a command. There only single words are hidden. */
+function showingScripts({ command, args }: Pick<LocalServer, "command" | "args">, hidden: string[]): string[] {
+  const runner = [command, ...args].findIndex((word) => filesReadBy(word));
+  const flag = args.findIndex((arg, index) => runner >= 0 && index >= runner && STARTS_A_SCRIPT.test(arg));
+  const wordsIn = (text: string) => text.replaceAll(HIDDEN, "").split(ENDS_A_WORD).length;
+  return args.map((arg, index) => {
+    const shown = hidden[index] ?? "";
+    if (flag < 0 || index < flag || wordsIn(shown) === wordsIn(arg)) return shown;
+    return arg.split(ENDS_A_WORD).map(hideSecretsInText).join("");
+  });
 }
 
 function itemPowers(item: Extract<Item, Document>): string[] {
@@ -49,16 +62,7 @@ function itemPowers(item: Extract<Item, Document>): string[] {
   const inner = item.innerSkills.flatMap((one) =>
     documentPowers(one).map((power) => `holds ${one.path}, which ${power}`),
   );
-  const inCheckout = item.package === OVERLAY ? [item, ...item.innerSkills] : [];
-  const stray = inCheckout.flatMap(({ body }) =>
-    [...body.matchAll(OPENCODE_SHELL_LINE)].map(([, command = ""]) => command.trim()),
-  );
-  const known = new Set(inCheckout.flatMap(({ body }) => inlineShellCommands(body)));
-  return [
-    ...own,
-    ...inner,
-    ...stray.flatMap((command) => (known.has(command) ? [] : `runs, as a command in OpenCode: ${command}`)),
-  ];
+  return [...own, ...inner];
 }
 
 function documentPowers({ body, fields }: Pick<Document, "body" | "fields">): string[] {

@@ -1,6 +1,7 @@
 // `node tools/db.js` and `npm run mcp` are one definition each, but another program in every repository.
-import { readFileSync, statSync } from "node:fs";
-import { isAbsolute, join, relative, resolve } from "node:path";
+
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
 import { AgentpackError } from "../base/errors.ts";
 import { listIfExists } from "../base/files.ts";
 import { sha256 } from "../base/hash.ts";
@@ -10,7 +11,20 @@ import { type Stamp, stampOf } from "../base/stamps.ts";
 import { compareUtf8 } from "../base/text.ts";
 import { asRecord, asString, unique } from "../base/values.ts";
 import type { LocalServer } from "../model/items.ts";
-import { PROJECT_VARIABLES } from "../model/roots.ts";
+import {
+  fill,
+  isPathLike,
+  LAUNCHERS,
+  LOCAL_PATH,
+  looksIntoProject,
+  MOVES,
+  namesProject,
+  operandAfter,
+  PICKS_A_MEMBER,
+  quotedIn,
+  SEPARATORS,
+  TAKES_A_PACKAGE,
+} from "./command-words.ts";
 import { filesReadBy, programOf, runsPackageScripts } from "./runners.ts";
 
 export interface ProjectCode {
@@ -34,15 +48,6 @@ const CODE =
 const DATA =
   /\.(?:db|sqlite3?|duckdb|log|txt|md|csv|tsv|jsonl?|ndjson|ya?ml|toml|ini|xml|env|pid|sock|lock|pem|crt|key)$|(?:^|[\\/])\.env[\w.]*$/i;
 const IMPLIED_ENDINGS = [".js", ".mjs", ".cjs", ".ts", ".tsx", ".py"];
-const PROJECT_VARIABLE = new RegExp(
-  String.raw`\$\{?(?:${[...PROJECT_VARIABLES, "PWD"].join("|")})\b(?::?-[^{}]*)?\}?`,
-  "g",
-);
-const SEPARATORS = /[\s"'`;&|<>()=,:]+/;
-const MOVES = /^(?:cd|-C|-w|--(?:prefix|cwd|dir|directory|project|workspace))$/;
-const SUBCOMMAND = /^(?:run|run-script|exec|x|task|start|serve)$/;
-/** Their `run` takes a published name. */
-const LAUNCHERS = ["docker", "podman", "pipx", "uvx", "npx"];
 
 /** `isLocked` if we start it from the lock's tree. */
 export function findProjectCode(server: LocalServer, isLocked: boolean, places: Places): ProjectCode {
@@ -58,26 +63,46 @@ export function findProjectCode(server: LocalServer, isLocked: boolean, places: 
   }
   const nameOf = (path: string) => relative(places.top, path).replaceAll("\\", "/");
 
-  function bindFile(path: string): boolean {
-    if (kindOf(path) !== "file") return false;
-    digests.set(nameOf(path), sha256(readFileSync(path)));
-    return true;
+  function bindFile(path: string): void {
+    if (kindOf(path) === "file") digests.set(nameOf(path), sha256(readFileSync(path)));
   }
 
   /** What a runner is told to run: a file of any name, a module, or a folder of sources. */
   function bindOperand(word: string, dir: string): void {
-    const spellings = /^\w+(?:\.\w+)+$/.test(word) ? [word, word.replaceAll(".", "/")] : [word];
+    const module = /^\w+(?:\.\w+)*$/.test(word) ? word.replaceAll(".", "/") : undefined;
+    const spellings = unique([word, ...(module ? [module, `src/${module}`] : [])]);
     for (const path of spellings.map((spelling) => resolve(dir, spelling))) {
       for (const ending of ["", ...IMPLIED_ENDINGS]) bindFile(path + ending);
       if (kindOf(path) !== "folder") continue;
       stamps.set(path, stampOf(path));
       for (const { name } of listIfExists(path)) if (CODE.test(name)) bindFile(join(path, name));
+      const { main, bin } = manifestIn(path);
+      for (const entry of [main, bin, ...Object.values(asRecord(bin))]) {
+        if (typeof entry === "string") bindFile(resolve(path, entry));
+      }
     }
+  }
+
+  function manifestIn(dir: string): Record<string, unknown> {
+    const file = join(dir, "package.json");
+    return kindOf(file) === "file" ? readManifest(file) : {};
+  }
+
+  /** The packages of a workspace that have this name. They lie one or two folders down. */
+  function membersNamed(name: string, dir: string): string[] {
+    const foldersIn = (outer: string) =>
+      listIfExists(outer).flatMap((entry) =>
+        entry.isDirectory() && !/^\.|^node_modules$/.test(entry.name) ? join(outer, entry.name) : [],
+      );
+    const folders = kindOf(join(dir, "package.json")) ? foldersIn(dir) : [];
+    return [...folders, ...folders.flatMap(foldersIn)].filter(
+      (folder) => existsSync(join(folder, "package.json")) && manifestIn(folder).name === name,
+    );
   }
 
   function bindPackageScripts(words: string[], dir: string): void {
     const file = join(dir, "package.json");
-    const scripts = kindOf(file) === "file" ? scriptsIn(file) : {};
+    const scripts = asRecord(manifestIn(dir).scripts);
     for (const name of words.flatMap((word) => [`pre${word}`, word, `post${word}`])) {
       const [key, text] = [`${nameOf(file)}#${name}`, Object.hasOwn(scripts, name) && asString(scripts[name])];
       if (!text || digests.has(key)) continue;
@@ -93,7 +118,14 @@ export function findProjectCode(server: LocalServer, isLocked: boolean, places: 
     const named = unique([...parts.map((part) => fill(part, ".")), ...quotedIn(parts), ...words]).filter(isPathLike);
     // `cd tools &&`, `--prefix tools` and their kin move the start.
     const moved = words.flatMap((word, index) => (MOVES.test(words[index - 1] ?? "") ? resolve(start, word) : []));
-    for (const dir of unique([start, ...moved, ...(parts.some(namesProject) ? places.starts : [])])) {
+    const members = words.flatMap((word, index) =>
+      PICKS_A_MEMBER.test(words[index - 1] ?? "") ? membersNamed(word, start) : [],
+    );
+    for (const dir of unique([
+      ...(members.length > 0 ? members : [start]),
+      ...moved,
+      ...(parts.some(namesProject) ? places.starts : []),
+    ])) {
       for (const word of named) if (!DATA.test(word) && (!isLocked || CODE.test(word))) bindFile(resolve(dir, word));
       for (const [index, word] of words.entries()) {
         const implied = isLocked ? undefined : filesReadBy(word);
@@ -101,6 +133,11 @@ export function findProjectCode(server: LocalServer, isLocked: boolean, places: 
         for (const file of implied) bindFile(join(dir, file));
         const operand = operandAfter(words, index);
         if (operand && !LAUNCHERS.includes(programOf(word))) bindOperand(operand, dir);
+      }
+      for (const [index, word] of isLocked ? [] : words.entries()) {
+        const isLocalPackage = LOCAL_PATH.test(word) && TAKES_A_PACKAGE.test(words[index - 1] ?? "");
+        if (isLocalPackage) bindFile(resolve(dir, word, "pyproject.toml"));
+        if (isLocalPackage || words[index - 1] === "-m") bindOperand(word, dir);
       }
       if (!isLocked && words.some(runsPackageScripts)) bindPackageScripts(words, dir);
     }
@@ -119,50 +156,6 @@ export function findProjectCode(server: LocalServer, isLocked: boolean, places: 
   };
 }
 
-function looksIntoProject({ command, args }: LocalServer, top: string): boolean {
-  const program = programOf(command);
-  if (LAUNCHERS.includes(program)) return args[0] === "compose";
-  if (!filesReadBy(command))
-    return (
-      (!isAbsolute(command) && /[\\/]/.test(command)) ||
-      namesProject(command) ||
-      args.some((arg) => SUBCOMMAND.test(arg))
-    );
-  const [script = ""] = args;
-  return !isAbsolute(script) || isWithin(top, script);
-}
-
-/** The first word after a runner that is no flag, no flag's folder and no subcommand. */
-function operandAfter(words: string[], index: number): string | undefined {
-  return words
-    .slice(index + 1, index + 12)
-    .find(
-      (word, offset) =>
-        !word.startsWith("-") &&
-        !SUBCOMMAND.test(word) &&
-        !MOVES.test(words[index + offset] ?? "") &&
-        !/^--env-file/.test(words[index + offset] ?? ""),
-    );
-}
-
-function fill(text: string, project: string): string {
-  return text.replace(PROJECT_VARIABLE, () => project);
-}
-
-function namesProject(text: string): boolean {
-  return text.search(PROJECT_VARIABLE) >= 0;
-}
-
-function quotedIn(parts: string[]): string[] {
-  return parts.flatMap((part) =>
-    [...fill(part, ".").matchAll(/"([^"]+)"|'([^']+)'/g)].map(([quoted]) => quoted.slice(1, -1)),
-  );
-}
-
-function isPathLike(word: string): boolean {
-  return !word.startsWith("-") && word.length < 1024;
-}
-
 /** Too long a name, a loop of links or no permission: the server cannot read it either. */
 function statOf(path: string) {
   try {
@@ -172,9 +165,9 @@ function statOf(path: string) {
   }
 }
 
-function scriptsIn(file: string): Record<string, unknown> {
+function readManifest(file: string): Record<string, unknown> {
   try {
-    return asRecord(asRecord(parseJson(readFileSync(file), file)).scripts);
+    return asRecord(parseJson(readFileSync(file), file));
   } catch (error) {
     if (error instanceof AgentpackError) return {};
     throw error;

@@ -57,7 +57,10 @@ export function serverSubject(holdings: Holdings, server: Pick<McpServer, "name"
 
   const names = binding.flatMap(({ digests }) => digests.map(([path]) => path));
   const isAsBefore = found.length === 1 && names.every((path) => former.includes(join(found[0]?.top ?? "", path)));
-  const runs = names.length > 0 ? `runs this repository's ${listSome(names)}` : "may run this repository's code";
+  const runs =
+    names.length > 0
+      ? `runs this repository's ${listSome(names)}`
+      : "may run this repository's code, but names no file that is here";
   return {
     ...subject,
     digest: digestWith(binding.map(({ id, digests }) => ({ id, digests }))),

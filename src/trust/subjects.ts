@@ -12,6 +12,7 @@ import type { Part } from "../model/parts.ts";
 import { MANIFEST_FILE, type Project } from "../model/project.ts";
 import { OVERLAY } from "../model/selectors.ts";
 import type { ReadPackage } from "../stage/contents.ts";
+import { shellLinesInCheckout } from "./checkout-skills.ts";
 import { powersOf } from "./powers.ts";
 import { serverSubject } from "./server-subject.ts";
 
@@ -34,6 +35,8 @@ export interface Subject {
 export interface Holdings {
   /** Where an agent would be started. */
   cwd: string;
+  /** None of the agents in question runs shell lines of the skills in the checkout. */
+  skipsCheckoutSkills?: boolean;
   project: Project;
   manifest: Manifest;
   lock: Lock;
@@ -58,9 +61,12 @@ function packageSubjects(
 ): Subject[] {
   const folder = folderOf(holdings, module);
   const servers = items.filter((item) => item.kind === "mcp");
-  if (servers.length + [...items, ...parts].flatMap(powersOf).length === 0) return [];
   // The approval holds in every mode, so it shows what this one leaves out too.
-  const lines = [...content.items, ...content.parts].flatMap(powersOf);
+  const declared = [...content.items, ...content.parts].flatMap(powersOf);
+  const inCheckout =
+    module === OVERLAY && !agent && !holdings.skipsCheckoutSkills ? shellLinesInCheckout(source, declared) : [];
+  if (servers.length + inCheckout.length + [...items, ...parts].flatMap(powersOf).length === 0) return [];
+  const lines = [...declared, ...inCheckout];
   // The module and `include` count, since they decide which items are delivered, and whose data they get.
   const bound = ["package", module, agent, source.contentHash, ...(include ? [include] : [])];
   // Version 0.1 did not show these, so what was approved there does not cover them.

@@ -13,6 +13,7 @@ const SECRETS = {
   "skills/lint/.env.local": "KEY=1",
   "example.com.key": "",
   ".aws/credentials": "",
+  ".aws/notes.md": "",
   ".npmrc": "//registry.example/:_authToken=abc",
   "tls/server.pem": pem("PRIVATE KEY"),
   "account.json": json({ private_key: pem("PRIVATE KEY") }),
@@ -58,5 +59,16 @@ test("a secret file is not bundled either", async ({ project }) => {
   expect(await project.run("build", "--target", "claude")).toMatchObject({
     exitCode: 1,
     stdout: expect.stringContaining("credentials.json: error BUILD_SECRET_FILE"),
+  });
+});
+
+test("a hook cannot ship without a secret file that it names", async ({ project }) => {
+  const command = ". ${CLAUDE_PLUGIN_ROOT}/hooks/defaults.env";
+  const hooks = json({ hooks: { Stop: [{ hooks: [{ type: "command", command }] }] } });
+  project.write({ ...KIT, "hooks/hooks.json": hooks, "hooks/defaults.env": "MODE=1" });
+
+  expect(await project.run("build", "--target", "claude")).toMatchObject({
+    exitCode: 1,
+    stdout: expect.stringContaining("!hooks/defaults.env"),
   });
 });

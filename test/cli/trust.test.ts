@@ -88,3 +88,16 @@ test("the prompt takes no, yes, and always for a folder, on a real terminal", as
   appendFileSync(join(kit, "stop.sh"), "\n");
   await launchStandIn(project, ["claude"]);
 });
+
+test.for([
+  ["is skipped", "!`touch M`\0"],
+  ["has a bang at a word's end", "Now!`touch M`"],
+])("a skill of the checkout that %s needs approval for what OpenCode would run", async ([, body], { project }) => {
+  project.write({ "agentpack.toml": "", ".agents/skills/a/SKILL.md": skill("a", body) });
+
+  const { exitCode, stderr } = await project.run("opencode", {
+    env: { AGENTPACK_TRUST: "0", OPENCODE_PATH: "/bin/true" },
+  });
+
+  expect([exitCode, stderr]).toEqual([1, expect.stringContaining("skills/a/SKILL.md runs, in OpenCode: touch M")]);
+});

@@ -83,7 +83,8 @@ function filesBelow(dir, depth = 0) {
 /** The texts that the agent loads as skills and commands. */
 function loadedBy(agent, staged) {
   const dir = staged.path(agent === "claude" ? "plugins/kit" : "skills");
-  const files = filesBelow(dir).filter((path) => /(SKILL|commands\/.*)\.md$/.test(path));
+  const loads = agent === "claude" ? /(skills\/[^/]+\/SKILL|commands\/.*)\.md$/ : /SKILL\.md$/;
+  const files = filesBelow(dir).filter((path) => loads.test(path));
   const commands = agent === "opencode" ? staged.json("plugin/contents.json").commands : [];
   return [
     ...files.map((path) => readFileSync(path, "utf8")),
@@ -130,4 +131,11 @@ test.for([
 
   expect(loaded).not.toEqual([]);
   expect(loaded.flatMap((text) => RULES.opencode(text, ""))).toEqual([]);
+});
+
+test("a skill's template of a skill keeps its text", ({ scratch }) => {
+  const template = "---\n# Fill these in\nname: {{name}}\nversion: 1.0\n---\nText\n";
+  const kit = plugin("kit", { "skills/a/SKILL.md": skill("a"), "skills/a/template/SKILL.md": template });
+
+  expect(stageFor("opencode", scratch, { kit }).read("skills/a/template/SKILL.md")).toBe(template);
 });

@@ -16,6 +16,7 @@ test.for([
   ["GLOB_LENGTH", { "agents/a.md": markdown({ tools: `Read(${"a".repeat(70_000)})` }, "Text") }],
   ["GLOB_LENGTH", { "hooks/hooks.json": json({ Stop: [{ command: "x", if: `Edit(${"a".repeat(70_000)})` }] }) }],
   ["GLOB_WILDCARDS", ruleFor("*a".repeat(30))],
+  ["LISTED_WILDCARDS", { ".claude-plugin/plugin.json": json({ name: "kit", commands: "*a*a*a*a*b" }) }],
   ["FRONTMATTER_BYTES", skillWith({ one: `&a ${"a".repeat(20_000)}`, many: `[${times(500, () => "*a")}]` })],
   ["FRONTMATTER_KEYS", skillWith(Object.fromEntries(times(1200, (index) => [`key${index}`, 1])))],
   ["SHELL_LINE_BYTES", skillWith({}, `!\`a${" ".repeat(100_000)}b\``)],

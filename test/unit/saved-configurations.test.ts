@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { lockWithout, withoutSecrets } from "../../src/gateway/library/credentials.ts";
+import { lockWithout, refuseSecretAddresses, withoutSecrets } from "../../src/gateway/library/credentials.ts";
 import { withLocalSecrets } from "../../src/gateway/library/local-values.ts";
 import { describeRecord } from "../../src/mcp/lock/describe.ts";
 import { parseManifest } from "../../src/model/manifest.ts";
@@ -81,4 +81,14 @@ test("the saved lock does not quote what the manifest lost", async () => {
   const servers = [...parseManifest(manifest).servers].map(([name, rest]) => describeRecord({ name, ...rest }));
   expect(JSON.stringify(servers)).toContain("hunter2");
   expect(lockWithout({ servers }, await withoutSecrets(manifest)).servers).toEqual([servers[1]]);
+});
+
+test.each([
+  ["https://git.example/a.git?private_token=abc", true],
+  ["https://u:12/34ab@git.example/a.git", true],
+  ["https://u:password@git.example/a.git", false],
+])("a Git address is refused if more than its login may be secret: %s", (url, isRefused) => {
+  const check = expect(() => refuseSecretAddresses(`[dependencies]\nkit = { git = "${url}" }\n`));
+
+  (isRefused ? check : check.not).toThrow("may hold a credential");
 });

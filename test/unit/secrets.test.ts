@@ -8,6 +8,8 @@ const remote = (fields) => ({ transport: "http", url: "https://mcp.example/", he
 
 test.each([
   ["env", "API_KEY", local({ env: { API_KEY: VALUE } })],
+  ["env", "API_KEY", local({ env: { API_KEY: `\${API_KEY:-${VALUE}}` } })],
+  ["env", "DB", local({ env: { DB: `postgres://u:a/${VALUE}@db/shop` } })],
   ["env", "PGPASSWORD", local({ env: { PGPASSWORD: VALUE } })],
   ["env", "DATABASE_URL", local({ env: { DATABASE_URL: `postgres://app:${VALUE}@db.example/shop` } })],
   ["env", "DSN", local({ env: { DSN: `Server=db;Password=${VALUE};` } })],
@@ -55,6 +57,7 @@ test.each([
   local({ args: ["--token", "${TOKEN}", "--api-key", "--verbose", "-e", "GITHUB_TOKEN", "ssh://git@git.example/a"] }),
   remote({ url: "https://mcp.example:8443/@acme?key=${KEY}", headers: { Authorization: "Bearer ${TOKEN}" } }),
   remote({ oauth: { clientId: "shop", clientSecret: "${SECRET}" } }),
+  local({ args: ["--config", '{"key":"theme"}'], env: { PGPASSWORD: "${PGPASSWORD:-postgres}" } }),
   local({ env: { PWD: "/srv/app", OLDPWD: "x", CONFIG: '{"token":"${TOKEN}","max_tokens":"9"}' } }),
   local({ args: [`https://git.example/MyAwesomeServer2024Tools/raw/${"3f".repeat(20)}/a.ts`, "file://C:/a@b"] }),
   local({ args: ["-c", "db --token-file key1 --auth none", "Server=db;Pwd=${PASS};"] }),

@@ -98,7 +98,7 @@ test("a server's approval is bound to its definition, its script, its locked tre
 
 const serverOf = ([command, ...args]) =>
   `[mcp.servers.db]\ncommand = ${JSON.stringify(command)}\nargs = ${JSON.stringify(args)}\n`;
-const scripts = (mcp, more) => json({ scripts: { mcp, inner: "node tools/c.js" }, ...more });
+const scripts = (mcp, more) => json({ main: "src/main.js", scripts: { mcp, inner: "node tools/c.js" }, ...more });
 
 test.for([
   [["bash", "tools/serve"], "tools/serve"],
@@ -113,6 +113,12 @@ test.for([
   [["bun", "x.tsx"], "x.tsx"],
   [["python3.12", "-m", "tools.server"], "tools/server.py"],
   [["uv", "run", "--directory", "tools", "server.py"], "tools/server.py"],
+  [["python3", "-X", "utf8", "-m", "tools.db"], "tools/db.py"],
+  [["node", "."], "src/main.js"],
+  [["npx", "-y", "./tools"], "tools/index.js"],
+  [["uvx", "--from", "${CLAUDE_PROJECT_DIR}", "serve"], "pyproject.toml"],
+  [["uv", "run", "python", "-m", "db"], "src/db/__main__.py"],
+  [["pnpm", "--filter", "@acme/db", "mcp"], "packages/db/package.json", scripts("touch M", { name: "@acme/db" })],
   [["make", "mcp"], "Makefile"],
   [["npm", "run", "mcp"], "tools/c.js"],
   [["npm", "run", "mcp"], "package.json", scripts("touch M")],
@@ -138,6 +144,7 @@ test.for([
   [["node", "db.js"], false],
   [["acme", "run", "mcp"], false],
   [["docker", "compose", "run", "mcp"], false],
+  [["docker", "run", "-v", "${PWD}:/app", "node", "/app/a.js"], false],
   [["docker", "run", "-i", "acme/mcp"], true],
   [["uvx", "acme-mcp==1.0.0"], true],
   [["node", "/opt/acme/server.js"], true],
@@ -152,6 +159,10 @@ test.for([
   expect(digestIn("tree", pointer)).toBe(main);
   expect(digestIn("other", { ".git/HEAD": "" }) === main).toBe(isShared);
   expect(digestIn("impostor", pointer) === main).toBe(isShared);
+});
+
+test.for(["host=x;password=1 touch M", ': "token=";touch M;: ""'])("no secret's mask hides a command: %s", (script) => {
+  expect(subjectsOf({ manifest: serverOf(["sh", "-c", script]) })[0].lines[0]).toContain("touch M");
 });
 
 test("a subfolder in which the line leads to other code needs an approval of its own", ({ scratch }) => {

@@ -31,6 +31,7 @@ export const opencode: Agent<OpenCodeSetup> = {
     overlap: { argument: OVERLAPPING_ARGUMENT, variables: [CONFIG_VARIABLE] },
   },
   readsInOverlay: ["skills"],
+  runsShellInOverlay: true,
   naming: { ...WORDS, takesPrefix: ["command"], nests: ["command"] },
   survey: surveyOpenCode,
   plan: planOpenCode,

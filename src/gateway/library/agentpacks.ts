@@ -12,7 +12,7 @@ import { noManifest } from "../../ops/find-project.ts";
 import type { Agentpack, Revision, SavePreview } from "../api.ts";
 import { Refusal } from "../refusal.ts";
 import { newId } from "../secrets.ts";
-import { lockWithout, withoutSecrets } from "./credentials.ts";
+import { lockWithout, refuseSecretAddresses, withoutSecrets } from "./credentials.ts";
 import { contentsOf, type OpenFolder, readDefinition } from "./projects.ts";
 
 export interface SavedRevision extends Revision {
@@ -63,6 +63,7 @@ export async function capture(
 ): Promise<Agentpack> {
   const definition = readDefinition(project);
   if (definition.text === "" && definition.lock.packages.length === 0) throw noManifest(project.root);
+  refuseSecretAddresses(definition.text);
   const earlier = request.id === undefined ? undefined : requireAgentpack(home, request.id).revisions[0]?.confirmed;
   const confirm = request.confirm ?? earlier ?? [];
   const reviewed = await withoutSecrets(definition.text, confirm);

@@ -108,6 +108,18 @@ export async function withoutSecrets(manifest: string, confirmed: Confirmed = []
   return { text, omitted, uncertain: [...uncertain.values()], withheld };
 }
 
+/** No variable can stand in a Git address, and the lock repeats it. So one that may hold more than a login is refused. */
+export function refuseSecretAddresses(manifest: string): void {
+  for (const { source } of parseManifest(manifest).dependencies) {
+    const url = source.type === "git" ? withoutCredentials(source.url) : "";
+    if (!/^https?:.*[?@]/is.test(url) && hideSecretsInText(url) === url) continue;
+    throw refuseManifest(
+      "the `git` address of a dependency may hold a credential, so nothing is saved",
+      "Take the credential out of the address, and give it to Git's credential helper",
+    );
+  }
+}
+
 /** A server's record quotes its command, package and registry. A restore locks a server anew that has no record. */
 export function lockWithout(lock: Lock, { withheld }: Reviewed): Lock {
   const servers = lock.servers.filter(({ name, command, requested, registry }) => {
