@@ -1,5 +1,7 @@
 import { Command, CommanderError } from "commander";
 import type { GlobalOptions } from "../launch/line.ts";
+import { locateHome } from "../model/home.ts";
+import { planRemovalIfUnused } from "../store/private-home.ts";
 import { COMMANDS } from "./commands/index.ts";
 import { runLauncher } from "./commands/launchers.ts";
 import { bindServerArguments, environmentOption } from "./commands/mcp.ts";
@@ -29,7 +31,12 @@ async function runCommand(args: string[], host: Host): Promise<number> {
     (body) =>
     async (...parsed) => {
       const isReadOnly = READ_ONLY.includes(program.args[0] ?? "");
-      exitCode = (await body(openSession(host, program.opts<GlobalOptions>(), { isReadOnly }), ...parsed)) ?? 0;
+      const removeUnusedHome = planRemovalIfUnused(locateHome(host.env, host.cwd()));
+      try {
+        exitCode = (await body(openSession(host, program.opts<GlobalOptions>(), { isReadOnly }), ...parsed)) ?? 0;
+      } finally {
+        removeUnusedHome();
+      }
     };
   for (const register of COMMANDS) register(program, action);
   groupCommands(program);

@@ -1,6 +1,6 @@
 // The home holds servers' definitions as they are written, so nobody but its owner may enter it.
-import { chmodSync, mkdirSync, readdirSync, statSync } from "node:fs";
-import { basename, join } from "node:path";
+import { chmodSync, existsSync, mkdirSync, readdirSync, rmdirSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import type { Home } from "../model/home.ts";
 
 const OWNER_ONLY = 0o700;
@@ -16,6 +16,14 @@ export function makeHomePrivate({ root, cache, state }: Home): string[] {
   const isOurs = basename(root) === "agentpack" || attempt(() => readdirSync(root).every(isOurFolder));
   const folders = isOurs ? [root] : [cache, state, join(root, "environments")].filter(isOpen);
   return folders.filter((folder) => !attempt(() => close(folder)));
+}
+
+/** Call it first. Its result removes a home that was created for nothing, so that a dry run leaves no trace. */
+export function planRemovalIfUnused({ root }: Home): () => void {
+  const missing: string[] = [];
+  for (let dir = root; !existsSync(dir) && dir !== dirname(dir); dir = dirname(dir)) missing.push(dir);
+  // Only an empty folder can be removed this way.
+  return () => attempt(() => missing.every((dir) => rmdirSync(dir) === undefined));
 }
 
 /** Creates the folder if it is missing. Where that fails, a command that writes will say why. */

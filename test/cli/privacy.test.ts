@@ -41,6 +41,7 @@ test.for([...AGENTS.map(({ id }) => [id]), ["amp", '--mcp-config={"mine":{"comma
 
 test("the home is created owner-only, and an open one is closed", async ({ project, user }) => {
   await project.succeed("init");
+  await project.succeed("sync");
   expect(modeOf(user.agentpackHome)).toBe(0o700);
 
   chmodSync(user.agentpackHome, 0o755);
