@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type { Env } from "./env.ts";
 
 export interface Checkout {
@@ -24,4 +25,18 @@ export function findCheckout(dir: string, userEnv: Env): Checkout | undefined {
   const isLinked = git("rev-parse", "--path-format=absolute", "--git-common-dir") !== gitDir;
   const main = isLinked ? /^worktree (.*)/.exec(git("worktree", "list", "--porcelain") ?? "")?.[1] : undefined;
   return { root, gitDir, mainRoot: main ? realpathSync.native(main) : root };
+}
+
+/** Whether Git tracks one of these names in `dir`. In a checkout for which Git cannot say, it may. */
+export function mayBeTracked(dir: string, names: string[], userEnv: Env): boolean {
+  // Git's variables would name another repository or index, or change what the patterns mean.
+  const isInTheWay = /^GIT_(?:DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|\w+_PATHSPECS)$/;
+  const env = Object.fromEntries(Object.entries(userEnv).filter(([name]) => !isInTheWay.test(name)));
+  const patterns = names.map((name) => `:(icase,literal)${name}`);
+  const { status, stdout } = spawnSync("git", ["-C", dir, "ls-files", "--", ...patterns], { env, encoding: "utf8" });
+  return status === 0 ? stdout !== "" : isInCheckout(dir);
+}
+
+function isInCheckout(dir: string): boolean {
+  return existsSync(join(dir, ".git")) || (dirname(dir) !== dir && isInCheckout(dirname(dir)));
 }

@@ -35,7 +35,7 @@ const DISCOVERED = /(^|\/)\.claude\/skills\/[^/]+\/SKILL\.md$/i;
 
 const HOUSEKEEPING = {
   ".gitattributes": "* -text linguist-generated\n",
-  ".gitignore": "node_modules/\n.installed/\n__pycache__/\n",
+  ".gitignore": "node_modules/\n.installed/\n__pycache__/\n/manifest.json.pending\n",
   // A project of ES modules must not change how Node reads a package's scripts.
   "package.json": '{ "private": true }\n',
 };

@@ -9,17 +9,29 @@ import { realPathOf } from "../base/write-guard.ts";
 import { type IgnoreRules, isIgnored, rulesIn } from "../sources/gitignore.ts";
 import type { Overlay } from "../stage/overlay.ts";
 
+const FILES_SHOWN = 10;
+
 /** The overlay without those files, and their paths from the workspace. */
 export function withoutIgnored(overlay: Overlay, workspace: string, env: Env): { overlay: Overlay; ignored: string[] } {
   const files = overlay.parts.flatMap(({ tree }) => tree.entries.map(({ path }) => join(tree.dir, path)));
-  const routes = new Map(files.map((file) => [file, routeTo(file, workspace)]));
-  const found = findIgnored(unique([...routes.values()].flat()), workspace, env);
-  const ignored = new Set(files.filter((file) => routes.get(file)?.some((step) => found.has(step))));
+  const ignored = ignoredAmong(files, workspace, env);
   const parts = overlay.parts.flatMap(({ agent, tree }) => {
     const entries = tree.entries.filter(({ path }) => !ignored.has(join(tree.dir, path)));
     return entries.length > 0 ? [{ agent, tree: { ...tree, entries } }] : [];
   });
   return { overlay: { ...overlay, parts }, ignored: [...ignored].map((file) => posixFrom(workspace, file)) };
+}
+
+/** Takes and gives absolute paths. */
+export function ignoredAmong(files: string[], workspace: string, env: Env): Set<string> {
+  const routes = new Map(files.map((file) => [file, routeTo(file, workspace)]));
+  const found = findIgnored(unique([...routes.values()].flat()), workspace, env);
+  return new Set(files.filter((file) => routes.get(file)?.some((step) => found.has(step))));
+}
+
+export function ignoredWarning(files: string[], done: "ejected" | "synced"): string {
+  const more = files.length > FILES_SHOWN ? [`and ${files.length - FILES_SHOWN} more`] : [];
+  return [`Git ignores these files, so they are not ${done}`, ...files.slice(0, FILES_SHOWN), ...more].join("\n  ");
 }
 
 /** Every folder, link and file on the way, each under a real folder: a link may be ignored, or what it leads to. */

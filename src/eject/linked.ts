@@ -1,9 +1,13 @@
-// The skills CLI keeps a skill in `.agents/skills`, and links each agent's folder to it.
+// The skills CLI keeps a skill in `.agents/skills`, and links each agent's folder to it, or copies it there.
 import { basename, dirname, join, relative } from "node:path";
 import { AgentpackError } from "../base/errors.ts";
 import { isWithin } from "../base/paths.ts";
+import { EJECT_DIR } from "../base/staged-json.ts";
 import { realPathOf } from "../base/write-guard.ts";
-import type { Claim } from "../owned/claims.ts";
+import type { Claim, Holdings } from "../owned/claims.ts";
+import { stillHeld } from "../owned/links.ts";
+import { placeOfOwn } from "../owned/places.ts";
+import { digestAt, digestOf } from "../owned/reconcile.ts";
 import type { Overlay } from "../stage/overlay.ts";
 
 /** Leaves out the copies that a link would put on top of their own originals: the agent reads those already. */
@@ -24,6 +28,17 @@ export function withoutLinkedCopies(claims: Claim[], { parts }: Overlay, workspa
     return !originals.some(
       (original) => (real !== path || original.real !== original.path) && isWithin(original.real, real),
     );
+  });
+}
+
+/** Leaves out the files that the user has already. They stay the user's, so `--remove` does not take them. */
+export function withoutUsersCopies(claims: Claim[], held: Holdings, workspace: string): Claim[] {
+  const ours = new Set(stillHeld(workspace, held).files.map(({ path }) => placeOfOwn(workspace, path)));
+  return claims.filter((claim) => {
+    // Unrecorded files in our own folder mean a lost record, which must not pass in silence.
+    if (!("bytes" in claim) || claim.file.startsWith(`${EJECT_DIR}/`)) return true;
+    const place = placeOfOwn(workspace, claim.file);
+    return ours.has(place) || digestAt(place) !== digestOf(claim.bytes);
   });
 }
 

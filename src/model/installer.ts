@@ -27,6 +27,8 @@ export interface CommandRoute {
   kind: "commands";
   install(plugin: Listing, root: string): string[][];
   uninstall(plugin: Listing): string[][];
+  /** The file of the project that those steps write in a scope. */
+  projectFiles?: Record<string, string>;
   /** How `--replace` goes where `uninstall` would delete what the plugin has stored. */
   replacement?: {
     /** Matches what the last step of `install` says of an installed plugin that the agent reads from the root itself. */

@@ -3,8 +3,8 @@ import { AGENTS, findAgentByName } from "../agents/registry.ts";
 import { AgentpackError } from "../base/errors.ts";
 import { EJECT_DIR, EJECT_RECORD, PROJECT_TOKEN } from "../base/staged-json.ts";
 import { planEjection } from "../eject/claims.ts";
-import { withoutIgnored } from "../eject/ignored.ts";
-import { withoutLinkedCopies } from "../eject/linked.ts";
+import { ignoredWarning, withoutIgnored } from "../eject/ignored.ts";
+import { withoutLinkedCopies, withoutUsersCopies } from "../eject/linked.ts";
 import type { Agent } from "../model/agent.ts";
 import type { Context } from "../model/context.ts";
 import type { Delivery } from "../model/plan.ts";
@@ -43,7 +43,6 @@ export interface EjectResult {
   changed: string[];
 }
 
-const FILES_SHOWN = 10;
 const MEND = "Move or rename what is yours, and restore or delete what was edited. Then run the command again";
 
 export function eject(
@@ -100,11 +99,13 @@ function prepare(context: Context, state: ProjectState, options: EjectOptions) {
 
   const sources = sourcesOf(context, state);
   const { overlay, ignored } = withoutIgnored(sources.overlay, workspace, context.env);
-  if (ignored.length > 0) context.reporter.warn(listed("Git ignores these files, so they are not ejected", ignored));
+  if (ignored.length > 0) context.reporter.warn(ignoredWarning(ignored, "ejected"));
   const inventory = relocatedInventory(context, { ...sources, overlay }, mode);
   refuseSecrets(inventory, agents);
   const { claims, report, items, shared } = planEjection(context, inventory, agents, AGENTS);
-  const changes = reconcile(workspace, last ?? NOTHING_HELD, withoutLinkedCopies(claims, overlay, workspace));
+  const held = last ?? NOTHING_HELD;
+  const needed = withoutUsersCopies(withoutLinkedCopies(claims, overlay, workspace), held, workspace);
+  const changes = reconcile(workspace, held, needed);
   for (const { file, by } of changes.overruled)
     context.reporter.warn(`a link makes ${file} and ${by} one file, which gets the content meant for the second`);
   addRecord(changes, last, {
@@ -116,11 +117,6 @@ function prepare(context: Context, state: ProjectState, options: EjectOptions) {
     ...changes.holdings,
   });
   return { changes, mode, inventory, agents, report, changed: changes.writes.map(({ file }) => file) };
-}
-
-function listed(heading: string, files: string[]): string {
-  const more = files.length > FILES_SHOWN ? [`and ${files.length - FILES_SHOWN} more`] : [];
-  return [heading, ...files.slice(0, FILES_SHOWN), ...more].join("\n  ");
 }
 
 function relocatedInventory(context: Context, sources: Sources, mode: string): ModeInventory {

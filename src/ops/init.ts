@@ -39,7 +39,7 @@ export async function initProject(context: Context, { name, version, ...places }
     const lock = formatLock(emptyLock(projectName, parseManifest(text).version));
     const replacements: [ProjectFile, Buffer][] = [[files.manifest, Buffer.from(text)]];
     if (!files.lock.bytes) replacements.push([files.lock, Buffer.from(lock)]);
-    replaceFiles(replacements);
+    replaceFiles(context.env, replacements);
   });
   if (existsSync(bindingFile(context.home, project.root))) {
     context.reporter.warn("this folder is bound to an environment, which wins until `agentpack env unuse`");

@@ -6,7 +6,7 @@ import { sweepDrafts } from "../base/drafts.ts";
 import { AgentpackError, usageError } from "../base/errors.ts";
 import { ifExists, listIfExists } from "../base/files.ts";
 import { shellLine } from "../base/shell.ts";
-import { guardWrite } from "../base/write-guard.ts";
+import { guardWrite, namedLike } from "../base/write-guard.ts";
 import { installCopy, originalOf, RECEIPT, removeCopy } from "../build/copy.ts";
 import { marketplaceOf } from "../build/instructions.ts";
 import { PLUGIN_NAME } from "../build/listed-files.ts";
@@ -46,6 +46,7 @@ export function installPlugin(context: Context, agentName: string, from: string,
     sweepCopy(destination);
     context.reporter.info(installCopy(name, original, destination, options.replace));
   } else {
+    guardSettings(context, route, scope);
     const listing = { name, marketplace: marketplaceOf(name, projection), scope };
     const steps = route.install(listing, root);
     if (options.replace) replaceByCommands(context, agent, route, listing, steps);
@@ -73,6 +74,7 @@ export function uninstallPlugin(
     context.reporter.info(removeCopy(name, destination));
     return;
   }
+  guardSettings(context, route, scope);
   // Every step runs, so that what a failed install left is removed too.
   const listing = { name, marketplace: marketplaceOf(name), scope };
   const steps = route.uninstall(listing);
@@ -136,6 +138,12 @@ function refuseInvalid(root: string): void {
   throw new AgentpackError(error.code, `nothing was installed because of ${error.path}: ${error.message}`, {
     hint: `Run \`${shellLine(["agentpack", "validate", "--artifact", root])}\` to see every fault and its remedy`,
   });
+}
+
+/** The agent follows any link when it writes its settings. */
+function guardSettings({ cwd }: Context, { projectFiles }: CommandRoute, scope: string): void {
+  const file = projectFiles?.[scope];
+  if (file) guardWrite(cwd, file, { follows: namedLike(file) });
 }
 
 /** The copy follows no link inside its folder, but for one in place of its receipt. */

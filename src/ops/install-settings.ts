@@ -74,8 +74,8 @@ export async function proposeSettings(
 }
 
 /** Before any question is asked, and before the agent's own commands write to the same files. */
-export function refuseUnsafeLinks({ plan: { request, merge } }: Proposal): void {
-  if (merge) placeOfDestination(request.site, merge.destination);
+export function refuseUnsafeLinks({ plan: { request, merge, wholeFiles } }: Proposal): void {
+  for (const file of [merge, ...wholeFiles]) if (file) placeOfDestination(request.site, file.destination);
 }
 
 /** Gives a line for each entry that could not be installed. */

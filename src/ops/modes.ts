@@ -117,7 +117,7 @@ function editModes(context: Context, project: Project, edit: (modes: Modes) => M
     const edited = await editManifest(text, edit(manifest.modes));
     if (edited === text) return;
     parseManifest(edited);
-    replaceFiles([[file, encode(edited)]]);
+    replaceFiles(context.env, [[file, encode(edited)]]);
   });
 }
 

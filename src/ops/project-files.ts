@@ -3,6 +3,8 @@
 import { existsSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { saveBackup } from "../base/backups.ts";
+import { mayBeTracked } from "../base/checkouts.ts";
+import type { Env } from "../base/env.ts";
 import { AgentpackError, hasCode, messageOf } from "../base/errors.ts";
 import { type PreparedFile, prepareFile, readIfExists, writeFileAtomic } from "../base/files.ts";
 import { type Stamp, stampOf } from "../base/stamps.ts";
@@ -31,12 +33,12 @@ export function readLock({ bytes }: ProjectFile): Lock {
 }
 
 /** Once a copy is safe in the home, a lock in conflict reads as both of its sides, and an unreadable one as empty. */
-export function readLockOrMend({ home, reporter }: Context, file: ProjectFile): { lock: Lock; merge?: Merge } {
+export function readLockOrMend({ env, home, reporter }: Context, file: ProjectFile): { lock: Lock; merge?: Merge } {
   try {
     return { lock: readLock(file) };
   } catch (error) {
     if (!file.bytes || !hasCode(error, LOCK_UNREADABLE, LOCK_CONFLICT)) throw error;
-    placeOfProjectFile(file.path);
+    placeOfProjectFile(env, file.path);
     const merge = hasCode(error, LOCK_CONFLICT) ? mergeSides(decodeText(file.bytes)) : undefined;
     const backup = saveBackup(home.state, LOCK_FILE, file.bytes);
     const losses = merge
@@ -50,9 +52,9 @@ export function readLockOrMend({ home, reporter }: Context, file: ProjectFile): 
 }
 
 /** Replaces all of the files or none, and renews their stamps. */
-export function replaceFiles(replacements: [file: ProjectFile, content: Buffer][]): void {
+export function replaceFiles(env: Env, replacements: [file: ProjectFile, content: Buffer][]): void {
   for (const [file] of replacements) refuseIfEdited(file);
-  const placed = replacements.map(([file, content]) => ({ file, content, place: placeOfProjectFile(file.path) }));
+  const placed = replacements.map(([file, content]) => ({ file, content, place: placeOfProjectFile(env, file.path) }));
   const prepared = new Map<ProjectFile, PreparedFile>();
   const written: ProjectFile[] = [];
   try {
@@ -64,23 +66,27 @@ export function replaceFiles(replacements: [file: ProjectFile, content: Buffer][
     }
   } catch (error) {
     for (const { discard } of prepared.values()) discard();
-    for (const { path, bytes } of written) restoreProjectFile(path, bytes);
+    for (const { path, bytes } of written) restoreProjectFile(env, path, bytes);
     throw error;
   }
 }
 
 /** Puts back what the file held, or that there was none. */
-export function restoreProjectFile(path: string, bytes: Buffer | undefined): void {
-  if (bytes) writeFileAtomic(placeOfProjectFile(path), bytes, { flush: true });
-  else rmSync(placeOfProjectFile(path), { force: true });
+export function restoreProjectFile(env: Env, path: string, bytes: Buffer | undefined): void {
+  if (bytes) writeFileAtomic(placeOfProjectFile(env, path), bytes, { flush: true });
+  else rmSync(placeOfProjectFile(env, path), { force: true });
 }
 
 /** A manifest may be kept elsewhere, and its lock with it. A lock alone may not: it would be another project's. */
-function placeOfProjectFile(path: string): string {
+function placeOfProjectFile(env: Env, path: string): string {
   const root = dirname(path);
   const [real, manifest] = [path, join(root, MANIFEST_FILE)].map((file) => keptElsewhere(root, file));
-  if (real && manifest && dirname(real) === dirname(manifest) && existsSync(manifest)) return real;
-  const hint = "Remove the link, or replace it with a copy of the file";
+  const isKeptElsewhere = real && manifest && dirname(real) === dirname(manifest) && existsSync(manifest);
+  // A tracked link may have come with a clone. Any other is the user's own.
+  if (isKeptElsewhere && !mayBeTracked(root, [MANIFEST_FILE, basename(path)], env)) return real;
+  const hint = isKeptElsewhere
+    ? "Such a link is followed only if Git does not track it. If you made it, untrack it with `git rm --cached`"
+    : "Remove the link, or replace it with a copy of the file";
   return guardWrite(root, basename(path), { follows: namedLike(path), hint });
 }
 

@@ -164,7 +164,7 @@ async function changeProject<T>(
     // The manifest goes first: after a kill between the two, the next command makes the lock follow it.
     const replacements: [ProjectFile, Buffer][] = edited ? [[files.manifest, edited]] : [];
     if (merge || lockText !== formatLock(before)) replacements.push([files.lock, Buffer.from(lockText)]);
-    replaceFiles(replacements);
+    replaceFiles(context.env, replacements);
     for (const line of changes) context.reporter.info(`${LOCK_FILE}: ${line}`);
   }
   state.stamps.push(files.manifest.stamp, files.lock.stamp);

@@ -45,6 +45,6 @@ export function replaceDefinition(context: Context, project: Project, wanted: Re
       [files.lock, lock],
     ];
     const changed = pairs.filter(([{ bytes = Buffer.of() }, content]) => !bytes.equals(content));
-    return replaceWithBackup(context.home, project, changed);
+    return replaceWithBackup(context, project, changed);
   });
 }

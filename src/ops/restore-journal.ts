@@ -18,14 +18,18 @@ interface Journal {
 }
 
 /** Call it under the project's lock. Gives the backups, which stay. */
-export function replaceWithBackup(home: Home, project: Project, replacements: [ProjectFile, Buffer][]): string[] {
+export function replaceWithBackup(
+  { env, home }: Context,
+  project: Project,
+  replacements: [ProjectFile, Buffer][],
+): string[] {
   const files = replacements.map(([{ path, bytes }, content]) => {
     const backup = bytes && saveBackup(home.state, path, bytes);
     return { path, backup, new_sha256: sha256(content) };
   });
   writeVersioned(journalFile(home, project), { files } satisfies Journal, { flush: true });
   try {
-    replaceFiles(replacements);
+    replaceFiles(env, replacements);
   } finally {
     rmSync(journalFile(home, project));
   }
@@ -33,13 +37,13 @@ export function replaceWithBackup(home: Home, project: Project, replacements: [P
 }
 
 /** A file that was edited since is left as it is. */
-export function rollBackUnfinishedRestore({ home, reporter }: Context, project: Project): void {
+export function rollBackUnfinishedRestore({ env, home, reporter }: Context, project: Project): void {
   const journal = readVersioned<Journal>(journalFile(home, project));
   if (!journal) return;
   for (const { path, backup, new_sha256 } of journal.files) {
     if (sha256(readIfExists(path) ?? "") !== new_sha256) continue;
     const old = backup === undefined ? undefined : readIfExists(backup);
-    if (old || !backup) restoreProjectFile(path, old);
+    if (old || !backup) restoreProjectFile(env, path, old);
   }
   rmSync(journalFile(home, project));
   reporter.warn("a restore was interrupted, and has been rolled back");

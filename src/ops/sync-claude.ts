@@ -17,6 +17,7 @@ import { sha256 } from "../base/hash.ts";
 import { unique } from "../base/values.ts";
 import { guardWrite } from "../base/write-guard.ts";
 import type { Project } from "../model/project.ts";
+import { stillHeld } from "../owned/links.ts";
 import { readEjectRecord } from "../stage/eject-record.ts";
 
 const SIDES = [".claude/skills", ".agents/skills"] as const;
@@ -33,7 +34,8 @@ interface Contents {
 
 export function planSkillSync({ workspace, stateDir }: Project): SkillStep[] {
   for (const side of SIDES) guardWrite(workspace, side, { ...REFUSAL, follows: (name) => name === basename(side) });
-  const ejected = readEjectRecord(workspace)?.files.map(({ path }) => path) ?? [];
+  const record = readEjectRecord(workspace);
+  const ejected = record ? stillHeld(workspace, record).files.map(({ path }) => path) : [];
   const backups = join(stateDir, "skill-backups", new Date().toISOString().replaceAll(":", "-"));
   const isSkill = (path: string) => existsSync(join(workspace, path, "SKILL.md"));
   const names = unique(SIDES.flatMap((side) => listIfExists(join(workspace, side)).map(({ name }) => name))).sort();

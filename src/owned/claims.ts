@@ -19,6 +19,8 @@ export interface Holdings {
   parts: HeldPart[];
   /** Shared files and folders that were not there before, and go when nothing else is in them. */
   created: string[];
+  /** Where the paths that went through a link led. A path that is not listed led to itself. */
+  links?: Record<string, string>;
 }
 
 export type HeldPart = PartClaim & {

@@ -31,7 +31,7 @@ export function commitWrites(
   const prepared: PreparedFile[] = [];
   let hasBegun = false;
   try {
-    if (pending) writeFileAtomic(pending.path, pending.bytes, { replacesLink: true, mode: 0o644 });
+    if (pending) writeFileAtomic(pending.path, pending.bytes, { replacesLink: true, mode: 0o644, flush: true });
     for (const { path, bytes, executable } of files) {
       const mode = executable === undefined ? undefined : executable ? 0o755 : 0o644;
       if (bytes) prepared.push(prepareFile(path, bytes, { mode, replacesLink: true }));

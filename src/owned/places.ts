@@ -2,9 +2,6 @@
 import { AgentpackError } from "../base/errors.ts";
 import { guardWrite, namedLike } from "../base/write-guard.ts";
 
-/** Projects keep one of these, and link the others to it. */
-const INSTRUCTIONS = /^(?:agents?|claude|gemini|copilot-instructions)\.md$/i;
-
 /** A whole file or a folder of ours. A link in its place is not followed. */
 export function placeOfOwn(root: string, path: string): string {
   return guardWrite(root, plain(path));
@@ -12,7 +9,8 @@ export function placeOfOwn(root: string, path: string): string {
 
 /** A file of the user's that holds parts of ours. They may keep it elsewhere in the project, behind a link. */
 export function placeOfShared(root: string, file: string): string {
-  const follows = (name: string) => namedLike(file)(name) || (file.endsWith(".md") && INSTRUCTIONS.test(name));
+  // Projects keep their instructions under any name, such as CONTRIBUTING.md.
+  const follows = (name: string) => namedLike(file)(name) || (file.endsWith(".md") && /\.md$/i.test(name));
   return guardWrite(root, plain(file), { follows });
 }
 

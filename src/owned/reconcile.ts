@@ -11,6 +11,7 @@ import { blockFormat } from "./blocks.ts";
 import { type Claim, describePart, type FileClaim, type HeldPart, type Holdings, type PartClaim } from "./claims.ts";
 import type { Format } from "./format.ts";
 import { jsonFormat } from "./json.ts";
+import { stillHeld, withLinks } from "./links.ts";
 import { placeOfOwn, placeOfShared } from "./places.ts";
 import { tomlFormat } from "./toml.ts";
 import { isSameValue, pathOf } from "./values.ts";
@@ -36,7 +37,8 @@ export interface Conflict {
 }
 
 /** Throws if a shared file does not parse or cannot be edited, or a path leads where we do not write. */
-export function reconcile(root: string, held: Holdings, claims: Claim[]): Reconciliation {
+export function reconcile(root: string, recorded: Holdings, claims: Claim[]): Reconciliation {
+  const held = stillHeld(root, recorded);
   const result: Reconciliation = {
     root,
     writes: [],
@@ -69,7 +71,7 @@ export function reconcile(root: string, held: Holdings, claims: Claim[]): Reconc
   );
   result.holdings.created = [...result.holdings.created, ...ours].sort(compareUtf8);
   result.vacated = held.created.filter((path) => !result.holdings.created.includes(path));
-  return result;
+  return { ...result, holdings: withLinks(root, result.holdings) };
 }
 
 /** Git may turn line ends on checkout, which is no edit. */

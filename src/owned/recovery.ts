@@ -2,12 +2,13 @@
 import { existsSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { sweepDraftsOf } from "../base/drafts.ts";
-import { ifSound } from "../base/errors.ts";
+import { AgentpackError, ifSound } from "../base/errors.ts";
 import { readIfExists, removeIfEmpty, writeFileAtomic } from "../base/files.ts";
 import { decodeText } from "../base/text.ts";
 import { groupBy, unique } from "../base/values.ts";
 import { type HeldPart, type Holdings, NOTHING_HELD } from "./claims.ts";
 import { pendingRecordOf } from "./commit.ts";
+import { stillHeld, withLinks } from "./links.ts";
 import { placeOfOwn, placeOfShared } from "./places.ts";
 import { digestAt, formatOf } from "./reconcile.ts";
 import { isSameValue } from "./values.ts";
@@ -24,7 +25,7 @@ export interface RecordFormat<Stored> {
 export function recoverRecord<Stored>(root: string, format: RecordFormat<Stored>): void {
   const pendingFile = pendingRecordOf(format.file);
   const [recordPath, pendingPath] = [placeOfOwn(root, format.file), placeOfOwn(root, pendingFile)];
-  const [last, pending] = [format.read(root, format.file), format.read(root, pendingFile)];
+  const [last, pending] = [format.read(root, format.file), readPending(root, pendingFile, format)];
   const held = [last, pending].flatMap((record) => (record ? format.holdingsIn(record) : []));
   const places = held.flatMap(({ files, parts }) => [
     ...files.flatMap(({ path }) => ifSound(() => placeOfOwn(root, path)) ?? []),
@@ -33,7 +34,7 @@ export function recoverRecord<Stored>(root: string, format: RecordFormat<Stored>
   const hadDrafts = sweepDraftsOf([recordPath, pendingPath, ...places]);
 
   if (pending) {
-    writeFileAtomic(recordPath, format.merge(last, pending), { replacesLink: true, mode: 0o644 });
+    writeFileAtomic(recordPath, format.merge(last, pending), { replacesLink: true, mode: 0o644, flush: true });
     rmSync(pendingPath);
   } else if (hadDrafts && !existsSync(recordPath)) {
     // These were made for the first record, which never got to say so.
@@ -41,8 +42,21 @@ export function recoverRecord<Stored>(root: string, format: RecordFormat<Stored>
   }
 }
 
+function readPending<Stored>(root: string, file: string, format: RecordFormat<Stored>): Stored | undefined {
+  try {
+    return format.read(root, file);
+  } catch (error) {
+    if (!(error instanceof AgentpackError) || error.code.endsWith("_TOO_NEW")) throw error;
+    // It was never committed, so the record's own hint to restore it cannot be followed.
+    throw new AgentpackError(error.code, `${file}, which an interrupted run left, is damaged`, {
+      hint: "Delete it, then run the command again",
+    });
+  }
+}
+
 /** For each file, whichever of the two holdings describes it. */
-export function settle(root: string, last: Holdings = NOTHING_HELD, pending: Holdings = NOTHING_HELD): Holdings {
+export function settle(root: string, older: Holdings = NOTHING_HELD, newer: Holdings = NOTHING_HELD): Holdings {
+  const [last, pending] = [stillHeld(root, older), stillHeld(root, newer)];
   const written = pending.files.filter(({ path, sha256 }) => digestAt(placeOfOwn(root, path)) === sha256);
   const isWritten = new Set(written.map(({ path }) => path));
   const shared = groupBy([...last.parts, ...pending.parts], ({ file }) => placeOfShared(root, file));
@@ -52,11 +66,11 @@ export function settle(root: string, last: Holdings = NOTHING_HELD, pending: Hol
     const [before, after] = [partsOf(last), partsOf(pending)];
     return misfit(text, before, after) < misfit(text, after, before) ? before : after;
   });
-  return {
+  return withLinks(root, {
     files: [...last.files.filter(({ path }) => !isWritten.has(path)), ...written],
     parts,
     created: unique([...last.created, ...pending.created]),
-  };
+  });
 }
 
 /** How much speaks against `parts` being those in the text. It is a count, since the user may have edited it since. */

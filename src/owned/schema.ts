@@ -16,5 +16,6 @@ export function holdingsShape() {
       ]),
     ),
     created: z.array(z.string()),
+    links: z.optional(z.record(z.string(), z.string())),
   };
 }

@@ -54,8 +54,8 @@ export function recoverEjectRecord(workspace: string): void {
     read: readEjectRecord,
     holdingsIn: (record) => [record],
     // The old digest stays, since the files are not yet those of the new one.
-    merge: (last, pending) =>
-      formatEjectRecord({ ...pending, source: last?.source ?? "", ...settle(workspace, last, pending) }),
+    merge: (last, { links, ...pending }) =>
+      formatEjectRecord({ ...pending, source: last?.source ?? "", ...settle(workspace, last, { ...pending, links }) }),
   });
 }
 

@@ -12,6 +12,7 @@ import type { Context } from "../model/context.ts";
 import { checkLimit, limitsFrom } from "../model/limits.ts";
 import { OVERLAY } from "../model/selectors.ts";
 import type { FileEntry, VerifiedTree } from "../model/tree.ts";
+import { stillHeld } from "../owned/links.ts";
 import { type EjectRecord, readEjectRecord } from "./eject-record.ts";
 
 export interface Overlay {
@@ -47,15 +48,17 @@ export function scanOverlay({ env }: Context, workspace: string, agents: string[
     realPaths: new Map(),
     ejected: readEjectRecord(workspace),
   };
-  const ejected = new Set(overlay.ejected?.files.map(({ path }) => path));
   if (isSwitchedOff(env[OVERLAY_SWITCH])) return overlay;
+  const ejected = lazy(
+    () => new Set(overlay.ejected && stillHeld(workspace, overlay.ejected).files.map(({ path }) => path)),
+  );
   // What was ejected to another folder lies in this one where a link joins the two.
-  const realEjected = lazy(() => new Set([...ejected].map((path) => realPathIfSound(join(workspace, path)))));
+  const realEjected = lazy(() => new Set([...ejected()].map((path) => realPathIfSound(join(workspace, path)))));
   const limits = limitsFrom(env);
   const files: FileEntry[] = [];
 
   function visit(path: string, ancestors: string[]): void {
-    if (ejected.has(`${OVERLAY}/${path}`)) return;
+    if (path && ejected().has(`${OVERLAY}/${path}`)) return;
     const stamp = stampOf(join(root, path));
     overlay.stamps.push(stamp);
     if (!isPresent(stamp)) return;

@@ -1,6 +1,6 @@
 // Each command's way to the write guard, and the links and ignored files that `eject` meets in real projects.
 import { execFileSync } from "node:child_process";
-import { lstatSync, readFileSync } from "node:fs";
+import { lstatSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { executable, json, link, listFiles, markdown, plugin, skill } from "../rig/files.ts";
@@ -126,4 +126,66 @@ test("before `git init`, .gitignore counts, and a server that an ignored one hid
   expect((await project.run("eject", "claude", { env: { AGENTPACK_TRUST: "" } })).stderr).toContain("shared");
   await project.succeed("eject", "claude");
   expect(project.read(".mcp.json")).toContain('"shared"');
+});
+
+test.for([
+  [".claude/skills", "../.agents/skills", []],
+  [".claude/skills/mine", "../../.agents/skills/mine", ["--remove"]],
+  [".claude/skills/mine/SKILL.md", "../../../.agents/skills/mine/SKILL.md", []],
+  [".claude/commands", "../.agents/commands", []],
+])("linking %s after an eject costs no original", async ([path, target, flags], { project }) => {
+  const originals = { ".agents/skills/mine/SKILL.md": skill("mine"), ".agents/commands/go.md": "Go" };
+  project.write(originals);
+  await project.succeed("eject", "claude");
+  rmSync(join(project.dir, path), { recursive: true });
+  project.write({ [path]: link(target) });
+
+  expect((await project.json("status")).items).toContainEqual(expect.objectContaining({ name: "mine" }));
+  await project.succeed("eject", ...flags);
+  for (const [file, text] of Object.entries(originals)) expect(project.read(file)).toBe(text);
+});
+
+test("an identical copy of a skill stays the user's", async ({ project }) => {
+  project.write({ ".agents/skills/mine/SKILL.md": skill("mine"), ".claude/skills/mine/SKILL.md": skill("mine") });
+  for (const argument of ["claude", "--check", "--remove"]) await project.succeed("eject", argument);
+  expect(project.read(".claude/skills/mine/SKILL.md")).toBe(skill("mine"));
+});
+
+test("a pending record is kept from Git, and a damaged one is to be deleted", async ({ project }) => {
+  const pending = ".agentpack/eject/manifest.json.pending";
+  await project.succeed("eject", "claude");
+  project.write({ [pending]: "" });
+  expect(String(git(project, "check-ignore", pending))).toContain(pending);
+  expect((await project.run("eject")).stderr).toMatch(/pending.*damaged\nhint: Delete it/);
+});
+
+test("links of the manifest and the lock that Git tracks do not leave the project", async ({ project }) => {
+  const files = ["agentpack.toml", "pack.lock"].map((name) => [`app/${name}`, link(`../../other/${name}`)]);
+  project.write({ ...Object.fromEntries(files), "../other/agentpack.toml": 'name = "a"\n' });
+  git(project, "add", "app");
+
+  expect((await project.run("add", "../kit", "--no-sync", { cwd: "app" })).stderr).toContain("does not track");
+  expect([project.read("../other/agentpack.toml"), project.has("../other/pack.lock")]).toEqual(['name = "a"\n', false]);
+});
+
+test("an agent is not started to write its settings through a link", async ({ project }) => {
+  await project.succeed("build", "kit", "--target", "claude");
+  const victim = link("../../victim.json");
+  project.write({ ".claude/settings.json": victim, ".claude/settings.local.json": victim, "../victim.json": "{}" });
+  for (const line of ["install claude --from kit/artifact --scope project", "uninstall claude kit --scope local"]) {
+    const { stderr } = await project.run(...line.split(" "));
+    expect(stderr).toContain("out of the project");
+    expect(stderr).not.toContain("Running");
+  }
+});
+
+test("worktree sync leaves out a spec that Git ignores, and says so", async ({ project }) => {
+  project.write({
+    ".gitignore": "*.local.yaml\n",
+    ".agents/environments/a.yaml": "setup: shared",
+    ".agents/environments/me.local.yaml": "setup: PRIVATE",
+  });
+  expect((await project.succeed("worktree", "sync")).stderr).toMatch(/Git ignores.*\n.*me.local.yaml/);
+  expect(contents(project.dir).filter(([, text]) => /PRIVATE/.test(text))).toHaveLength(1);
+  expect(project.read(".cursor/worktrees.json")).toContain("shared");
 });

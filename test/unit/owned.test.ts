@@ -167,3 +167,20 @@ test.for([BEGIN, END, BEGIN + END, "\n"])("a file of 200,000 times %j is searche
   expect(blockFormat.find(text, BLOCK)).not.toBe("ours");
   expect(blockFormat.remove(whole, BLOCK).trim() === text.trim()).toBe(true);
 });
+
+test("an instruction file may lead to any Markdown file of the project", ({ scratch }) => {
+  writeFiles(scratch, { "docs/ai.md": "# Mine\n", "AGENTS.md": link("docs/ai.md") });
+  const held = hold(scratch, NOTHING_HELD, [BLOCK]);
+  expect(readText(join(scratch, "docs/ai.md"))).toContain("Règle");
+  hold(scratch, held, []);
+  expect(readText(join(scratch, "docs/ai.md"))).toBe("# Mine\n");
+});
+
+test("what lies behind a link is ours only if the record says that the link led there", ({ scratch }) => {
+  writeFiles(scratch, { "real/keep": "", linked: link("real") });
+  const claims = [file("linked/a", "A"), { ...JSON_PARTS[0], file: "linked/a.json" }];
+  const { links, ...older } = hold(scratch, NOTHING_HELD, claims);
+  expect(reconcile(scratch, older, [])).toMatchObject({ writes: [], conflicts: [] });
+  hold(scratch, { ...older, links }, []);
+  expect(readdirSync(join(scratch, "real"))).toEqual(["keep"]);
+});

@@ -13,6 +13,7 @@ export const claudeInstaller: Installer = {
       ["plugin", "uninstall", `${name}@${marketplace}`, "--scope", scope],
       ["plugin", "marketplace", "remove", marketplace, "--scope", scope],
     ],
+    projectFiles: { project: ".claude/settings.json", local: ".claude/settings.local.json" },
     // Removing the marketplace deletes the data, and even `--keep-data` loses the plugin's saved options.
     replacement: {
       loadsInPlace: /loads in place/,

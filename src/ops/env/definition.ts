@@ -63,7 +63,11 @@ function publishNew(dir: string, files: Definition): void {
 
 function writeInto(dir: string, files: Definition): void {
   const absent = (path: string) => ({ path, bytes: undefined, stamp: stampOf(path) });
-  replaceFiles([...files].map(([name, bytes]) => [absent(join(dir, name)), bytes]));
+  // These files are new, so there is no link to ask Git about.
+  replaceFiles(
+    {},
+    [...files].map(([name, bytes]) => [absent(join(dir, name)), bytes]),
+  );
 }
 
 /** To a check a bad contract is bad usage. Here it is a file like the others. */

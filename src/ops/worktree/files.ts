@@ -1,6 +1,8 @@
+import { join } from "node:path";
 import { findAgentByName } from "../../agents/registry.ts";
 import { usageError } from "../../base/errors.ts";
 import { unique } from "../../base/values.ts";
+import { ignoredAmong, ignoredWarning } from "../../eject/ignored.ts";
 import type { Context } from "../../model/context.ts";
 import { MANIFEST_FILE, type Project } from "../../model/project.ts";
 import { OVERLAY } from "../../model/selectors.ts";
@@ -15,6 +17,7 @@ import { lintSpecs } from "../../worktree/lint.ts";
 import { mergeSpecs } from "../../worktree/merge.ts";
 import { notesFor } from "../../worktree/notes.ts";
 import { RECORD_FILE, recoverGenerated } from "../../worktree/record.ts";
+import type { Spec } from "../../worktree/spec.ts";
 import { lockProject } from "../project.ts";
 import { requireWorktreeApproval } from "../trust.ts";
 import { type Loaded, loadSpecs, refuseErrors } from "./specs.ts";
@@ -51,7 +54,8 @@ export function syncWorktree(context: Context, project: Project, options: SyncOp
   async function sync(): Promise<Synced> {
     if (options.consent) recoverGenerated(project.workspace);
     const loaded = await loadSpecs(context, project, options.mode);
-    const { state, specs, known } = loaded;
+    const { state, known } = loaded;
+    const specs = withoutIgnoredSpecs(context, project, loaded.specs);
     const enabled = enabledTools(context, loaded, options);
     const warnings = refuseErrors(lintSpecs(specs, enabled));
     // Only the manifest's list says that a tool is no longer wanted.
@@ -70,6 +74,17 @@ export function syncWorktree(context: Context, project: Project, options: SyncOp
     return { tools, hasSpecs: specs.length > 0, changes, warnings, notes: notesFor(specs, enabled, known) };
   }
   return options.consent ? lockProject(context, project, sync) : sync();
+}
+
+/** The tools' files are committed, so a spec that is kept out of commits must not be copied into them. */
+function withoutIgnoredSpecs({ env, reporter }: Context, { workspace }: Project, specs: Spec[]): Spec[] {
+  const own = specs.filter(({ origin }) => origin === OVERLAY);
+  const pathOf = ({ file }: Spec) => join(workspace, file);
+  const found = ignoredAmong(own.map(pathOf), workspace, env);
+  const ignored = own.filter((spec) => found.has(pathOf(spec)));
+  const files = ignored.map(({ file }) => file);
+  if (files.length > 0) reporter.warn(ignoredWarning(files, "synced"));
+  return specs.filter((spec) => !ignored.includes(spec));
 }
 
 export function refuseWorktreeConflicts({ conflicts }: Changes): void {
