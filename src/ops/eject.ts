@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { AGENTS, findAgentByName } from "../agents/registry.ts";
+import { isSameValue } from "../base/edit/same-value.ts";
 import { AgentpackError } from "../base/errors.ts";
 import { EJECT_DIR, EJECT_RECORD, PROJECT_TOKEN } from "../base/staged-json.ts";
 import { planEjection } from "../eject/claims.ts";
@@ -14,7 +15,6 @@ import { DEFAULT_MODE, OVERLAY } from "../model/selectors.ts";
 import { NOTHING_HELD } from "../owned/claims.ts";
 import { commitWrites, refuseConflicts } from "../owned/commit.ts";
 import { type Reconciliation, reconcile } from "../owned/reconcile.ts";
-import { isSameValue } from "../owned/values.ts";
 import { removeCheckoutCopy } from "../stage/checkout-copy.ts";
 import {
   type EjectRecord,

@@ -2,6 +2,7 @@
 
 import { join, relative, resolve } from "node:path";
 import { AGENTS, requireAgent } from "../agents/registry.ts";
+import { isSameValue } from "../base/edit/same-value.ts";
 import { AgentpackError, attempt, usageError } from "../base/errors.ts";
 import { withFileLock } from "../base/file-lock.ts";
 import { isWithin } from "../base/paths.ts";
@@ -12,7 +13,6 @@ import type { Context } from "../model/context.ts";
 import { userDirectory } from "../model/home.ts";
 import type { Project } from "../model/project.ts";
 import type { Installed, Site } from "../model/settings.ts";
-import { isSameValue } from "../owned/values.ts";
 import { applyPlan } from "../settings/apply.ts";
 import {
   changesFile,

@@ -1,6 +1,7 @@
 // Works out, without writing, how a folder gets from what we hold there to what we want to hold.
 import { lstatSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
+import { isSameValue } from "../base/edit/same-value.ts";
 import { openText, withInsertion } from "../base/edit/text.ts";
 import { AgentpackError } from "../base/errors.ts";
 import { ifExists, readIfExists } from "../base/files.ts";
@@ -14,7 +15,7 @@ import { jsonFormat } from "./json.ts";
 import { stillHeld, withLinks } from "./links.ts";
 import { placeOfOwn, placeOfShared } from "./places.ts";
 import { tomlFormat } from "./toml.ts";
-import { isSameValue, pathOf } from "./values.ts";
+import { pathOf } from "./values.ts";
 
 export interface Reconciliation {
   root: string;

@@ -2,6 +2,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { sweepDraftsOf } from "../base/drafts.ts";
+import { isSameValue } from "../base/edit/same-value.ts";
 import { AgentpackError, ifSound } from "../base/errors.ts";
 import { readIfExists, removeIfEmpty, writeFileAtomic } from "../base/files.ts";
 import { decodeText } from "../base/text.ts";
@@ -11,7 +12,6 @@ import { pendingRecordOf } from "./commit.ts";
 import { stillHeld, withLinks } from "./links.ts";
 import { placeOfOwn, placeOfShared } from "./places.ts";
 import { digestAt, formatOf } from "./reconcile.ts";
-import { isSameValue } from "./values.ts";
 
 export interface RecordFormat<Stored> {
   file: string;

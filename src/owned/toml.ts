@@ -1,9 +1,10 @@
+import { isSameValue } from "../base/edit/same-value.ts";
 import { withInsertion } from "../base/edit/text.ts";
 import { appendTable, removeTomlKey } from "../base/edit/toml.ts";
 import { AgentpackError, ifSound } from "../base/errors.ts";
 import { parseToml } from "../model/toml.ts";
 import type { Format } from "./format.ts";
-import { findIn, isSameValue, pathOf, valueAt } from "./values.ts";
+import { findIn, pathOf, valueAt } from "./values.ts";
 
 /** A part is a table, which goes at the end of the file. */
 export const tomlFormat: Format = {

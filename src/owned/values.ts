@@ -2,8 +2,6 @@ import { isSameValue } from "../base/edit/same-value.ts";
 import { isRecord } from "../base/values.ts";
 import type { PartClaim } from "./claims.ts";
 
-export { isSameValue };
-
 export function pathOf(part: PartClaim): string[] {
   return "key" in part ? part.key : "list" in part ? part.list : [];
 }

@@ -1,7 +1,9 @@
 // Works out what a settings file becomes under a template, and how the two differ. It writes nothing.
+
+import { isSameValue } from "../base/edit/same-value.ts";
 import { isRecord } from "../base/values.ts";
 import type { AgentSettings, Entry, OwnedKey, Ref, Site, Values } from "../model/settings.ts";
-import { isSameValue, valueAt } from "../owned/values.ts";
+import { valueAt } from "../owned/values.ts";
 import { entriesOf, findEntry, hasShape, valueOfEntries } from "./entries.ts";
 
 export interface MergeRules {

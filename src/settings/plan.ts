@@ -1,9 +1,9 @@
 // Reads a project's templates and an agent's files, and says how they differ. Install and check both start here.
 import { join } from "node:path";
+import { isSameValue } from "../base/edit/same-value.ts";
 import type { Home } from "../model/home.ts";
 import type { AgentSettings, Entry, Installed, Ref, Site } from "../model/settings.ts";
 import { digestOf, isUnedited } from "../owned/reconcile.ts";
-import { isSameValue } from "../owned/values.ts";
 import { type Destination, type Document, readDestination, readTemplate, templatePath } from "./documents.ts";
 import { checkEntries, entriesOf, findEntry } from "./entries.ts";
 import { type Merge, type MergeRules, mergeSettings } from "./merge.ts";

@@ -3,6 +3,7 @@ import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { sweepDraftsOf } from "../base/drafts.ts";
+import { isSameValue } from "../base/edit/same-value.ts";
 import { readIfExists, writeFileAtomic } from "../base/files.ts";
 import { sha256 } from "../base/hash.ts";
 import { parseJson } from "../base/json.ts";
@@ -10,7 +11,6 @@ import type { Context } from "../model/context.ts";
 import type { Home } from "../model/home.ts";
 import type { Listing } from "../model/installer.ts";
 import type { Entry } from "../model/settings.ts";
-import { isSameValue } from "../owned/values.ts";
 import { unreadable } from "./documents.ts";
 
 const receiptSchema = z.object({

@@ -1,11 +1,13 @@
 // Works out, without writing, what `worktree sync` has to do.
+
+import { isSameValue } from "../base/edit/same-value.ts";
 import { ifSound } from "../base/errors.ts";
 import { parseJson } from "../base/json.ts";
 import { compareUtf8 } from "../base/text.ts";
 import type { NativeFile, Preparation, WorktreeTool } from "../model/worktree.ts";
 import { type Claim, type Holdings, NOTHING_HELD, type PartClaim } from "../owned/claims.ts";
 import { type Conflict, type Reconciliation, reconcile } from "../owned/reconcile.ts";
-import { isSameValue, valueAt } from "../owned/values.ts";
+import { valueAt } from "../owned/values.ts";
 import { hasImportedSpec } from "./import.ts";
 import { mergeSpecs } from "./merge.ts";
 import { formatGenerated, type Generated, RECORD_FILE, readGenerated } from "./record.ts";

@@ -1,7 +1,7 @@
+import { isSameValue } from "../../base/edit/same-value.ts";
 import { asRecord, asString } from "../../base/values.ts";
 import { formatYaml } from "../../base/yaml.ts";
 import { GENERATED_COMMENT, type NativeFile, type WorktreeTool } from "../../model/worktree.ts";
-import { isSameValue } from "../../owned/values.ts";
 import { carry, entriesOf, pick, readYamlMapping } from "../../worktree/native-files.ts";
 
 const FILE = ".github/workflows/copilot-setup-steps.yml";

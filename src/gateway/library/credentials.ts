@@ -1,6 +1,7 @@
 // Makes the copy of a manifest that may be saved. It keeps what is known to be harmless and what the user has
 // confirmed, and never a credential that is recognised.
 
+import { isSameValue } from "../../base/edit/same-value.ts";
 import { formatKey } from "../../base/edit/toml-spelling.ts";
 import { replaceComments } from "../../base/edit/toml-statements.ts";
 import { sha256 } from "../../base/hash.ts";
@@ -13,7 +14,6 @@ import { HIDDEN, isSecret } from "../../model/secret-names.ts";
 import { hideSecretsInText, hideSecretsInValue } from "../../model/secrets.ts";
 import { withoutCredentials } from "../../model/source.ts";
 import { parseToml } from "../../model/toml.ts";
-import { isSameValue } from "../../owned/values.ts";
 import type { UncertainValue } from "../api.ts";
 import { isHarmless, isPlainProse, isProgramName } from "./harmless.ts";
 

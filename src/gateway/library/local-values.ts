@@ -1,11 +1,12 @@
 // Puts a project's own values back where a saved manifest has none.
 
+import { isSameValue } from "../../base/edit/same-value.ts";
 import { formatKey } from "../../base/edit/toml-spelling.ts";
 import { refuseManifest } from "../../model/manifest.ts";
 import { editManifest } from "../../model/manifest-edit.ts";
 import { withoutCredentials } from "../../model/source.ts";
 import { parseToml } from "../../model/toml.ts";
-import { isSameValue, valueAt } from "../../owned/values.ts";
+import { valueAt } from "../../owned/values.ts";
 import { type Confirmed, editAt, keysOf, type Redacted, withoutSecrets } from "./credentials.ts";
 
 const REFERENCE = /\$\{\w+\}/;
