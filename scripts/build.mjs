@@ -107,10 +107,10 @@ async function bundleWithoutLibraries(entry, output, options) {
   return result;
 }
 
-/** Code that runs under or inside an agent: `<owner>/runtime/x.ts` is a program, `x.mts` a module to import. */
+/** Code that runs under or inside an agent: in `<owner>/runtime/` or `bin/`, `x.ts` is a program and `x.mts` a module to import. */
 function runtimeEntries() {
   return readdirSync(join(root, "src"), { recursive: true }).flatMap((file) => {
-    const [, owner, name, isModule] = /([^\\/]+)[\\/]runtime[\\/]([^\\/]+)\.(m?)ts$/.exec(file) ?? [];
+    const [, owner, name, isModule] = /([^\\/]+)[\\/](?:runtime|bin)[\\/]([^\\/]+)\.(m?)ts$/.exec(file) ?? [];
     return owner ? [{ source: join("src", file), output: `runtime/${owner}-${name}.${isModule ? "mjs" : "cjs"}` }] : [];
   });
 }

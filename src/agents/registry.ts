@@ -1,6 +1,6 @@
 import { usageError } from "../base/errors.ts";
-import type { Agent } from "../model/agent.ts";
-import type { WorktreeTool } from "../model/worktree.ts";
+import type { Agent } from "../model/agent/agent.ts";
+import type { WorktreeTool } from "../model/agent/worktree.ts";
 import { agy } from "./agy/index.ts";
 import { amp } from "./amp/index.ts";
 import { claude } from "./claude/index.ts";

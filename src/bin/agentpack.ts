@@ -1,10 +1,10 @@
 // The command. It handles a warm launch by itself, with no library, and hands anything else to the full program.
 import { join } from "node:path";
 import { mirrorExit } from "../base/foreground.ts";
-import { parseLaunchLine } from "../launch/line.ts";
-import { withoutLaunchVariables } from "../launch/outer-env.ts";
-import { launchWarm } from "../launch/warm.ts";
 import { locateHome } from "../model/home.ts";
+import { parseLaunchLine } from "../pipeline/launch/line.ts";
+import { withoutLaunchVariables } from "../pipeline/launch/outer-env.ts";
+import { launchWarm } from "../pipeline/launch/warm.ts";
 import { createLoader } from "./code-cache.ts";
 import { program } from "./program.ts";
 

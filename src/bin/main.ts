@@ -2,7 +2,7 @@
 import { readFully, writeFully } from "../base/descriptors.ts";
 import { runCommandLine } from "../cli/run.ts";
 import type { Terminal } from "../cli/session.ts";
-import { withoutLaunchVariables } from "../launch/outer-env.ts";
+import { withoutLaunchVariables } from "../pipeline/launch/outer-env.ts";
 import { program } from "./program.ts";
 
 const isTerminal = (descriptor: number) => process.getBuiltinModule("node:tty").isatty(descriptor);

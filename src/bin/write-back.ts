@@ -1,2 +1,2 @@
 // Loaded by a warm launch once an agent has changed its redirected home.
-export { writeBack } from "../launch/home/write-back.ts";
+export { writeBack } from "../pipeline/launch/home/write-back.ts";

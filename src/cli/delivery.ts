@@ -1,12 +1,12 @@
 // The delivery report, for people and for scripts.
 import { plural } from "../base/text.ts";
 import { groupBy, unique } from "../base/values.ts";
-import { KIND_NOUNS, KINDS } from "../model/items.ts";
-import { PART_NOUNS } from "../model/parts.ts";
-import type { BudgetUse, Delivery, Outcome } from "../model/plan.ts";
+import type { BudgetUse, Delivery, Outcome } from "../model/agent/plan.ts";
+import { KIND_NOUNS, KINDS } from "../model/package/items.ts";
+import { PART_NOUNS } from "../model/package/parts.ts";
 import { MANIFEST_FILE } from "../model/project.ts";
 import type { Status } from "../ops/status.ts";
-import type { UnreadRow } from "../stage/unread.ts";
+import type { UnreadRow } from "../pipeline/stage/unread.ts";
 import { formatTable } from "./table.ts";
 
 const OUTCOMES: Outcome[] = ["native", "converted", "degraded", "skipped"];

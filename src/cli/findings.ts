@@ -1,5 +1,5 @@
 import { plural } from "../base/text.ts";
-import type { BuildFinding } from "../model/build.ts";
+import type { BuildFinding } from "../model/agent/build.ts";
 import type { Session } from "./session.ts";
 
 export interface FindingFlags {

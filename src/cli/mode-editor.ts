@@ -2,9 +2,9 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { AgentpackError, hasCode, messageOf } from "../base/errors.ts";
-import { DEFAULT_MODE, findMode } from "../model/selectors.ts";
-import { findProject } from "../ops/find-project.ts";
+import { DEFAULT_MODE, findMode } from "../model/manifest/selectors.ts";
 import { readModes, readTargets, saveModes } from "../ops/modes.ts";
+import { findProject } from "../project/find.ts";
 import type { Session } from "./session.ts";
 import type { Save } from "./tui/editor.ts";
 

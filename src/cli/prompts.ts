@@ -2,7 +2,7 @@
 import { Writable } from "node:stream";
 import { AgentpackError } from "../base/errors.ts";
 import { plural, printable } from "../base/text.ts";
-import type { Marketplace } from "../resolve/marketplace.ts";
+import type { Marketplace } from "../pipeline/resolve/marketplace.ts";
 import type { Terminal } from "./session.ts";
 
 const ROWS_SHOWN = 12;

@@ -1,7 +1,7 @@
 import { Command, CommanderError } from "commander";
-import type { GlobalOptions } from "../launch/line.ts";
 import { locateHome } from "../model/home.ts";
-import { planRemovalIfUnused } from "../store/private-home.ts";
+import type { GlobalOptions } from "../pipeline/launch/line.ts";
+import { planRemovalIfUnused } from "../pipeline/store/private-home.ts";
 import { COMMANDS } from "./commands/index.ts";
 import { runLauncher } from "./commands/launchers.ts";
 import { bindServerArguments, environmentOption } from "./commands/mcp.ts";

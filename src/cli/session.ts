@@ -1,10 +1,10 @@
 import type { Env } from "../base/env.ts";
 import { printable } from "../base/text.ts";
-import type { GlobalOptions } from "../launch/line.ts";
 import type { Context, Program } from "../model/context.ts";
 import { locateHome } from "../model/home.ts";
-import { makeHomePrivate } from "../store/private-home.ts";
-import type { Consent } from "../trust/review.ts";
+import type { GlobalOptions } from "../pipeline/launch/line.ts";
+import { makeHomePrivate } from "../pipeline/store/private-home.ts";
+import type { Consent } from "../project/approval/review.ts";
 import { createReporter } from "./reporter.ts";
 
 export interface Terminal {

@@ -3,7 +3,9 @@ import { requireAgent } from "../agents/registry.ts";
 import { AgentpackError } from "../base/errors.ts";
 import { plural, printable } from "../base/text.ts";
 import { groupBy } from "../base/values.ts";
-import { findProject } from "../ops/find-project.ts";
+import { templatePath } from "../features/settings/documents.ts";
+import { isDrift } from "../features/settings/drift.ts";
+import { SETTINGS_FILE } from "../features/settings/plan.ts";
 import {
   installSettings,
   type Proposal,
@@ -12,10 +14,8 @@ import {
   type SettingsOptions,
   warnOfRequirements,
 } from "../ops/install-settings.ts";
-import { refuseIfStrict } from "../ops/strict.ts";
-import { templatePath } from "../settings/documents.ts";
-import { isDrift } from "../settings/drift.ts";
-import { SETTINGS_FILE } from "../settings/plan.ts";
+import { findProject } from "../project/find.ts";
+import { refuseIfStrict } from "../project/strict.ts";
 import type { Session } from "./session.ts";
 import { formatTable } from "./table.ts";
 

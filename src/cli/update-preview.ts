@@ -1,11 +1,11 @@
 // The text of `update --dry-run`: what matters most comes first, whichever package it is in.
 import { plural } from "../base/text.ts";
-import type { LockedServer } from "../model/lockfile-schema.ts";
+import type { Difference } from "../features/changes/package.ts";
+import { type Patch, patchesOf, visible } from "../features/changes/patch.ts";
+import type { ServerChange } from "../features/changes/servers.ts";
+import type { LockedServer } from "../model/lock/schema.ts";
 import type { PackageChange, UpdatePreview } from "../ops/preview-update.ts";
-import { describePin } from "../resolve/resolve.ts";
-import type { Difference } from "../trust/changes/package.ts";
-import { type Patch, patchesOf, visible } from "../trust/changes/patch.ts";
-import type { ServerChange } from "../trust/changes/servers.ts";
+import { describePin } from "../pipeline/resolve/resolve.ts";
 
 const ITEM_WIDTH = 110;
 

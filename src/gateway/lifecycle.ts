@@ -5,9 +5,9 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { AgentpackError } from "../base/errors.ts";
 import { isRunning } from "../base/processes.ts";
-import { gatewayPath } from "../launch/gateway.ts";
 import type { Context } from "../model/context.ts";
 import type { Home } from "../model/home.ts";
+import { gatewayPath } from "../pipeline/launch/gateway.ts";
 import { findRunning, type Running } from "./state/running.ts";
 
 const PATIENCE_MS = 30_000;

@@ -1,8 +1,8 @@
 // What editors need to check a project's files. docs/manifest.md says how schemas/ is regenerated from this.
 import * as z from "zod/mini";
 import { contractSchema } from "./contract-schema.ts";
-import { lockSchemas } from "./lockfile-schema.ts";
-import { manifestSchemas } from "./manifest-schema.ts";
+import { lockSchemas } from "./lock/schema.ts";
+import { manifestSchemas } from "./manifest/schema.ts";
 import { LOCK_FILE, MANIFEST_FILE } from "./project.ts";
 
 /** By file name in schemas/. */

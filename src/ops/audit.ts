@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
 import { decodeText } from "../base/text.ts";
+import { audit } from "../features/audit/audit.ts";
+import type { Finding } from "../features/audit/findings.ts";
 import type { Context } from "../model/context.ts";
+import { OVERLAY } from "../model/manifest/selectors.ts";
 import type { Project } from "../model/project.ts";
-import { OVERLAY } from "../model/selectors.ts";
-import { type ReadPackage, readPackages } from "../stage/contents.ts";
-import { audit } from "../trust/audit/audit.ts";
-import type { Finding } from "../trust/audit/findings.ts";
-import { type ProjectState, withProject } from "./project.ts";
-import { readProjectFiles } from "./project-files.ts";
+import { type ReadPackage, readPackages } from "../pipeline/stage/contents.ts";
+import { readProjectFiles } from "../project/files.ts";
+import { type ProjectState, withProject } from "../project/transaction.ts";
 import { sourcesOf } from "./sync.ts";
 
 /** Covers every mode. It needs no network, writes no project file and runs nothing. */

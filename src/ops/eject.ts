@@ -3,30 +3,30 @@ import { AGENTS, findAgentByName } from "../agents/registry.ts";
 import { isSameValue } from "../base/edit/same-value.ts";
 import { AgentpackError } from "../base/errors.ts";
 import { EJECT_DIR, EJECT_RECORD, PROJECT_TOKEN } from "../base/staged-json.ts";
-import { planEjection } from "../eject/claims.ts";
-import { ignoredWarning, withoutIgnored } from "../eject/ignored.ts";
-import { withoutLinkedCopies, withoutUsersCopies } from "../eject/linked.ts";
-import type { Agent } from "../model/agent.ts";
+import { planEjection } from "../features/eject/claims.ts";
+import { ignoredWarning, withoutIgnored } from "../features/eject/ignored.ts";
+import { withoutLinkedCopies, withoutUsersCopies } from "../features/eject/linked.ts";
+import type { Agent } from "../model/agent/agent.ts";
+import type { Delivery } from "../model/agent/plan.ts";
 import type { Context } from "../model/context.ts";
-import type { Delivery } from "../model/plan.ts";
+import { DEFAULT_MODE, OVERLAY } from "../model/manifest/selectors.ts";
 import { MANIFEST_FILE, type Project } from "../model/project.ts";
-import { inlineSecrets } from "../model/secrets.ts";
-import { DEFAULT_MODE, OVERLAY } from "../model/selectors.ts";
-import { NOTHING_HELD } from "../owned/claims.ts";
-import { commitWrites, refuseConflicts } from "../owned/commit.ts";
-import { type Reconciliation, reconcile } from "../owned/reconcile.ts";
-import { removeCheckoutCopy } from "../stage/checkout-copy.ts";
+import { inlineSecrets } from "../model/secrets/secrets.ts";
+import { removeCheckoutCopy } from "../pipeline/stage/checkout-copy.ts";
 import {
   type EjectRecord,
   formatEjectRecord,
   readEjectRecord,
   recoverEjectRecord,
   sourceDigest,
-} from "../stage/eject-record.ts";
-import { type ModeInventory, type Sources, takeInventory } from "../stage/inventory.ts";
-import { layoutOf } from "../stage/layout.ts";
-import type { Consent } from "../trust/review.ts";
-import { lockProject, type ProjectState, withProject } from "./project.ts";
+} from "../pipeline/stage/eject-record.ts";
+import { type ModeInventory, type Sources, takeInventory } from "../pipeline/stage/inventory.ts";
+import { layoutOf } from "../pipeline/stage/layout.ts";
+import type { Consent } from "../project/approval/review.ts";
+import { NOTHING_HELD } from "../project/owned/claims.ts";
+import { commitWrites, refuseConflicts } from "../project/owned/commit.ts";
+import { type Reconciliation, reconcile } from "../project/owned/reconcile.ts";
+import { lockProject, type ProjectState, withProject } from "../project/transaction.ts";
 import { openStage, sourcesOf } from "./sync.ts";
 import { clearanceFor, requireApproval } from "./trust.ts";
 

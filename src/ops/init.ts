@@ -2,15 +2,15 @@ import { existsSync, mkdirSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { AgentpackError, usageError } from "../base/errors.ts";
 import type { Context } from "../model/context.ts";
-import { emptyLock } from "../model/lockfile.ts";
-import { formatLock } from "../model/lockfile-write.ts";
-import { newManifestText, parseManifest } from "../model/manifest.ts";
+import { emptyLock } from "../model/lock/lockfile.ts";
+import { formatLock } from "../model/lock/write.ts";
+import { newManifestText, parseManifest } from "../model/manifest/manifest.ts";
 import type { Project } from "../model/project.ts";
-import { bindingFile } from "./bindings.ts";
-import { findProject, findWorkspace, type Places } from "./find-project.ts";
-import { lockProject } from "./project.ts";
-import { type ProjectFile, readLock, readProjectFiles, replaceFiles } from "./project-files.ts";
-import { refuseDefinitionWrite } from "./strict.ts";
+import { bindingFile } from "../project/bindings.ts";
+import { type ProjectFile, readLock, readProjectFiles, replaceFiles } from "../project/files.ts";
+import { findProject, findWorkspace, type Places } from "../project/find.ts";
+import { refuseDefinitionWrite } from "../project/strict.ts";
+import { lockProject } from "../project/transaction.ts";
 
 export interface InitOptions extends Places {
   name?: string;

@@ -1,11 +1,11 @@
 import { AGENTS } from "../agents/registry.ts";
+import type { Delivery } from "../model/agent/plan.ts";
 import type { Context } from "../model/context.ts";
-import type { Item } from "../model/items.ts";
-import type { Delivery } from "../model/plan.ts";
+import { DEFAULT_MODE, EVERYTHING } from "../model/manifest/selectors.ts";
+import type { Item } from "../model/package/items.ts";
 import type { Project } from "../model/project.ts";
-import { DEFAULT_MODE, EVERYTHING } from "../model/selectors.ts";
-import { generationsFor } from "../stage/generation.ts";
-import { withProject } from "./project.ts";
+import { generationsFor } from "../pipeline/stage/generation.ts";
+import { withProject } from "../project/transaction.ts";
 import { openStage } from "./sync.ts";
 
 /** The items of one of the project's packages and how each would reach every agent, whatever the modes leave out. */

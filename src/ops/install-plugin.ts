@@ -7,18 +7,18 @@ import { AgentpackError, usageError } from "../base/errors.ts";
 import { ifExists, listIfExists } from "../base/files.ts";
 import { shellLine } from "../base/shell.ts";
 import { guardWrite, namedLike } from "../base/write-guard.ts";
-import { installCopy, originalOf, RECEIPT, removeCopy } from "../build/copy.ts";
-import { marketplaceOf } from "../build/instructions.ts";
-import { PLUGIN_NAME } from "../build/listed-files.ts";
-import { readManifest } from "../build/manifest.ts";
-import { validateArtifact } from "../build/validate.ts";
-import { findAgent } from "../launch/start.ts";
-import type { Agent } from "../model/agent.ts";
+import { installCopy, originalOf, RECEIPT, removeCopy } from "../features/build/copy.ts";
+import { marketplaceOf } from "../features/build/instructions.ts";
+import { PLUGIN_NAME } from "../features/build/listed-files.ts";
+import { readManifest } from "../features/build/manifest.ts";
+import { validateArtifact } from "../features/build/validate.ts";
+import { runAgentCommand } from "../features/settings/agent-command.ts";
+import { recordBuiltPlugin } from "../features/settings/receipts.ts";
+import type { Agent } from "../model/agent/agent.ts";
+import type { CommandRoute, Listing, Place } from "../model/agent/installer.ts";
 import type { Context } from "../model/context.ts";
 import { userDirectory } from "../model/home.ts";
-import type { CommandRoute, Listing, Place } from "../model/installer.ts";
-import { recordBuiltPlugin } from "../settings/receipts.ts";
-import { runAgentCommand } from "./agent-command.ts";
+import { findAgent } from "../pipeline/launch/start.ts";
 
 export interface InstallOptions {
   scope?: string;

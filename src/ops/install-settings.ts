@@ -7,13 +7,8 @@ import { AgentpackError, attempt, usageError } from "../base/errors.ts";
 import { withFileLock } from "../base/file-lock.ts";
 import { isWithin } from "../base/paths.ts";
 import { shellLine } from "../base/shell.ts";
-import { findAgent } from "../launch/start.ts";
-import type { Agent } from "../model/agent.ts";
-import type { Context } from "../model/context.ts";
-import { userDirectory } from "../model/home.ts";
-import type { Project } from "../model/project.ts";
-import type { Installed, Site } from "../model/settings.ts";
-import { applyPlan } from "../settings/apply.ts";
+import { runAgentCommand } from "../features/settings/agent-command.ts";
+import { applyPlan } from "../features/settings/apply.ts";
 import {
   changesFile,
   describePlan,
@@ -21,13 +16,18 @@ import {
   type Section,
   unlistedRequirements,
   withoutLogin,
-} from "../settings/describe.ts";
-import { placeOfDestination } from "../settings/documents.ts";
-import { driftRows, type Row } from "../settings/drift.ts";
-import { inMainCheckout } from "../settings/paths.ts";
-import { type Fetch, fetchable, neededFetches, type Plan, planSettings, problemOf } from "../settings/plan.ts";
-import { builtPlugins, lockFile } from "../settings/receipts.ts";
-import { runAgentCommand } from "./agent-command.ts";
+} from "../features/settings/describe.ts";
+import { placeOfDestination } from "../features/settings/documents.ts";
+import { driftRows, type Row } from "../features/settings/drift.ts";
+import { inMainCheckout } from "../features/settings/paths.ts";
+import { type Fetch, fetchable, neededFetches, type Plan, planSettings, problemOf } from "../features/settings/plan.ts";
+import { builtPlugins, lockFile } from "../features/settings/receipts.ts";
+import type { Agent } from "../model/agent/agent.ts";
+import type { Installed, Site } from "../model/agent/settings.ts";
+import type { Context } from "../model/context.ts";
+import { userDirectory } from "../model/home.ts";
+import type { Project } from "../model/project.ts";
+import { findAgent } from "../pipeline/launch/start.ts";
 
 export interface SettingsOptions {
   scope?: string;

@@ -6,12 +6,15 @@ import { removeTree, writeFileAtomic } from "../base/files.ts";
 import type { Exit } from "../base/foreground.ts";
 import { isPresent, stampOf } from "../base/stamps.ts";
 import { printable } from "../base/text.ts";
-import { SESSION_VARIABLE } from "../launch/gateway.ts";
-import { recoverMirrors, writeBack } from "../launch/home/write-back.ts";
-import { takeLease } from "../launch/leases.ts";
-import type { LaunchLine } from "../launch/line.ts";
-import { homesDirectory, type LaunchRecord, type RecordAddress, type Ticket } from "../launch/record.ts";
-import { groupStamps } from "../launch/stamp-groups.ts";
+import type { Agent } from "../model/agent/agent.ts";
+import type { Context } from "../model/context.ts";
+import { CONTRACT_FILE, type Project } from "../model/project.ts";
+import { SESSION_VARIABLE } from "../pipeline/launch/gateway.ts";
+import { recoverMirrors, writeBack } from "../pipeline/launch/home/write-back.ts";
+import { takeLease } from "../pipeline/launch/leases.ts";
+import type { LaunchLine } from "../pipeline/launch/line.ts";
+import { homesDirectory, type LaunchRecord, type RecordAddress, type Ticket } from "../pipeline/launch/record.ts";
+import { groupStamps } from "../pipeline/launch/stamp-groups.ts";
 import {
   findAgent,
   invocationOf,
@@ -20,30 +23,27 @@ import {
   runAgent,
   runLeased,
   warningsOf,
-} from "../launch/start.ts";
-import type { Agent } from "../model/agent.ts";
-import type { Context } from "../model/context.ts";
-import { CONTRACT_FILE, type Project } from "../model/project.ts";
-import { applyGeneration, applyTrees, pointLink } from "../stage/apply.ts";
-import { applyCheckoutCopy, needsCheckout } from "../stage/checkout-copy.ts";
-import { collectStaging } from "../stage/collect.ts";
-import { generationsFor, type Stage, stableNameOf, surveyFor } from "../stage/generation.ts";
-import { openLook } from "../stage/look.ts";
-import { OVERLAY_SWITCH } from "../stage/overlay.ts";
-import { listFolders, readFolderRecord, recordFile } from "../stage/records.ts";
-import { openScratch } from "../stage/scratch.ts";
-import { type Consent, TRUST_SWITCH } from "../trust/review.ts";
-import { findProject } from "./find-project.ts";
-import { installLibraries } from "./install-libraries.ts";
-import { installServers } from "./install-servers.ts";
-import { launchWarnings } from "./launch-warnings.ts";
-import { rememberLaunch } from "./launched-folders.ts";
+} from "../pipeline/launch/start.ts";
+import { applyGeneration, applyTrees, pointLink } from "../pipeline/stage/apply.ts";
+import { applyCheckoutCopy, needsCheckout } from "../pipeline/stage/checkout-copy.ts";
+import { collectStaging } from "../pipeline/stage/collect.ts";
+import { generationsFor, type Stage, stableNameOf, surveyFor } from "../pipeline/stage/generation.ts";
+import { installLibraries } from "../pipeline/stage/install-libraries.ts";
+import { installServers } from "../pipeline/stage/install-servers.ts";
+import { openLook } from "../pipeline/stage/look.ts";
+import { OVERLAY_SWITCH } from "../pipeline/stage/overlay.ts";
+import { listFolders, readFolderRecord, recordFile } from "../pipeline/stage/records.ts";
+import { openScratch } from "../pipeline/stage/scratch.ts";
+import { mayHaveRefusedFlags, warnIfOutdated } from "../pipeline/stage/version-hint.ts";
+import { type Consent, TRUST_SWITCH } from "../project/approval/review.ts";
+import { findProject } from "../project/find.ts";
+import { launchWarnings } from "../project/launch-warnings.ts";
+import { rememberLaunch } from "../project/launched-folders.ts";
+import { refuseIfStrict } from "../project/strict.ts";
+import { lockProject, type ProjectState, withProject } from "../project/transaction.ts";
 import { checkContract } from "./preflight.ts";
-import { lockProject, type ProjectState, withProject } from "./project.ts";
-import { refuseIfStrict } from "./strict.ts";
 import { openStage, reportMended } from "./sync.ts";
 import { clearanceFor, requireApproval } from "./trust.ts";
-import { mayHaveRefusedFlags, warnIfOutdated } from "./version-hint.ts";
 
 /** The switches that change what a launch does before it looks at the agent. */
 const WATCHED_VARIABLES = ["AGENTPACK_STAGING_ROOT", "AGENTPACK_REQUIRE_VERIFIED", OVERLAY_SWITCH, TRUST_SWITCH];

@@ -4,21 +4,21 @@ import { AgentpackError } from "../base/errors.ts";
 import { unique } from "../base/values.ts";
 import type { Context } from "../model/context.ts";
 import { limitsFrom } from "../model/limits.ts";
-import { isDisabled, type Lock, type LockedPackage } from "../model/lockfile.ts";
-import { parseManifest, refuseManifest } from "../model/manifest.ts";
+import { isDisabled, type Lock, type LockedPackage } from "../model/lock/lockfile.ts";
+import { parseManifest, refuseManifest } from "../model/manifest/manifest.ts";
 import { LOCK_FILE, MANIFEST_FILE, type Project } from "../model/project.ts";
-import { isEntryFor, isRemote, pinAsLocked, revisionOf } from "../resolve/pin.ts";
-import { canBeOutranked, isAnswer, needsRefs, rank } from "../resolve/rank.ts";
+import { isEntryFor, isRemote, pinAsLocked, revisionOf } from "../pipeline/resolve/pin.ts";
+import { canBeOutranked, isAnswer, needsRefs, rank } from "../pipeline/resolve/rank.ts";
 import {
   addRequirement,
   type Requirement,
   type Requirements,
   readRequirements,
   requesterOf,
-} from "../resolve/requirements.ts";
-import { findShadowed } from "../resolve/shadow.ts";
-import { openStore, type Store } from "../store/store.ts";
-import { readLock, readProjectFiles } from "./project-files.ts";
+} from "../pipeline/resolve/requirements.ts";
+import { findShadowed } from "../pipeline/resolve/shadow.ts";
+import { openStore, type Store } from "../pipeline/store/store.ts";
+import { readLock, readProjectFiles } from "../project/files.ts";
 
 export interface ListedPackage {
   locked: LockedPackage;

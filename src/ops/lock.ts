@@ -1,6 +1,6 @@
 import type { Context } from "../model/context.ts";
 import type { Project } from "../model/project.ts";
-import { type ProjectChange, type ProjectState, withProject } from "./project.ts";
+import { type ProjectChange, type ProjectState, withProject } from "../project/transaction.ts";
 
 /** Brings the lock in line with the manifest, and stages nothing. */
 export function lockPackages(

@@ -1,17 +1,17 @@
 import { AgentpackError } from "../base/errors.ts";
-import type { MergedServer } from "../mcp/lock/describe.ts";
-import { recordOf } from "../mcp/lock/records.ts";
 import type { Context } from "../model/context.ts";
-import type { LockedServer } from "../model/lockfile-schema.ts";
-import type { Manifest } from "../model/manifest.ts";
-import type { ManifestEdit } from "../model/manifest-edit.ts";
-import { manifestSchemas, type ServerTable } from "../model/manifest-schema.ts";
+import type { LockedServer } from "../model/lock/schema.ts";
+import type { ManifestEdit } from "../model/manifest/edit.ts";
+import type { Manifest } from "../model/manifest/manifest.ts";
+import { manifestSchemas, type ServerTable } from "../model/manifest/schema.ts";
 import { MANIFEST_FILE, type Project } from "../model/project.ts";
-import { inlineSecrets } from "../model/secrets.ts";
-import type { Consent } from "../trust/review.ts";
-import { type ProjectChange, withProject } from "./project.ts";
+import { inlineSecrets } from "../model/secrets/secrets.ts";
+import type { MergedServer } from "../pipeline/servers/describe.ts";
+import { recordOf } from "../pipeline/servers/records.ts";
+import type { Consent } from "../project/approval/review.ts";
+import { isLockable } from "../project/servers.ts";
+import { type ProjectChange, withProject } from "../project/transaction.ts";
 import { dropSelectors, type RemoveOptions } from "./remove.ts";
-import { isLockable } from "./servers.ts";
 import { stageProject } from "./sync.ts";
 import { reviewChanges } from "./trust.ts";
 

@@ -4,14 +4,14 @@ import { AGENTS } from "../agents/registry.ts";
 import { readIfExists } from "../base/files.ts";
 import { decodeText } from "../base/text.ts";
 import { unique } from "../base/values.ts";
-import { BUNDLE } from "../model/agent.ts";
+import { BUNDLE } from "../model/agent/agent.ts";
 import type { Context } from "../model/context.ts";
-import type { Manifest } from "../model/manifest.ts";
+import type { Manifest } from "../model/manifest/manifest.ts";
+import { DEFAULT_MODE, EVERYTHING } from "../model/manifest/selectors.ts";
 import { CONTRACT_FILE, MANIFEST_FILE, type Project } from "../model/project.ts";
-import { DEFAULT_MODE, EVERYTHING } from "../model/selectors.ts";
-import { openLook } from "../stage/look.ts";
-import { type NameChange, nameChanges, type StaleRule, staleRules } from "./former-names.ts";
-import { withProject } from "./project.ts";
+import { openLook } from "../pipeline/stage/look.ts";
+import { type NameChange, nameChanges, type StaleRule, staleRules } from "../project/former-names.ts";
+import { withProject } from "../project/transaction.ts";
 import { openStage } from "./sync.ts";
 
 export interface Migration {

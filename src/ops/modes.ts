@@ -3,15 +3,22 @@ import { isDeepStrictEqual } from "node:util";
 import { openText } from "../base/edit/text.ts";
 import { AgentpackError, usageError } from "../base/errors.ts";
 import type { Context } from "../model/context.ts";
-import { parseManifest, refuseManifest } from "../model/manifest.ts";
-import { editManifest, type ManifestEdit } from "../model/manifest-edit.ts";
+import { editManifest, type ManifestEdit } from "../model/manifest/edit.ts";
+import { parseManifest, refuseManifest } from "../model/manifest/manifest.ts";
+import {
+  DEFAULT_MODE,
+  findMode,
+  isModeName,
+  type Mode,
+  type Verdict,
+  withVerdict,
+} from "../model/manifest/selectors.ts";
+import { explainMiss, findTarget, type Targets } from "../model/manifest/targets.ts";
 import { MANIFEST_FILE, type Project } from "../model/project.ts";
-import { DEFAULT_MODE, findMode, isModeName, type Mode, type Verdict, withVerdict } from "../model/selectors.ts";
-import { explainMiss, findTarget, type Targets } from "../model/targets.ts";
-import { targetsOf } from "../stage/inventory.ts";
-import { noManifest } from "./find-project.ts";
-import { lockProject, withProject } from "./project.ts";
-import { readProjectFiles, replaceFiles } from "./project-files.ts";
+import { targetsOf } from "../pipeline/stage/inventory.ts";
+import { readProjectFiles, replaceFiles } from "../project/files.ts";
+import { noManifest } from "../project/find.ts";
+import { lockProject, withProject } from "../project/transaction.ts";
 import { sourcesOf } from "./sync.ts";
 
 export type Modes = ReadonlyMap<string, Mode>;

@@ -3,18 +3,25 @@ import { join, resolve } from "node:path";
 import { AGENTS, requireAgent } from "../agents/registry.ts";
 import { AgentpackError, hasCode, messageOf, usageError } from "../base/errors.ts";
 import { ifExists } from "../base/files.ts";
-import { type Contract, parseContract } from "../checks/contract.ts";
-import { EXIT_CODES, type Finding, overallStatus, type Policy } from "../checks/findings.ts";
-import { examine, examineContract, type Inquiry, type Outcome, type Report, reportOf } from "../checks/preflight.ts";
-import { isSystemError } from "../checks/staging.ts";
-import type { GlobalOptions } from "../launch/line.ts";
-import type { Agent } from "../model/agent.ts";
+import { type Contract, parseContract } from "../features/preflight/contract.ts";
+import {
+  examine,
+  examineContract,
+  type Inquiry,
+  type Outcome,
+  type Report,
+  reportOf,
+} from "../features/preflight/preflight.ts";
+import { isSystemError } from "../features/preflight/staging.ts";
+import type { Agent } from "../model/agent/agent.ts";
 import type { Context } from "../model/context.ts";
+import { EXIT_CODES, type Finding, overallStatus, type Policy } from "../model/findings.ts";
 import { limitVariable } from "../model/limits.ts";
+import { DEFAULT_MODE } from "../model/manifest/selectors.ts";
 import { CONTRACT_FILE, type Project } from "../model/project.ts";
-import { DEFAULT_MODE } from "../model/selectors.ts";
-import { findProject } from "./find-project.ts";
-import { withProject } from "./project.ts";
+import type { GlobalOptions } from "../pipeline/launch/line.ts";
+import { findProject } from "../project/find.ts";
+import { withProject } from "../project/transaction.ts";
 import { openStage } from "./sync.ts";
 
 export interface PreflightOptions extends GlobalOptions {

@@ -1,18 +1,18 @@
 import { AgentpackError } from "../base/errors.ts";
 import { unique } from "../base/values.ts";
+import { type ContentChange, compareVersions, type Version } from "../features/changes/package.ts";
+import { compareServers, type ServerChange } from "../features/changes/servers.ts";
 import type { Context } from "../model/context.ts";
 import { limitsFrom } from "../model/limits.ts";
-import type { LockedPackage } from "../model/lockfile.ts";
+import type { LockedPackage } from "../model/lock/lockfile.ts";
+import type { Tree } from "../model/package/tree.ts";
 import type { Project } from "../model/project.ts";
-import type { Tree } from "../model/tree.ts";
-import { readPackage } from "../packages/read.ts";
-import { isRemote, pinAsLocked } from "../resolve/pin.ts";
-import { describeChanges } from "../resolve/resolve.ts";
-import { verifyCached } from "../store/cache.ts";
-import { openStore, type Store } from "../store/store.ts";
-import { type ContentChange, compareVersions, type Version } from "../trust/changes/package.ts";
-import { compareServers, type ServerChange } from "../trust/changes/servers.ts";
-import { withProject } from "./project.ts";
+import { readPackage } from "../pipeline/read/read.ts";
+import { isRemote, pinAsLocked } from "../pipeline/resolve/pin.ts";
+import { describeChanges } from "../pipeline/resolve/resolve.ts";
+import { verifyCached } from "../pipeline/store/cache.ts";
+import { openStore, type Store } from "../pipeline/store/store.ts";
+import { withProject } from "../project/transaction.ts";
 import { changeForUpdate } from "./update.ts";
 
 export interface UpdatePreview {

@@ -2,21 +2,21 @@
 
 import { AgentpackError, hasCode } from "../base/errors.ts";
 import { removeTree } from "../base/files.ts";
-import { EXIT_CODES, type Finding, overallStatus, type Policy } from "../checks/findings.ts";
-import { identitiesOf, targetOf } from "../checks/identities.ts";
-import { emptyTranscript, interview, type Transcript } from "../checks/interview.ts";
-import { findingsOf } from "../checks/probe-findings.ts";
-import { type Receipt, receiptIdAt, type StoredReceipt, saveReceipt } from "../checks/receipts.ts";
-import { openSandbox, type Sandbox, stageSandbox } from "../checks/sandbox.ts";
-import { findAgent } from "../launch/start.ts";
-import type { Agent } from "../model/agent.ts";
+import { findingsOf } from "../features/probe/findings.ts";
+import { identitiesOf, targetOf } from "../features/probe/identities.ts";
+import { emptyTranscript, interview, type Transcript } from "../features/probe/interview.ts";
+import { type Receipt, receiptIdAt, type StoredReceipt, saveReceipt } from "../features/probe/receipts.ts";
+import { openSandbox, type Sandbox, stageSandbox } from "../features/probe/sandbox.ts";
+import type { Agent } from "../model/agent/agent.ts";
 import type { Context } from "../model/context.ts";
+import { EXIT_CODES, type Finding, overallStatus, type Policy } from "../model/findings.ts";
 import type { Project } from "../model/project.ts";
-import { rememberedVersion } from "../stage/agent-version.ts";
-import { type Stage, type Survey, surveyFor } from "../stage/generation.ts";
-import { openLook } from "../stage/look.ts";
-import type { Consent } from "../trust/review.ts";
-import { type ProjectState, withProject } from "./project.ts";
+import { findAgent } from "../pipeline/launch/start.ts";
+import { rememberedVersion } from "../pipeline/stage/agent-version.ts";
+import { type Stage, type Survey, surveyFor } from "../pipeline/stage/generation.ts";
+import { openLook } from "../pipeline/stage/look.ts";
+import type { Consent } from "../project/approval/review.ts";
+import { type ProjectState, withProject } from "../project/transaction.ts";
 import { openStage } from "./sync.ts";
 import { clearanceFor, requireApproval } from "./trust.ts";
 

@@ -2,9 +2,9 @@ import { writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { AGENTS } from "../agents/registry.ts";
 import { hasCode, usageError } from "../base/errors.ts";
-import { type Comparison, compareReceipts } from "../checks/compare.ts";
-import { findReceipt } from "../checks/receipts.ts";
-import { supportSummary } from "../checks/support.ts";
+import { type Comparison, compareReceipts } from "../features/probe/compare.ts";
+import { findReceipt } from "../features/probe/receipts.ts";
+import { supportSummary } from "../features/probe/support.ts";
 import type { Context } from "../model/context.ts";
 import type { Project } from "../model/project.ts";
 

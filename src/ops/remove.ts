@@ -1,11 +1,11 @@
 import { unique } from "../base/values.ts";
 import type { Context } from "../model/context.ts";
-import type { Manifest } from "../model/manifest.ts";
-import type { ManifestEdit } from "../model/manifest-edit.ts";
+import type { ManifestEdit } from "../model/manifest/edit.ts";
+import type { Manifest } from "../model/manifest/manifest.ts";
+import { moduleOf } from "../model/manifest/selectors.ts";
 import type { Project } from "../model/project.ts";
-import { moduleOf } from "../model/selectors.ts";
-import { findDependency } from "../resolve/find-dependency.ts";
-import { withProject } from "./project.ts";
+import { findDependency } from "../pipeline/resolve/find-dependency.ts";
+import { withProject } from "../project/transaction.ts";
 import { stageProject } from "./sync.ts";
 
 export interface RemoveOptions {

@@ -1,13 +1,13 @@
 import { AgentpackError } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
 import type { Context } from "../model/context.ts";
-import { formatLock } from "../model/lockfile-write.ts";
+import { formatLock } from "../model/lock/write.ts";
 import type { Project } from "../model/project.ts";
-import type { Consent } from "../trust/review.ts";
-import { lockProject, withProject } from "./project.ts";
-import { type ProjectFile, readProjectFiles } from "./project-files.ts";
-import { replaceWithBackup } from "./restore-journal.ts";
-import { refuseDefinitionWrite } from "./strict.ts";
+import type { Consent } from "../project/approval/review.ts";
+import { type ProjectFile, readProjectFiles } from "../project/files.ts";
+import { replaceWithBackup } from "../project/restore-journal.ts";
+import { refuseDefinitionWrite } from "../project/strict.ts";
+import { lockProject, withProject } from "../project/transaction.ts";
 import { stageProject } from "./sync.ts";
 import { pendingSubjects, requireApproval } from "./trust.ts";
 

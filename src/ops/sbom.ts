@@ -2,13 +2,13 @@ import { openText } from "../base/edit/text.ts";
 import { AgentpackError } from "../base/errors.ts";
 import type { Context } from "../model/context.ts";
 import { limitsFrom } from "../model/limits.ts";
-import { parseManifest, refuseManifest } from "../model/manifest.ts";
+import { parseManifest, refuseManifest } from "../model/manifest/manifest.ts";
 import { LOCK_FILE, type Project } from "../model/project.ts";
-import { readPackage } from "../packages/read.ts";
-import { readRequirements } from "../resolve/requirements.ts";
-import { describeChanges, resolvePackages } from "../resolve/resolve.ts";
-import { openStore } from "../store/store.ts";
-import { readLock, readProjectFiles } from "./project-files.ts";
+import { readPackage } from "../pipeline/read/read.ts";
+import { readRequirements } from "../pipeline/resolve/requirements.ts";
+import { describeChanges, resolvePackages } from "../pipeline/resolve/resolve.ts";
+import { openStore } from "../pipeline/store/store.ts";
+import { readLock, readProjectFiles } from "../project/files.ts";
 
 /** Fetches every locked package that the cache lacks, so that what is cached never shows in the result. */
 export async function projectSbom(context: Context, project: Project): Promise<object> {
@@ -31,7 +31,7 @@ export async function projectSbom(context: Context, project: Project): Promise<o
     requires: readRequirements(module, tree.dir, limits).map((requirement) => requirement.module),
   }));
   // Its libraries build tables as they load.
-  const { buildSbom } = await import("../trust/sbom.ts");
+  const { buildSbom } = await import("../features/sbom/sbom.ts");
   return buildSbom(lock, packages);
 }
 

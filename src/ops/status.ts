@@ -1,13 +1,13 @@
-import type { Agent } from "../model/agent.ts";
+import type { Agent } from "../model/agent/agent.ts";
+import type { BudgetUse, Delivery } from "../model/agent/plan.ts";
 import type { Context } from "../model/context.ts";
-import type { BudgetUse, Delivery } from "../model/plan.ts";
 import type { Project } from "../model/project.ts";
-import { generationsFor } from "../stage/generation.ts";
-import { openLook } from "../stage/look.ts";
-import { type UnreadRow, unreadOf } from "../stage/unread.ts";
-import { staleRuleWarnings } from "./former-names.ts";
-import { withLibraryState } from "./install-libraries.ts";
-import { withProject } from "./project.ts";
+import { generationsFor } from "../pipeline/stage/generation.ts";
+import { withLibraryState } from "../pipeline/stage/install-libraries.ts";
+import { openLook } from "../pipeline/stage/look.ts";
+import { type UnreadRow, unreadOf } from "../pipeline/stage/unread.ts";
+import { staleRuleWarnings } from "../project/former-names.ts";
+import { withProject } from "../project/transaction.ts";
 import { openStage, warnOfPackages } from "./sync.ts";
 
 export interface Status {

@@ -17,8 +17,8 @@ import { sha256 } from "../base/hash.ts";
 import { unique } from "../base/values.ts";
 import { guardWrite } from "../base/write-guard.ts";
 import type { Project } from "../model/project.ts";
-import { stillHeld } from "../owned/links.ts";
-import { readEjectRecord } from "../stage/eject-record.ts";
+import { readEjectRecord } from "../pipeline/stage/eject-record.ts";
+import { stillHeld } from "../project/owned/links.ts";
 
 const SIDES = [".claude/skills", ".agents/skills"] as const;
 const REFUSAL = { code: "OUTSIDE_WORKSPACE", hint: "Replace the link with a folder" } as const;

@@ -1,16 +1,17 @@
 import { isSwitchedOn } from "../base/env.ts";
 import { AgentpackError } from "../base/errors.ts";
 import type { Stamp } from "../base/stamps.ts";
-import type { Agent } from "../model/agent.ts";
+import { worktreeSubjects } from "../features/worktree/subjects.ts";
+import type { Agent } from "../model/agent/agent.ts";
 import type { Context } from "../model/context.ts";
 import { MANIFEST_FILE, type Project } from "../model/project.ts";
-import { readPackages } from "../stage/contents.ts";
-import type { Stage } from "../stage/generation.ts";
-import { revoke, type Standing, standingOf } from "../trust/approvals.ts";
-import { type Consent, describeSubjects, notApproved, review, TRUST_SWITCH } from "../trust/review.ts";
-import { findSubjects, type Subject } from "../trust/subjects.ts";
-import { worktreeSubjects } from "../trust/worktree-subjects.ts";
-import { type ProjectState, withProject } from "./project.ts";
+import { readPackages } from "../pipeline/stage/contents.ts";
+import type { Stage } from "../pipeline/stage/generation.ts";
+import { revoke, type Standing, standingOf } from "../project/approval/approvals.ts";
+import { type Consent, describeSubjects, notApproved, review, TRUST_SWITCH } from "../project/approval/review.ts";
+import type { Subject } from "../project/approval/subject.ts";
+import { findSubjects } from "../project/approval/subjects.ts";
+import { type ProjectState, withProject } from "../project/transaction.ts";
 import { sourcesOf } from "./sync.ts";
 
 export interface Clearance {

@@ -1,12 +1,12 @@
 import { hasCode } from "../base/errors.ts";
 import type { Context } from "../model/context.ts";
-import type { Lock } from "../model/lockfile.ts";
-import type { Manifest } from "../model/manifest.ts";
+import type { Lock } from "../model/lock/lockfile.ts";
+import type { Manifest } from "../model/manifest/manifest.ts";
 import { githubModuleId, parseGithubName } from "../model/module-id.ts";
 import type { Project } from "../model/project.ts";
-import { findDependency } from "../resolve/find-dependency.ts";
-import type { Consent } from "../trust/review.ts";
-import { type ProjectChange, withProject } from "./project.ts";
+import { findDependency } from "../pipeline/resolve/find-dependency.ts";
+import type { Consent } from "../project/approval/review.ts";
+import { type ProjectChange, withProject } from "../project/transaction.ts";
 import { stageProject } from "./sync.ts";
 import { reviewChanges } from "./trust.ts";
 

@@ -3,15 +3,15 @@ import { tmpdir } from "node:os";
 import { join, relative, resolve, sep } from "node:path";
 import { AGENTS } from "../agents/registry.ts";
 import { removeTree } from "../base/files.ts";
-import { readManifest } from "../build/manifest.ts";
-import { hasErrors } from "../build/problems.ts";
-import { writeRoot } from "../build/publish.ts";
-import { validateArtifact } from "../build/validate.ts";
-import { findAgent } from "../launch/start.ts";
-import type { Agent } from "../model/agent.ts";
-import type { BuildFinding, Projection } from "../model/build.ts";
+import { readManifest } from "../features/build/manifest.ts";
+import { hasErrors } from "../features/build/problems.ts";
+import { writeRoot } from "../features/build/publish.ts";
+import { validateArtifact } from "../features/build/validate.ts";
+import { runAgentCommand } from "../features/settings/agent-command.ts";
+import type { Agent } from "../model/agent/agent.ts";
+import type { BuildFinding, Projection } from "../model/agent/build.ts";
 import type { Context } from "../model/context.ts";
-import { runAgentCommand } from "./agent-command.ts";
+import { findAgent } from "../pipeline/launch/start.ts";
 import { type PlanOptions, planBuild } from "./build.ts";
 
 export interface ValidateOptions extends PlanOptions {

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { expect } from "vitest";
-import { parseLock } from "../../src/model/lockfile-read.ts";
-import { formatLock } from "../../src/model/lockfile-write.ts";
-import { definitionHash } from "../../src/model/server-record.ts";
+import { parseLock } from "../../src/model/lock/read.ts";
+import { definitionHash } from "../../src/model/lock/server-record.ts";
+import { formatLock } from "../../src/model/lock/write.ts";
 import { json, markdown, plugin, skill } from "../rig/files.ts";
 import { test } from "../rig/fixtures.ts";
 import { cycloneDxViolations, sarifViolations } from "../rig/standards.ts";

@@ -1,7 +1,7 @@
 import { cpSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { readPackage } from "../../src/packages/read.ts";
+import { readPackage } from "../../src/pipeline/read/read.ts";
 import { json, listFiles, scratchDirectory, skill, writeFiles } from "../rig/files.ts";
 import { treeOf } from "../rig/tree.ts";
 import { AGENTPACK, createUser, start } from "../rig/user.ts";

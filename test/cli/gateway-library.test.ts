@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { locateHome } from "../../src/model/home.ts";
-import { claimedTrees } from "../../src/store/claims.ts";
+import { claimedTrees } from "../../src/pipeline/store/claims.ts";
 import { json, listFiles, plugin, skill, writeFiles } from "../rig/files.ts";
 import { test as withoutGateway } from "../rig/fixtures.ts";
 import { installTalker, launchOnce, startGateway, test, until } from "../rig/gateway.ts";

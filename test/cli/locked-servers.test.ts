@@ -4,7 +4,7 @@ import { existsSync, readdirSync, rmSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { AGENTS } from "../../src/agents/registry.ts";
-import { definitionHash, treeDigest } from "../../src/model/server-record.ts";
+import { definitionHash, treeDigest } from "../../src/model/lock/server-record.ts";
 import { json, plugin, REPOSITORY, writeFiles } from "../rig/files.ts";
 import { test } from "../rig/fixtures.ts";
 import { checkOut, installedModules, publishServer, serverManifest } from "../rig/locked-server.ts";

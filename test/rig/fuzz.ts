@@ -4,22 +4,27 @@ import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import { AgentpackError } from "../../src/base/errors.ts";
 import { parseFrontmatter, splitDocument, writeDocument } from "../../src/base/frontmatter.ts";
-import { parseConstraint } from "../../src/model/constraint.ts";
-import { checkGlobs } from "../../src/model/globs.ts";
-import { inlineShellCommands } from "../../src/model/inline-shell.ts";
+import { findDownloadAndRun } from "../../src/features/audit/commands.ts";
 import { limitsFrom } from "../../src/model/limits.ts";
-import { findConflict, splitConflict } from "../../src/model/lockfile-conflict.ts";
-import { parseLock } from "../../src/model/lockfile-read.ts";
-import { rename } from "../../src/model/renaming.ts";
-import { globList, toolList } from "../../src/packages/fields.ts";
-import { checkShellLines, parseMarkdown } from "../../src/packages/markdown.ts";
-import { explainArguments, inlineShellAsInstructions } from "../../src/plan/command-body.ts";
-import { commaSeparatedGlobs } from "../../src/plan/glob-list.ts";
-import { globPattern } from "../../src/plan/rules.ts";
-import { AFTER_ANY_BANG, AFTER_AUTHORS_BANG, AT_WORD_START, withoutStrayShell } from "../../src/plan/shell-guard.ts";
-import { parseSpec } from "../../src/resolve/spec.ts";
-import { findDownloadAndRun } from "../../src/trust/audit/commands.ts";
-import { describeSubjects } from "../../src/trust/review.ts";
+import { findConflict, splitConflict } from "../../src/model/lock/conflict.ts";
+import { parseLock } from "../../src/model/lock/read.ts";
+import { parseConstraint } from "../../src/model/manifest/constraint.ts";
+import { checkGlobs } from "../../src/model/package/globs.ts";
+import { inlineShellCommands } from "../../src/model/package/inline-shell.ts";
+import { rename } from "../../src/model/package/renaming.ts";
+import { explainArguments, inlineShellAsInstructions } from "../../src/pipeline/plan/command-body.ts";
+import { commaSeparatedGlobs } from "../../src/pipeline/plan/glob-list.ts";
+import { globPattern } from "../../src/pipeline/plan/rules.ts";
+import {
+  AFTER_ANY_BANG,
+  AFTER_AUTHORS_BANG,
+  AT_WORD_START,
+  withoutStrayShell,
+} from "../../src/pipeline/plan/shell-guard.ts";
+import { globList, toolList } from "../../src/pipeline/read/fields.ts";
+import { checkShellLines, parseMarkdown } from "../../src/pipeline/read/markdown.ts";
+import { parseSpec } from "../../src/pipeline/resolve/spec.ts";
+import { describeSubjects } from "../../src/project/approval/review.ts";
 
 const limits = limitsFrom({});
 

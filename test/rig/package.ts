@@ -1,7 +1,7 @@
 import { onTestFinished } from "vitest";
 import { removeTree } from "../../src/base/files.ts";
 import { limitsFrom } from "../../src/model/limits.ts";
-import { readPackage } from "../../src/packages/read.ts";
+import { readPackage } from "../../src/pipeline/read/read.ts";
 import { scratchDirectory, writeFiles } from "./files.ts";
 import { treeOf } from "./tree.ts";
 

@@ -1,11 +1,11 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { locateHome } from "../../src/model/home.ts";
-import { findProject } from "../../src/ops/find-project.ts";
 import { listPackages } from "../../src/ops/list.ts";
 import { lockPackages } from "../../src/ops/lock.ts";
-import { withProject } from "../../src/ops/project.ts";
 import { updatePackages } from "../../src/ops/update.ts";
+import { findProject } from "../../src/project/find.ts";
+import { withProject } from "../../src/project/transaction.ts";
 import { writeFiles } from "./files.ts";
 import { test as base } from "./fixtures.ts";
 import { NO_REGISTRY } from "./user.ts";

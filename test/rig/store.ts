@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { Header } from "tar";
 import { locateHome } from "../../src/model/home.ts";
-import { openStore } from "../../src/store/store.ts";
+import { openStore } from "../../src/pipeline/store/store.ts";
 import { test as base } from "./fixtures.ts";
 
 /** Adds `machine`: a home and a project folder for stores that run in this process. */

@@ -4,12 +4,12 @@ import { load } from "js-yaml";
 import { expect, onTestFinished } from "vitest";
 import { loadWorktreeTools } from "../../src/agents/registry.ts";
 import { removeTree } from "../../src/base/files.ts";
-import { commitWrites } from "../../src/owned/commit.ts";
-import { planChanges } from "../../src/worktree/changes.ts";
-import { importSpec } from "../../src/worktree/import.ts";
-import { RECORD_FILE } from "../../src/worktree/record.ts";
-import { projectSpecs } from "../../src/worktree/sources.ts";
-import { readSpec } from "../../src/worktree/spec.ts";
+import { planChanges } from "../../src/features/worktree/changes.ts";
+import { importSpec } from "../../src/features/worktree/import.ts";
+import { RECORD_FILE } from "../../src/features/worktree/record.ts";
+import { projectSpecs } from "../../src/features/worktree/sources.ts";
+import { readSpec } from "../../src/features/worktree/spec.ts";
+import { commitWrites } from "../../src/project/owned/commit.ts";
 import { scratchDirectory, writeFiles } from "./files.ts";
 
 export const TOOLS = await loadWorktreeTools();

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { emptyLock } from "../../src/model/lockfile.ts";
-import { parseManifest } from "../../src/model/manifest.ts";
-import { readPackage } from "../../src/packages/read.ts";
-import { audit } from "../../src/trust/audit/audit.ts";
-import { findDownloadAndRun } from "../../src/trust/audit/commands.ts";
-import { findHiddenCharacters } from "../../src/trust/audit/unicode.ts";
+import { audit } from "../../src/features/audit/audit.ts";
+import { findDownloadAndRun } from "../../src/features/audit/commands.ts";
+import { findHiddenCharacters } from "../../src/features/audit/unicode.ts";
+import { emptyLock } from "../../src/model/lock/lockfile.ts";
+import { parseManifest } from "../../src/model/manifest/manifest.ts";
+import { readPackage } from "../../src/pipeline/read/read.ts";
 import { CATALOGS, corpusPackages, describeCorpus, unpackCatalog } from "../rig/corpus.ts";
 import { treeOf } from "../rig/tree.ts";
 

@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { bundleEntry, bundleSources } from "../../src/build/bundles.ts";
-import { withBundles } from "../../src/build/code-references.ts";
+import { bundleEntry, bundleSources } from "../../src/features/build/bundles.ts";
+import { withBundles } from "../../src/features/build/code-references.ts";
 import { json, link, scratchDirectory, writeFiles } from "../rig/files.ts";
 import { treeOf } from "../rig/tree.ts";
 

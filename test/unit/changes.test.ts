@@ -1,6 +1,6 @@
 import { expect } from "vitest";
-import { readPackage } from "../../src/packages/read.ts";
-import { compareVersions } from "../../src/trust/changes/package.ts";
+import { compareVersions } from "../../src/features/changes/package.ts";
+import { readPackage } from "../../src/pipeline/read/read.ts";
 import { json, markdown, plugin, writeFiles } from "../rig/files.ts";
 import { test } from "../rig/fixtures.ts";
 import { treeOf } from "../rig/tree.ts";

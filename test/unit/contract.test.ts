@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { AGENTS } from "../../src/agents/registry.ts";
-import { parseContract } from "../../src/checks/contract.ts";
-import { evaluateContract } from "../../src/checks/evaluate.ts";
+import { parseContract } from "../../src/features/preflight/contract.ts";
+import { evaluateContract } from "../../src/features/preflight/evaluate.ts";
 
 const parse = (document) => parseContract(Buffer.from(JSON.stringify({ schema_version: 1, ...document })), "c", AGENTS);
 const ask = (predicate, selector, more) => ({

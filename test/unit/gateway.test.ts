@@ -3,7 +3,7 @@ import { originsOf, parseAddress } from "../../src/gateway/address.ts";
 import { LOGIN_MS, Logins } from "../../src/gateway/server/logins.ts";
 import { MANAGERS } from "../../src/gateway/service/managers.ts";
 import { isStillRunning } from "../../src/gateway/state/running.ts";
-import { formatLaunchLine, parseLaunchLine } from "../../src/launch/line.ts";
+import { formatLaunchLine, parseLaunchLine } from "../../src/pipeline/launch/line.ts";
 
 test("where the system gives no start time, a process id from before the last boot names nobody", () => {
   const startedAt = (time) => ({ pid: process.pid, start_time: "", started_at: new Date(time).toISOString() });

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { expect } from "vitest";
-import { lockedRef } from "../../src/model/lockfile.ts";
+import { lockedRef } from "../../src/model/lock/lockfile.ts";
 import { json, plugin, skill } from "../rig/files.ts";
 import { requires, test } from "../rig/shop.ts";
 

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { codexProtocol } from "../../src/agents/codex/hook-protocol.ts";
-import { dispatch } from "../../src/hooks/dispatch.ts";
+import { dispatch } from "../../src/runtime/hooks/dispatch.ts";
 import { executable, json, markdown, plugin } from "../rig/files.ts";
 import { test } from "../rig/fixtures.ts";
 import { stageFor } from "../rig/plan.ts";

@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { load } from "js-yaml";
 import { expect } from "vitest";
 import { WITH_MERGE_KEYS } from "../../src/base/yaml.ts";
-import { powersOf } from "../../src/trust/powers.ts";
+import { powersOf } from "../../src/project/approval/powers.ts";
 import { link, plugin, skill } from "../rig/files.ts";
 import { test } from "../rig/fixtures.ts";
 import { readFiles } from "../rig/package.ts";

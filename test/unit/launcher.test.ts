@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { describeRecord } from "../../src/mcp/lock/describe.ts";
-import { parseLauncher } from "../../src/mcp/lock/launcher.ts";
+import { describeRecord } from "../../src/pipeline/servers/describe.ts";
+import { parseLauncher } from "../../src/pipeline/servers/launcher.ts";
 
 function local(line) {
   const [command, ...args] = line.split(" ");

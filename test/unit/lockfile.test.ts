@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { emptyLock, lockedRef } from "../../src/model/lockfile.ts";
-import { parseLock } from "../../src/model/lockfile-read.ts";
-import { formatLock } from "../../src/model/lockfile-write.ts";
+import { emptyLock, lockedRef } from "../../src/model/lock/lockfile.ts";
+import { parseLock } from "../../src/model/lock/read.ts";
+import { formatLock } from "../../src/model/lock/write.ts";
 
 const META = "\n[meta]\nname = 'shop'\nversion = '0.0.1'\n";
 const PACKAGE = `

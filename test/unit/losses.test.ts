@@ -1,7 +1,7 @@
 import { execSync } from "node:child_process";
 import { realpathSync } from "node:fs";
 import { expect } from "vitest";
-import { newManifestText } from "../../src/model/manifest.ts";
+import { newManifestText } from "../../src/model/manifest/manifest.ts";
 import { json, markdown, plugin, skill } from "../rig/files.ts";
 import { test } from "../rig/fixtures.ts";
 import { stageFor } from "../rig/plan.ts";

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { openText } from "../../src/base/edit/text.ts";
-import { parseManifest, refuseManifest } from "../../src/model/manifest.ts";
-import { editManifest } from "../../src/model/manifest-edit.ts";
+import { editManifest } from "../../src/model/manifest/edit.ts";
+import { parseManifest, refuseManifest } from "../../src/model/manifest/manifest.ts";
 
 const dependency = (line) => parseManifest(`[dependencies]\n${line}`).dependencies[0];
 const COMMIT = "a".repeat(40);

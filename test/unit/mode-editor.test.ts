@@ -4,8 +4,8 @@ import { reduce } from "../../src/cli/tui/reducer.ts";
 import { rowsOf } from "../../src/cli/tui/rows.ts";
 import { currentDraft, hasChanges, initialState } from "../../src/cli/tui/state.ts";
 import { drawScreen } from "../../src/cli/tui/view.tsx";
-import { parseManifest } from "../../src/model/manifest.ts";
-import { listTargets } from "../../src/stage/targets.ts";
+import { parseManifest } from "../../src/model/manifest/manifest.ts";
+import { listTargets } from "../../src/pipeline/stage/targets.ts";
 
 function open({ lean = "", paths = ["a/one", "a/two", "b"], description = "", columns = 100 } = {}) {
   const manifest = parseManifest(`mcp.servers = { db.command = "x", web.command = "y" }\n[modes.lean]\n${lean}`);

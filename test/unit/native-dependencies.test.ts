@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { removeTree } from "../../src/base/files.ts";
-import { checkNativeDependencies } from "../../src/build/native.ts";
+import { checkNativeDependencies } from "../../src/features/build/native.ts";
 import { json, scratchDirectory, writeFiles } from "../rig/files.ts";
 import { treeOf } from "../rig/tree.ts";
 

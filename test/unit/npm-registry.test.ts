@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect } from "vitest";
-import { registryFor } from "../../src/mcp/lock/registry.ts";
+import { registryFor } from "../../src/pipeline/npm/registry.ts";
 import { writeFiles } from "../rig/files.ts";
 import { test } from "../rig/fixtures.ts";
 

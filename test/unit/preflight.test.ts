@@ -2,7 +2,7 @@ import { chmodSync, lstatSync, readdirSync, rmSync, writeFileSync } from "node:f
 import { join } from "node:path";
 import { expect } from "vitest";
 import { sha256 } from "../../src/base/hash.ts";
-import { saveReceipt } from "../../src/checks/receipts.ts";
+import { saveReceipt } from "../../src/features/probe/receipts.ts";
 import { executable, json, link, listFiles, markdown, plugin, skill, writeFiles } from "../rig/files.ts";
 import { test as base } from "../rig/fixtures.ts";
 import { runInProcess } from "../rig/in-process.ts";

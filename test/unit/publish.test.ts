@@ -2,8 +2,8 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { removeTree } from "../../src/base/files.ts";
-import { ARTIFACT_MANIFEST } from "../../src/build/listed-files.ts";
-import { claimFolder } from "../../src/build/publish.ts";
+import { ARTIFACT_MANIFEST } from "../../src/features/build/listed-files.ts";
+import { claimFolder } from "../../src/features/build/publish.ts";
 import { listFiles, scratchDirectory, writeFiles } from "../rig/files.ts";
 
 test.each([

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parseYaml, splitDocument, writeDocument } from "../../src/base/frontmatter.ts";
-import { readPackage } from "../../src/packages/read.ts";
+import { readPackage } from "../../src/pipeline/read/read.ts";
 import { CATALOGS, corpusPackages, describeCorpus, unpackCatalog } from "../rig/corpus.ts";
 import { treeOf } from "../rig/tree.ts";
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { parseServerDefinition } from "../../src/packages/server-definition.ts";
-import { slugOf } from "../../src/packages/slugs.ts";
+import { parseServerDefinition } from "../../src/pipeline/read/server-definition.ts";
+import { slugOf } from "../../src/pipeline/read/slugs.ts";
 import { json, skill } from "../rig/files.ts";
 import { readFiles } from "../rig/package.ts";
 

@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test } from "vitest";
 import { removeTree } from "../../src/base/files.ts";
-import { geminiDialect } from "../../src/hooks/dialects/gemini.ts";
-import { readOverlay } from "../../src/packages/read.ts";
+import { readOverlay } from "../../src/pipeline/read/read.ts";
+import { geminiDialect } from "../../src/runtime/hooks/dialects/gemini.ts";
 import { json, link, markdown, plugin, scratchDirectory, skill, writeFiles } from "../rig/files.ts";
 import { readFiles } from "../rig/package.ts";
 import { treeOf } from "../rig/tree.ts";

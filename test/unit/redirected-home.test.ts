@@ -12,8 +12,8 @@ import {
 import { dirname, join } from "node:path";
 import { parse } from "smol-toml";
 import { expect } from "vitest";
-import { createMirror } from "../../src/launch/home/mirror.ts";
-import { recoverMirrors, writeBack } from "../../src/launch/home/write-back.ts";
+import { createMirror } from "../../src/pipeline/launch/home/mirror.ts";
+import { recoverMirrors, writeBack } from "../../src/pipeline/launch/home/write-back.ts";
 import { json, link, listFiles, writeFiles } from "../rig/files.ts";
 import { test } from "../rig/fixtures.ts";
 import { readJson, readText } from "../rig/stand-in.ts";

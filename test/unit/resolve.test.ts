@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseConstraint } from "../../src/model/constraint.ts";
+import { parseConstraint } from "../../src/model/manifest/constraint.ts";
 import { githubModuleId } from "../../src/model/module-id.ts";
-import { findRevision, fits } from "../../src/resolve/refs.ts";
-import { parseSpec } from "../../src/resolve/spec.ts";
+import { findRevision, fits } from "../../src/pipeline/resolve/refs.ts";
+import { parseSpec } from "../../src/pipeline/resolve/spec.ts";
 
 const github = (path, ref) => ({ type: "github", source: { owner: "acme", repo: "kit", path }, ref });
 const COMMIT = "abcdef0".padEnd(40, "1");

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { lockWithout, refuseSecretAddresses, withoutSecrets } from "../../src/gateway/library/credentials.ts";
 import { withLocalSecrets } from "../../src/gateway/library/local-values.ts";
-import { describeRecord } from "../../src/mcp/lock/describe.ts";
-import { parseManifest } from "../../src/model/manifest.ts";
+import { parseManifest } from "../../src/model/manifest/manifest.ts";
+import { describeRecord } from "../../src/pipeline/servers/describe.ts";
 
 const server = (lines) => `[mcp.servers.db]\n${/^(url|command)/.test(lines) ? "" : 'command = "db"\n'}${lines}\n`;
 

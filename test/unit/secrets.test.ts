@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { inlineSecrets, suspectedSecrets } from "../../src/model/secrets.ts";
-import { describeServer } from "../../src/trust/powers.ts";
+import { inlineSecrets, suspectedSecrets } from "../../src/model/secrets/secrets.ts";
+import { describeServer } from "../../src/project/approval/powers.ts";
 
 const VALUE = "s3cr3tvalue";
 const local = (fields) => ({ transport: "stdio", command: "db", args: [], env: {}, ...fields });

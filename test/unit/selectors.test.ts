@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { expect } from "vitest";
-import { parseManifest } from "../../src/model/manifest.ts";
-import { editManifest } from "../../src/model/manifest-edit.ts";
-import { moduleOf, selectionOf } from "../../src/model/selectors.ts";
+import { editManifest } from "../../src/model/manifest/edit.ts";
+import { parseManifest } from "../../src/model/manifest/manifest.ts";
+import { moduleOf, selectionOf } from "../../src/model/manifest/selectors.ts";
 import { json, link, listFiles, plugin, skill } from "../rig/files.ts";
 import { test } from "../rig/fixtures.ts";
 import { stageFor } from "../rig/plan.ts";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseManifest } from "../../src/model/manifest.ts";
-import { innerFolder, parseSpec, readNetworkUrl } from "../../src/resolve/spec.ts";
+import { parseManifest } from "../../src/model/manifest/manifest.ts";
+import { innerFolder, parseSpec, readNetworkUrl } from "../../src/pipeline/resolve/spec.ts";
 
 test.for([
   ["ssh://git@git.example:7999/team/kit.git", { type: "git", url: "ssh://git@git.example:7999/team/kit.git" }],

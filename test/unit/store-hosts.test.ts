@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { expect } from "vitest";
 import { proxyFor } from "../../src/base/network-settings.ts";
-import { githubRepository, githubSite } from "../../src/sources/github.ts";
+import { githubRepository, githubSite } from "../../src/pipeline/sources/github.ts";
 import { basic, companyNetwork } from "../rig/company-network.ts";
 import { writeFiles } from "../rig/files.ts";
 import { FAULTS } from "../rig/forge.ts";

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { gunzipSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, onTestFinished, vi } from "vitest";
-import { staysInside } from "../../src/store/content-hash.ts";
+import { staysInside } from "../../src/pipeline/store/content-hash.ts";
 import { FAULTS } from "../rig/forge.ts";
 import { contentsOf, github, pin, tarball, test } from "../rig/store.ts";
 

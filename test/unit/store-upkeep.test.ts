@@ -7,9 +7,9 @@ import { expect } from "vitest";
 import { sha256 } from "../../src/base/hash.ts";
 import { limitsFrom } from "../../src/model/limits.ts";
 import { cacheKey } from "../../src/model/source.ts";
-import { readPackage } from "../../src/packages/read.ts";
-import { readTarball } from "../../src/sources/tarball.ts";
-import { collectCache } from "../../src/store/collect.ts";
+import { readPackage } from "../../src/pipeline/read/read.ts";
+import { readTarball } from "../../src/pipeline/sources/tarball.ts";
+import { collectCache } from "../../src/pipeline/store/collect.ts";
 import { writeFiles } from "../rig/files.ts";
 import { contentsOf, github, pin, tarball, test } from "../rig/store.ts";
 

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { expect } from "vitest";
-import { emptyLock } from "../../src/model/lockfile.ts";
-import { parseManifest } from "../../src/model/manifest.ts";
-import { definitionHash } from "../../src/model/server-record.ts";
-import { describeSubjects } from "../../src/trust/review.ts";
-import { findSubjects } from "../../src/trust/subjects.ts";
+import { emptyLock } from "../../src/model/lock/lockfile.ts";
+import { definitionHash } from "../../src/model/lock/server-record.ts";
+import { parseManifest } from "../../src/model/manifest/manifest.ts";
+import { describeSubjects } from "../../src/project/approval/review.ts";
+import { findSubjects } from "../../src/project/approval/subjects.ts";
 import { json, markdown, plugin, writeFiles } from "../rig/files.ts";
 import { test } from "../rig/fixtures.ts";
 import { readFiles } from "../rig/package.ts";

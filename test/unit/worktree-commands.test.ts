@@ -3,8 +3,8 @@ import fc from "fast-check";
 import { dump, load } from "js-yaml";
 import { parse as parseToml } from "smol-toml";
 import { describe, expect, test } from "vitest";
-import { argvOf, lineOf } from "../../src/worktree/commands.ts";
-import { mergeSpecs } from "../../src/worktree/merge.ts";
+import { argvOf, lineOf } from "../../src/features/worktree/commands.ts";
+import { mergeSpecs } from "../../src/features/worktree/merge.ts";
 import { CODEX, checkout, specsOf, TOOLS, WORKFLOW } from "../rig/worktree-specs.ts";
 
 function outputOf(spec, path) {

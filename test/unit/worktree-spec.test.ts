@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { lintSpecs } from "../../src/worktree/lint.ts";
-import { mergeSpecs } from "../../src/worktree/merge.ts";
-import { notesFor } from "../../src/worktree/notes.ts";
+import { lintSpecs } from "../../src/features/worktree/lint.ts";
+import { mergeSpecs } from "../../src/features/worktree/merge.ts";
+import { notesFor } from "../../src/features/worktree/notes.ts";
 import { specsOf, TOOLS, toolsOf } from "../rig/worktree-specs.ts";
 
 describe("merge", () => {

@@ -1,7 +1,11 @@
-import type { Ejection } from "../../model/ejection.ts";
-import { OVERLAY } from "../../model/selectors.ts";
-import { inProject } from "../../plan/draft.ts";
-import { loadsSharedFiles, placeCommandsAsProjectSkills, placeProjectSkills } from "../../plan/project-files.ts";
+import {
+  loadsSharedFiles,
+  placeCommandsAsProjectSkills,
+  placeProjectSkills,
+} from "../../features/eject/project-files.ts";
+import type { Ejection } from "../../model/agent/ejection.ts";
+import { OVERLAY } from "../../model/manifest/selectors.ts";
+import { inProject } from "../../pipeline/plan/draft.ts";
 import { placeHooks } from "./hooks.ts";
 import { LAUNCH_COPY, placeDocuments, placeServers } from "./plan.ts";
 import { EJECTED_BUNDLE } from "./tools.ts";

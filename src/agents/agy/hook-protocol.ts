@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { asRecord, asString } from "../../base/values.ts";
-import { type HookCall, type HookEvent, objectionOf, textForModel, type Verdict } from "../../hooks/call.ts";
-import type { HookProtocol } from "../../hooks/serve.ts";
-import { BUNDLE } from "../../model/agent.ts";
+import { BUNDLE } from "../../model/agent/agent.ts";
+import { type HookCall, type HookEvent, objectionOf, textForModel, type Verdict } from "../../runtime/hooks/call.ts";
+import type { HookProtocol } from "../../runtime/hooks/serve.ts";
 import { EJECTED_BUNDLE, HOOKED_TOOLS, SERVER_TOOL } from "./tools.ts";
 
 type Payload = Record<string, unknown>;

@@ -1,10 +1,10 @@
 import { shellQuote } from "../../base/shell.ts";
 import { groupBy } from "../../base/values.ts";
-import { isToolEvent } from "../../hooks/call.ts";
-import { BUNDLE } from "../../model/agent.ts";
-import type { Draft } from "../../model/plan.ts";
-import { includeEngine } from "../../plan/hook-files.ts";
-import { type HookSupport, planHooks, type Route, toolsOf } from "../../plan/hooks.ts";
+import { BUNDLE } from "../../model/agent/agent.ts";
+import type { Draft } from "../../model/agent/plan.ts";
+import { includeEngine } from "../../pipeline/plan/hook-files.ts";
+import { type HookSupport, planHooks, type Route, toolsOf } from "../../pipeline/plan/hooks.ts";
+import { isToolEvent } from "../../runtime/hooks/call.ts";
 import { EJECTED_BUNDLE, HOOKED_TOOLS, SERVER_TOOL } from "./tools.ts";
 
 const SAYS_ALLOW = "when it has no objection it must answer `allow`, which may skip Antigravity's own question";

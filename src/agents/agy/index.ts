@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { mapValues } from "../../base/values.ts";
-import type { Agent } from "../../model/agent.ts";
-import { neutralToolPrefix } from "../../plan/renamings.ts";
-import { declaredNames, skillNames } from "../../plan/user-items.ts";
+import type { Agent } from "../../model/agent/agent.ts";
+import { neutralToolPrefix } from "../../pipeline/plan/renamings.ts";
+import { declaredNames, skillNames } from "../../pipeline/plan/user-items.ts";
 import { agyEjection } from "./eject.ts";
 import { planAgy } from "./plan.ts";
 import { TOOLS } from "./tools.ts";

@@ -1,10 +1,3 @@
-import { namesOf } from "../../hooks/native-tools.ts";
-import { BUNDLE } from "../../model/agent.ts";
-import type { Ejection } from "../../model/ejection.ts";
-import type { Subagent } from "../../model/items.ts";
-import type { Draft, Placed } from "../../model/plan.ts";
-import { includeRuntime } from "../../plan/draft.ts";
-import { planHooks } from "../../plan/hooks.ts";
 import {
   IN_SKILL_FOLDER,
   loadsSharedFiles,
@@ -12,11 +5,19 @@ import {
   placeCommandsAsProjectSkills,
   placeProjectSkills,
   shareAlwaysOnRules,
-} from "../../plan/project-files.ts";
-import { reexport } from "../../plan/project-modules.ts";
-import { descriptionOf, localize } from "../../plan/references.ts";
-import { scopedRulesByHook } from "../../plan/rules.ts";
-import { translateTools } from "../../plan/tools.ts";
+} from "../../features/eject/project-files.ts";
+import { BUNDLE } from "../../model/agent/agent.ts";
+import type { Ejection } from "../../model/agent/ejection.ts";
+import type { Placed } from "../../model/agent/placed.ts";
+import type { Draft } from "../../model/agent/plan.ts";
+import type { Subagent } from "../../model/package/items.ts";
+import { includeRuntime } from "../../pipeline/plan/draft.ts";
+import { planHooks } from "../../pipeline/plan/hooks.ts";
+import { reexport } from "../../pipeline/plan/project-modules.ts";
+import { descriptionOf, localize } from "../../pipeline/plan/references.ts";
+import { scopedRulesByHook } from "../../pipeline/plan/rules.ts";
+import { translateTools } from "../../pipeline/plan/tools.ts";
+import { namesOf } from "../../runtime/hooks/native-tools.ts";
 import { HOOKS } from "./hooks.ts";
 import { serverEntries } from "./plan.ts";
 import { CONFIG_FILE, type Config, SUBAGENT_MODE, type SubagentEntry } from "./plugin/config.ts";

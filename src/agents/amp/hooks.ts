@@ -1,4 +1,4 @@
-import type { HookSupport } from "../../plan/hooks.ts";
+import type { HookSupport } from "../../pipeline/plan/hooks.ts";
 
 export const HOOKS: HookSupport = {
   events: {

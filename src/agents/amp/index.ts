@@ -1,8 +1,8 @@
 import { dirname, join, resolve } from "node:path";
-import type { Agent, Look } from "../../model/agent.ts";
-import { withoutEjected } from "../../plan/ejected-items.ts";
-import { neutralToolPrefix } from "../../plan/renamings.ts";
-import { skillNames } from "../../plan/user-items.ts";
+import { withoutEjected } from "../../features/eject/ejected-items.ts";
+import type { Agent, Look } from "../../model/agent/agent.ts";
+import { neutralToolPrefix } from "../../pipeline/plan/renamings.ts";
+import { skillNames } from "../../pipeline/plan/user-items.ts";
 import { ampEjection } from "./eject.ts";
 import { ampInstaller } from "./install.ts";
 import { mergeFlags, OVERLAPPING_ARGUMENT } from "./merge.ts";

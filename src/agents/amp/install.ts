@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Installer } from "../../model/installer.ts";
+import type { Installer } from "../../model/agent/installer.ts";
 
 export const ampInstaller: Installer = {
   targets: ["amp"],

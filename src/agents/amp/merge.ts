@@ -4,7 +4,7 @@ import { takeFlag } from "../../base/arguments.ts";
 import { AgentpackError } from "../../base/errors.ts";
 import { parseJson } from "../../base/json.ts";
 import { isRecord } from "../../base/values.ts";
-import type { Invocation, Scratch, Setup } from "../../model/agent.ts";
+import type { Invocation, Scratch, Setup } from "../../model/agent/agent.ts";
 import { ADDITIONS_VARIABLE, SERVERS_FLAG } from "./plan.ts";
 import { type Additions, outlineOf, privateSettings, SETTINGS_VARIABLE } from "./settings.ts";
 

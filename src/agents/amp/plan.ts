@@ -1,9 +1,9 @@
-import type { Setup } from "../../model/agent.ts";
-import type { Draft, Launch } from "../../model/plan.ts";
-import { commandAsSkill, ruleAsSkill, subagentAsSkill } from "../../plan/as-skills.ts";
-import { rulesThatApply } from "../../plan/rules.ts";
-import { expandsIn, prepareServers, type ServerSupport } from "../../plan/servers.ts";
-import { placeSkills, type SkillFormat } from "../../plan/skills.ts";
+import type { Setup } from "../../model/agent/agent.ts";
+import type { Draft, Launch } from "../../model/agent/plan.ts";
+import { commandAsSkill, ruleAsSkill, subagentAsSkill } from "../../pipeline/plan/as-skills.ts";
+import { rulesThatApply } from "../../pipeline/plan/rules.ts";
+import { expandsIn, prepareServers, type ServerSupport } from "../../pipeline/plan/servers.ts";
+import { placeSkills, type SkillFormat } from "../../pipeline/plan/skills.ts";
 import { type Additions, type Outline, privateSettings } from "./settings.ts";
 
 export interface AmpSetup extends Setup {

@@ -2,7 +2,7 @@
 // a plan knows only where to splice.
 import { basename, delimiter, dirname } from "node:path";
 import { findNodeAtLocation, type Node, type ParseError, parseTree } from "jsonc-parser";
-import type { RedirectedHome, Splice } from "../../model/plan.ts";
+import type { RedirectedHome, Splice } from "../../model/agent/plan.ts";
 
 export const SETTINGS_VARIABLE = "AMP_SETTINGS_FILE";
 const SKILL_PATH = "amp.skills.path";

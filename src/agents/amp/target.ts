@@ -2,14 +2,14 @@
 import { readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { writeDocument } from "../../base/frontmatter.ts";
-import { literal, planBuiltHooks, withRuntime } from "../../build/hooks.ts";
-import type { HookTable } from "../../hooks/table.ts";
-import type { Build, BuildTarget, BuiltFile } from "../../model/build.ts";
-import type { McpServer, Skill } from "../../model/items.ts";
-import { mentionsRoots } from "../../model/roots.ts";
-import { entriesAt } from "../../plan/copies.ts";
-import { neutralToolPrefix } from "../../plan/renamings.ts";
-import { SKILL_FILE } from "../../plan/skills.ts";
+import { literal, planBuiltHooks, withRuntime } from "../../features/build/hooks.ts";
+import type { Build, BuildTarget, BuiltFile } from "../../model/agent/build.ts";
+import type { McpServer, Skill } from "../../model/package/items.ts";
+import { mentionsRoots } from "../../model/package/roots.ts";
+import { entriesAt } from "../../pipeline/plan/copies.ts";
+import { neutralToolPrefix } from "../../pipeline/plan/renamings.ts";
+import { SKILL_FILE } from "../../pipeline/plan/skills.ts";
+import type { HookTable } from "../../runtime/hooks/table.ts";
 import { HOOKS } from "./hooks.ts";
 import type { BuiltConfig } from "./plugin/config.ts";
 

@@ -1,7 +1,7 @@
 import { isRecord } from "../../base/values.ts";
 import { formatYaml } from "../../base/yaml.ts";
-import { GENERATED_COMMENT, type NativeFile, type WorktreeTool } from "../../model/worktree.ts";
-import { carry, installScript, pick, readYamlMapping } from "../../worktree/native-files.ts";
+import { carry, installScript, pick, readYamlMapping } from "../../features/worktree/native-files.ts";
+import { GENERATED_COMMENT, type NativeFile, type WorktreeTool } from "../../model/agent/worktree.ts";
 
 const SERVICES = ".amp/services.yaml";
 const SERVICE_NAME = /^[a-z0-9][a-z0-9-]{0,31}$/;

@@ -1,12 +1,13 @@
 import { writeDocument } from "../../base/frontmatter.ts";
-import type { Command, Subagent } from "../../model/items.ts";
-import type { Draft, Placed } from "../../model/plan.ts";
-import { firstArgumentNumber, replacePositionals } from "../../plan/command-body.ts";
-import { dropModel } from "../../plan/fields.ts";
-import { isAtHome, isWrittenFor } from "../../plan/names.ts";
-import { descriptionOf, localize, localizeFields } from "../../plan/references.ts";
-import { AT_WORD_START, withoutStrayShell } from "../../plan/shell-guard.ts";
-import { ownToolPrefix, toolLimits } from "../../plan/tools.ts";
+import type { Placed } from "../../model/agent/placed.ts";
+import type { Draft } from "../../model/agent/plan.ts";
+import type { Command, Subagent } from "../../model/package/items.ts";
+import { firstArgumentNumber, replacePositionals } from "../../pipeline/plan/command-body.ts";
+import { dropModel } from "../../pipeline/plan/fields.ts";
+import { isAtHome, isWrittenFor } from "../../pipeline/plan/names.ts";
+import { descriptionOf, localize, localizeFields } from "../../pipeline/plan/references.ts";
+import { AT_WORD_START, withoutStrayShell } from "../../pipeline/plan/shell-guard.ts";
+import { ownToolPrefix, toolLimits } from "../../pipeline/plan/tools.ts";
 
 /** Claude Code takes a folder with a `skill.md` for one skill, and loads no command from it. */
 const SKILL_NAME = /(^|:)skill$/i;

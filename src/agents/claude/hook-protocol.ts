@@ -1,6 +1,6 @@
-import type { HookCall } from "../../hooks/call.ts";
-import { claudeAnswer } from "../../hooks/dialects/claude.ts";
-import type { HookProtocol } from "../../hooks/serve.ts";
+import type { HookCall } from "../../runtime/hooks/call.ts";
+import { claudeAnswer } from "../../runtime/hooks/dialects/claude.ts";
+import type { HookProtocol } from "../../runtime/hooks/serve.ts";
 
 export const claudeProtocol: HookProtocol = {
   decode: (payload) => [payload as HookCall],

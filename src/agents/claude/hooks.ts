@@ -1,17 +1,18 @@
 import { shellLine } from "../../base/shell.ts";
 import { groupBy } from "../../base/values.ts";
-import type { WrapperSpec } from "../../build/hooks.ts";
-import { HOOK_EVENTS } from "../../hooks/call.ts";
-import { claudeAnswer } from "../../hooks/dialects/claude.ts";
-import type { ScopedRule } from "../../hooks/table.ts";
-import { BUNDLE, pluginDir } from "../../model/agent.ts";
-import type { Hook } from "../../model/items.ts";
-import type { Draft, Placed } from "../../model/plan.ts";
-import { standaloneCommand, wellTypedHandler } from "../../plan/hook-command.ts";
-import { type HookEntry, includeEngine, nestHooks } from "../../plan/hook-files.ts";
-import { type HookSupport, planHooks, type Route } from "../../plan/hooks.ts";
-import { followNames, localizeFields } from "../../plan/references.ts";
-import { LONGEST_HOOK_TEXT, scopedRulesByHook } from "../../plan/rules.ts";
+import type { WrapperSpec } from "../../features/build/hooks.ts";
+import { BUNDLE, pluginDir } from "../../model/agent/agent.ts";
+import type { Placed } from "../../model/agent/placed.ts";
+import type { Draft } from "../../model/agent/plan.ts";
+import type { Hook } from "../../model/package/items.ts";
+import { standaloneCommand, wellTypedHandler } from "../../pipeline/plan/hook-command.ts";
+import { type HookEntry, includeEngine, nestHooks } from "../../pipeline/plan/hook-files.ts";
+import { type HookSupport, planHooks, type Route } from "../../pipeline/plan/hooks.ts";
+import { followNames, localizeFields } from "../../pipeline/plan/references.ts";
+import { LONGEST_HOOK_TEXT, scopedRulesByHook } from "../../pipeline/plan/rules.ts";
+import { HOOK_EVENTS } from "../../runtime/hooks/call.ts";
+import { claudeAnswer } from "../../runtime/hooks/dialects/claude.ts";
+import type { ScopedRule } from "../../runtime/hooks/table.ts";
 
 type PluginHook = HookEntry & { plugin?: string };
 

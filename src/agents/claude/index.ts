@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import type { Agent } from "../../model/agent.ts";
-import { asPositiveNumber } from "../../packages/fields.ts";
-import { declaredNames, fileNames, skillNames } from "../../plan/user-items.ts";
+import type { Agent } from "../../model/agent/agent.ts";
+import { declaredNames, fileNames, skillNames } from "../../pipeline/plan/user-items.ts";
+import { asPositiveNumber } from "../../pipeline/read/fields.ts";
 import { claudeEjection } from "./eject.ts";
 import { claudeInstaller } from "./install.ts";
 import {

@@ -1,4 +1,4 @@
-import type { Complaint, Installer } from "../../model/installer.ts";
+import type { Complaint, Installer } from "../../model/agent/installer.ts";
 
 export const claudeInstaller: Installer = {
   targets: ["claude"],

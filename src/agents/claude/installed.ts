@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { hasCode } from "../../base/errors.ts";
 import { parseJson } from "../../base/json.ts";
 import { asRecord, asString } from "../../base/values.ts";
-import type { Look, PluginIdentity } from "../../model/agent.ts";
-import { asPositiveNumber } from "../../packages/fields.ts";
-import { readSettings } from "../../plan/user-items.ts";
+import type { Look, PluginIdentity } from "../../model/agent/agent.ts";
+import { readSettings } from "../../pipeline/plan/user-items.ts";
+import { asPositiveNumber } from "../../pipeline/read/fields.ts";
 
 /** The context window of the default model, in characters. */
 export const DEFAULT_WINDOW = 3_000_000;

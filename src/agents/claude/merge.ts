@@ -3,7 +3,7 @@ import { takeFlag } from "../../base/arguments.ts";
 import { AgentpackError } from "../../base/errors.ts";
 import { parseJson } from "../../base/json.ts";
 import { isRecord } from "../../base/values.ts";
-import type { Invocation, Scratch, Setup } from "../../model/agent.ts";
+import type { Invocation, Scratch, Setup } from "../../model/agent/agent.ts";
 
 const SETTINGS = "--settings";
 const PROMPT_FILE = "--append-system-prompt-file";

@@ -1,5 +1,5 @@
-import type { Naming } from "../../model/naming.ts";
-import { GEMINI_WORDS } from "../../packages/tool-names.ts";
+import type { Naming } from "../../model/agent/naming.ts";
+import { GEMINI_WORDS } from "../../pipeline/read/tool-names.ts";
 
 export const NAMING: Naming = {
   qualified: ["skill", "command", "subagent"],

@@ -1,14 +1,15 @@
 // What only a plugin of Claude Code's own can hold.
 import { join, posix } from "node:path";
 import { asRecord, asString, mapValues } from "../../base/values.ts";
-import type { Hook } from "../../model/items.ts";
-import type { PartKind } from "../../model/parts.ts";
-import type { Draft, Placed, PlacedPart, Reported } from "../../model/plan.ts";
-import { standaloneCommand } from "../../plan/hook-command.ts";
-import { hasAuthorsNames } from "../../plan/names.ts";
-import { partsOf } from "../../plan/parts.ts";
-import type { PluginDraft } from "../../plan/plugins.ts";
-import { followNames } from "../../plan/references.ts";
+import type { Placed, PlacedPart, Reported } from "../../model/agent/placed.ts";
+import type { Draft } from "../../model/agent/plan.ts";
+import type { Hook } from "../../model/package/items.ts";
+import type { PartKind } from "../../model/package/parts.ts";
+import { standaloneCommand } from "../../pipeline/plan/hook-command.ts";
+import { hasAuthorsNames } from "../../pipeline/plan/names.ts";
+import { partsOf } from "../../pipeline/plan/parts.ts";
+import type { PluginDraft } from "../../pipeline/plan/plugins.ts";
+import { followNames } from "../../pipeline/plan/references.ts";
 
 const FOLDERS: [PartKind, string][] = [
   ["output-style", "output-styles"],

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
-import type { AgentProbe, Listed, ListedKind } from "../../model/probe.ts";
-import { findJsonLine } from "../../plan/listings.ts";
+import type { AgentProbe, Listed, ListedKind } from "../../model/agent/probe.ts";
+import { findJsonLine } from "../../pipeline/plan/listings.ts";
 
 export const claudeProbe: AgentProbe = {
   reads: [".claude/skills", ".claude/commands", ".claude/agents"],

@@ -1,10 +1,10 @@
 import { mapValues } from "../../base/values.ts";
-import { replaceReferences } from "../../mcp/variables.ts";
-import type { ServerDefinition } from "../../model/items.ts";
-import type { Draft } from "../../model/plan.ts";
-import { standaloneCommand } from "../../plan/hook-command.ts";
-import { type PreparedServer, prepareServers, type ServerSupport } from "../../plan/servers.ts";
-import { isLeftToAgent } from "../../plan/variables.ts";
+import type { Draft } from "../../model/agent/plan.ts";
+import type { ServerDefinition } from "../../model/package/items.ts";
+import { replaceReferences } from "../../model/package/variables.ts";
+import { standaloneCommand } from "../../pipeline/plan/hook-command.ts";
+import { type PreparedServer, prepareServers, type ServerSupport } from "../../pipeline/plan/servers.ts";
+import { isLeftToAgent } from "../../pipeline/plan/variables.ts";
 import { asHook } from "./parts.ts";
 
 const SERVERS: ServerSupport = {

@@ -1,8 +1,6 @@
 import { join } from "node:path";
 import { asRecord, asString } from "../../base/values.ts";
-import type { Place } from "../../model/installer.ts";
-import type { AgentSettings } from "../../model/settings.ts";
-import { readOrEmpty } from "../../settings/documents.ts";
+import { readOrEmpty } from "../../features/settings/documents.ts";
 import {
   listedIn,
   MARKETPLACES,
@@ -10,7 +8,9 @@ import {
   PLUGINS,
   pluginRelations,
   relocateMarketplaces,
-} from "../../settings/marketplaces.ts";
+} from "../../features/settings/marketplaces.ts";
+import type { Place } from "../../model/agent/installer.ts";
+import type { AgentSettings } from "../../model/agent/settings.ts";
 
 export const claudeSettings: AgentSettings = {
   userFolder,

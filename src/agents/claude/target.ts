@@ -10,14 +10,14 @@ import {
   reportLooseSubagents,
   serverEntries,
   unlessEmpty,
-} from "../../build/documents.ts";
-import { compileHooks } from "../../build/hooks.ts";
-import { addJson } from "../../build/output.ts";
-import type { Build, BuildTarget } from "../../model/build.ts";
-import type { ServerDefinition } from "../../model/items.ts";
-import { fillRoots } from "../../model/roots.ts";
-import { requiredPlugins } from "../../packages/manifests.ts";
-import { nestHooks } from "../../plan/hook-files.ts";
+} from "../../features/build/documents.ts";
+import { compileHooks } from "../../features/build/hooks.ts";
+import { addJson } from "../../features/build/output.ts";
+import type { Build, BuildTarget } from "../../model/agent/build.ts";
+import type { ServerDefinition } from "../../model/package/items.ts";
+import { fillRoots } from "../../model/package/roots.ts";
+import { nestHooks } from "../../pipeline/plan/hook-files.ts";
+import { requiredPlugins } from "../../pipeline/read/manifests.ts";
 import { claudeWrappers } from "./hooks.ts";
 import { serverEntry } from "./servers.ts";
 

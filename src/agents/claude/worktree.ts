@@ -1,8 +1,8 @@
 import { shellQuote } from "../../base/shell.ts";
 import { asString } from "../../base/values.ts";
-import { GENERATED_COMMENT, type NativeFile, type WorktreeTool } from "../../model/worktree.ts";
-import { argvOf, commandOf } from "../../worktree/commands.ts";
-import { carry, entriesOf, keepToItself, readJsonObject, withoutEmpty } from "../../worktree/native-files.ts";
+import { argvOf, commandOf } from "../../features/worktree/commands.ts";
+import { carry, entriesOf, keepToItself, readJsonObject, withoutEmpty } from "../../features/worktree/native-files.ts";
+import { GENERATED_COMMENT, type NativeFile, type WorktreeTool } from "../../model/agent/worktree.ts";
 import setUpOnce from "./worktree-setup.sh?raw";
 
 const LAUNCH = ".claude/launch.json";

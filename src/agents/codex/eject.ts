@@ -1,6 +1,3 @@
-import type { Ejection } from "../../model/ejection.ts";
-import { inProject } from "../../plan/draft.ts";
-import { includeEngine } from "../../plan/hook-files.ts";
 import {
   loadsSharedFiles,
   placeCommandsAsProjectSkills,
@@ -8,8 +5,11 @@ import {
   SHARED_SKILLS,
   shareAlwaysOnRules,
   shareNestedHooks,
-} from "../../plan/project-files.ts";
-import { descriptionOf } from "../../plan/references.ts";
+} from "../../features/eject/project-files.ts";
+import type { Ejection } from "../../model/agent/ejection.ts";
+import { inProject } from "../../pipeline/plan/draft.ts";
+import { includeEngine } from "../../pipeline/plan/hook-files.ts";
+import { descriptionOf } from "../../pipeline/plan/references.ts";
 import { inlineToml } from "./config.ts";
 import { engineEntries, planCodexHooks } from "./hooks.ts";
 import { subagentSettings } from "./plan.ts";

@@ -1,7 +1,7 @@
-import { denyInsteadOfAsking, type HookCall } from "../../hooks/call.ts";
-import { claudeAnswer } from "../../hooks/dialects/claude.ts";
-import { callsOfPatch } from "../../hooks/patch.ts";
-import type { HookProtocol } from "../../hooks/serve.ts";
+import { denyInsteadOfAsking, type HookCall } from "../../runtime/hooks/call.ts";
+import { claudeAnswer } from "../../runtime/hooks/dialects/claude.ts";
+import { callsOfPatch } from "../../runtime/hooks/patch.ts";
+import type { HookProtocol } from "../../runtime/hooks/serve.ts";
 
 /** Codex speaks Claude Code's dialect, with tools of its own and fewer answers. */
 export const codexProtocol: HookProtocol = {

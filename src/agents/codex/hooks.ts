@@ -1,13 +1,14 @@
 import { join } from "node:path";
 import { sha256 } from "../../base/hash.ts";
-import type { WrapperSpec } from "../../build/hooks.ts";
-import type { HookEvent } from "../../hooks/call.ts";
-import type { Fence } from "../../hooks/table.ts";
-import type { Draft, Placed } from "../../model/plan.ts";
-import { includeEngine, nestHooks, nodeLine } from "../../plan/hook-files.ts";
-import { eventOf, type HookPlan, type HookSupport, planHooks, type Route } from "../../plan/hooks.ts";
-import { indexScopedRules, rulesThatApply, scopedRulesByHook } from "../../plan/rules.ts";
-import { fenceOf, splitToolRule, toolLimits } from "../../plan/tools.ts";
+import type { WrapperSpec } from "../../features/build/hooks.ts";
+import type { Placed } from "../../model/agent/placed.ts";
+import type { Draft } from "../../model/agent/plan.ts";
+import { includeEngine, nestHooks, nodeLine } from "../../pipeline/plan/hook-files.ts";
+import { eventOf, type HookPlan, type HookSupport, planHooks, type Route } from "../../pipeline/plan/hooks.ts";
+import { indexScopedRules, rulesThatApply, scopedRulesByHook } from "../../pipeline/plan/rules.ts";
+import { fenceOf, splitToolRule, toolLimits } from "../../pipeline/plan/tools.ts";
+import type { HookEvent } from "../../runtime/hooks/call.ts";
+import type { Fence } from "../../runtime/hooks/table.ts";
 import { HOOKS_FILE, HOOKS_PLUGIN, type Reviews, standingOf } from "./reviews.ts";
 import { toolPrefix } from "./tools.ts";
 

@@ -1,4 +1,4 @@
-import type { Agent } from "../../model/agent.ts";
+import type { Agent } from "../../model/agent/agent.ts";
 import { codexEjection } from "./eject.ts";
 import { codexInstaller } from "./install.ts";
 import { installedName } from "./installed-name.ts";

@@ -1,5 +1,5 @@
 import { asRecord } from "../../base/values.ts";
-import type { Installer } from "../../model/installer.ts";
+import type { Installer } from "../../model/agent/installer.ts";
 
 export const codexInstaller: Installer = {
   targets: ["codex"],

@@ -1,5 +1,5 @@
-import type { Placed } from "../../model/plan.ts";
-import { slugOf } from "../../packages/slugs.ts";
+import type { Placed } from "../../model/agent/placed.ts";
+import { slugOf } from "../../pipeline/read/slugs.ts";
 
 const TEMPLATE = /\$ARGUMENTS|\$\d|\{\{|!`/;
 

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { takeFlag } from "../../base/arguments.ts";
 import { asRecord, asString } from "../../base/values.ts";
-import type { Invocation, Scratch } from "../../model/agent.ts";
+import type { Invocation, Scratch } from "../../model/agent/agent.ts";
 import { INSTRUCTIONS, override, readConfig } from "./config.ts";
 import type { CodexSetup } from "./survey.ts";
 

@@ -1,8 +1,8 @@
 // Codex runs a hook only once the user has reviewed it, and keeps a hash of what they saw in their configuration.
 import { sha256 } from "../../base/hash.ts";
 import { asRecord, asString } from "../../base/values.ts";
-import { BUNDLE } from "../../model/agent.ts";
-import type { HookEntry } from "../../plan/hook-files.ts";
+import { BUNDLE } from "../../model/agent/agent.ts";
+import type { HookEntry } from "../../pipeline/plan/hook-files.ts";
 
 /**
  * A plugin of their own. A review also covers every file of the hooks' plugin, so a changed skill would void it, and

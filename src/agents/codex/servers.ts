@@ -1,10 +1,10 @@
 import { mapValues } from "../../base/values.ts";
-import { referencesIn, type ServerField } from "../../mcp/variables.ts";
-import type { LocalServer, RemoteServer, ServerDefinition } from "../../model/items.ts";
-import type { Draft } from "../../model/plan.ts";
-import { hideSecretsInText } from "../../model/secrets.ts";
-import { rootsOf } from "../../plan/references.ts";
-import { prepareServers, type ServerSupport } from "../../plan/servers.ts";
+import type { Draft } from "../../model/agent/plan.ts";
+import type { LocalServer, RemoteServer, ServerDefinition } from "../../model/package/items.ts";
+import { referencesIn, type ServerField } from "../../model/package/variables.ts";
+import { hideSecretsInText } from "../../model/secrets/secrets.ts";
+import { rootsOf } from "../../pipeline/plan/references.ts";
+import { prepareServers, type ServerSupport } from "../../pipeline/plan/servers.ts";
 import { override } from "./config.ts";
 
 /** With `SECRET` in its name, Codex's filter for credentials can keep it from the model's commands. */

@@ -1,8 +1,8 @@
 import { join, resolve } from "node:path";
 import { asRecord, asString } from "../../base/values.ts";
-import type { Look, PluginIdentity, Setup } from "../../model/agent.ts";
-import { asPositiveNumber } from "../../packages/fields.ts";
-import { declaredNames, skillNames, unlessEmpty } from "../../plan/user-items.ts";
+import type { Look, PluginIdentity, Setup } from "../../model/agent/agent.ts";
+import { declaredNames, skillNames, unlessEmpty } from "../../pipeline/plan/user-items.ts";
+import { asPositiveNumber } from "../../pipeline/read/fields.ts";
 import { readConfig } from "./config.ts";
 import { type Reviews, readReviews } from "./reviews.ts";
 

@@ -13,15 +13,15 @@ import {
   serverEntries,
   tokensOf,
   unlessEmpty,
-} from "../../build/documents.ts";
-import { compileHooks } from "../../build/hooks.ts";
-import { addJson } from "../../build/output.ts";
-import { describeItem, discoveryLeak } from "../../build/problems.ts";
-import { textsOf } from "../../mcp/variables.ts";
-import type { Build, BuildTarget, Identity } from "../../model/build.ts";
-import type { ServerDefinition } from "../../model/items.ts";
-import { mentionsRoots } from "../../model/roots.ts";
-import { nestHooks } from "../../plan/hook-files.ts";
+} from "../../features/build/documents.ts";
+import { compileHooks } from "../../features/build/hooks.ts";
+import { addJson } from "../../features/build/output.ts";
+import { describeItem, discoveryLeak } from "../../features/build/problems.ts";
+import type { Build, BuildTarget, Identity } from "../../model/agent/build.ts";
+import type { ServerDefinition } from "../../model/package/items.ts";
+import { mentionsRoots } from "../../model/package/roots.ts";
+import { textsOf } from "../../model/package/variables.ts";
+import { nestHooks } from "../../pipeline/plan/hook-files.ts";
 import { codexWrappers } from "./hooks.ts";
 import { localEntry, remoteEntry, understands } from "./servers.ts";
 

@@ -1,4 +1,4 @@
-import type { Naming } from "../../model/naming.ts";
+import type { Naming } from "../../model/agent/naming.ts";
 
 export const toolPrefix = (server: string) => `mcp__${server.replaceAll("-", "_")}__`;
 

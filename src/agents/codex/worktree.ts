@@ -1,9 +1,9 @@
 import { basicString } from "../../base/edit/toml-spelling.ts";
 import { asString } from "../../base/values.ts";
+import { lineOf, splitLine } from "../../features/worktree/commands.ts";
+import { carry, entriesOf, keepToItself, unreadable } from "../../features/worktree/native-files.ts";
+import { GENERATED_COMMENT, type NativeFile, type WorktreeTool } from "../../model/agent/worktree.ts";
 import { parseToml } from "../../model/toml.ts";
-import { GENERATED_COMMENT, type NativeFile, type WorktreeTool } from "../../model/worktree.ts";
-import { lineOf, splitLine } from "../../worktree/commands.ts";
-import { carry, entriesOf, keepToItself, unreadable } from "../../worktree/native-files.ts";
 
 const FILE = ".codex/environments/environment.toml";
 const DEFAULT_ICON = "run";

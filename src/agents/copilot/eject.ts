@@ -1,12 +1,12 @@
-import type { Ejection } from "../../model/ejection.ts";
-import { inProject } from "../../plan/draft.ts";
 import {
   loadsSharedFiles,
   placeCommandsAsProjectSkills,
   placeProjectSkills,
   shareAlwaysOnRules,
-} from "../../plan/project-files.ts";
-import { rulesThatApply } from "../../plan/rules.ts";
+} from "../../features/eject/project-files.ts";
+import type { Ejection } from "../../model/agent/ejection.ts";
+import { inProject } from "../../pipeline/plan/draft.ts";
+import { rulesThatApply } from "../../pipeline/plan/rules.ts";
 import { placeHooks } from "./hooks.ts";
 import { placeRule } from "./rules.ts";
 import { languageServerEntries, serverEntries } from "./servers.ts";

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { asRecord, asString } from "../../base/values.ts";
-import type { HookCall, HookEvent, Verdict } from "../../hooks/call.ts";
-import { callsOfPatch } from "../../hooks/patch.ts";
-import type { HookProtocol } from "../../hooks/serve.ts";
+import type { HookCall, HookEvent, Verdict } from "../../runtime/hooks/call.ts";
+import { callsOfPatch } from "../../runtime/hooks/patch.ts";
+import type { HookProtocol } from "../../runtime/hooks/serve.ts";
 import { TOOLS } from "./tools.ts";
 
 type Fields = Record<string, unknown>;

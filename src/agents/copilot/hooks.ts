@@ -1,14 +1,15 @@
 import { shellLine } from "../../base/shell.ts";
 import { groupBy, mapValues } from "../../base/values.ts";
-import { COPILOT_EVENTS } from "../../hooks/dialects/copilot.ts";
-import type { Fence } from "../../hooks/table.ts";
-import type { Hook } from "../../model/items.ts";
-import type { Draft, Placed } from "../../model/plan.ts";
-import { includeRuntime, runtimeCommand } from "../../plan/draft.ts";
-import { standaloneCommand, wellTypedHandler } from "../../plan/hook-command.ts";
-import { type HookEntry, includeEngine } from "../../plan/hook-files.ts";
-import { eventOf, type HookSupport, planHooks } from "../../plan/hooks.ts";
-import { localizeFields } from "../../plan/references.ts";
+import type { Placed } from "../../model/agent/placed.ts";
+import type { Draft } from "../../model/agent/plan.ts";
+import type { Hook } from "../../model/package/items.ts";
+import { includeRuntime, runtimeCommand } from "../../pipeline/plan/draft.ts";
+import { standaloneCommand, wellTypedHandler } from "../../pipeline/plan/hook-command.ts";
+import { type HookEntry, includeEngine } from "../../pipeline/plan/hook-files.ts";
+import { eventOf, type HookSupport, planHooks } from "../../pipeline/plan/hooks.ts";
+import { localizeFields } from "../../pipeline/plan/references.ts";
+import { COPILOT_EVENTS } from "../../runtime/hooks/dialects/copilot.ts";
+import type { Fence } from "../../runtime/hooks/table.ts";
 import { TOOLS } from "./tools.ts";
 
 const HOOKS: HookSupport = {

@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
-import type { Agent } from "../../model/agent.ts";
-import { asPositiveNumber } from "../../packages/fields.ts";
-import { fileNames, skillNames, withoutEjected } from "../../plan/user-items.ts";
+import type { Agent } from "../../model/agent/agent.ts";
+import { fileNames, skillNames, withoutEjected } from "../../pipeline/plan/user-items.ts";
+import { asPositiveNumber } from "../../pipeline/read/fields.ts";
 import { copilotEjection } from "./eject.ts";
 import { findInstalledCopies } from "./installed.ts";
 import { planCopilot } from "./plan.ts";

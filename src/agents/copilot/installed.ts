@@ -1,8 +1,8 @@
 // Copilot runs the hooks of both copies of a plugin, and can only be told to leave out all installed ones.
 import { join, resolve } from "node:path";
 import { asRecord, asString, unique } from "../../base/values.ts";
-import type { Look, PluginIdentity, Setup } from "../../model/agent.ts";
-import { readSettings } from "../../plan/user-items.ts";
+import type { Look, PluginIdentity, Setup } from "../../model/agent/agent.ts";
+import { readSettings } from "../../pipeline/plan/user-items.ts";
 
 export interface InstalledCopies extends Pick<Setup, "alsoInstalled" | "replaces"> {
   /** The folders of the installed plugins that stay. */

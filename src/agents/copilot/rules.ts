@@ -1,9 +1,10 @@
 import { writeDocument } from "../../base/frontmatter.ts";
-import type { Setup } from "../../model/agent.ts";
-import type { Rule } from "../../model/items.ts";
-import type { Draft, Placed } from "../../model/plan.ts";
-import { localize } from "../../plan/references.ts";
-import { ATTRIBUTION_RULE, anchorGlob, rulesThatApply } from "../../plan/rules.ts";
+import type { Setup } from "../../model/agent/agent.ts";
+import type { Placed } from "../../model/agent/placed.ts";
+import type { Draft } from "../../model/agent/plan.ts";
+import type { Rule } from "../../model/package/items.ts";
+import { localize } from "../../pipeline/plan/references.ts";
+import { ATTRIBUTION_RULE, anchorGlob, rulesThatApply } from "../../pipeline/plan/rules.ts";
 import type { InstalledCopies } from "./installed.ts";
 
 export const RULES_VARIABLE = "COPILOT_CUSTOM_INSTRUCTIONS_DIRS";

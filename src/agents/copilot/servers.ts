@@ -1,8 +1,8 @@
-import { referencesIn, replaceReferences, type ServerField } from "../../mcp/variables.ts";
-import type { ServerDefinition } from "../../model/items.ts";
-import type { Draft } from "../../model/plan.ts";
-import { anchorLanguageServer } from "../../plan/language-servers.ts";
-import { prepareServers, type ServerSupport } from "../../plan/servers.ts";
+import type { Draft } from "../../model/agent/plan.ts";
+import type { ServerDefinition } from "../../model/package/items.ts";
+import { referencesIn, replaceReferences, type ServerField } from "../../model/package/variables.ts";
+import { anchorLanguageServer } from "../../pipeline/plan/language-servers.ts";
+import { prepareServers, type ServerSupport } from "../../pipeline/plan/servers.ts";
 
 const SERVERS: ServerSupport = { understands, cwd: true, sse: true, options: ["tools", "toolTimeoutSeconds"] };
 

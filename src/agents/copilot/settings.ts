@@ -1,7 +1,5 @@
 import { join } from "node:path";
-import type { Place } from "../../model/installer.ts";
-import type { AgentSettings } from "../../model/settings.ts";
-import { findEntry } from "../../settings/entries.ts";
+import { findEntry } from "../../features/settings/entries.ts";
 import {
   folderOf,
   listedIn,
@@ -11,7 +9,9 @@ import {
   pluginRef,
   pluginRelations,
   relocateMarketplaces,
-} from "../../settings/marketplaces.ts";
+} from "../../features/settings/marketplaces.ts";
+import type { Place } from "../../model/agent/installer.ts";
+import type { AgentSettings } from "../../model/agent/settings.ts";
 
 // Its commands know no scope: run for a project, they would enable the plugins in every other one too.
 const [marketplaces, plugins] = marketplaceKeys(({ scope }) => (scope === "user" ? [] : undefined));

@@ -1,7 +1,7 @@
 // Copilot expands `/plugin:name` only on its interactive screen. Elsewhere the prompt arrives as typed.
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { pluginDir } from "../../model/agent.ts";
+import { pluginDir } from "../../model/agent/agent.ts";
 
 /**
  * The text that the prompt calls for, with its arguments filled in, if it names a command or skill of a plugin below `root`.

@@ -1,11 +1,12 @@
 import { writeDocument } from "../../base/frontmatter.ts";
 import { unique } from "../../base/values.ts";
-import type { Fence } from "../../hooks/table.ts";
-import type { Subagent } from "../../model/items.ts";
-import type { Draft, Placed } from "../../model/plan.ts";
-import { isWrittenFor } from "../../plan/names.ts";
-import { descriptionOf, localize, localizeFields } from "../../plan/references.ts";
-import { fenceOf, splitToolRule, toolLimits } from "../../plan/tools.ts";
+import type { Placed } from "../../model/agent/placed.ts";
+import type { Draft } from "../../model/agent/plan.ts";
+import type { Subagent } from "../../model/package/items.ts";
+import { isWrittenFor } from "../../pipeline/plan/names.ts";
+import { descriptionOf, localize, localizeFields } from "../../pipeline/plan/references.ts";
+import { fenceOf, splitToolRule, toolLimits } from "../../pipeline/plan/tools.ts";
+import type { Fence } from "../../runtime/hooks/table.ts";
 import { COMPANIONS, TOOLS } from "./tools.ts";
 
 /** Gives a fence where Copilot's own list of tools cannot say all of the subagent's limits. */

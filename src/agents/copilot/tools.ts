@@ -1,5 +1,5 @@
 import { mapValues } from "../../base/values.ts";
-import type { Naming } from "../../model/naming.ts";
+import type { Naming } from "../../model/agent/naming.ts";
 
 /** Copilot's names for each neutral tool. Which of them a session has depends on its model and system. */
 export const TOOLS: Record<string, string[]> = {

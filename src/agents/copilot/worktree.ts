@@ -1,8 +1,8 @@
 import { isSameValue } from "../../base/edit/same-value.ts";
 import { asRecord, asString } from "../../base/values.ts";
 import { formatYaml } from "../../base/yaml.ts";
-import { GENERATED_COMMENT, type NativeFile, type WorktreeTool } from "../../model/worktree.ts";
-import { carry, entriesOf, pick, readYamlMapping } from "../../worktree/native-files.ts";
+import { carry, entriesOf, pick, readYamlMapping } from "../../features/worktree/native-files.ts";
+import { GENERATED_COMMENT, type NativeFile, type WorktreeTool } from "../../model/agent/worktree.ts";
 
 const FILE = ".github/workflows/copilot-setup-steps.yml";
 const JOB = "copilot-setup-steps";

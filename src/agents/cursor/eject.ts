@@ -1,11 +1,12 @@
 import { writeDocument } from "../../base/frontmatter.ts";
-import type { Ejection } from "../../model/ejection.ts";
-import type { Command } from "../../model/items.ts";
-import type { Draft, Placed } from "../../model/plan.ts";
-import { explainArguments, inlineShellAsInstructions } from "../../plan/command-body.ts";
-import { inProject } from "../../plan/draft.ts";
-import { loadsSharedFiles, placeProjectSkills } from "../../plan/project-files.ts";
-import { localize } from "../../plan/references.ts";
+import { loadsSharedFiles, placeProjectSkills } from "../../features/eject/project-files.ts";
+import type { Ejection } from "../../model/agent/ejection.ts";
+import type { Placed } from "../../model/agent/placed.ts";
+import type { Draft } from "../../model/agent/plan.ts";
+import type { Command } from "../../model/package/items.ts";
+import { explainArguments, inlineShellAsInstructions } from "../../pipeline/plan/command-body.ts";
+import { inProject } from "../../pipeline/plan/draft.ts";
+import { localize } from "../../pipeline/plan/references.ts";
 import { hookEntries } from "./hooks.ts";
 import { placeDocuments, serverEntries } from "./plan.ts";
 

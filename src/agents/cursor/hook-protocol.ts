@@ -7,9 +7,9 @@ import {
   objectionOf,
   textForModel,
   type Verdict,
-} from "../../hooks/call.ts";
-import { parseAnswer } from "../../hooks/dialects/dialect.ts";
-import type { HookProtocol } from "../../hooks/serve.ts";
+} from "../../runtime/hooks/call.ts";
+import { parseAnswer } from "../../runtime/hooks/dialects/dialect.ts";
+import type { HookProtocol } from "../../runtime/hooks/serve.ts";
 
 /** Cursor names a server's tool without its server. */
 export const ANY_SERVER = "mcp__unknown__";

@@ -1,14 +1,15 @@
 import { groupBy, unique } from "../../base/values.ts";
-import type { WrapperSpec } from "../../build/hooks.ts";
-import { DIALECTS } from "../../hooks/dialects/index.ts";
-import type { Script } from "../../hooks/table.ts";
-import type { Hook } from "../../model/items.ts";
-import type { Draft, Placed } from "../../model/plan.ts";
-import { standaloneCommand, wellTypedHandler } from "../../plan/hook-command.ts";
-import { type HookEntry, includeEngine } from "../../plan/hook-files.ts";
-import { type HookSupport, planHooks } from "../../plan/hooks.ts";
-import { localize, localizeFields } from "../../plan/references.ts";
-import { neutralToolPrefix } from "../../plan/renamings.ts";
+import type { WrapperSpec } from "../../features/build/hooks.ts";
+import type { Placed } from "../../model/agent/placed.ts";
+import type { Draft } from "../../model/agent/plan.ts";
+import type { Hook } from "../../model/package/items.ts";
+import { standaloneCommand, wellTypedHandler } from "../../pipeline/plan/hook-command.ts";
+import { type HookEntry, includeEngine } from "../../pipeline/plan/hook-files.ts";
+import { type HookSupport, planHooks } from "../../pipeline/plan/hooks.ts";
+import { localize, localizeFields } from "../../pipeline/plan/references.ts";
+import { neutralToolPrefix } from "../../pipeline/plan/renamings.ts";
+import { DIALECTS } from "../../runtime/hooks/dialects/index.ts";
+import type { Script } from "../../runtime/hooks/table.ts";
 import { ANY_SERVER } from "./hook-protocol.ts";
 
 const HOOKS: HookSupport = {

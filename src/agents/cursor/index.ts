@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import type { Agent } from "../../model/agent.ts";
-import { neutralToolPrefix } from "../../plan/renamings.ts";
-import { declaredNames, fileNames, skillNames } from "../../plan/user-items.ts";
+import type { Agent } from "../../model/agent/agent.ts";
+import { neutralToolPrefix } from "../../pipeline/plan/renamings.ts";
+import { declaredNames, fileNames, skillNames } from "../../pipeline/plan/user-items.ts";
 import { cursorEjection } from "./eject.ts";
 import { cursorInstaller } from "./install.ts";
 import { planCursor } from "./plan.ts";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Installer } from "../../model/installer.ts";
+import type { Installer } from "../../model/agent/installer.ts";
 
 export const localPlugin = (userDir: string, name: string) => join(userDir, ".cursor", "plugins", "local", name);
 

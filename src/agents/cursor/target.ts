@@ -13,15 +13,15 @@ import {
   serverEntries,
   tokensOf,
   unlessEmpty,
-} from "../../build/documents.ts";
-import { compileHooks } from "../../build/hooks.ts";
-import { addJson } from "../../build/output.ts";
-import { replaceReferences } from "../../mcp/variables.ts";
-import type { Build, BuildTarget } from "../../model/build.ts";
-import type { ServerDefinition } from "../../model/items.ts";
-import { mentionsRoots } from "../../model/roots.ts";
-import { LIST_KEYS } from "../../packages/layouts.ts";
-import type { HookEntry } from "../../plan/hook-files.ts";
+} from "../../features/build/documents.ts";
+import { compileHooks } from "../../features/build/hooks.ts";
+import { addJson } from "../../features/build/output.ts";
+import type { Build, BuildTarget } from "../../model/agent/build.ts";
+import type { ServerDefinition } from "../../model/package/items.ts";
+import { mentionsRoots } from "../../model/package/roots.ts";
+import { replaceReferences } from "../../model/package/variables.ts";
+import type { HookEntry } from "../../pipeline/plan/hook-files.ts";
+import { LIST_KEYS } from "../../pipeline/read/layouts.ts";
 import { cursorWrappers } from "./hooks.ts";
 
 const ID = "cursor";

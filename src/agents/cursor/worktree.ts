@@ -1,6 +1,6 @@
-import type { NativeFile, WorktreeTool } from "../../model/worktree.ts";
-import { carry, entriesOf, jsonText, pick, readJsonObject } from "../../worktree/native-files.ts";
-import { isReservedKey } from "../../worktree/spec.ts";
+import { carry, entriesOf, jsonText, pick, readJsonObject } from "../../features/worktree/native-files.ts";
+import { isReservedKey } from "../../features/worktree/spec.ts";
+import type { NativeFile, WorktreeTool } from "../../model/agent/worktree.ts";
 
 const WORKTREES = ".cursor/worktrees.json";
 const ENVIRONMENT = ".cursor/environment.json";

@@ -2,19 +2,20 @@
 
 import { basicString } from "../../base/edit/toml-spelling.ts";
 import { writeDocument } from "../../base/frontmatter.ts";
-import { GEMINI_TOOLS } from "../../hooks/dialects/gemini.ts";
-import { namesOf } from "../../hooks/native-tools.ts";
-import type { Command, Rule, Subagent } from "../../model/items.ts";
-import type { Name, Naming } from "../../model/naming.ts";
-import type { Draft, Placed } from "../../model/plan.ts";
-import { GEMINI_WORDS } from "../../packages/tool-names.ts";
-import { commandAsSkill, ruleAsSkill } from "../../plan/as-skills.ts";
-import { explainArguments, firstArgumentNumber, inlineShellAsInstructions } from "../../plan/command-body.ts";
-import { dropModel } from "../../plan/fields.ts";
-import { isWrittenFor } from "../../plan/names.ts";
-import { descriptionOf, localize, localizeFields } from "../../plan/references.ts";
-import type { SkillFormat } from "../../plan/skills.ts";
-import { translateTools } from "../../plan/tools.ts";
+import type { Name, Naming } from "../../model/agent/naming.ts";
+import type { Placed } from "../../model/agent/placed.ts";
+import type { Draft } from "../../model/agent/plan.ts";
+import type { Command, Rule, Subagent } from "../../model/package/items.ts";
+import { commandAsSkill, ruleAsSkill } from "../../pipeline/plan/as-skills.ts";
+import { explainArguments, firstArgumentNumber, inlineShellAsInstructions } from "../../pipeline/plan/command-body.ts";
+import { dropModel } from "../../pipeline/plan/fields.ts";
+import { isWrittenFor } from "../../pipeline/plan/names.ts";
+import { descriptionOf, localize, localizeFields } from "../../pipeline/plan/references.ts";
+import type { SkillFormat } from "../../pipeline/plan/skills.ts";
+import { translateTools } from "../../pipeline/plan/tools.ts";
+import { GEMINI_WORDS } from "../../pipeline/read/tool-names.ts";
+import { GEMINI_TOOLS } from "../../runtime/hooks/dialects/gemini.ts";
+import { namesOf } from "../../runtime/hooks/native-tools.ts";
 
 export const WORDS: Naming = {
   // Each skill is a command too.

@@ -1,6 +1,3 @@
-import { BUNDLE } from "../../model/agent.ts";
-import type { Ejection } from "../../model/ejection.ts";
-import { inProject } from "../../plan/draft.ts";
 import {
   loadsSharedFiles,
   neutral,
@@ -8,8 +5,11 @@ import {
   projectSkillFormat,
   SHARED_SKILLS,
   shareNestedHooks,
-} from "../../plan/project-files.ts";
-import { joinAlwaysOnRules, rulesThatApply } from "../../plan/rules.ts";
+} from "../../features/eject/project-files.ts";
+import { BUNDLE } from "../../model/agent/agent.ts";
+import type { Ejection } from "../../model/agent/ejection.ts";
+import { inProject } from "../../pipeline/plan/draft.ts";
+import { joinAlwaysOnRules, rulesThatApply } from "../../pipeline/plan/rules.ts";
 import { placeCommand, placeSubagent, WORDS, withoutImports } from "./documents.ts";
 import { hookEntries } from "./hooks.ts";
 import { serverEntries } from "./servers.ts";

@@ -6,10 +6,10 @@ import {
   type HookCall,
   type HookEvent,
   isToolEvent,
-} from "../../hooks/call.ts";
-import { GEMINI_TOOLS } from "../../hooks/dialects/gemini.ts";
-import { nativeInput, neutralToolCall, withAbsolutePath } from "../../hooks/native-tools.ts";
-import type { HookProtocol } from "../../hooks/serve.ts";
+} from "../../runtime/hooks/call.ts";
+import { GEMINI_TOOLS } from "../../runtime/hooks/dialects/gemini.ts";
+import { nativeInput, neutralToolCall, withAbsolutePath } from "../../runtime/hooks/native-tools.ts";
+import type { HookProtocol } from "../../runtime/hooks/serve.ts";
 
 export const geminiProtocol: HookProtocol = {
   decode(payload, event) {

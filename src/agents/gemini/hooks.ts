@@ -1,10 +1,10 @@
-import { GEMINI_EVENTS, GEMINI_TOOLS } from "../../hooks/dialects/gemini.ts";
-import { namesOf } from "../../hooks/native-tools.ts";
-import type { Draft } from "../../model/plan.ts";
-import { standaloneCommand, wellTypedHandler } from "../../plan/hook-command.ts";
-import { type HookEntry, includeEngine, nestHooks } from "../../plan/hook-files.ts";
-import { eventOf, type HookSupport, planHooks } from "../../plan/hooks.ts";
-import { scopedRulesByHook } from "../../plan/rules.ts";
+import type { Draft } from "../../model/agent/plan.ts";
+import { standaloneCommand, wellTypedHandler } from "../../pipeline/plan/hook-command.ts";
+import { type HookEntry, includeEngine, nestHooks } from "../../pipeline/plan/hook-files.ts";
+import { eventOf, type HookSupport, planHooks } from "../../pipeline/plan/hooks.ts";
+import { scopedRulesByHook } from "../../pipeline/plan/rules.ts";
+import { GEMINI_EVENTS, GEMINI_TOOLS } from "../../runtime/hooks/dialects/gemini.ts";
+import { namesOf } from "../../runtime/hooks/native-tools.ts";
 
 const IS_WINDOWS = process.platform === "win32";
 

@@ -1,4 +1,4 @@
-import type { Agent } from "../../model/agent.ts";
+import type { Agent } from "../../model/agent/agent.ts";
 import { WORDS } from "./documents.ts";
 import { geminiEjection } from "./eject.ts";
 import { planGemini } from "./plan.ts";

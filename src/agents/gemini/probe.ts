@@ -1,4 +1,4 @@
-import type { AgentProbe, Listed } from "../../model/probe.ts";
+import type { AgentProbe, Listed } from "../../model/agent/probe.ts";
 
 export const geminiProbe: AgentProbe = {
   reads: [".gemini/skills", ".agents/skills"],

@@ -1,7 +1,7 @@
-import type { ServerDefinition } from "../../model/items.ts";
-import type { Draft } from "../../model/plan.ts";
-import { escapeDollars, hasBareDollar } from "../../plan/dollars.ts";
-import { prepareServers, type ServerSupport } from "../../plan/servers.ts";
+import type { Draft } from "../../model/agent/plan.ts";
+import type { ServerDefinition } from "../../model/package/items.ts";
+import { escapeDollars, hasBareDollar } from "../../pipeline/plan/dollars.ts";
+import { prepareServers, type ServerSupport } from "../../pipeline/plan/servers.ts";
 
 /** Gemini drops these from a server's `env`, since they change how a program runs. */
 const REFUSED_VARIABLE =

@@ -2,8 +2,8 @@ import { join, resolve } from "node:path";
 import { ifSound } from "../../base/errors.ts";
 import { parseJson } from "../../base/json.ts";
 import { asRecord } from "../../base/values.ts";
-import { BUNDLE, type Look, type PluginIdentity, type Setup } from "../../model/agent.ts";
-import type { Splice } from "../../model/plan.ts";
+import { BUNDLE, type Look, type PluginIdentity, type Setup } from "../../model/agent/agent.ts";
+import type { Splice } from "../../model/agent/plan.ts";
 import {
   declaredNames,
   fileNames,
@@ -11,7 +11,7 @@ import {
   skillNames,
   unlessEmpty,
   withoutEjected,
-} from "../../plan/user-items.ts";
+} from "../../pipeline/plan/user-items.ts";
 
 export const HOME_VARIABLE = "GEMINI_CLI_HOME";
 export const ENABLEMENT = "extensions/extension-enablement.json";

@@ -1,6 +1,6 @@
 import { parse, TomlError } from "smol-toml";
 import { asRecord } from "../../base/values.ts";
-import type { Splice } from "../../model/plan.ts";
+import type { Splice } from "../../model/agent/plan.ts";
 
 /** Gives `undefined` for a text that does not parse. */
 export function readConfig(text = ""): Record<string, unknown> | undefined {

@@ -1,14 +1,14 @@
 import { writeDocument } from "../../base/frontmatter.ts";
-import type { Ejection } from "../../model/ejection.ts";
-import { inProject } from "../../plan/draft.ts";
-import { languageServerEntries } from "../../plan/language-servers.ts";
 import {
   loadsSharedFiles,
   placeCommandsAsProjectSkills,
   placeProjectSkills,
   shareAlwaysOnRules,
-} from "../../plan/project-files.ts";
-import { rulesThatApply, scopedRulesByHook } from "../../plan/rules.ts";
+} from "../../features/eject/project-files.ts";
+import type { Ejection } from "../../model/agent/ejection.ts";
+import { inProject } from "../../pipeline/plan/draft.ts";
+import { languageServerEntries } from "../../pipeline/plan/language-servers.ts";
+import { rulesThatApply, scopedRulesByHook } from "../../pipeline/plan/rules.ts";
 import { HOOKS_FILE, placeHooks } from "./hooks.ts";
 import { RULES_FILE, serverEntries } from "./plan.ts";
 import { listSubagents, placeSubagent, WORDS } from "./subagents.ts";

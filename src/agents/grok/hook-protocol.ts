@@ -1,8 +1,8 @@
 import { asRecord, asString } from "../../base/values.ts";
-import { denyInsteadOfAsking, type HookCall, isToolEvent } from "../../hooks/call.ts";
-import { claudeAnswer } from "../../hooks/dialects/claude.ts";
-import { type NativeTool, nativeInput, neutralToolCall, withAbsolutePath } from "../../hooks/native-tools.ts";
-import type { HookProtocol } from "../../hooks/serve.ts";
+import { denyInsteadOfAsking, type HookCall, isToolEvent } from "../../runtime/hooks/call.ts";
+import { claudeAnswer } from "../../runtime/hooks/dialects/claude.ts";
+import { type NativeTool, nativeInput, neutralToolCall, withAbsolutePath } from "../../runtime/hooks/native-tools.ts";
+import type { HookProtocol } from "../../runtime/hooks/serve.ts";
 
 export const GROK_TOOLS: NativeTool[] = [
   ["Bash", "run_terminal_command"],

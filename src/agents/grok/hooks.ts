@@ -1,11 +1,11 @@
-import { HOOK_EVENTS } from "../../hooks/call.ts";
-import { namesOf } from "../../hooks/native-tools.ts";
-import { BUNDLE } from "../../model/agent.ts";
-import type { Draft } from "../../model/plan.ts";
-import { includeEngine, nestHooks } from "../../plan/hook-files.ts";
-import { type EventSupport, type HookSupport, planHooks } from "../../plan/hooks.ts";
-import { scopedRulesByHook } from "../../plan/rules.ts";
-import { fenceOf } from "../../plan/tools.ts";
+import { BUNDLE } from "../../model/agent/agent.ts";
+import type { Draft } from "../../model/agent/plan.ts";
+import { includeEngine, nestHooks } from "../../pipeline/plan/hook-files.ts";
+import { type EventSupport, type HookSupport, planHooks } from "../../pipeline/plan/hooks.ts";
+import { scopedRulesByHook } from "../../pipeline/plan/rules.ts";
+import { fenceOf } from "../../pipeline/plan/tools.ts";
+import { HOOK_EVENTS } from "../../runtime/hooks/call.ts";
+import { namesOf } from "../../runtime/hooks/native-tools.ts";
 import { GROK_TOOLS } from "./hook-protocol.ts";
 
 /** In the home, since a plugin's hooks are listed but never fire. */

@@ -1,4 +1,4 @@
-import type { Agent } from "../../model/agent.ts";
+import type { Agent } from "../../model/agent/agent.ts";
 import { grokEjection } from "./eject.ts";
 import { planGrok } from "./plan.ts";
 import { grokProbe } from "./probe.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
-import type { AgentProbe, Listed } from "../../model/probe.ts";
-import { readJsonAs } from "../../plan/listings.ts";
+import type { AgentProbe, Listed } from "../../model/agent/probe.ts";
+import { readJsonAs } from "../../pipeline/plan/listings.ts";
 
 export const grokProbe: AgentProbe = {
   reads: [".grok", ".agents", ".claude", ".cursor"].flatMap((root) =>

@@ -1,11 +1,12 @@
 import { writeDocument } from "../../base/frontmatter.ts";
 import { mapValues, unique } from "../../base/values.ts";
-import { namesOf } from "../../hooks/native-tools.ts";
-import type { Subagent } from "../../model/items.ts";
-import type { Naming } from "../../model/naming.ts";
-import type { Draft, Placed } from "../../model/plan.ts";
-import { descriptionOf, localize } from "../../plan/references.ts";
-import { splitToolRule, toolLimits } from "../../plan/tools.ts";
+import type { Naming } from "../../model/agent/naming.ts";
+import type { Placed } from "../../model/agent/placed.ts";
+import type { Draft } from "../../model/agent/plan.ts";
+import type { Subagent } from "../../model/package/items.ts";
+import { descriptionOf, localize } from "../../pipeline/plan/references.ts";
+import { splitToolRule, toolLimits } from "../../pipeline/plan/tools.ts";
+import { namesOf } from "../../runtime/hooks/native-tools.ts";
 import { GROK_TOOLS } from "./hook-protocol.ts";
 
 /** What holds for a plugin's items and a project's alike. */

@@ -1,9 +1,16 @@
 import { dirname, join, resolve } from "node:path";
 import { asRecord, unique } from "../../base/values.ts";
-import { BUNDLE, type Look, type PluginIdentity, type Setup } from "../../model/agent.ts";
-import type { Kind } from "../../model/items.ts";
-import type { Splice } from "../../model/plan.ts";
-import { declaredNames, fileNames, namedIn, skillNames, unlessEmpty, withoutEjected } from "../../plan/user-items.ts";
+import { BUNDLE, type Look, type PluginIdentity, type Setup } from "../../model/agent/agent.ts";
+import type { Splice } from "../../model/agent/plan.ts";
+import type { Kind } from "../../model/package/items.ts";
+import {
+  declaredNames,
+  fileNames,
+  namedIn,
+  skillNames,
+  unlessEmpty,
+  withoutEjected,
+} from "../../pipeline/plan/user-items.ts";
 import { enablePlugins, listedPlugins, readConfig } from "./config.ts";
 
 export const HOME_VARIABLE = "GROK_HOME";

@@ -1,4 +1,4 @@
-import type { HookTable } from "../../hooks/table.ts";
+import type { HookTable } from "../../runtime/hooks/table.ts";
 
 /** Drives the extension. It lies one folder above it, since omp would run what is beside it. */
 export const CONFIG_FILE = "extension.json";

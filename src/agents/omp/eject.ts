@@ -1,8 +1,13 @@
-import { BUNDLE } from "../../model/agent.ts";
-import type { Ejection } from "../../model/ejection.ts";
-import { inProject } from "../../plan/draft.ts";
-import { IN_SKILL_FOLDER, loadsSharedFiles, placeProjectSkills, shareAlwaysOnRules } from "../../plan/project-files.ts";
-import { reexport } from "../../plan/project-modules.ts";
+import {
+  IN_SKILL_FOLDER,
+  loadsSharedFiles,
+  placeProjectSkills,
+  shareAlwaysOnRules,
+} from "../../features/eject/project-files.ts";
+import { BUNDLE } from "../../model/agent/agent.ts";
+import type { Ejection } from "../../model/agent/ejection.ts";
+import { inProject } from "../../pipeline/plan/draft.ts";
+import { reexport } from "../../pipeline/plan/project-modules.ts";
 import { placeDocuments, placeExtension, placeLanguageServers, serverEntries, WORDS } from "./plan.ts";
 
 export const ompEjection: Ejection = {

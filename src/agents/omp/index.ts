@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import type { Agent } from "../../model/agent.ts";
-import { withoutEjected } from "../../plan/ejected-items.ts";
-import { TEMPLATE_NAMING } from "../../plan/extension-plan.ts";
-import { declaredNames, fileNames, namedIn, skillNames, unlessEmpty } from "../../plan/user-items.ts";
+import { withoutEjected } from "../../features/eject/ejected-items.ts";
+import type { Agent } from "../../model/agent/agent.ts";
+import { TEMPLATE_NAMING } from "../../pipeline/plan/extension-plan.ts";
+import { declaredNames, fileNames, namedIn, skillNames, unlessEmpty } from "../../pipeline/plan/user-items.ts";
 import { ompEjection } from "./eject.ts";
 import { planOmp, serverKey, WORDS } from "./plan.ts";
 import { ompProbe } from "./probe.ts";

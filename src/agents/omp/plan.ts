@@ -1,25 +1,26 @@
 import { posix } from "node:path";
 import { writeDocument } from "../../base/frontmatter.ts";
-import type { ServerField } from "../../mcp/variables.ts";
-import { BUNDLE, type Setup } from "../../model/agent.ts";
-import type { Rule, ServerDefinition, Subagent } from "../../model/items.ts";
-import type { Naming } from "../../model/naming.ts";
-import type { Draft, Launch, Placed } from "../../model/plan.ts";
-import { ruleAsSkill } from "../../plan/as-skills.ts";
-import { includeRuntime } from "../../plan/draft.ts";
+import { BUNDLE, type Setup } from "../../model/agent/agent.ts";
+import type { Naming } from "../../model/agent/naming.ts";
+import type { Placed } from "../../model/agent/placed.ts";
+import type { Draft, Launch } from "../../model/agent/plan.ts";
+import type { Rule, ServerDefinition, Subagent } from "../../model/package/items.ts";
+import type { ServerField } from "../../model/package/variables.ts";
+import { ruleAsSkill } from "../../pipeline/plan/as-skills.ts";
+import { includeRuntime } from "../../pipeline/plan/draft.ts";
 import {
   type ExtensionSupport,
   placeTemplate,
   planExtensionHooks,
   type TemplateFormat,
   toolsBehindFence,
-} from "../../plan/extension-plan.ts";
-import { eventOf, toolsOf } from "../../plan/hooks.ts";
-import { anchorLanguageServer } from "../../plan/language-servers.ts";
-import { descriptionOf, localize } from "../../plan/references.ts";
-import { rulesThatApply } from "../../plan/rules.ts";
-import { prepareServers } from "../../plan/servers.ts";
-import { placeSkills, type SkillFormat } from "../../plan/skills.ts";
+} from "../../pipeline/plan/extension-plan.ts";
+import { eventOf, toolsOf } from "../../pipeline/plan/hooks.ts";
+import { anchorLanguageServer } from "../../pipeline/plan/language-servers.ts";
+import { descriptionOf, localize } from "../../pipeline/plan/references.ts";
+import { rulesThatApply } from "../../pipeline/plan/rules.ts";
+import { prepareServers } from "../../pipeline/plan/servers.ts";
+import { placeSkills, type SkillFormat } from "../../pipeline/plan/skills.ts";
 import { CONFIG_FILE, type Config } from "./config.ts";
 import { OWN_NAMES, ownToolNames, spell } from "./tools.ts";
 

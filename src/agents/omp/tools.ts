@@ -3,9 +3,9 @@
 import { existsSync } from "node:fs";
 import { shellLine } from "../../base/shell.ts";
 import { asRecord, asString, unique } from "../../base/values.ts";
-import type { Input, ToolEvent } from "../../hooks/extension-api.ts";
-import { type ToolUse, toolPath } from "../../hooks/extension-hooks.ts";
-import { callsOfPatch } from "../../hooks/patch.ts";
+import type { Input, ToolEvent } from "../../runtime/hooks/extension-api.ts";
+import { type ToolUse, toolPath } from "../../runtime/hooks/extension-hooks.ts";
+import { callsOfPatch } from "../../runtime/hooks/patch.ts";
 
 /** A subagent ends by calling this tool. */
 export const YIELD = "yield";

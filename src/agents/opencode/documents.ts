@@ -1,18 +1,19 @@
 // Skills, commands and subagents as the plugin takes them.
 
 import { unique } from "../../base/values.ts";
-import type { Fence } from "../../hooks/table.ts";
-import { findShellLines } from "../../model/inline-shell.ts";
-import type { Command, Subagent } from "../../model/items.ts";
-import type { Naming } from "../../model/naming.ts";
-import type { Draft, Placed } from "../../model/plan.ts";
-import { ruleAsSkill } from "../../plan/as-skills.ts";
-import { inlineShellAsInstructions, replacePositionals } from "../../plan/command-body.ts";
-import { descriptionOf, localize } from "../../plan/references.ts";
-import { rulesThatApply } from "../../plan/rules.ts";
-import { AFTER_ANY_BANG, withoutStrayShell } from "../../plan/shell-guard.ts";
-import { placeSkills, type SkillFormat } from "../../plan/skills.ts";
-import { fenceOf } from "../../plan/tools.ts";
+import type { Naming } from "../../model/agent/naming.ts";
+import type { Placed } from "../../model/agent/placed.ts";
+import type { Draft } from "../../model/agent/plan.ts";
+import { findShellLines } from "../../model/package/inline-shell.ts";
+import type { Command, Subagent } from "../../model/package/items.ts";
+import { ruleAsSkill } from "../../pipeline/plan/as-skills.ts";
+import { inlineShellAsInstructions, replacePositionals } from "../../pipeline/plan/command-body.ts";
+import { descriptionOf, localize } from "../../pipeline/plan/references.ts";
+import { rulesThatApply } from "../../pipeline/plan/rules.ts";
+import { AFTER_ANY_BANG, withoutStrayShell } from "../../pipeline/plan/shell-guard.ts";
+import { placeSkills, type SkillFormat } from "../../pipeline/plan/skills.ts";
+import { fenceOf } from "../../pipeline/plan/tools.ts";
+import type { Fence } from "../../runtime/hooks/table.ts";
 import { type CommandEntry, LITERAL, type SkillEntry, type SubagentEntry } from "./plugin/contents.ts";
 import { toolPrefix } from "./plugin/tools.ts";
 

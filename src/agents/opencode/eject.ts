@@ -1,6 +1,3 @@
-import { BUNDLE } from "../../model/agent.ts";
-import type { Ejection } from "../../model/ejection.ts";
-import { eventOf } from "../../plan/hooks.ts";
 import {
   IN_SKILL_FOLDER,
   loadsSharedFiles,
@@ -9,8 +6,11 @@ import {
   projectSkillFormat,
   SHARED_SKILLS,
   shareAlwaysOnRules,
-} from "../../plan/project-files.ts";
-import { placeModule } from "../../plan/project-modules.ts";
+} from "../../features/eject/project-files.ts";
+import { BUNDLE } from "../../model/agent/agent.ts";
+import type { Ejection } from "../../model/agent/ejection.ts";
+import { eventOf } from "../../pipeline/plan/hooks.ts";
+import { placeModule } from "../../pipeline/plan/project-modules.ts";
 import { skillEntries, WORDS } from "./documents.ts";
 import { LSP_TOOL_VARIABLE, needsVersion1, placePlugin } from "./plan.ts";
 

@@ -1,4 +1,4 @@
-import type { Agent } from "../../model/agent.ts";
+import type { Agent } from "../../model/agent/agent.ts";
 import { WORDS } from "./documents.ts";
 import { opencodeEjection } from "./eject.ts";
 import { mergeWithUsers, OVERLAPPING_ARGUMENT } from "./merge.ts";

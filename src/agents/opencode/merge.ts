@@ -1,7 +1,7 @@
 import { AgentpackError } from "../../base/errors.ts";
 import { parseJson } from "../../base/json.ts";
 import { isRecord, unique } from "../../base/values.ts";
-import type { Invocation, Scratch, Setup } from "../../model/agent.ts";
+import type { Invocation, Scratch, Setup } from "../../model/agent/agent.ts";
 import { CONFIG_VARIABLE, PURE_WARNING, STANDALONE } from "./plan.ts";
 
 export const OVERLAPPING_ARGUMENT = "^(--(pure|standalone|server|attach)(=|$)|attach$)";

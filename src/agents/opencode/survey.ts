@@ -1,8 +1,8 @@
 import { join, resolve } from "node:path";
 import { isSwitchedOn } from "../../base/env.ts";
 import { asRecord } from "../../base/values.ts";
-import type { Look, PluginIdentity, Setup } from "../../model/agent.ts";
-import { fileNames, namedIn, readSettings, skillNames, unlessEmpty } from "../../plan/user-items.ts";
+import type { Look, PluginIdentity, Setup } from "../../model/agent/agent.ts";
+import { fileNames, namedIn, readSettings, skillNames, unlessEmpty } from "../../pipeline/plan/user-items.ts";
 
 export const PROGRAM = { executable: "opencode", variable: "OPENCODE_PATH" };
 

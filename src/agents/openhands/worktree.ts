@@ -1,6 +1,7 @@
 // OpenHands is no agent that agentpack starts. It only gets its set-up script.
-import type { WorktreeTool } from "../../model/worktree.ts";
-import { installScript } from "../../worktree/native-files.ts";
+
+import { installScript } from "../../features/worktree/native-files.ts";
+import type { WorktreeTool } from "../../model/agent/worktree.ts";
 
 export const openhandsWorktree: WorktreeTool = {
   id: "openhands",

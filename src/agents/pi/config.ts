@@ -1,4 +1,4 @@
-import type { HookTable } from "../../hooks/table.ts";
+import type { HookTable } from "../../runtime/hooks/table.ts";
 
 /** Lies beside the extension, and drives it. */
 export const CONFIG_FILE = "extension.json";

@@ -3,8 +3,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
-import { BUNDLE } from "../../model/agent.ts";
-import { describeDelegation } from "../../model/delegation.ts";
+import { BUNDLE } from "../../model/agent/agent.ts";
+import { describeDelegation } from "../../model/agent/delegation.ts";
 import type { SubagentEntry } from "./config.ts";
 import { DELEGATE } from "./tools.ts";
 

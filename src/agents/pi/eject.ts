@@ -1,7 +1,7 @@
-import { BUNDLE } from "../../model/agent.ts";
-import type { Ejection } from "../../model/ejection.ts";
-import { loadsSharedFiles, placeProjectSkills, shareAlwaysOnRules } from "../../plan/project-files.ts";
-import { placeModule, reexport } from "../../plan/project-modules.ts";
+import { loadsSharedFiles, placeProjectSkills, shareAlwaysOnRules } from "../../features/eject/project-files.ts";
+import { BUNDLE } from "../../model/agent/agent.ts";
+import type { Ejection } from "../../model/agent/ejection.ts";
+import { placeModule, reexport } from "../../pipeline/plan/project-modules.ts";
 import { placeExtension, publishedExtensions, WORDS } from "./plan.ts";
 
 const EXTENSIONS = ".pi/extensions";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { expandHome } from "../../base/paths.ts";
-import type { Agent } from "../../model/agent.ts";
-import { TEMPLATE_NAMING } from "../../plan/extension-plan.ts";
-import { fileNames, namedIn, readSettings, skillNames, unlessEmpty } from "../../plan/user-items.ts";
+import type { Agent } from "../../model/agent/agent.ts";
+import { TEMPLATE_NAMING } from "../../pipeline/plan/extension-plan.ts";
+import { fileNames, namedIn, readSettings, skillNames, unlessEmpty } from "../../pipeline/plan/user-items.ts";
 import { piEjection } from "./eject.ts";
 import { planPi, WORDS } from "./plan.ts";
 import { piProbe } from "./probe.ts";

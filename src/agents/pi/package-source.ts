@@ -2,8 +2,8 @@
 import { fileURLToPath } from "node:url";
 import semver from "semver";
 import { asRecord, asString } from "../../base/values.ts";
-import type { Site } from "../../model/settings.ts";
-import { resolvePath } from "../../settings/paths.ts";
+import { resolvePath } from "../../features/settings/paths.ts";
+import type { Site } from "../../model/agent/settings.ts";
 
 export interface PackageSource {
   kind: "npm" | "git" | "local";

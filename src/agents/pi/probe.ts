@@ -1,5 +1,5 @@
-import type { AgentProbe } from "../../model/probe.ts";
-import { rpcListing } from "../../plan/listings.ts";
+import type { AgentProbe } from "../../model/agent/probe.ts";
+import { rpcListing } from "../../pipeline/plan/listings.ts";
 
 export const piProbe: AgentProbe = {
   reads: [".pi/skills", ".pi/prompts", ".agents/skills"],

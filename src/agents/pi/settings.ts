@@ -4,10 +4,10 @@ import { stripVTControlCharacters } from "node:util";
 import { sha256 } from "../../base/hash.ts";
 import { expandHome } from "../../base/paths.ts";
 import { isRecord, mapValues } from "../../base/values.ts";
-import type { AgentSettings, OwnedKey, Site } from "../../model/settings.ts";
-import { withoutLogin } from "../../settings/describe.ts";
-import { readOrEmpty } from "../../settings/documents.ts";
-import { resolvePath } from "../../settings/paths.ts";
+import { withoutLogin } from "../../features/settings/describe.ts";
+import { readOrEmpty } from "../../features/settings/documents.ts";
+import { resolvePath } from "../../features/settings/paths.ts";
+import type { AgentSettings, OwnedKey, Site } from "../../model/agent/settings.ts";
 import { isPath, type PackageSource, parseSource, sourceText } from "./package-source.ts";
 
 const RESOURCE_KEYS = ["extensions", "skills", "prompts", "themes"];

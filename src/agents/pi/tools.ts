@@ -1,7 +1,7 @@
 // pi's tools in the neutral words of hooks, and back.
 import { asRecord } from "../../base/values.ts";
-import type { Input, ToolEvent } from "../../hooks/extension-api.ts";
-import { type ToolUse, toolPath } from "../../hooks/extension-hooks.ts";
+import type { Input, ToolEvent } from "../../runtime/hooks/extension-api.ts";
+import { type ToolUse, toolPath } from "../../runtime/hooks/extension-hooks.ts";
 
 export const DELEGATE = "delegate";
 

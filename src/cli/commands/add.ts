@@ -1,8 +1,8 @@
 import { type Command, Option } from "commander";
-import { originOf } from "../../model/lockfile.ts";
+import { originOf } from "../../model/lock/lockfile.ts";
 import { type AddedPackage, addPackages } from "../../ops/add.ts";
-import { findProject } from "../../ops/find-project.ts";
-import { describePin } from "../../resolve/resolve.ts";
+import { describePin } from "../../pipeline/resolve/resolve.ts";
+import { findProject } from "../../project/find.ts";
 import { summarizeDelivery } from "../delivery.ts";
 import { examples } from "../help.ts";
 import { pickPlugins } from "../prompts.ts";

@@ -1,10 +1,10 @@
 import { type Command, Option } from "commander";
 import { plural } from "../../base/text.ts";
+import type { Finding } from "../../features/audit/findings.ts";
+import { toSarif } from "../../features/audit/sarif.ts";
+import { revealHidden } from "../../features/audit/unicode.ts";
 import { auditProject } from "../../ops/audit.ts";
-import { findProject } from "../../ops/find-project.ts";
-import type { Finding } from "../../trust/audit/findings.ts";
-import { toSarif } from "../../trust/audit/sarif.ts";
-import { revealHidden } from "../../trust/audit/unicode.ts";
+import { findProject } from "../../project/find.ts";
 import { examples } from "../help.ts";
 import type { Action, Session } from "../session.ts";
 

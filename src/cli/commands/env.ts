@@ -3,11 +3,11 @@ import type { Command } from "commander";
 import { usageError } from "../../base/errors.ts";
 import { shellQuote } from "../../base/shell.ts";
 import { plural } from "../../base/text.ts";
-import { bindingFile, listEnvironments, locateEnvironment, readBinding, writeBinding } from "../../ops/bindings.ts";
 import { createEnvironment, type Destination } from "../../ops/env/create.ts";
 import { restoreEnvironment } from "../../ops/env/restore.ts";
 import { exportEnvironment, importEnvironment } from "../../ops/env/transfer.ts";
-import { findProject, findWorkspace, requireEnvironment } from "../../ops/find-project.ts";
+import { bindingFile, listEnvironments, locateEnvironment, readBinding, writeBinding } from "../../project/bindings.ts";
+import { findProject, findWorkspace, requireEnvironment } from "../../project/find.ts";
 import { examples } from "../help.ts";
 import type { Action, Session } from "../session.ts";
 

@@ -2,9 +2,9 @@
 import { join } from "node:path";
 import type { Command } from "commander";
 import { mirrorExit, runInForeground } from "../../base/foreground.ts";
-import { installTree } from "../../mcp/npm/install.ts";
-import { readNpmSpec } from "../../mcp/npm/spec.ts";
 import type { Context } from "../../model/context.ts";
+import { installTree } from "../../pipeline/npm/install.ts";
+import { readNpmSpec } from "../../pipeline/npm/spec.ts";
 import type { Action } from "../session.ts";
 
 export function registerExec(program: Command, action: Action): void {

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { findProject, findWorkspace } from "../../ops/find-project.ts";
-import { refuseIfStrict } from "../../ops/strict.ts";
 import { applySkillStep, planSkillSync, type SkillStep } from "../../ops/sync-claude.ts";
+import { findProject, findWorkspace } from "../../project/find.ts";
+import { refuseIfStrict } from "../../project/strict.ts";
 import { examples } from "../help.ts";
 import type { Action, Session } from "../session.ts";
 

@@ -25,7 +25,7 @@ export function registerHooks(program: Command, action: Action): void {
 }
 
 async function runList({ context, print, printJson }: Session, { artifact, target, json }: Flags) {
-  const { readManifest } = await import("../../build/manifest.ts");
+  const { readManifest } = await import("../../features/build/manifest.ts");
   const { projections, executables } = readManifest(resolve(context.cwd, artifact));
   const built = projections.map(({ host }) => host);
   if (target !== undefined && !built.includes(target)) {

@@ -2,11 +2,11 @@ import type { Command } from "commander";
 import { AGENTS, findAgentByName } from "../../agents/registry.ts";
 import { usageError } from "../../base/errors.ts";
 import { mirrorExit } from "../../base/foreground.ts";
-import { mayBecomeSession } from "../../launch/gateway.ts";
-import { parseLaunchLine } from "../../launch/line.ts";
-import { recordAddress } from "../../launch/record.ts";
-import { isPlainSubcommand } from "../../launch/start.ts";
 import { launch } from "../../ops/launch.ts";
+import { mayBecomeSession } from "../../pipeline/launch/gateway.ts";
+import { parseLaunchLine } from "../../pipeline/launch/line.ts";
+import { recordAddress } from "../../pipeline/launch/record.ts";
+import { isPlainSubcommand } from "../../pipeline/launch/start.ts";
 import { examples } from "../help.ts";
 import { type Host, openSession } from "../session.ts";
 

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { lockedRef, originOf } from "../../model/lockfile.ts";
-import { findProject } from "../../ops/find-project.ts";
+import { lockedRef, originOf } from "../../model/lock/lockfile.ts";
 import { type ListedPackage, listPackages } from "../../ops/list.ts";
-import { describePin } from "../../resolve/resolve.ts";
+import { describePin } from "../../pipeline/resolve/resolve.ts";
+import { findProject } from "../../project/find.ts";
 import { examples } from "../help.ts";
 import type { Action } from "../session.ts";
 import { formatTable } from "../table.ts";

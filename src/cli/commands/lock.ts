@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { plural } from "../../base/text.ts";
-import { findProject } from "../../ops/find-project.ts";
 import { lockPackages } from "../../ops/lock.ts";
+import { findProject } from "../../project/find.ts";
 import { examples } from "../help.ts";
 import type { Action } from "../session.ts";
 

@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
 import { usageError } from "../../base/errors.ts";
-import { describeServerPin } from "../../mcp/lock/records.ts";
-import type { ServerTable } from "../../model/manifest-schema.ts";
-import { findProject } from "../../ops/find-project.ts";
+import type { ServerTable } from "../../model/manifest/schema.ts";
 import { addServer, type ListedServer, listServers, removeServer } from "../../ops/mcp.ts";
+import { describeServerPin } from "../../pipeline/servers/records.ts";
+import { findProject } from "../../project/find.ts";
 import { examples } from "../help.ts";
 import type { Action } from "../session.ts";
 import { formatTable } from "../table.ts";

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import { groupBy, unique } from "../../base/values.ts";
-import { KIND_NOUNS } from "../../model/items.ts";
+import { KIND_NOUNS } from "../../model/package/items.ts";
 import { MANIFEST_FILE } from "../../model/project.ts";
-import { findProject } from "../../ops/find-project.ts";
 import { type Migration, migrate } from "../../ops/migrate.ts";
+import { findProject } from "../../project/find.ts";
 import { examples } from "../help.ts";
 import type { Action } from "../session.ts";
 import { formatTable } from "../table.ts";

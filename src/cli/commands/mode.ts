@@ -1,7 +1,7 @@
 import { Argument, type Command, Option } from "commander";
-import { DEFAULT_MODE, findMode, type Mode, SELECTOR_FORMS } from "../../model/selectors.ts";
-import { findProject } from "../../ops/find-project.ts";
+import { DEFAULT_MODE, findMode, type Mode, SELECTOR_FORMS } from "../../model/manifest/selectors.ts";
 import { createMode, deleteMode, readModes, setBase, setSelectors } from "../../ops/modes.ts";
+import { findProject } from "../../project/find.ts";
 import { examples } from "../help.ts";
 import { editModesOnScreen } from "../mode-editor.ts";
 import type { Action } from "../session.ts";

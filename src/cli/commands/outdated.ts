@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import { AgentpackError } from "../../base/errors.ts";
 import { groupBy, unique } from "../../base/values.ts";
+import { visible } from "../../features/changes/patch.ts";
 import type { Reporter } from "../../model/context.ts";
-import { findProject } from "../../ops/find-project.ts";
 import { type Freshness, findOutdated, type Outdated } from "../../ops/outdated.ts";
-import type { Revision } from "../../resolve/refs.ts";
-import { visible } from "../../trust/changes/patch.ts";
+import type { Revision } from "../../pipeline/resolve/refs.ts";
+import { findProject } from "../../project/find.ts";
 import { examples } from "../help.ts";
 import type { Action, Session } from "../session.ts";
 import { formatTable } from "../table.ts";

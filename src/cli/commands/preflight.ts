@@ -1,8 +1,8 @@
 import { type Command, Option } from "commander";
 import { plural } from "../../base/text.ts";
 import { groupBy } from "../../base/values.ts";
-import { EXIT_CODES, type Finding, SEVERITIES } from "../../checks/findings.ts";
-import type { Report } from "../../checks/preflight.ts";
+import type { Report } from "../../features/preflight/preflight.ts";
+import { EXIT_CODES, type Finding, SEVERITIES } from "../../model/findings.ts";
 import { type PreflightOptions, preflight } from "../../ops/preflight.ts";
 import { examples } from "../help.ts";
 import type { Action } from "../session.ts";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import type { Difference } from "../../checks/compare.ts";
-import { findProject } from "../../ops/find-project.ts";
+import type { Difference } from "../../features/probe/compare.ts";
 import { compare, exportSupport } from "../../ops/receipts.ts";
+import { findProject } from "../../project/find.ts";
 import { examples } from "../help.ts";
 import type { Action, Session } from "../session.ts";
 import { formatTable } from "../table.ts";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { findProject } from "../../ops/find-project.ts";
 import { projectSbom } from "../../ops/sbom.ts";
+import { findProject } from "../../project/find.ts";
 import { examples } from "../help.ts";
 import type { Action } from "../session.ts";
 

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { AGENTS, requireAgent } from "../../agents/registry.ts";
-import { findProject } from "../../ops/find-project.ts";
 import { status } from "../../ops/status.ts";
+import { findProject } from "../../project/find.ts";
 import { deliveryJson, describeDelivery } from "../delivery.ts";
 import { examples } from "../help.ts";
 import type { Action } from "../session.ts";

@@ -1,8 +1,8 @@
 import { type Command, Option } from "commander";
 import { plural } from "../../base/text.ts";
 import { LOCK_FILE } from "../../model/project.ts";
-import { findProject } from "../../ops/find-project.ts";
 import { previewSync, type SyncOptions, sync, verifyProject } from "../../ops/sync.ts";
+import { findProject } from "../../project/find.ts";
 import { summarizeDelivery } from "../delivery.ts";
 import { examples } from "../help.ts";
 import type { Action, Session } from "../session.ts";

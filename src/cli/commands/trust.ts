@@ -1,11 +1,11 @@
 import { type Command, Option } from "commander";
 import { plural } from "../../base/text.ts";
 import { groupBy } from "../../base/values.ts";
-import { findProject, findWorkspace } from "../../ops/find-project.ts";
+import { projectSpecs } from "../../features/worktree/sources.ts";
 import { listStandings, revokeProject, trustProject } from "../../ops/trust.ts";
-import type { Standing } from "../../trust/approvals.ts";
-import { describeSubjects } from "../../trust/review.ts";
-import { projectSpecs } from "../../worktree/sources.ts";
+import type { Standing } from "../../project/approval/approvals.ts";
+import { describeSubjects } from "../../project/approval/review.ts";
+import { findProject, findWorkspace } from "../../project/find.ts";
 import { examples } from "../help.ts";
 import type { Action, Session } from "../session.ts";
 

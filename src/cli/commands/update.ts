@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import { usageError } from "../../base/errors.ts";
 import { shellLine } from "../../base/shell.ts";
-import { findProject } from "../../ops/find-project.ts";
 import { previewUpdate } from "../../ops/preview-update.ts";
 import { updatePackages } from "../../ops/update.ts";
+import { findProject } from "../../project/find.ts";
 import { examples } from "../help.ts";
 import type { Action } from "../session.ts";
 import { formatPreview } from "../update-preview.ts";

@@ -2,12 +2,12 @@ import { type Command, Option } from "commander";
 import { AgentpackError } from "../../base/errors.ts";
 import { plural } from "../../base/text.ts";
 import { unique } from "../../base/values.ts";
-import { PROJECT_SPECS } from "../../model/worktree.ts";
-import { findProject } from "../../ops/find-project.ts";
-import { refuseIfStrict } from "../../ops/strict.ts";
+import { describeFinding } from "../../features/worktree/lint.ts";
+import { PROJECT_SPECS } from "../../model/agent/worktree.ts";
 import { importWorktree, lintWorktree, refuseWorktreeConflicts, syncWorktree } from "../../ops/worktree/files.ts";
 import { cleanUpWorktree, type RunOutcome, setUpWorktree } from "../../ops/worktree/run.ts";
-import { describeFinding } from "../../worktree/lint.ts";
+import { findProject } from "../../project/find.ts";
+import { refuseIfStrict } from "../../project/strict.ts";
 import { examples } from "../help.ts";
 import type { Action, Session } from "../session.ts";
 

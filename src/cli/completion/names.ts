@@ -5,10 +5,10 @@ import { openText } from "../../base/edit/text.ts";
 import { ifSound } from "../../base/errors.ts";
 import { unique } from "../../base/values.ts";
 import type { Context } from "../../model/context.ts";
-import { parseManifest, refuseManifest } from "../../model/manifest.ts";
-import { listEnvironments } from "../../ops/bindings.ts";
-import { findProject, type Places } from "../../ops/find-project.ts";
-import { readLock, readProjectFiles } from "../../ops/project-files.ts";
+import { parseManifest, refuseManifest } from "../../model/manifest/manifest.ts";
+import { listEnvironments } from "../../project/bindings.ts";
+import { readLock, readProjectFiles } from "../../project/files.ts";
+import { findProject, type Places } from "../../project/find.ts";
 
 export interface Offer {
   word: string;

@@ -2,7 +2,7 @@
 import type { Command, Option } from "commander";
 import { findAgentByName } from "../../agents/registry.ts";
 import type { Context } from "../../model/context.ts";
-import type { Places } from "../../ops/find-project.ts";
+import type { Places } from "../../project/find.ts";
 import { namesFor, type Offer, type Slot } from "./names.ts";
 
 /** Where the words so far have led. */

@@ -1,10 +1,10 @@
 // The words on the screen that are not rows: details, help and the foot.
 import { plural } from "../../base/text.ts";
 import { groupBy } from "../../base/values.ts";
-import { KIND_NOUNS } from "../../model/items.ts";
+import { verdictsOf } from "../../model/manifest/selectors.ts";
+import { explainMiss, type Target } from "../../model/manifest/targets.ts";
+import { KIND_NOUNS } from "../../model/package/items.ts";
 import { MANIFEST_FILE } from "../../model/project.ts";
-import { verdictsOf } from "../../model/selectors.ts";
-import { explainMiss, type Target } from "../../model/targets.ts";
 import { descendantsOf, type Row, standingOf } from "./rows.ts";
 import { currentDraft, type Input, SERVERS_GROUP, type State } from "./state.ts";
 

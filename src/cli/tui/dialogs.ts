@@ -1,5 +1,5 @@
-import { isModeName, type Verdict, withVerdict } from "../../model/selectors.ts";
-import { explainMiss, findTarget } from "../../model/targets.ts";
+import { isModeName, type Verdict, withVerdict } from "../../model/manifest/selectors.ts";
+import { explainMiss, findTarget } from "../../model/manifest/targets.ts";
 import { rowsOf } from "./rows.ts";
 import { currentDraft, type Dialog, type Input, SERVERS_GROUP, type State, withDraft } from "./state.ts";
 

@@ -1,6 +1,7 @@
 // Everything that the editor does, as a pure function of its state.
+
+import { DEFAULT_MODE, type Verdict, verdictsOf, withVerdict } from "../../model/manifest/selectors.ts";
 import { MANIFEST_FILE } from "../../model/project.ts";
-import { DEFAULT_MODE, type Verdict, verdictsOf, withVerdict } from "../../model/selectors.ts";
 import { pressInDialog } from "./dialogs.ts";
 import { descendantsOf, type Row, rowsOf } from "./rows.ts";
 import { currentDraft, type Event, hasChanges, listHeight, STRAYS_GROUP, type State, withDraft } from "./state.ts";

@@ -1,5 +1,5 @@
-import { type Mode, readingsOf, type Verdict } from "../../model/selectors.ts";
-import { selectorsWithoutTarget, type Target } from "../../model/targets.ts";
+import { type Mode, readingsOf, type Verdict } from "../../model/manifest/selectors.ts";
+import { selectorsWithoutTarget, type Target } from "../../model/manifest/targets.ts";
 import { currentDraft, SERVERS_GROUP, STRAYS_GROUP, type State } from "./state.ts";
 
 /** A line of the tree: a target, the heading of a group, or a selector that has no target. */

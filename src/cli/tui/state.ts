@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Mode, Verdict } from "../../model/selectors.ts";
-import type { Targets } from "../../model/targets.ts";
+import type { Mode, Verdict } from "../../model/manifest/selectors.ts";
+import type { Targets } from "../../model/manifest/targets.ts";
 import type { ModeDraft, Modes } from "../../ops/modes.ts";
 
 export interface State {

@@ -2,7 +2,7 @@ import { Box, renderToString, Text } from "ink";
 import type { ReactNode } from "react";
 import wrapAnsi from "wrap-ansi";
 import { printable } from "../../base/text.ts";
-import { type Mode, type Verdict, verdictsOf } from "../../model/selectors.ts";
+import { type Mode, type Verdict, verdictsOf } from "../../model/manifest/selectors.ts";
 import { detailsOf, footOf, HELP } from "./details.ts";
 import { type Row, rowsOf, standingOf } from "./rows.ts";
 import { currentDraft, hasChanges, isChanged, listHeight, type State } from "./state.ts";

@@ -10,7 +10,7 @@ import { userDirectory } from "../../model/home.ts";
 import { addPackages } from "../../ops/add.ts";
 import { removePackages } from "../../ops/remove.ts";
 import { definitionDigest } from "../../ops/replace-definition.ts";
-import type { Consent } from "../../trust/review.ts";
+import type { Consent } from "../../project/approval/review.ts";
 import type { ChangeOptions, ChangeResult, InstallRequest, Pin, RestorePreview } from "../api.ts";
 import { problemOf } from "../refusal.ts";
 import { newId } from "../secrets.ts";

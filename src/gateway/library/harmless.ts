@@ -1,5 +1,5 @@
 // The values that are known to hold no secret. Nothing else is saved unless the user confirms it.
-import { namesSecret } from "../../model/secret-names.ts";
+import { namesSecret } from "../../model/secrets/names.ts";
 
 const REFERENCE = /\$\{[A-Za-z_]\w*(?::-([^{}]*))?\}/g;
 /** What a reference is replaced with while the text around it is judged. */

@@ -2,11 +2,11 @@
 
 import { isSameValue } from "../../base/edit/same-value.ts";
 import { formatKey } from "../../base/edit/toml-spelling.ts";
-import { refuseManifest } from "../../model/manifest.ts";
-import { editManifest } from "../../model/manifest-edit.ts";
+import { editManifest } from "../../model/manifest/edit.ts";
+import { refuseManifest } from "../../model/manifest/manifest.ts";
 import { withoutCredentials } from "../../model/source.ts";
 import { parseToml } from "../../model/toml.ts";
-import { valueAt } from "../../owned/values.ts";
+import { valueAt } from "../../project/owned/values.ts";
 import { type Confirmed, editAt, keysOf, type Redacted, withoutSecrets } from "./credentials.ts";
 
 const REFERENCE = /\$\{\w+\}/;

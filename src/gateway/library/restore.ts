@@ -1,9 +1,9 @@
 import { ifSound } from "../../base/errors.ts";
 import type { Context } from "../../model/context.ts";
-import { formatLock } from "../../model/lockfile-write.ts";
-import { saveFolder } from "../../ops/launched-folders.ts";
-import { readProjectFiles } from "../../ops/project-files.ts";
+import { formatLock } from "../../model/lock/write.ts";
 import { definitionDigest, replaceDefinition } from "../../ops/replace-definition.ts";
+import { readProjectFiles } from "../../project/files.ts";
+import { saveFolder } from "../../project/launched-folders.ts";
 import type { ChangeOptions, ChangeResult, RestorePreview } from "../api.ts";
 import { type SavedRevision, shownManifest } from "./agentpacks.ts";
 import { changeFolder, comparePins } from "./changes.ts";

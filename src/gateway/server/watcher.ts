@@ -1,7 +1,7 @@
 // Notices what other processes change. It compares, since a killed process or a replaced folder sends no event.
 import { messageOf } from "../../base/errors.ts";
 import type { Context } from "../../model/context.ts";
-import { findFolder, listFolders } from "../../ops/launched-folders.ts";
+import { findFolder, listFolders } from "../../project/launched-folders.ts";
 import type { Topic } from "../api.ts";
 import { capture, listAgentpacks } from "../library/agentpacks.ts";
 import { fingerprintOf, openFolder } from "../library/projects.ts";

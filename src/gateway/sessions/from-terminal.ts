@@ -1,13 +1,13 @@
 // While the gateway runs, a launch from a terminal becomes one of its sessions.
 import { hasCode, messageOf } from "../../base/errors.ts";
 import type { Exit } from "../../base/foreground.ts";
-import type { LaunchLine } from "../../launch/line.ts";
-import { findAgent } from "../../launch/start.ts";
-import type { Agent } from "../../model/agent.ts";
+import type { Agent } from "../../model/agent/agent.ts";
 import type { Context } from "../../model/context.ts";
-import { DEFAULT_MODE } from "../../model/selectors.ts";
-import { findProject } from "../../ops/find-project.ts";
-import { rememberLaunch } from "../../ops/launched-folders.ts";
+import { DEFAULT_MODE } from "../../model/manifest/selectors.ts";
+import type { LaunchLine } from "../../pipeline/launch/line.ts";
+import { findAgent } from "../../pipeline/launch/start.ts";
+import { findProject } from "../../project/find.ts";
+import { rememberLaunch } from "../../project/launched-folders.ts";
 import { newId } from "../secrets.ts";
 import { findRunning } from "../state/running.ts";
 import { PTY_MISSING } from "../worker/protocol.ts";

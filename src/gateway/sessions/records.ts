@@ -3,8 +3,8 @@ import { rmSync } from "node:fs";
 import { basename } from "node:path";
 import { startTimeOf } from "../../base/processes.ts";
 import { listVersioned, readVersioned, writeVersioned } from "../../base/versioned-json.ts";
-import { gatewayPath } from "../../launch/gateway.ts";
 import type { Home } from "../../model/home.ts";
+import { gatewayPath } from "../../pipeline/launch/gateway.ts";
 import type { Session } from "../api.ts";
 import { isStillRunning } from "../state/running.ts";
 

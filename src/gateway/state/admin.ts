@@ -3,8 +3,8 @@ import { scrypt } from "node:crypto";
 import { existsSync, rmSync } from "node:fs";
 import { sha256 } from "../../base/hash.ts";
 import { readVersioned, writeVersioned } from "../../base/versioned-json.ts";
-import { gatewayPath } from "../../launch/gateway.ts";
 import type { Home } from "../../model/home.ts";
+import { gatewayPath } from "../../pipeline/launch/gateway.ts";
 import { isSameSecret, newSecret } from "../secrets.ts";
 
 export interface Admin {

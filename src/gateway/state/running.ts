@@ -3,8 +3,8 @@ import { rmSync } from "node:fs";
 import { hostname, uptime } from "node:os";
 import { isRunning } from "../../base/processes.ts";
 import { readVersioned, writeVersioned } from "../../base/versioned-json.ts";
-import { gatewayPath, runningFile } from "../../launch/gateway.ts";
 import type { Home } from "../../model/home.ts";
+import { gatewayPath, runningFile } from "../../pipeline/launch/gateway.ts";
 import type { Machine, Problem } from "../api.ts";
 import { newId } from "../secrets.ts";
 

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { type WebSocket, WebSocketServer } from "ws";
 import { messageOf } from "../../base/errors.ts";
-import { gatewayPath } from "../../launch/gateway.ts";
+import { gatewayPath } from "../../pipeline/launch/gateway.ts";
 import { MAX_INPUT_BYTES } from "../api.ts";
 import { isSameSecret, newSecret } from "../secrets.ts";
 import { openRecord, type WorkerAddress } from "../sessions/records.ts";

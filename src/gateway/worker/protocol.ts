@@ -1,6 +1,7 @@
 // A worker speaks HTTP and WebSocket on a private socket. An old one serves a newer gateway, so only add to this.
-import type { GlobalOptions } from "../../launch/line.ts";
+
 import type { Home } from "../../model/home.ts";
+import type { GlobalOptions } from "../../pipeline/launch/line.ts";
 import type { Grid, Problem } from "../api.ts";
 import type { SessionFacts, SessionRecord, WorkerAddress } from "../sessions/records.ts";
 

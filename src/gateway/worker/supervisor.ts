@@ -2,9 +2,9 @@
 import { join } from "node:path";
 import type { Env } from "../../base/env.ts";
 import { AgentpackError } from "../../base/errors.ts";
-import { SESSION_VARIABLE } from "../../launch/gateway.ts";
-import { formatLaunchLine } from "../../launch/line.ts";
 import type { Program } from "../../model/context.ts";
+import { SESSION_VARIABLE } from "../../pipeline/launch/gateway.ts";
+import { formatLaunchLine } from "../../pipeline/launch/line.ts";
 import type { ExitStatus, Grid } from "../api.ts";
 import { removeRecord, type SessionRecord, saveRecord } from "../sessions/records.ts";
 import type { WorkerOrder } from "./protocol.ts";

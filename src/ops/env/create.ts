@@ -2,14 +2,14 @@ import { basename, isAbsolute, resolve, sep } from "node:path";
 import { openText } from "../../base/edit/text.ts";
 import { usageError } from "../../base/errors.ts";
 import type { Context } from "../../model/context.ts";
-import { emptyLock, type LockedPackage, originOf } from "../../model/lockfile.ts";
-import { formatLock } from "../../model/lockfile-write.ts";
-import { newManifestText, parseManifest, refuseManifest } from "../../model/manifest.ts";
-import { editManifest } from "../../model/manifest-edit.ts";
+import { emptyLock, type LockedPackage, originOf } from "../../model/lock/lockfile.ts";
+import { formatLock } from "../../model/lock/write.ts";
+import { editManifest } from "../../model/manifest/edit.ts";
+import { newManifestText, parseManifest, refuseManifest } from "../../model/manifest/manifest.ts";
 import { LOCK_FILE, MANIFEST_FILE } from "../../model/project.ts";
 import { cacheKey } from "../../model/source.ts";
-import { type Environment, namedEnvironment } from "../bindings.ts";
-import { findProject } from "../find-project.ts";
+import { type Environment, namedEnvironment } from "../../project/bindings.ts";
+import { findProject } from "../../project/find.ts";
 import { type Definition, parseDefinition, publishDefinition, readDefinition } from "./definition.ts";
 
 export interface Destination {

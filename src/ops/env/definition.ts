@@ -6,12 +6,12 @@ import { openText } from "../../base/edit/text.ts";
 import { AgentpackError } from "../../base/errors.ts";
 import { draftPath, ifExists, listIfExists, readIfExists, removeTree } from "../../base/files.ts";
 import { stampOf } from "../../base/stamps.ts";
-import { parseContract } from "../../checks/contract.ts";
-import { emptyLock, type Lock } from "../../model/lockfile.ts";
-import { parseLock } from "../../model/lockfile-read.ts";
-import { type Manifest, parseManifest, refuseManifest } from "../../model/manifest.ts";
+import { parseContract } from "../../features/preflight/contract.ts";
+import { emptyLock, type Lock } from "../../model/lock/lockfile.ts";
+import { parseLock } from "../../model/lock/read.ts";
+import { type Manifest, parseManifest, refuseManifest } from "../../model/manifest/manifest.ts";
 import { CONTRACT_FILE, LOCK_FILE, MANIFEST_FILE } from "../../model/project.ts";
-import { replaceFiles } from "../project-files.ts";
+import { replaceFiles } from "../../project/files.ts";
 
 export const DEFINITION_FILES = [MANIFEST_FILE, LOCK_FILE, CONTRACT_FILE];
 

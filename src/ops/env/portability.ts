@@ -1,10 +1,10 @@
 // What keeps a definition from going to another machine. No sentence here repeats a value, which may be secret.
 import { decodeText } from "../../base/text.ts";
 import { unique } from "../../base/values.ts";
-import type { ServerDefinition } from "../../model/items.ts";
-import { originOf } from "../../model/lockfile.ts";
-import type { Dependency } from "../../model/manifest-dependency.ts";
-import { hideSecretsInText, inlineSecrets } from "../../model/secrets.ts";
+import { originOf } from "../../model/lock/lockfile.ts";
+import type { Dependency } from "../../model/manifest/dependency.ts";
+import type { ServerDefinition } from "../../model/package/items.ts";
+import { hideSecretsInText, inlineSecrets } from "../../model/secrets/secrets.ts";
 import { withoutCredentials } from "../../model/source.ts";
 import { MAX_FILE_BYTES } from "./bundle.ts";
 import { type Definition, parseDefinition } from "./definition.ts";

@@ -1,9 +1,9 @@
 import { AgentpackError, hasCode } from "../../base/errors.ts";
 import type { Context } from "../../model/context.ts";
 import { LOCK_FILE, MANIFEST_FILE, type Project } from "../../model/project.ts";
-import { resolvePackages } from "../../resolve/resolve.ts";
-import { openStore } from "../../store/store.ts";
-import { lockProject, withProject } from "../project.ts";
+import { resolvePackages } from "../../pipeline/resolve/resolve.ts";
+import { openStore } from "../../pipeline/store/store.ts";
+import { lockProject, withProject } from "../../project/transaction.ts";
 import { type Staged, stageProject } from "../sync.ts";
 import { parseDefinition, readDefinition } from "./definition.ts";
 

@@ -4,7 +4,7 @@ import { AgentpackError, hasCode } from "../../base/errors.ts";
 import { draftPath, ifExists, removeTree, writeFileAtomic } from "../../base/files.ts";
 import type { Context } from "../../model/context.ts";
 import { LOCK_FILE, MANIFEST_FILE } from "../../model/project.ts";
-import type { Environment } from "../bindings.ts";
+import type { Environment } from "../../project/bindings.ts";
 import { invalidBundle, MAX_BUNDLE_BYTES, packBundle, unpackBundle } from "./bundle.ts";
 import { type Destination, destinationOf } from "./create.ts";
 import { DEFINITION_FILES, occupied, parseDefinition, publishDefinition, readDefinition } from "./definition.ts";

@@ -3,12 +3,12 @@ import { existsSync, realpathSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { type Checkout, findCheckout } from "../../base/checkouts.ts";
 import { AgentpackError } from "../../base/errors.ts";
+import { lintSpecs } from "../../features/worktree/lint.ts";
+import { mergeSpecs } from "../../features/worktree/merge.ts";
+import { aloneIn, isSetUp, markSetUp, runCommands } from "../../features/worktree/run.ts";
 import type { Context } from "../../model/context.ts";
-import type { Consent } from "../../trust/review.ts";
-import { lintSpecs } from "../../worktree/lint.ts";
-import { mergeSpecs } from "../../worktree/merge.ts";
-import { aloneIn, isSetUp, markSetUp, runCommands } from "../../worktree/run.ts";
-import { findProject, type Places } from "../find-project.ts";
+import type { Consent } from "../../project/approval/review.ts";
+import { findProject, type Places } from "../../project/find.ts";
 import { requireWorktreeApproval } from "../trust.ts";
 import { type Loaded, loadSpecs, refuseErrors } from "./specs.ts";
 

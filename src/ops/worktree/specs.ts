@@ -1,13 +1,13 @@
 import { loadWorktreeTools } from "../../agents/registry.ts";
 import { AgentpackError } from "../../base/errors.ts";
+import { describeFinding } from "../../features/worktree/lint.ts";
+import { packageSpecs, projectSpecs } from "../../features/worktree/sources.ts";
+import { readSpec, type Spec } from "../../features/worktree/spec.ts";
+import type { WorktreeFinding, WorktreeTool } from "../../model/agent/worktree.ts";
 import type { Context } from "../../model/context.ts";
+import { DEFAULT_MODE, findMode, selectionOf } from "../../model/manifest/selectors.ts";
 import type { Project } from "../../model/project.ts";
-import { DEFAULT_MODE, findMode, selectionOf } from "../../model/selectors.ts";
-import type { WorktreeFinding, WorktreeTool } from "../../model/worktree.ts";
-import { describeFinding } from "../../worktree/lint.ts";
-import { packageSpecs, projectSpecs } from "../../worktree/sources.ts";
-import { readSpec, type Spec } from "../../worktree/spec.ts";
-import { type ProjectState, withProject } from "../project.ts";
+import { type ProjectState, withProject } from "../../project/transaction.ts";
 
 export interface Loaded {
   state: ProjectState;

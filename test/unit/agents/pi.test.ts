@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import { childArguments } from "../../../src/agents/pi/delegate.ts";
 import { decode } from "../../../src/agents/pi/tools.ts";
-import { newManifestText } from "../../../src/model/manifest.ts";
+import { newManifestText } from "../../../src/model/manifest/manifest.ts";
 import { json, markdown, plugin } from "../../rig/files.ts";
 import { test } from "../../rig/fixtures.ts";
 import { stageFor } from "../../rig/plan.ts";

@@ -1,4 +1,4 @@
-import type { HookTable } from "../../../hooks/table.ts";
+import type { HookTable } from "../../../runtime/hooks/table.ts";
 
 /** Lies beside the plugin, and drives it. */
 export const CONFIG_FILE = "plugin.json";

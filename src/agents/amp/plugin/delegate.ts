@@ -1,4 +1,4 @@
-import { describeDelegation } from "../../../model/delegation.ts";
+import { describeDelegation } from "../../../model/agent/delegation.ts";
 import { type Amp, textOf } from "./api.ts";
 import { SUBAGENT_MODE, type SubagentEntry } from "./config.ts";
 import { DELEGATE } from "./tools.ts";

@@ -7,9 +7,9 @@ import {
   objectionOf,
   textForModel,
   type Verdict,
-} from "../../../hooks/call.ts";
-import { embedEngine } from "../../../hooks/embedded.ts";
-import type { HookTable } from "../../../hooks/table.ts";
+} from "../../../runtime/hooks/call.ts";
+import { embedEngine } from "../../../runtime/hooks/embedded.ts";
+import type { HookTable } from "../../../runtime/hooks/table.ts";
 import { type Amp, type EventContext, type ToolCall, textOf } from "./api.ts";
 import { callsOfTool, rewrittenInput } from "./tools.ts";
 

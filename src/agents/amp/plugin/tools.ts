@@ -1,8 +1,13 @@
 // Amp's tools in the neutral words of hooks, and back.
 import { resolve } from "node:path";
-import type { HookCall } from "../../../hooks/call.ts";
-import { type NativeTool, nativeInput, neutralToolCall, withAbsolutePath } from "../../../hooks/native-tools.ts";
-import { callsOfPatch } from "../../../hooks/patch.ts";
+import type { HookCall } from "../../../runtime/hooks/call.ts";
+import {
+  type NativeTool,
+  nativeInput,
+  neutralToolCall,
+  withAbsolutePath,
+} from "../../../runtime/hooks/native-tools.ts";
+import { callsOfPatch } from "../../../runtime/hooks/patch.ts";
 import type { Amp, Input, ToolCall } from "./api.ts";
 
 export const DELEGATE = "delegate";

@@ -1,7 +1,7 @@
 // The `index.js` of a built plugin. The build puts `PLUGIN` before this code.
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
-import { anchorTable, rootsAt } from "../../../hooks/wrapper.ts";
+import { anchorTable, rootsAt } from "../../../runtime/hooks/wrapper.ts";
 import type { Amp } from "../plugin/api.ts";
 import type { BuiltConfig } from "../plugin/config.ts";
 import { connectHooks } from "../plugin/hooks.ts";

@@ -1,4 +1,4 @@
-import { serveWrapped, type WrappedHook } from "../../../hooks/wrapper.ts";
+import { serveWrapped, type WrappedHook } from "../../../runtime/hooks/wrapper.ts";
 import { codexProtocol } from "../hook-protocol.ts";
 
 declare const HOOK: WrappedHook;

@@ -1,4 +1,4 @@
-import { serveHook } from "../../../hooks/serve.ts";
+import { serveHook } from "../../../runtime/hooks/serve.ts";
 import { copilotProtocol } from "../hook-protocol.ts";
 
 void serveHook(copilotProtocol, process.argv.slice(2), process.env);

@@ -5,8 +5,8 @@ import { fileURLToPath } from "node:url";
 import { AgentpackError, messageOf, usageError } from "../../../base/errors.ts";
 import { printable } from "../../../base/text.ts";
 import { asRecord } from "../../../base/values.ts";
-import { installCopy, originalOf, removeCopy } from "../../../build/copy.ts";
-import { ARTIFACT_MANIFEST, isFileList, PLUGIN_NAME } from "../../../build/listed-files.ts";
+import { installCopy, originalOf, removeCopy } from "../../../features/build/copy.ts";
+import { ARTIFACT_MANIFEST, isFileList, PLUGIN_NAME } from "../../../features/build/listed-files.ts";
 import { userDirectory } from "../../../model/home.ts";
 import { cursorInstaller, localPlugin } from "../install.ts";
 

@@ -1,4 +1,4 @@
-import { serveHook } from "../../../hooks/serve.ts";
+import { serveHook } from "../../../runtime/hooks/serve.ts";
 import { geminiProtocol } from "../hook-protocol.ts";
 
 void serveHook(geminiProtocol, process.argv.slice(2), process.env);

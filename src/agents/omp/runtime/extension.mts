@@ -1,9 +1,9 @@
 // Runs inside omp, once for the session and once for each subagent, to serve the hooks and to wait for the servers.
 import { readStagedJson } from "../../../base/staged-json.ts";
-import { isSuperseded } from "../../../hooks/ejected.ts";
-import type { ExtensionApi, ExtensionContext, SharedEvents, ToolEvent } from "../../../hooks/extension-api.ts";
-import { connectHooks } from "../../../hooks/extension-hooks.ts";
-import { BUNDLE } from "../../../model/agent.ts";
+import { BUNDLE } from "../../../model/agent/agent.ts";
+import { isSuperseded } from "../../../runtime/hooks/ejected.ts";
+import type { ExtensionApi, ExtensionContext, SharedEvents, ToolEvent } from "../../../runtime/hooks/extension-api.ts";
+import { connectHooks } from "../../../runtime/hooks/extension-hooks.ts";
 import { awaitServers } from "../await-servers.ts";
 import { CONFIG_FILE, type Config } from "../config.ts";
 import { decode, encode, YIELD } from "../tools.ts";

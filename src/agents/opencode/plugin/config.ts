@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import type { Env } from "../../../base/env.ts";
 import { asRecord, mapValues } from "../../../base/values.ts";
-import { expand } from "../../../mcp/variables.ts";
+import { expand } from "../../../model/package/variables.ts";
 import { type Contents, connectionOf, oauthOf } from "./contents.ts";
 
 type Table = Record<string, unknown>;

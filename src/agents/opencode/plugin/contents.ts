@@ -1,8 +1,8 @@
 import type { Env } from "../../../base/env.ts";
 import { mapValues } from "../../../base/values.ts";
-import type { HookTable } from "../../../hooks/table.ts";
-import { expand } from "../../../mcp/variables.ts";
-import type { ServerDefinition } from "../../../model/items.ts";
+import type { ServerDefinition } from "../../../model/package/items.ts";
+import { expand } from "../../../model/package/variables.ts";
+import type { HookTable } from "../../../runtime/hooks/table.ts";
 
 export const CONTENTS_FILE = "contents.json";
 

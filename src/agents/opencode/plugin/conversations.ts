@@ -1,9 +1,9 @@
 // What hooks mean for an OpenCode session, whichever version reports its events.
 import { writeFully } from "../../../base/descriptors.ts";
 import type { Env } from "../../../base/env.ts";
-import { denyInsteadOfAsking, type HookCall, type HookEvent, type Verdict } from "../../../hooks/call.ts";
-import { embedEngine } from "../../../hooks/embedded.ts";
-import type { HookTable } from "../../../hooks/table.ts";
+import { denyInsteadOfAsking, type HookCall, type HookEvent, type Verdict } from "../../../runtime/hooks/call.ts";
+import { embedEngine } from "../../../runtime/hooks/embedded.ts";
+import type { HookTable } from "../../../runtime/hooks/table.ts";
 import { callsOfTool, nativeInput, type ToolInput, toolPrefix } from "./tools.ts";
 
 export interface SessionInfo {

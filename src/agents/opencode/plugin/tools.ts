@@ -1,7 +1,7 @@
 // OpenCode's tools, in both versions, as hooks know them.
 import { resolve } from "node:path";
-import type { HookCall } from "../../../hooks/call.ts";
-import { callsOfPatch } from "../../../hooks/patch.ts";
+import type { HookCall } from "../../../runtime/hooks/call.ts";
+import { callsOfPatch } from "../../../runtime/hooks/patch.ts";
 
 export type ToolInput = Record<string, unknown>;
 

@@ -1,7 +1,7 @@
 // One module for both versions of OpenCode: the first calls `server`, the second `setup`.
 import { readStagedJson } from "../../../base/staged-json.ts";
-import { isSuperseded } from "../../../hooks/ejected.ts";
-import { BUNDLE } from "../../../model/agent.ts";
+import { BUNDLE } from "../../../model/agent/agent.ts";
+import { isSuperseded } from "../../../runtime/hooks/ejected.ts";
 import { CONTENTS_FILE, type Contents } from "../plugin/contents.ts";
 import { type HostOf1, hooksFor1 } from "../plugin/version-1.ts";
 import { type HostOf2, setUp2 } from "../plugin/version-2.ts";

@@ -3,10 +3,10 @@
 import { messageOf } from "../../../base/errors.ts";
 import { readStagedJson } from "../../../base/staged-json.ts";
 import { asString } from "../../../base/values.ts";
-import { isSuperseded } from "../../../hooks/ejected.ts";
-import type { ExtensionApi, SharedEvents, ToolEvent } from "../../../hooks/extension-api.ts";
-import { connectHooks, hiddenMessage } from "../../../hooks/extension-hooks.ts";
-import { BUNDLE } from "../../../model/agent.ts";
+import { BUNDLE } from "../../../model/agent/agent.ts";
+import { isSuperseded } from "../../../runtime/hooks/ejected.ts";
+import type { ExtensionApi, SharedEvents, ToolEvent } from "../../../runtime/hooks/extension-api.ts";
+import { connectHooks, hiddenMessage } from "../../../runtime/hooks/extension-hooks.ts";
 import { CONFIG_FILE, type Config } from "../config.ts";
 import { delegateTool, type Parent, SUBAGENT_FLAG } from "../delegate.ts";
 import { decode, encode } from "../tools.ts";

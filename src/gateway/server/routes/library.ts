@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { listFolders } from "../../../ops/launched-folders.ts";
+import { listFolders } from "../../../project/launched-folders.ts";
 import {
   capture,
   deleteAgentpack,

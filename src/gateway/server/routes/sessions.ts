@@ -1,10 +1,10 @@
 import * as z from "zod/mini";
 import { AGENTS, findAgentByName } from "../../../agents/registry.ts";
 import type { Env } from "../../../base/env.ts";
-import { findAgent } from "../../../launch/start.ts";
 import type { Home } from "../../../model/home.ts";
-import { DEFAULT_MODE } from "../../../model/selectors.ts";
-import { findFolder, forgetFolder, listFolders, placesOf } from "../../../ops/launched-folders.ts";
+import { DEFAULT_MODE } from "../../../model/manifest/selectors.ts";
+import { findAgent } from "../../../pipeline/launch/start.ts";
+import { findFolder, forgetFolder, listFolders, placesOf } from "../../../project/launched-folders.ts";
 import { GRID_LIMITS, MAX_NAME_LENGTH } from "../../api.ts";
 import { describeProject, openFolder, readDefinition } from "../../library/projects.ts";
 import { Refusal } from "../../refusal.ts";

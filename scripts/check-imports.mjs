@@ -1,0 +1,46 @@
+// Checks that imports in src/ point down the list below. Biome checks that they form no cycle.
+import { readdirSync, readFileSync } from "node:fs";
+import { join, posix } from "node:path";
+import { fail, root } from "./support.mjs";
+
+/** A folder may import from later lines only. The folders on one line do not know each other. */
+const ORDER = [
+  "bin",
+  "cli",
+  "gateway",
+  "ops",
+  "project",
+  "agents",
+  "features/preflight",
+  "features/audit features/build features/changes features/eject features/probe features/sbom features/settings features/worktree",
+  "project/approval",
+  "pipeline/stage",
+  "pipeline/plan project/owned",
+  "runtime/hooks runtime/mcp pipeline/servers pipeline/resolve",
+  "pipeline/npm",
+  "pipeline/store",
+  "pipeline/sources pipeline/read pipeline/launch",
+  "model",
+  "base",
+].map((line) => line.split(" "));
+
+const FOLDERS = ORDER.flat().sort((a, b) => b.length - a.length);
+const folderOf = (file) => FOLDERS.find((folder) => file.startsWith(`${folder}/`));
+const rankOf = (folder) => ORDER.findIndex((line) => line.includes(folder));
+
+function problemsOf(file) {
+  const own = folderOf(file);
+  if (!own) return [`src/${file} is in no folder of the list`];
+  const imports = readFileSync(join(root, "src", file), "utf8").matchAll(/(?:\bfrom |\bimport[ (])"(\.[^"]+)"/g);
+  return [...imports].flatMap(([, path]) => {
+    const other = folderOf(posix.join(posix.dirname(file), path));
+    return other === own || rankOf(other) > rankOf(own)
+      ? []
+      : `src/${file} imports ${path}, but ${other} is not below ${own}`;
+  });
+}
+
+const problems = readdirSync(join(root, "src"), { recursive: true })
+  .filter((file) => /\.(m?ts|tsx)$/.test(file))
+  .flatMap((file) => problemsOf(file.replaceAll("\\", "/")));
+if (problems.length > 0) fail(`${problems.join("\n")}\nThe order of folders is in scripts/check-imports.mjs.`);

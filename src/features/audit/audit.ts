@@ -1,0 +1,141 @@
+// Runs every check over a project. It reads files, and nothing else.
+
+import { compareUtf8 } from "../../base/text.ts";
+import type { Lock } from "../../model/lock/lockfile.ts";
+import type { Manifest } from "../../model/manifest/manifest.ts";
+import { OVERLAY } from "../../model/manifest/selectors.ts";
+import { LOCK_FILE, MANIFEST_FILE } from "../../model/project.ts";
+import { hideSecretsInText } from "../../model/secrets/secrets.ts";
+import { positionOfKey } from "../../model/toml-places.ts";
+import { LICENSE_FILE } from "../../pipeline/read/license.ts";
+import { checkCommands, findDownloadAndRun, lineOfProgram } from "./commands.ts";
+import { type Finding, type Observation, type Place, RULES } from "./findings.ts";
+import { type Audited, filesOf, lineInLock } from "./places.ts";
+import { checkPin, checkSecrets, type DefinedServer } from "./servers.ts";
+import { checkTexts } from "./texts.ts";
+import { findHiddenCharacters, revealHidden } from "./unicode.ts";
+
+export interface AuditInput {
+  root: string;
+  manifest: Manifest;
+  manifestText: string;
+  lock: Lock;
+  lockText: string;
+  packages: Audited[];
+}
+
+/** Errors first, then by place. */
+export function audit(input: AuditInput): Finding[] {
+  const observations = [
+    ...checkManifest(input),
+    ...checkLock(input),
+    ...input.packages.flatMap((audited) => checkPackage(input, audited)),
+  ];
+  const distinct = new Map(observations.map(toFinding).map((finding) => [JSON.stringify(finding), finding]));
+  return [...distinct.values()].sort(
+    (a, b) => compareUtf8(a.severity, b.severity) || compareUtf8(a.file, b.file) || a.line - b.line,
+  );
+}
+
+function checkManifest({ manifest, manifestText, lock }: AuditInput): Observation[] {
+  const placeOf = (...keys: string[]): Place => ({
+    file: MANIFEST_FILE,
+    line: positionOfKey(manifestText, keys)?.line ?? 1,
+  });
+  const servers = [...manifest.servers].flatMap(([name, { definition, disabled }]): Observation[] => {
+    const locate = (...keys: string[]) => placeOf("mcp", "servers", name, ...keys);
+    const server: DefinedServer = { name, definition, isOwn: true, locate };
+    // A server that is off runs nothing, but its credential is in the file all the same.
+    if (disabled) return checkSecrets(server);
+    const found = [...checkSecrets(server), ...checkPin(server, lock)];
+    if (definition.transport === "stdio" && findDownloadAndRun(lineOfProgram(definition)) >= 0) {
+      found.push({ code: "DOWNLOAD_AND_RUN", message: `server ${name} downloads code and runs it`, ...locate("args") });
+    }
+    return found;
+  });
+  const logins = manifest.dependencies
+    .filter(({ source }) => source.type === "git" && hideSecretsInText(source.url) !== source.url)
+    .map(
+      ({ module }): Observation => ({
+        code: "INLINE_SECRET",
+        message: `the URL of ${module} has a credential`,
+        remedy: "Leave the login to a Git credential helper, and revoke it if the file was ever shared",
+        ...placeOf("dependencies", module, "git"),
+      }),
+    );
+  const scripts = manifest.installScripts.map(
+    (name): Observation => ({
+      code: "INSTALL_SCRIPTS",
+      message: `the npm packages of server ${name} may run install scripts`,
+      ...placeOf("mcp", "install_scripts"),
+    }),
+  );
+  const hidden = findHiddenCharacters(manifestText).map((hit) => ({ ...hit, file: MANIFEST_FILE }));
+  return [...servers, ...logins, ...scripts, ...hidden];
+}
+
+function checkLock({ manifest, lock, lockText }: AuditInput): Observation[] {
+  const withIdleScripts = lock.servers.filter(
+    ({ name, install_scripts }) => install_scripts && !manifest.installScripts.includes(name),
+  );
+  const unhashed = lock.packages.filter(({ contentHash }) => !contentHash);
+  return [
+    ...findHiddenCharacters(lockText).map((hit) => ({ ...hit, file: LOCK_FILE })),
+    ...withIdleScripts.map(
+      ({ name }): Observation => ({
+        code: "INSTALL_SCRIPTS",
+        message: `the npm packages of server ${name} have install scripts, which are not run`,
+        remedy: "Name it in `[mcp] install_scripts` only if it fails without them and you have read them",
+        file: LOCK_FILE,
+        line: lineInLock(lockText, "mcp_servers", name),
+      }),
+    ),
+    ...unhashed.map(
+      ({ module }): Observation => ({
+        code: "UNVERIFIED_PACKAGE",
+        message: `${module} has no content hash, so its files cannot be verified`,
+        ...lockEntry(lockText, module),
+      }),
+    ),
+  ];
+}
+
+function checkPackage({ root, manifest, lock, lockText }: AuditInput, audited: Audited): Observation[] {
+  const { module, content } = audited;
+  const files = filesOf(audited, root, lockText);
+  const servers = content.items.flatMap((item) => {
+    if (item.kind !== "mcp") return [];
+    const locate = (...keys: string[]) => files.find(item.path, item.name, ...keys);
+    const server: DefinedServer = { ...item, isOwn: module === OVERLAY, locate };
+    const isReplaced = manifest.servers.has(item.name);
+    return [...checkSecrets(server), ...(isReplaced ? [] : checkPin(server, lock))];
+  });
+  const found = [...checkTexts(audited, files), ...checkCommands(audited, files), ...servers];
+  if (module !== OVERLAY && !hasLicense(audited)) {
+    found.push({ code: "MISSING_LICENSE", message: `${module} has no licence`, ...lockEntry(lockText, module) });
+  }
+  return found;
+}
+
+function hasLicense({ content, source }: Audited): boolean {
+  const hasFileIn = (dir: string) =>
+    source.entries.some(({ path }) => path.startsWith(dir) && LICENSE_FILE.test(path.slice(dir.length)));
+  const isEachLicensed =
+    content.items.length > 0 &&
+    content.items.every((item) => item.kind === "skill" && (item.fields.license || hasFileIn(`${item.dir}/`)));
+  return Boolean(content.license) || hasFileIn("") || isEachLicensed;
+}
+
+function lockEntry(lockText: string, module: string): Place {
+  return { package: module, file: LOCK_FILE, line: lineInLock(lockText, "packages", module) };
+}
+
+function toFinding(observation: Observation): Finding {
+  const rule = RULES[observation.code];
+  return {
+    ...observation,
+    severity: observation.severity ?? rule.severity,
+    message: revealHidden(hideSecretsInText(observation.message)),
+    remedy: observation.remedy ?? rule.remedy,
+  };
+}

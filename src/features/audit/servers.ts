@@ -1,0 +1,46 @@
+import type { Lock } from "../../model/lock/lockfile.ts";
+import { findRecord } from "../../model/lock/server-record.ts";
+import type { ServerDefinition } from "../../model/package/items.ts";
+import { LOCK_FILE } from "../../model/project.ts";
+import { type InlineSecret, inlineSecrets, suspectedSecrets } from "../../model/secrets/secrets.ts";
+import type { Observation, Place, Severity } from "./findings.ts";
+
+export interface DefinedServer {
+  name: string;
+  definition: ServerDefinition;
+  /** Whether the project itself defines it. A package's credential is its author's to publish. */
+  isOwn: boolean;
+  /** The place of the server, or of a key within it. */
+  locate(...keys: string[]): Place;
+}
+
+export function checkSecrets({ name, definition, isOwn, locate }: DefinedServer): Observation[] {
+  const observe = (secret: InlineSecret, severity: Severity, what: string): Observation => ({
+    code: "INLINE_SECRET",
+    severity,
+    message: `server ${name} has ${what} in its ${secret.field} (${secret.name})`,
+    ...locate(...keysOf(secret)),
+  });
+  return [
+    ...inlineSecrets(definition).map((secret) => observe(secret, isOwn ? "error" : "warning", "a credential")),
+    ...suspectedSecrets(definition).map((secret) => observe(secret, "warning", "a URL whose path may hold a key")),
+  ];
+}
+
+export function checkPin({ name, definition, locate }: DefinedServer, lock: Lock): Observation[] {
+  if (definition.transport !== "stdio") return [];
+  const record = findRecord(lock.servers, name, definition);
+  if (!record) {
+    return [{ code: "UNLOCKED_SERVER", message: `server ${name} has no record in ${LOCK_FILE}`, ...locate() }];
+  }
+  if (record.status === "unpinned") {
+    const message = `server ${name} is not pinned${record.reason ? `: ${record.reason}` : ""}`;
+    return [{ code: "UNPINNED_SERVER", message, ...locate() }];
+  }
+  if (record.launcher !== "npm" || record.tree?.length) return [];
+  return [{ code: "UNLOCKED_DEPENDENCIES", message: `the dependencies of server ${name} are not locked`, ...locate() }];
+}
+
+function keysOf({ field, name }: InlineSecret): string[] {
+  return field === "env" || field === "headers" ? [field, name] : [field];
+}

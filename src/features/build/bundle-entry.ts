@@ -1,0 +1,168 @@
+// One TypeScript entry and all that it imports, as one ES module. Nothing of the plugin's runs meanwhile.
+import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { isBuiltin } from "node:module";
+import { dirname, join, posix } from "node:path";
+import type { BuildFailure, BuildOptions, Message, Metafile } from "esbuild-wasm";
+import type { BuildFinding } from "../../model/agent/build.ts";
+import { IGNORE_FILE, readExclusions, secretLeftOut } from "./exclusions.ts";
+
+export type Report = (finding: BuildFinding) => void;
+
+export interface Bundle {
+  bytes: Uint8Array;
+  /** The plugin's own files in it, `/`-separated. */
+  inputs: string[];
+}
+
+/** What CommonJS libraries take for granted. */
+const PRELUDE = [
+  'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);',
+  "const __filename = import.meta.filename, __dirname = import.meta.dirname;",
+].join("\n");
+const COMPUTED = ["unsupported-dynamic-import", "unsupported-require-call", "empty-glob"];
+/** Bundled for Node 20, both would be false, and a guard behind one would never run. */
+const IS_MAIN = /\bimport\.meta\.main\b|\brequire\.main\s*===?\s*module\b/g;
+const RECOVERY = {
+  unresolved: "Install the plugin's dependencies, or correct the import",
+  computed: "Import each module by a literal name",
+  native: "Use a library without a native addon",
+  bun: "Use Node's own modules, since the built file runs on Node",
+};
+
+/** `entry` starts at `dir`. Gives nothing if it has reported an error. */
+export async function bundleEntry(dir: string, entry: string, report: Report): Promise<Bundle | undefined> {
+  const { build } = await import("esbuild-wasm");
+  const root = realpathSync(dir);
+  try {
+    const { outputFiles, metafile, warnings } = await build({
+      ...optionsFor(root, entry),
+      write: false,
+      metafile: true,
+    });
+    const inputs = Object.keys(metafile.inputs).filter(isOwn);
+    const findings = [
+      ...warnings.filter(({ id }) => COMPUTED.includes(id)).map((message) => findingOf(entry, message)),
+      ...importsLeftOut(entry, metafile),
+      ...inputs.flatMap((input) => hiddenNeeds(root, input)),
+      ...importedSecrets(root, entry, inputs),
+    ];
+    for (const finding of findings) report(finding);
+    if (findings.some(({ severity }) => severity === "error")) return undefined;
+    const code = outputFiles.map(({ text }) => text.replace(/^#!.*\n/, "")).join("");
+    return { bytes: Buffer.from(`#!/usr/bin/env node\n${PRELUDE}\n${code}`), inputs };
+  } catch (error) {
+    if (!isBuildFailure(error)) throw error;
+    for (const message of error.errors) report(findingOf(entry, message));
+    return undefined;
+  }
+}
+
+/** Left alone, the bundler's process outlives ours by seconds, and keeps a pipe on our stderr open that long. */
+export async function stopBundler(): Promise<void> {
+  const { stop } = await import("esbuild-wasm");
+  await stop();
+}
+
+function optionsFor(root: string, entry: string): BuildOptions {
+  const file = join(root, entry);
+  const text = existsSync(file) ? readFileSync(file, "utf8") : "";
+  const contents = text.replace(IS_MAIN, "true");
+  const loader = entry.endsWith("x") ? "tsx" : "ts";
+  const tsconfig = join(root, "tsconfig.json");
+  return {
+    absWorkingDir: root,
+    ...(contents === text
+      ? { entryPoints: [`./${entry}`] }
+      : { stdin: { contents, loader, resolveDir: dirname(file), sourcefile: posix.basename(entry) } }),
+    // Left to itself, esbuild would also look in the folders above.
+    ...(existsSync(tsconfig) ? { tsconfig } : { tsconfigRaw: "{}" }),
+    bundle: true,
+    platform: "node",
+    target: "node20.19",
+    format: "esm",
+    // Only minified output is free of paths, which differ with where the dependencies are installed.
+    minify: true,
+    keepNames: true,
+    legalComments: "eof",
+    logLevel: "silent",
+    logOverride: Object.fromEntries(COMPUTED.map((id) => [id, "warning"])),
+  };
+}
+
+/** esbuild passes over URLs, and over what it cannot find inside `try`. A library does that for optional extras. */
+function importsLeftOut(entry: string, { inputs }: Metafile): BuildFinding[] {
+  return Object.entries(inputs).flatMap(([input, { imports }]) =>
+    imports
+      .filter(({ external, path }) => external && !isProvided(path) && path !== "<runtime>" && !path.includes("*"))
+      // An import of types alone is listed too, though nothing of it is left.
+      .filter(({ kind, path }) => kind !== "import-statement" || /^(https?:)?\/\//.test(path))
+      .map(({ path }) =>
+        isOwn(input)
+          ? notSelfContained(input, `${input} imports \`${path}\`, which cannot be bundled`, "unresolved")
+          : notSelfContained(entry, `${shortName(input)} must do without the optional \`${path}\``, "unresolved", true),
+      ),
+  );
+}
+
+/** Leaving such a file out of the root is no use if its content is in a bundle. */
+function importedSecrets(root: string, entry: string, inputs: string[]): BuildFinding[] {
+  const { isSecret } = readExclusions(root);
+  return inputs
+    .filter((input) => existsSync(join(root, input)) && isSecret(input, join(root, input)))
+    .map((input) => ({
+      ...secretLeftOut(input),
+      severity: "error",
+      message: `${input} looks like a secret file, and would be bundled into ${entry}`,
+      recovery: `Read the secret from a variable. If the file holds none, add the line \`!${input}\` to ${IGNORE_FILE}`,
+    }));
+}
+
+/** What the bundler cannot see: a `require` of the author's own making, and Bun's globals. */
+function hiddenNeeds(root: string, input: string): BuildFinding[] {
+  const file = join(root, input);
+  const text = /\.[cm]?[jt]sx?$/.test(input) && existsSync(file) ? readFileSync(file, "utf8") : "";
+  const made = /(\w+)\s*=\s*(?:\w+\.)?createRequire\(/.exec(text)?.[1];
+  const calls = new RegExp(String.raw`(?:createRequire\([^()]*\)${made ? `|(?<![\\w.])${made}` : ""})\(([^()]*)`, "g");
+  const required = [...text.matchAll(calls)].map(([, name = ""]) => name.trim().replace(/^["'`]|["'`]$/g, ""));
+  return [
+    ...required
+      .filter((name) => !isProvided(name))
+      .map((name) => notSelfContained(input, `${input} loads \`${name}\` through \`createRequire\``, "computed")),
+    ...(/\bBun\.[a-z$]/.test(text) ? [notSelfContained(input, `${input} uses the \`Bun\` global`, "bun", true)] : []),
+  ];
+}
+
+function findingOf(entry: string, { id, text, location }: Message): BuildFinding {
+  const path = location && isOwn(location.file) ? location.file : entry;
+  const place = location ? `${shortName(location.file)}:${location.line}` : entry;
+  const unresolved = /^Could not resolve (.*)/.exec(text)?.[1];
+  if (COMPUTED.includes(id)) return notSelfContained(path, `${place} imports a computed name`, "computed");
+  if (/\.node\b/.test(text)) return notSelfContained(path, `${place} imports a native addon`, "native");
+  if (unresolved) {
+    const cause = /^"bun[:"]/.test(unresolved) ? "bun" : "unresolved";
+    return notSelfContained(path, `${place} imports ${unresolved}, which cannot be found`, cause);
+  }
+  const message = `${place} cannot be compiled: ${text}`;
+  return { code: "BUILD_INVALID_SOURCE", severity: "error", message, path, targets: [], recovery: "Correct the file" };
+}
+
+function notSelfContained(path: string, message: string, cause: keyof typeof RECOVERY, mayRun = false): BuildFinding {
+  const severity = mayRun ? "warning" : "error";
+  return { code: "BUILD_NOT_SELF_CONTAINED", severity, message, path, targets: [], recovery: RECOVERY[cause] };
+}
+
+function isProvided(name: string): boolean {
+  return name.startsWith("node:") || isBuiltin(name);
+}
+
+function isOwn(input: string): boolean {
+  return !/^\.\.\/|^\/|^\w:|(^|\/)node_modules\//.test(input);
+}
+
+function shortName(input: string): string {
+  return input.replace(/^.*node_modules\//, "");
+}
+
+function isBuildFailure(error: unknown): error is BuildFailure {
+  return error instanceof Error && "errors" in error && Array.isArray(error.errors);
+}

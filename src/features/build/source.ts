@@ -1,0 +1,157 @@
+// Reads a plugin's folder. Where a launch skips what is amiss, a build reports it: the author can mend it.
+import { existsSync, lstatSync, readFileSync } from "node:fs";
+import { basename, join, posix, relative, sep } from "node:path";
+import { draftOwner } from "../../base/files.ts";
+import { parseYaml, splitDocument } from "../../base/frontmatter.ts";
+import { decodeText } from "../../base/text.ts";
+import { isRecord, unique } from "../../base/values.ts";
+import type { Identity } from "../../model/agent/build.ts";
+import type { Limits } from "../../model/limits.ts";
+import type { Document, Item } from "../../model/package/items.ts";
+import { fillRoots } from "../../model/package/roots.ts";
+import type { Tree, TreeEntry } from "../../model/package/tree.ts";
+import { textsOf } from "../../model/package/variables.ts";
+import { readPackage } from "../../pipeline/read/read.ts";
+import { readDirectory } from "../../pipeline/sources/directory.ts";
+import { IGNORE_FILE, readExclusions, secretLeftOut } from "./exclusions.ts";
+import { readIdentity } from "./identity.ts";
+import { ARTIFACT_MANIFEST } from "./listed-files.ts";
+import { invalidSource, type Report } from "./problems.ts";
+
+export interface Source {
+  identity: Identity;
+  tree: Tree;
+  items: Item[];
+}
+
+/** Values that agents take as text though YAML does not, such as `[file] [line]` or `Use when: …`. */
+const LOOSE_TEXT = /^(?:argument-hint:|description: +[^\s[{"'|>]).*\n(?:[ \t]+.*\n)*/gm;
+
+/** `dir` and `outputs` are real paths. Without an identity there is nothing to go on with. */
+export function readSource(dir: string, outputs: string[], limits: Limits, report: Report): Source | undefined {
+  if (existsSync(join(dir, ARTIFACT_MANIFEST))) {
+    const recovery = "Name the plugin's source, or check this root with `agentpack validate --artifact`";
+    report(invalidSource(ARTIFACT_MANIFEST, "The folder is a built root", recovery));
+    return undefined;
+  }
+  const { tree, secrets } = readTree(dir, outputs, limits, report);
+  const identity = readIdentity(tree, report);
+  if (!identity) return undefined;
+
+  const { items, warnings } = readPackage(withoutOwnSetup(tree, identity), identity.name, { limits, isSource: true });
+  for (const warning of warnings) reportWarning(warning, tree, report);
+  for (const item of items) {
+    if ("body" in item) checkDocument(item, tree, report);
+    else checkPaths(item, secrets, report);
+  }
+  return { identity, tree, items };
+}
+
+export function readSourceFile(tree: Tree, path: string): Buffer {
+  return readFileSync(join(tree.dir, path));
+}
+
+/** Whether a YAML reader gets the document's fields from the file as it is. */
+export function hasPlainFrontmatter(tree: Tree, { path }: Document): boolean {
+  return isMapping(frontmatterOf(tree, path));
+}
+
+/** Any built root counts as an output, so that the result does not depend on where earlier builds went. */
+function readTree(dir: string, outputs: string[], limits: Limits, report: Report): { tree: Tree; secrets: string[] } {
+  const { isIgnored, isSecret } = readExclusions(dir);
+  const isExcluded = (path: string) =>
+    isIgnored(relative(dir, path).replaceAll(sep, "/") + (lstatSync(path).isDirectory() ? "/" : "")) ||
+    outputs.includes(path) ||
+    basename(path) === "node_modules" ||
+    draftOwner(basename(path)) !== undefined ||
+    existsSync(join(path, ARTIFACT_MANIFEST));
+  const { files, droppedLinks } = readDirectory(dir, { label: dir, limits, isExcluded });
+  for (const path of droppedLinks.sort()) {
+    if (isSecret(path)) {
+      report(secretLeftOut(path));
+      continue;
+    }
+    const problem = `${path} is a link that leaves the plugin's files, or leads nowhere`;
+    report(invalidSource(path, problem, `Replace it with a copy, or list it in ${IGNORE_FILE}`));
+  }
+  const entries: TreeEntry[] = [];
+  const secrets: string[] = [];
+  for (const { path, source } of files.filter(({ path }) => !isIgnored(path))) {
+    // A link may give a secret file a harmless name.
+    if (unique([path, source.path]).some((name) => isSecret(name, join(dir, name)))) secrets.push(path);
+    else entries.push({ ...source, path });
+  }
+  for (const path of secrets) report(secretLeftOut(path));
+  return { tree: { dir, entries }, secrets };
+}
+
+/** Folders such as `.claude/` hold the tools for working on the plugin, unless its manifest points there. */
+function withoutOwnSetup(tree: Tree, { fields }: Identity): Tree {
+  const manifest = JSON.stringify(fields);
+  const entries = tree.entries.filter(({ path }) => {
+    const [folder] = /^\.[^/]+\//.exec(path) ?? [];
+    return !folder || folder.endsWith("-plugin/") || folder === ".plugin/" || manifest.includes(folder);
+  });
+  return { ...tree, entries };
+}
+
+function reportWarning(warning: string, { entries }: Tree, report: Report): void {
+  // The npm root holds bundled packages.
+  if (warning.startsWith("node_modules/")) return;
+  const words = new Set(warning.split(/,? /));
+  const path = entries.find((entry) => words.has(entry.path))?.path;
+  const [problem = warning, hint] = warning.split(/, so it is skipped\.? ?/);
+  const isFault =
+    (hint !== undefined && !/switched off$|only in case$/.test(problem)) || /does not exist$/.test(warning);
+  if (isFault) report(invalidSource(path, problem, "Correct it, or remove it"));
+  else report({ ...invalidSource(path, warning, "Check that this is what you mean"), severity: "warning" });
+}
+
+function checkDocument(item: Item & Document, tree: Tree, report: Report): void {
+  const { path } = item;
+  if (item.kind === "skill" && !item.body.trim())
+    report(invalidSource(path, `${path} has no body`, "Write the skill's instructions below its frontmatter"));
+  if (!isMapping(frontmatterOf(tree, path).replace(LOOSE_TEXT, ""))) {
+    const recovery = "Write one `key: value` a line, and quote a value that holds `: ` or starts with a bracket";
+    report(invalidSource(path, `${path} has frontmatter that is not valid YAML`, recovery));
+  }
+}
+
+function frontmatterOf(tree: Tree, path: string): string {
+  if (path.endsWith(".toml")) return "";
+  return splitDocument(decodeText(readSourceFile(tree, path)), path).frontmatter ?? "";
+}
+
+function isMapping(frontmatter: string): boolean {
+  return /^(?:\s*#.*\n)*\s*$/.test(frontmatter) || isRecord(parseYaml(frontmatter));
+}
+
+function checkPaths(item: Exclude<Item, Document>, secrets: string[], report: Report): void {
+  const texts =
+    item.kind === "mcp"
+      ? textsOf(item.definition).map(([, text]) => text)
+      : [item.command ?? "", ...(item.kind === "lsp" ? item.args : [])];
+  const pathsIn = (text: string) =>
+    fillRoots(text, { root: "\0", data: "" })
+      .split("\0")
+      .slice(1)
+      .map((rest) => /^"?(\/[^\s"';&|)]*)/.exec(rest)?.[1] ?? "");
+  for (const path of secrets.filter((secret) => texts.flatMap(pathsIn).includes(`/${secret}`))) {
+    const { message, recovery } = secretLeftOut(path);
+    report(
+      invalidSource(
+        item.path,
+        `\`${item.name}\` in ${item.path} needs a file that does not ship: ${message}`,
+        recovery,
+      ),
+    );
+  }
+  const outside = texts.find((text) => pathsIn(text).some(climbsOut));
+  if (outside === undefined) return;
+  const problem = `\`${item.name}\` in ${item.path} names a path outside the plugin: ${outside}`;
+  report(invalidSource(item.path, problem, "Move the file into the plugin: only its folder is installed"));
+}
+
+function climbsOut(path: string): boolean {
+  return posix.normalize(`.${path}/`).startsWith("../");
+}

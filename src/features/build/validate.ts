@@ -1,0 +1,63 @@
+// Checks a built root against its manifest. It needs no source, and runs nothing.
+import { readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { AgentpackError } from "../../base/errors.ts";
+import type { Agent } from "../../model/agent/agent.ts";
+import type { BuildFinding } from "../../model/agent/build.ts";
+import { RECEIPT } from "./copy.ts";
+import { ARTIFACT_MANIFEST, type Contents, contentsOf, stateOf } from "./listed-files.ts";
+import { type ArtifactManifest, readManifest } from "./manifest.ts";
+import { checkDocuments, type Root } from "./validate-documents.ts";
+
+/** What cloning or installing a root adds to it. */
+const BYSTANDERS = [ARTIFACT_MANIFEST, RECEIPT, ".git", "node_modules"];
+const REBUILD = "Change the source and build again, or fetch the root again";
+
+export function validateArtifact(dir: string, agents: Agent[]): BuildFinding[] {
+  let manifest: ArtifactManifest;
+  try {
+    manifest = readManifest(dir);
+  } catch (error) {
+    if (!(error instanceof AgentpackError)) throw error;
+    return [failure(error.code, ARTIFACT_MANIFEST, error.message, error.hint)];
+  }
+  const contents = contentsOf(dir, BYSTANDERS);
+  const root: Root = { manifest, contents, read: (path) => readDocument(dir, contents, path) };
+  return [...checkListed(dir, root), ...checkUnlisted(root), ...checkDocuments(root, agents)];
+}
+
+function checkListed(dir: string, { manifest, contents }: Root): BuildFinding[] {
+  return manifest.files.flatMap((file) => {
+    const { path } = file;
+    const state = stateOf(dir, contents, file);
+    if (state === "missing") return failure("ARTIFACT_MISSING", path, "the manifest lists it, but it is gone");
+    if (state === "modified") return failure("ARTIFACT_MODIFIED", path, "it has changed since the build");
+    const lostMode = file.mode === "755" && process.platform !== "win32" && !(statSync(join(dir, path)).mode & 0o100);
+    return lostMode ? failure("ARTIFACT_MODIFIED", path, "it is no longer executable", "Give it mode 755") : [];
+  });
+}
+
+function checkUnlisted({ manifest, contents }: Root): BuildFinding[] {
+  const listed = new Set(manifest.files.map(({ path }) => path));
+  return [...contents.keys()]
+    .filter((path) => !listed.has(path))
+    .sort()
+    .map((path) =>
+      failure("ARTIFACT_UNLISTED", path, "the build did not write it", "Delete it, or add it to the source and build"),
+    );
+}
+
+/** As strict as the agents are: no comments and no trailing commas. */
+function readDocument(dir: string, contents: Contents, path: string): unknown {
+  if (contents.get(path) !== "file") return undefined;
+  try {
+    return JSON.parse(readFileSync(join(dir, path), "utf8"));
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
+    return undefined;
+  }
+}
+
+function failure(code: Uppercase<string>, path: string, message: string, recovery = REBUILD): BuildFinding {
+  return { code, severity: "error", message, path, targets: [], recovery };
+}

@@ -1,0 +1,72 @@
+// The project files that several agents read. All of them get the same bytes there.
+import { BUNDLE } from "../../model/agent/agent.ts";
+import type { Loaded, SharedPart } from "../../model/agent/ejection.ts";
+import type { Naming } from "../../model/agent/naming.ts";
+import type { Draft } from "../../model/agent/plan.ts";
+import { commandAsSkill, ruleAsSkill } from "../../pipeline/plan/as-skills.ts";
+import { inProject } from "../../pipeline/plan/draft.ts";
+import type { HookEntry } from "../../pipeline/plan/hook-files.ts";
+import { neutralToolPrefix } from "../../pipeline/plan/renamings.ts";
+import { joinAlwaysOnRules, rulesThatApply } from "../../pipeline/plan/rules.ts";
+import { AFTER_AUTHORS_BANG, AT_WORD_START } from "../../pipeline/plan/shell-guard.ts";
+import { OPENAI_EXPLICIT_ONLY, placeSkills, type SkillFormat } from "../../pipeline/plan/skills.ts";
+
+export const NEUTRAL_NAMING: Naming = { asSkills: ["command"], toolPrefix: neutralToolPrefix };
+export const SHARED_RULES = "AGENTS.md";
+export const SHARED_SKILLS = ".agents/skills";
+/** What `placeProjectSkills` writes. */
+export const IN_SKILL_FOLDER: Loaded[] = ["skill", "model-rule", "manual-rule"];
+
+/** Meets the strictest of the agents' limits, since any of them may read the folder. */
+export function projectSkillFormat(dir: string): SkillFormat {
+  return {
+    dir: inProject(dir),
+    longestDescription: 1024,
+    longestFrontmatter: 4000,
+    shellRules: [AFTER_AUTHORS_BANG, AT_WORD_START],
+    explicitOnly: "frontmatter",
+    explicitOnlyFiles: OPENAI_EXPLICIT_ONLY,
+  };
+}
+
+/** The draft as it must be for text that other agents read too. */
+export function neutral(draft: Draft): Draft {
+  return {
+    ...draft,
+    naming: NEUTRAL_NAMING,
+    names: draft.names.under(NEUTRAL_NAMING),
+    format: undefined,
+    projectVariables: [],
+  };
+}
+
+/** The skills, and with `rules` the rules that only the model or the user calls up. */
+export function placeProjectSkills(draft: Draft, dir = SHARED_SKILLS, { rules = true, isClaudes = false } = {}): void {
+  const format = { ...projectSkillFormat(dir), isClaudes };
+  const shared = neutral(draft);
+  placeSkills(shared, format);
+  if (rules) for (const rule of rulesThatApply(draft, "model", "manual")) ruleAsSkill(shared, rule, format);
+}
+
+/** Gives the names of the skills. */
+export function placeCommandsAsProjectSkills(draft: Draft, dir = SHARED_SKILLS): string[] {
+  const shared = neutral(draft);
+  return draft.items.command.map((command) => commandAsSkill(shared, command, projectSkillFormat(dir)));
+}
+
+export function shareAlwaysOnRules(draft: Draft, share: (part: SharedPart) => void, file = SHARED_RULES): string {
+  const value = joinAlwaysOnRules(neutral(draft));
+  if (value) share({ file, block: BUNDLE, value });
+  return value;
+}
+
+/** Adds to a file in the shape of `nestHooks`. */
+export function shareNestedHooks(share: (part: SharedPart) => void, file: string, entries: HookEntry[]): void {
+  for (const { event, matcher, handler } of entries)
+    share({ file, list: ["hooks", event], value: { matcher, hooks: [handler] } });
+}
+
+/** For `loadsFrom`: what an agent loads from `.agents/skills` and the block in `AGENTS.md`, whoever they were written for. */
+export function loadsSharedFiles(loaded: Loaded[]): Record<string, Loaded[]> {
+  return { [SHARED_SKILLS]: loaded, [SHARED_RULES]: loaded };
+}

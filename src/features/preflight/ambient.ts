@@ -1,0 +1,142 @@
+// What an agent would read besides the plan. It is found by watching the agent's own survey, so it names no place.
+import { accessSync, constants, statSync } from "node:fs";
+import { basename, dirname, join, sep } from "node:path";
+import { hasCode } from "../../base/errors.ts";
+import { EJECT_RECORD } from "../../base/staged-json.ts";
+import { compareUtf8 } from "../../base/text.ts";
+import { unique } from "../../base/values.ts";
+import type { Agent, Look } from "../../model/agent/agent.ts";
+import type { Placed } from "../../model/agent/placed.ts";
+import { OVERLAY } from "../../model/manifest/selectors.ts";
+import { KINDS } from "../../model/package/items.ts";
+import { SKILL_FILE } from "../../pipeline/plan/skills.ts";
+import { declaredName } from "../../pipeline/plan/user-items.ts";
+import type { Stage } from "../../pipeline/stage/generation.ts";
+import { openLook } from "../../pipeline/stage/look.ts";
+
+export interface Place {
+  path: string;
+  scope: "project" | "user";
+}
+
+export interface Named extends Place {
+  /** What the agent may know it by, or for a file of configuration, the names in it. */
+  names: string[];
+}
+
+export interface Ambient {
+  /** Neither list has what the overlay or an ejection declares. */
+  skills: Named[];
+  configuration: Named[];
+  unreadable: (Place & { holdsSkills: boolean; problem: string })[];
+}
+
+interface Reads {
+  folders: Map<string, string[]>;
+  texts: Map<string, string | undefined>;
+  keys: Map<string, string[]>;
+}
+
+export function scanAmbient(stage: Stage, agent: Agent): Ambient {
+  const { workspace } = stage.project;
+  const { look, reads } = watch(openLook(stage.context, workspace));
+  agent.survey(look, new Set(KINDS), []);
+  for (const file of agent.inherits?.(look) ?? []) look.text(file);
+
+  // Either of the two may lie in the other.
+  const [inner] = [workspace, look.userDir].sort((a, b) => b.length - a.length);
+  const isInProject = (path: string) =>
+    path.startsWith(workspace + sep) && (inner === workspace || !path.startsWith(look.userDir + sep));
+  const placeOf = (path: string): Place => ({ path, scope: isInProject(path) ? "project" : "user" });
+  const declared = declaredFiles(stage, agent);
+  const undeclared = (found: Map<string, string[]>) =>
+    [...found]
+      .filter(([path]) => !declared.has(path))
+      .sort(([a], [b]) => compareUtf8(a, b))
+      .map(([path, names]) => ({ ...placeOf(path), names }));
+
+  const unreadable = unique([...reads.folders.keys(), ...reads.texts.keys(), ...reads.keys.keys()]).flatMap((path) => {
+    const problem = problemWith(path, reads.folders.has(path));
+    return problem ? [{ ...placeOf(path), holdsSkills: holdsSkills(path, reads), problem }] : [];
+  });
+  return { skills: undeclared(skillsIn(reads)), configuration: undeclared(configurationIn(reads)), unreadable };
+}
+
+/** The user's own item that has the name of `item`. The project's comes first, as it does for agents. */
+export function ownerOf({ skills, configuration }: Ambient, { kind, alias }: Placed): Named | undefined {
+  const owners = (kind === "skill" ? [skills, configuration] : [configuration, skills]).map((places) =>
+    places.filter(({ names }) => names.some((name) => name.toLowerCase() === alias.toLowerCase())),
+  );
+  const nearest = owners.find((places) => places.length > 0) ?? [];
+  return nearest.find(({ scope }) => scope === "project") ?? nearest[0];
+}
+
+function watch(inner: Look): { look: Look; reads: Reads } {
+  const reads: Reads = { folders: new Map(), texts: new Map(), keys: new Map() };
+  function keep<T>(answers: Map<string, T>, path: string, answer: T): T {
+    answers.set(path, answer);
+    return answer;
+  }
+  const look: Look = {
+    ...inner,
+    list: (dir) => keep(reads.folders, dir, inner.list(dir)),
+    text: (file) => keep(reads.texts, file, inner.text(file)),
+    keys: (file, ...places) => keep(reads.keys, file, inner.keys(file, ...places)),
+  };
+  return { look, reads };
+}
+
+function skillsIn({ texts }: Reads): Map<string, string[]> {
+  return new Map(
+    [...texts].flatMap(([file, text]) =>
+      text !== undefined && basename(file) === SKILL_FILE
+        ? [[file, unique([basename(dirname(file)), ...declaredName(text)])]]
+        : [],
+    ),
+  );
+}
+
+function configurationIn(reads: Reads): Map<string, string[]> {
+  const found = new Map<string, string[]>();
+  const add = (path: string, names: string[]) => found.set(path, [...(found.get(path) ?? []), ...names]);
+  for (const [dir, entries] of reads.folders) {
+    if (holdsSkills(dir, reads)) continue;
+    for (const name of entries) if (!name.startsWith(".")) add(join(dir, name), [name.replace(/\..*/, "")]);
+  }
+  for (const [file, text] of reads.texts) {
+    const isEmpty = !text || /^\s*(\{\s*\}\s*)?$/.test(text);
+    if (!isEmpty && basename(file) !== SKILL_FILE) add(file, declaredName(text));
+  }
+  for (const [file, keys] of reads.keys) if (keys.length > 0) add(file, keys);
+  return found;
+}
+
+function holdsSkills(path: string, { folders, texts }: Reads): boolean {
+  const isSearched = folders.get(path)?.some((name) => texts.has(join(path, name, SKILL_FILE)));
+  return isSearched || ["skill", "skills", SKILL_FILE].includes(basename(path));
+}
+
+function declaredFiles({ project: { workspace }, inventory, ejected }: Stage, agent: Agent): Set<string> {
+  const fromOverlay = inventory.forAgent(agent).items.filter(({ from }) => from.module === OVERLAY && !from.agent);
+  const paths = [
+    EJECT_RECORD,
+    ...fromOverlay.map(({ path }) => `${OVERLAY}/${path}`),
+    ...(ejected?.files.map(({ path }) => path) ?? []),
+    ...(ejected?.created ?? []),
+  ];
+  return new Set(paths.map((path) => join(workspace, path)));
+}
+
+/** A survey takes what it cannot read for absent. */
+function problemWith(path: string, isFolder: boolean): string | undefined {
+  try {
+    accessSync(path, constants.R_OK);
+    if (statSync(path).isDirectory() === isFolder) return undefined;
+    return isFolder ? "it is not a folder" : "it is a folder";
+  } catch (error) {
+    if (hasCode(error, "ENOENT", "ENOTDIR")) return undefined;
+    if (hasCode(error, "EACCES", "EPERM")) return "permission denied";
+    if (hasCode(error, "ELOOP")) return "links point at each other";
+    throw error;
+  }
+}

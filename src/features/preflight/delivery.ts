@@ -1,0 +1,199 @@
+// The findings about one agent's plan: what is lost on the way, and what the agent would get besides.
+
+import { dirname } from "node:path";
+import { plural } from "../../base/text.ts";
+import { groupBy } from "../../base/values.ts";
+import type { Agent } from "../../model/agent/agent.ts";
+import type { Placed } from "../../model/agent/placed.ts";
+import type { Account, Plan } from "../../model/agent/plan.ts";
+import { type Finding, type Policy, severityUnder } from "../../model/findings.ts";
+import type { McpServer } from "../../model/package/items.ts";
+import { PART_NOUNS, type PartKind } from "../../model/package/parts.ts";
+import { PLACE_VARIABLES } from "../../model/package/roots.ts";
+import { referencesIn } from "../../model/package/variables.ts";
+import { MANIFEST_FILE } from "../../model/project.ts";
+import { pinnable } from "../../pipeline/servers/describe.ts";
+import type { Stage } from "../../pipeline/stage/generation.ts";
+import { ownerOf } from "./ambient.ts";
+import { idsOf, type Prospect, workspaceWritesOf } from "./artifacts.ts";
+
+export interface Rules {
+  policy: Policy;
+  strictExternal: boolean;
+}
+
+const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD/i;
+
+export function deliveryFindings(prospect: Prospect, rules: Rules): Finding[] {
+  const { generation } = prospect;
+  const ofItems = [...idsOf(generation)].flatMap(([account, id]) =>
+    accountFindings(prospect, account, rules).map(
+      (finding): Finding => ({ source: account.item.package, artifact_id: id, evidence: "generated", ...finding }),
+    ),
+  );
+  return [
+    ...ofItems,
+    ...partFindings(generation.plan()),
+    ...ambientFindings(prospect, rules),
+    ...writeFindings(prospect, rules),
+    ...hookSummary(generation.plan().accounts),
+  ].map((finding) => ({ ...finding, target: generation.survey.agent.id }));
+}
+
+/** What holds for every agent alike. */
+export function inventoryFindings({ context, inventory }: Stage, agents: Agent[], { policy }: Rules): Finding[] {
+  const items = new Set(agents.flatMap((agent) => inventory.forAgent(agent).items));
+  const all = [...items].filter((item) => item.kind === "mcp");
+  // Each edition of a package has its own copy of a server.
+  const servers = [
+    ...groupBy(all, ({ alias, package: from, definition }) => JSON.stringify([alias, from, definition])).values(),
+  ].map(([one]) => one);
+  return [
+    ...servers.flatMap((server) => pinFindings(server, policy)),
+    ...servers.flatMap((server) => secretFindings(server, (name) => !!context.env[name])),
+    ...inventory.packages.flatMap(({ module, content }) =>
+      (content.hookWarnings ?? []).map(
+        (message): Finding => ({ code: "HOOK_SKIPPED", severity: "warning", message, source: module }),
+      ),
+    ),
+  ];
+}
+
+function accountFindings({ ambient }: Prospect, account: Account, rules: Rules): Finding[] {
+  const { item, delivery, dropped, rival } = account;
+  const severity = severityUnder(rules.policy);
+  const subject = `the ${item.kind} \`${item.name}\``;
+  if (rival === "own") {
+    const owner = ownerOf(ambient, item);
+    const isProjects = owner?.scope === "project";
+    return [
+      {
+        code: isProjects ? "AMBIENT_ARTIFACT" : "CONFIG_SHADOWED",
+        severity: rules.strictExternal && !isProjects ? "violation" : severity,
+        message: `${subject} of ${item.package} gives way to ${owner?.path ?? "one in the agent's own configuration"}`,
+        source: owner?.path ?? item.package,
+        winner: owner?.scope ?? "user",
+        remedy: "Rename or remove that copy, or disable the packaged one in the mode",
+      },
+    ];
+  }
+  // The project itself says which of its own two items is to win.
+  if (rival) return [];
+
+  const { outcome, notes } = delivery;
+  const isLost = outcome === "skipped" || outcome === "degraded";
+  const loss = outcome === "skipped" ? " is left out" : dropped.length > 0 ? ` loses ${dropped.join(", ")}` : "";
+  const message = [subject + loss, notes.join("; ")].filter(Boolean).join(": ");
+  if (item.kind === "hook") {
+    const code = outcome === "skipped" ? "HOOK_UNSUPPORTED" : isLost ? "HOOK_DEGRADED" : "HOOK_DIAGNOSTIC";
+    return notes.length > 0 && !account.isTwin ? [{ code, severity: "warning", message }] : [];
+  }
+  if (!isLost && dropped.length === 0) return [];
+  if (item.kind === "mcp") return [{ code: "MCP_RENDER_WARNING", severity, message }];
+  return [{ code: dropped.includes("globs") ? "RULE_SCOPE_DEGRADED" : "ARTIFACT_FIELDS_DROPPED", severity, message }];
+}
+
+function partFindings({ report, accounts, budget }: Plan): Finding[] {
+  const lost = report.slice(accounts.length).filter(({ losses }) => losses.length > 0);
+  return [
+    ...lost.map(
+      ({ kind, name, package: source, losses }): Finding => ({
+        code: "PART_NOT_DELIVERED",
+        severity: "warning",
+        message: `the ${PART_NOUNS[kind as PartKind]} \`${name}\`: ${losses.join("; ")}`,
+        source,
+      }),
+    ),
+    ...(budget?.warning
+      ? [{ code: "SKILL_BUDGET_EXCEEDED", severity: "warning", message: budget.warning } as const]
+      : []),
+  ];
+}
+
+function ambientFindings({ ambient, generation }: Prospect, { policy }: Rules): Finding[] {
+  const { accounts } = generation.plan();
+  const reported = accounts.flatMap(({ item, rival }) => (rival === "own" ? (ownerOf(ambient, item) ?? []) : []));
+  const skills = ambient.skills.filter((skill) => !reported.includes(skill));
+  return [
+    ...skills.map(
+      ({ path, scope }): Finding => ({
+        code: "AMBIENT_ARTIFACT",
+        severity: policy === "ci" ? "violation" : "info",
+        message: `the skill in ${dirname(path)} is not declared`,
+        source: path,
+        winner: scope,
+        remedy: "Add it as a package, move it to .agents/skills, or remove it",
+      }),
+    ),
+    ...ambient.configuration.map(
+      ({ path }): Finding => ({
+        code: "INHERITED_CONFIG",
+        severity: severityUnder(policy),
+        message: `the agent also reads ${path}, which is not declared`,
+        source: path,
+        remedy: `Move what it holds to .agents/ or ${MANIFEST_FILE}, or accept it with --policy local`,
+      }),
+    ),
+    ...ambient.unreadable.map(
+      ({ path, scope, holdsSkills, problem }): Finding => ({
+        code: "AMBIENT_SCAN_FAILED",
+        severity: scope === "user" && holdsSkills ? "warning" : "error",
+        message: `${path} cannot be read: ${problem}`,
+        source: path,
+        remedy: "Make it readable, or remove it",
+      }),
+    ),
+  ];
+}
+
+function writeFindings({ stage, generation }: Prospect, { strictExternal }: Rules): Finding[] {
+  return workspaceWritesOf(stage, generation).map(({ path }) => ({
+    code: strictExternal ? "WORKSPACE_WRITE_REQUIRED" : "WORKSPACE_WRITE_PLANNED",
+    severity: strictExternal ? "violation" : "warning",
+    message: `a launch writes ${path}${strictExternal ? ", which --strict-external forbids" : ""}`,
+    source: path,
+    evidence: "generated",
+  }));
+}
+
+function hookSummary(accounts: Account[]): Finding[] {
+  const hooks = accounts.filter(({ item, isTwin }) => item.kind === "hook" && !isTwin);
+  const arriving = hooks.filter(({ delivery }) => delivery.outcome !== "skipped").length;
+  const message = `it gets ${arriving} of ${plural(hooks.length, "hook")}`;
+  return hooks.length > 0 ? [{ code: "HOOK_SUMMARY", severity: "info", message }] : [];
+}
+
+function pinFindings({ alias, package: source, pin, definition }: Placed<McpServer>, policy: Policy): Finding[] {
+  const status = pin?.record.status ?? (pinnable(definition) ? "unpinned" : "unpinnable");
+  if (status === "pinned") return [];
+  const reason = pin ? pin.record.reason : "pack.lock has no record of it";
+  return [
+    {
+      code: "MCP_UNPINNED",
+      severity: status === "unpinned" ? severityUnder(policy) : "warning",
+      message: `the server \`${alias}\` is ${status}${reason ? `: ${reason}` : ""}`,
+      source,
+      artifact_id: `mcp:${alias}`,
+      evidence: "declared",
+      ...(status === "unpinned" && { remediation: { message: "Pin it", argv: ["agentpack", "lock"] } }),
+    },
+  ];
+}
+
+function secretFindings(server: Placed<McpServer>, isSet: (name: string) => boolean): Finding[] {
+  const { definition, alias, package: source } = server;
+  if (source !== MANIFEST_FILE || definition.transport !== "stdio") return [];
+  return Object.entries(definition.env)
+    .filter(([key]) => SECRET_NAME.test(key))
+    .flatMap(([key, value]) => (value === "" ? [{ name: key, fallback: undefined }] : referencesIn(value)))
+    .filter(({ name }) => !PLACE_VARIABLES.includes(name))
+    .filter(({ name, fallback }) => !fallback && !isSet(name))
+    .map(({ name }) => ({
+      code: "SECRET_NAME_MISSING",
+      severity: "warning",
+      message: `the server \`${alias}\` needs the variable ${name}, which is not set`,
+      source,
+      artifact_id: `mcp:${alias}`,
+      remedy: `Set ${name} where the agent is started`,
+    }));
+}

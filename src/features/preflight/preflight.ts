@@ -1,0 +1,159 @@
+// "Would this agent get what is locked?", answered from the plan alone. Nothing here writes or starts anything.
+import { compareUtf8 } from "../../base/text.ts";
+import type { Agent } from "../../model/agent/agent.ts";
+import { type Finding, overallStatus, SEVERITIES } from "../../model/findings.ts";
+import type { Lock, ResolvedPackage } from "../../model/lock/lockfile.ts";
+import type { Manifest } from "../../model/manifest/manifest.ts";
+import type { Project } from "../../model/project.ts";
+import { findAgent } from "../../pipeline/launch/start.ts";
+import { findShadowed } from "../../pipeline/resolve/shadow.ts";
+import { generationsFor, type Stage } from "../../pipeline/stage/generation.ts";
+import { type Identities, identitiesOf } from "../probe/identities.ts";
+import { loadReceipt, type Receipt } from "../probe/receipts.ts";
+import { scanAmbient } from "./ambient.ts";
+import { type Artifact, artifactsOf, declaredArtifacts, type PlannedWrite, workspaceWritesOf } from "./artifacts.ts";
+import type { Contract } from "./contract.ts";
+import { deliveryFindings, inventoryFindings, type Rules } from "./delivery.ts";
+import { type ContractResult, evaluateContract } from "./evaluate.ts";
+import { missingPlugins } from "./required-plugins.ts";
+import { stagingFindings } from "./staging.ts";
+
+export interface Inquiry extends Rules {
+  mode: string;
+  /** The one agent that is asked about, or else all. */
+  agents: Agent[];
+  named?: Agent;
+  contract?: Contract;
+  /** An id, a path or `latest`. */
+  receipt?: string;
+}
+
+export interface Definition {
+  manifest: Manifest;
+  lock: Lock;
+  packages: ResolvedPackage[];
+}
+
+/** All but the findings are missing when no plan could be made. */
+export interface Outcome {
+  findings: Finding[];
+  lock?: Lock;
+  identities?: Identities;
+  receipt?: Receipt;
+  artifacts?: Artifact[];
+  writes?: PlannedWrite[];
+  results?: ContractResult[];
+}
+
+export type Report = ReturnType<typeof reportOf>;
+
+export function examine(stage: Stage, definition: Definition, inquiry: Inquiry): Outcome {
+  const { agents, named } = inquiry;
+  const { prospects, findings, ...outcome } = examineContract(stage, definition, inquiry);
+  const generations = prospects.map(({ generation }) => generation);
+  return {
+    ...outcome,
+    findings: [
+      ...findings,
+      ...(named ? [binaryFinding(stage, named)] : []),
+      ...stagingFindings(stage, generations),
+      ...inventoryFindings(stage, agents, inquiry),
+      ...prospects.flatMap((prospect) => deliveryFindings(prospect, inquiry)),
+      ...agents.flatMap((agent) => missingPlugins(stage, agent)),
+      ...notesOn(inquiry, outcome.receipt),
+    ],
+  };
+}
+
+/** The part that a strict launch needs too: the plans, the receipt, and the contract held against both. */
+export function examineContract(stage: Stage, { packages, ...definition }: Definition, inquiry: Inquiry) {
+  const { agents, named, contract, policy, strictExternal } = inquiry;
+  const generations = generationsFor(stage, agents);
+  const surveys = generations.map(({ survey }) => survey);
+  const question = { surveys, agent: named, policy, strictExternal, contract: contract?.bytes };
+  const identities = identitiesOf(stage, definition, question);
+  const { receipt, findings } = inquiry.receipt
+    ? loadReceipt(stage.context, stage.project, inquiry.receipt, identities)
+    : { receipt: undefined, findings: [] };
+
+  const prospects = generations.map((generation) => ({
+    stage,
+    packages,
+    generation,
+    ambient: scanAmbient(stage, generation.survey.agent),
+  }));
+  const facts = prospects.map((prospect) => ({
+    agent: prospect.generation.survey.agent.id,
+    artifacts: artifactsOf(prospect),
+    writes: workspaceWritesOf(stage, prospect.generation),
+    receipt,
+  }));
+  const judged = contract && evaluateContract(contract, facts, named?.id);
+  const artifacts = facts.flatMap((one) => one.artifacts);
+  return {
+    prospects,
+    lock: definition.lock,
+    identities,
+    receipt,
+    artifacts: named ? artifacts : declaredArtifacts(artifacts),
+    writes: facts.flatMap(({ writes }) => writes),
+    results: judged?.results,
+    findings: [...findings, ...(judged?.findings ?? [])],
+  };
+}
+
+export function reportOf(project: Project, inquiry: Inquiry, outcome: Outcome) {
+  const { identities, receipt, artifacts = [] } = outcome;
+  const locked = (wanted: string) => outcome.lock?.packages.filter(({ kind }) => kind === wanted).length ?? 0;
+  const overall_status = overallStatus(outcome.findings);
+  return {
+    schema_version: 1,
+    phase: "preflight",
+    environment: project.environment ?? null,
+    definition_root: project.root,
+    workspace_root: project.workspace,
+    mode: inquiry.mode,
+    target: receipt?.target ?? identities?.target ?? null,
+    policy: inquiry.policy,
+    strict_external: inquiry.strictExternal,
+    source_identity: identities?.source_id ?? null,
+    lock_digest: identities?.lock_digest ?? null,
+    workspace_digest: identities?.workspace_digest ?? null,
+    generation_id: identities?.generation_id ?? null,
+    policy_digest: identities?.policy_digest ?? null,
+    skills: locked("skill"),
+    plugins: locked("plugin"),
+    shadowed: outcome.lock ? findShadowed(outcome.lock.packages).size : 0,
+    planned_writes: outcome.writes ?? [],
+    artifacts,
+    coverage: receipt?.coverage ?? [],
+    properties: receipt?.properties ?? [],
+    contract_results: outcome.results ?? [],
+    findings: inOrder(outcome.findings),
+    overall_status,
+    ok: overall_status === "ready" || overall_status === "ready_with_warnings",
+  };
+}
+
+function inOrder(findings: Finding[]): Finding[] {
+  const keyOf = ({ severity, code, message, target, source, artifact_id }: Finding) =>
+    [SEVERITIES.indexOf(severity), code, message, target, source, artifact_id].join("\0");
+  const distinct = new Map(findings.map((finding) => [keyOf(finding), finding]));
+  return [...distinct].sort(([a], [b]) => compareUtf8(a, b)).map(([, finding]) => finding);
+}
+
+function binaryFinding({ context }: Stage, { id: target, title, commandLine }: Agent): Finding {
+  const source = findAgent(commandLine, context.env, context.cwd);
+  if (source) return { code: "BINARY_FOUND", severity: "info", message: `${title} is at ${source}`, source, target };
+  const remedy = `Install it ${commandLine.install}, or set ${commandLine.variable} to its executable`;
+  return { code: "BINARY_MISSING", severity: "error", message: `${title} was not found`, target, remedy };
+}
+
+function notesOn({ strictExternal }: Inquiry, receipt: Receipt | undefined): Finding[] {
+  const notes = {
+    INHERITANCE_BOUNDARY: "logins, instruction files, managed settings and an agent's own plugins are not checked",
+    STRICT_EXTERNAL: strictExternal && "a launch may write no configuration into the workspace",
+    NATIVE_OBSERVED: receipt && `observations come from the receipt ${receipt.receipt_id}`,
+  };
+  return Object.entries(notes).flatMap(([code, message]) => (message ? [{ code, severity: "info", message }] : []));
+}

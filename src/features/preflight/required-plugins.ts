@@ -1,0 +1,32 @@
+// A staged bundle names no dependencies, since one that is unmet would disable all of it. So we look for them here.
+import semver from "semver";
+import type { Agent } from "../../model/agent/agent.ts";
+import type { Finding } from "../../model/findings.ts";
+import type { RequiredPlugin } from "../../model/package/content.ts";
+import type { Stage } from "../../pipeline/stage/generation.ts";
+import { openLook } from "../../pipeline/stage/look.ts";
+
+export function missingPlugins({ context, project, inventory }: Stage, agent: Agent): Finding[] {
+  const needs = inventory.packages.flatMap(({ module, content }) =>
+    (content.requiredPlugins ?? []).map((required) => ({ module, required })),
+  );
+  if (needs.length === 0 || !agent.installedPlugins) return [];
+  const atHand = [
+    ...inventory.packages.map(({ content }) => content),
+    ...agent.installedPlugins(openLook(context, project.workspace)),
+  ];
+  return needs
+    .filter(({ required }) => !atHand.some((plugin) => satisfies(plugin, required)))
+    .map(({ module, required: { name, marketplace, range } }) => ({
+      code: "NATIVE_DEPENDENCY_MISSING",
+      severity: "warning",
+      message: `${module} needs the plugin \`${name}\`${range ? ` ${range}` : ""}, which is neither locked nor installed in ${agent.title}`,
+      source: module,
+      target: agent.id,
+      remedy: `Run \`agentpack add <repository of ${marketplace ?? "its marketplace"}> --plugin ${name}\``,
+    }));
+}
+
+function satisfies({ name, version = "" }: { name: string; version?: string }, required: RequiredPlugin): boolean {
+  return name === required.name && (!required.range || semver.satisfies(version, required.range));
+}

@@ -1,0 +1,67 @@
+// Runs an agent to its end, or to ours.
+import { closeSync, openSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { hasCode } from "../../base/errors.ts";
+import type { Process } from "../../base/foreground.ts";
+import type { Receipt } from "./receipts.ts";
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+const HAS_GROUPS = process.platform !== "win32";
+
+export interface Answer {
+  termination: Receipt["termination"];
+  output: string;
+  errors: string;
+}
+
+export interface AskOptions {
+  input?: string;
+  /** For its streams. They are files, since some agents exit before a pipe has taken all of their output. */
+  dir: string;
+  /** In milliseconds since the epoch. */
+  deadline: number;
+}
+
+export function ask({ executable, args, env, cwd }: Process, { input, dir, deadline }: AskOptions): Promise<Answer> {
+  const { spawn } = process.getBuiltinModule("node:child_process");
+  const [outputFile, errorFile] = [join(dir, "stdout"), join(dir, "stderr")];
+  const streams = [openSync(outputFile, "w"), openSync(errorFile, "w")];
+  return new Promise((resolve) => {
+    let stopped: "cancelled" | "timed_out" | undefined;
+    const stopAs = (status: typeof stopped) => () => {
+      stopped ??= status;
+      endGroup();
+    };
+    const cancel = stopAs("cancelled");
+    for (const signal of SIGNALS) process.on(signal, cancel);
+    const timer = setTimeout(stopAs("timed_out"), Math.max(0, deadline - Date.now()));
+
+    const child = spawn(executable, args, { env, cwd, stdio: ["pipe", ...streams], detached: HAS_GROUPS });
+    child.stdin?.on("error", () => {}).end(input);
+    child.on("error", (error) => writeFileSync(errorFile, error.message));
+    child.on("close", (code) => {
+      endGroup();
+      clearTimeout(timer);
+      for (const signal of SIGNALS) process.off(signal, cancel);
+      for (const stream of streams) closeSync(stream);
+      resolve({
+        termination: {
+          status: stopped ?? (code === 0 ? "completed" : "failed"),
+          native_exit_code: child.pid === undefined ? null : code,
+        },
+        output: readFileSync(outputFile, "utf8"),
+        errors: readFileSync(errorFile, "utf8"),
+      });
+    });
+
+    /** An agent's command is often a wrapper, so its children go too. */
+    function endGroup(): void {
+      try {
+        if (HAS_GROUPS && child.pid !== undefined) process.kill(-child.pid, "SIGKILL");
+        else child.kill("SIGKILL");
+      } catch (error) {
+        if (!hasCode(error, "ESRCH", "EPERM")) throw error;
+      }
+    }
+  });
+}

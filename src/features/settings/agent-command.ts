@@ -1,0 +1,26 @@
+import { spawnSync } from "node:child_process";
+import { AgentpackError } from "../../base/errors.ts";
+import { spawnable } from "../../base/windows.ts";
+import type { Context } from "../../model/context.ts";
+
+const LONGEST_WAIT_MS = 5 * 60_000;
+
+/** Runs one of an agent's own management commands to its end. */
+export function runAgentCommand({ env, cwd }: Context, executable: string, words: string[]) {
+  const { file, args, options } = spawnable(executable, words);
+  const { status, stdout, stderr, error } = spawnSync(file, args, {
+    ...options,
+    env,
+    cwd,
+    encoding: "utf8",
+    timeout: LONGEST_WAIT_MS,
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+  if (error) {
+    throw new AgentpackError("AGENT_NOT_STARTED", `could not run ${executable}: ${error.message}`, {
+      hint: "Check that it runs by itself, and install it again if it does not",
+      cause: error,
+    });
+  }
+  return { succeeded: status === 0, stdout, output: (stdout + stderr).trim() };
+}

@@ -1,0 +1,58 @@
+// Finds the spec files, in the order in which they merge.
+
+import { readFileSync, realpathSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { AgentpackError } from "../../base/errors.ts";
+import { ifExists, listIfExists } from "../../base/files.ts";
+import { isWithin } from "../../base/paths.ts";
+import { compareUtf8, decodeText } from "../../base/text.ts";
+import { isSpecName, PROJECT_SPECS } from "../../model/agent/worktree.ts";
+import type { Context } from "../../model/context.ts";
+import { OVERLAY, type Selection } from "../../model/manifest/selectors.ts";
+import { readFile } from "../../pipeline/read/files.ts";
+import { contentOf } from "../../pipeline/stage/contents.ts";
+import type { Sources } from "../../pipeline/stage/inventory.ts";
+
+export interface SpecSource {
+  /** The package, or `.agents`. */
+  origin: string;
+  /** As a finding names it. */
+  file: string;
+  text: string;
+}
+
+export function packageSpecs(context: Context, packages: Sources["packages"], selection?: Selection): SpecSource[] {
+  return packages
+    .toSorted((a, b) => compareUtf8(a.module, b.module))
+    .flatMap(({ module, tree }) =>
+      (contentOf(context, { module, tree }).worktreeSpecs ?? [])
+        .filter(({ path }) => selection?.file(module, path) ?? true)
+        .map(({ path, file }) => ({
+          origin: module,
+          file: `${module}:${path}`,
+          text: decodeText(readFile(tree, file)),
+        })),
+    );
+}
+
+export function projectSpecs(workspace: string): SpecSource[] {
+  const names = listIfExists(join(workspace, PROJECT_SPECS)).map(({ name }) => name);
+  return names
+    .filter(isSpecName)
+    .sort(compareUtf8)
+    .flatMap((name) => {
+      const file = `${PROJECT_SPECS}/${name}`;
+      const text = readProjectText(workspace, file);
+      return text === undefined ? [] : [{ origin: OVERLAY, file, text }];
+    });
+}
+
+/** What is read here is copied into committed files, so a link must not bring in a file from elsewhere. */
+export function readProjectText(workspace: string, file: string): string | undefined {
+  const real = ifExists(() => realpathSync.native(join(workspace, file)));
+  if (real === undefined || !statSync(real).isFile()) return undefined;
+  if (isWithin(workspace, real)) return decodeText(readFileSync(real));
+  throw new AgentpackError("PATH_ESCAPES", `${file} leads out of the project`, {
+    hint: "Replace the link with a real folder or file",
+  });
+}

@@ -1,0 +1,159 @@
+import type { Env } from "../../base/env.ts";
+import type { Kind } from "../package/items.ts";
+import type { BuildTarget } from "./build.ts";
+import type { Ejection } from "./ejection.ts";
+import type { Installer } from "./installer.ts";
+import type { Naming } from "./naming.ts";
+import type { Draft, Launch, PluginSupport, RedirectedHome } from "./plan.ts";
+import type { AgentProbe } from "./probe.ts";
+import type { AgentSettings } from "./settings.ts";
+import type { WorktreeTool } from "./worktree.ts";
+
+/** The plugin that holds the project's own items, and under the older naming those of all packages. */
+export const BUNDLE = "agentpack";
+
+/** A plugin's folder in the generation. Contracts name the bundle's files by their place, so that stays apart. */
+export function pluginDir(plugin: string, folder = "plugin"): string {
+  return plugin === BUNDLE ? folder : `${folder}s/${plugin}`;
+}
+
+/** Everything agentpack knows of one agent. docs/architecture.md walks through adding one. */
+export interface Agent<S extends Setup = Setup> extends PluginSupport {
+  id: string;
+  title: string;
+  /** Other words that start it. */
+  aliases?: string[];
+  /** The version that was run, or whose documentation was followed. An older one gets a hint when it fails to start. */
+  oldestKnownVersion: string;
+  commandLine: CommandLine;
+  /** Arguments that name the folder of the launch. They stay out of the plan, so that all folders share a generation. */
+  argumentsAt?(place: { cwd: string; workspace: string }): NonNullable<CommandLine["conditional"]>;
+  /** The kinds that it has no way to load, each with the reason. */
+  lacks?: Partial<Record<Kind, string>>;
+  /** The folders of a project's `.agents/` that it reads by itself. Their items are not staged for it again. */
+  readsInOverlay?: string[];
+  /** It runs whatever follows a `!` and a backtick in the skills that it reads there. */
+  runsShellInOverlay?: boolean;
+  naming: Naming;
+  /** The frontmatter keys of src/pipeline/plan/fields.ts that it acts on. Any other is reported as lost. */
+  honours?: string[];
+  skillBudget?: SkillBudget;
+  /** The user's permission rules, which may name items. */
+  permissionRules?(look: Look): { file: string; rule: string }[];
+  /** Finds what the user already has, as far as it matters to these kinds. The result is JSON, and holds no secret unless the plan needs it. */
+  survey(look: Look, kinds: ReadonlySet<Kind>, plugins: PluginIdentity[]): S;
+  /** Files of settings or hooks that it reads and that no plan depends on, so that `survey` passes them over. */
+  inherits?(look: Look): string[];
+  /** For an agent whose plugins can require others: those that the user has installed. */
+  installedPlugins?(look: Look): { name: string; version?: string }[];
+  /** Fills the draft and accounts for each of its items. Pure: it may read nothing but its arguments. */
+  plan(draft: Draft, setup: S): Launch;
+  ejection: Ejection;
+  /** For an agent that a plugin can be built for. */
+  installer?: Installer;
+  /** Loads its format for `agentpack build`, if it installs plugins. */
+  target?(): Promise<BuildTarget>;
+  /** Loads its files for `agentpack worktree`, if it has any. */
+  worktree?(): Promise<WorktreeTool>;
+  /** Loads what `agentpack install` needs to apply a settings template, if it takes one. */
+  settings?(): Promise<AgentSettings>;
+  /** Absent for an agent that lists nothing without an account. */
+  probe?: AgentProbe;
+  /** Combines our arguments with the user's where `commandLine.overlap` says that one would replace the other. */
+  merge?(invocation: Invocation, setup: S, scratch: Scratch): Invocation;
+}
+
+/** How the agent is started. Plain data, so that a warm launch can use it without loading the agent's folder. */
+export interface CommandLine {
+  executable: string;
+  /** The variable that names another executable. */
+  variable: string;
+  /** How to install it, as the end of the sentence "Install it …". */
+  install: string;
+  /** What `--yolo` becomes. */
+  yolo: string[];
+  /** For an agent that refuses it before a subcommand: it goes after the user's arguments, or before their `--`. */
+  yoloGoesLast?: boolean;
+  /** Arguments that depend on the user's: added if one of theirs matches `when`, and none matches `unless`. */
+  conditional?: { args: string[]; when?: string; unless?: string }[];
+  /** A pattern for an argument that makes it do one task, or serve a program, in place of talking to a person. */
+  headless: string;
+  /** Subcommands that manage the agent itself. They start without anything of ours. */
+  plainSubcommands: string[];
+  /** Flags that agentpack has too, but that belong to the agent after its name. */
+  ownFlags?: string[];
+  /** A pattern for the user's arguments, and names of variables, that call for `merge`. */
+  overlap?: { argument?: string; variables?: string[] };
+}
+
+/** The room that an agent gives to its list of skills, in characters. */
+export interface SkillBudget {
+  limit: number;
+  /** The limit with a model that has a smaller window, if that is a common case. */
+  smallLimit?: { characters: number; when: string };
+  /** What the list holds for each skill besides its name and description. */
+  overhead: number;
+  longestDescription: number;
+  /** What happens beyond the limit. */
+  consequence: string;
+  /** The setting that raises it. */
+  control: string;
+}
+
+export interface PluginIdentity {
+  /** The name that a native install of the package has. Absent unless it is published as a plugin. */
+  name?: string;
+  /** The plugin that we stage it in. Some agents hold only one plugin of a name. */
+  plugin: string;
+}
+
+export interface Setup {
+  /** The names of the user's own items. A packaged item of such a name is left out. */
+  taken: Partial<Record<Kind, string[]>>;
+  /** The agent loads none of the project's files, so a launch brings the ejected items too. */
+  ignoresProject?: boolean;
+  /** The user's own limit for the list of skills, in characters. */
+  skillBudget?: number;
+  /** The plugins installed in the agent itself that a launch switches off, since a package has their name. */
+  replaces?: string[];
+  /** Packages that are also installed in the agent itself, which a launch cannot switch off, and where. */
+  alsoInstalled?: { name: string; file: string }[];
+}
+
+/** Reads the user's side. Every read is remembered, so a warm launch notices when its answer would differ. */
+export interface Look {
+  userDir: string;
+  workspace: string;
+  /** Where the agent is started. Use it sparingly: a plan that depends on it is made anew for each folder. */
+  cwd: string;
+  /** The value is stored with the launch record: use it for paths and switches, never for secrets. */
+  env(name: string): string | undefined;
+  isSet(name: string): boolean;
+  /** The sorted entries of a folder; none if it is missing. */
+  list(dir: string): string[];
+  text(file: string): string | undefined;
+  exists(path: string): boolean;
+  /** The keys at these places in a JSON file. Unlike `text`, a warm launch stays warm when the rest of it changes. */
+  keys(file: string, ...places: string[][]): string[];
+  /** The version of the installed agent, if there is one. The first call for an executable runs it. */
+  version(program: Pick<CommandLine, "executable" | "variable">): string | undefined;
+}
+
+export interface Invocation {
+  ours: string[];
+  theirs: string[];
+  /** The variables that we set. */
+  env: Record<string, string>;
+  home?: RedirectedHome;
+}
+
+/** What `merge` may use besides its arguments. */
+export interface Scratch {
+  cwd: string;
+  userEnv: Env;
+  /** Reads a file that the user named with `flag`, or fails with a message that says so. */
+  read(file: string, flag: string): string;
+  /** Writes a private file that lasts as long as this launch, and gives its path. */
+  write(name: string, content: string): string;
+  warn(message: string): void;
+}

@@ -1,0 +1,98 @@
+// What passes between the steps of building a plugin.
+import type { Item, Kind } from "../package/items.ts";
+import type { Tree } from "../package/tree.ts";
+
+export interface BuildFinding {
+  code: Uppercase<string>;
+  severity: "error" | "warning" | "info";
+  message: string;
+  /** In the source or the root, `/`-separated. */
+  path?: string;
+  targets: string[];
+  recovery: string;
+}
+
+export interface Identity {
+  name: string;
+  version: string;
+  description?: string;
+  /** The authored plugin manifest, for `author`, `license`, `dependencies` and the like. */
+  fields: Record<string, unknown>;
+}
+
+/** One file of the root. */
+export interface BuiltFile {
+  path: string;
+  bytes: Uint8Array;
+  executable: boolean;
+  kind: "bundle" | "copy" | "generated";
+  /** What a conflict names: a source path, or the step and target that made it. */
+  origin: string;
+}
+
+export interface Projection {
+  host: string;
+  documents: { plugin?: string; entry?: string; hooks?: string; mcp?: string; marketplace?: string };
+  marketplace?: { name: string };
+}
+
+export interface Executables {
+  hooks: { name: string; host: string; event: string; matcher?: string; path: string }[];
+  mcpServers: Executable[];
+  scripts: Executable[];
+  bins: Executable[];
+}
+
+export interface Executable {
+  name: string;
+  path?: string;
+  hosts: string[];
+}
+
+/** A build in the making. Every step reads it and adds to it; nothing is written until all have run. */
+export interface Build {
+  identity: Identity;
+  /** The source's files, without what a build leaves out. */
+  source: Tree;
+  /** The selected targets, sorted. */
+  targets: string[];
+  /** The folder of the bundles built from `runtime/` folders. */
+  runtimeDir: string;
+  /** What reaches this target, with its overrides applied, and with references to bundled sources rewritten. */
+  itemsFor(target: string): Item[];
+  /** The same bytes may be added twice. Other bytes for a path are a `BUILD_PATH_CONFLICT`. */
+  add(file: BuiltFile): void;
+  files(): BuiltFile[];
+  report(finding: BuildFinding): void;
+  /** A warning, or an error if the item's `targets` names this target. */
+  unsupported(item: Item, target: string, reason: string): void;
+  projections: Projection[];
+  executables: Executables;
+}
+
+/** One format in which a root can be installed. */
+export interface BuildTarget {
+  id: string;
+  /** The kinds that it can load. Items of other kinds are reported, and never reach `itemsFor`. */
+  carries: Kind[];
+  /** The kinds whose shared folder at the root it loads, whoever an item there is meant for. */
+  scans: Kind[];
+  /** What it loads by convention, or in place of a missing document. No file of the source is copied there. */
+  reserves?: string[];
+  /** Why it would refuse a plugin of this name. */
+  refusesName?(name: string): string | undefined;
+  /** It falls back to other targets' documents, so it has to see them before it writes its own. */
+  writesLast?: boolean;
+  /** The kinds that it no longer loads once the root is also built for `target`. */
+  losesBeside?: { target: string; kinds: Kind[] };
+  /** What it needs under `extensions` in the portable manifest. */
+  portableExtensions?: Record<string, unknown>;
+  /** Adds its documents and one projection, and lists its hooks. The shared folders are filled before. */
+  write(build: Build, options: TargetOptions): void | Promise<void>;
+}
+
+export interface TargetOptions {
+  cursorMarketplace?: boolean;
+  /** The `portableExtensions` of the selected targets. */
+  extensions?: Record<string, unknown>;
+}

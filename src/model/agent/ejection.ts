@@ -1,0 +1,50 @@
+import type { Kind, Rule } from "../package/items.ts";
+import type { Naming } from "./naming.ts";
+import type { Placed } from "./placed.ts";
+import type { Caller, Draft } from "./plan.ts";
+
+/** How an agent gets the items from files in the project, when no launcher starts it. */
+export interface Ejection {
+  /** Whether `eject` covers it when no agent is named. */
+  isDefault?: boolean;
+  /** How it names items of the project's, where that differs from a bundle's. */
+  naming?: Naming;
+  /** In place of the agent's own, where it acts on more in a project's files than in a plugin's. */
+  honours?: string[];
+  /** In place of the agent's own, where project files can carry more or less than a launch. */
+  lacks?: Partial<Record<Kind, string>>;
+  /** In place of the agent's own, where it reads more of `.agents/` than a launch can count on. */
+  readsInOverlay?: string[];
+  /**
+   * Like `Agent.plan`, with a draft whose own folder is in `.agentpack/eject/`. `inProject(path)` addresses any other
+   * file of the project, and `share` adds to a file that the user owns.
+   */
+  plan(draft: Draft, share: (part: SharedPart) => void): void;
+  /**
+   * For each agent, itself included, or shared place, the kinds that it loads from the files ejected for that one. A launch leaves
+   * those items out. Where `hook` is missing from its own entry, the ejected hooks give way to a launch's.
+   */
+  loadsFrom: Record<string, Loaded[]>;
+  /** For an agent that also runs the hooks registered for others: whose, and how its calls can be told. */
+  runsHooksOf?: { agents: string[] } & Caller;
+  /** What stands for the project in a server's arguments, for an agent that starts servers somewhere else. */
+  projectVariable?: string;
+  /** The checkout copy that an earlier launch may have left, and that the agent would load as well. */
+  replacesCopy?: string;
+  /** What the user has to do in the agent before it loads the files. */
+  advice?: string;
+}
+
+/** A kind, or only the rules of one activation. */
+export type Loaded = Kind | `${Rule["activation"]}-rule`;
+
+/** `file` starts at the project. Its ending tells its format: `.toml`, Markdown for a block, else JSON. */
+export type SharedPart =
+  | { file: string; key: string[]; value: unknown /** It is left out where the user has that key. */; yields?: boolean }
+  | { file: string; list: string[]; value: unknown }
+  | { file: string; block: string; value: string };
+
+/** An item's name in the record of an ejection. Only a hook can share its name with another package's. */
+export function ejectedName({ kind, alias, package: from }: Placed): string {
+  return kind === "hook" ? `${alias}:${from}` : alias;
+}

@@ -1,0 +1,35 @@
+// Items and parts as a mode selects them, each with the staged package that it comes from.
+import type { LockedServer } from "../lock/schema.ts";
+import type { Item, PackageFormat } from "../package/items.ts";
+import type { Part, PluginOption } from "../package/parts.ts";
+import type { Tree } from "../package/tree.ts";
+
+/** A package as agents reach it. */
+export interface StagedPackage {
+  module: string;
+  name: string;
+  /** The plugin that holds its items: its own name, or the bundle's. */
+  plugin: string;
+  /** Of the edition that the agent gets. */
+  format?: PackageFormat;
+  options?: PluginOption[];
+  /** Its mode-filtered copy, shared by all agents. Plugin-root variables stand for `tree.dir`. */
+  tree: Tree;
+  dataDir: string;
+  /** Set for the overlay's folder of one agent. */
+  agent?: string;
+  /** The text of one of its files. Nothing for a link, or a file too large to be read as text. */
+  textOf?(path: string): string | undefined;
+}
+
+export type PlacedPart = Part & { from: StagedPackage };
+export type Reported = Placed | PlacedPart;
+
+/** An item that the mode selects, with the name that it keeps after clashes between packages are settled. */
+export type Placed<T extends Item = Item> = T & { alias: string; from: StagedPackage; pin?: ServerPin };
+
+/** What the lock says of a server, and whether the manifest allows its install scripts. */
+export interface ServerPin {
+  record: LockedServer;
+  runsScripts: boolean;
+}

@@ -1,0 +1,105 @@
+import { openText } from "../../base/edit/text.ts";
+import { AgentpackError } from "../../base/errors.ts";
+import { asRecord, groupBy } from "../../base/values.ts";
+import { LOCK_FILE } from "../project.ts";
+import { cacheKey } from "../source.ts";
+import { parseToml, type Refuse, validate } from "../toml.ts";
+import { findConflict } from "./conflict.ts";
+import { type Lock, type LockedPackage, lockedGithubSource, originOf } from "./lockfile.ts";
+import { type LockedServer, lockSchemas, type PackageTable } from "./schema.ts";
+import { formatLock } from "./write.ts";
+
+const OLDEST_VERSION = 2;
+const NEWEST_VERSION = 5;
+const CONTENT_HASH = /^sha256-tree-(v1|v2|resolved-v1):[0-9a-f]{64}$/;
+
+/** The code of the one kind of refusal that `agentpack lock` may answer by replacing the file. */
+export const LOCK_UNREADABLE = "LOCK_UNREADABLE";
+/** The code of the refusal that `agentpack lock` answers by reading both sides. */
+export const LOCK_CONFLICT = "LOCK_CONFLICT";
+
+const unreadable: Refuse = (problem) =>
+  new AgentpackError(LOCK_UNREADABLE, `${LOCK_FILE}: ${problem}`, {
+    hint: "Restore it from version control, or run `agentpack lock` to resolve every package anew",
+  });
+
+export function parseLock(bytes: Uint8Array): Lock {
+  const { text } = openText(bytes, unreadable);
+  refuseConflict(text);
+  const document = parseToml(text, unreadable);
+  // These come first, so that no lesser fault makes such a file look replaceable.
+  const version = document.lockfile_version ?? document["lockfile-version"];
+  refuseNewerFormat(version);
+  const entries: unknown[] = Array.isArray(document.packages) ? document.packages : [];
+  for (const entry of entries) refuseTampering(asRecord(entry));
+
+  const file = validate(lockSchemas().lock, document, {
+    refuse: unreadable,
+    onUnknown({ key }) {
+      throw unreadable(/^(skills|plugins)$/.test(key) ? `\`[[${key}]]\` is an older format` : `unknown key \`${key}\``);
+    },
+  });
+  if (typeof version !== "number" || version < OLDEST_VERSION) {
+    throw unreadable(`\`lockfile_version\` must be ${OLDEST_VERSION} to ${NEWEST_VERSION}`);
+  }
+  const packages = (file.packages ?? []).map(readPackage);
+  for (const [module, same] of groupBy(packages, (locked) => locked.module)) {
+    if (same.length > 1) throw unreadable(`\`${module}\` is locked twice`);
+  }
+  return {
+    name: file.meta?.name ?? "",
+    version: file.meta?.version ?? "",
+    disabledPlugins: file.config?.disabled_plugins ?? [],
+    packages,
+    servers: file.mcp_servers ?? [],
+  };
+}
+
+/**
+ * The records as the next command will read them from the file. Staging and approvals take digests of records, so a
+ * new one must not differ from its stored form in order or in empty values.
+ */
+export function serversAsStored(servers: LockedServer[]): LockedServer[] {
+  if (servers.length === 0) return servers;
+  const text = formatLock({ name: "", version: "", disabledPlugins: [], packages: [], servers });
+  return parseLock(Buffer.from(text)).servers;
+}
+
+function readPackage({ cache_key, content_hash, ...table }: PackageTable): LockedPackage {
+  return { direct: false, owner: "", repo: "", path: "", ...table, cacheKey: cache_key, contentHash: content_hash };
+}
+
+function refuseConflict(text: string): void {
+  const line = findConflict(text);
+  if (line === undefined) return;
+  throw new AgentpackError(LOCK_CONFLICT, `${LOCK_FILE}: line ${line}: a merge conflict is not resolved`, {
+    hint: "Run `agentpack lock`, which mends it and keeps the pins of both sides",
+  });
+}
+
+function refuseNewerFormat(version: unknown): void {
+  if (typeof version !== "number" || version <= NEWEST_VERSION) return;
+  const message = `${LOCK_FILE} has version ${version}, and this agentpack reads up to ${NEWEST_VERSION}`;
+  throw new AgentpackError("LOCK_TOO_NEW", message, { hint: "Upgrade agentpack" });
+}
+
+/** Writing such an entry anew would bless whatever is served today, which is what its hash is there to prevent. */
+function refuseTampering(entry: Record<string, unknown>): void {
+  const hash = entry.content_hash;
+  if (hash === undefined) return;
+  const tampered = (problem: string) =>
+    new AgentpackError("LOCK_TAMPERED", `${LOCK_FILE}: \`${String(entry.module)}\` ${problem}`, {
+      hint: `Restore ${LOCK_FILE} from version control, or delete that [[packages]] entry and run \`agentpack lock\``,
+    });
+  if (typeof hash !== "string" || !CONTENT_HASH.test(hash)) {
+    throw tampered("has a `content_hash` that is malformed or of an unknown kind");
+  }
+  const text = (key: string) => (typeof entry[key] === "string" ? entry[key] : "");
+  const place = { url: text("url"), owner: text("owner"), repo: text("repo"), path: text("path") };
+  if (originOf(place) !== "github") return;
+  const source = lockedGithubSource(place);
+  const path = text("plugin") ? `${source?.path}#${text("plugin")}` : (source?.path ?? "");
+  if (!source || cacheKey({ ...source, path }, text("commit")) !== entry.cache_key) {
+    throw tampered("has a `cache_key` that does not belong to its repository, path and commit");
+  }
+}

@@ -1,0 +1,30 @@
+import { sha256 } from "../../base/hash.ts";
+import { compareUtf8 } from "../../base/text.ts";
+import type { ServerDefinition } from "../package/items.ts";
+import type { LockedServer } from "./schema.ts";
+
+/** The `definition` of a lock record. It covers what is started, as published, and nothing that may hold a secret. */
+export function definitionHash(server: ServerDefinition): string {
+  const local = server.transport === "stdio" ? server : undefined;
+  const optional = [server.declaredType, local?.command, server.transport === "stdio" ? undefined : server.url];
+  const fields = [
+    ...optional.map((value) => (value === undefined ? "" : `=${value}`)),
+    ...(local?.args ?? []),
+    ...(local?.cwd ? [`cwd=${local.cwd}`] : []),
+  ];
+  return `sha256:${sha256(fields.map((field) => `${field}\0`).join(""))}`;
+}
+
+/** The record for a server of this definition. A clash may have given it another name, which depends on the mode. */
+export function findRecord(records: LockedServer[], name: string, server: ServerDefinition): LockedServer | undefined {
+  const definition = definitionHash(server);
+  const matching = records.filter((record) => record.definition === definition);
+  return matching.find((record) => record.name === name) ?? matching.find((record) => record.name.endsWith(`-${name}`));
+}
+
+export function treeDigest(tree: NonNullable<LockedServer["tree"]>): string {
+  const lines = tree
+    .toSorted((a, b) => compareUtf8(a.path, b.path))
+    .map(({ path, version = "", integrity = "" }) => `${path}\0${version}\0${integrity}\n`);
+  return `sha256-npm-tree-v1:${sha256(lines.join(""))}`;
+}

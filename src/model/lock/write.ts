@@ -1,0 +1,53 @@
+import { compareUtf8 } from "../../base/text.ts";
+import { literalString } from "../toml.ts";
+import { type Lock, originOf } from "./lockfile.ts";
+import { lockSchemas } from "./schema.ts";
+
+type Fields = Record<string, string | boolean | string[] | undefined>;
+
+/** The same values always give the same bytes. */
+export function formatLock(lock: Lock): string {
+  const { meta, config, lockedPackage, server, treeEntry } = lockSchemas();
+  const sections = [
+    `lockfile_version = ${lowestVersion(lock)}\n`,
+    section("[meta]", meta, { name: lock.name, version: lock.version }),
+    ...(lock.disabledPlugins.length > 0
+      ? [section("[config]", config, { disabled_plugins: lock.disabledPlugins })]
+      : []),
+    ...sortedBy(lock.packages, "module").map(({ cacheKey, contentHash, ...fields }) =>
+      section("[[packages]]", lockedPackage, { ...fields, cache_key: cacheKey, content_hash: contentHash }),
+    ),
+    ...sortedBy(lock.servers, "name").flatMap(({ tree = [], ...fields }) => [
+      section("[[mcp_servers]]", server, fields),
+      ...sortedBy(tree, "path").map((entry) => section("[[mcp_servers.tree]]", treeEntry, entry)),
+    ]),
+  ];
+  return sections.join("\n");
+}
+
+/** The lowest version that can hold it, so that older programs read whatever they can. */
+function lowestVersion({ packages, servers }: Lock): number {
+  const needsFive =
+    servers.some((server) => server.install_scripts) ||
+    packages.some(
+      (locked) =>
+        originOf(locked) === "git" || locked.plugin || locked.contentHash?.startsWith("sha256-tree-resolved-"),
+    );
+  if (needsFive) return 5;
+  if (servers.some((server) => server.tree?.length)) return 4;
+  return servers.length > 0 || packages.some((locked) => locked.contentHash) ? 3 : 2;
+}
+
+function section(header: string, schema: { shape: object }, fields: Fields): string {
+  const lines = Object.keys(schema.shape).flatMap((key) => {
+    const value = fields[key];
+    if (value === true) return `${key} = true\n`;
+    if (!value || value.length === 0) return [];
+    return `${key} = ${typeof value === "string" ? literalString(value) : `[${value.map(literalString).join(", ")}]`}\n`;
+  });
+  return `${header}\n${lines.join("")}`;
+}
+
+function sortedBy<Key extends string, T extends Record<Key, string>>(values: T[], key: Key): T[] {
+  return values.toSorted((a, b) => compareUtf8(a[key], b[key]));
+}

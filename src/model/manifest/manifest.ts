@@ -1,0 +1,179 @@
+import { basicString, formatKey } from "../../base/edit/toml-spelling.ts";
+import { AgentpackError } from "../../base/errors.ts";
+import { isRecord } from "../../base/values.ts";
+import type { ServerDefinition } from "../package/items.ts";
+import { MANIFEST_FILE } from "../project.ts";
+import { parseToml, type Refuse, validate } from "../toml.ts";
+import { type KeyPath, keysInFileOrder, placeOfKey } from "../toml-places.ts";
+import { type Dependency, readDependency } from "./dependency.ts";
+import { type ManifestSchemas, manifestSchemas, type ServerTable } from "./schema.ts";
+import { isModeName, type Mode, SELECTOR_FORMS, selectorProblem } from "./selectors.ts";
+
+export interface Manifest {
+  name?: string;
+  version: string;
+  description?: string;
+  /** Whether each package is a plugin under its author's name, or all are the one plugin `agentpack`. */
+  naming: "native" | "agentpack";
+  /** The manifest has no `naming`, as none has that an earlier release wrote. */
+  lacksNaming: boolean;
+  /** In file order, which decides who keeps a contested name. */
+  dependencies: Dependency[];
+  /** Always holds `default`. */
+  modes: Map<string, Mode>;
+  servers: Map<string, ManifestServer>;
+  /** The servers whose npm packages may run install scripts. */
+  installScripts: string[];
+  worktreeTargets?: string[];
+  /** One sentence for each key that was ignored. */
+  warnings: string[];
+}
+
+export interface ManifestServer {
+  definition: ServerDefinition;
+  disabled: boolean;
+}
+
+type Ignore = (problem: string, at: KeyPath) => void;
+
+const MANIFEST_VERSION = 1;
+const DEFAULT_VERSION = "0.0.1";
+
+export const refuseManifest: Refuse = (problem, hint = `Mend ${MANIFEST_FILE}, then run the command again`) =>
+  new AgentpackError("MANIFEST_INVALID", `${MANIFEST_FILE}: ${problem}`, { hint });
+
+export function newManifestText(name: string, version = DEFAULT_VERSION): string {
+  return `name = ${basicString(name)}\nversion = ${basicString(version)}\nnaming = "native"\n\n[dependencies]\n`;
+}
+
+export function parseManifest(text: string): Manifest {
+  const refuse = withPlaces(text, refuseManifest);
+  const document = parseToml(text, refuse);
+  refuseNewerFormat(document.manifest_version, refuse);
+
+  const warnings: string[] = [];
+  const ignore: Ignore = (problem, at) => warnings.push(`${MANIFEST_FILE}: ${placed(text, problem, at)}`);
+  const schemas = manifestSchemas();
+  const file = validate(schemas.manifest, document, {
+    refuse,
+    onUnknown: ({ path, key, suggestion }) => ignore(`unknown key \`${key}\` is ignored${suggestion}`, path),
+  });
+  const dependencies = readDependencies(text, file.dependencies ?? {}, schemas, refuse);
+
+  const servers = Object.entries(file.mcp?.servers ?? {});
+  return {
+    name: file.name || undefined,
+    version: file.version || DEFAULT_VERSION,
+    description: file.description,
+    naming: file.naming ?? "agentpack",
+    lacksNaming: !file.naming,
+    dependencies,
+    modes: new Map(
+      Object.entries({ default: {}, ...file.modes }).map(([name, mode]) => [name, readMode(name, mode, refuse)]),
+    ),
+    servers: new Map(servers.map(([name, server]) => [name, readServer(name, server, refuse, ignore)])),
+    installScripts: file.mcp?.install_scripts ?? [],
+    worktreeTargets: file.worktree?.targets,
+    warnings,
+  };
+}
+
+/** The dependencies of a package's own manifest. They may name nothing on the machine of whoever uses the package. */
+export function parseDependencies(text: string, refusePackage: Refuse): Dependency[] {
+  const refuse = withPlaces(text, refusePackage);
+  const { manifest_version, dependencies: table = {} } = parseToml(text, refuse);
+  refuseNewerFormat(manifest_version, refuse);
+  if (!isRecord(table)) throw refuse("`dependencies` must be a table", undefined, ["dependencies"]);
+  const dependencies = readDependencies(text, table, manifestSchemas(), refuse);
+  const local = dependencies.find(
+    ({ source }) => source.type === "path" || (source.type === "git" && /^file:/i.test(source.url)),
+  );
+  if (!local) return dependencies;
+  const at = ["dependencies", local.key];
+  const what = local.source.type === "path" ? "a `path`" : "a `file:` URL";
+  throw refuse(`\`${formatKey(at)}\` has ${what}, which only a project's own manifest may have`, undefined, at);
+}
+
+function withPlaces(text: string, refuse: Refuse): Refuse {
+  return (problem, hint, at) => refuse(placed(text, problem, at), hint);
+}
+
+function placed(text: string, problem: string, at: KeyPath | undefined): string {
+  const place = at && placeOfKey(text, at);
+  return place ? `${place}: ${problem}` : problem;
+}
+
+function refuseNewerFormat(version: unknown, refuse: Refuse): void {
+  if (typeof version !== "number" || version <= MANIFEST_VERSION) return;
+  const problem = `\`manifest_version\` is ${version}, and this agentpack reads ${MANIFEST_VERSION}`;
+  throw refuse(problem, "Upgrade agentpack", ["manifest_version"]);
+}
+
+function readDependencies(
+  text: string,
+  table: Record<string, unknown>,
+  schemas: ManifestSchemas,
+  refuse: Refuse,
+): Dependency[] {
+  const keys = new Map<string, string>();
+  return keysInFileOrder(text, "dependencies", table).map((key) => {
+    const dependency = readDependency(key, table[key], schemas, refuse);
+    const earlier = keys.get(dependency.module);
+    if (earlier)
+      throw refuse(`\`${earlier}\` and \`${key}\` are the same module`, "Keep one of them", ["dependencies", key]);
+    keys.set(dependency.module, key);
+    return dependency;
+  });
+}
+
+function readMode(name: string, { base = "all", enable = [], disable = [] }: Partial<Mode>, refuse: Refuse): Mode {
+  const at = ["modes", name];
+  if (!isModeName(name)) {
+    throw refuse(`\`${formatKey(at)}\` is no mode name`, "Use a name without spaces or slashes", at);
+  }
+  for (const [list, selectors] of Object.entries({ enable, disable })) {
+    for (const selector of selectors) {
+      const problem = selectorProblem(selector);
+      if (problem) throw refuse(`\`${selector}\` ${problem}`, `Write ${SELECTOR_FORMS}`, [...at, list]);
+    }
+  }
+  return { base, enable, disable };
+}
+
+function readServer(name: string, table: ServerTable, refuse: Refuse, ignore: Ignore): ManifestServer {
+  const at = ["mcp", "servers", name];
+  const key = formatKey(at);
+  const definition = readDefinition(table, (problem) => refuse(`\`${key}\` ${problem}`, undefined, at));
+  const misplaced = definition.transport === "stdio" ? ["headers", "oauth"] : ["args", "env", "cwd"];
+  for (const field of misplaced.filter((field) => field in table)) {
+    ignore(`\`${key}.${field}\` is ignored: it needs \`${definition.transport === "stdio" ? "url" : "command"}\``, [
+      ...at,
+      field,
+    ]);
+  }
+  return { definition, disabled: table.disabled ?? false };
+}
+
+function readDefinition(table: ServerTable, invalid: Refuse): ServerDefinition {
+  const { type, command, args = [], cwd, url, oauth } = table;
+  if (command && url) throw invalid("has both `command` and `url`");
+  if (command) {
+    if (type && type !== "stdio") throw invalid(`has type "${type}", which needs \`url\` in place of \`command\``);
+    return { transport: "stdio", declaredType: type, command, args, env: { ...table.env }, cwd };
+  }
+  if (!url) throw invalid("needs `command` or `url`");
+  if (type === "stdio") throw invalid('has type "stdio", which needs `command` in place of `url`');
+  return {
+    transport: type ?? "http",
+    declaredType: type,
+    url,
+    headers: { ...table.headers },
+    oauth: oauth && {
+      clientId: oauth.client_id,
+      clientSecret: oauth.client_secret,
+      callbackPort: oauth.callback_port,
+      scopes: oauth.scopes,
+      metadataUrl: oauth.metadata_url,
+    },
+  };
+}

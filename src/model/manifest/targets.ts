@@ -1,0 +1,65 @@
+// What a project's selectors can name.
+import { nearest } from "../../base/nearest.ts";
+import { unique } from "../../base/values.ts";
+import type { Kind } from "../package/items.ts";
+import { type Mode, readingsOf, SELECTOR_FORMS, selectorProblem } from "./selectors.ts";
+
+export interface Target {
+  type: "package" | "folder" | "file" | "server";
+  /** In its canonical spelling. */
+  selector: string;
+  name: string;
+  parent?: Target;
+  children: Target[];
+  /** The items that it defines. A skill belongs to its folder. */
+  items: { kind: Kind; name: string; description?: string }[];
+  description?: string;
+}
+
+export interface Targets {
+  /** The packages in manifest order, then the overlay. */
+  packages: Target[];
+  servers: Target[];
+  bySelector: Map<string, Target>;
+  /** From the selector of a link to that of its real path. */
+  links: Map<string, string>;
+}
+
+export interface Miss {
+  problem: string;
+  hint: string;
+}
+
+export function findTarget({ bySelector }: Targets, text: string): Target | undefined {
+  return readingsOf(text).flatMap((reading) => bySelector.get(reading) ?? [])[0];
+}
+
+export function selectorsWithoutTarget(targets: Targets, mode: Mode): string[] {
+  return unique([...mode.enable, ...mode.disable]).filter((text) => !findTarget(targets, text));
+}
+
+/** For a selector that `findTarget` does not find. */
+export function explainMiss(targets: Targets, text: string): Miss {
+  const problem = selectorProblem(text);
+  if (problem) return { problem: `\`${text}\` ${problem}`, hint: `Write ${SELECTOR_FORMS}` };
+  return { problem: `\`${text}\` matches nothing`, hint: remedyFor(targets, text) };
+}
+
+function remedyFor({ links, bySelector }: Targets, text: string): string {
+  if (/[*?]/.test(text)) return "There are no globs; a folder stands for everything in it";
+  for (const [link, real] of links) {
+    const reading = readingsOf(text).find((reading) => `${reading}/`.startsWith(`${link}/`));
+    if (reading) return `That path is behind a link; write \`${real}${reading.slice(link.length)}\``;
+  }
+  const onGithub = readingsOf(text.replace(":", ":github.com/")).find((reading) => bySelector.has(reading));
+  const meant = onGithub ?? nearestSibling(text, [...bySelector.keys()]);
+  return meant ? `Did you mean \`${meant}\`?` : "`agentpack mode tui` shows what there is";
+}
+
+/** Compares last names only: with a long module id in front, any two selectors would look alike. */
+function nearestSibling(text: string, selectors: string[]): string | undefined {
+  const head = text.replace(/[^:/]*$/, "");
+  const names = selectors.filter((known) => known.startsWith(head)).map((known) => known.slice(head.length));
+  const name = nearest(text.slice(head.length), names);
+  return name && head + name;
+}

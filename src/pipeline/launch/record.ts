@@ -1,0 +1,83 @@
+// What a launch found out, kept so that the next one from the same folder only has to see that it still holds.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Env } from "../../base/env.ts";
+import type { CommandLine } from "../../model/agent/agent.ts";
+import type { Launch } from "../../model/agent/plan.ts";
+import type { Program } from "../../model/context.ts";
+import type { Home } from "../../model/home.ts";
+import { type KeysStamp, keysIn } from "./json-keys.ts";
+import type { GlobalOptions, LaunchLine } from "./line.ts";
+import { findStale, type StampGroup } from "./stamp-groups.ts";
+
+/** All that is needed to start an agent on a staged generation. */
+export interface Ticket {
+  agent: string;
+  commandLine: CommandLine;
+  launch: Launch;
+  generation: string;
+  leaseDir: string;
+  homesDir: string;
+}
+
+/** A variable's value, or just whether it has one where the value may be secret. */
+export type VariableStamp = [name: string, value: string | boolean];
+
+export interface LaunchRecord extends Ticket {
+  /** Holds the build, which also versions this format. */
+  key: string;
+  /** Another one may be another version, which takes other arguments. */
+  executable: string;
+  variables: VariableStamp[];
+  stamps: StampGroup[];
+  keyStamps: KeysStamp[];
+}
+
+export interface RecordAddress {
+  key: string;
+  file: string;
+}
+
+export function recordDirectory(home: Home): string {
+  return join(home.cache, "launches");
+}
+
+/** Redirected homes are the user's, not a project's: any launch finishes what a killed one left there. */
+export function homesDirectory(home: Home): string {
+  return join(home.state, "homes");
+}
+
+/** `line` is parsed without knowing the agent, since the record is what tells which flags are the agent's. */
+export function recordAddress(home: Home, program: Program, cwd: string, line: LaunchLine): RecordAddress {
+  const selecting = ({ yolo, quiet, progress, debug, ...rest }: GlobalOptions) => rest;
+  const place = JSON.stringify([cwd, selecting(line.leading), line.command, selecting(line.options)]);
+  return { key: `${program.build} ${program.node} ${place}`, file: join(recordDirectory(home), `${fnv(place)}.json`) };
+}
+
+export function readRecord({ key, file }: RecordAddress): LaunchRecord | undefined {
+  try {
+    const record = JSON.parse(readFileSync(file, "utf8")) as LaunchRecord;
+    return record.key === key ? record : undefined;
+  } catch {
+    // Whatever is wrong with it, the full program writes a new one.
+    return undefined;
+  }
+}
+
+/** Names the first input that differs from the record, if any does. */
+export function findChange(record: LaunchRecord, env: Env): string | undefined {
+  const differs = ([name, value]: VariableStamp) =>
+    (typeof value === "string" ? (env[name] ?? "") : !!env[name]) !== value;
+  return (
+    record.variables.find(differs)?.[0] ??
+    findStale(record.stamps) ??
+    record.keyStamps.find(([file, places, keys]) => keysIn(file, places).join() !== keys.join())?.[0]
+  );
+}
+
+/** Loading `node:crypto` would cost more than the rest of a warm launch. A collision only costs a cold one. */
+function fnv(text: string): string {
+  let hash = 0x811c9dc5;
+  for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
+  return (hash >>> 0).toString(16);
+}

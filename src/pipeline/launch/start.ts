@@ -1,0 +1,135 @@
+import { delimiter } from "node:path";
+import type { Env } from "../../base/env.ts";
+import { AgentpackError, messageOf } from "../../base/errors.ts";
+import { findExecutable } from "../../base/executable.ts";
+import { type Exit, type Process, runInForeground } from "../../base/foreground.ts";
+import type { CommandLine, Invocation } from "../../model/agent/agent.ts";
+import type { Launch } from "../../model/agent/plan.ts";
+import { type HomeSession, openHome, type WriteBack } from "./home/session.ts";
+import { releaseLease, takeLease } from "./leases.ts";
+import type { LaunchLine } from "./line.ts";
+import { withLaunchVariables } from "./outer-env.ts";
+import type { Ticket } from "./record.ts";
+
+export function findAgent(
+  { executable, variable }: Pick<CommandLine, "executable" | "variable">,
+  env: Env,
+  cwd: string,
+): string | undefined {
+  return findExecutable(env[variable] || executable, env, cwd);
+}
+
+export function isPlainSubcommand({ plainSubcommands }: CommandLine, { args }: LaunchLine): boolean {
+  return plainSubcommands.includes(args[0] ?? "");
+}
+
+export function overlapsUser({ overlap }: CommandLine, { args }: LaunchLine, env: Env): boolean {
+  const pattern = overlap?.argument && new RegExp(overlap.argument);
+  return (pattern && args.some((arg) => pattern.test(arg))) || !!overlap?.variables?.some((name) => env[name]);
+}
+
+export function warningsOf({ launch: { warnings = [], warningUnless } }: Ticket, { args }: LaunchLine): string[] {
+  return warningUnless && !args.includes(warningUnless.flag) ? [...warnings, warningUnless.text] : warnings;
+}
+
+export function invocationOf(
+  { commandLine, launch }: Ticket,
+  { options, args: typed }: LaunchLine,
+  env: Env,
+): Invocation {
+  const args = typed.map((arg) => withTodaysCalls(arg, launch));
+  const path = withPrograms(launch, env);
+  // Some agents refuse a flag that is given twice.
+  const addYolo = options.yolo && !args.includes(commandLine.yolo[0] ?? "");
+  const isGiven = (pattern: string) => args.some((arg) => new RegExp(pattern).test(arg));
+  const conditional = [...(commandLine.conditional ?? []), ...(launch.conditional ?? [])].filter(
+    ({ when, unless }) => (!when || isGiven(when)) && !(unless && isGiven(unless)),
+  );
+  const yolo = addYolo ? commandLine.yolo : [];
+  const endOfFlags = args.includes("--") ? args.indexOf("--") : args.length;
+  return {
+    ours: [
+      ...launch.args,
+      ...path.args,
+      ...conditional.flatMap((entry) => entry.args),
+      ...(commandLine.yoloGoesLast ? [] : yolo),
+    ],
+    theirs: commandLine.yoloGoesLast ? args.toSpliced(endOfFlags, 0, ...yolo) : args,
+    env: { ...launch.env, ...path.env },
+    home: launch.home,
+  };
+}
+
+function withTodaysCalls(arg: string, { formerCalls }: Launch): string {
+  return formerCalls
+    ? arg.replace(
+        /(?<![\w./-])[/$](agentpack:[a-z0-9-]*[a-z0-9])/g,
+        (whole, name: string) => formerCalls[name] ?? whole,
+      )
+    : arg;
+}
+
+/** The packages' programs come last, so that none takes the place of one of the user's. */
+function withPrograms({ path }: Launch, env: Env): Pick<Required<Launch>, "args" | "env"> {
+  if (!path) return { args: [], env: {} };
+  // Windows spells it `Path`.
+  const name = Object.keys(env).find((key) => key.toUpperCase() === "PATH") ?? "PATH";
+  const value = [env[name] ?? [], path.dirs].flat().join(delimiter);
+  const args = path.args ?? [];
+  return {
+    args: args.map((arg, index) => (index === args.length - 1 ? arg + JSON.stringify(value) : arg)),
+    env: { [name]: value },
+  };
+}
+
+export function processOf(executable: string, invocation: Invocation, env: Env): Process {
+  return {
+    executable,
+    args: [...invocation.ours, ...invocation.theirs],
+    env: withLaunchVariables(env, invocation.env),
+  };
+}
+
+export interface Start {
+  executable: string;
+  invocation: Invocation;
+  env: Env;
+  /** Ours, on the ticket's generation. */
+  lease: string;
+  writeBack: WriteBack;
+}
+
+/** The agent gets a lease of its own, which outlasts us if we are killed. */
+export async function runLeased(
+  ticket: Ticket,
+  { executable, invocation, env, lease, writeBack }: Start,
+): Promise<Exit> {
+  const leases = [lease];
+  let home: HomeSession | undefined;
+  try {
+    home = invocation.home && openHome(ticket.homesDir, ticket.agent, invocation.home, writeBack);
+    const agent = processOf(executable, { ...invocation, env: { ...invocation.env, ...home?.env } }, env);
+    return await runAgent(agent, (pid) => {
+      try {
+        leases.push(takeLease(ticket.leaseDir, ticket.generation, pid));
+        home?.hold(pid);
+      } catch {
+        // The agent is running, and our own lease covers it for as long as we live.
+      }
+    });
+  } finally {
+    await home?.close();
+    for (const held of leases) releaseLease(held);
+  }
+}
+
+export async function runAgent(agent: Process, onStart?: (pid: number) => void): Promise<Exit> {
+  try {
+    return await runInForeground(agent, onStart);
+  } catch (cause) {
+    throw new AgentpackError("AGENT_NOT_STARTED", `could not start ${agent.executable}: ${messageOf(cause)}`, {
+      hint: "Check that it runs by itself, and install it again if it does not",
+      cause,
+    });
+  }
+}

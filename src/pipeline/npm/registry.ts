@@ -1,0 +1,171 @@
+// Which registry serves a package to this user, with which login, and what it says of a version.
+import { unescape as decode } from "node:querystring";
+import { text } from "node:stream/consumers";
+import type { Env } from "../../base/env.ts";
+import { AgentpackError } from "../../base/errors.ts";
+import { download, HttpError } from "../../base/http.ts";
+import { basicAuthorization } from "../../base/http-connection.ts";
+import { asRecord, asString } from "../../base/values.ts";
+import type { Context } from "../../model/context.ts";
+import { expand } from "../../model/package/variables.ts";
+import { type NpmConfig, npmConfig, type Settings, settingsIn } from "./config.ts";
+import { exactVersion } from "./version.ts";
+
+export interface Registry {
+  /** Without a login or a final slash. */
+  url: string;
+  /** The login for `url` and what is below it. */
+  headers: Record<string, string>;
+  /** The login for any address, such as a lock's `resolved`. Most have none. */
+  headersFor(address: string): Record<string, string>;
+  /** For `download`: the environment with npm's proxy and authorities. */
+  env: Env;
+}
+
+export interface Published {
+  version: string;
+  integrity: string;
+}
+
+export const REGISTRY_FAILED = "REGISTRY_FAILED";
+/** Of each of three tries. An answer is a few kilobytes. */
+const LOOKUP_SECONDS = "4";
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+
+/** As in npm, a scope's own registry comes first. The project's `.npmrc` is the one at or above `context.cwd`. */
+export async function registryFor(context: Context, packageName: string, serverEnv: Env = {}): Promise<Registry> {
+  const config = await npmConfig(context);
+  const settings = new Map([...config.own, ...foreignSettings(context, config, serverEnv)]);
+  const address = settings.get(`${packageName.split("/")[0]}:registry`) ?? settings.get("registry");
+  const parsed = parseRegistry(address);
+  const url = parsed.origin + parsed.pathname.replace(/\/+$/, "");
+  const { username, password } = parsed;
+  const inline = username || password ? basicAuthorization(decode(username), decode(password)) : undefined;
+
+  function headersFor(target: string): Record<string, string> {
+    if (!URL.canParse(target)) return {};
+    const place = new URL(target);
+    const stored = isSafeForLogin(place, config.own) ? loginFor(place, settings) : undefined;
+    const authorization = stored ?? (`${place.href}/`.startsWith(`${url}/`) ? inline : undefined);
+    return authorization ? { authorization } : {};
+  }
+  return { url, headers: headersFor(url), headersFor, env: networkEnv(context.env, config.own) };
+}
+
+/** The environment in which npm, run outside the project, uses the same registries. */
+export async function npmEnvironment(context: Context, serverEnv: Env): Promise<Env> {
+  const foreign = foreignSettings(context, await npmConfig(context), serverEnv);
+  const inherited = Object.entries(context.env).filter(
+    ([name]) => !foreign.has(name.toLowerCase().replace(/^npm_config_/, "")),
+  );
+  return Object.fromEntries([...inherited, ...[...foreign].map(([key, value]) => [`npm_config_${key}`, value])]);
+}
+
+/** The registry that a server's own `env` names, as written. */
+export function serverRegistry(serverEnv: Env): string | undefined {
+  return settingsIn(serverEnv).get("registry");
+}
+
+/** What a version or dist-tag stands for today. */
+export async function lookUp(context: Context, name: string, spec: string, serverEnv: Env = {}): Promise<Published> {
+  const { url, headers, env } = await registryFor(context, name, serverEnv);
+  const options = { headers, env: { AGENTPACK_HTTP_TIMEOUT: LOOKUP_SECONDS, ...env } };
+  const wanted = exactVersion(spec) ?? spec;
+  const base = `${url}/${name.replace("/", "%2F")}`;
+  const get = async (address: string) => parseObject(await download(address, options, ({ body }) => text(body)));
+
+  const answer = await get(`${base}/${encodeURIComponent(wanted)}`)
+    .catch(async (error) => {
+      if (!(error instanceof HttpError) || (error.status !== 404 && error.status !== 405)) throw error;
+      // Some registries answer only for a whole package.
+      const { versions, "dist-tags": tags } = await get(base);
+      return asRecord(asRecord(versions)[asString(asRecord(tags)[wanted]) ?? wanted]);
+    })
+    .catch((error) => {
+      throw error instanceof HttpError ? explain(error, name, url) : error;
+    });
+
+  const version = exactVersion(asString(answer.version) ?? "");
+  const { integrity, shasum } = asRecord(answer.dist);
+  const digest =
+    asString(integrity) ?? (asString(shasum) && `sha1-${Buffer.from(`${shasum}`, "hex").toString("base64")}`);
+  if (version && digest) return { version, integrity: digest };
+  throw failure(`${url} has no \`${name}@${spec}\` with an integrity`, "Check the version or dist-tag");
+}
+
+/** What the project and the server say. Either may be a stranger's text. */
+function foreignSettings({ env }: Context, { own, project }: NpmConfig, serverEnv: Env): Settings {
+  const settings = new Map(project);
+  const written = serverRegistry(serverEnv);
+  if (written?.includes("${") && !/^\$\{[^}]+\}$/.test(written)) {
+    throw failure(
+      "the server's npm_config_registry has a variable inside an address, which would send its value there",
+      "Write a plain address or one whole ${VARIABLE}, and keep the login in your own .npmrc",
+    );
+  }
+  const named = written && expand(written, env);
+  if (named) settings.set("registry", named);
+  for (const [key, address] of settings) {
+    const place = key.endsWith("registry") && URL.canParse(address) ? new URL(address) : undefined;
+    if (place && loginFor(place, own) && !isSafeForLogin(place, own)) {
+      throw failure(`your login for ${place.host} would be sent without TLS`, "Name that registry with https:");
+    }
+  }
+  return settings;
+}
+
+function parseRegistry(address: string | undefined): URL {
+  if (address && /^https?:/i.test(address) && URL.canParse(address)) return new URL(address);
+  // The value may hold a login, so it is not repeated.
+  throw failure(
+    address ? "npm's registry setting is no HTTP address" : "no npm registry is known, and npm cannot be asked for one",
+    "Put npm on PATH, or set npm_config_registry",
+  );
+}
+
+/** npm's logins name no protocol, so only the user may choose plain HTTP for one. */
+function isSafeForLogin(place: URL, own: Settings): boolean {
+  const isOwn = [...own].some(([key, value]) => key.endsWith("registry") && `${value}/`.startsWith(`${place.origin}/`));
+  return place.protocol === "https:" || LOOPBACK.test(place.hostname) || isOwn;
+}
+
+/** The login of the longest `//host/path` that the address is below. */
+function loginFor({ host, pathname }: URL, settings: Settings): string | undefined {
+  for (let prefix = `//${host}${pathname}/`; prefix.length > 2; prefix = prefix.replace(/([^/]+|\/)$/, "")) {
+    const [token, auth, user, password] = ["_authToken", "_auth", "username", "_password"].map((key) =>
+      settings.get(`${prefix}:${key}`),
+    );
+    if (token) return `Bearer ${token.trim()}`;
+    if (auth) return `Basic ${auth.trim()}`;
+    if (user && password) return basicAuthorization(user, Buffer.from(password, "base64").toString());
+  }
+  return undefined;
+}
+
+function networkEnv(env: Env, own: Settings): Env {
+  const proxy = own.get("https-proxy") ?? own.get("proxy");
+  return {
+    ...env,
+    ...(proxy && proxy !== "false" && { https_proxy: proxy, http_proxy: proxy }),
+    ...(own.has("noproxy") && { no_proxy: own.get("noproxy") }),
+    npm_config_cafile: own.get("cafile"),
+    npm_config_ca: own.get("ca"),
+  };
+}
+
+function parseObject(json: string): Record<string, unknown> {
+  try {
+    return asRecord(JSON.parse(json));
+  } catch {
+    throw failure("the registry's answer is not JSON", "Check npm's registry setting and any proxy");
+  }
+}
+
+function explain({ status, message, hint }: HttpError, name: string, url: string): AgentpackError {
+  if (status === 404) return failure(`${url} has no package \`${name}\``, "Check its name, or run `npm login`");
+  return failure(message, status === 401 || status === 403 ? `Run \`npm login --registry ${url}\`` : hint);
+}
+
+function failure(message: string, hint: string | undefined): AgentpackError {
+  return new AgentpackError(REGISTRY_FAILED, message, { hint });
+}

@@ -1,0 +1,84 @@
+// For agents that lack a kind: a skill is the one form that all of them load.
+
+import { posix } from "node:path";
+import { writeDocument } from "../../base/frontmatter.ts";
+import type { Name } from "../../model/agent/naming.ts";
+import type { Placed } from "../../model/agent/placed.ts";
+import type { Draft } from "../../model/agent/plan.ts";
+import type { Command, Rule, Subagent } from "../../model/package/items.ts";
+import { explainArguments, inlineShellAsInstructions } from "./command-body.ts";
+import { localize } from "./references.ts";
+import { withoutStrayShell } from "./shell-guard.ts";
+import { explicitOnlyFields, explicitOnlyFiles, fitDescription, SKILL_FILE, type SkillFormat } from "./skills.ts";
+
+/** Gives the skill's name. */
+export function commandAsSkill(
+  draft: Draft,
+  command: Placed<Command>,
+  format: SkillFormat,
+  given = draft.names.of(command),
+): string {
+  const body = inlineShellAsInstructions(draft, command, command.body);
+  return placeAsSkill(draft, command, format, {
+    name: given,
+    body: explainArguments(command) + body,
+    implicit: command.fields["disable-model-invocation"] !== true,
+  });
+}
+
+/** Gives the name of the skill. */
+export function ruleAsSkill(draft: Draft, rule: Placed<Rule>, format: SkillFormat): string {
+  const occasion = {
+    always: "Use for every task. ",
+    files: `Use for files matching ${rule.globs.join(", ")}. `,
+    model: "",
+    manual: "",
+  };
+  const description = occasion[rule.activation] + rule.description;
+  const name = placeAsSkill(draft, rule, format, {
+    name: draft.names.claimSkill(rule),
+    description,
+    body: rule.body,
+    implicit: rule.activation !== "manual",
+  });
+  if (occasion[rule.activation]) draft.degrade(rule, "it applies only when the model decides to load it");
+  if (rule.activation === "files") draft.drop(rule, "globs");
+  return name;
+}
+
+export function subagentAsSkill(draft: Draft, subagent: Placed<Subagent>, format: SkillFormat): void {
+  placeAsSkill(draft, subagent, format, { name: draft.names.of(subagent), body: subagent.body, implicit: true });
+  draft.degrade(subagent, "it runs in the main conversation, with all of that one's tools");
+  if (subagent.tools) draft.drop(subagent, "tools");
+}
+
+interface Conversion {
+  name: Name;
+  description?: string;
+  body: string;
+  implicit: boolean;
+}
+
+function placeAsSkill(
+  draft: Draft,
+  item: Placed<Command | Rule | Subagent>,
+  format: SkillFormat,
+  skill: Conversion,
+): string {
+  const { inner, full, file: name } = skill.name;
+  const fields = {
+    name: inner,
+    description: fitDescription(draft, item, format, skill.description),
+    ...explicitOnlyFields(draft, item, format, skill.implicit),
+  };
+  const body = withoutStrayShell(localize(skill.body, item, draft), item.body, ...(format.shellRules ?? []));
+  const files = {
+    [SKILL_FILE]: writeDocument(fields, body),
+    ...explicitOnlyFiles(format, skill.implicit),
+  };
+  for (const [file, content] of Object.entries(files)) draft.write(posix.join(format.dir, name, file), content);
+  draft.locate(item, posix.join(format.dir, name, SKILL_FILE));
+  draft.deliver(item, "converted", full);
+  draft.note(item, "delivered as a skill");
+  return inner;
+}

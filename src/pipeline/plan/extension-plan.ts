@@ -1,0 +1,110 @@
+// For the agents that take prompt templates, and run our hooks through src/runtime/hooks/extension-hooks.ts.
+
+import { writeDocument } from "../../base/frontmatter.ts";
+import { unique } from "../../base/values.ts";
+import type { Naming } from "../../model/agent/naming.ts";
+import type { Placed } from "../../model/agent/placed.ts";
+import type { Draft } from "../../model/agent/plan.ts";
+import type { Command, Subagent } from "../../model/package/items.ts";
+import type { HookEvent } from "../../runtime/hooks/call.ts";
+import type { HookTable, ToolPattern } from "../../runtime/hooks/table.ts";
+import { inlineShellAsInstructions, replacePositionals } from "./command-body.ts";
+import { type HookSupport, planHooks } from "./hooks.ts";
+import { descriptionOf, localize } from "./references.ts";
+import { neutralToolPrefix } from "./renamings.ts";
+import { scopedRulesByHook } from "./rules.ts";
+import { fenceOf, splitToolRule, toolLimits } from "./tools.ts";
+
+export interface TemplateFormat {
+  dir: string;
+  /** Hides from the agent whatever in this text it would take for a placeholder. */
+  asText(text: string): string;
+}
+
+export interface ExtensionSupport {
+  /** The events that have another name than in `SHARED_EVENTS`, or none there. */
+  events: Partial<Record<HookEvent, string>>;
+  /** How the agent spells the name of a server's tool. */
+  spell(tool: string): string;
+}
+
+/** A command is named after its file, and Windows has no colon in a file's name. */
+export const TEMPLATE_NAMING: Partial<Naming> =
+  process.platform === "win32" ? {} : { takesPrefix: ["command"], nests: ["command"] };
+
+const SHARED_EVENTS: ExtensionSupport["events"] = {
+  SessionStart: "session_start",
+  SubagentStart: "session_start",
+  PreToolUse: "tool_call",
+  PostToolUse: "tool_result",
+  PostToolUseFailure: "tool_result",
+  PreCompact: "session_before_compact",
+  PostCompact: "session_compact",
+  SessionEnd: "session_shutdown",
+};
+
+export function placeTemplate(draft: Draft, command: Placed<Command>, { dir, asText }: TemplateFormat): void {
+  const text = localize(inlineShellAsInstructions(draft, command, command.body), command, draft).replaceAll("\0", "");
+  const marked = replacePositionals(command, text, (position) => `\0${position + 1}\0`);
+  const body = marked
+    .split("\0")
+    .map((part, index) => (index % 2 === 0 ? asText(part) : `$${part}`))
+    .join("");
+  // Arguments that have no place in the text would be lost.
+  const hasPlace = marked !== text || /\$(ARGUMENTS|\{(\d+|@|ARGUMENTS):)/.test(text);
+  const fields = { description: descriptionOf(command, draft), "argument-hint": command.argumentHint };
+  const { full, short } = draft.names.of(command);
+  const template = writeDocument(fields, hasPlace ? body : `${body}\n$ARGUMENTS\n`);
+  draft.writeItem(command, `${dir}/${full}.md`, template);
+  if (short) draft.write(`${dir}/${short}.md`, template);
+  draft.deliver(command, "native", full);
+}
+
+/**
+ * The tools to offer a fenced subagent, or `undefined` for the agent's usual ones. A tool that is granted in part is
+ * offered, since the fence judges each call.
+ */
+export function toolsBehindFence(
+  draft: Draft,
+  subagent: Placed<Subagent>,
+  namesOf: (tool: string) => string[] | undefined,
+): string[] | undefined {
+  const tools = toolLimits(draft, subagent).allowed?.map((rule) => splitToolRule(rule).tool);
+  const unknown = unique(tools?.filter((tool) => !namesOf(tool)) ?? []);
+  if (subagent.tools && unknown.length > 0) draft.note(subagent, `the agent has no ${unknown.join(", ")}`);
+  return tools && unique(tools.flatMap((tool) => namesOf(tool) ?? []));
+}
+
+/** Plans hooks, file-scoped rules and fences. Hooks guard the tools of `usersServers` too. */
+export function planExtensionHooks(draft: Draft, support: ExtensionSupport, usersServers: string[] = []): HookTable {
+  const fences = draft.items.subagent.flatMap((subagent) => {
+    const fence = fenceOf(draft, subagent, false);
+    if (fence) draft.note(subagent, "a hook holds it to its tools");
+    return fence ?? [];
+  });
+  const names = Object.entries({ ...SHARED_EVENTS, ...support.events });
+  const events: HookSupport["events"] = Object.fromEntries(names.map(([event, name]) => [event, { name }]));
+  const { table } = planHooks(draft, { events, tools: {} }, { rules: scopedRulesByHook(draft), fences });
+
+  // A guard written for the tool `get-docs` has to match it as `get_docs`.
+  const respell = (text: string) =>
+    text.replace(/(?<=\bmcp__[\w.*-]+?__)[A-Za-z\d][\w-]*/g, (tool) => support.spell(tool));
+  const respelled = (pattern: ToolPattern) => ({ ...pattern, tool: respell(pattern.tool) });
+  return {
+    ...table,
+    scripts: table.scripts.map((script) => ({
+      ...script,
+      matcher: script.matcher && respell(script.matcher),
+      condition: script.condition && respelled(script.condition),
+    })),
+    fences: fences.map((fence) => ({
+      ...fence,
+      allowed: fence.allowed?.map(respelled),
+      denied: fence.denied.map(respelled),
+    })),
+    toolPrefixes: [
+      ...table.toolPrefixes,
+      ...usersServers.map((name): [string, string] => [draft.naming.toolPrefix(name), neutralToolPrefix(name)]),
+    ].sort(([a], [b]) => b.length - a.length),
+  };
+}

@@ -1,0 +1,43 @@
+// The files for agents that start a process for each hook.
+import { shellLine } from "../../base/shell.ts";
+import { groupBy } from "../../base/values.ts";
+import { portableNodeLine } from "../../base/windows.ts";
+import type { Draft } from "../../model/agent/plan.ts";
+import { includeRuntime, runtimeCommand } from "./draft.ts";
+import type { HookPlan, Route } from "./hooks.ts";
+
+export interface HookEntry {
+  event: string;
+  matcher?: string;
+  handler: Record<string, unknown>;
+}
+
+/** Stages the engine, built from the agent's `runtime/hook.ts`, and gives the shell line that runs it for a route. */
+export function includeEngine(
+  draft: Draft,
+  agentId: string,
+  { table, routes }: HookPlan,
+  dir = "run",
+): (route: Route) => string {
+  if (routes.length > 0) {
+    includeRuntime(draft, `${agentId}-hook.cjs`, `${dir}/hook.cjs`);
+    draft.writeJson(`${dir}/hooks.json`, table);
+  }
+  return ({ event }) =>
+    nodeLine(draft, runtimeCommand(draft, draft.path(`${dir}/hook.cjs`), [draft.path(`${dir}/hooks.json`), event]));
+}
+
+/** The shape that Claude Code's `hooks.json` has, and that several other agents have taken over. */
+export function nestHooks(entries: HookEntry[]): { hooks: Record<string, unknown[]> } {
+  const events = [...groupBy(entries, (entry) => entry.event)];
+  return {
+    hooks: Object.fromEntries(
+      events.map(([event, group]) => [event, group.map(({ matcher, handler }) => ({ matcher, hooks: [handler] }))]),
+    ),
+  };
+}
+
+/** The shell line for words that start Node. An ejected line is the same on every system, since it is committed. */
+export function nodeLine({ ejection }: Draft, words: string[]): string {
+  return process.platform === "win32" && !ejection ? portableNodeLine(words.slice(1)) : shellLine(words);
+}

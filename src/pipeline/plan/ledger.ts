@@ -1,0 +1,105 @@
+import type { Placed, PlacedPart, Reported } from "../../model/agent/placed.ts";
+import type { Account, Delivery, Draft, Outcome } from "../../model/agent/plan.ts";
+import { KINDS } from "../../model/package/items.ts";
+import { PART_KINDS } from "../../model/package/parts.ts";
+
+/** Collects what becomes of each item. */
+export interface Ledger
+  extends Pick<Draft, "deliver" | "note" | "degrade" | "drop" | "omit" | "locate" | "skip" | "merge"> {
+  /** Skips an item whose name another holds. */
+  displace(item: Placed, rival: Account["rival"], reason: string): void;
+  dropped(item: Placed): ReadonlySet<string>;
+  accounts(items: Placed[]): Account[];
+  /** A part that nobody has accounted for is skipped, for the reason given. */
+  rowsOfParts(parts: PlacedPart[], reasonFor: (part: PlacedPart) => string): Delivery[];
+}
+
+interface Entry {
+  arrival?: "native" | "converted";
+  deliveredAs?: string;
+  losses: Set<string>;
+  omissions: Set<string>;
+  skipReason?: string;
+  twin?: Placed;
+  rival?: Account["rival"];
+  file?: string;
+  dropped: Set<string>;
+  notes: Set<string>;
+}
+
+export function createLedger(agent: string): Ledger {
+  const entries = new Map<Reported, Entry>();
+
+  function entryOf(item: Reported): Entry {
+    const entry = entries.get(item) ?? {
+      notes: new Set(),
+      dropped: new Set(),
+      losses: new Set(),
+      omissions: new Set(),
+    };
+    entries.set(item, entry);
+    return entry;
+  }
+
+  function fateOf(item: Reported): Omit<Delivery, "agent" | "kind" | "name" | "package"> {
+    const { arrival, deliveredAs, losses, omissions, skipReason, twin, notes } = entryOf(item);
+    if (twin) {
+      const fate = fateOf(twin);
+      return { ...fate, notes: [...fate.notes, `the same as \`${twin.name}\` of ${twin.package}, so it arrives once`] };
+    }
+    if (skipReason) return { outcome: "skipped", notes: [skipReason], losses: [skipReason], omissions: [] };
+    if (!arrival) throw new Error(`The plan for ${agent} does not account for the ${item.kind} ${item.name}`);
+    const outcome: Outcome = losses.size > 0 ? "degraded" : arrival;
+    return { outcome, deliveredAs, notes: [...notes], losses: [...losses], omissions: [...omissions] };
+  }
+
+  function rowOf(item: Reported): Delivery {
+    return { agent, kind: item.kind, name: item.name, package: item.package, ...fateOf(item) };
+  }
+
+  function omit(item: Placed, note: string): void {
+    entryOf(item).omissions.add(note);
+    entryOf(item).notes.add(note);
+  }
+
+  function accountOf(item: Placed): Account {
+    const { twin, rival } = entryOf(item);
+    const { file, dropped } = twin ? accountOf(twin) : entryOf(item);
+    return {
+      item,
+      delivery: rowOf(item),
+      file,
+      dropped: [...dropped].sort(),
+      isTwin: !!twin,
+      rival: twin ? accountOf(twin).rival : rival,
+    };
+  }
+
+  return {
+    deliver: (item, arrival, deliveredAs) => Object.assign(entryOf(item), { arrival, deliveredAs }),
+    note: (item, note) => entryOf(item).notes.add(note),
+    degrade(item, reason) {
+      entryOf(item).losses.add(reason);
+      entryOf(item).notes.add(reason);
+    },
+    skip: (item, skipReason) => Object.assign(entryOf(item), { skipReason }),
+    merge: (item, twin) => Object.assign(entryOf(item), { twin }),
+    drop(item, field, note) {
+      entryOf(item).dropped.add(field);
+      if (note) omit(item, note);
+    },
+    omit,
+    dropped: (item) => entryOf(item).dropped,
+    rowsOfParts: (parts, reasonFor) =>
+      parts
+        .toSorted((a, b) => PART_KINDS.indexOf(a.kind) - PART_KINDS.indexOf(b.kind))
+        .map((part) => {
+          const entry = entryOf(part);
+          if (!entry.arrival) entry.skipReason ??= reasonFor(part);
+          return rowOf(part);
+        }),
+    locate: (item, file) => Object.assign(entryOf(item), { file }),
+    displace: (item, rival, skipReason) => Object.assign(entryOf(item), { rival, skipReason }),
+    accounts: (items) => items.toSorted((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind)).map(accountOf),
+  };
+}

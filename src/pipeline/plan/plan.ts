@@ -1,0 +1,129 @@
+import { type Agent, BUNDLE, type Setup } from "../../model/agent/agent.ts";
+import { ejectedName } from "../../model/agent/ejection.ts";
+import type { Placed } from "../../model/agent/placed.ts";
+import type { Draft, Inventory, Launch, Plan, PlanSettings } from "../../model/agent/plan.ts";
+import { OVERLAY } from "../../model/manifest/selectors.ts";
+import { estimateBudget } from "./budget.ts";
+import { plainName } from "./clashes.ts";
+import { createDraft } from "./draft.ts";
+import { reportLostFields } from "./fields.ts";
+import { createLedger, type Ledger } from "./ledger.ts";
+import { type Cast, createNames, hasAuthorsNames, hasOwnScope, isWrittenFor } from "./names.ts";
+import { planCommonParts, whyLeftOut } from "./parts.ts";
+import { placeRewrittenFiles } from "./references.ts";
+import { callOf } from "./renamings.ts";
+import { reportLostWords } from "./wording.ts";
+
+/** What `agent` gets from an inventory: files, launch arguments, and a report that accounts for every item and part. */
+export function planFor(agent: Agent, inventory: Inventory, setup: Setup, settings: PlanSettings): Plan {
+  const ledger = createLedger(agent.id);
+  const { naming, format, fillsOptions, projectVariables } = agent;
+  const { cast, all } = castItems(agent, inventory, setup, settings, ledger);
+  const parts = inventory.parts.filter(({ concerns = agent.id }) => concerns === agent.id);
+  const names = createNames(cast, naming, format);
+  const { draft, files } = createDraft(cast.planned, {
+    settings,
+    ledger,
+    naming,
+    names,
+    format,
+    fillsOptions,
+    projectVariables,
+    parts,
+    allServers: inventory.items.filter((item) => item.kind === "mcp"),
+  });
+  const dirs = planCommonParts(draft);
+  const own = agent.plan(draft, setup);
+  placeRewrittenFiles(draft);
+  reportLostFields(draft, agent.honours ?? [], ledger.dropped);
+  reportLostWords(draft);
+
+  const launch: Launch = {
+    ...own,
+    path: dirs.length > 0 ? { ...own.path, dirs } : undefined,
+    formerCalls: formerCalls(draft, all),
+  };
+  const accounts = ledger.accounts(all);
+  return {
+    files,
+    launch,
+    accounts,
+    names,
+    remarks: remarksOnInstalled(agent, setup),
+    report: [
+      ...accounts.map(({ item, delivery }) => ({ ...delivery, shortName: names.of(item).short })),
+      ...ledger.rowsOfParts(parts, (part) => whyLeftOut(part, draft)),
+    ],
+    budget: agent.skillBudget && estimateBudget(agent.id, agent.skillBudget, accounts, setup.skillBudget),
+  };
+}
+
+/** Tells the items that the agent's plan has to deliver from those that are accounted for already. */
+function castItems(agent: Agent, inventory: Inventory, setup: Setup, settings: PlanSettings, ledger: Ledger) {
+  const others: Cast["others"] = new Map();
+  const isMeant = (item: Placed) => !("isStray" in item && item.isStray) || isWrittenFor(item, agent.format);
+  const displaced = inventory.displaced.filter(({ item }) => isMeant(item));
+  // Natively, each plugin has its own copy under its own name.
+  const copies = displaced.flatMap(({ item, by, isIdentical }) => {
+    if (isIdentical && hasOwnScope(agent.naming, item) && hasAuthorsNames(by) && by.from.plugin !== item.from.plugin)
+      return item;
+    if (isIdentical) ledger.merge(item, by);
+    else ledger.displace(item, by, `replaced by the one in ${by.package}`);
+    others.set(item, by);
+    return [];
+  });
+
+  const offered = [...inventory.items.filter(isMeant), ...copies];
+  const planned = offered.filter((item) => {
+    const source = otherSource(agent, item, settings);
+    const name = hasOwnScope(agent.naming, item) ? plainName(item, item.from) : item.alias;
+    const isUsers = setup.taken[item.kind]?.some((own) => own.toLowerCase() === name.toLowerCase());
+    const lack = agent.lacks?.[item.kind];
+    if (source) {
+      ledger.deliver(item, "native", item.alias);
+      ledger.note(item, source);
+    } else if (lack) ledger.skip(item, lack);
+    else if (isUsers) ledger.displace(item, "own", `you have your own \`${name}\`; rename that to get this one`);
+    else return true;
+    others.set(item, undefined);
+    return false;
+  });
+  const cast: Cast = { planned, others, takenSkills: setup.taken.skill ?? [] };
+  return { cast, all: [...offered, ...displaced.flatMap(({ item }) => (copies.includes(item) ? [] : item))] };
+}
+
+/** Where the agent gets the item from without this plan, if it does. */
+function otherSource({ readsInOverlay = [] }: Agent, item: Placed, { ejectedItems }: PlanSettings): string | undefined {
+  const { from, path } = item;
+  if (from.module === OVERLAY && !from.agent && readsInOverlay.some((entry) => `${path}/`.startsWith(`${entry}/`)))
+    return `the agent reads it from ${OVERLAY}/ by itself`;
+  const kinds = item.kind === "rule" ? [item.kind, `${item.activation}-rule`] : [item.kind];
+  const isEjected = kinds.some((kind) => ejectedItems?.includes(`${kind}:${ejectedName(item)}`));
+  return isEjected ? "the agent loads it from the ejected files" : undefined;
+}
+
+/** A script that was written before `agentpack migrate` still calls items as those of the bundle. */
+function formerCalls({ items, names, naming }: Draft, all: Placed[]): Launch["formerCalls"] {
+  const callable = [...items.skill, ...items.command].filter(hasAuthorsNames).toReversed();
+  const stillHeld = new Set(
+    all.flatMap((item) => (["skill", "command"].includes(item.kind) && !hasAuthorsNames(item) ? item.alias : [])),
+  );
+  const pairs = callable.flatMap((item) => {
+    const call = callOf(naming, item.kind, names.of(item).full);
+    const suffixed = item.kind === "command" ? [`${item.slug}-command`] : [];
+    return [...suffixed, item.slug, item.alias]
+      .filter((name) => !stillHeld.has(name))
+      .map((name) => [`${BUNDLE}:${name}`, call]);
+  });
+  return pairs.length > 0 ? Object.fromEntries(pairs) : undefined;
+}
+
+export function remarksOnInstalled({ title }: Agent, { replaces = [], alsoInstalled = [] }: Setup): string[] {
+  return [
+    ...replaces.map((id) => `the package of the same name takes the place of your installed \`${id}\` for each launch`),
+    ...alsoInstalled.map(
+      ({ name, file }) =>
+        `\`${name}\` is also installed in ${title} itself, and a launch cannot switch that copy off; remove it from ${file}`,
+    ),
+  ];
+}

@@ -1,0 +1,124 @@
+// From the names that authors wrote to those that one agent has.
+import { asString, unique } from "../../base/values.ts";
+import type { Name, NamedKind, Names, Naming } from "../../model/agent/naming.ts";
+import type { Placed } from "../../model/agent/placed.ts";
+import type { Command, McpServer, PackageFormat, Skill, Subagent } from "../../model/package/items.ts";
+import type { Renaming } from "../../model/package/renaming.ts";
+import { GEMINI_WORDS } from "../read/tool-names.ts";
+
+type Named = Placed<Skill | Command | Subagent>;
+type Pair = [published: string, own: string];
+
+export const neutralToolPrefix = (server: string) => `mcp__${server}__`;
+
+/** The prefixes by which the package's author may have known a server's tools: in a plugin, and by itself. */
+export function publishedToolPrefixes(server: Placed<McpServer>): [inPlugin: string, alone: string] {
+  const safe = (name: string) => name.replace(/[^\w-]/g, "_");
+  return [`mcp__plugin_${safe(server.from.name)}_${safe(server.name)}__`, neutralToolPrefix(safe(server.name))];
+}
+
+export function callOf(naming: Naming, kind: NamedKind, name: string): string {
+  return naming.call?.(kind, name) ?? `/${name}`;
+}
+
+/** In each table a later pair wins, so a package's own items beat another's of the same name. */
+export function createRenamings(all: Placed[], names: Names, naming: Naming, format: PackageFormat | undefined) {
+  const named = all.filter(isNamed).toSorted((a, b) => PRECEDENCE.indexOf(a.kind) - PRECEDENCE.indexOf(b.kind));
+  const servers = all.filter((item) => item.kind === "mcp").toReversed();
+  const known = new Map<Placed["from"], Map<string, Renaming>>();
+
+  function renamingOf({ from, format: writtenFor }: Placed): Renaming {
+    const own = named.filter((item) => item.from === from);
+    const ownLast = <T extends Placed>(items: T[]) =>
+      items.toSorted((a, b) => Number(a.from === from) - Number(b.from === from));
+    const qualified = ownLast(named).flatMap((item) =>
+      spellingsOf(item).map((one) => ({ item, written: `${item.from.name}:${one}` })),
+    );
+    // Its author has chosen the words for this agent. Only what we name otherwise has to change.
+    const isTailored = format !== undefined && writtenFor === format;
+    const callable = qualified.filter(({ item }) => item.kind !== "subagent");
+    const tables: Record<keyof Renaming, Pair[]> = {
+      items: qualified.flatMap(({ item, written }): Pair[] =>
+        keepsName(item, written) ? [[written, written]] : [[written, names.of(item).listed]],
+      ),
+      calls: [
+        ...callable.flatMap(({ item, written }) =>
+          ["/", "$"].map((sign): Pair => {
+            const { full } = names.of(item);
+            if (!isTailored) return [sign + written, callOf(naming, item.kind, full)];
+            return [sign + written, sign + (keepsName(item, written) ? written : full)];
+          }),
+        ),
+        ...(isTailored ? [] : own.flatMap((item) => bareCalls(item, names.of(item), naming))),
+      ],
+      subagents: [
+        ...(isTailored ? [] : Object.entries(naming.builtIns ?? {})),
+        ...qualified.flatMap(({ item, written }): Pair[] =>
+          item.kind === "subagent" ? [[written, names.of(item).listed]] : [],
+        ),
+        ...own.flatMap((item) =>
+          item.kind === "subagent" && !isTailored
+            ? spellingsOf(item).map((one): Pair => [one, names.of(item).listed])
+            : [],
+        ),
+      ],
+      tools: isTailored ? [] : toolPairs(naming, writtenFor),
+      servers: ownLast(servers).flatMap((server) => {
+        const [inPlugin, alone] = publishedToolPrefixes(server);
+        return [inPlugin, alone].map((prefix): Pair => [prefix, names.toolPrefixOf(server)]);
+      }),
+    };
+    const differing = Object.entries(tables).map(
+      ([key, pairs]) => [key, [...new Map(pairs)].filter(([a, b]) => a !== b)] as const,
+    );
+    return Object.fromEntries(
+      differing.flatMap(([key, pairs]) => (pairs.length > 0 ? [[key, Object.fromEntries(pairs)]] : [])),
+    );
+  }
+
+  /** At home, every spelling that the author used works as it did, or as it did not. */
+  function keepsName(item: Named, written: string): boolean {
+    const { listed } = names.of(item);
+    return written === listed || (item.format === format && listed === `${item.from.name}:${item.ownName}`);
+  }
+
+  return (item: Placed): Renaming => {
+    const ofPackage = known.get(item.from) ?? new Map<string, Renaming>();
+    const renaming = ofPackage.get(item.format ?? "") ?? renamingOf(item);
+    known.set(item.from, ofPackage.set(item.format ?? "", renaming));
+    return renaming;
+  };
+}
+
+/** Where a skill and a subagent share a name, a plain mention means the skill. */
+const PRECEDENCE = ["subagent", "command", "skill"];
+
+function isNamed(item: Placed): item is Named {
+  return PRECEDENCE.includes(item.kind);
+}
+
+function spellingsOf({ kind, name, ownName, fields }: Named): string[] {
+  const isGrouped = ownName.includes(":") && kind === "command";
+  return unique([...(isGrouped ? [] : [name]), asString(fields.name) ?? ownName, ownName]);
+}
+
+function bareCalls(item: Named, { inner, full, short }: Name, naming: Naming): Pair[] {
+  if (item.kind === "subagent") return [];
+  const needsPlugin = naming.callsNeedPlugin || inner.includes(":");
+  const call = callOf(
+    naming,
+    item.kind,
+    short ?? (needsPlugin || naming.takesPrefix?.includes(item.kind) ? full : inner),
+  );
+  const signs = item.format === "codex" ? ["/", "$"] : ["/"];
+  return spellingsOf(item).flatMap((written) =>
+    signs.map((sign): Pair => [sign + written, written === full ? callOf(naming, item.kind, full) : call]),
+  );
+}
+
+function toolPairs({ tools = {} }: Naming, writtenFor: PackageFormat | undefined): Pair[] {
+  if (writtenFor !== "gemini") return Object.entries(tools);
+  return Object.entries(GEMINI_WORDS).flatMap(([word, neutral]): Pair[] =>
+    tools[neutral] ? [[word, tools[neutral]]] : [],
+  );
+}

@@ -1,0 +1,77 @@
+import picomatch from "picomatch";
+import type { Placed } from "../../model/agent/placed.ts";
+import type { Draft } from "../../model/agent/plan.ts";
+import type { Rule } from "../../model/package/items.ts";
+import type { ScopedRule } from "../../runtime/hooks/table.ts";
+import { localize } from "./references.ts";
+
+/** Agents cut longer output of a hook to a preview. */
+export const LONGEST_HOOK_TEXT = 8000;
+
+/** For an agent that credits itself in commits and has no setting against it. */
+export const ATTRIBUTION_RULE =
+  "Do not add a co-author trailer or any other line that credits you to commits or pull requests, unless the user asks for one.";
+
+export function rulesThatApply(draft: Draft, ...activations: Rule["activation"][]): Placed<Rule>[] {
+  return draft.items.rule.filter((rule) => activations.includes(rule.activation));
+}
+
+/** The always-on rules as one text for the system prompt. Those that would pass `longest` bytes become pointers. */
+export function joinAlwaysOnRules(draft: Draft, longest = Number.POSITIVE_INFINITY): string {
+  let room = longest;
+  const texts = rulesThatApply(draft, "always").map((rule) => {
+    draft.deliver(rule, "converted");
+    draft.note(rule, "added to the system prompt");
+    const text = localize(rule.body, rule, draft).trim();
+    if (Buffer.byteLength(text) <= room) {
+      room -= Buffer.byteLength(text);
+      return text;
+    }
+    draft.degrade(
+      rule,
+      "the rules are too long for the prompt, so the model is told to read this one; shorten or disable some",
+    );
+    return `Before you begin, read ${ruleFile(draft, rule)} and follow it.`;
+  });
+  return texts.join("\n\n");
+}
+
+/** The file-scoped rules, for the hook engine to add once a matching file is touched. */
+export function scopedRulesByHook(draft: Draft): ScopedRule[] {
+  return rulesThatApply(draft, "files").map((rule) => {
+    draft.deliver(rule, "converted");
+    draft.note(rule, "added by a hook when a matching file is read or changed");
+    const body = localize(rule.body, rule, draft).trim();
+    const text = body.length <= LONGEST_HOOK_TEXT ? body : `Read ${ruleFile(draft, rule)} now and follow it.`;
+    return {
+      name: rule.alias,
+      patterns: rule.globs.map(globPattern),
+      text: `For files matching ${rule.globs.join(", ")}:\n${text}`,
+    };
+  });
+}
+
+/** Tells the model where the file-scoped rules are, for when no hook can bring them. */
+export function indexScopedRules(draft: Draft): string {
+  return rulesThatApply(draft, "files")
+    .map(
+      (rule) =>
+        `Before you work on files matching ${rule.globs.join(", ")}, read ${ruleFile(draft, rule)} and follow it.`,
+    )
+    .join("\n");
+}
+
+export function globPattern(glob: string): string {
+  return picomatch.makeRe(anchorGlob(glob), { dot: true, windows: false }).source;
+}
+
+/** As in an ignore file, a glob without a slash matches at any depth, and a folder stands for all that is in it. */
+export function anchorGlob(glob: string): string {
+  const anchored = /\/./.test(glob) ? glob.replace(/^\.?\//, "") : `**/${glob}`;
+  return anchored.replace(/\/$/, "/**") || "**";
+}
+
+function ruleFile(draft: Draft, rule: Placed<Rule>): string {
+  const file = `rule-texts/${rule.alias}.md`;
+  return draft.has(file) ? draft.path(file) : draft.write(file, localize(rule.body, rule, draft));
+}

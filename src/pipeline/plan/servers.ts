@@ -1,0 +1,250 @@
+// Brings each MCP server into a form that an agent can start, with secrets left as references.
+
+import { isAbsolute, join, posix, resolve } from "node:path";
+import { takeFlag } from "../../base/arguments.ts";
+import { PROJECT_TOKEN } from "../../base/staged-json.ts";
+import { mapValues, unique } from "../../base/values.ts";
+import type { Placed } from "../../model/agent/placed.ts";
+import type { Draft } from "../../model/agent/plan.ts";
+import type { LocalServer, McpServer, RemoteServer, ServerDefinition } from "../../model/package/items.ts";
+import { fillRoots, mentionsRoots, rootEnvironment } from "../../model/package/roots.ts";
+import {
+  expand,
+  isEmptyHeader,
+  referencesIn,
+  replaceReferences,
+  type ServerField,
+  textsOf,
+} from "../../model/package/variables.ts";
+import { MANIFEST_FILE } from "../../model/project.ts";
+import type { RunnerSpec } from "../../runtime/mcp/spec.ts";
+import { type NpmSpec, specOf } from "../npm/spec.ts";
+import { withPlainReferences } from "../read/server-definition.ts";
+import { parseLauncher } from "../servers/launcher.ts";
+import { includeRuntime, runtimeCommand } from "./draft.ts";
+import { isWrittenFor } from "./names.ts";
+import { rootsOf } from "./references.ts";
+import { fillServerVariables } from "./variables.ts";
+
+/** What an agent's own configuration of a server can say. Anything beyond it goes through one of our runners. */
+export interface ServerSupport {
+  /** Whether this text of a definition would reach the server as it is meant. */
+  understands(text: string, field: ServerField, definition: ServerDefinition): boolean;
+  cwd?: boolean;
+  sse?: boolean;
+  /** An extension of ours hands the servers over, and knows where an ejected project lies. */
+  byExtension?: boolean;
+  /** The options that the caller maps to the agent's own. A server that has another is reported as degraded. */
+  options?: ("oauth" | "tools" | "toolTimeoutSeconds" | "startupTimeoutSeconds" | "excludedTools")[];
+  /** The keys with no neutral form that the caller passes on from a package in the agent's own format. */
+  ownKeys?: string[];
+}
+
+export interface PreparedServer {
+  item: Placed<McpServer>;
+  name: string;
+  definition: ServerDefinition;
+  /** The variables that the started process must find in its environment. */
+  inherits: string[];
+  /** Published keys for the agent that the server was written for. */
+  unportable: Record<string, unknown>;
+}
+
+const NETWORK_VARIABLES = [
+  "HTTPS_PROXY",
+  "HTTP_PROXY",
+  "NO_PROXY",
+  "https_proxy",
+  "http_proxy",
+  "no_proxy",
+  "NODE_EXTRA_CA_CERTS",
+];
+/** No token is among them: it would reach the server too, and a launch has downloaded what it needs beforehand. */
+const NPM_VARIABLES = ["npm_config_registry", "NPM_CONFIG_REGISTRY", "npm_config_userconfig", "NPM_CONFIG_USERCONFIG"];
+const RUNNERS = {
+  local: { bundle: "mcp-run.cjs", inherits: [], note: "started through agentpack's runner" },
+  locked: {
+    bundle: "mcp-exec.cjs",
+    inherits: [...NETWORK_VARIABLES, ...NPM_VARIABLES],
+    note: "started from its locked tree, in place of npx",
+  },
+  remote: {
+    bundle: "mcp-bridge.cjs",
+    inherits: NETWORK_VARIABLES,
+    note: "reached through agentpack's bridge, so the agent's own sign-in does not apply",
+  },
+};
+export const NEEDS_BUILD =
+  "Its author probably builds that for a release: add a tag or branch that has it, or build it in a clone, take it out of the clone's .gitignore, and add the folder";
+const LOOKS_LIKE_A_PATH = /^\.\.?(\/|$)|^[\w-][\w./-]*\.(m?[jt]s|cjs|py|sh|rb|php|jar|json)$/;
+
+/** For `understands`: the agent fills in a plain `${NAME}` in these fields, and takes all other text as it is. */
+export function expandsIn(...fields: ServerField[]): ServerSupport["understands"] {
+  return (text, field) => referencesIn(text).every(({ fallback }) => fields.includes(field) && fallback === undefined);
+}
+
+export function prepareServers(draft: Draft, support: ServerSupport): PreparedServer[] {
+  return draft.items.mcp.map((item) => {
+    const published = withOptions(draft, item, withPlainReferences(item.definition));
+    const definition =
+      published.transport === "stdio"
+        ? withVersion(item, anchorLocal(item, published))
+        : settleRemote(draft, published);
+    const locked = lockedSpec(draft, item, definition);
+    const isNative =
+      !locked &&
+      textsOf(definition).every(([field, text]) => support.understands(text, field, definition)) &&
+      (support.byExtension || !JSON.stringify(definition).includes(PROJECT_TOKEN.slice(1))) &&
+      (definition.transport === "stdio"
+        ? support.cwd || !definition.cwd
+        : support.sse || definition.transport !== "sse");
+    const name = draft.names.of(item).inner;
+    draft.deliver(item, isNative ? "native" : "converted", name);
+    const passed = (isNative && isWrittenFor(item, draft.format) && support.ownKeys) || [];
+    const unportable = Object.fromEntries(
+      Object.entries(item.tuning?.unportable ?? {}).filter(([key]) => passed.includes(key)),
+    );
+    reportLostOptions(draft, item, support, !!isNative, passed);
+    return {
+      item,
+      name,
+      unportable,
+      ...(isNative ? { definition, inherits: [] } : throughRunner(draft, item, support, definition, locked)),
+    };
+  });
+}
+
+export function anchorIn({ from }: Placed): (text: string) => string {
+  const isInPackage = (text: string) =>
+    text.startsWith("./") && from.tree.entries.some(({ path }) => path === posix.normalize(text));
+  return (text) => (isInPackage(text) ? join(from.tree.dir, text) : fillRoots(text, rootsOf(from)));
+}
+
+function withOptions(draft: Draft, item: Placed<McpServer>, server: ServerDefinition): ServerDefinition {
+  const fill = (text: string) => fillServerVariables(text, item, draft);
+  const toolTimeoutSeconds = server.toolTimeoutSeconds ?? item.tuning?.toolTimeoutSeconds;
+  if (server.transport !== "stdio") {
+    const headers = Object.entries(mapValues(server.headers, fill)).filter(([, value]) => !isEmptyHeader(value));
+    return { ...server, toolTimeoutSeconds, url: fill(server.url), headers: Object.fromEntries(headers) };
+  }
+  // Gemini hands an extension's settings to its servers unasked.
+  const settings = (item.format === "gemini" && item.from.options) || [];
+  const passed = settings.flatMap(({ variable }) =>
+    draft.givenOptions[variable] ? [[variable, `\${${variable}}`]] : [],
+  );
+  const { command, args, env, cwd } = server;
+  return {
+    ...server,
+    toolTimeoutSeconds,
+    command: fill(command),
+    args: args.map(fill),
+    env: { ...Object.fromEntries(passed), ...mapValues(env, fill) },
+    cwd: cwd && fill(cwd),
+  };
+}
+
+function anchorLocal(item: Placed<McpServer>, server: LocalServer): LocalServer {
+  const anchor = anchorIn(item);
+  const words = [server.command, ...server.args];
+  // The manifest's paths start at the manifest, from whichever folder the agent is started.
+  const impliedCwd =
+    item.package === MANIFEST_FILE && words.some((word) => LOOKS_LIKE_A_PATH.test(word)) ? "." : undefined;
+  const cwd = server.cwd === undefined ? impliedCwd : fillRoots(server.cwd, rootsOf(item.from));
+  const runsOwnCode =
+    item.package !== MANIFEST_FILE &&
+    (cwd !== undefined || words.some((word) => mentionsRoots(word) || anchor(word) !== word));
+  return {
+    ...server,
+    command: anchor(server.command),
+    args: server.args.map(anchor),
+    env: { ...(runsOwnCode && rootEnvironment(rootsOf(item.from))), ...mapValues(server.env, anchor) },
+    cwd: cwd && (isAbsolute(cwd) || cwd.startsWith("${") ? cwd : resolve(item.from.tree.dir, cwd)),
+  };
+}
+
+/** Settles defaults now, so that the agent talks to the server itself and its own sign-in works. */
+function settleRemote({ unsetVariables, ejection }: Draft, server: RemoteServer): RemoteServer {
+  if (ejection) return server;
+  const settle = (text: string) =>
+    replaceReferences(text, ({ name, fallback }) =>
+      unsetVariables.includes(name) && fallback !== undefined ? fallback : `\${${name}}`,
+    );
+  const isSent = (value: string) =>
+    referencesIn(value).some(({ name }) => !unsetVariables.includes(name)) || !isEmptyHeader(expand(value, {}));
+  const headers = Object.entries(mapValues(server.headers, settle)).filter(([, value]) => isSent(value));
+  return { ...server, url: settle(server.url), headers: Object.fromEntries(headers) };
+}
+
+/** All that can be done for a pin without a tree. */
+function withVersion({ pin }: Placed, server: LocalServer): LocalServer {
+  const launcher = parseLauncher(server);
+  const { status, package: name, version } = pin?.record ?? {};
+  if (launcher.kind !== "npm" || launcher.unpinned || status !== "pinned" || !name || !version) return server;
+  return { ...server, args: [...launcher.before, `${name}@${version}`, ...launcher.after] };
+}
+
+function lockedSpec({ host }: Draft, { pin }: Placed, server: ServerDefinition): NpmSpec | undefined {
+  const launcher = parseLauncher(server);
+  if (!pin || server.transport !== "stdio" || launcher.kind !== "npm" || launcher.unpinned) return undefined;
+  // The one flag of npx that means something to the server.
+  const nodeOptions = takeFlag(launcher.before, ["--node-options"]).values.at(-1);
+  const env = { ...server.env, ...(nodeOptions && { NODE_OPTIONS: nodeOptions }) };
+  return specOf(pin, { args: launcher.after, env, cwd: server.cwd }, host);
+}
+
+function throughRunner(
+  draft: Draft,
+  item: Placed<McpServer>,
+  support: ServerSupport,
+  definition: ServerDefinition,
+  locked?: NpmSpec,
+) {
+  const runner = RUNNERS[locked ? "locked" : definition.transport === "stdio" ? "local" : "remote"];
+  const spec = locked ?? ({ version: 1, server: item.alias, definition } satisfies RunnerSpec<ServerDefinition>);
+  const specFile = draft.writeJson(`run/servers/${item.alias}.json`, spec);
+  const script = includeRuntime(draft, runner.bundle);
+  const [, ...args] = support.byExtension
+    ? [draft.node, script, "--spec", specFile]
+    : runtimeCommand(draft, script, ["--spec", specFile], draft.ejection?.projectVariable);
+  draft.note(item, runner.note);
+  const { tools, toolTimeoutSeconds } = definition;
+  const referenced = textsOf(definition).flatMap(([, text]) => referencesIn(text).map(({ name }) => name));
+  return {
+    definition: {
+      transport: "stdio",
+      command: draft.node,
+      args,
+      env: {},
+      tools,
+      toolTimeoutSeconds,
+    } satisfies LocalServer,
+    inherits: unique([...referenced, ...runner.inherits]),
+  };
+}
+
+function reportLostOptions(
+  draft: Draft,
+  item: Placed<McpServer>,
+  { options = [] }: ServerSupport,
+  isNative: boolean,
+  passed: string[],
+): void {
+  const { definition, tuning = {}, missingFile } = item;
+  if (missingFile) draft.degrade(item, `it cannot start, since ${missingFile} is not in the package. ${NEEDS_BUILD}`);
+  for (const key of Object.keys(tuning.unportable ?? {}).filter((key) => !passed.includes(key)))
+    draft.degrade(item, `its \`${key}\` has no place here, so it starts without`);
+  if (tuning.excludedTools?.length && !options.includes("excludedTools"))
+    draft.degrade(item, `the tools that it excludes are offered too: ${tuning.excludedTools.join(", ")}`);
+  if (tuning.startupTimeoutSeconds && !options.includes("startupTimeoutSeconds"))
+    draft.drop(item, "startup_timeout", "the agent's own time-out applies to its start");
+  if ("oauth" in definition && definition.oauth && !(isNative && options.includes("oauth"))) {
+    draft.degrade(
+      item,
+      "its OAuth settings have no place here; if signing in fails, give it a token header in agentpack.toml",
+    );
+  }
+  if (definition.tools && !options.includes("tools"))
+    draft.degrade(item, "all its tools are offered, not only those that it lists");
+  if ((definition.toolTimeoutSeconds ?? tuning.toolTimeoutSeconds) && !options.includes("toolTimeoutSeconds"))
+    draft.drop(item, "timeout", "the agent's own time-out applies");
+}

@@ -1,0 +1,30 @@
+// Files that a package counts on and does not hold.
+import { decodeText } from "../../base/text.ts";
+import { find, findFile, readFile } from "./files.ts";
+import { noteFault, type Reading } from "./reading.ts";
+
+const LFS_POINTER = "version https://git-lfs.github.com/spec/";
+/** A pointer is three short lines, of which only the size varies. */
+const LFS_POINTER_BYTES = { least: 120, most: 140 };
+
+export function noteAbsentFiles(reading: Reading): void {
+  const { tree, root } = reading;
+  for (const path of submodules(reading).filter((path) => !find(root, path)))
+    noteFault(reading, path, "it is a Git submodule, which is not fetched; add its repository as a package");
+  for (const entry of tree.entries) {
+    if (entry.type === "link") {
+      if (!find(root, entry.path)) noteFault(reading, entry.path, "it is a link to nothing");
+    } else if (entry.size >= LFS_POINTER_BYTES.least && entry.size <= LFS_POINTER_BYTES.most) {
+      if (readFile(tree, entry).toString().startsWith(LFS_POINTER))
+        noteFault(reading, entry.path, "it is kept in Git LFS, and only its pointer is fetched");
+    }
+  }
+}
+
+function submodules({ tree, root, limits }: Reading): string[] {
+  const file = findFile(root, ".gitmodules");
+  const text = file && file.size <= limits.configBytes ? decodeText(readFile(tree, file)) : "";
+  return [...text.matchAll(/^[ \t]*path[ \t]*=(.*)/gm)].flatMap(
+    ([, path = ""]) => path.replaceAll('"', "").trim() || [],
+  );
+}

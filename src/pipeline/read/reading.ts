@@ -1,0 +1,72 @@
+import { AgentpackError } from "../../base/errors.ts";
+import { parseJson } from "../../base/json.ts";
+import { isRecord } from "../../base/values.ts";
+import { checkLimit, type LimitName, type Limits } from "../../model/limits.ts";
+import type { Tree } from "../../model/package/tree.ts";
+import { type File, type Folder, readFile } from "./files.ts";
+import type { DocumentItem, Layout } from "./layouts.ts";
+
+/** What the steps of reading one package share. */
+export interface Reading {
+  tree: Tree;
+  root: Folder;
+  module: string;
+  layout: Layout;
+  limits: Limits;
+  warnings: Set<string>;
+  hookWarnings?: string[];
+  /** Paths that a manifest declares and the package lacks. */
+  missing: Set<string>;
+  /** From each file that is skipped, in whole or in part, to the reasons. */
+  faults: Map<string, Set<string>>;
+  /** What each document's file gave, so that all editions share one parse. */
+  parsed: Map<string, DocumentItem | AgentpackError>;
+}
+
+export const NOT_IN_PACKAGE = "the manifest lists it, but it is not in the package";
+
+/** For looking at what may not be delivered: it leaves no warning. */
+export function quietly(reading: Reading): Reading {
+  return { ...reading, warnings: new Set(), missing: new Set(), faults: new Map(), parsed: new Map() };
+}
+
+/**
+ * Gives the result of `read` as a list, or an empty one and a warning: a bad item never costs the others. With `path`,
+ * the failure is a loss of that file in the delivery report.
+ */
+export function unlessUnusable<T>(reading: Reading, read: () => T, path?: string): T[] {
+  try {
+    return [read()];
+  } catch (error) {
+    if (!(error instanceof AgentpackError)) throw error;
+    reading.warnings.add(`${error.message}, so it is skipped${error.hint ? `. ${error.hint}` : ""}`);
+    if (path) noteFault(reading, path, error.message);
+    return [];
+  }
+}
+
+export function noteFault({ faults }: Reading, path: string, reason: string): void {
+  faults.set(path, (faults.get(path) ?? new Set<string>()).add(reason));
+}
+
+/** `message` starts with the item, such as "agents/a.md is empty". */
+export function unusable(message: string): AgentpackError {
+  return new AgentpackError("INVALID_ITEM", message);
+}
+
+export function readWithin(reading: Reading, limit: LimitName, file: File): Buffer {
+  checkLimit(reading.limits, limit, file.size, file.path);
+  return readFile(reading.tree, file);
+}
+
+export function readJsonObject(reading: Reading, file: File, limit: LimitName = "configBytes") {
+  const value = parseJson(readWithin(reading, limit, file), file.path);
+  if (!isRecord(value)) throw unusable(`${file.path} is not a JSON object`);
+  return value;
+}
+
+/** Keeps a warning to one line however many paths it concerns. */
+export function listSome(paths: Iterable<string>): string {
+  const all = [...paths];
+  return all.slice(0, 5).join(", ") + (all.length > 5 ? ` and ${all.length - 5} more` : "");
+}

@@ -1,0 +1,102 @@
+// A package's MCP servers and language servers.
+
+import { isDeepStrictEqual } from "node:util";
+import { compareUtf8 } from "../../base/text.ts";
+import { asRecord, isRecord, mapValues } from "../../base/values.ts";
+import { checkLimit } from "../../model/limits.ts";
+import type { LanguageServer, McpServer } from "../../model/package/items.ts";
+import { textList, textMap } from "./fields.ts";
+import { findFile } from "./files.ts";
+import { BUILT_MANIFEST } from "./layouts.ts";
+import type { Config } from "./manifests.ts";
+import { missingProgram } from "./named-files.ts";
+import { type Reading, unlessUnusable, unusable } from "./reading.ts";
+import { normalizeReferences, parseServerDefinition, tuningOf } from "./server-definition.ts";
+
+interface ServerFormat<T> {
+  noun: string;
+  /** Keys under which a file may hold its servers. Without one, the file is the map. */
+  wrappers: string[];
+  parse: (value: unknown, label: string) => T | undefined;
+}
+
+export function readMcpServers(reading: Reading, configs: Config[]): McpServer[] {
+  return readServers(reading, configs, {
+    noun: "MCP server",
+    wrappers: ["mcpServers", "mcp_servers", "servers"],
+    parse: (value, label) => {
+      const { disabled, enabled } = asRecord(value);
+      if (disabled === true || enabled === false) {
+        reading.warnings.add(`${label} is switched off, so it is skipped`);
+        return undefined;
+      }
+      const definition = parseServerDefinition(value, label);
+      const missingFile = missingProgram(reading, definition);
+      return { kind: "mcp" as const, definition, tuning: tuningOf(asRecord(value), label), missingFile };
+    },
+  });
+}
+
+export function readLanguageServers(reading: Reading, configs: Config[]): LanguageServer[] {
+  return readServers(reading, configs, {
+    noun: "Language server",
+    wrappers: ["lspServers"],
+    parse: parseLanguageServer,
+  });
+}
+
+function readServers<T>(reading: Reading, configs: Config[], { noun, wrappers, parse }: ServerFormat<T>) {
+  const servers = new Map<string, { path: string; server: T }>();
+  for (const { path, data } of configs) {
+    const wrapped = wrappers.map((key) => data[key]).find(isServerMap);
+    for (const [name, value] of Object.entries(wrapped ?? data)) {
+      if (/^[$_/]/.test(name) && !isRecord(value)) continue;
+      const label = `${noun} \`${name}\` in ${path}`;
+      const [server] = unlessUnusable(
+        reading,
+        () => {
+          if (!name.trim()) throw unusable(`${label} has no name`);
+          checkLimit(reading.limits, "nameLength", name.length, `A server's name in ${path}`);
+          return parse(value, label);
+        },
+        path,
+      );
+      const earlier = servers.get(name);
+      if (!server || isDeepStrictEqual(earlier?.server, server)) continue;
+      // A built root spells each server once for every target, and Claude Code's file says the most.
+      if (earlier && findFile(reading.root, BUILT_MANIFEST)) {
+        if (path !== ".mcp.json") continue;
+      } else if (earlier) reading.warnings.add(`${label} replaces the one in ${earlier.path}`);
+      servers.set(name, { path, server });
+    }
+  }
+  return [...servers]
+    .sort(([a], [b]) => compareUtf8(a, b))
+    .map(([name, { path, server }]) => ({
+      name,
+      package: reading.module,
+      path,
+      format: reading.layout.format,
+      ...server,
+    }));
+}
+
+/** A server may itself be called `servers`. */
+function isServerMap(value: unknown): value is Record<string, unknown> {
+  return isRecord(value) && typeof (value.command ?? value.url) !== "string";
+}
+
+function parseLanguageServer(value: unknown, label: string): Omit<LanguageServer, "name" | "package" | "path"> {
+  const { command, args, env, fileExtensions, extensionToLanguage = fileExtensions, ...options } = asRecord(value);
+  if (typeof command !== "string" || !command.trim()) throw unusable(`${label} has no \`command\``);
+  const languages = Object.entries(textMap(extensionToLanguage, `${label} has an \`extensionToLanguage\` that`));
+  if (languages.length === 0) throw unusable(`${label} has no \`extensionToLanguage\``);
+  return {
+    kind: "lsp",
+    command,
+    args: textList(args, `${label} has an \`args\` that`),
+    env: mapValues(textMap(env, `${label} has an \`env\` that`), normalizeReferences),
+    extensionToLanguage: Object.fromEntries(languages.map(([suffix, id]) => [suffix.replace(/^\*?\.?/, "."), id])),
+    options,
+  };
+}

@@ -1,0 +1,45 @@
+import { sha256 } from "../../base/hash.ts";
+import { groupBy } from "../../base/values.ts";
+import type { Found } from "./discover.ts";
+
+const MAX_LENGTH = 64;
+const WINDOWS_DEVICE = /^(?:con|prn|aux|nul|com\d|lpt\d)$/;
+
+/** Matches `[a-z0-9]+(-[a-z0-9]+)*` and is at most 64 long. A name without Latin letters or digits gives a hash. */
+export function slugOf(name: string): string {
+  const words = name
+    .normalize("NFKD")
+    .replace(/\p{M}/gu, "")
+    .toLowerCase()
+    .match(/[a-z0-9]+/g);
+  const slug = words ? shorten(words.join("-"), MAX_LENGTH) : `item-${sha256(name).slice(0, 8)}`;
+  return WINDOWS_DEVICE.test(slug) ? `${slug}-item` : slug;
+}
+
+/** A different slug for each item of one kind. Equal stems get their subfolder in front; what still clashes, a number. */
+export function assignSlugs(items: Found[]): Map<Found, string> {
+  const namesakes = groupBy(items, ({ name }) => slugOf(name));
+  const claims = groupBy(items, ({ kind, name, groups }) =>
+    kind !== "skill" && namesakes.get(slugOf(name))?.length !== 1 ? slugOf([...groups, name].join("-")) : slugOf(name),
+  );
+  const taken = new Set(claims.keys());
+  const slugs = new Map<Found, string>();
+  for (const [wanted, claimants] of claims) {
+    const owner = claimants.find(({ name }) => name === wanted) ?? claimants[0];
+    let number = 1;
+    for (const item of claimants) {
+      let slug = wanted;
+      while (item !== owner && taken.has(slug)) {
+        const suffix = `-${++number}`;
+        slug = shorten(wanted, MAX_LENGTH - suffix.length) + suffix;
+      }
+      taken.add(slug);
+      slugs.set(item, slug);
+    }
+  }
+  return slugs;
+}
+
+function shorten(slug: string, length: number): string {
+  return slug.slice(0, length).replace(/-$/, "");
+}

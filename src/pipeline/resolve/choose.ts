@@ -1,0 +1,95 @@
+// From everything that is asked of a module to its pin.
+import { AgentpackError, hasCode } from "../../base/errors.ts";
+import type { Home } from "../../model/home.ts";
+import { type LockedPackage, originOf } from "../../model/lock/lockfile.ts";
+import { LOCK_FILE, MANIFEST_FILE } from "../../model/project.ts";
+import type { RemoteSource } from "../../model/source.ts";
+import type { Store } from "../store/store.ts";
+import { isEntryFor, isSameSource, type Pin, pinAsLocked, revisionOf, sourceOf } from "./pin.ts";
+import { canBeOutranked, isAnswer, nameOf, needsRefs, type Ranking, rank } from "./rank.ts";
+import { findRevision, type Revision } from "./refs.ts";
+import { conflict, describeConstraint, describeSource, type Requirements, requesterOf } from "./requirements.ts";
+
+export interface Choice {
+  pin: Pin;
+  /** One sentence for each requirement that lost. */
+  overruled: string[];
+}
+
+export interface ChoiceOptions {
+  /** The lock's entries for the module, best first. There are two while a merge conflict is mended. */
+  entries: LockedPackage[];
+  /** Ask the repository even if an entry fits. */
+  move: boolean;
+  /** More requirements may turn up, so take an entry that a stronger one could account for. */
+  tentative: boolean;
+  offline?: boolean;
+}
+
+const SETTLE = `Change one of them, or name a commit for it in ${MANIFEST_FILE}`;
+
+/** Keeps the locked commit while it fits, which needs no network. */
+export async function choosePin(
+  store: Store,
+  home: Home,
+  requirements: Requirements,
+  { entries, move, tentative, offline }: ChoiceOptions,
+): Promise<Choice> {
+  const [first] = requirements;
+  const { module } = first;
+  const direct = first.by === undefined;
+  const source = sourceOf(first);
+  const stranger = requirements.find((other) => !isSameSource(sourceOf(other), source));
+  if (stranger) throw conflict([first, stranger], describeSource, "Give one of them another key, or drop one of them");
+
+  const candidates = entries.filter((locked) => isEntryFor(first, locked));
+  if (source.type === "path") return { pin: { module, direct, source, kept: candidates[0] }, overruled: [] };
+
+  let ranking = rank(requirements);
+  const fitting = () => candidates.find((locked) => isAnswer(ranking, revisionOf(locked)));
+  const choice = (pin: Pin, ref: string) => ({ pin, overruled: describeLosers(ranking, ref) });
+  const keep = (kept: LockedPackage) =>
+    originOf(kept) === "mirror"
+      ? choice({ ...pinAsLocked(home, kept), direct }, kept.commit)
+      : choice({ module, direct, source, ...revisionOf(kept), kept }, revisionOf(kept).ref);
+
+  const known = fitting() ?? (tentative && canBeOutranked(ranking) ? candidates[0] : undefined);
+  if (known && !move) return keep(known);
+  if (offline && (needsRefs(requirements) || (!ranking.clash && ranking.winners[0].constraint.type !== "commit"))) {
+    throw new AgentpackError(
+      "NOT_PINNED",
+      `\`${module}\` has no fitting pin in ${LOCK_FILE}, and finding one needs the network`,
+      {
+        hint: "Run `agentpack lock` while you are online",
+      },
+    );
+  }
+  if (needsRefs(requirements)) ranking = rank(requirements, await store.refs(source, { fresh: move }));
+  if (ranking.clash) throw conflict(ranking.clash, describeConstraint, SETTLE);
+  const kept = fitting();
+  if (kept && !move) return keep(kept);
+
+  const revision = await findWinner(store, source, ranking, move);
+  const isSameRef = kept && revisionOf(kept).ref === revision.ref;
+  return choice({ module, direct, source, ...revision, kept: isSameRef ? kept : undefined }, revision.ref);
+}
+
+async function findWinner(store: Store, source: RemoteSource, { winners }: Ranking, fresh: boolean): Promise<Revision> {
+  const ranges = winners.flatMap(({ constraint }) => (constraint.type === "range" ? constraint.range : []));
+  try {
+    return await findRevision(store, source, winners[0].constraint, { fresh, within: ranges });
+  } catch (error) {
+    if (new Set(ranges).size < 2 || !hasCode(error, "REF_NOT_FOUND")) throw error;
+    throw conflict(winners, describeConstraint, `No tag is in all of these ranges. ${SETTLE}`);
+  }
+}
+
+function describeLosers({ winners: [winner], losers }: Ranking, ref: string): string[] {
+  return losers
+    .filter((loser) => nameOf(loser) !== ref)
+    .map(
+      (loser) =>
+        `\`${winner.module}\`: ${describeConstraint(winner)}, required by ${requesterOf(winner)}, ` +
+        `wins over ${describeConstraint(loser)}, required by ${requesterOf(loser)}`,
+    );
+}

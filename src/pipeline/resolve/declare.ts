@@ -1,0 +1,137 @@
+// From specs to the lines that `add` writes. A marketplace stands for the plugins that are chosen from it.
+import { AgentpackError } from "../../base/errors.ts";
+import { plural } from "../../base/text.ts";
+import { limitsFrom } from "../../model/limits.ts";
+import type { Dependency } from "../../model/manifest/dependency.ts";
+import { readableEntries } from "../store/catalog.ts";
+import { CATALOGS } from "../store/markers.ts";
+import type { Survey } from "../store/store.ts";
+import { locateSpec, type Narrowing } from "./locate.ts";
+import { needsRefKey, surveyTarget } from "./look-inside.ts";
+import { listNames, type Marketplace, readMarketplace, takeOffer } from "./marketplace.ts";
+import { offersOnlyItself } from "./own-catalog.ts";
+import type { Spec } from "./spec.ts";
+import { below, describeTarget, isSameSource, moduleOf, refKeyOf, type Target, type Workplace } from "./target.ts";
+
+export interface Declaration {
+  module: string;
+  value: string | Record<string, string>;
+  target: Target;
+}
+
+export interface Choice extends Narrowing {
+  plugins: string[];
+  all: boolean;
+  /** Lets a person choose names. Absent when nobody can be asked. */
+  pick?(marketplace: Marketplace): Promise<string[]>;
+}
+
+export interface Request extends Choice {
+  specs: Spec[];
+  /** What the manifest has already. */
+  dependencies: Dependency[];
+  /** Looks for catalogs below a repository's root too, which takes one more pass over it for each spec. */
+  isThorough: boolean;
+}
+
+/** Enough for the largest published catalog: without a terminal, this list is how one reads it. */
+const NAMES_TO_CHOOSE_FROM = 500;
+
+export async function declareAll(request: Request, at: Workplace): Promise<Declaration[]> {
+  const found = await settleAll(
+    request.specs.map(async (spec) => {
+      const target = await locateSpec(spec, request, at);
+      const survey = mayBeMarketplace(target, request, at) ? await surveyTarget(target, at) : undefined;
+      const isSettled = survey?.isPackage && namesOnePackage(spec, target, request);
+      return { target, survey: isSettled ? undefined : survey };
+    }),
+  );
+  const targets: Target[] = [];
+  // In turn, since each may ask a question.
+  for (const { target, survey } of found)
+    targets.push(...(survey ? await choose(target, survey, request, at) : [target]));
+  return settleAll(targets.map((target) => declare(target, at)));
+}
+
+function mayBeMarketplace(target: Target, request: Request, at: Workplace): boolean {
+  const { source } = target;
+  if (request.plugins.length > 0) return true;
+  if (source.plugin) return false;
+  if (request.all) return true;
+  if (request.dependencies.some((known) => isSameSource({ ...known.source, plugin: known.plugin }, source, at.root)))
+    return false;
+  return source.type === "path" || source.path === "" || request.isThorough;
+}
+
+/** Whether the user pointed at the package itself, so that a catalog beside its manifest does not count. */
+function namesOnePackage(spec: Spec, { source }: Target, { plugins, all, subdir }: Choice): boolean {
+  if (plugins.length > 0 || all) return false;
+  if (subdir || spec.type === "blob") return true;
+  // A bare name that leads to a repository is the alias of a package that was added before.
+  return source.type !== "path" && (source.path !== "" || spec.type === "name");
+}
+
+async function choose(
+  target: Target,
+  survey: Survey,
+  { plugins, all, pick }: Choice,
+  at: Workplace,
+): Promise<Target[]> {
+  const marketplace = readMarketplace({ ...target, source: { ...target.source, plugin: undefined } }, survey, at);
+  const names = marketplace.offers.map(({ name }) => name);
+  const take = (chosen: string[]) => chosen.map((name) => takeOffer(marketplace, name, at));
+  if (names.length === 0 && plugins.length > 0) {
+    throw new AgentpackError("NO_CATALOG", `${describeTarget(target)} has no catalog of plugins`, {
+      hint: "Leave out --plugin to add it as one package",
+    });
+  }
+  if (plugins.length > 0) return take(plugins);
+  if (names.length === 0 || (names.length === 1 && (await unwrapsItself(target, survey, at)))) return [target];
+  if (all) return take(names);
+  if (survey.isPackage && (await offersOnlyItself(target, marketplace.offers, at))) return [target];
+  const orItself = survey.isPackage ? ". For the package at its root, pass `--subdir .`" : "";
+  if (orItself && (pick || names.length === 1))
+    at.context.reporter.info(`Using the catalog of ${marketplace.label}${orItself}`);
+  if (names.length === 1) return take(names);
+  if (pick) return take(await pick(marketplace));
+  throw new AgentpackError("CHOICE_NEEDED", `${marketplace.label} is a catalog of ${plural(names.length, "plugin")}`, {
+    details: { plugins: listNames(names, NAMES_TO_CHOOSE_FROM) },
+    hint: `Choose with --plugin <name>, once for each, or take them all with --all${orItself}`,
+  });
+}
+
+/** The store merges a lone plugin's folders for each agent, if each is a package and spelled as it expects. */
+async function unwrapsItself(target: Target, { catalogs, isPackage }: Survey, at: Workplace): Promise<boolean> {
+  const { env, reporter } = at.context;
+  const steering = catalogs.filter(({ file }) => CATALOGS.includes(file));
+  const entries = readableEntries(steering, describeTarget(target), { limits: limitsFrom(env), reporter });
+  const local = entries.filter(({ folder }) => folder !== undefined);
+  if (isPackage || local.length === 0) return false;
+  for (const { folder, anchored } of local) {
+    if (!folder || !anchored) return false;
+    if (!(await surveyTarget({ ...target, source: below(target.source, folder) }, at)).isPackage) return false;
+  }
+  return true;
+}
+
+async function declare(target: Target, { root, store }: Workplace): Promise<Declaration> {
+  const { source, ref } = target;
+  const module = moduleOf(target, root);
+  const plugin: Record<string, string> = source.plugin ? { plugin: source.plugin } : {};
+  if (source.type === "path") return { module, target, value: { path: source.dir, ...plugin } };
+  const keyed = ref && needsRefKey(target) ? { [await refKeyOf(store, source, target)]: ref } : undefined;
+  if (source.type === "github") return { module, target, value: keyed ?? ref ?? {} };
+  return {
+    module,
+    target,
+    value: { git: source.url, ...(source.path && { subdir: source.path }), ...plugin, ...keyed },
+  };
+}
+
+/** Fails with the first failure in order, once nothing runs any more, so that every download clears up after itself. */
+async function settleAll<T>(work: Promise<T>[]): Promise<T[]> {
+  return (await Promise.allSettled(work)).map((result) => {
+    if (result.status === "rejected") throw result.reason;
+    return result.value;
+  });
+}

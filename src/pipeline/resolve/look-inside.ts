@@ -1,0 +1,59 @@
+// Whether a target is a package or a marketplace.
+import { resolve } from "node:path";
+import { hasCode } from "../../base/errors.ts";
+import { limitsFrom } from "../../model/limits.ts";
+import { type Constraint, isCommit, parseConstraint } from "../../model/manifest/constraint.ts";
+import type { RemoteSource } from "../../model/source.ts";
+import type { Pin, Survey } from "../store/store.ts";
+import { findRevision } from "./refs.ts";
+import { moduleOf, refKeyOf, type Target, type Workplace } from "./target.ts";
+
+export async function surveyTarget(target: Target, at: Workplace): Promise<Survey> {
+  const { source } = target;
+  if (source.type === "path") return at.store.survey(source, undefined);
+  const pin = await pinOf(source, target, at);
+  try {
+    return await at.store.survey(source, pin.commit);
+  } catch (error) {
+    // A cached tree holds its catalogs too, so it gives the same answer without the network.
+    const dir = hasCode(error, "NETWORK", "TIMEOUT") ? await cachedFolder(pin, at) : undefined;
+    if (dir === undefined) throw error;
+    const { surveyFolder } = await import("../store/survey.ts");
+    return surveyFolder(dir, limitsFrom(at.context.env));
+  }
+}
+
+/** Where the files of a target that is a package can be read. */
+export async function folderOfPackage(target: Target, at: Workplace): Promise<string> {
+  const { source } = target;
+  if (source.type === "path") return resolve(at.root, source.dir);
+  const [stored] = await at.store.trees([await pinOf(source, target, at)]);
+  if (!stored) throw new Error(`The store gave no tree for ${moduleOf(target, at.root)}`);
+  return stored.tree.dir;
+}
+
+async function cachedFolder(pin: Pin, { store }: Workplace): Promise<string | undefined> {
+  try {
+    return (await store.trees([pin], { offline: true }))[0]?.tree.dir;
+  } catch (error) {
+    if (hasCode(error, "NOT_CACHED")) return undefined;
+    throw error;
+  }
+}
+
+async function pinOf(source: RemoteSource, target: Target, at: Workplace): Promise<Pin> {
+  return { module: moduleOf(target, at.root), source, commit: await commitOf(source, target, at) };
+}
+
+/** Whether a bare string in the manifest would not do for the target's ref. */
+export function needsRefKey({ source, ref = "HEAD", isLiteral }: Target): boolean {
+  if (ref === "HEAD") return false;
+  return source.type === "git" || (isLiteral === true && parseConstraint(ref).type === "range");
+}
+
+async function commitOf(source: RemoteSource, target: Target, { store }: Workplace): Promise<string> {
+  const { ref = "" } = target;
+  const isName = needsRefKey(target) && !isCommit(ref) && (await refKeyOf(store, source, target)) !== "version";
+  const constraint: Constraint = isName ? { type: "ref", name: ref } : parseConstraint(ref);
+  return (await findRevision(store, source, constraint, { fresh: false })).commit;
+}

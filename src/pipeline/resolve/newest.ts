@@ -1,0 +1,56 @@
+// How far a pin is from what its repository has now. It asks for refs and downloads nothing.
+import rcompare from "semver/functions/rcompare.js";
+import valid from "semver/functions/valid.js";
+import { AgentpackError } from "../../base/errors.ts";
+import type { Home } from "../../model/home.ts";
+import type { Refs } from "../../model/source.ts";
+import type { Store } from "../store/store.ts";
+import { choosePin } from "./choose.ts";
+import { isRemote } from "./pin.ts";
+import { isAnswer, nameOf, rank } from "./rank.ts";
+import type { Revision } from "./refs.ts";
+import type { Requirements } from "./requirements.ts";
+
+/** Where `update` would put the pin. */
+export async function newestAllowed(
+  store: Store,
+  home: Home,
+  refs: Refs,
+  requirements: Requirements,
+  locked: Revision | undefined,
+): Promise<Revision> {
+  const ranking = rank(requirements, refs);
+  // Making a short commit whole may take a download.
+  if (ranking.kind === "commit" && !ranking.clash) {
+    const commit = nameOf(ranking.winners[0]);
+    return locked && isAnswer(ranking, locked) ? locked : { ref: commit, commit };
+  }
+  const { pin } = await choosePin(store, home, requirements, { entries: [], move: true, tentative: false });
+  if (!isRemote(pin)) throw new Error(`${pin.module} is a folder, which has no refs`);
+  return { ref: pin.ref, commit: pin.commit };
+}
+
+/** Without the requirements: a branch speaks for itself, but a tag may stand for any range. */
+export function newestByRef(refs: Refs, locked: Revision): Revision {
+  const newest = newestOfAll(refs, locked);
+  if (newest.commit === locked.commit || isBranch(refs, locked.ref)) return newest;
+  throw new AgentpackError("NOT_CACHED", "what is required of it is not in the cache; run `agentpack sync` first");
+}
+
+/** For a branch its tip, for a version the highest release, and else the default branch. */
+export function newestOfAll(refs: Refs, from: Revision): Revision {
+  const { head, branches, tags } = refs;
+  if (isBranch(refs, from.ref)) return { ref: from.ref, commit: branches.get(from.ref) ?? head ?? from.commit };
+  const versions = [...tags]
+    .filter(([tag]) => valid(tag))
+    .map(([ref, commit]) => ({ ref, commit }))
+    .sort((a, b) => rcompare(a.ref, b.ref));
+  const isOwn = ({ ref, commit }: Revision) => ref === from.ref || commit === from.commit;
+  const isRelease = ({ ref }: Revision) => !valid(ref)?.includes("-");
+  const highest = versions.some(isOwn) ? versions.find((version) => isRelease(version) || isOwn(version)) : undefined;
+  return highest ?? (head ? { ref: "HEAD", commit: head } : from);
+}
+
+function isBranch({ branches, tags }: Refs, ref: string): boolean {
+  return ref === "HEAD" || (branches.has(ref) && !tags.has(ref));
+}

@@ -1,0 +1,114 @@
+// A spec becomes a target, the folder that it stands for, and a target becomes a line of the manifest.
+import { realpathSync, statSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, posix, relative, resolve, sep } from "node:path";
+import { ifExists } from "../../base/files.ts";
+import type { Context } from "../../model/context.ts";
+import { isCommit, isShortCommit, parseConstraint } from "../../model/manifest/constraint.ts";
+import { githubModuleId } from "../../model/module-id.ts";
+import { type RemoteSource, repositoryName, type Source, withoutCredentials } from "../../model/source.ts";
+import type { Store } from "../store/store.ts";
+import { refNotFound } from "./refs.ts";
+
+export interface Target {
+  /** A folder is given as the manifest would give it. */
+  source: Source;
+  ref?: string;
+  /** Whether `ref` is a name even if it reads as a range, as `1.x` does. */
+  isLiteral?: boolean;
+  /** The catalog entry that led here. */
+  entry?: string;
+  /** The folder of that entry's catalog, if it is in the same repository. */
+  catalog?: Source;
+  /** What the user typed, if it is worth remembering as an alias. */
+  shorthand?: string;
+}
+
+/** Typed paths start at `context.cwd`, and the manifest's at `root`. */
+export interface Workplace {
+  context: Context;
+  root: string;
+  store: Store;
+}
+
+export type RefKey = "commit" | "tag" | "branch" | "version";
+
+/** The module id, which for a folder or a Git URL is a name of our choosing. */
+export function moduleOf({ source, entry }: Target, root: string): string {
+  if (source.type === "github") return githubModuleId({ source, plugin: source.plugin });
+  const name = entry ?? source.plugin;
+  if (name) return name;
+  if (source.type === "path") return basename(resolve(root, source.dir));
+  return (
+    posix.basename(source.path) ||
+    (comparableUrl(source.url)
+      .split(/[/:\\]/)
+      .at(-1) ??
+      "")
+  );
+}
+
+export function describeTarget({ source, ref }: Target): string {
+  const place = source.type === "path" ? source.dir : [repositoryName(source), source.path].filter(Boolean).join("/");
+  return `${place}${source.plugin ? `#${source.plugin}` : ""}${ref ? `@${ref}` : ""}`;
+}
+
+/** The key under which a dependency table names `ref`. A tag or branch of that very name comes before a range. */
+export async function refKeyOf(store: Store, source: RemoteSource, { ref = "", isLiteral }: Target): Promise<RefKey> {
+  if (isCommit(ref)) return "commit";
+  for (const fresh of [false, true]) {
+    const refs = await store.refs(source, { fresh });
+    if (refs.tags.has(ref)) return "tag";
+    if (refs.branches.has(ref)) return "branch";
+    if (isShortCommit(ref)) return "commit";
+    if (!isLiteral && parseConstraint(ref).type === "range") return "version";
+  }
+  throw refNotFound(source, await store.refs(source, { fresh: true }), { type: "ref", name: ref });
+}
+
+/** Whether both name one folder, whichever catalog entry each takes from it. */
+export function isSamePlace(a: Source, b: Source, root: string): boolean {
+  return placeOf(a, root) === placeOf(b, root);
+}
+
+export function isSameSource(a: Source, b: Source, root: string): boolean {
+  return isSamePlace(a, b, root) && a.plugin === b.plugin;
+}
+
+function placeOf(source: Source, root: string): string {
+  if (source.type === "path") return `path\0${locate(root, source.dir)}`;
+  return `${source.type}\0${comparableUrl(repositoryName(source))}\0${source.path}`;
+}
+
+function comparableUrl(url: string): string {
+  return withoutCredentials(url).replace(/(\/*\.git)?\/*$/, "");
+}
+
+/** A typed path as the manifest gives it. */
+export function fromRoot(path: string, cwd: string, root: string): string {
+  return withSlashes(relative(root, locate(cwd, path))) || ".";
+}
+
+/** A typed Git URL as the manifest gives it: a relative `file:` URL starts at the manifest too. */
+export function urlFromRoot(url: string, cwd: string, root: string): string {
+  const path = /^file:(?!\/)(.+)/i.exec(url)?.[1];
+  return path === undefined || isAbsolute(path) ? url : `file:${fromRoot(path, cwd, root)}`;
+}
+
+export function below(source: Source, folder: string): Source {
+  if (source.type === "path") return { ...source, dir: withSlashes(join(source.dir, folder)) };
+  return { ...source, path: [source.path, folder].filter(Boolean).join("/") };
+}
+
+export function isFolder(path: string): boolean {
+  return ifExists(() => statSync(path).isDirectory()) ?? false;
+}
+
+/** Links above the folder are resolved, as in the project's root. Its own name stays as the user knows it. */
+function locate(base: string, path: string): string {
+  const full = resolve(base, path);
+  return join(ifExists(() => realpathSync.native(dirname(full))) ?? dirname(full), basename(full));
+}
+
+function withSlashes(path: string): string {
+  return path.replaceAll(sep, "/");
+}

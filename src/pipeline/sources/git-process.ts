@@ -1,0 +1,115 @@
+// Runs the user's `git`: with their logins, but never on their repository and never waiting for nobody.
+import type { ChildProcess } from "node:child_process";
+import type { Readable } from "node:stream";
+import type { Env } from "../../base/env.ts";
+import { AgentpackError, hasCode } from "../../base/errors.ts";
+import { findExecutable } from "../../base/executable.ts";
+import type { Context } from "../../model/context.ts";
+
+/** Git failed, as opposed to whatever was done with its output. */
+export class GitError extends AgentpackError {}
+
+export interface GitCall {
+  /** Ours, and not always a repository yet. */
+  gitDir: string;
+  args: string[];
+  env?: Env;
+  /** Lets Git and SSH ask on the terminal. */
+  interactive?: boolean;
+  /** Ends Git after this long without output. */
+  silenceSeconds?: number;
+  onProgress?: (line: string) => void;
+}
+
+export interface GitExit {
+  ok: boolean;
+  timedOut: boolean;
+  stderr: string;
+}
+
+const WINDOWS = process.platform === "win32";
+const PROTOCOLS = ["https", "http", "ssh", "file"];
+const STDERR_KEPT = 16_384;
+/** Git sets these for its hooks. They would point our calls at the repository that the hook runs in. */
+const REPOSITORY_VARIABLES =
+  /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|(ALTERNATE_)?OBJECT_DIRECTOR(Y|IES)|NAMESPACE|PREFIX|SHALLOW_FILE|GRAFT_FILE|QUARANTINE_PATH|ATTR_SOURCE)$/;
+const SETTINGS = [
+  "core.hooksPath=/dev/null",
+  "gc.auto=0",
+  "maintenance.auto=false",
+  // One pack is quicker to write than loose objects, and reports progress.
+  "fetch.unpackLimit=1",
+];
+
+export async function runGit(context: Context, call: GitCall): Promise<GitExit & { stdout: string }> {
+  const { stdout, exit } = startGit(context, call);
+  const chunks: Buffer[] = [];
+  stdout.on("data", (chunk: Buffer) => chunks.push(chunk));
+  return { ...(await exit), stdout: Buffer.concat(chunks).toString() };
+}
+
+export function startGit(context: Context, call: GitCall): { stdout: Readable; exit: Promise<GitExit> } {
+  const { gitDir, args, interactive = false, silenceSeconds, onProgress } = call;
+  const executable = findExecutable("git", context.env, context.cwd);
+  if (!executable) {
+    throw new GitError("GIT_MISSING", "this source needs `git`, which is not on PATH", { hint: "Install Git" });
+  }
+  // In a session of its own, SSH has no terminal to ask on.
+  const detached = !interactive && !WINDOWS;
+  const child = process
+    .getBuiltinModule("node:child_process")
+    .spawn(executable, [`--git-dir=${gitDir}`, ...SETTINGS.flatMap((setting) => ["-c", setting]), ...args], {
+      env: gitEnvironment(call.env ?? context.env, interactive),
+      stdio: ["ignore", "pipe", "pipe"],
+      detached,
+      windowsHide: true,
+    });
+
+  const result = { timedOut: false, stderr: "" };
+  const watchdog =
+    silenceSeconds === undefined
+      ? undefined
+      : setTimeout(() => {
+          result.timedOut = true;
+          end(child, detached);
+        }, silenceSeconds * 1000);
+  child.stderr.setEncoding("utf8").on("data", (text: string) => {
+    watchdog?.refresh();
+    result.stderr = (result.stderr + text).slice(-STDERR_KEPT);
+    const step = text.match(/[A-Z][a-z]+ [a-z]+: +\d+%/g)?.at(-1);
+    if (step) onProgress?.(step);
+  });
+
+  const exit = new Promise<GitExit>((resolve, reject) => {
+    child.on("error", reject).on("close", (code) => resolve({ ok: code === 0, ...result }));
+    // A shared SSH connection or a credential daemon outlives Git, and may keep its stderr open.
+    child.on("exit", () => setTimeout(() => child.stderr.destroy(), 200).unref());
+  });
+  return { stdout: child.stdout, exit: exit.finally(() => clearTimeout(watchdog)) };
+}
+
+function gitEnvironment(env: Env, interactive: boolean): Env {
+  const allowed = env.GIT_ALLOW_PROTOCOL?.split(":") ?? PROTOCOLS;
+  return {
+    ...(!interactive && { GCM_INTERACTIVE: "never" }),
+    ...Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLES.test(name))),
+    ...(!interactive && { GIT_TERMINAL_PROMPT: "0" }),
+    // Git ignores this one variable in upper case.
+    http_proxy: env.http_proxy || env.HTTP_PROXY,
+    GIT_ALLOW_PROTOCOL: PROTOCOLS.filter((protocol) => allowed.includes(protocol)).join(":"),
+    GIT_DEFAULT_HASH: "sha1",
+    // Failures are told apart by their wording.
+    LANGUAGE: "en",
+  };
+}
+
+/** Takes Git's helpers along, where they are a group of their own. */
+function end(child: ChildProcess, isGroup: boolean): void {
+  try {
+    if (isGroup && child.pid !== undefined) process.kill(-child.pid, "SIGKILL");
+    else child.kill("SIGKILL");
+  } catch (error) {
+    if (!hasCode(error, "ESRCH")) throw error;
+  }
+  child.stdout?.destroy();
+}

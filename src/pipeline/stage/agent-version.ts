@@ -1,0 +1,34 @@
+import { join } from "node:path";
+import type { Env } from "../../base/env.ts";
+import { readIfExists, writeFileAtomic } from "../../base/files.ts";
+import { sha256 } from "../../base/hash.ts";
+import { stampOf } from "../../base/stamps.ts";
+import { spawnable } from "../../base/windows.ts";
+import { locateHome } from "../../model/home.ts";
+import { recordDirectory } from "../launch/record.ts";
+
+const LONGEST_WAIT_MS = 20_000;
+
+export function askVersion(executable: string, env: Env): string | undefined {
+  const { spawnSync } = process.getBuiltinModule("node:child_process");
+  const { file, args, options } = spawnable(executable, ["--version"]);
+  const { stdout } = spawnSync(file, args, {
+    ...options,
+    env,
+    encoding: "utf8",
+    timeout: LONGEST_WAIT_MS,
+    stdio: ["ignore", "pipe", "ignore"],
+  });
+  return /\d+\.\d+\.\d+/.exec(stdout ?? "")?.[0];
+}
+
+/** Asking can take a second, so the answer is kept for as long as the executable stays the same. */
+export function rememberedVersion(executable: string, env: Env, cwd: string, mayAsk = true): string | undefined {
+  const name = `version-${sha256(...stampOf(executable)).slice(0, 16)}`;
+  const file = join(recordDirectory(locateHome(env, cwd)), name);
+  const remembered = readIfExists(file)?.toString();
+  if (remembered || !mayAsk) return remembered;
+  const version = askVersion(executable, env);
+  if (version) writeFileAtomic(file, version);
+  return version;
+}

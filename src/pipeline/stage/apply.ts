@@ -1,0 +1,151 @@
+// Makes the disk agree with a plan. The caller holds the project's lock.
+import { existsSync, lstatSync, mkdirSync, readlinkSync, renameSync, utimesSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { sweepDrafts } from "../../base/drafts.ts";
+import { AgentpackError } from "../../base/errors.ts";
+import { draftPath, ifExists, removeTree } from "../../base/files.ts";
+import { createLink } from "../../base/links.ts";
+import { isCurrent } from "../../base/stamps.ts";
+import type { PlannedFile } from "../../model/agent/plan.ts";
+import { leasedGenerations } from "../launch/leases.ts";
+import { type Drift, findDrift, mendDrift, publishFolder, stampFiles, stampFolders } from "./folder.ts";
+import {
+  filesOfGeneration,
+  type Generation,
+  generationFor,
+  type Stage,
+  type Survey,
+  stableNameOf,
+} from "./generation.ts";
+import { rememberProject } from "./known-projects.ts";
+import { type Layout, stagingRootOf } from "./layout.ts";
+import {
+  type FolderRecord,
+  type GenerationFacts,
+  listFolders,
+  readFolderRecord,
+  recordFile,
+  writeFolderRecord,
+} from "./records.ts";
+import { filesOfPackage } from "./selection.ts";
+
+export interface ApplyOptions {
+  /** Also remove files that were added. A launch leaves them: servers install their dependencies beside themselves. */
+  removesAdded: boolean;
+}
+
+export interface Applied {
+  record: FolderRecord;
+  mended: Drift[];
+}
+
+export interface AppliedGeneration extends Applied {
+  generation: Generation;
+  facts: GenerationFacts;
+}
+
+export function applyTrees({ context, project, layout, inventory }: Stage, options: ApplyOptions): Applied[] {
+  rememberProject(project, stagingRootOf(context));
+  const inUse = treesOf(layout, leasedGenerations(layout.leases));
+  return inventory.packages.map((staged) => {
+    if (
+      staged.parts.some(({ power }) => power) ||
+      staged.items.some(({ kind }) => kind === "hook" || kind === "mcp" || kind === "lsp")
+    )
+      mkdirSync(staged.dataDir, { recursive: true });
+    const removesAdded = options.removesAdded && !inUse.has(basename(staged.tree.dir));
+    return applyFolder(layout, staged.tree.dir, removesAdded, () => ({ files: filesOfPackage(staged) }));
+  });
+}
+
+/** The trees come first: a generation may copy from them. */
+export function applyGeneration(stage: Stage, survey: Survey, options: ApplyOptions): AppliedGeneration {
+  const generation = generationFor(stage, survey, claimSlot(stage, survey));
+  const factsOf = (): GenerationFacts => ({
+    agent: survey.agent.id,
+    mode: stage.inventory.mode,
+    inputs: survey.digest,
+    stableName: generation.stableName,
+    trees: stage.inventory.packages.map(({ tree }) => basename(tree.dir)),
+    plannedAt: Date.now(),
+    launch: generation.plan().launch,
+    report: generation.plan().report,
+    budget: generation.plan().budget,
+  });
+  const applied = applyFolder(stage.layout, generation.dir, options.removesAdded, () => ({
+    files: filesOfGeneration(generation),
+    generation: factsOf(),
+  }));
+  return { ...applied, generation, facts: applied.record.generation ?? factsOf() };
+}
+
+/** Points the link that an agent needs outside the generation. Only a link is ever replaced. */
+export function pointLink(link: string, target: string): void {
+  const stats = ifExists(() => lstatSync(link));
+  if (stats?.isSymbolicLink() && readlinkSync(link) === target) return;
+  if (stats && !stats.isSymbolicLink()) {
+    throw new AgentpackError("LINK_OCCUPIED", `${link} must be a link, but something else is there`, {
+      hint: "Move it away, then start again",
+    });
+  }
+  mkdirSync(dirname(link), { recursive: true });
+  sweepDrafts(dirname(link));
+  const draft = draftPath(dirname(link));
+  createLink(draft, target);
+  // Windows does not rename over a junction.
+  if (process.platform === "win32") removeTree(link);
+  renameSync(draft, link);
+}
+
+export function treesOf(layout: Layout, generations: Iterable<string>): Set<string> {
+  return new Set([...generations].flatMap((name) => readFolderRecord(layout, name)?.generation?.trees ?? []));
+}
+
+/**
+ * Those of `generations` that an agent is running on. None of the others can be started afterwards without the
+ * project's lock, since touching its record sends a warm launch to the full program.
+ */
+export function retire(layout: Layout, generations: string[]): Set<string> {
+  const now = new Date();
+  for (const name of generations) ifExists(() => utimesSync(recordFile(layout, name), now, now));
+  const leased = leasedGenerations(layout.leases);
+  return new Set(generations.filter((name) => leased.has(name)));
+}
+
+function applyFolder(
+  layout: Layout,
+  dir: string,
+  removesAdded: boolean,
+  plan: () => { files: PlannedFile[]; generation?: GenerationFacts },
+): Applied {
+  const known = readFolderRecord(layout, dir);
+  const exists = existsSync(dir);
+  if (exists && known?.files.every(isCurrent) && (!removesAdded || known.folders.every(isCurrent)))
+    return { record: known, mended: [] };
+
+  const { files, generation } = plan();
+  const drift = exists ? findDrift(dir, files) : [];
+  const mended = drift.filter(({ state }) => removesAdded || state !== "added");
+  if (exists) mendDrift(dir, files, mended);
+  else publishFolder(dir, files);
+  // A stamp that never holds makes the next sync look again at what was left.
+  const folders = mended.length < drift.length ? [[dir, ""] as [string, string]] : stampFolders(dir, files);
+  const record: FolderRecord = { version: 1, files: stampFiles(dir, files), folders, generation };
+  writeFolderRecord(layout, dir, record);
+  return { record, mended };
+}
+
+/** The first stable name that no running agent holds for other content. */
+function claimSlot(stage: Stage, survey: Survey): number {
+  const { layout, inventory } = stage;
+  const rivals = new Map<string, string>();
+  for (const name of listFolders(layout.generations).filter((name) => name.startsWith(`${survey.agent.id}-`))) {
+    const facts = readFolderRecord(layout, join(layout.generations, name))?.generation;
+    if (facts?.mode === inventory.mode && facts.launch.link && facts.inputs !== survey.digest)
+      rivals.set(name, facts.stableName);
+  }
+  const held = [...retire(layout, [...rivals.keys()])].map((name) => rivals.get(name));
+  let slot = 1;
+  while (held.includes(stableNameOf(stage, slot))) slot++;
+  return slot;
+}

@@ -1,0 +1,61 @@
+// Removes what no launch can use any more. The caller holds the project's lock.
+import { readlinkSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { sweepDrafts } from "../../base/drafts.ts";
+import { hasCode } from "../../base/errors.ts";
+import { removeTree, unpublishDirectory } from "../../base/files.ts";
+import { leasedGenerations, sweepLeases } from "../launch/leases.ts";
+import { retire, treesOf } from "./apply.ts";
+import type { Layout } from "./layout.ts";
+import { type GenerationFacts, listFolders, readFolderRecord, recordFile } from "./records.ts";
+
+export type Wanted = (name: string, facts: GenerationFacts) => boolean;
+
+/** Removes the generations that `isWanted` refuses and no agent is running on, and the trees that only they used. */
+export function collectStaging(layout: Layout, isWanted: Wanted): void {
+  for (const dir of findUnused(layout, isWanted, (unwanted) => retire(layout, unwanted))) {
+    const link = readFolderRecord(layout, dir)?.generation?.launch.link;
+    if (link && pointsAt(link, basename(dir))) removeTree(link);
+    removeFolder(layout, dir);
+  }
+  for (const dir of [layout.generations, layout.trees, layout.records, layout.scratch, dirname(layout.scratch)])
+    sweepDrafts(dir);
+  sweepLeases(layout.leases);
+}
+
+/** The folders that `collectStaging` would remove. */
+export function findUnused(
+  layout: Layout,
+  isWanted: Wanted,
+  leasedOf = (_unwanted: string[]) => leasedGenerations(layout.leases),
+): string[] {
+  const all = listFolders(layout.generations);
+  const unwanted = all.filter((name) => {
+    const facts = readFolderRecord(layout, name)?.generation;
+    return !facts || !isWanted(name, facts);
+  });
+  const leased = leasedOf(unwanted);
+  const unused = unwanted.filter((name) => !leased.has(name));
+  const usedTrees = treesOf(
+    layout,
+    all.filter((name) => !unused.includes(name)),
+  );
+  return [
+    ...unused.map((name) => join(layout.generations, name)),
+    ...listFolders(layout.trees).flatMap((name) => (usedTrees.has(name) ? [] : [join(layout.trees, name)])),
+  ];
+}
+
+function removeFolder(layout: Layout, dir: string): void {
+  removeTree(recordFile(layout, dir));
+  unpublishDirectory(dir);
+}
+
+function pointsAt(link: string, generation: string): boolean {
+  try {
+    return basename(readlinkSync(link)) === generation;
+  } catch (error) {
+    if (hasCode(error, "ENOENT", "ENOTDIR", "EINVAL")) return false;
+    throw error;
+  }
+}

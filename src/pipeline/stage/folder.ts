@@ -1,0 +1,116 @@
+// Writes a list of planned files as a folder, and finds where a folder has drifted from its list.
+import {
+  chmodSync,
+  constants,
+  copyFileSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  renameSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join, posix } from "node:path";
+import { draftPath, ifExists, listIfExists, publishDirectory, removeTree } from "../../base/files.ts";
+import { createLink } from "../../base/links.ts";
+import { type Stamp, stampOf } from "../../base/stamps.ts";
+import type { PlannedFile } from "../../model/agent/plan.ts";
+
+export interface Drift {
+  /** Absolute. */
+  path: string;
+  state: "modified" | "missing" | "added";
+}
+
+const WINDOWS = process.platform === "win32";
+
+export function publishFolder(dir: string, files: PlannedFile[]): void {
+  const draft = draftPath(dirname(dir));
+  try {
+    mkdirSync(draft, { recursive: true });
+    for (const folder of foldersOf(files)) mkdirSync(join(draft, folder));
+    for (const file of linksLast(files)) writeFile(join(draft, file.path), file, join(dir, file.path));
+    publishDirectory(draft, dir);
+  } catch (error) {
+    removeTree(draft);
+    throw error;
+  }
+}
+
+export function findDrift(dir: string, files: PlannedFile[]): Drift[] {
+  const folders = foldersOf(files);
+  const expected = new Set([...folders, ...files.map((file) => file.path)]);
+  const drift: Drift[] = [];
+  for (const folder of ["", ...folders]) {
+    for (const entry of listIfExists(join(dir, folder))) {
+      const path = posix.join(folder, entry.name);
+      const replacesFolder = folders.has(path) && !entry.isDirectory();
+      if (replacesFolder) drift.push({ path: join(dir, path), state: "modified" });
+      else if (!expected.has(path)) drift.push({ path: join(dir, path), state: "added" });
+    }
+  }
+  for (const file of files) {
+    const path = join(dir, file.path);
+    if (!ifExists(() => lstatSync(path))) drift.push({ path, state: "missing" });
+    else if (!isAsPlanned(path, file)) drift.push({ path, state: "modified" });
+  }
+  return drift;
+}
+
+/** Mends file by file, so that an agent which is running on the folder never finds a sound file gone. */
+export function mendDrift(dir: string, files: PlannedFile[], drift: Drift[]): void {
+  const planned = new Map(files.map((file) => [join(dir, file.path), file]));
+  const drifted = new Set(drift.map(({ path }) => path));
+  const strays = drift.filter(({ path }) => !planned.has(path));
+  for (const { path } of strays) removeTree(path);
+  for (const [path, file] of planned) {
+    if (!drifted.has(path) && !strays.some((stray) => path.startsWith(join(stray.path, "/")))) continue;
+    mkdirSync(dirname(path), { recursive: true });
+    const draft = draftPath(dirname(dir));
+    writeFile(draft, file, path);
+    if (ifExists(() => lstatSync(path).isDirectory())) removeTree(path);
+    renameSync(draft, path);
+  }
+}
+
+export function stampFiles(dir: string, files: PlannedFile[]): Stamp[] {
+  return files.map((file) => stampOf(join(dir, file.path)));
+}
+
+/** A folder's own stamp changes when something is added to it. */
+export function stampFolders(dir: string, files: PlannedFile[]): Stamp[] {
+  return ["", ...foldersOf(files)].map((folder) => stampOf(join(dir, folder)));
+}
+
+function writeFile(path: string, file: PlannedFile, finalPath: string): void {
+  // What we generate may hold a server's `env` and headers.
+  if ("content" in file) writeFileSync(path, file.content, { mode: 0o600 });
+  else if ("linkTo" in file) createLink(path, file.linkTo, finalPath);
+  else {
+    // Without EXCL the new file is truncated first, which makes ext4 write it out at once.
+    copyFileSync(file.copyOf, path, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
+    if (file.executable) chmodSync(path, 0o755);
+  }
+}
+
+function isAsPlanned(path: string, file: PlannedFile): boolean {
+  const stats = lstatSync(path);
+  if ("linkTo" in file) return WINDOWS || (stats.isSymbolicLink() && readlinkSync(path) === file.linkTo);
+  if (!stats.isFile()) return false;
+  if ("content" in file) return readFileSync(path).equals(Buffer.from(file.content));
+  const hasItsMode = WINDOWS || (stats.mode & 0o100) > 0 === file.executable;
+  return hasItsMode && readFileSync(path).equals(readFileSync(file.copyOf));
+}
+
+/** Parents come before their children. */
+function foldersOf(files: PlannedFile[]): Set<string> {
+  const folders = new Set<string>();
+  for (const { path } of files) {
+    for (let end = path.indexOf("/"); end > 0; end = path.indexOf("/", end + 1)) folders.add(path.slice(0, end));
+  }
+  return folders;
+}
+
+function linksLast(files: PlannedFile[]): PlannedFile[] {
+  return files.toSorted((a, b) => Number("linkTo" in a) - Number("linkTo" in b));
+}

@@ -1,0 +1,150 @@
+// A generation is one agent's plan as a folder. Its name is a digest of the plan's inputs, so it never changes.
+import { basename, join } from "node:path";
+import { isSwitchedOn } from "../../base/env.ts";
+import { sha256 } from "../../base/hash.ts";
+import type { Stamp } from "../../base/stamps.ts";
+import { unique } from "../../base/values.ts";
+import type { Agent, Look, Setup } from "../../model/agent/agent.ts";
+import type { Inventory, Plan, PlannedFile, PlanSettings } from "../../model/agent/plan.ts";
+import type { Context } from "../../model/context.ts";
+import { userDirectory } from "../../model/home.ts";
+import { DEFAULT_MODE, OVERLAY } from "../../model/manifest/selectors.ts";
+import { PLACE_VARIABLES } from "../../model/package/roots.ts";
+import { referencesIn, textsOf } from "../../model/package/variables.ts";
+import type { Project } from "../../model/project.ts";
+import { MANIFEST_FILE } from "../../model/project.ts";
+import { planFor } from "../plan/plan.ts";
+import { withPlainReferences } from "../read/server-definition.ts";
+import { type EjectRecord, itemsLoadedBy } from "./eject-record.ts";
+import type { ModeInventory } from "./inventory.ts";
+import type { Layout } from "./layout.ts";
+import { openLook } from "./look.ts";
+
+/** What is the same for every agent of one command. */
+export interface Stage {
+  context: Context;
+  project: Project;
+  layout: Layout;
+  inventory: ModeInventory;
+  /** Of what it rests on besides the manifest, the lock and the packages. */
+  stamps: Stamp[];
+  ejected?: EjectRecord;
+}
+
+/** An agent's inputs. */
+export interface Survey {
+  agent: Agent;
+  setup: Setup;
+  keepAttribution: boolean;
+  unsetVariables: string[];
+  givenOptions: PlanSettings["givenOptions"];
+  ejectedItems: string[];
+  digest: string;
+}
+
+export interface Generation {
+  survey: Survey;
+  stableName: string;
+  dir: string;
+  /** Runs the planner, once. */
+  plan(): Plan;
+}
+
+/** The generations that these agents would get now. */
+export function generationsFor(stage: Stage, agents: Agent[]): Generation[] {
+  const look = openLook(stage.context, stage.project.workspace);
+  return agents.map((agent) => generationFor(stage, surveyFor(stage, agent, look)));
+}
+
+export function surveyFor({ context, inventory, ejected }: Stage, agent: Agent, look: Look): Survey {
+  const offered = inventory.forAgent(agent);
+  const remoteVariables = serverVariables(offered).filter(({ server }) => server.definition.transport !== "stdio");
+  const packages = unique(
+    [...offered.items, ...offered.displaced.map(({ item }) => item), ...offered.parts].map(({ from }) => from),
+  );
+  const plugins = packages.flatMap(({ module, name, plugin, format }) =>
+    [OVERLAY, MANIFEST_FILE].includes(module) ? [] : { name: format && name, plugin },
+  );
+  const setup = agent.survey(look, new Set(offered.items.map(({ kind }) => kind)), plugins);
+  const options = packages.flatMap(({ options = [] }) => options).filter(({ variable }) => look.isSet(variable));
+  const inputs = {
+    setup,
+    keepAttribution: isSwitchedOn(look.env("AGENTPACK_KEEP_ATTRIBUTION")),
+    unsetVariables: unique(remoteVariables.map(({ name }) => name)).filter((name) => !look.isSet(name)),
+    givenOptions: Object.fromEntries(
+      options.map(
+        ({ variable }) => [variable, inventory.secretOptions.has(variable) || (look.env(variable) ?? "")] as const,
+      ),
+    ),
+    ejectedItems: setup.ignoresProject ? [] : itemsLoadedBy(agent, ejected),
+  };
+  const digest = sha256(
+    JSON.stringify([
+      context.program,
+      context.home.root,
+      look.userDir,
+      agent.id,
+      inventory.mode,
+      inventory.digest,
+      inputs,
+    ]),
+  );
+  return { agent, ...inputs, digest };
+}
+
+/** `slot` is 1 unless a running launch holds the usual stable name for other content. */
+export function generationFor(stage: Stage, survey: Survey, slot = 1): Generation {
+  const { context, layout, inventory } = stage;
+  const { agent, setup, keepAttribution, unsetVariables, givenOptions, ejectedItems } = survey;
+  const stableName = stableNameOf(stage, slot);
+  const dir = join(layout.generations, `${agent.id}-${sha256(survey.digest, stableName).slice(0, 10)}`);
+  const { node, dir: programDir } = context.program;
+  const settings = {
+    dir,
+    stagingDir: layout.stagingDir,
+    stableName,
+    node,
+    runtimeDir: join(programDir, "runtime"),
+    host: { home: context.home.root, program: join(programDir, "agentpack.cjs") },
+    projectDir: stage.project.workspace,
+    userDir: userDirectory(context.env),
+    givenOptions,
+    keepAttribution,
+    unsetVariables,
+    ejectedItems,
+  };
+  let plan: Plan | undefined;
+  return {
+    survey,
+    stableName,
+    dir,
+    plan() {
+      plan ??= planFor(agent, inventory.forAgent(agent), setup, settings);
+      return plan;
+    },
+  };
+}
+
+/** What goes into the checkout is copied there straight from the trees, so the generation needs no copy of it. */
+export function filesOfGeneration({ plan }: Generation): PlannedFile[] {
+  const { files, launch } = plan();
+  const from = launch.checkoutCopy?.from;
+  return from ? files.filter((file) => !("copyOf" in file && file.path.startsWith(`${from}/`))) : files;
+}
+
+export function stableNameOf({ project, inventory }: Stage, slot: number): string {
+  const mode = inventory.mode === DEFAULT_MODE ? "" : `-${sha256(inventory.mode).slice(0, 6)}`;
+  return `ap-${basename(project.stateDir).slice(0, 12)}${mode}${slot === 1 ? "" : `-${slot}`}`;
+}
+
+/** Each use of one of the user's variables by a server. */
+export function serverVariables({ items }: Inventory) {
+  return items.flatMap((item) =>
+    item.kind !== "mcp"
+      ? []
+      : textsOf(withPlainReferences(item.definition))
+          .flatMap(([, text]) => referencesIn(text))
+          .filter(({ name }) => !PLACE_VARIABLES.includes(name))
+          .map((reference) => ({ ...reference, server: item })),
+  );
+}

@@ -1,0 +1,179 @@
+// Reads a project's packages and applies a mode: everything about a plan that does not depend on an agent's ways.
+import { readFileSync } from "node:fs";
+import { join, posix } from "node:path";
+import { isSwitchedOff } from "../../base/env.ts";
+import { sha256 } from "../../base/hash.ts";
+import { unique } from "../../base/values.ts";
+import { type Agent, BUNDLE } from "../../model/agent/agent.ts";
+import type { Placed, ServerPin, StagedPackage } from "../../model/agent/placed.ts";
+import type { Inventory } from "../../model/agent/plan.ts";
+import type { Context } from "../../model/context.ts";
+import { limitsFrom } from "../../model/limits.ts";
+import type { Lock } from "../../model/lock/lockfile.ts";
+import { findRecord } from "../../model/lock/server-record.ts";
+import type { Manifest } from "../../model/manifest/manifest.ts";
+import { findMode, OVERLAY, selectionOf } from "../../model/manifest/selectors.ts";
+import { explainMiss, findTarget, type Targets } from "../../model/manifest/targets.ts";
+import { editionFor } from "../../model/package/content.ts";
+import type { McpServer } from "../../model/package/items.ts";
+import { MANIFEST_FILE, type Project } from "../../model/project.ts";
+import { type Offer, settleClashes } from "../plan/clashes.ts";
+import { entriesAt } from "../plan/copies.ts";
+import { type LockedTree, readPackages } from "./contents.ts";
+import type { Layout } from "./layout.ts";
+import { withNpmInstall } from "./npm-install.ts";
+import { OVERLAY_SWITCH, type Overlay } from "./overlay.ts";
+import { dataDirOf, offerEdition, pluginNamer, type SelectedPackage, select } from "./selection.ts";
+import { listTargets } from "./targets.ts";
+
+export interface Sources {
+  project: Project;
+  manifest: Manifest;
+  lock: Pick<Lock, "servers">;
+  packages: LockedTree[];
+  overlay: Overlay;
+}
+
+export interface ModeInventory {
+  mode: string;
+  naming: Manifest["naming"];
+  /** Those of which something is selected. */
+  packages: SelectedPackage[];
+  /** The same for all agents that get the same editions, and have no folder of their own in the overlay. */
+  forAgent(agent: Pick<Agent, "id" | "format">): Inventory;
+  /** The variables of the options that any package, selected or not, has as a secret. */
+  secretOptions: ReadonlySet<string>;
+  /** Stands for everything that the items were made from. */
+  digest: string;
+  /** About the project's own files, which the user can mend. */
+  warnings: string[];
+  /** About the packages, each with the modules that it concerns. */
+  packageWarnings: { modules: string[]; text: string }[];
+}
+
+export function takeInventory(context: Context, sources: Sources, layout: Layout, mode: string): ModeInventory {
+  const { manifest, overlay } = sources;
+  const selection = selectionOf(findMode(manifest.modes, mode));
+  const all = readPackages(context, sources).map((read) => select(read, selection, overlay, layout));
+  const packages = all
+    .filter(
+      ({ items, parts, content, selects }) =>
+        items.length + parts.length > 0 || content.editions[0].faults.some(selects),
+    )
+    .map((staged) => withNpmInstall(staged, context.home, layout));
+  const servers = manifestServers(sources, layout).filter(({ item }) => selection.server(item.name));
+  const said = all.flatMap(({ module, content }) =>
+    content.warnings.map((text) => ({ modules: [module], text: `${module}: ${text}` })),
+  );
+  const settled = new Map<string, Inventory>();
+
+  function forAgent({ id, format }: Partial<Pick<Agent, "id" | "format">>): Inventory {
+    const offering = packages.filter(({ agent }) => agent === undefined || agent === id);
+    const key = JSON.stringify(
+      offering.map(({ agent, content }) => [
+        agent,
+        editionFor(content, format).format,
+        content.editions.some((one) => one.format === format),
+      ]),
+    );
+    const known = settled.get(key);
+    if (known) return known;
+    const pluginOf = manifest.naming === "native" ? pluginNamer() : () => BUNDLE;
+    const editions = offering.map((selected) => offerEdition(selected, format, pluginOf));
+    const { items, displaced } = settleClashes([...editions.flatMap(({ offers }) => offers), ...servers], {
+      haveSameFiles: (a, b) => digestOfSkill(a, packages) === digestOfSkill(b, packages),
+      warn: (text, modules) => said.push({ modules, text }),
+      records: sources.lock.servers,
+    });
+    for (const item of [...items, ...displaced.map(({ item }) => item)])
+      if (item.kind === "mcp") item.pin = pinOf(item, sources);
+    const isOn = (item: Placed) => item.package !== MANIFEST_FILE || !manifest.servers.get(item.name)?.disabled;
+    const inventory = {
+      items: items.filter(isOn),
+      displaced: displaced.filter(({ by }) => isOn(by)),
+      parts: editions.flatMap(({ parts }) => parts),
+    };
+    settled.set(key, inventory);
+    return inventory;
+  }
+
+  forAgent({});
+  const isProjects = ({ modules }: (typeof said)[number]) =>
+    modules.every((module) => module === OVERLAY || module === MANIFEST_FILE);
+  const everyServer = [...servers.map(({ item }) => item), ...packages.flatMap(({ items }) => items)];
+  const inputs = [
+    limitsFrom(context.env),
+    [sources.project.root, sources.project.workspace, manifest.naming],
+    [...manifest.servers].filter(([name]) => selection.server(name)),
+    everyServer.map((item) => item.kind === "mcp" && pinOf(item, sources)),
+    packages.map(({ tree, items, include }) => [tree.dir, include, items.map(({ kind, name }) => `${kind} ${name}`)]),
+  ];
+  return {
+    mode,
+    naming: manifest.naming,
+    packages,
+    forAgent,
+    secretOptions: new Set(
+      all.flatMap(({ options = [] }) => options.flatMap((one) => (one.isSecret ? one.variable : []))),
+    ),
+    digest: sha256(JSON.stringify(inputs)),
+    warnings: unique([
+      ...overlay.warnings,
+      ...strayWarnings(context, sources, [mode]),
+      ...said.filter(isProjects).map(({ text }) => text),
+    ]),
+    packageWarnings: said.filter((one) => !isProjects(one)),
+  };
+}
+
+export function targetsOf(context: Context, sources: Sources): Targets {
+  return listTargets(readPackages(context, sources), sources.manifest, sources.overlay);
+}
+
+/** One for each selector of those modes that matches nothing. */
+export function strayWarnings(context: Context, sources: Sources, modes: string[]): string[] {
+  const isOverlayOff = isSwitchedOff(context.env[OVERLAY_SWITCH]);
+  let targets: Targets | undefined;
+  return modes.flatMap((name) => {
+    const { enable, disable } = findMode(sources.manifest.modes, name);
+    return [...enable, ...disable].flatMap((selector) => {
+      targets ??= targetsOf(context, sources);
+      if (findTarget(targets, selector) || (isOverlayOff && selector.startsWith(OVERLAY))) return [];
+      const { problem, hint } = explainMiss(targets, selector);
+      return `mode \`${name}\`: ${problem}. ${hint}`;
+    });
+  });
+}
+
+function manifestServers({ project, manifest }: Sources, layout: Layout): Offer[] {
+  const tree = { dir: project.root, entries: [] };
+  const from: StagedPackage = {
+    module: MANIFEST_FILE,
+    name: "project",
+    plugin: BUNDLE,
+    tree,
+    dataDir: dataDirOf(MANIFEST_FILE, layout),
+  };
+  return [...manifest.servers].map(([name, { definition }]) => ({
+    item: { kind: "mcp", name, package: MANIFEST_FILE, path: MANIFEST_FILE, definition },
+    from,
+  }));
+}
+
+function pinOf({ name, definition }: McpServer, { lock, manifest }: Sources): ServerPin | undefined {
+  const record = findRecord(lock.servers, name, definition);
+  return record && { record, runsScripts: manifest.installScripts.includes(record.name) };
+}
+
+function digestOfSkill(skill: Placed, packages: SelectedPackage[]): string {
+  const source = packages.find(({ tree }) => tree === skill.from.tree)?.source.dir ?? "";
+  const dir = skill.kind === "skill" ? skill.dir : skill.path;
+  return sha256(
+    ...entriesAt(skill.from.tree, dir)
+      .filter(({ path }) => path !== skill.path)
+      .map(
+        (entry) =>
+          `${posix.relative(dir, entry.path)}\0${sha256(entry.type === "file" ? readFileSync(join(source, entry.path)) : entry.target)}`,
+      ),
+  );
+}

@@ -1,0 +1,52 @@
+import { basename, join } from "node:path";
+import { listIfExists, readIfExists, writeFileAtomic } from "../../base/files.ts";
+import type { Stamp } from "../../base/stamps.ts";
+import type { BudgetUse, Delivery, Launch } from "../../model/agent/plan.ts";
+import type { Layout } from "./layout.ts";
+
+/** Says that a staged folder was found to be as planned when its stamps were taken. */
+export interface FolderRecord {
+  version: 1;
+  files: Stamp[];
+  folders: Stamp[];
+  generation?: GenerationFacts;
+}
+
+export interface GenerationFacts {
+  agent: string;
+  mode: string;
+  /** A digest of all that the plan was made from, apart from `stableName`. */
+  inputs: string;
+  stableName: string;
+  /** The names of the staged trees that it points into. */
+  trees: string[];
+  /** In milliseconds. Tells which of two generations replaces the other. */
+  plannedAt: number;
+  launch: Launch;
+  report: Delivery[];
+  budget?: BudgetUse;
+}
+
+export function recordFile(layout: Layout, folder: string): string {
+  return join(layout.records, `${basename(folder)}.json`);
+}
+
+/** Records can be made again, so one that is cut short or of another version counts as absent. */
+export function readFolderRecord(layout: Layout, folder: string): FolderRecord | undefined {
+  try {
+    const record = JSON.parse(readIfExists(recordFile(layout, folder))?.toString() ?? "{}") as FolderRecord;
+    return record.version === 1 ? record : undefined;
+  } catch (error) {
+    if (error instanceof SyntaxError) return undefined;
+    throw error;
+  }
+}
+
+export function writeFolderRecord(layout: Layout, folder: string, record: FolderRecord): void {
+  writeFileAtomic(recordFile(layout, folder), JSON.stringify(record), { mode: 0o600 });
+}
+
+/** Drafts are left out. */
+export function listFolders(dir: string): string[] {
+  return listIfExists(dir).flatMap(({ name }) => (name.startsWith(".") ? [] : [name]));
+}

@@ -1,0 +1,141 @@
+// One package as a mode selects it, and the edition of it that an agent gets.
+import { readFileSync } from "node:fs";
+import { join, posix } from "node:path";
+import { sha256 } from "../../base/hash.ts";
+import { decodeText } from "../../base/text.ts";
+import { BUNDLE } from "../../model/agent/agent.ts";
+import type { PlacedPart, StagedPackage } from "../../model/agent/placed.ts";
+import type { PlannedFile } from "../../model/agent/plan.ts";
+import { OVERLAY, type Selection } from "../../model/manifest/selectors.ts";
+import { editionFor } from "../../model/package/content.ts";
+import type { Item, PackageFormat } from "../../model/package/items.ts";
+import type { Part } from "../../model/package/parts.ts";
+import type { Tree, TreeEntry } from "../../model/package/tree.ts";
+import type { Offer } from "../plan/clashes.ts";
+import { entriesAt } from "../plan/copies.ts";
+import { find, indexTree } from "../read/files.ts";
+import { slugOf } from "../read/slugs.ts";
+import type { ReadPackage } from "./contents.ts";
+import type { Layout } from "./layout.ts";
+import { libraryParts, type NpmInstall, npmLinkOf } from "./npm-install.ts";
+import type { Overlay } from "./overlay.ts";
+import { decidingPath, selectablePath } from "./targets.ts";
+
+export interface SelectedPackage extends StagedPackage, ReadPackage {
+  /** Of all editions. */
+  items: Item[];
+  parts: Part[];
+  selects(item: Item | Part): boolean;
+  npmInstall?: NpmInstall;
+}
+
+/** Longer Markdown is data, not prose for a model. */
+const LONGEST_TEXT = 1024 * 1024;
+
+export function select(read: ReadPackage, selection: Selection, overlay: Overlay, layout: Layout): SelectedPackage {
+  const { module, agent, source, content } = read;
+  const isOn = (path: string) => selection.file(module, selectablePath(read, overlay, path));
+  const entries = withoutCutLinks(
+    source,
+    source.entries.filter(({ path }) => isOn(path)),
+  );
+  const listing = entries.map((entry) => `${entry.path}\0${entry.type === "file" && entry.executable}\0`).join("");
+  const identity = `${module}\0${agent}`;
+  const name = layout.namesTreesByPackage
+    ? `${posix
+        .basename(module)
+        .replace(/[^\w-]/g, "")
+        .slice(0, 30)}-${sha256(identity).slice(0, 6)}`
+    : sha256(`${identity}\0${source.contentHash}\0${listing}`).slice(0, 12);
+  const selects = (item: Item | Part) =>
+    isOn(decidingPath(item)) && (item.kind !== "mcp" || selection.server(item.name));
+  return {
+    ...read,
+    name: content.name,
+    plugin: BUNDLE,
+    tree: { dir: join(layout.trees, name), entries },
+    dataDir: dataDirOf(module, layout),
+    options: content.options,
+    textOf: textReader({ dir: source.dir, entries }),
+    items: content.items.filter(selects),
+    parts: content.parts.filter(selects),
+    selects,
+  };
+}
+
+/** `pluginOf` gives the plugin for an author's name. */
+export function offerEdition(
+  selected: SelectedPackage,
+  format: PackageFormat | undefined,
+  pluginOf: (name: string) => string,
+): { offers: Offer[]; parts: PlacedPart[] } {
+  const { module, content, selects } = selected;
+  const edition = editionFor(content, format);
+  const from = {
+    ...selected,
+    name: edition.name,
+    format: edition.format,
+    plugin: module === OVERLAY ? BUNDLE : pluginOf(edition.name),
+  };
+  // An extension does for pi what the author has written in another way for this agent.
+  const isForOthers = (part: Part) =>
+    part.kind === "extension" && part.format !== format && !!format && edition.format === format;
+  const parts = [
+    ...selected.parts.filter((part) => !isForOthers(part)),
+    ...libraryParts(selected),
+    ...edition.faults.filter(selects),
+  ];
+  return {
+    offers: edition.items.filter(selects).map((item) => ({ item, from })),
+    parts: parts.map((part) => ({ ...part, from })),
+  };
+}
+
+/** Gives each author's name as a plugin's: fit for a folder, and the same for names that a disk may not tell apart. */
+export function pluginNamer(): (name: string) => string {
+  const known = new Map([
+    [BUNDLE, BUNDLE],
+    [`${BUNDLE}-hooks`, `${BUNDLE}-hooks-plugin`],
+  ]);
+  return (name) => {
+    const isFit =
+      /^[A-Za-z\d](?:[\w.-]{0,62}\w)?$/.test(name) && !name.includes("__") && !slugOf(name).endsWith("-item");
+    const plugin = known.get(slugOf(name)) ?? (isFit ? name : slugOf(name));
+    known.set(slugOf(name), plugin);
+    return plugin;
+  };
+}
+
+/** The files of a package's staged copy. */
+export function filesOfPackage({ tree, source, npmInstall }: SelectedPackage): PlannedFile[] {
+  const files = tree.entries.map((entry) =>
+    entry.type === "link"
+      ? { path: entry.path, linkTo: entry.target }
+      : { path: entry.path, copyOf: join(source.dir, entry.path), executable: entry.executable },
+  );
+  return [...files, ...npmLinkOf({ npmInstall })];
+}
+
+export function dataDirOf(module: string, layout: Layout): string {
+  return join(layout.pluginData, ...module.split("/").map((segment) => segment.replace(/[^\w.-]|^\.+$/g, "_")));
+}
+
+/** A link to what the mode leaves out goes with it. */
+function withoutCutLinks(source: Tree, entries: TreeEntry[]): TreeEntry[] {
+  if (entries.length === source.entries.length || entries.every(({ type }) => type === "file")) return entries;
+  const root = indexTree({ dir: source.dir, entries });
+  return entries.filter(({ type, path }) => type === "file" || find(root, path));
+}
+
+/** Every agent's plan asks for the same files. */
+function textReader(tree: Tree): (path: string) => string | undefined {
+  const texts = new Map<string, string | undefined>();
+  return (path) => {
+    if (!texts.has(path)) {
+      const [entry] = entriesAt(tree, path);
+      const isText = entry?.path === path && entry.type === "file" && entry.size <= LONGEST_TEXT;
+      texts.set(path, isText ? decodeText(readFileSync(join(tree.dir, path))) : undefined);
+    }
+    return texts.get(path);
+  };
+}

@@ -1,0 +1,132 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { AgentpackError } from "../../base/errors.ts";
+import { listIfExists, publishDirectory, unpublishDirectory } from "../../base/files.ts";
+import { type Stamp, stampOf } from "../../base/stamps.ts";
+import { unique } from "../../base/values.ts";
+import type { Context } from "../../model/context.ts";
+import type { VerifiedTree } from "../../model/package/tree.ts";
+import { abandonedIn } from "../sources/workspace.ts";
+import { claimTree } from "./claims.ts";
+import { type Inspection, inspectTree, type Marks, parseContentHash, type Scheme } from "./content-hash.ts";
+import { listSome } from "./messages.ts";
+import { readRecord, stringsIn, writeRecord } from "./records.ts";
+
+/** An entry is a folder with the hashed tree and, beside it, its marks. */
+export const FILES = "files";
+const MARKS = "marks.json";
+/** Enough to tell trees apart, and short enough for Windows' paths. The whole hash is what gets verified. */
+const NAME_DIGITS = 24;
+
+/** Whose tree it is, for messages. */
+export interface Owner {
+  module: string;
+  commit: string;
+}
+
+/** A hashed entry that is still in a temporary folder. */
+export interface Candidate extends Inspection {
+  entry: string;
+  marks: Marks;
+}
+
+/** What killed commands left, in every folder of the cache. */
+export function abandonedDrafts({ home }: Context): string[] {
+  return listIfExists(home.cache).flatMap(({ name }) => abandonedIn(join(home.cache, name)));
+}
+
+/** The hashes that `key` was seen to give, the latest first. A lock's word alone never ties a commit to a tree. */
+export function hashesOf(context: Context, key: string): string[] {
+  return stringsIn(readRecord(keyPath(context, key))?.hashes);
+}
+
+/** Hashes the cached tree. Gives nothing if there is none, and throws if it was changed, unless it is to be repaired. */
+export function verifyCached(
+  context: Context,
+  contentHash: string,
+  owner: Owner,
+  repair: boolean,
+): VerifiedTree | undefined {
+  if (!context.leavesNoTrace) claimTree(context.home, entryPath(context, contentHash));
+  const tree = inspectCached(context, contentHash);
+  if (!tree || tree.contentHash === contentHash) return tree;
+  if (repair) return undefined;
+  throw new AgentpackError("INTEGRITY_MISMATCH", `the cached copy of \`${owner.module}\` does not match pack.lock`, {
+    details: {
+      module: owner.module,
+      expected: contentHash,
+      actual: tree.contentHash,
+      cache: tree.dir,
+      commit: owner.commit,
+    },
+    hint: "Run `agentpack sync --repair` to fetch it again",
+  });
+}
+
+export function cachedMarks(context: Context, contentHash: string): Marks | undefined {
+  const record = readRecord(join(entryPath(context, contentHash), MARKS));
+  return (
+    record && {
+      executables: stringsIn(record.executables),
+      linksAsText: stringsIn(record.linksAsText),
+      aside: stringsIn(record.aside),
+      respelled: stringsIn(record.respelled),
+    }
+  );
+}
+
+export function hashEntry(entry: string, marks: Marks, scheme: Scheme, expected?: string): Candidate {
+  return { entry, marks, ...inspectTree(join(entry, FILES), marks, scheme, expected) };
+}
+
+/** Moves a candidate into the cache with one rename. An intact entry stays, since other commands may be reading it. */
+export function publish(context: Context, candidate: Candidate, key: string, { module }: Owner): VerifiedTree {
+  const { entry, marks, contentHash, entries } = candidate;
+  const target = entryPath(context, contentHash);
+  if (marks.aside.length > 0) {
+    const paths = listSome(marks.aside);
+    context.reporter.warn(`\`${module}\` has paths that differ only in case from others, and are left out: ${paths}`);
+  }
+  claimTree(context.home, target);
+  writeRecord(keyPath(context, key), { hashes: unique([contentHash, ...hashesOf(context, key)]) });
+  writeRecord(join(entry, MARKS), marks);
+  if (existsSync(target)) {
+    const cached = inspectCached(context, contentHash);
+    if (cached?.contentHash === contentHash) return cached;
+    context.reporter.warn(`the cached copy of \`${module}\` was damaged, and has been replaced`);
+    unpublishDirectory(target);
+  }
+
+  // Renaming a folder changes no stamp below it. If another command won the race, they are merely out of date.
+  const stamps = [stampOf(join(entry, MARKS)), ...candidate.stamps];
+  publishDirectory(entry, target);
+  return {
+    dir: join(target, FILES),
+    entries,
+    contentHash,
+    stamps: stamps.map(([path, signature]): Stamp => [target + path.slice(entry.length), signature]),
+  };
+}
+
+function inspectCached(context: Context, contentHash: string): VerifiedTree | undefined {
+  const entry = entryPath(context, contentHash);
+  const dir = join(entry, FILES);
+  const marksStamp = stampOf(join(entry, MARKS));
+  const marks = cachedMarks(context, contentHash);
+  if (!marks || !existsSync(dir)) return undefined;
+  const inspection = inspectTree(dir, marks, parseContentHash(contentHash).scheme, contentHash);
+  return { ...inspection, dir, stamps: [marksStamp, ...inspection.stamps] };
+}
+
+function entryPath({ home }: Context, contentHash: string): string {
+  return join(home.cache, "trees", treeName(contentHash));
+}
+
+export function treeName(contentHash: string): string {
+  const { scheme, digest } = parseContentHash(contentHash);
+  return `${scheme}-${digest.slice(0, NAME_DIGITS)}`;
+}
+
+function keyPath({ home }: Context, key: string): string {
+  return join(home.cache, "keys", `${key}.json`);
+}

@@ -1,0 +1,57 @@
+import { existsSync, renameSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { draftOwner, draftPath, ifExists, listIfExists, sizeOf } from "../../base/files.ts";
+import type { Context } from "../../model/context.ts";
+import { discard } from "../sources/workspace.ts";
+import { abandonedDrafts, hashesOf, treeName } from "./cache.ts";
+import { claimedTrees, whileNoneClaims } from "./claims.ts";
+import { readRecord, stringsIn } from "./records.ts";
+import { isFresh } from "./refs-cache.ts";
+
+export interface Wanted {
+  cacheKey: string;
+  contentHash?: string;
+}
+
+export interface Freed {
+  path: string;
+  bytes: number;
+}
+
+/** Frees the trees that neither `keep` nor a running command needs, their records, stale answers and dead drafts. */
+export function collectCache(context: Context, keep: Wanted[], { dryRun = false }: { dryRun?: boolean } = {}): Freed[] {
+  if (!existsSync(context.home.cache)) return [];
+  if (dryRun) return findGarbage(context, keep).map((path) => ({ path, bytes: sizeOf(path) }));
+
+  // Other commands wait for the renames only. Whatever a kill leaves after them is a draft like any other.
+  const doomed = whileNoneClaims(context.home, () =>
+    findGarbage(context, keep).map((path) => {
+      const draft = draftPath(dirname(path), "removed");
+      ifExists(() => renameSync(path, draft));
+      return { path, draft };
+    }),
+  );
+  return doomed.map(({ path, draft }) => {
+    const bytes = sizeOf(draft);
+    discard(draft);
+    return { path, bytes };
+  });
+}
+
+function findGarbage(context: Context, keep: Wanted[]): string[] {
+  const hashes = keep.flatMap(({ cacheKey, contentHash }) => contentHash ?? hashesOf(context, cacheKey));
+  const trees = new Set([...hashes.map(treeName), ...claimedTrees(context.home)]);
+  const keys = new Set(keep.map(({ cacheKey }) => cacheKey));
+  const unless = (folder: string, isNeeded: (path: string) => boolean) =>
+    listIfExists(join(context.home.cache, folder))
+      .filter(({ name }) => draftOwner(name) === undefined)
+      .map(({ name }) => join(context.home.cache, folder, name))
+      .filter((path) => !isNeeded(path));
+  return [
+    ...unless("trees", (path) => trees.has(basename(path))),
+    ...unless("keys", (path) => stringsIn(readRecord(path)?.hashes).some((hash) => trees.has(treeName(hash)))),
+    ...unless("surveys", (path) => keys.has(basename(path, ".json"))),
+    ...unless("refs", (path) => isFresh(readRecord(path)?.time)),
+    ...abandonedDrafts(context),
+  ];
+}

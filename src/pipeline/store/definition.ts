@@ -1,0 +1,57 @@
+// Step 2 of building a tree: a catalog entry stands in for the plugin's manifest.
+import { AgentpackError } from "../../base/errors.ts";
+import { parseJson } from "../../base/json.ts";
+import { asRecord } from "../../base/values.ts";
+import { ENTRY_MARKER } from "../../model/package/tree.ts";
+import type { Source } from "../../model/source.ts";
+import { fileAt, realPath } from "../sources/listing.ts";
+import type { CatalogEntry } from "./catalog.ts";
+import { type Draft, readFile, removeFile, writeFile } from "./draft.ts";
+import { CLAUDE_MANIFEST, PLUGIN_MANIFESTS } from "./markers.ts";
+
+const PATH_FIELDS = ["commands", "agents", "skills", "hooks", "outputStyles"];
+const LIST_FIELDS = ["commands", "agents", "skills", "rules"];
+
+/** The first entry for `folder`, as the catalog sees it, that has the source's entry name if it has one. */
+export function findDefinition(entries: CatalogEntry[], folder: string, { plugin }: Source): CatalogEntry | undefined {
+  return entries.find((entry) => entry.folder === folder && entry.name === (plugin ?? entry.name));
+}
+
+export function entryNotFound(module: string, plugin: string): AgentpackError {
+  return new AgentpackError("PLUGIN_NOT_FOUND", `no catalog lists the folder of \`${module}\` as \`${plugin}\``, {
+    hint: "The entry may have been renamed or moved: remove the dependency, and add it again with --plugin",
+  });
+}
+
+export function applyDefinition(draft: Draft, entry: CatalogEntry, source: Source): void {
+  for (const path of PATH_FIELDS.flatMap((field) => entry.fields[field])) {
+    if (typeof path === "string" && !path.includes("*") && realPath(draft.listing, path) === undefined) {
+      const problem = `has no \`${path}\`, which its catalog entry \`${entry.name}\` declares`;
+      throw new AgentpackError("INVALID_PACKAGE", `\`${draft.module}\` ${problem}`, {
+        hint: "Ask the package's author to correct it, or use another commit",
+      });
+    }
+  }
+  overrideManifests(draft, entry);
+  if (!fileAt(draft.listing, CLAUDE_MANIFEST)) writeFile(draft, CLAUDE_MANIFEST, entry.manifest());
+  // Only a GitHub module's id names its entry. Any other tree has to say so itself.
+  if (source.plugin && source.type !== "github") {
+    removeFile(draft, ENTRY_MARKER);
+    writeFile(draft, ENTRY_MARKER, source.plugin);
+  }
+}
+
+/** A shared folder's own manifests describe all of it. The entry's fields win, and its lists are the only ones. */
+function overrideManifests(draft: Draft, entry: CatalogEntry): void {
+  const hasLists = LIST_FIELDS.some((field) => entry.fields[field] != null);
+  const manifests = PLUGIN_MANIFESTS.filter((path) => fileAt(draft.listing, path)).map((path) => ({
+    path,
+    fields: asRecord(parseJson(readFile(draft, path, "configBytes"), `${draft.module}/${path}`)),
+  }));
+  for (const { path, fields } of manifests) {
+    const kept = Object.entries(fields).filter(([key]) => !(hasLists && LIST_FIELDS.includes(key)));
+    const own = path === CLAUDE_MANIFEST ? asRecord(parseJson(entry.manifest(), entry.name)) : {};
+    removeFile(draft, path);
+    writeFile(draft, path, `${JSON.stringify({ ...Object.fromEntries(kept), ...own }, null, 2)}\n`);
+  }
+}

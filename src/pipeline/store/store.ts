@@ -1,0 +1,195 @@
+import { resolve } from "node:path";
+import { AgentpackError, hasCode } from "../../base/errors.ts";
+import { createGate, inParallel } from "../../base/parallel.ts";
+import { groupBy, unique } from "../../base/values.ts";
+import type { Context } from "../../model/context.ts";
+import { limitsFrom } from "../../model/limits.ts";
+import type { Pin, VerifiedTree } from "../../model/package/tree.ts";
+import {
+  cacheKey,
+  commitKey,
+  type PathSource,
+  type Refs,
+  type RemoteSource,
+  repositoryName,
+  type Source,
+} from "../../model/source.ts";
+import { gitRepository } from "../sources/git.ts";
+import { githubRepository } from "../sources/github.ts";
+import { addEntry, emptyListing, fileAt } from "../sources/listing.ts";
+import { behindGate, type Repository } from "../sources/repository.ts";
+import { discard } from "../sources/workspace.ts";
+import { abandonedDrafts, hashesOf, verifyCached } from "./cache.ts";
+import type { Fetcher } from "./fetch.ts";
+import { PLUGIN_MANIFESTS } from "./markers.ts";
+import { cachedRefs, fetchRefs } from "./refs-cache.ts";
+import type { Survey } from "./survey.ts";
+import { cachedSurvey } from "./survey-cache.ts";
+
+export type { Pin, Survey };
+
+export interface Store {
+  /** With `fresh`, only the server's answer will do. */
+  refs(source: RemoteSource, options?: { fresh?: boolean }): Promise<Refs>;
+  /** Turns an abbreviated commit into a full one. */
+  expandCommit(source: RemoteSource, prefix: string): Promise<string | undefined>;
+  /** Verified trees, in order. Downloads run in parallel, one per repository and commit. */
+  trees(pins: Pin[], options?: TreeOptions): Promise<StoredTree[]>;
+  /** Reads a path dependency as it is now. `known` lets it skip the copy when nothing changed. */
+  snapshot(
+    module: string,
+    source: PathSource,
+    known?: { commit: string; contentHash?: string },
+    options?: Pick<TreeOptions, "repair">,
+  ): Promise<StoredTree>;
+  /** The catalogs and markers of the source's folder. A repository needs `commit`, whose download `trees` shares. */
+  survey(source: Source, commit: string | undefined): Promise<Survey>;
+  /** For a blob URL: the nearest package root at or above `source.path`. */
+  packageRootAbove(source: RemoteSource, commit: string): Promise<string>;
+}
+
+export interface TreeOptions {
+  /** Fail with `NOT_CACHED` rather than download. */
+  offline?: boolean;
+  /** Download a pin without `contentHash` again, so that its hash comes from fresh bytes. */
+  rehash?: boolean;
+  /** Fetch a damaged cache entry again, and replace it if the new bytes verify. */
+  repair?: boolean;
+}
+
+export interface StoredTree {
+  tree: VerifiedTree;
+  commit: string;
+  kind: "plugin" | "skill";
+  /** The bytes came from the source in this command. */
+  fetched: boolean;
+}
+
+const PARALLEL_DOWNLOADS = 8;
+
+/** One per command: it remembers what it fetched and verified. Path sources start at `root`. */
+export function openStore(context: Context, root: string): Store {
+  const asked = new Map<string, Promise<Refs>>();
+  const verified = new Map<string, StoredTree>();
+  const repositories = new Map<string, Repository>();
+  const gate = createGate(PARALLEL_DOWNLOADS);
+  let swept = false;
+  const keyOf = (pin: Pin, contentHash = pin.contentHash) => `${cacheKey(pin.source, pin.commit)} ${contentHash}`;
+
+  /** A repository remembers whether it needs a login. */
+  function repositoryOf(source: RemoteSource): Repository {
+    const key = source.type === "git" ? source.url : repositoryName(source);
+    const repository =
+      repositories.get(key) ??
+      behindGate(
+        source.type === "git" ? gitRepository(context, source, root) : githubRepository(context, source),
+        gate,
+      );
+    repositories.set(key, repository);
+    return repository;
+  }
+
+  function sweep(): void {
+    if (!swept && !context.leavesNoTrace) for (const draft of abandonedDrafts(context)) discard(draft);
+    swept = true;
+  }
+
+  // Building trees takes parsers that a warm cache has no use for.
+  let loading: Promise<Fetcher> | undefined;
+  function fetcher(): Promise<Fetcher> {
+    loading ??= import("./fetch.ts").then(({ createFetcher }) => createFetcher(context, repositoryOf));
+    return loading;
+  }
+
+  async function refs(source: RemoteSource, { fresh = false } = {}): Promise<Refs> {
+    const repository = repositoryOf(source);
+    const ask = () => {
+      const answer = asked.get(repository.address) ?? fetchRefs(context, repository);
+      asked.set(repository.address, answer);
+      return answer;
+    };
+    return fresh ? ask() : cachedRefs(context, repository, ask);
+  }
+
+  function remember(pin: Pin, tree: VerifiedTree, fetched: boolean): StoredTree {
+    const stored = storedTree(tree, pin.commit, fetched);
+    verified.set(keyOf(pin), stored).set(keyOf(pin, tree.contentHash), stored);
+    return stored;
+  }
+
+  function atHand(pin: Pin, { rehash, repair }: TreeOptions): StoredTree | undefined {
+    const needsFreshBytes = rehash && pin.contentHash === undefined;
+    const remembered = verified.get(keyOf(pin));
+    if (remembered?.fetched || !needsFreshBytes) return remembered ?? fromCache(pin, repair);
+    return undefined;
+  }
+
+  function fromCache(pin: Pin, repair = false): StoredTree | undefined {
+    const hashes = hashesOf(context, cacheKey(pin.source, pin.commit));
+    const contentHash = hashes.find((hash) => hash === (pin.contentHash ?? hash));
+    const tree = contentHash && verifyCached(context, contentHash, pin, repair);
+    return tree ? remember(pin, tree, false) : undefined;
+  }
+
+  async function download(pins: Pin[]): Promise<void> {
+    const { fetchTrees } = await fetcher();
+    const distinct = new Map(pins.map((pin) => [keyOf(pin), pin])).values();
+    const commits = groupBy(distinct, (pin) => commitKey(pin.source, pin.commit));
+    await inParallel([...commits.values()], PARALLEL_DOWNLOADS, async (group) => {
+      const [{ source, commit }] = group as [Pin];
+      for (const [pin, tree] of await fetchTrees(source, commit, group)) remember(pin, tree, true);
+    });
+  }
+
+  return {
+    refs,
+    async expandCommit(source, abbreviation) {
+      const prefix = abbreviation.toLowerCase();
+      if (!/^[0-9a-f]{4,40}$/.test(prefix)) return undefined;
+      const { branches, tags } = await refs(source);
+      const tips = unique([...branches.values(), ...tags.values()]).filter((commit) => commit.startsWith(prefix));
+      if (tips.length > 0) return tips.length === 1 ? tips[0] : undefined;
+      return (await fetcher()).expandCommit(source, prefix);
+    },
+    async trees(pins, options = {}) {
+      if (!options.offline) sweep();
+      const missing = pins.filter((pin) => !atHand(pin, options));
+      if (missing.length > 0 && options.offline) throw notCached(missing);
+      if (missing.length > 0) {
+        await download(missing).catch((error) => {
+          // Offline, cached files still serve. They give the lock no hash, which takes fresh bytes.
+          if (!hasCode(error, "NETWORK", "TIMEOUT") || !missing.every((pin) => atHand(pin, {}))) throw error;
+        });
+      }
+      return pins.flatMap((pin) => verified.get(keyOf(pin)) ?? []);
+    },
+    async snapshot(module, source, known, { repair = false } = {}) {
+      sweep();
+      const { takeSnapshot } = await import("./snapshot.ts");
+      const { tree, commit } = await takeSnapshot(context, { root, module, source, known, repair });
+      return storedTree(tree, commit, true);
+    },
+    async survey(source, commit) {
+      if (source.type === "path") {
+        const { surveyFolder } = await import("./survey.ts");
+        return surveyFolder(resolve(root, source.dir), limitsFrom(context.env));
+      }
+      if (commit === undefined) throw new Error("A repository is surveyed at a commit");
+      const key = cacheKey({ ...source, plugin: undefined }, commit);
+      return cachedSurvey(context, key, async () => (await fetcher()).survey(source, commit));
+    },
+    packageRootAbove: async (source, commit) => (await fetcher()).packageRootAbove(source, commit),
+  };
+}
+
+function storedTree(tree: VerifiedTree, commit: string, fetched: boolean): StoredTree {
+  const listing = emptyListing();
+  for (const entry of tree.entries) addEntry(listing, entry);
+  return { tree, commit, fetched, kind: PLUGIN_MANIFESTS.some((path) => fileAt(listing, path)) ? "plugin" : "skill" };
+}
+
+function notCached(pins: Pin[]): AgentpackError {
+  return new AgentpackError("NOT_CACHED", `not in the cache: ${unique(pins.map((pin) => pin.module)).join(", ")}`, {
+    hint: "Run `agentpack sync` to download what is missing",
+  });
+}

@@ -1,0 +1,71 @@
+// An approval is a file in the user's home, named by what it approves. No file of a project can stand in for one.
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { listIfExists, readIfExists, writeFileAtomic } from "../../base/files.ts";
+import { sha256 } from "../../base/hash.ts";
+import { isPresent, presenceStamp, type Stamp } from "../../base/stamps.ts";
+import { asRecord, asString } from "../../base/values.ts";
+import type { Home } from "../../model/home.ts";
+import type { Project } from "../../model/project.ts";
+import type { Subject } from "./subject.ts";
+
+export interface Standing {
+  subject: Subject;
+  approval: "content" | "folder" | undefined;
+  /** While it holds, so does the approval. */
+  stamp: Stamp;
+}
+
+export function standingOf(home: Home, project: Project, subject: Subject): Standing {
+  const byContent = presenceStamp(contentFile(home, subject));
+  if (isPresent(byContent)) return { subject, approval: "content", stamp: byContent };
+  const former = subject.formerDigest && contentFile(home, { digest: subject.formerDigest });
+  if (former && projectOf(former) === project.root)
+    return { subject, approval: "content", stamp: presenceStamp(former) };
+  const byFolder = subject.folder === undefined ? undefined : presenceStamp(folderFile(home, subject.folder));
+  return byFolder && isPresent(byFolder)
+    ? { subject, approval: "folder", stamp: byFolder }
+    : { subject, approval: undefined, stamp: byContent };
+}
+
+export function approve(home: Home, { root }: Project, subjects: Subject[], { followsFolders = false } = {}): void {
+  for (const subject of subjects) {
+    const { origin, server, folder } = subject;
+    const file = followsFolders && folder ? folderFile(home, folder) : contentFile(home, subject);
+    const record = { version: 1, origin, server, project: root, approved_at: new Date().toISOString() };
+    writeFileAtomic(file, `${JSON.stringify(record, null, 2)}\n`, { mode: 0o600 });
+  }
+}
+
+/** Withdraws what covers these subjects, and what was approved in this project before. Gives how many there were. */
+export function revoke(home: Home, { root }: Project, subjects: Subject[]): number {
+  const current = subjects.flatMap((subject) => [
+    contentFile(home, subject),
+    ...(subject.folder ? [folderFile(home, subject.folder)] : []),
+  ]);
+  const files = listIfExists(directory(home))
+    .map(({ name }) => join(directory(home), name))
+    .filter((file) => current.includes(file) || projectOf(file) === root);
+  for (const file of files) rmSync(file, { force: true });
+  return files.length;
+}
+
+function projectOf(file: string): string | undefined {
+  try {
+    return asString(asRecord(JSON.parse(String(readIfExists(file)))).project);
+  } catch {
+    return undefined;
+  }
+}
+
+function directory(home: Home): string {
+  return join(home.state, "trust");
+}
+
+function contentFile(home: Home, { digest }: Pick<Subject, "digest">): string {
+  return join(directory(home), `${digest}.json`);
+}
+
+function folderFile(home: Home, folder: string): string {
+  return join(directory(home), `folder-${sha256(folder)}.json`);
+}

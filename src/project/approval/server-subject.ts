@@ -1,0 +1,116 @@
+// What the approval of one MCP server is bound to.
+
+import { readFileSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { ifExists } from "../../base/files.ts";
+import { sha256 } from "../../base/hash.ts";
+import { isWithin } from "../../base/paths.ts";
+import { compareUtf8 } from "../../base/text.ts";
+import { groupBy, isRecord, unique } from "../../base/values.ts";
+import { findRecord } from "../../model/lock/server-record.ts";
+import { OVERLAY } from "../../model/manifest/selectors.ts";
+import type { McpServer, ServerDefinition } from "../../model/package/items.ts";
+import { mentionsRoots, PROJECT_VARIABLES } from "../../model/package/roots.ts";
+import { MANIFEST_FILE, type Project } from "../../model/project.ts";
+import { listSome } from "../../pipeline/read/reading.ts";
+import { describeServer } from "./powers.ts";
+import { findProjectCode } from "./project-code.ts";
+import { repositoryOf } from "./repository.ts";
+import type { Holdings, Subject } from "./subject.ts";
+
+/** The scripts that version 0.1 bound an approval to. */
+const FORMER_SCRIPT = /\.(m?[jt]s|cjs|py|sh|bash|rb|php|pl|ps1|jar)$/;
+
+export function serverSubject(holdings: Holdings, server: Pick<McpServer, "name" | "package" | "definition">): Subject {
+  const { manifest, lock } = holdings;
+  const { name, definition } = server;
+  const record = findRecord(lock.servers, name, definition);
+  const runsScripts = manifest.installScripts.includes(record?.name ?? name);
+  const locked = record && [
+    record.package,
+    record.version,
+    record.integrity,
+    record.registry,
+    record.bin,
+    record.tree_digest,
+    record.tree,
+  ];
+  const bound = ["server", sortKeys(definition), locked?.some(Boolean) ? locked : null, runsScripts];
+  const digestWith = (code: unknown[]) => sha256(JSON.stringify([...bound, code]));
+  const pin = record?.package && record.version && `${record.package}@${record.version}`;
+  const terms = [
+    ...(pin ? [`locked to ${pin}${record.tree ? ` in a tree of ${record.tree.length}` : ""}`] : []),
+    ...(record?.status === "unpinned" ? ["not pinned"] : []),
+    ...(runsScripts ? ["with its install scripts"] : []),
+  ];
+  const line = `server ${name}: ${describeServer(definition)}${terms.length > 0 ? ` (${terms.join(", ")})` : ""}`;
+  const subject = { origin: server.package, server: name };
+  const isOwn = [MANIFEST_FILE, OVERLAY].includes(server.package);
+  const former = isOwn ? formerScripts(holdings.project, definition) : [];
+  const formerDigest = digestWith(former.map(digestOfFile));
+  const code = projectCodeOf(holdings, definition, isOwn, !!record?.tree);
+  const stamps = code.flatMap((one) => one.stamps);
+  const found = code.filter(({ digests }) => digests.length > 0);
+  const binding = found.length > 0 ? found : code.filter(({ mayRunMore }) => mayRunMore).slice(0, 1);
+  if (binding.length === 0) return { ...subject, digest: formerDigest, lines: [line], stamps };
+
+  const names = binding.flatMap(({ digests }) => digests.map(([path]) => path));
+  const isAsBefore = found.length === 1 && names.every((path) => former.includes(join(found[0]?.top ?? "", path)));
+  const runs =
+    names.length > 0
+      ? `runs this repository's ${listSome(names)}`
+      : "may run this repository's code, but names no file that is here";
+  return {
+    ...subject,
+    digest: digestWith(binding.map(({ id, digests }) => ({ id, digests }))),
+    formerDigest: isAsBefore ? formerDigest : undefined,
+    lines: [line, `server ${name} ${runs}`],
+    stamps,
+  };
+}
+
+/** For the workspace's repository, and for the manifest's if that is another. */
+function projectCodeOf({ project, cwd }: Holdings, server: ServerDefinition, isOwn: boolean, isLocked: boolean) {
+  if (server.transport !== "stdio") return [];
+  const text = JSON.stringify(server);
+  const namesProject = PROJECT_VARIABLES.some((name) => text.includes(name));
+  const words = [server.command, ...server.args];
+  // The package's own approval covers a server that starts from its files.
+  const startsInPackage = mentionsRoots(text) || server.cwd !== undefined || words.some((one) => one.startsWith("./"));
+  if (!isOwn && startsInPackage && !namesProject) return [];
+
+  const starts = unique([project.workspace, project.root, ...foldersBetween(project.workspace, cwd)]);
+  const located = starts.map((start) => ({
+    start,
+    ...repositoryOf(isWithin(project.workspace, start) ? project.workspace : start),
+  }));
+  return [...groupBy(located, ({ top }) => top).values()].map((all) => {
+    const [{ id, top }] = all;
+    return { id, top, ...findProjectCode(server, isLocked, { top, starts: all.map(({ start }) => start) }) };
+  });
+}
+
+/** A runner that is started in a subfolder looks there first, and then upwards. */
+function foldersBetween(outer: string, inner: string): string[] {
+  return inner === outer || !isWithin(outer, inner) ? [] : [inner, ...foldersBetween(outer, dirname(inner))];
+}
+
+function formerScripts({ root }: Project, server: ServerDefinition): string[] {
+  if (server.transport !== "stdio") return [];
+  const words = [
+    ...(server.command.includes("/") ? [server.command] : []),
+    ...server.args.filter((arg) => FORMER_SCRIPT.test(arg)),
+  ];
+  return words.map((word) => resolve(root, server.cwd ?? ".", word)).filter((file) => file.startsWith(join(root, "/")));
+}
+
+function digestOfFile(file: string): string | undefined {
+  return ifExists(() => (statSync(file).isFile() ? sha256(readFileSync(file)) : undefined));
+}
+
+/** The order of `env` in a file changes nothing. */
+function sortKeys(value: unknown): unknown {
+  if (!isRecord(value)) return value;
+  const entries = Object.entries(value).filter(([, inner]) => inner !== undefined);
+  return entries.sort(([a], [b]) => compareUtf8(a, b)).map(([key, inner]) => [key, sortKeys(inner)]);
+}

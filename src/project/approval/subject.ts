@@ -1,0 +1,31 @@
+import type { Stamp } from "../../base/stamps.ts";
+import type { Lock } from "../../model/lock/lockfile.ts";
+import type { Manifest } from "../../model/manifest/manifest.ts";
+import type { Project } from "../../model/project.ts";
+
+/** One thing that needs approval. */
+export interface Subject {
+  digest: string;
+  /** The package, `.agents` or the manifest that brings it. */
+  origin: string;
+  /** Set for a server. */
+  server?: string;
+  /** What would run. */
+  lines: string[];
+  /** The real path of the local folder that it comes from, which the user may trust through later changes. */
+  folder?: string;
+  /** The digest under which version 0.1 approved the same code. It holds only for the project that it was given in. */
+  formerDigest?: string;
+  /** Of files that the digest covers and that a launch would not otherwise watch. */
+  stamps: Stamp[];
+}
+
+export interface Holdings {
+  /** Where an agent would be started. */
+  cwd: string;
+  /** None of the agents in question runs shell lines of the skills in the checkout. */
+  skipsCheckoutSkills?: boolean;
+  project: Project;
+  manifest: Manifest;
+  lock: Lock;
+}

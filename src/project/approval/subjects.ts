@@ -1,0 +1,63 @@
+// The things that need approval, each with a digest of all that the approval is bound to.
+
+import { realpathSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { ifExists } from "../../base/files.ts";
+import { sha256 } from "../../base/hash.ts";
+import { OVERLAY } from "../../model/manifest/selectors.ts";
+import type { Item } from "../../model/package/items.ts";
+import type { Part } from "../../model/package/parts.ts";
+import { MANIFEST_FILE } from "../../model/project.ts";
+import type { ReadPackage } from "../../pipeline/stage/contents.ts";
+import { shellLinesInCheckout } from "./checkout-skills.ts";
+import { powersOf } from "./powers.ts";
+import { serverSubject } from "./server-subject.ts";
+import type { Holdings, Subject } from "./subject.ts";
+
+/** A package with the items that are in question: all of them, or those of one mode. */
+export type Offered = ReadPackage & { items: Item[]; parts: Part[] };
+
+export function findSubjects(holdings: Holdings, packages: Offered[], manifestServers: Iterable<string>): Subject[] {
+  const declared = [...manifestServers].flatMap((name) => {
+    const server = holdings.manifest.servers.get(name);
+    return server && !server.disabled
+      ? [serverSubject(holdings, { name, package: MANIFEST_FILE, definition: server.definition })]
+      : [];
+  });
+  return [...packages.flatMap((offered) => packageSubjects(holdings, offered)), ...declared];
+}
+
+function packageSubjects(
+  holdings: Holdings,
+  { module, agent, source, content, items, parts, include }: Offered,
+): Subject[] {
+  const folder = folderOf(holdings, module);
+  const servers = items.filter((item) => item.kind === "mcp");
+  // The approval holds in every mode, so it shows what this one leaves out too.
+  const declared = [...content.items, ...content.parts].flatMap(powersOf);
+  const inCheckout =
+    module === OVERLAY && !agent && !holdings.skipsCheckoutSkills ? shellLinesInCheckout(source, declared) : [];
+  if (servers.length + inCheckout.length + [...items, ...parts].flatMap(powersOf).length === 0) return [];
+  const lines = [...declared, ...inCheckout];
+  // The module and `include` count, since they decide which items are delivered, and whose data they get.
+  const bound = ["package", module, agent, source.contentHash, ...(include ? [include] : [])];
+  // Version 0.1 did not show these, so what was approved there does not cover them.
+  const laterPowers = [
+    ...content.parts.filter(({ kind }) => kind !== "extension"),
+    ...content.items.filter(({ kind }) => kind === "mcp"),
+  ].flatMap(powersOf);
+  const digest = sha256(JSON.stringify(laterPowers.length > 0 ? [...bound, "parts"] : bound));
+  return [
+    { digest, origin: module, lines, folder, stamps: [] },
+    ...servers.map((server) => ({ ...serverSubject(holdings, server), folder })),
+  ];
+}
+
+export function folderOf(
+  { project, manifest }: Pick<Holdings, "project" | "manifest">,
+  module: string,
+): string | undefined {
+  if (module === OVERLAY) return join(project.workspace, OVERLAY);
+  const source = manifest.dependencies.find((dependency) => dependency.module === module)?.source;
+  return source?.type === "path" ? ifExists(() => realpathSync.native(resolve(project.root, source.dir))) : undefined;
+}

@@ -1,0 +1,100 @@
+// Reading and writing the two files of a project. Nothing else touches them.
+
+import { existsSync, rmSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { saveBackup } from "../base/backups.ts";
+import { mayBeTracked } from "../base/checkouts.ts";
+import type { Env } from "../base/env.ts";
+import { AgentpackError, hasCode, messageOf } from "../base/errors.ts";
+import { type PreparedFile, prepareFile, readIfExists, writeFileAtomic } from "../base/files.ts";
+import { type Stamp, stampOf } from "../base/stamps.ts";
+import { decodeText } from "../base/text.ts";
+import { guardWrite, keptElsewhere, namedLike } from "../base/write-guard.ts";
+import type { Context } from "../model/context.ts";
+import { emptyLock, type Lock } from "../model/lock/lockfile.ts";
+import { LOCK_CONFLICT, LOCK_UNREADABLE, parseLock } from "../model/lock/read.ts";
+import { LOCK_FILE, MANIFEST_FILE, type Project } from "../model/project.ts";
+import { type Merge, mergeSides } from "../pipeline/resolve/mend.ts";
+
+export interface ProjectFile {
+  path: string;
+  /** As read; absent if there was no file. */
+  bytes: Buffer | undefined;
+  stamp: Stamp;
+}
+
+export function readProjectFiles({ root }: Project): Record<"manifest" | "lock", ProjectFile> {
+  const read = (path: string) => ({ path, stamp: stampOf(path), bytes: readIfExists(path) });
+  return { manifest: read(join(root, MANIFEST_FILE)), lock: read(join(root, LOCK_FILE)) };
+}
+
+export function readLock({ bytes }: ProjectFile): Lock {
+  return bytes ? parseLock(bytes) : emptyLock();
+}
+
+/** Once a copy is safe in the home, a lock in conflict reads as both of its sides, and an unreadable one as empty. */
+export function readLockOrMend({ env, home, reporter }: Context, file: ProjectFile): { lock: Lock; merge?: Merge } {
+  try {
+    return { lock: readLock(file) };
+  } catch (error) {
+    if (!file.bytes || !hasCode(error, LOCK_UNREADABLE, LOCK_CONFLICT)) throw error;
+    placeOfProjectFile(env, file.path);
+    const merge = hasCode(error, LOCK_CONFLICT) ? mergeSides(decodeText(file.bytes)) : undefined;
+    const backup = saveBackup(home.state, LOCK_FILE, file.bytes);
+    const losses = merge
+      ? merge.unreadable.map(
+          (side) => `${LOCK_FILE}: ${side} side of the merge conflict is unreadable, so its pins are not kept`,
+        )
+      : [`${messageOf(error)}; resolving every package anew`];
+    for (const loss of losses) reporter.warn(`${loss}. A copy of the old file is at ${backup}`);
+    return { lock: merge?.lock ?? emptyLock(), merge };
+  }
+}
+
+/** Replaces all of the files or none, and renews their stamps. */
+export function replaceFiles(env: Env, replacements: [file: ProjectFile, content: Buffer][]): void {
+  for (const [file] of replacements) refuseIfEdited(file);
+  const placed = replacements.map(([file, content]) => ({ file, content, place: placeOfProjectFile(env, file.path) }));
+  const prepared = new Map<ProjectFile, PreparedFile>();
+  const written: ProjectFile[] = [];
+  try {
+    for (const { file, content, place } of placed) prepared.set(file, prepareFile(place, content, { flush: true }));
+    for (const [file, { commit }] of prepared) {
+      commit();
+      written.push(file);
+      file.stamp = stampOf(file.path);
+    }
+  } catch (error) {
+    for (const { discard } of prepared.values()) discard();
+    for (const { path, bytes } of written) restoreProjectFile(env, path, bytes);
+    throw error;
+  }
+}
+
+/** Puts back what the file held, or that there was none. */
+export function restoreProjectFile(env: Env, path: string, bytes: Buffer | undefined): void {
+  if (bytes) writeFileAtomic(placeOfProjectFile(env, path), bytes, { flush: true });
+  else rmSync(placeOfProjectFile(env, path), { force: true });
+}
+
+/** A manifest may be kept elsewhere, and its lock with it. A lock alone may not: it would be another project's. */
+function placeOfProjectFile(env: Env, path: string): string {
+  const root = dirname(path);
+  const [real, manifest] = [path, join(root, MANIFEST_FILE)].map((file) => keptElsewhere(root, file));
+  const isKeptElsewhere = real && manifest && dirname(real) === dirname(manifest) && existsSync(manifest);
+  // A tracked link may have come with a clone. Any other is the user's own.
+  if (isKeptElsewhere && !mayBeTracked(root, [MANIFEST_FILE, basename(path)], env)) return real;
+  const hint = isKeptElsewhere
+    ? "Such a link is followed only if Git does not track it. If you made it, untrack it with `git rm --cached`"
+    : "Remove the link, or replace it with a copy of the file";
+  return guardWrite(root, basename(path), { follows: namedLike(path), hint });
+}
+
+/** Editors and Git do not take our lock, and a download leaves them plenty of time. */
+function refuseIfEdited({ path, bytes }: ProjectFile): void {
+  const now = readIfExists(path);
+  if (now && bytes ? now.equals(bytes) : now === bytes) return;
+  throw new AgentpackError("PROJECT_CHANGED", `${path} was changed while this command ran`, {
+    hint: "Run the command again",
+  });
+}

@@ -1,0 +1,66 @@
+// What a launch says: only what the user can act on, about what this mode gives this agent, each thing once.
+
+import { groupBy, unique } from "../base/values.ts";
+import type { Agent, Look } from "../model/agent/agent.ts";
+import { remarksOnInstalled } from "../pipeline/plan/plan.ts";
+import { asksForOptions } from "../pipeline/plan/variables.ts";
+import { listSome } from "../pipeline/read/reading.ts";
+import { itemsLoadedBy, sourceDigest } from "../pipeline/stage/eject-record.ts";
+import { type Generation, type Stage, serverVariables } from "../pipeline/stage/generation.ts";
+import type { GenerationFacts } from "../pipeline/stage/records.ts";
+import { staleRuleWarnings } from "./former-names.ts";
+import { unrecordedWarnings } from "./servers.ts";
+import type { ProjectState } from "./transaction.ts";
+
+export interface LaunchWarnings {
+  /** For the first launch after a change. */
+  once: string[];
+  /** Something that the user asked for will not work in this very session. */
+  always: string[];
+}
+
+export function launchWarnings(
+  stage: Stage,
+  state: ProjectState,
+  { generation, facts }: { generation: Generation; facts: GenerationFacts },
+  look: Look,
+): LaunchWarnings {
+  const { agent, setup } = generation.survey;
+  return {
+    once: unique([
+      ...state.warnings,
+      ...unrecordedWarnings(stage, [agent]),
+      ...staleRuleWarnings(stage, agent, look),
+      ...remarksOnInstalled(agent, setup),
+    ]),
+    always: unique([
+      ...ejectionWarnings(stage, state, agent),
+      ...unsetWarnings(stage, agent, facts, look),
+      ...(facts.launch.warnings ?? []),
+    ]),
+  };
+}
+
+/** The agent loads the ejected files whatever we pass, so they win over the lock and the mode. */
+function ejectionWarnings({ ejected, inventory }: Stage, state: ProjectState, agent: Agent): string[] {
+  if (!ejected || itemsLoadedBy(agent, ejected).length === 0) return [];
+  if (ejected.source !== sourceDigest(state))
+    return ["the ejected files are older than pack.lock, and the agent loads those; run `agentpack eject`"];
+  return ejected.mode === inventory.mode
+    ? []
+    : [`the agent also loads the files ejected for the mode \`${ejected.mode}\``];
+}
+
+function unsetWarnings({ inventory }: Stage, agent: Agent, { report }: GenerationFacts, look: Look): string[] {
+  const missing = serverVariables(inventory.forAgent(agent)).filter(({ name, fallback, server }) => {
+    const row = report.find((one) => one.kind === "mcp" && one.name === server.name && one.package === server.package);
+    const option = server.from.options?.find(({ variable }) => variable === name);
+    const isSettled = option && (!option.isRequired || option.fallback !== undefined || asksForOptions(agent, server));
+    return row?.outcome !== "skipped" && fallback === undefined && !isSettled && !look.isSet(name);
+  });
+  return [...groupBy(missing, ({ name }) => name)].map(([name, uses]) => {
+    const servers = unique(uses.map(({ server }) => `\`${server.alias}\``));
+    const subject = servers.length === 1 ? `the server ${servers[0]} needs` : `the servers ${listSome(servers)} need`;
+    return `${subject} the variable ${name}, which is not set`;
+  });
+}

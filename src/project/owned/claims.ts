@@ -1,0 +1,38 @@
+// What agentpack owns inside a folder that the user owns: whole files, and parts of the user's own files.
+
+import type { SharedPart } from "../../model/agent/ejection.ts";
+
+/** `file` is relative and `/`-separated. */
+export type Claim = FileClaim | PartClaim;
+
+export interface FileClaim {
+  file: string;
+  bytes: Uint8Array;
+  executable: boolean;
+}
+
+export type PartClaim = SharedPart;
+
+/** What was written, as kept in a committed record. It holds none of the user's text. */
+export interface Holdings {
+  files: { path: string; sha256: string }[];
+  parts: HeldPart[];
+  /** Shared files and folders that were not there before, and go when nothing else is in them. */
+  created: string[];
+  /** Where the paths that went through a link led. A path that is not listed led to itself. */
+  links?: Record<string, string>;
+}
+
+export type HeldPart = PartClaim & {
+  /** The text that was inserted. Taking exactly this out restores the file byte for byte. */
+  inserted: string;
+};
+
+export const NOTHING_HELD: Holdings = { files: [], parts: [], created: [] };
+
+export function describePart(part: PartClaim): string {
+  if ("block" in part) return `the ${part.block} block of ${part.file}`;
+  return "key" in part
+    ? `\`${part.key.join(".")}\` in ${part.file}`
+    : `an entry of \`${part.list.join(".")}\` in ${part.file}`;
+}

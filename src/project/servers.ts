@@ -1,0 +1,119 @@
+// The servers of a project, whatever the mode, and what there is to say about their records.
+
+import { AGENTS } from "../agents/registry.ts";
+import { isWithin } from "../base/paths.ts";
+import { unique } from "../base/values.ts";
+import type { Agent } from "../model/agent/agent.ts";
+import { BUNDLE } from "../model/agent/agent.ts";
+import type { StagedPackage } from "../model/agent/placed.ts";
+import type { Context } from "../model/context.ts";
+import type { LockedServer } from "../model/lock/schema.ts";
+import type { Manifest } from "../model/manifest/manifest.ts";
+import { OVERLAY } from "../model/manifest/selectors.ts";
+import type { McpServer } from "../model/package/items.ts";
+import { LOCK_FILE, MANIFEST_FILE, type Project } from "../model/project.ts";
+import { type Offer, plainName, settleClashes } from "../pipeline/plan/clashes.ts";
+import { listSome } from "../pipeline/read/reading.ts";
+import { type MergedServer, pinnable } from "../pipeline/servers/describe.ts";
+import { recordOf } from "../pipeline/servers/records.ts";
+import { readPackages } from "../pipeline/stage/contents.ts";
+import type { Stage } from "../pipeline/stage/generation.ts";
+import type { Sources } from "../pipeline/stage/inventory.ts";
+import { OVERLAY_SWITCH, scanOverlay } from "../pipeline/stage/overlay.ts";
+
+/** `records` decide which of two packages keeps a name. */
+export function mergeServers(
+  context: Context,
+  { project, manifest, packages }: Pick<Sources, "project" | "manifest" | "packages">,
+  records: LockedServer[],
+): MergedServer[] {
+  // One person's switch must not take records out of the team's lock.
+  const withOverlay = { ...context, env: { ...context.env, [OVERLAY_SWITCH]: undefined } };
+  const overlay = scanOverlay(
+    withOverlay,
+    project.workspace,
+    AGENTS.map(({ id }) => id),
+  );
+  const offering = readPackages(context, { packages, overlay }).map(({ module, agent, content }) => ({
+    agent,
+    servers: content.lockedServers,
+    from: placeless(module, content.name),
+  }));
+  const offers = offering.flatMap(({ agent, servers, from }) => (agent ? [] : servers.map((item) => ({ item, from }))));
+  const rules = { haveSameFiles: () => false, warn() {}, records };
+
+  const merged = settleClashes([...offers, ...manifestOffers(manifest)], rules).items.flatMap((item) => {
+    if (item.kind !== "mcp") return [];
+    const name = item.alias === plainName(item, item.from) ? item.name : item.alias;
+    return toMerged(item, name, manifest);
+  });
+  // A server in one agent's folder replaces the common one for that agent alone, so both need a record.
+  for (const { agent, servers } of offering) {
+    for (const item of agent ? servers : []) {
+      let name = item.name;
+      while (merged.some((other) => other.name === name)) name = `${agent}-${name}`;
+      merged.push(toMerged(item, name, manifest));
+    }
+  }
+  return merged;
+}
+
+/** A lock that serves many checkouts must not follow the `.agents` of whichever used it last. */
+export function isLockable({ root, workspace }: Project, source: string): boolean {
+  return source !== OVERLAY || isWithin(root, workspace) || isWithin(workspace, root);
+}
+
+/** One line for the servers of this mode that a record would have pinned. */
+export function unrecordedWarnings({ project, inventory }: Stage, agents: Agent[]): string[] {
+  const servers = agents.flatMap((agent) => inventory.forAgent(agent).items).filter((item) => item.kind === "mcp");
+  const unrecorded = servers.filter(
+    (server) =>
+      isLockable(project, server.package) &&
+      pinnable(server.definition) &&
+      !(server.pin && recordOf({ ...server, declaredName: server.name }, [server.pin.record])),
+  );
+  const names = unique(unrecorded.map(({ name }) => `\`${name}\``));
+  if (names.length === 0) return [];
+  return names.length === 1
+    ? [
+        `the server ${names[0]} has no matching record in ${LOCK_FILE}, so it runs as written; run \`agentpack lock\` to pin it`,
+      ]
+    : [
+        `the servers ${listSome(names)} have no matching record in ${LOCK_FILE}, so they run as written; run \`agentpack lock\` to pin them`,
+      ];
+}
+
+export function installScriptNotices({ installScripts }: Manifest, records: LockedServer[]): string[] {
+  return records
+    .filter(({ name, install_scripts }) => install_scripts && !installScripts.includes(name))
+    .map(
+      ({ name }) =>
+        `the server \`${name}\` has packages with install scripts, which are not run. If it needs them, as a native addon does, add ${JSON.stringify(name)} to \`install_scripts\` under [mcp] in ${MANIFEST_FILE}`,
+    );
+}
+
+function toMerged(item: McpServer, name: string, manifest: Manifest): MergedServer {
+  const source = item.package === MANIFEST_FILE ? "manifest" : item.package === OVERLAY ? OVERLAY : "plugin";
+  return {
+    // `findRecord` knows a renamed server by the end of its name, which an alias may have cut or changed.
+    name: name === item.name || name.endsWith(`-${item.name}`) ? name : `${name}-${item.name}`,
+    declaredName: item.name,
+    source,
+    origin: item.package,
+    definition: item.definition,
+    disabled: source === "manifest" && !!manifest.servers.get(item.name)?.disabled,
+  };
+}
+
+function manifestOffers({ servers }: Manifest): Offer[] {
+  const from = placeless(MANIFEST_FILE, "project");
+  return [...servers].map(([name, { definition }]) => ({
+    item: { kind: "mcp", name, package: MANIFEST_FILE, path: MANIFEST_FILE, definition },
+    from,
+  }));
+}
+
+/** A clash between servers looks at no file. */
+function placeless(module: string, name: string): StagedPackage {
+  return { module, name, plugin: BUNDLE, tree: { dir: "", entries: [] }, dataDir: "" };
+}
