@@ -9,7 +9,7 @@ import { applyGeneration } from "../src/pipeline/stage/apply.ts";
 import { surveyFor } from "../src/pipeline/stage/generation.ts";
 import { openLook } from "../src/pipeline/stage/look.ts";
 import { findProject } from "../src/project/find.ts";
-import { withProject } from "../src/project/transaction.ts";
+import { changeProject } from "../src/project/transaction.ts";
 import { listFiles, REPOSITORY } from "../test/rig/files.ts";
 import { readJson, readText } from "../test/rig/stand-in.ts";
 import { shopWith } from "./launch.ts";
@@ -46,7 +46,7 @@ export async function inProcess({ newShop }) {
 
   const program = { version: "0", build: "0", dir: join(REPOSITORY, "dist"), node: process.execPath };
   const context = { cwd: project.dir, env, home, program, reporter: { info: silent, warn: silent, debug: silent } };
-  const { cold } = await withProject(context, findProject(context, {}), {}, (state) =>
+  const { cold } = await changeProject(context, findProject(context, {}), {}, (state) =>
     race(ROUNDS, {
       cold: {
         run() {

@@ -15,7 +15,7 @@ const NAMES_PER_LOSS = 6;
 
 export function deliveryJson({ report, budgets, unread, remarks }: Status) {
   return {
-    items: report.map(({ deliveredAs, shortName, notes, losses, omissions, ...row }) => ({
+    items: report.map(({ scope, deliveredAs, shortName, notes, losses, omissions, ...row }) => ({
       ...row,
       delivered_as: deliveredAs ?? null,
       short_name: shortName,

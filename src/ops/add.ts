@@ -15,8 +15,9 @@ import { describeTarget, isSameSource, refKeyOf, type Target } from "../pipeline
 import { contentOf } from "../pipeline/stage/contents.ts";
 import type { Store } from "../pipeline/store/store.ts";
 import type { Consent } from "../project/approval/review.ts";
+import type { ProjectChange } from "../project/next-state.ts";
 import { refuseUnbuilt } from "../project/refuse-unbuilt.ts";
-import { type ProjectChange, withProject } from "../project/transaction.ts";
+import { changeProject } from "../project/transaction.ts";
 import { type Staged, stageProject } from "./sync.ts";
 import { reviewChanges } from "./trust.ts";
 
@@ -107,7 +108,7 @@ function addOnce(
     return (await Promise.all(edits)).flat();
   };
 
-  return withProject(context, project, { edit, relock: true, servers: { unanswered: "warn" } }, async (state) => {
+  return changeProject(context, project, { edit, relock: true, servers: { unanswered: "warn" } }, async (state) => {
     const unbuilt = await refuseUnbuilt(context, state, wanted, request.all);
     if (unbuilt.length > 0) throw new LeaveOut(unbuilt);
     const added = state.packages.flatMap((resolved) => {

@@ -3,16 +3,16 @@ import { decodeText } from "../base/text.ts";
 import { audit } from "../features/audit/audit.ts";
 import type { Finding } from "../features/audit/findings.ts";
 import type { Context } from "../model/context.ts";
-import { OVERLAY } from "../model/manifest/selectors.ts";
 import type { Project } from "../model/project.ts";
 import { type ReadPackage, readPackages } from "../pipeline/stage/contents.ts";
 import { readProjectFiles } from "../project/files.ts";
-import { type ProjectState, withProject } from "../project/transaction.ts";
+import type { ProjectState } from "../project/state.ts";
+import { readProject } from "../project/transaction.ts";
 import { sourcesOf } from "./sync.ts";
 
 /** Covers every mode. It needs no network, writes no project file and runs nothing. */
 export function auditProject(context: Context, project: Project): Promise<Finding[]> {
-  return withProject(context, project, { write: false, offline: true }, (state) => {
+  return readProject(context, project, { offline: true }).then((state) => {
     const files = readProjectFiles(project);
     const sources = sourcesOf(context, state);
     for (const warning of sources.overlay.warnings) context.reporter.warn(warning);
@@ -27,8 +27,8 @@ export function auditProject(context: Context, project: Project): Promise<Findin
   });
 }
 
-function folderOf({ project, manifest }: ProjectState, { module, source }: ReadPackage): string | undefined {
-  if (module === OVERLAY) return source.dir;
+function folderOf({ project, manifest }: ProjectState, { scope, module, source }: ReadPackage): string | undefined {
+  if (scope === "overlay") return source.dir;
   const declared = manifest.dependencies.find((dependency) => dependency.module === module)?.source;
   return declared?.type === "path" ? resolve(project.root, declared.dir) : undefined;
 }

@@ -9,8 +9,9 @@ import { withoutLinkedCopies, withoutUsersCopies } from "../features/eject/linke
 import type { Agent } from "../model/agent/agent.ts";
 import type { Delivery } from "../model/agent/plan.ts";
 import type { Context } from "../model/context.ts";
-import { DEFAULT_MODE, OVERLAY } from "../model/manifest/selectors.ts";
-import { MANIFEST_FILE, type Project } from "../model/project.ts";
+import { DEFAULT_MODE } from "../model/manifest/selectors.ts";
+import type { Project } from "../model/project.ts";
+import { isUsersOwn } from "../model/scope.ts";
 import { inlineSecrets } from "../model/secrets/secrets.ts";
 import { removeCheckoutCopy } from "../pipeline/stage/checkout-copy.ts";
 import {
@@ -26,7 +27,8 @@ import type { Consent } from "../project/approval/review.ts";
 import { NOTHING_HELD } from "../project/owned/claims.ts";
 import { commitWrites, refuseConflicts } from "../project/owned/commit.ts";
 import { type Reconciliation, reconcile } from "../project/owned/reconcile.ts";
-import { lockProject, type ProjectState, withProject } from "../project/transaction.ts";
+import type { ProjectState } from "../project/state.ts";
+import { changeProject, lockProject, readProject } from "../project/transaction.ts";
 import { openStage, sourcesOf } from "./sync.ts";
 import { clearanceFor, requireApproval } from "./trust.ts";
 
@@ -51,7 +53,7 @@ export function eject(
   options: EjectOptions,
   consent: Consent,
 ): Promise<EjectResult> {
-  return withProject(context, project, {}, (state) => {
+  return changeProject(context, project, {}, (state) => {
     recoverEjectRecord(project.workspace);
     const { changes, mode, inventory, ...result } = prepare(context, state, options);
     refuseConflicts(changes.conflicts, MEND);
@@ -68,7 +70,7 @@ export function eject(
 }
 
 export function checkEjection(context: Context, project: Project, options: EjectOptions): Promise<EjectResult> {
-  return withProject(context, project, { write: false }, (state) => {
+  return readProject(context, project).then((state) => {
     const { changes, agents, report, changed } = prepare(context, state, options);
     return { agents, report, changed: [...new Set([...changed, ...changes.conflicts.map(({ file }) => file)])] };
   });
@@ -136,8 +138,7 @@ function addRecord({ writes }: Reconciliation, last: EjectRecord | undefined, re
 
 function refuseSecrets(inventory: ModeInventory, agents: Agent[]): void {
   for (const item of agents.flatMap((agent) => inventory.forAgent(agent).items)) {
-    const [secret] =
-      item.kind === "mcp" && [MANIFEST_FILE, OVERLAY].includes(item.package) ? inlineSecrets(item.definition) : [];
+    const [secret] = item.kind === "mcp" && isUsersOwn(item) ? inlineSecrets(item.definition) : [];
     if (!secret) continue;
     throw new AgentpackError(
       "INLINE_SECRET",

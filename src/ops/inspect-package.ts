@@ -5,7 +5,7 @@ import { DEFAULT_MODE, EVERYTHING } from "../model/manifest/selectors.ts";
 import type { Item } from "../model/package/items.ts";
 import type { Project } from "../model/project.ts";
 import { generationsFor } from "../pipeline/stage/generation.ts";
-import { withProject } from "../project/transaction.ts";
+import { readProject } from "../project/transaction.ts";
 import { openStage } from "./sync.ts";
 
 /** The items of one of the project's packages and how each would reach every agent, whatever the modes leave out. */
@@ -14,7 +14,7 @@ export function inspectPackage(
   project: Project,
   module: string,
 ): Promise<{ items: Item[]; report: Delivery[] }> {
-  return withProject(context, project, { write: false }, (state) => {
+  return readProject(context, project).then((state) => {
     const manifest = { ...state.manifest, modes: new Map([[DEFAULT_MODE, EVERYTHING]]) };
     const stage = openStage(context, { ...state, manifest });
     return {

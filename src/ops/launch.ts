@@ -39,8 +39,9 @@ import { type Consent, TRUST_SWITCH } from "../project/approval/review.ts";
 import { findProject } from "../project/find.ts";
 import { launchWarnings } from "../project/launch-warnings.ts";
 import { rememberLaunch } from "../project/launched-folders.ts";
+import type { ProjectState } from "../project/state.ts";
 import { refuseIfStrict } from "../project/strict.ts";
-import { lockProject, type ProjectState, withProject } from "../project/transaction.ts";
+import { changeProject, lockProject } from "../project/transaction.ts";
 import { checkContract } from "./preflight.ts";
 import { openStage, reportMended } from "./sync.ts";
 import { clearanceFor, requireApproval } from "./trust.ts";
@@ -114,7 +115,7 @@ function requireExecutable({ env, cwd }: Context, { title, commandLine }: Agent)
 /** The question is put without the project's lock, so the project is read again after the answer. */
 async function prepareApproved(context: Context, project: Project, agent: Agent, { line, consent }: LaunchRequest) {
   for (;;) {
-    const { pending, prepared } = await withProject(context, project, {}, async (state) => {
+    const { pending, prepared } = await changeProject(context, project, {}, async (state) => {
       const stage = openStage(context, state, line.options.mode);
       if (project.isStrict && generationsFor(stage, [agent]).some((planned) => needsCheckout(stage, planned))) {
         refuseIfStrict(project, `a launch of ${agent.title}`, "It loads packages only from there: leave out the flag");

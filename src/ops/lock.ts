@@ -1,6 +1,8 @@
 import type { Context } from "../model/context.ts";
 import type { Project } from "../model/project.ts";
-import { type ProjectChange, type ProjectState, withProject } from "../project/transaction.ts";
+import type { ProjectChange } from "../project/next-state.ts";
+import type { ProjectState } from "../project/state.ts";
+import { changeProject } from "../project/transaction.ts";
 
 /** Brings the lock in line with the manifest, and stages nothing. */
 export function lockPackages(
@@ -14,5 +16,5 @@ export function lockPackages(
     move: update ? "all" : undefined,
     servers: { retry: true, unanswered: allowUnpinnedMcp ? "allow" : undefined, allowFlag: "--allow-unpinned-mcp" },
   };
-  return withProject(context, project, change, (state) => state);
+  return changeProject(context, project, change, (state) => state);
 }

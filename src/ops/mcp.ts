@@ -9,8 +9,9 @@ import { inlineSecrets } from "../model/secrets/secrets.ts";
 import type { MergedServer } from "../pipeline/servers/describe.ts";
 import { recordOf } from "../pipeline/servers/records.ts";
 import type { Consent } from "../project/approval/review.ts";
+import type { ProjectChange } from "../project/next-state.ts";
 import { isLockable } from "../project/servers.ts";
-import { type ProjectChange, withProject } from "../project/transaction.ts";
+import { changeProject, readProject } from "../project/transaction.ts";
 import { dropSelectors, type RemoveOptions } from "./remove.ts";
 import { stageProject } from "./sync.ts";
 import { reviewChanges } from "./trust.ts";
@@ -52,7 +53,7 @@ export function addServer(
       allowFlag: "--allow-unpinned",
     },
   };
-  return withProject(context, project, change, async (state) => {
+  return changeProject(context, project, change, async (state) => {
     const added = state.manifest.servers.get(name);
     for (const secret of added ? inlineSecrets(added.definition) : []) {
       context.reporter.warn(
@@ -76,13 +77,13 @@ export function removeServer(context: Context, project: Project, name: string, o
     ];
   }
   // A package's server of that name may come to light.
-  return withProject(context, project, { edit, servers: { resolve: [name], unanswered: "warn" } }, async (state) => {
+  return changeProject(context, project, { edit, servers: { resolve: [name], unanswered: "warn" } }, async (state) => {
     if (options.sync) await stageProject(context, state, options);
   });
 }
 
 export function listServers(context: Context, project: Project): Promise<ListedServer[]> {
-  return withProject(context, project, { write: false }, ({ servers, lock }) =>
+  return readProject(context, project).then(({ servers, lock }) =>
     servers.map((server) => ({
       ...server,
       record: recordOf(server, lock.servers),

@@ -1,4 +1,5 @@
 // Moves a project to the names that the packages' authors gave their items.
+
 import { join } from "node:path";
 import { AGENTS } from "../agents/registry.ts";
 import { readIfExists } from "../base/files.ts";
@@ -11,7 +12,8 @@ import { DEFAULT_MODE, EVERYTHING } from "../model/manifest/selectors.ts";
 import { CONTRACT_FILE, MANIFEST_FILE, type Project } from "../model/project.ts";
 import { openLook } from "../pipeline/stage/look.ts";
 import { type NameChange, nameChanges, type StaleRule, staleRules } from "../project/former-names.ts";
-import { withProject } from "../project/transaction.ts";
+import type { ProjectState } from "../project/state.ts";
+import { changeProject, readProject } from "../project/transaction.ts";
 import { openStage } from "./sync.ts";
 
 export interface Migration {
@@ -35,7 +37,7 @@ export function migrate(
     wasDone = naming === "native";
     return wasDone ? [] : [{ table: [], key: "naming", value: "native" }];
   };
-  return withProject(context, project, { edit, write: !isDryRun }, (state) => {
+  const describe = (state: ProjectState) => {
     const stage = openStage(context, {
       ...state,
       manifest: { ...state.manifest, modes: new Map([[DEFAULT_MODE, EVERYTHING]]) },
@@ -48,7 +50,10 @@ export function migrate(
       ...staleRequirements(project, changes),
     ];
     show({ wasDone, changes, stale, isEjected: !!stage.ejected });
-  });
+  };
+  return isDryRun
+    ? readProject(context, project, { edit }).then(describe)
+    : changeProject(context, project, { edit }, describe);
 }
 
 /** Selectors go by path, so one that has an item's name matches nothing under either naming. */

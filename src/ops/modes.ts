@@ -18,7 +18,7 @@ import { MANIFEST_FILE, type Project } from "../model/project.ts";
 import { targetsOf } from "../pipeline/stage/inventory.ts";
 import { readProjectFiles, replaceFiles } from "../project/files.ts";
 import { noManifest } from "../project/find.ts";
-import { lockProject, withProject } from "../project/transaction.ts";
+import { lockProject, readProject } from "../project/transaction.ts";
 import { sourcesOf } from "./sync.ts";
 
 export type Modes = ReadonlyMap<string, Mode>;
@@ -38,7 +38,7 @@ export function readModes({ reporter }: Context, project: Project): Modes {
 }
 
 export function readTargets(context: Context, project: Project): Promise<Targets> {
-  return withProject(context, project, { write: false }, (state) => targetsOf(context, sourcesOf(context, state)));
+  return readProject(context, project).then((state) => targetsOf(context, sourcesOf(context, state)));
 }
 
 export function createMode(context: Context, project: Project, name: string, base: Mode["base"]): Promise<void> {

@@ -21,7 +21,7 @@ import { DEFAULT_MODE } from "../model/manifest/selectors.ts";
 import { CONTRACT_FILE, type Project } from "../model/project.ts";
 import type { GlobalOptions } from "../pipeline/launch/line.ts";
 import { findProject } from "../project/find.ts";
-import { withProject } from "../project/transaction.ts";
+import { readProject } from "../project/transaction.ts";
 import { openStage } from "./sync.ts";
 
 export interface PreflightOptions extends GlobalOptions {
@@ -74,7 +74,7 @@ export async function checkContract(context: Context, project: Project, agent: A
   };
   // The launch reads the project again, and gives its warnings then.
   const quiet = { ...context, reporter: { ...context.reporter, warn() {} } };
-  const all = await withProject(quiet, project, { write: false }, (state) => {
+  const all = await readProject(quiet, project).then((state) => {
     return examineContract(openStage(quiet, state, mode), state, inquiry).findings;
   });
   // Nobody asked for the receipt, so only the contract says what its absence means.
@@ -98,7 +98,7 @@ function readContract({ cwd }: Context, { root }: Project, named?: string): Cont
 
 async function outcomeOf(context: Context, project: Project, inquiry: Inquiry): Promise<Outcome> {
   try {
-    return await withProject(context, project, { write: false, offline: true, frozen: true }, (state) =>
+    return await readProject(context, project, { offline: true, frozen: true }).then((state) =>
       examine(openStage(context, state, inquiry.mode), state, inquiry),
     );
   } catch (error) {

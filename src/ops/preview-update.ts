@@ -12,7 +12,7 @@ import { isRemote, pinAsLocked } from "../pipeline/resolve/pin.ts";
 import { describeChanges } from "../pipeline/resolve/resolve.ts";
 import { verifyCached } from "../pipeline/store/cache.ts";
 import { openStore, type Store } from "../pipeline/store/store.ts";
-import { withProject } from "../project/transaction.ts";
+import { readProject } from "../project/transaction.ts";
 import { changeForUpdate } from "./update.ts";
 
 export interface UpdatePreview {
@@ -32,7 +32,7 @@ export interface PackageChange extends ContentChange {
 export function previewUpdate(context: Context, project: Project, typed: string[]): Promise<UpdatePreview> {
   const store = openStore(context, project.root);
 
-  return withProject(context, project, { ...changeForUpdate(context, project, typed), write: false }, async (state) => {
+  return readProject(context, project, changeForUpdate(context, project, typed)).then(async (state) => {
     const { lock, previous, manifest } = state;
     const read = (module: string, tree: Tree | undefined): Version | undefined =>
       tree && {

@@ -16,7 +16,8 @@ import { rememberedVersion } from "../pipeline/stage/agent-version.ts";
 import { type Stage, type Survey, surveyFor } from "../pipeline/stage/generation.ts";
 import { openLook } from "../pipeline/stage/look.ts";
 import type { Consent } from "../project/approval/review.ts";
-import { type ProjectState, withProject } from "../project/transaction.ts";
+import type { ProjectState } from "../project/state.ts";
+import { readProject } from "../project/transaction.ts";
 import { openStage } from "./sync.ts";
 import { clearanceFor, requireApproval } from "./trust.ts";
 
@@ -83,12 +84,9 @@ export async function probe(context: Context, project: Project, options: ProbeOp
 /** The project is read again after the answer, as for a launch. */
 async function openApproved(context: Context, project: Project, { agent, mode, consent }: ProbeOptions) {
   for (;;) {
-    const { state, stage } = await withProject(
-      context,
-      project,
-      { write: false, offline: true, frozen: true },
-      (state) => ({ state, stage: openStage(context, state, mode) }),
-    ).catch(withPreflightExit);
+    const { state, stage } = await readProject(context, project, { offline: true, frozen: true })
+      .then((state) => ({ state, stage: openStage(context, state, mode) }))
+      .catch(withPreflightExit);
     const { pending } = clearanceFor(stage, state, [agent]);
     if (pending.length === 0) return { state, stage };
     requireApproval(context, project, pending, consent);

@@ -5,7 +5,7 @@ import type { Manifest } from "../model/manifest/manifest.ts";
 import { moduleOf } from "../model/manifest/selectors.ts";
 import type { Project } from "../model/project.ts";
 import { findDependency } from "../pipeline/resolve/find-dependency.ts";
-import { withProject } from "../project/transaction.ts";
+import { changeProject } from "../project/transaction.ts";
 import { stageProject } from "./sync.ts";
 
 export interface RemoveOptions {
@@ -27,7 +27,7 @@ export function removePackages(
     return [...doomed.map(({ key }) => ({ table: ["dependencies"], key })), ...dropSelectors(manifest.modes, isDoomed)];
   }
 
-  return withProject(context, project, { edit, relock: true, servers: { unanswered: "warn" } }, async (state) => {
+  return changeProject(context, project, { edit, relock: true, servers: { unanswered: "warn" } }, async (state) => {
     if (options.sync) await stageProject(context, state, options);
   });
 }

@@ -7,7 +7,7 @@ import type { Consent } from "../project/approval/review.ts";
 import { type ProjectFile, readProjectFiles } from "../project/files.ts";
 import { replaceWithBackup } from "../project/restore-journal.ts";
 import { refuseDefinitionWrite } from "../project/strict.ts";
-import { lockProject, withProject } from "../project/transaction.ts";
+import { lockProject, readProject } from "../project/transaction.ts";
 import { stageProject } from "./sync.ts";
 import { pendingSubjects, requireApproval } from "./trust.ts";
 
@@ -34,7 +34,11 @@ export function replaceDefinition(context: Context, project: Project, wanted: Re
         hint: "Look at the difference again",
       });
     }
-    const lock = await withProject(context, project, { write: false, instead: wanted }, async (state) => {
+    const asWanted = {
+      manifest: { ...files.manifest, bytes: wanted.manifest },
+      lock: { ...files.lock, bytes: wanted.lock },
+    };
+    const lock = await readProject(context, project, {}, asWanted).then(async (state) => {
       requireApproval(context, project, pendingSubjects(context, state), wanted.consent);
       await stageProject(context, state, { mode: wanted.mode });
       const followed = formatLock(state.lock);

@@ -7,7 +7,7 @@ import { withLibraryState } from "../pipeline/stage/install-libraries.ts";
 import { openLook } from "../pipeline/stage/look.ts";
 import { type UnreadRow, unreadOf } from "../pipeline/stage/unread.ts";
 import { staleRuleWarnings } from "../project/former-names.ts";
-import { withProject } from "../project/transaction.ts";
+import { readProject } from "../project/transaction.ts";
 import { openStage, warnOfPackages } from "./sync.ts";
 
 export interface Status {
@@ -21,7 +21,7 @@ export interface Status {
 
 /** What each agent would get now. Nothing is staged, and no project file is written. */
 export function status(context: Context, project: Project, agents: Agent[], mode?: string): Promise<Status> {
-  return withProject(context, project, { write: false }, (state) => {
+  return readProject(context, project).then((state) => {
     const stage = openStage(context, state, mode);
     warnOfPackages(stage, agents);
     const plans = generationsFor(stage, agents).map(({ survey, plan }) => ({ agent: survey.agent, ...plan() }));

@@ -18,8 +18,10 @@ import { openLook } from "../pipeline/stage/look.ts";
 import { scanOverlay } from "../pipeline/stage/overlay.ts";
 import { type UnreadRow, unreadOf } from "../pipeline/stage/unread.ts";
 import { inspectStaging } from "../pipeline/stage/verify.ts";
+import type { ProjectChange } from "../project/next-state.ts";
 import { unrecordedWarnings } from "../project/servers.ts";
-import { type ProjectChange, type ProjectState, withProject } from "../project/transaction.ts";
+import type { ProjectState } from "../project/state.ts";
+import { changeProject, readProject } from "../project/transaction.ts";
 
 export interface Staged {
   stage: Stage;
@@ -38,7 +40,7 @@ export interface SyncOptions {
 const DRIFT_SHOWN = 40;
 
 export function sync(context: Context, project: Project, options: SyncOptions): Promise<Staged> {
-  return withProject(context, project, changeOf(options), (state) => {
+  return changeProject(context, project, changeOf(options), (state) => {
     const inUse = [...state.manifest.modes].filter(([, { enable, disable }]) => enable.length + disable.length > 0);
     const warnings =
       inUse.length > 0
@@ -55,7 +57,7 @@ export function sync(context: Context, project: Project, options: SyncOptions): 
 
 /** What `sync` would change in the lock and in staging. */
 export function previewSync(context: Context, project: Project, options: SyncOptions) {
-  return withProject(context, project, { ...changeOf(options), write: false }, (state) => {
+  return readProject(context, project, changeOf(options)).then((state) => {
     const stage = openStage(context, state, options.mode);
     const generations = generationsFor(stage, AGENTS);
     const { unstaged, drift } = inspectStaging(stage, generations);
@@ -66,7 +68,7 @@ export function previewSync(context: Context, project: Project, options: SyncOpt
 
 /** Fails unless the lock, the cache and the staged files agree. Gives the number of packages. */
 export function verifyProject(context: Context, project: Project, { mode }: SyncOptions): Promise<number> {
-  return withProject(context, project, { write: false, offline: true, frozen: true }, (state) => {
+  return readProject(context, project, { offline: true, frozen: true }).then((state) => {
     const stage = openStage(context, state, mode);
     const { unstaged, drift } = inspectStaging(stage, generationsFor(stage, AGENTS));
     // A launch stages for its own agent alone, so only the shared trees have to be there.

@@ -4,14 +4,15 @@ import type { Stamp } from "../base/stamps.ts";
 import { worktreeSubjects } from "../features/worktree/subjects.ts";
 import type { Agent } from "../model/agent/agent.ts";
 import type { Context } from "../model/context.ts";
-import { MANIFEST_FILE, type Project } from "../model/project.ts";
+import type { Project } from "../model/project.ts";
 import { readPackages } from "../pipeline/stage/contents.ts";
 import type { Stage } from "../pipeline/stage/generation.ts";
 import { revoke, type Standing, standingOf } from "../project/approval/approvals.ts";
 import { type Consent, describeSubjects, notApproved, review, TRUST_SWITCH } from "../project/approval/review.ts";
 import type { Subject } from "../project/approval/subject.ts";
 import { findSubjects } from "../project/approval/subjects.ts";
-import { type ProjectState, withProject } from "../project/transaction.ts";
+import type { ProjectState } from "../project/state.ts";
+import { readProject } from "../project/transaction.ts";
 import { sourcesOf } from "./sync.ts";
 
 export interface Clearance {
@@ -22,7 +23,7 @@ export interface Clearance {
 
 /** Everything in the project that needs approval, whatever the mode. */
 export function listStandings(context: Context, project: Project): Promise<Standing[]> {
-  return withProject(context, project, { write: false }, (state) =>
+  return readProject(context, project).then((state) =>
     allSubjects(context, state).map((subject) => standingOf(context.home, state.project, subject)),
   );
 }
@@ -57,7 +58,7 @@ export function clearanceFor({ context, inventory }: Stage, state: ProjectState,
   );
   const declared = agents
     .flatMap((agent) => inventory.forAgent(agent).items)
-    .filter((item) => item.package === MANIFEST_FILE);
+    .filter((item) => item.scope === "manifest");
   const skipsCheckoutSkills = !agents.some(({ runsShellInOverlay }) => runsShellInOverlay);
   const subjects = findSubjects(
     { ...state, cwd: context.cwd, skipsCheckoutSkills },
@@ -109,10 +110,10 @@ export function reviewChanges(
   };
   const hashOf = (packages: typeof lock.packages, origin: string) =>
     packages.find(({ module }) => module === origin)?.contentHash;
-  const isInQuestion = ({ origin, server }: Subject) =>
+  const isInQuestion = ({ scope, origin, server }: Subject) =>
     asked.modules?.includes(origin) ||
     hashOf(lock.packages, origin) !== hashOf(previous.packages, origin) ||
-    (server !== undefined && origin === MANIFEST_FILE && server === asked.server) ||
+    (server !== undefined && scope === "manifest" && server === asked.server) ||
     state.servers.some((merged) => merged.origin === origin && merged.declaredName === server && hasMoved(merged.name));
 
   const pending = withoutApproval(context, state, allSubjects(context, state).filter(isInQuestion));

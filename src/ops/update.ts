@@ -6,7 +6,8 @@ import { githubModuleId, parseGithubName } from "../model/module-id.ts";
 import type { Project } from "../model/project.ts";
 import { findDependency } from "../pipeline/resolve/find-dependency.ts";
 import type { Consent } from "../project/approval/review.ts";
-import { type ProjectChange, withProject } from "../project/transaction.ts";
+import type { ProjectChange } from "../project/next-state.ts";
+import { changeProject } from "../project/transaction.ts";
 import { stageProject } from "./sync.ts";
 import { reviewChanges } from "./trust.ts";
 
@@ -23,7 +24,7 @@ export function updatePackages(
   typed: string[],
   options: UpdateOptions,
 ): Promise<string[]> {
-  return withProject(context, project, changeForUpdate(context, project, typed), async (state) => {
+  return changeProject(context, project, changeForUpdate(context, project, typed), async (state) => {
     reviewChanges(context, state, options.consent);
     if (options.sync) await stageProject(context, state, options);
     return state.changes;

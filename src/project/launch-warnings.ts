@@ -10,7 +10,7 @@ import { type Generation, type Stage, serverVariables } from "../pipeline/stage/
 import type { GenerationFacts } from "../pipeline/stage/records.ts";
 import { staleRuleWarnings } from "./former-names.ts";
 import { unrecordedWarnings } from "./servers.ts";
-import type { ProjectState } from "./transaction.ts";
+import type { ProjectState } from "./state.ts";
 
 export interface LaunchWarnings {
   /** For the first launch after a change. */

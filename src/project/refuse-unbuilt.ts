@@ -8,7 +8,7 @@ import { suggestBuiltBranch } from "../pipeline/resolve/built-branch.ts";
 import type { Target } from "../pipeline/resolve/target.ts";
 import { contentOf } from "../pipeline/stage/contents.ts";
 import { openStore } from "../pipeline/store/store.ts";
-import type { ProjectState } from "./transaction.ts";
+import type { ProjectState } from "./state.ts";
 
 /** Gives the modules that `--all` has to leave out, after a warning. Any other new package that is unbuilt is an error. */
 export async function refuseUnbuilt(

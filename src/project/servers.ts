@@ -4,22 +4,27 @@ import { AGENTS } from "../agents/registry.ts";
 import { isWithin } from "../base/paths.ts";
 import { unique } from "../base/values.ts";
 import type { Agent } from "../model/agent/agent.ts";
-import { BUNDLE } from "../model/agent/agent.ts";
-import type { StagedPackage } from "../model/agent/placed.ts";
 import type { Context } from "../model/context.ts";
 import type { LockedServer } from "../model/lock/schema.ts";
 import type { Manifest } from "../model/manifest/manifest.ts";
 import { OVERLAY } from "../model/manifest/selectors.ts";
 import type { McpServer } from "../model/package/items.ts";
 import { LOCK_FILE, MANIFEST_FILE, type Project } from "../model/project.ts";
-import { type Offer, plainName, settleClashes } from "../pipeline/plan/clashes.ts";
+import type { Scope } from "../model/scope.ts";
+import { plainName, settleClashes } from "../pipeline/plan/clashes.ts";
 import { listSome } from "../pipeline/read/reading.ts";
 import { type MergedServer, pinnable } from "../pipeline/servers/describe.ts";
 import { recordOf } from "../pipeline/servers/records.ts";
-import { readPackages } from "../pipeline/stage/contents.ts";
 import type { Stage } from "../pipeline/stage/generation.ts";
 import type { Sources } from "../pipeline/stage/inventory.ts";
+import { layersOf, withoutFiles } from "../pipeline/stage/layers.ts";
 import { OVERLAY_SWITCH, scanOverlay } from "../pipeline/stage/overlay.ts";
+
+const SOURCE_IN_LOCK: Record<Scope, LockedServer["source"]> = {
+  package: "plugin",
+  manifest: "manifest",
+  overlay: OVERLAY,
+};
 
 /** `records` decide which of two packages keeps a name. */
 export function mergeServers(
@@ -34,32 +39,33 @@ export function mergeServers(
     project.workspace,
     AGENTS.map(({ id }) => id),
   );
-  const offering = readPackages(context, { packages, overlay }).map(({ module, agent, content }) => ({
-    agent,
-    servers: content.lockedServers,
-    from: placeless(module, content.name),
+  const offering = layersOf(context, { project, manifest, packages, overlay }).map((layer) => ({
+    from: withoutFiles(layer),
+    ...(layer.scope === "manifest"
+      ? { agent: undefined, servers: layer.servers }
+      : { agent: layer.agent, servers: layer.content.lockedServers }),
   }));
   const offers = offering.flatMap(({ agent, servers, from }) => (agent ? [] : servers.map((item) => ({ item, from }))));
   const rules = { haveSameFiles: () => false, warn() {}, records };
 
-  const merged = settleClashes([...offers, ...manifestOffers(manifest)], rules).items.flatMap((item) => {
+  const merged = settleClashes(offers, rules).items.flatMap((item) => {
     if (item.kind !== "mcp") return [];
     const name = item.alias === plainName(item, item.from) ? item.name : item.alias;
-    return toMerged(item, name, manifest);
+    return toMerged(item, name);
   });
   // A server in one agent's folder replaces the common one for that agent alone, so both need a record.
   for (const { agent, servers } of offering) {
     for (const item of agent ? servers : []) {
       let name = item.name;
       while (merged.some((other) => other.name === name)) name = `${agent}-${name}`;
-      merged.push(toMerged(item, name, manifest));
+      merged.push(toMerged(item, name));
     }
   }
   return merged;
 }
 
 /** A lock that serves many checkouts must not follow the `.agents` of whichever used it last. */
-export function isLockable({ root, workspace }: Project, source: string): boolean {
+export function isLockable({ root, workspace }: Project, source: LockedServer["source"]): boolean {
   return source !== OVERLAY || isWithin(root, workspace) || isWithin(workspace, root);
 }
 
@@ -68,7 +74,7 @@ export function unrecordedWarnings({ project, inventory }: Stage, agents: Agent[
   const servers = agents.flatMap((agent) => inventory.forAgent(agent).items).filter((item) => item.kind === "mcp");
   const unrecorded = servers.filter(
     (server) =>
-      isLockable(project, server.package) &&
+      isLockable(project, SOURCE_IN_LOCK[server.scope]) &&
       pinnable(server.definition) &&
       !(server.pin && recordOf({ ...server, declaredName: server.name }, [server.pin.record])),
   );
@@ -92,28 +98,14 @@ export function installScriptNotices({ installScripts }: Manifest, records: Lock
     );
 }
 
-function toMerged(item: McpServer, name: string, manifest: Manifest): MergedServer {
-  const source = item.package === MANIFEST_FILE ? "manifest" : item.package === OVERLAY ? OVERLAY : "plugin";
+function toMerged(item: McpServer, name: string): MergedServer {
   return {
     // `findRecord` knows a renamed server by the end of its name, which an alias may have cut or changed.
     name: name === item.name || name.endsWith(`-${item.name}`) ? name : `${name}-${item.name}`,
     declaredName: item.name,
-    source,
+    source: SOURCE_IN_LOCK[item.scope],
     origin: item.package,
     definition: item.definition,
-    disabled: source === "manifest" && !!manifest.servers.get(item.name)?.disabled,
+    disabled: !!item.isDisabled,
   };
-}
-
-function manifestOffers({ servers }: Manifest): Offer[] {
-  const from = placeless(MANIFEST_FILE, "project");
-  return [...servers].map(([name, { definition }]) => ({
-    item: { kind: "mcp", name, package: MANIFEST_FILE, path: MANIFEST_FILE, definition },
-    from,
-  }));
-}
-
-/** A clash between servers looks at no file. */
-function placeless(module: string, name: string): StagedPackage {
-  return { module, name, plugin: BUNDLE, tree: { dir: "", entries: [] }, dataDir: "" };
 }

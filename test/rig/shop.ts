@@ -5,7 +5,7 @@ import { listPackages } from "../../src/ops/list.ts";
 import { lockPackages } from "../../src/ops/lock.ts";
 import { updatePackages } from "../../src/ops/update.ts";
 import { findProject } from "../../src/project/find.ts";
-import { withProject } from "../../src/project/transaction.ts";
+import { changeProject } from "../../src/project/transaction.ts";
 import { writeFiles } from "./files.ts";
 import { test as base } from "./fixtures.ts";
 import { NO_REGISTRY } from "./user.ts";
@@ -46,7 +46,7 @@ function createShop(dir, forge) {
     write: (files) => writeFiles(root, files),
     read: (file) => readFileSync(join(root, file), "utf8"),
     /** What `sync` does short of staging. */
-    follow: (change = {}, use = (state) => state) => withProject(context, project, change, use),
+    follow: (change = {}, use = (state) => state) => changeProject(context, project, change, use),
     lock: () => lockPackages(context, project, {}),
     update: (...specs) => updatePackages(context, project, specs, { sync: false }),
     list: () => listPackages(context, project),

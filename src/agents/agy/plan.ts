@@ -78,7 +78,7 @@ function placeSubagent(draft: Draft, subagent: Placed<Subagent>, root: string): 
 function placeRule(draft: Draft, rule: Placed<Rule>, root: string): void {
   draft.deliver(rule, "native", rule.alias);
   // It reads the project's rules by itself, but drops those without a trigger.
-  if (rule.from.module === OVERLAY && !rule.from.agent && /^rules\/.*\.md$/.test(rule.path) && rule.fields.trigger) {
+  if (rule.scope === "overlay" && !rule.from.agent && /^rules\/.*\.md$/.test(rule.path) && rule.fields.trigger) {
     draft.note(rule, `the agent reads it from ${OVERLAY}/ by itself`);
     return;
   }

@@ -94,6 +94,7 @@ export function asHook({ name, path, format, from }: Reported, command?: string)
     command,
     name,
     alias: name,
+    scope: from.scope,
     package: from.module,
     path,
     format,

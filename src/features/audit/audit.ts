@@ -3,8 +3,8 @@
 import { compareUtf8 } from "../../base/text.ts";
 import type { Lock } from "../../model/lock/lockfile.ts";
 import type { Manifest } from "../../model/manifest/manifest.ts";
-import { OVERLAY } from "../../model/manifest/selectors.ts";
 import { LOCK_FILE, MANIFEST_FILE } from "../../model/project.ts";
+import { isUsersOwn } from "../../model/scope.ts";
 import { hideSecretsInText } from "../../model/secrets/secrets.ts";
 import { positionOfKey } from "../../model/toml-places.ts";
 import { LICENSE_FILE } from "../../pipeline/read/license.ts";
@@ -106,12 +106,12 @@ function checkPackage({ root, manifest, lock, lockText }: AuditInput, audited: A
   const servers = content.items.flatMap((item) => {
     if (item.kind !== "mcp") return [];
     const locate = (...keys: string[]) => files.find(item.path, item.name, ...keys);
-    const server: DefinedServer = { ...item, isOwn: module === OVERLAY, locate };
+    const server: DefinedServer = { ...item, isOwn: isUsersOwn(item), locate };
     const isReplaced = manifest.servers.has(item.name);
     return [...checkSecrets(server), ...(isReplaced ? [] : checkPin(server, lock))];
   });
   const found = [...checkTexts(audited, files), ...checkCommands(audited, files), ...servers];
-  if (module !== OVERLAY && !hasLicense(audited)) {
+  if (audited.scope === "package" && !hasLicense(audited)) {
     found.push({ code: "MISSING_LICENSE", message: `${module} has no licence`, ...lockEntry(lockText, module) });
   }
   return found;

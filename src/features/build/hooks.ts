@@ -82,6 +82,7 @@ export function compileHooks(build: Build, target: string, spec: WrapperSpec): H
 /** The hooks that a target can run, as the launchers would plan them. The others are reported. */
 export function planBuiltHooks(build: Build, target: string, spec: HookTarget): PlannedHook[] {
   const from: StagedPackage = {
+    scope: "package",
     module: build.identity.name,
     name: build.identity.name,
     plugin: build.identity.name,

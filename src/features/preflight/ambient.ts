@@ -117,7 +117,7 @@ function holdsSkills(path: string, { folders, texts }: Reads): boolean {
 }
 
 function declaredFiles({ project: { workspace }, inventory, ejected }: Stage, agent: Agent): Set<string> {
-  const fromOverlay = inventory.forAgent(agent).items.filter(({ from }) => from.module === OVERLAY && !from.agent);
+  const fromOverlay = inventory.forAgent(agent).items.filter(({ from }) => from.scope === "overlay" && !from.agent);
   const paths = [
     EJECT_RECORD,
     ...fromOverlay.map(({ path }) => `${OVERLAY}/${path}`),

@@ -182,7 +182,7 @@ function pinFindings({ alias, package: source, pin, definition }: Placed<McpServ
 
 function secretFindings(server: Placed<McpServer>, isSet: (name: string) => boolean): Finding[] {
   const { definition, alias, package: source } = server;
-  if (source !== MANIFEST_FILE || definition.transport !== "stdio") return [];
+  if (server.scope !== "manifest" || definition.transport !== "stdio") return [];
   return Object.entries(definition.env)
     .filter(([key]) => SECRET_NAME.test(key))
     .flatMap(([key, value]) => (value === "" ? [{ name: key, fallback: undefined }] : referencesIn(value)))

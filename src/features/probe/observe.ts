@@ -5,7 +5,6 @@ import { groupBy } from "../../base/values.ts";
 import { BUNDLE } from "../../model/agent/agent.ts";
 import type { Delivery } from "../../model/agent/plan.ts";
 import type { Listed, Listing } from "../../model/agent/probe.ts";
-import { OVERLAY } from "../../model/manifest/selectors.ts";
 import type { Coverage, Property } from "./receipts.ts";
 
 type Scope = Coverage["scope"];
@@ -92,7 +91,7 @@ function identify(entry: Listed, { report, isStaged, readsInOverlay }: Expectati
   const row =
     rows.find(({ kind }) => kind === entry.kind) ??
     rows.find(({ outcome }) => entry.kind === "skill" && outcome !== "native");
-  const isInCheckout = row?.package === OVERLAY && readsInOverlay.includes(`${row.kind}s`);
+  const isInCheckout = row?.scope === "overlay" && readsInOverlay.includes(`${row.kind}s`);
   const isOurs = entry.path === undefined ? row?.deliveredAs === entry.name && !isInCheckout : isStaged(entry.path);
   const category = KINDS.find((kind) => kind === row?.kind);
   return isOurs && row && category ? { category, name: row.name, isOurs } : { category: entry.kind, name, isOurs };

@@ -39,5 +39,5 @@ export function specText(tool: WorktreeTool, { own, ...fields }: ImportedFields)
 }
 
 function specOf(tool: WorktreeTool, fields: ImportedFields): Spec {
-  return readSpec({ origin: OVERLAY, file: tool.id, text: specText(tool, fields) }, [tool.id]);
+  return readSpec({ scope: "overlay", origin: OVERLAY, file: tool.id, text: specText(tool, fields) }, [tool.id]);
 }

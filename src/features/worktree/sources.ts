@@ -9,11 +9,13 @@ import { compareUtf8, decodeText } from "../../base/text.ts";
 import { isSpecName, PROJECT_SPECS } from "../../model/agent/worktree.ts";
 import type { Context } from "../../model/context.ts";
 import { OVERLAY, type Selection } from "../../model/manifest/selectors.ts";
+import type { Scope } from "../../model/scope.ts";
 import { readFile } from "../../pipeline/read/files.ts";
 import { contentOf } from "../../pipeline/stage/contents.ts";
 import type { Sources } from "../../pipeline/stage/inventory.ts";
 
 export interface SpecSource {
+  scope: Scope;
   /** The package, or `.agents`. */
   origin: string;
   /** As a finding names it. */
@@ -27,11 +29,14 @@ export function packageSpecs(context: Context, packages: Sources["packages"], se
     .flatMap(({ module, tree }) =>
       (contentOf(context, { module, tree }).worktreeSpecs ?? [])
         .filter(({ path }) => selection?.file(module, path) ?? true)
-        .map(({ path, file }) => ({
-          origin: module,
-          file: `${module}:${path}`,
-          text: decodeText(readFile(tree, file)),
-        })),
+        .map(
+          ({ path, file }): SpecSource => ({
+            scope: "package",
+            origin: module,
+            file: `${module}:${path}`,
+            text: decodeText(readFile(tree, file)),
+          }),
+        ),
     );
 }
 
@@ -43,7 +48,7 @@ export function projectSpecs(workspace: string): SpecSource[] {
     .flatMap((name) => {
       const file = `${PROJECT_SPECS}/${name}`;
       const text = readProjectText(workspace, file);
-      return text === undefined ? [] : [{ origin: OVERLAY, file, text }];
+      return text === undefined ? [] : [{ scope: "overlay", origin: OVERLAY, file, text }];
     });
 }
 

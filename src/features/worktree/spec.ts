@@ -28,9 +28,10 @@ export function isReservedKey(key: string): boolean {
 }
 
 /** It never throws: every fault is a finding. */
-export function readSpec({ origin, file, text }: SpecSource, tools: string[]): Spec {
+export function readSpec({ scope, origin, file, text }: SpecSource, tools: string[]): Spec {
   const document = parseYaml(text);
   const spec: Spec = {
+    scope,
     origin,
     file,
     excluded: [],

@@ -3,7 +3,6 @@
 import { sha256 } from "../../base/hash.ts";
 import { groupBy } from "../../base/values.ts";
 import type { Context } from "../../model/context.ts";
-import { OVERLAY } from "../../model/manifest/selectors.ts";
 import type { Sources } from "../../pipeline/stage/inventory.ts";
 import type { Subject } from "../../project/approval/subject.ts";
 import { folderOf } from "../../project/approval/subjects.ts";
@@ -16,14 +15,15 @@ export function worktreeSubjects(context: Context, sources: Sources): Subject[] 
   const { project, packages, overlay } = sources;
   const specs = [...packageSpecs(context, packages), ...projectSpecs(project.workspace)];
   return [...groupBy(specs, ({ origin }) => origin)].flatMap(([origin, own]) => {
+    const [{ scope }] = own;
     const lines = own.flatMap(describeSpec);
     const content =
-      origin === OVERLAY
+      scope === "overlay"
         ? [own, overlay.parts.map(({ tree }) => tree.contentHash)]
         : packages.find(({ module }) => module === origin)?.tree.contentHash;
     const digest = sha256(JSON.stringify(["worktree", origin, content]));
-    const folder = folderOf(sources, origin);
-    return lines.length > 0 ? [{ digest, origin, lines, folder, stamps: [] }] : [];
+    const folder = folderOf(sources, scope, origin);
+    return lines.length > 0 ? [{ digest, scope, origin, lines, folder, stamps: [] }] : [];
   });
 }
 

@@ -9,7 +9,8 @@ import { describeLicense } from "../../pipeline/read/license.ts";
 import { contentOf } from "../../pipeline/stage/contents.ts";
 import { describeServer } from "../../project/approval/powers.ts";
 import { type LaunchedFolder, listFolders, stateOf } from "../../project/launched-folders.ts";
-import { type ProjectState, withProject } from "../../project/transaction.ts";
+import type { ProjectState } from "../../project/state.ts";
+import { readProject } from "../../project/transaction.ts";
 import type { FolderProblem, LibraryPackage, LibraryServer, PackageDetail, PackageVersion } from "../api.ts";
 import { problemOf, Refusal } from "../refusal.ts";
 import { fingerprintOf, isLocal, type OpenFolder, openFolder, pinOf, sourceOf } from "./projects.ts";
@@ -93,7 +94,7 @@ export class Catalog {
     if (known?.fingerprint === fingerprint && known.stamps.every(isCurrent)) return known.holdings;
     try {
       const open = openFolder(this.#context, folder.path);
-      return await withProject(open.context, open.project, { write: false, offline: true }, (state) => {
+      return await readProject(open.context, open.project, { offline: true }).then((state) => {
         const stamps = state.packages.flatMap(({ locked, tree }) => (isLocal(locked) ? tree.stamps : []));
         const holdings = readHoldings(open, state);
         this.#known.set(folder.path, { fingerprint, stamps, holdings });

@@ -1,11 +1,14 @@
 // Items and parts as a mode selects them, each with the staged package that it comes from.
+
 import type { LockedServer } from "../lock/schema.ts";
 import type { Item, PackageFormat } from "../package/items.ts";
 import type { Part, PluginOption } from "../package/parts.ts";
 import type { Tree } from "../package/tree.ts";
+import type { Scope } from "../scope.ts";
 
 /** A package as agents reach it. */
 export interface StagedPackage {
+  scope: Scope;
   module: string;
   name: string;
   /** The plugin that holds its items: its own name, or the bundle's. */

@@ -1,5 +1,6 @@
 import type { ItemOf, Kind, PackageFormat } from "../package/items.ts";
 import type { PartKind } from "../package/parts.ts";
+import type { Scope } from "../scope.ts";
 import type { Names, Naming } from "./naming.ts";
 import type { Placed, PlacedPart, Reported, StagedPackage } from "./placed.ts";
 
@@ -28,6 +29,7 @@ export interface Delivery {
   agent: string;
   kind: Kind | PartKind;
   name: string;
+  scope: Scope;
   package: string;
   outcome: Outcome;
   deliveredAs?: string;

@@ -1,3 +1,4 @@
+import type { Scope } from "../scope.ts";
 /** The neutral form of everything a package can hold. Nothing here knows an agent. */
 export type Item = Skill | Command | Subagent | Rule | Hook | McpServer | LanguageServer;
 
@@ -20,7 +21,8 @@ export type PackageFormat = "claude" | "codex" | "copilot" | "cursor" | "gemini"
 export interface Origin {
   /** As published: a skill's folder, a file's stem, a hook's event, a server's key. Never use it as a path. */
   name: string;
-  /** The module id of its package. */
+  scope: Scope;
+  /** What reports call its origin: the module id of its package, `.agents` or `agentpack.toml`. */
   package: string;
   /** The real path in the package of the file that defines it, `/`-separated. */
   path: string;
@@ -124,6 +126,8 @@ export interface Hook extends Origin {
 /** Values are as published: `${VAR}` and plugin-root variables are not expanded. */
 export interface McpServer extends Origin {
   kind: "mcp";
+  /** It replaces weaker servers of its name, and does not start. */
+  isDisabled?: boolean;
   definition: ServerDefinition;
   /** Apart from `definition`, whose every field an approval is bound to. */
   tuning?: ServerTuning;

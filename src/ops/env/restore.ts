@@ -3,7 +3,7 @@ import type { Context } from "../../model/context.ts";
 import { LOCK_FILE, MANIFEST_FILE, type Project } from "../../model/project.ts";
 import { resolvePackages } from "../../pipeline/resolve/resolve.ts";
 import { openStore } from "../../pipeline/store/store.ts";
-import { lockProject, withProject } from "../../project/transaction.ts";
+import { lockProject, readProject } from "../../project/transaction.ts";
 import { type Staged, stageProject } from "../sync.ts";
 import { parseDefinition, readDefinition } from "./definition.ts";
 
@@ -18,7 +18,7 @@ export function restoreEnvironment(context: Context, project: Project, mode?: st
     const store = openStore(context, project.root);
     await resolvePackages(context, store, lockAlone, lock.packages, { frozen: true, repair: true });
     try {
-      return await withProject(context, project, { write: false, offline: true, frozen: true }, (state) =>
+      return await readProject(context, project, { offline: true, frozen: true }).then((state) =>
         stageProject(context, state, { mode, isStrict: true }),
       );
     } catch (error) {

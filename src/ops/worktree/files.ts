@@ -66,7 +66,7 @@ export function syncWorktree(context: Context, project: Project, options: SyncOp
     if (options.consent) {
       refuseWorktreeConflicts(changes);
       const settings = enabled.flatMap(({ id }) => mergeSpecs(specs, id).settings);
-      const packages = settings.map(({ spec }) => spec.origin).filter((origin) => origin !== OVERLAY);
+      const packages = settings.flatMap(({ spec }) => (spec.scope === "package" ? spec.origin : []));
       if (changes.writes.length > 0) requireWorktreeApproval(context, state, packages, options.consent);
       commitWrites(changes, RECORD_FILE);
     }

@@ -7,7 +7,8 @@ import type { WorktreeFinding, WorktreeTool } from "../../model/agent/worktree.t
 import type { Context } from "../../model/context.ts";
 import { DEFAULT_MODE, findMode, selectionOf } from "../../model/manifest/selectors.ts";
 import type { Project } from "../../model/project.ts";
-import { type ProjectState, withProject } from "../../project/transaction.ts";
+import type { ProjectState } from "../../project/state.ts";
+import { readProject } from "../../project/transaction.ts";
 
 export interface Loaded {
   state: ProjectState;
@@ -18,7 +19,7 @@ export interface Loaded {
 export async function loadSpecs(context: Context, project: Project, mode = DEFAULT_MODE): Promise<Loaded> {
   const known = await loadWorktreeTools();
   const ids = known.map(({ id }) => id);
-  return withProject(context, project, { write: false }, (state) => {
+  return readProject(context, project).then((state) => {
     const selection = selectionOf(findMode(state.manifest.modes, mode));
     const sources = [...packageSpecs(context, state.packages, selection), ...projectSpecs(project.workspace)];
     return { state, known, specs: sources.map((source) => readSpec(source, ids)) };

@@ -6,10 +6,9 @@ import type { Placed, StagedPackage } from "../../model/agent/placed.ts";
 import type { Inventory } from "../../model/agent/plan.ts";
 import type { LockedServer } from "../../model/lock/schema.ts";
 import { findRecord } from "../../model/lock/server-record.ts";
-import { OVERLAY } from "../../model/manifest/selectors.ts";
 import type { Item } from "../../model/package/items.ts";
 import { mentionsRoots } from "../../model/package/roots.ts";
-import { MANIFEST_FILE } from "../../model/project.ts";
+import { isUsersOwn, SCOPES } from "../../model/scope.ts";
 
 export interface Offer {
   item: Item;
@@ -25,8 +24,6 @@ export interface ClashRules {
 }
 
 export const LONGEST_NAME = 64;
-/** The project's own definitions, strongest first. They replace a package's item, where packages only make room. */
-const PROJECT_LAYERS = [OVERLAY, MANIFEST_FILE];
 
 /** `offers` are in manifest order, which the result keeps. */
 export function settleClashes(offers: Offer[], rules: ClashRules): Omit<Inventory, "parts"> {
@@ -42,7 +39,7 @@ export function settleClashes(offers: Offer[], rules: ClashRules): Omit<Inventor
     const [holder] = rivals;
     const twin = rivals.find((rival) => areIdentical(rival, item, rules));
     if (twin) displaced.push({ item, by: twin, isIdentical: true });
-    else if (holder && PROJECT_LAYERS.includes(holder.package) && holder.from !== item.from) {
+    else if (holder && isUsersOwn(holder) && holder.from !== item.from) {
       displaced.push({ item, by: holder, isIdentical: false });
       if (item.kind === "mcp")
         rules.warn(`the server \`${item.name}\` of ${holder.package} replaces that of ${item.package}`, [
@@ -101,10 +98,9 @@ function keyOf(item: Placed, name = item.alias): string {
 }
 
 function rankOf(item: Item, { records = [] }: ClashRules): number {
-  const layer = PROJECT_LAYERS.indexOf(item.package);
-  if (layer >= 0) return layer;
+  if (isUsersOwn(item)) return -SCOPES.indexOf(item.scope);
   const holdsName = item.kind === "mcp" && findRecord(records, item.name, item.definition)?.name === item.name;
-  return PROJECT_LAYERS.length + (holdsName ? 0 : 1);
+  return holdsName ? 0 : 1;
 }
 
 function areIdentical(a: Placed, b: Placed, rules: ClashRules): boolean {

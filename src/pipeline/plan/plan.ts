@@ -95,7 +95,7 @@ function castItems(agent: Agent, inventory: Inventory, setup: Setup, settings: P
 /** Where the agent gets the item from without this plan, if it does. */
 function otherSource({ readsInOverlay = [] }: Agent, item: Placed, { ejectedItems }: PlanSettings): string | undefined {
   const { from, path } = item;
-  if (from.module === OVERLAY && !from.agent && readsInOverlay.some((entry) => `${path}/`.startsWith(`${entry}/`)))
+  if (from.scope === "overlay" && !from.agent && readsInOverlay.some((entry) => `${path}/`.startsWith(`${entry}/`)))
     return `the agent reads it from ${OVERLAY}/ by itself`;
   const kinds = item.kind === "rule" ? [item.kind, `${item.activation}-rule`] : [item.kind];
   const isEjected = kinds.some((kind) => ejectedItems?.includes(`${kind}:${ejectedName(item)}`));

@@ -16,7 +16,6 @@ import {
   type ServerField,
   textsOf,
 } from "../../model/package/variables.ts";
-import { MANIFEST_FILE } from "../../model/project.ts";
 import type { RunnerSpec } from "../../runtime/mcp/spec.ts";
 import { type NpmSpec, specOf } from "../npm/spec.ts";
 import { withPlainReferences } from "../read/server-definition.ts";
@@ -147,11 +146,10 @@ function anchorLocal(item: Placed<McpServer>, server: LocalServer): LocalServer 
   const anchor = anchorIn(item);
   const words = [server.command, ...server.args];
   // The manifest's paths start at the manifest, from whichever folder the agent is started.
-  const impliedCwd =
-    item.package === MANIFEST_FILE && words.some((word) => LOOKS_LIKE_A_PATH.test(word)) ? "." : undefined;
+  const impliedCwd = item.scope === "manifest" && words.some((word) => LOOKS_LIKE_A_PATH.test(word)) ? "." : undefined;
   const cwd = server.cwd === undefined ? impliedCwd : fillRoots(server.cwd, rootsOf(item.from));
   const runsOwnCode =
-    item.package !== MANIFEST_FILE &&
+    item.scope !== "manifest" &&
     (cwd !== undefined || words.some((word) => mentionsRoots(word) || anchor(word) !== word));
   return {
     ...server,

@@ -121,6 +121,7 @@ function readDocument(reading: Reading, found: Found): DocumentItem {
     name,
     slug: slugOf(name),
     ownName: name,
+    scope: reading.scope,
     package: reading.module,
     path,
     description,

@@ -148,13 +148,13 @@ function findIncluded(reading: Reading, { include, widest, name }: EditionSource
   return all;
 }
 
-function faultsOf({ faults, missing, module }: Reading): Part[] {
+function faultsOf({ faults, missing, scope, module }: Reading): Part[] {
   const isWholeKind = (path: string) => Object.values<string>(LIST_KEYS).includes(path);
   const absent = [...missing].filter((path) => !isWholeKind(path));
   return [
     ...[...faults].map(([path, reasons]) => ({ path, problem: [...reasons].join("; ") })),
     ...absent.map((path) => ({ path, problem: NOT_IN_PACKAGE })),
-  ].map((fault) => ({ ...fault, kind: "file", name: fault.path, package: module }));
+  ].map((fault) => ({ ...fault, kind: "file", name: fault.path, scope, package: module }));
 }
 
 /** A copy of an item that is read is not worth a word, nor is a hook for another agent beside this one's own. */

@@ -95,6 +95,7 @@ function readHook(reading: Reading, path: string, dialect: HookDialect, { event,
   return {
     kind: "hook",
     name: event,
+    scope: reading.scope,
     package: reading.module,
     path,
     format: reading.layout.format,

@@ -20,7 +20,7 @@ import {
 import { variableOf } from "./server-definition.ts";
 
 type Fields = Record<string, unknown>;
-type Unplaced = Omit<Part, "package" | "format">;
+type Unplaced = Omit<Part, "scope" | "package" | "format">;
 
 const SCRIPT = /(?<!\.(?:d|test|spec))\.[cm]?[jt]s$/;
 const SECRET_NAME = /(?:KEY|TOKEN|SECRET|PASSWORD)$/i;
@@ -36,7 +36,7 @@ export function readParts(reading: Reading, layouts: Layout[]): { parts: Part[];
   const gemini = has("gemini") ? manifestAt(reading, GEMINI_MANIFEST) : {};
   const pi = layouts.find(({ format }) => format === "pi");
   const of = (format: PackageFormat | undefined, parts: Unplaced[]) =>
-    parts.map((part): Part => ({ ...part, package: reading.module, format }));
+    parts.map((part): Part => ({ ...part, scope: reading.scope, package: reading.module, format }));
   return {
     parts: [
       ...of("claude", outputStyles(reading, claude)),

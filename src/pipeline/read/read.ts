@@ -89,7 +89,7 @@ export function readPackage(tree: Tree, module: string, options: ReadOptions = {
 
 /** Reads a project's `.agents/` folder, or one agent's folder in it, like a package. It may be empty. */
 export function readOverlay(tree: Tree, limits?: Limits): PackageContent {
-  const reading = { ...startReading(tree, OVERLAY, limits), layout: OVERLAY_LAYOUT };
+  const reading: Reading = { ...startReading(tree, OVERLAY, limits), scope: "overlay", layout: OVERLAY_LAYOUT };
   const widest = lazy(() => findAll(quietly(reading), [], OVERLAY));
   const sources = { name: OVERLAY, widest, include: [], hasExtensions: false };
   const editions = readEditions(reading, [OVERLAY_LAYOUT], sources) as PackageContent["editions"];
@@ -109,7 +109,7 @@ export function readOverlay(tree: Tree, limits?: Limits): PackageContent {
 
 function startReading(tree: Tree, module: string, limits = limitsFrom({})): Reading {
   const found = { warnings: new Set<string>(), missing: new Set<string>(), faults: new Map(), parsed: new Map() };
-  return { tree, root: indexTree(tree), module, layout: PLUGIN, limits, ...found };
+  return { tree, root: indexTree(tree), scope: "package", module, layout: PLUGIN, limits, ...found };
 }
 
 function layoutsToRead(reading: Reading): Layout[] {

@@ -3,6 +3,7 @@ import { parseJson } from "../../base/json.ts";
 import { isRecord } from "../../base/values.ts";
 import { checkLimit, type LimitName, type Limits } from "../../model/limits.ts";
 import type { Tree } from "../../model/package/tree.ts";
+import type { Scope } from "../../model/scope.ts";
 import { type File, type Folder, readFile } from "./files.ts";
 import type { DocumentItem, Layout } from "./layouts.ts";
 
@@ -10,6 +11,7 @@ import type { DocumentItem, Layout } from "./layouts.ts";
 export interface Reading {
   tree: Tree;
   root: Folder;
+  scope: Scope;
   module: string;
   layout: Layout;
   limits: Limits;

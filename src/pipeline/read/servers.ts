@@ -74,6 +74,7 @@ function readServers<T>(reading: Reading, configs: Config[], { noun, wrappers, p
     .sort(([a], [b]) => compareUtf8(a, b))
     .map(([name, { path, server }]) => ({
       name,
+      scope: reading.scope,
       package: reading.module,
       path,
       format: reading.layout.format,
@@ -86,7 +87,10 @@ function isServerMap(value: unknown): value is Record<string, unknown> {
   return isRecord(value) && typeof (value.command ?? value.url) !== "string";
 }
 
-function parseLanguageServer(value: unknown, label: string): Omit<LanguageServer, "name" | "package" | "path"> {
+function parseLanguageServer(
+  value: unknown,
+  label: string,
+): Omit<LanguageServer, "name" | "scope" | "package" | "path"> {
   const { command, args, env, fileExtensions, extensionToLanguage = fileExtensions, ...options } = asRecord(value);
   if (typeof command !== "string" || !command.trim()) throw unusable(`${label} has no \`command\``);
   const languages = Object.entries(textMap(extensionToLanguage, `${label} has an \`extensionToLanguage\` that`));

@@ -1,9 +1,11 @@
 // What a project's packages and its overlay hold, whatever the mode.
+
 import type { Context } from "../../model/context.ts";
 import { limitsFrom } from "../../model/limits.ts";
 import { OVERLAY } from "../../model/manifest/selectors.ts";
 import type { PackageContent } from "../../model/package/content.ts";
 import type { VerifiedTree } from "../../model/package/tree.ts";
+import type { Scope } from "../../model/scope.ts";
 import { readOverlay, readPackage } from "../read/read.ts";
 import type { Overlay } from "./overlay.ts";
 
@@ -14,6 +16,7 @@ export interface LockedTree {
 }
 
 export interface ReadPackage {
+  scope: Exclude<Scope, "manifest">;
   module: string;
   /** Set for the overlay's folder of one agent. */
   agent?: string;
@@ -39,17 +42,23 @@ export function readPackages(
 ): ReadPackage[] {
   const limits = limitsFrom(context.env);
   return [
-    ...packages.map((locked) => ({
-      module: locked.module,
-      include: locked.include,
-      source: locked.tree,
-      content: contentOf(context, locked),
-    })),
-    ...overlay.parts.map(({ agent, tree }) => ({
-      module: OVERLAY,
-      agent,
-      source: tree,
-      content: readOverlay(tree, limits),
-    })),
+    ...packages.map(
+      (locked): ReadPackage => ({
+        scope: "package",
+        module: locked.module,
+        include: locked.include,
+        source: locked.tree,
+        content: contentOf(context, locked),
+      }),
+    ),
+    ...overlay.parts.map(
+      ({ agent, tree }): ReadPackage => ({
+        scope: "overlay",
+        module: OVERLAY,
+        agent,
+        source: tree,
+        content: readOverlay(tree, limits),
+      }),
+    ),
   ];
 }

@@ -8,11 +8,10 @@ import type { Agent, Look, Setup } from "../../model/agent/agent.ts";
 import type { Inventory, Plan, PlannedFile, PlanSettings } from "../../model/agent/plan.ts";
 import type { Context } from "../../model/context.ts";
 import { userDirectory } from "../../model/home.ts";
-import { DEFAULT_MODE, OVERLAY } from "../../model/manifest/selectors.ts";
+import { DEFAULT_MODE } from "../../model/manifest/selectors.ts";
 import { PLACE_VARIABLES } from "../../model/package/roots.ts";
 import { referencesIn, textsOf } from "../../model/package/variables.ts";
 import type { Project } from "../../model/project.ts";
-import { MANIFEST_FILE } from "../../model/project.ts";
 import { planFor } from "../plan/plan.ts";
 import { withPlainReferences } from "../read/server-definition.ts";
 import { type EjectRecord, itemsLoadedBy } from "./eject-record.ts";
@@ -62,8 +61,8 @@ export function surveyFor({ context, inventory, ejected }: Stage, agent: Agent, 
   const packages = unique(
     [...offered.items, ...offered.displaced.map(({ item }) => item), ...offered.parts].map(({ from }) => from),
   );
-  const plugins = packages.flatMap(({ module, name, plugin, format }) =>
-    [OVERLAY, MANIFEST_FILE].includes(module) ? [] : { name: format && name, plugin },
+  const plugins = packages.flatMap(({ scope, name, plugin, format }) =>
+    scope !== "package" ? [] : { name: format && name, plugin },
   );
   const setup = agent.survey(look, new Set(offered.items.map(({ kind }) => kind)), plugins);
   const options = packages.flatMap(({ options = [] }) => options).filter(({ variable }) => look.isSet(variable));

@@ -1,11 +1,12 @@
 // Reads a project's packages and applies a mode: everything about a plan that does not depend on an agent's ways.
+
 import { readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { isSwitchedOff } from "../../base/env.ts";
 import { sha256 } from "../../base/hash.ts";
 import { unique } from "../../base/values.ts";
 import { type Agent, BUNDLE } from "../../model/agent/agent.ts";
-import type { Placed, ServerPin, StagedPackage } from "../../model/agent/placed.ts";
+import type { Placed, ServerPin } from "../../model/agent/placed.ts";
 import type { Inventory } from "../../model/agent/plan.ts";
 import type { Context } from "../../model/context.ts";
 import { limitsFrom } from "../../model/limits.ts";
@@ -16,22 +17,19 @@ import { findMode, OVERLAY, selectionOf } from "../../model/manifest/selectors.t
 import { explainMiss, findTarget, type Targets } from "../../model/manifest/targets.ts";
 import { editionFor } from "../../model/package/content.ts";
 import type { McpServer } from "../../model/package/items.ts";
-import { MANIFEST_FILE, type Project } from "../../model/project.ts";
+import { isUsersOwn } from "../../model/scope.ts";
 import { type Offer, settleClashes } from "../plan/clashes.ts";
 import { entriesAt } from "../plan/copies.ts";
-import { type LockedTree, readPackages } from "./contents.ts";
+import { readPackages } from "./contents.ts";
+import { type LayerSources, layersOf, type ManifestLayer, withoutFiles } from "./layers.ts";
 import type { Layout } from "./layout.ts";
 import { withNpmInstall } from "./npm-install.ts";
-import { OVERLAY_SWITCH, type Overlay } from "./overlay.ts";
+import { OVERLAY_SWITCH } from "./overlay.ts";
 import { dataDirOf, offerEdition, pluginNamer, type SelectedPackage, select } from "./selection.ts";
 import { listTargets } from "./targets.ts";
 
-export interface Sources {
-  project: Project;
-  manifest: Manifest;
+export interface Sources extends LayerSources {
   lock: Pick<Lock, "servers">;
-  packages: LockedTree[];
-  overlay: Overlay;
 }
 
 export interface ModeInventory {
@@ -54,14 +52,17 @@ export interface ModeInventory {
 export function takeInventory(context: Context, sources: Sources, layout: Layout, mode: string): ModeInventory {
   const { manifest, overlay } = sources;
   const selection = selectionOf(findMode(manifest.modes, mode));
-  const all = readPackages(context, sources).map((read) => select(read, selection, overlay, layout));
+  const layers = layersOf(context, sources);
+  const all = layers.flatMap((layer) => (layer.scope === "manifest" ? [] : select(layer, selection, overlay, layout)));
   const packages = all
     .filter(
       ({ items, parts, content, selects }) =>
         items.length + parts.length > 0 || content.editions[0].faults.some(selects),
     )
     .map((staged) => withNpmInstall(staged, context.home, layout));
-  const servers = manifestServers(sources, layout).filter(({ item }) => selection.server(item.name));
+  const servers = layers
+    .flatMap((layer) => (layer.scope === "manifest" ? offersOf(layer, layout) : []))
+    .filter(({ item }) => selection.server(item.name));
   const said = all.flatMap(({ module, content }) =>
     content.warnings.map((text) => ({ modules: [module], text: `${module}: ${text}` })),
   );
@@ -87,7 +88,7 @@ export function takeInventory(context: Context, sources: Sources, layout: Layout
     });
     for (const item of [...items, ...displaced.map(({ item }) => item)])
       if (item.kind === "mcp") item.pin = pinOf(item, sources);
-    const isOn = (item: Placed) => item.package !== MANIFEST_FILE || !manifest.servers.get(item.name)?.disabled;
+    const isOn = (item: Placed) => item.kind !== "mcp" || !item.isDisabled;
     const inventory = {
       items: items.filter(isOn),
       displaced: displaced.filter(({ by }) => isOn(by)),
@@ -99,7 +100,7 @@ export function takeInventory(context: Context, sources: Sources, layout: Layout
 
   forAgent({});
   const isProjects = ({ modules }: (typeof said)[number]) =>
-    modules.every((module) => module === OVERLAY || module === MANIFEST_FILE);
+    modules.every((module) => layers.some((layer) => layer.module === module && isUsersOwn(layer)));
   const everyServer = [...servers.map(({ item }) => item), ...packages.flatMap(({ items }) => items)];
   const inputs = [
     limitsFrom(context.env),
@@ -145,19 +146,9 @@ export function strayWarnings(context: Context, sources: Sources, modes: string[
   });
 }
 
-function manifestServers({ project, manifest }: Sources, layout: Layout): Offer[] {
-  const tree = { dir: project.root, entries: [] };
-  const from: StagedPackage = {
-    module: MANIFEST_FILE,
-    name: "project",
-    plugin: BUNDLE,
-    tree,
-    dataDir: dataDirOf(MANIFEST_FILE, layout),
-  };
-  return [...manifest.servers].map(([name, { definition }]) => ({
-    item: { kind: "mcp", name, package: MANIFEST_FILE, path: MANIFEST_FILE, definition },
-    from,
-  }));
+function offersOf(layer: ManifestLayer, layout: Layout): Offer[] {
+  const from = withoutFiles(layer, dataDirOf(layer.module, layout));
+  return layer.servers.map((item) => ({ item, from }));
 }
 
 function pinOf({ name, definition }: McpServer, { lock, manifest }: Sources): ServerPin | undefined {

@@ -38,7 +38,16 @@ export function libraryParts(selected: Selected): Part[] {
   const { module, content, npmInstall } = selected;
   if (!content.npm || !canUseNpmDependencies(selected)) return [];
   const problem = npmInstall ? undefined : (content.npm.problem ?? "only a launch can bring them");
-  return [{ kind: "library", name: listSome(content.npm.names), package: module, path: "package.json", problem }];
+  return [
+    {
+      kind: "library",
+      name: listSome(content.npm.names),
+      scope: "package",
+      package: module,
+      path: "package.json",
+      problem,
+    },
+  ];
 }
 
 /** Whether anything that is selected could load a library. Many a `package.json` serves only its repository's tooling. */

@@ -6,7 +6,7 @@ import { decodeText } from "../../base/text.ts";
 import { BUNDLE } from "../../model/agent/agent.ts";
 import type { PlacedPart, StagedPackage } from "../../model/agent/placed.ts";
 import type { PlannedFile } from "../../model/agent/plan.ts";
-import { OVERLAY, type Selection } from "../../model/manifest/selectors.ts";
+import type { Selection } from "../../model/manifest/selectors.ts";
 import { editionFor } from "../../model/package/content.ts";
 import type { Item, PackageFormat } from "../../model/package/items.ts";
 import type { Part } from "../../model/package/parts.ts";
@@ -22,6 +22,7 @@ import type { Overlay } from "./overlay.ts";
 import { decidingPath, selectablePath } from "./targets.ts";
 
 export interface SelectedPackage extends StagedPackage, ReadPackage {
+  scope: ReadPackage["scope"];
   /** Of all editions. */
   items: Item[];
   parts: Part[];
@@ -69,13 +70,13 @@ export function offerEdition(
   format: PackageFormat | undefined,
   pluginOf: (name: string) => string,
 ): { offers: Offer[]; parts: PlacedPart[] } {
-  const { module, content, selects } = selected;
+  const { content, selects } = selected;
   const edition = editionFor(content, format);
   const from = {
     ...selected,
     name: edition.name,
     format: edition.format,
-    plugin: module === OVERLAY ? BUNDLE : pluginOf(edition.name),
+    plugin: selected.scope === "overlay" ? BUNDLE : pluginOf(edition.name),
   };
   // An extension does for pi what the author has written in another way for this agent.
   const isForOthers = (part: Part) =>

@@ -1,17 +1,19 @@
 import { posix } from "node:path";
 import { compareUtf8 } from "../../base/text.ts";
 import type { Manifest } from "../../model/manifest/manifest.ts";
-import { OVERLAY, pathSelector, SERVER_PATHS, serverSelector } from "../../model/manifest/selectors.ts";
+import { pathSelector, SERVER_PATHS, serverSelector } from "../../model/manifest/selectors.ts";
 import type { Target, Targets } from "../../model/manifest/targets.ts";
 import type { PackageContent } from "../../model/package/content.ts";
 import type { Item } from "../../model/package/items.ts";
 import type { Part } from "../../model/package/parts.ts";
 import type { Tree } from "../../model/package/tree.ts";
 import { MANIFEST_FILE } from "../../model/project.ts";
+import type { Scope } from "../../model/scope.ts";
 import { find, indexTree } from "../read/files.ts";
 import type { Overlay } from "./overlay.ts";
 
 interface Offering {
+  scope: Scope;
   module: string;
   agent?: string;
   content: PackageContent;
@@ -36,8 +38,8 @@ export function decidingPath(item: Item | Part): string {
 }
 
 /** The path by which selectors know a file: its real one, counted from the root of the package or the overlay. */
-export function selectablePath({ module, agent }: Offering, overlay: Overlay, path: string): string {
-  if (module !== OVERLAY) return path;
+export function selectablePath({ scope, agent }: Offering, overlay: Overlay, path: string): string {
+  if (scope !== "overlay") return path;
   const seen = agent ? `${agent}/${path}` : path;
   return overlay.realPaths.get(seen) ?? seen;
 }
@@ -54,7 +56,7 @@ function addPackage(targets: Targets, offering: Offering, overlay: Overlay): voi
     const behind = type === "link" && find(root, path);
     if (behind) targets.links.set(pathSelector(module, path), pathSelector(module, behind.path));
   }
-  if (module === OVERLAY) {
+  if (offering.scope === "overlay") {
     for (const [seen, path] of overlay.realPaths)
       targets.links.set(pathSelector(module, seen), pathSelector(module, path));
   }

@@ -8,10 +8,10 @@ import { isWithin } from "../../base/paths.ts";
 import { compareUtf8 } from "../../base/text.ts";
 import { groupBy, isRecord, unique } from "../../base/values.ts";
 import { findRecord } from "../../model/lock/server-record.ts";
-import { OVERLAY } from "../../model/manifest/selectors.ts";
 import type { McpServer, ServerDefinition } from "../../model/package/items.ts";
 import { mentionsRoots, PROJECT_VARIABLES } from "../../model/package/roots.ts";
-import { MANIFEST_FILE, type Project } from "../../model/project.ts";
+import type { Project } from "../../model/project.ts";
+import { isUsersOwn } from "../../model/scope.ts";
 import { listSome } from "../../pipeline/read/reading.ts";
 import { describeServer } from "./powers.ts";
 import { findProjectCode } from "./project-code.ts";
@@ -21,7 +21,7 @@ import type { Holdings, Subject } from "./subject.ts";
 /** The scripts that version 0.1 bound an approval to. */
 const FORMER_SCRIPT = /\.(m?[jt]s|cjs|py|sh|bash|rb|php|pl|ps1|jar)$/;
 
-export function serverSubject(holdings: Holdings, server: Pick<McpServer, "name" | "package" | "definition">): Subject {
+export function serverSubject(holdings: Holdings, server: McpServer): Subject {
   const { manifest, lock } = holdings;
   const { name, definition } = server;
   const record = findRecord(lock.servers, name, definition);
@@ -44,8 +44,8 @@ export function serverSubject(holdings: Holdings, server: Pick<McpServer, "name"
     ...(runsScripts ? ["with its install scripts"] : []),
   ];
   const line = `server ${name}: ${describeServer(definition)}${terms.length > 0 ? ` (${terms.join(", ")})` : ""}`;
-  const subject = { origin: server.package, server: name };
-  const isOwn = [MANIFEST_FILE, OVERLAY].includes(server.package);
+  const subject = { scope: server.scope, origin: server.package, server: name };
+  const isOwn = isUsersOwn(server);
   const former = isOwn ? formerScripts(holdings.project, definition) : [];
   const formerDigest = digestWith(former.map(digestOfFile));
   const code = projectCodeOf(holdings, definition, isOwn, !!record?.tree);

@@ -2,10 +2,12 @@ import type { Stamp } from "../../base/stamps.ts";
 import type { Lock } from "../../model/lock/lockfile.ts";
 import type { Manifest } from "../../model/manifest/manifest.ts";
 import type { Project } from "../../model/project.ts";
+import type { Scope } from "../../model/scope.ts";
 
 /** One thing that needs approval. */
 export interface Subject {
   digest: string;
+  scope: Scope;
   /** The package, `.agents` or the manifest that brings it. */
   origin: string;
   /** Set for a server. */

@@ -7,8 +7,9 @@ import { sha256 } from "../../base/hash.ts";
 import { OVERLAY } from "../../model/manifest/selectors.ts";
 import type { Item } from "../../model/package/items.ts";
 import type { Part } from "../../model/package/parts.ts";
-import { MANIFEST_FILE } from "../../model/project.ts";
+import type { Scope } from "../../model/scope.ts";
 import type { ReadPackage } from "../../pipeline/stage/contents.ts";
+import { manifestLayer } from "../../pipeline/stage/layers.ts";
 import { shellLinesInCheckout } from "./checkout-skills.ts";
 import { powersOf } from "./powers.ts";
 import { serverSubject } from "./server-subject.ts";
@@ -18,25 +19,23 @@ import type { Holdings, Subject } from "./subject.ts";
 export type Offered = ReadPackage & { items: Item[]; parts: Part[] };
 
 export function findSubjects(holdings: Holdings, packages: Offered[], manifestServers: Iterable<string>): Subject[] {
-  const declared = [...manifestServers].flatMap((name) => {
-    const server = holdings.manifest.servers.get(name);
-    return server && !server.disabled
-      ? [serverSubject(holdings, { name, package: MANIFEST_FILE, definition: server.definition })]
-      : [];
-  });
+  const wanted = new Set(manifestServers);
+  const declared = manifestLayer(holdings).servers.flatMap((server) =>
+    wanted.has(server.name) && !server.isDisabled ? serverSubject(holdings, server) : [],
+  );
   return [...packages.flatMap((offered) => packageSubjects(holdings, offered)), ...declared];
 }
 
 function packageSubjects(
   holdings: Holdings,
-  { module, agent, source, content, items, parts, include }: Offered,
+  { scope, module, agent, source, content, items, parts, include }: Offered,
 ): Subject[] {
-  const folder = folderOf(holdings, module);
+  const folder = folderOf(holdings, scope, module);
   const servers = items.filter((item) => item.kind === "mcp");
   // The approval holds in every mode, so it shows what this one leaves out too.
   const declared = [...content.items, ...content.parts].flatMap(powersOf);
   const inCheckout =
-    module === OVERLAY && !agent && !holdings.skipsCheckoutSkills ? shellLinesInCheckout(source, declared) : [];
+    scope === "overlay" && !agent && !holdings.skipsCheckoutSkills ? shellLinesInCheckout(source, declared) : [];
   if (servers.length + inCheckout.length + [...items, ...parts].flatMap(powersOf).length === 0) return [];
   const lines = [...declared, ...inCheckout];
   // The module and `include` count, since they decide which items are delivered, and whose data they get.
@@ -48,16 +47,17 @@ function packageSubjects(
   ].flatMap(powersOf);
   const digest = sha256(JSON.stringify(laterPowers.length > 0 ? [...bound, "parts"] : bound));
   return [
-    { digest, origin: module, lines, folder, stamps: [] },
+    { digest, scope, origin: module, lines, folder, stamps: [] },
     ...servers.map((server) => ({ ...serverSubject(holdings, server), folder })),
   ];
 }
 
 export function folderOf(
   { project, manifest }: Pick<Holdings, "project" | "manifest">,
+  scope: Scope,
   module: string,
 ): string | undefined {
-  if (module === OVERLAY) return join(project.workspace, OVERLAY);
+  if (scope === "overlay") return join(project.workspace, OVERLAY);
   const source = manifest.dependencies.find((dependency) => dependency.module === module)?.source;
   return source?.type === "path" ? ifExists(() => realpathSync.native(resolve(project.root, source.dir))) : undefined;
 }
