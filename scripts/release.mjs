@@ -1,4 +1,4 @@
-// Makes the files of a release, or with --check validates them. docs/releasing.md has the steps.
+// Makes the files of a release, or with --check validates them. docs/contributing/releasing.md has the steps.
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";

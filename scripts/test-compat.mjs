@@ -6,7 +6,7 @@ import { join, resolve } from "node:path";
 import { extract } from "tar";
 import { fail, node, npm, root } from "./support.mjs";
 
-/** The commit of the last release. docs/releasing.md says when it moves. */
+/** The commit of the last release. docs/contributing/releasing.md says when it moves. */
 const RELEASE = "83f80b0e9344e2c12cdbebcc3767d5c47e12c9d7";
 
 // Outside the checkout, where the release cannot resolve a library of the current build.

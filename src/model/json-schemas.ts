@@ -1,4 +1,4 @@
-// What editors need to check a project's files. docs/manifest.md says how schemas/ is regenerated from this.
+// What editors need to check a project's files. docs/reference/manifest.md says how schemas/ is regenerated from this.
 import * as z from "zod/mini";
 import { contractSchema } from "./contract-schema.ts";
 import { lockSchemas } from "./lock/schema.ts";

@@ -7,10 +7,10 @@ import { CELLS, readResults } from "../agents/matrix/cells.ts";
 import { DRIVERS } from "../agents/rig/drivers/index.ts";
 import { REPOSITORY } from "../rig/files.ts";
 
-const PAGE = join(REPOSITORY, "docs", "agents.md");
+const PAGE = join(REPOSITORY, "docs", "reference", "agents.md");
 const GENERATED = /(?<=<!-- matrix -->\n)[\s\S]*(?=<!-- \/matrix -->)/;
 
-test("docs/agents.md holds the results of the real-agent suite", () => {
+test("docs/reference/agents.md holds the results of the real-agent suite", () => {
   const run = DRIVERS.map(({ id, variant }) => {
     const agent = requireAgent(id);
     return {

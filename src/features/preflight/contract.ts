@@ -128,7 +128,7 @@ function contradict(a: Requirement, b: Requirement): boolean {
 
 function invalid(message: string): AgentpackError {
   return new AgentpackError("CONTRACT_INVALID", message, {
-    hint: "Correct it; docs/preflight.md lists what a contract may hold",
+    hint: "Correct it; docs/reference/preflight.md lists what a contract may hold",
     exitCode: 2,
   });
 }

@@ -1,4 +1,4 @@
-// Steps 3 to 6 of building a tree, as docs/store.md numbers them. Every byte written here is hashed.
+// Steps 3 to 6 of building a tree, as docs/reference/content-hash.md numbers them. Every byte written here is hashed.
 import { parse as parseToml, TomlError } from "smol-toml";
 import { AgentpackError } from "../../base/errors.ts";
 import { parseJson } from "../../base/json.ts";

@@ -1,4 +1,4 @@
-// The matrix's cells, and the stored results that docs/agents.md is made from.
+// The matrix's cells, and the stored results that docs/reference/agents.md is made from.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect } from "vitest";
