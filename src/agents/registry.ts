@@ -1,5 +1,5 @@
-import { usageError } from "../base/errors.ts";
-import type { Agent } from "../model/agent/agent.ts";
+import { type AgentpackError, usageError } from "../base/errors.ts";
+import { type Agent, type AnyAgent, hasLauncher, type Tool } from "../model/agent/agent.ts";
 import type { WorktreeTool } from "../model/agent/worktree.ts";
 import { agy } from "./agy/index.ts";
 import { amp } from "./amp/index.ts";
@@ -11,26 +11,58 @@ import { gemini } from "./gemini/index.ts";
 import { grok } from "./grok/index.ts";
 import { omp } from "./omp/index.ts";
 import { opencode } from "./opencode/index.ts";
+import { openhands } from "./openhands/index.ts";
 import { pi } from "./pi/index.ts";
 
-export const AGENTS: Agent[] = [claude, codex, opencode, copilot, gemini, grok, pi, omp, cursor, agy, amp];
+/** Reports list the agents in this order, and where two of them eject the same file, the first one's content wins. */
+const TOOLS: Tool[] = [claude, codex, opencode, copilot, gemini, grok, pi, omp, cursor, agy, amp, openhands];
+
+/** Those that `eject` and `status` know. */
+export const ALL_AGENTS = TOOLS.filter((tool): tool is AnyAgent => "ejection" in tool);
+
+/** Those with a launcher. */
+export const AGENTS = ALL_AGENTS.filter(hasLauncher);
 
 /** Those of `loadWorktreeTools`, without loading them. */
 export function worktreeToolIds(): string[] {
-  return [...AGENTS.flatMap(({ id, worktree }) => (worktree ? id : [])), "openhands"];
+  return TOOLS.flatMap(({ id, worktree }) => (worktree ? id : []));
 }
 
-export async function loadWorktreeTools(): Promise<WorktreeTool[]> {
-  const tools = await Promise.all(AGENTS.flatMap((agent) => agent.worktree?.() ?? []));
-  return [...tools, (await import("./openhands/worktree.ts")).openhandsWorktree];
+export function loadWorktreeTools(): Promise<WorktreeTool[]> {
+  return Promise.all(TOOLS.flatMap((tool) => tool.worktree?.() ?? []));
 }
 
-export function findAgentByName(name: string): Agent | undefined {
-  return AGENTS.find((agent) => agent.id === name || agent.aliases?.includes(name));
+export function findAnyAgent(name: string): AnyAgent | undefined {
+  return ALL_AGENTS.find((agent) => agent.id === name || agent.aliases?.includes(name));
 }
 
-export function requireAgent(name: string): Agent {
-  const agent = findAgentByName(name);
-  if (!agent) throw usageError(`there is no agent \`${name}\``, `Use one of: ${AGENTS.map(({ id }) => id).join(", ")}`);
+export function requireAnyAgent(name: string): AnyAgent {
+  const agent = findAnyAgent(name);
+  if (!agent) throw unknownAgent(name, ALL_AGENTS);
   return agent;
+}
+
+/** Finds only an agent with a launcher. */
+export function findAgentByName(name: string): Agent | undefined {
+  const agent = findAnyAgent(name);
+  return agent && hasLauncher(agent) ? agent : undefined;
+}
+
+/** For a command that starts the agent, or looks at a launch. */
+export function requireAgent(name: string): Agent {
+  const agent = findAnyAgent(name);
+  if (!agent) throw unknownAgent(name, AGENTS);
+  if (!hasLauncher(agent)) throw noLauncher(agent);
+  return agent;
+}
+
+export function noLauncher({ id, title }: AnyAgent): AgentpackError {
+  return usageError(
+    `agentpack cannot start ${title}, which loads packages only from files in the project`,
+    `Run \`agentpack eject ${id}\` to write those files, then open the project in ${title}`,
+  );
+}
+
+function unknownAgent(name: string, known: AnyAgent[]): AgentpackError {
+  return usageError(`there is no agent \`${name}\``, `Use one of: ${known.map(({ id }) => id).join(", ")}`);
 }

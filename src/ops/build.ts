@@ -7,7 +7,6 @@ import { ifExists, removeTree } from "../base/files.ts";
 import { realPathOf } from "../base/write-guard.ts";
 import { addInstallFiles } from "../features/build/instructions.ts";
 import { addManifest } from "../features/build/manifest.ts";
-import { checkNativeDependencies, repositoryTags } from "../features/build/native.ts";
 import { writeNpmRoot } from "../features/build/npm-root.ts";
 import { compile } from "../features/build/pipeline.ts";
 import { portable } from "../features/build/portable.ts";
@@ -22,7 +21,8 @@ import { limitsFrom } from "../model/limits.ts";
 export interface PlanOptions {
   /** Names, or lists of them with commas. None means `portable`. */
   targets?: string[];
-  cursorMarketplace?: boolean;
+  /** The targets whose optional marketplace is wanted. */
+  marketplaces?: string[];
   /** Real paths of folders that are no part of the source. */
   outputs?: string[];
 }
@@ -95,21 +95,22 @@ export async function planBuild(context: Context, dir: string, options: PlanOpti
   const source = readSource(folder, options.outputs ?? [], limitsFrom(env), report);
   if (!source) return { findings };
 
-  const { cursorMarketplace } = options;
+  const { marketplaces } = options;
   const runtimeDir = join(program.dir, "runtime");
-  const build = await compile(source, { known, selected, cursorMarketplace, runtimeDir, report });
-  checkNativeDependencies(build, repositoryTags(context, folder));
+  const build = await compile(source, { known, selected, marketplaces, runtimeDir, report });
+  for (const agent of AGENTS) (await agent.sourceCheck?.())?.(build, context, folder);
   addInstallFiles(build, AGENTS);
   addManifest(build, program);
   return { build, findings };
 }
 
-function selectTargets({ targets = [], cursorMarketplace }: PlanOptions, known: string[]): string[] {
+function selectTargets({ targets = [], marketplaces = [] }: PlanOptions, known: string[]): string[] {
   const named = targets.flatMap((list) => list.split(",")).map((name) => name.trim());
   const unknown = named.find((name) => !known.includes(name));
   if (unknown !== undefined) throw usageError(`there is no target \`${unknown}\``, `Use any of: ${known.join(", ")}`);
-  if (cursorMarketplace && !named.includes("cursor"))
-    throw usageError("`--cursor-marketplace` needs the cursor target", "Add `--target cursor`");
+  const missing = marketplaces.find((id) => !named.includes(id));
+  if (missing)
+    throw usageError(`\`--${missing}-marketplace\` needs the ${missing} target`, `Add \`--target ${missing}\``);
   return named.length > 0 ? named : [portable.id];
 }
 

@@ -1,12 +1,12 @@
 import { join } from "node:path";
-import { AGENTS, findAgentByName } from "../agents/registry.ts";
+import { ALL_AGENTS, findAnyAgent } from "../agents/registry.ts";
 import { isSameValue } from "../base/edit/same-value.ts";
 import { AgentpackError } from "../base/errors.ts";
 import { EJECT_DIR, EJECT_RECORD, PROJECT_TOKEN } from "../base/staged-json.ts";
 import { planEjection } from "../features/eject/claims.ts";
 import { ignoredWarning, withoutIgnored } from "../features/eject/ignored.ts";
 import { withoutLinkedCopies, withoutUsersCopies } from "../features/eject/linked.ts";
-import type { Agent } from "../model/agent/agent.ts";
+import type { AnyAgent } from "../model/agent/agent.ts";
 import type { Delivery } from "../model/agent/plan.ts";
 import type { Context } from "../model/context.ts";
 import { DEFAULT_MODE } from "../model/manifest/selectors.ts";
@@ -34,18 +34,19 @@ import { clearanceFor, requireApproval } from "./trust.ts";
 
 export interface EjectOptions {
   /** None means those of the last ejection, else the default ones. */
-  agents: Agent[];
+  agents: AnyAgent[];
   mode?: string;
 }
 
 export interface EjectResult {
-  agents: Agent[];
+  agents: AnyAgent[];
   report: Delivery[];
   /** The files that were written or removed; with `checkEjection`, those that would be. */
   changed: string[];
 }
 
-const MEND = "Move or rename what is yours, and restore or delete what was edited. Then run the command again";
+const MEND =
+  "Move or rename your own files, and restore or delete the ejected files that were edited. Then run the command again";
 
 export function eject(
   context: Context,
@@ -89,22 +90,29 @@ export function removeEjection(context: Context, project: Project): Promise<stri
   });
 }
 
+/** What ejecting for these agents would deliver. It compares nothing with the project's files. */
+export function previewEjection(context: Context, state: ProjectState, agents: AnyAgent[], mode: string): Delivery[] {
+  const { inventory } = inventoryToEject(context, state, mode);
+  return planEjection(context, inventory, agents, ALL_AGENTS).report;
+}
+
 function prepare(context: Context, state: ProjectState, options: EjectOptions) {
   const { workspace } = state.project;
   const last = readEjectRecord(workspace);
-  const before = Object.keys(last?.agents ?? {}).map(findAgentByName);
+  const before = Object.keys(last?.agents ?? {}).map(findAnyAgent);
   const wanted =
-    options.agents.length > 0 ? options.agents : last ? before : AGENTS.filter(({ ejection }) => ejection.isDefault);
+    options.agents.length > 0
+      ? options.agents
+      : last
+        ? before
+        : ALL_AGENTS.filter(({ ejection }) => ejection.isDefault);
   // In the registry's order, so that the bytes do not depend on how the agents were typed.
-  const agents = AGENTS.filter((agent) => wanted.includes(agent));
+  const agents = ALL_AGENTS.filter((agent) => wanted.includes(agent));
   const mode = options.mode ?? last?.mode ?? DEFAULT_MODE;
 
-  const sources = sourcesOf(context, state);
-  const { overlay, ignored } = withoutIgnored(sources.overlay, workspace, context.env);
-  if (ignored.length > 0) context.reporter.warn(ignoredWarning(ignored, "ejected"));
-  const inventory = relocatedInventory(context, { ...sources, overlay }, mode);
+  const { inventory, overlay } = inventoryToEject(context, state, mode);
   refuseSecrets(inventory, agents);
-  const { claims, report, items, shared } = planEjection(context, inventory, agents, AGENTS);
+  const { claims, report, items, shared } = planEjection(context, inventory, agents, ALL_AGENTS);
   const held = last ?? NOTHING_HELD;
   const needed = withoutUsersCopies(withoutLinkedCopies(claims, overlay, workspace), held, workspace);
   const changes = reconcile(workspace, held, needed);
@@ -119,6 +127,13 @@ function prepare(context: Context, state: ProjectState, options: EjectOptions) {
     ...changes.holdings,
   });
   return { changes, mode, inventory, agents, report, changed: changes.writes.map(({ file }) => file) };
+}
+
+function inventoryToEject(context: Context, state: ProjectState, mode: string) {
+  const sources = sourcesOf(context, state);
+  const { overlay, ignored } = withoutIgnored(sources.overlay, state.project.workspace, context.env);
+  if (ignored.length > 0) context.reporter.warn(ignoredWarning(ignored, "ejected"));
+  return { overlay, inventory: relocatedInventory(context, { ...sources, overlay }, mode) };
 }
 
 function relocatedInventory(context: Context, sources: Sources, mode: string): ModeInventory {
@@ -136,7 +151,7 @@ function addRecord({ writes }: Reconciliation, last: EjectRecord | undefined, re
   if (!isSameValue(last, record)) writes.unshift({ file: EJECT_RECORD, bytes: Buffer.from(formatEjectRecord(record)) });
 }
 
-function refuseSecrets(inventory: ModeInventory, agents: Agent[]): void {
+function refuseSecrets(inventory: ModeInventory, agents: AnyAgent[]): void {
   for (const item of agents.flatMap((agent) => inventory.forAgent(agent).items)) {
     const [secret] = item.kind === "mcp" && isUsersOwn(item) ? inlineSecrets(item.definition) : [];
     if (!secret) continue;

@@ -1,4 +1,5 @@
-import type { Agent } from "../model/agent/agent.ts";
+import { ALL_AGENTS } from "../agents/registry.ts";
+import { type AnyAgent, hasLauncher } from "../model/agent/agent.ts";
 import type { BudgetUse, Delivery } from "../model/agent/plan.ts";
 import type { Context } from "../model/context.ts";
 import type { Project } from "../model/project.ts";
@@ -8,6 +9,7 @@ import { openLook } from "../pipeline/stage/look.ts";
 import { type UnreadRow, unreadOf } from "../pipeline/stage/unread.ts";
 import { staleRuleWarnings } from "../project/former-names.ts";
 import { readProject } from "../project/transaction.ts";
+import { previewEjection } from "./eject.ts";
 import { openStage, warnOfPackages } from "./sync.ts";
 
 export interface Status {
@@ -19,23 +21,38 @@ export interface Status {
   couldMigrate: boolean;
 }
 
-/** What each agent would get now. Nothing is staged, and no project file is written. */
-export function status(context: Context, project: Project, agents: Agent[], mode?: string): Promise<Status> {
+/**
+ * What each agent would get now: from a launch, or from `eject` if it has no launcher. Without `named`, it covers the
+ * agents with a launcher and those that the project has ejected for. Nothing is staged, and no project file is written.
+ */
+export function status(context: Context, project: Project, named?: AnyAgent[], mode?: string): Promise<Status> {
   return readProject(context, project).then((state) => {
     const stage = openStage(context, state, mode);
+    const agents = named ?? ALL_AGENTS.filter((agent) => hasLauncher(agent) || stage.ejected?.agents[agent.id]);
+    const launched = agents.filter(hasLauncher);
+    const others = agents.filter((agent) => !hasLauncher(agent));
     warnOfPackages(stage, agents);
-    const plans = generationsFor(stage, agents).map(({ survey, plan }) => ({ agent: survey.agent, ...plan() }));
+    const plans = generationsFor(stage, launched).map(({ survey, plan }) => ({ agent: survey.agent, ...plan() }));
     const look = openLook(context, project.workspace);
-    for (const warning of agents.flatMap((agent) => staleRuleWarnings(stage, agent, look)))
+    for (const warning of launched.flatMap((agent) => staleRuleWarnings(stage, agent, look)))
       context.reporter.warn(warning);
     return {
-      report: withLibraryState(
-        stage,
-        plans.flatMap(({ report }) => report),
-      ),
+      report: [
+        ...withLibraryState(
+          stage,
+          plans.flatMap(({ report }) => report),
+        ),
+        ...(others.length > 0 ? previewEjection(context, state, others, stage.inventory.mode) : []),
+      ],
       budgets: plans.flatMap(({ budget }) => budget ?? []),
       unread: unreadOf(stage, agents),
-      remarks: plans.flatMap(({ agent, remarks }) => remarks.map((text) => ({ agent: agent.id, text }))),
+      remarks: [
+        ...plans.flatMap(({ agent, remarks }) => remarks.map((text) => ({ agent: agent.id, text }))),
+        ...others.map(({ id, title }) => ({
+          agent: id,
+          text: `${title} gets these items from the files that \`agentpack eject ${id}\` writes`,
+        })),
+      ],
       couldMigrate: state.manifest.lacksNaming && state.packages.length > 0,
     };
   });

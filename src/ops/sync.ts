@@ -1,8 +1,8 @@
 import { basename } from "node:path";
-import { AGENTS } from "../agents/registry.ts";
+import { AGENTS, ALL_AGENTS } from "../agents/registry.ts";
 import { AgentpackError } from "../base/errors.ts";
 import { missingPlugins } from "../features/preflight/required-plugins.ts";
-import type { Agent } from "../model/agent/agent.ts";
+import type { AnyAgent } from "../model/agent/agent.ts";
 import type { BudgetUse, Delivery } from "../model/agent/plan.ts";
 import type { Context } from "../model/context.ts";
 import { DEFAULT_MODE } from "../model/manifest/selectors.ts";
@@ -124,7 +124,7 @@ export async function stageProject(
 }
 
 /** What is amiss in the packages, or in those of `about`. A launch keeps quiet about it: the user cannot mend it. */
-export function warnOfPackages(stage: Stage, agents: Agent[], about?: string[]): void {
+export function warnOfPackages(stage: Stage, agents: AnyAgent[], about?: string[]): void {
   const concerned = stage.inventory.packageWarnings.filter(
     ({ modules }) => !about || modules.some((one) => about.includes(one)),
   );
@@ -154,7 +154,7 @@ export function sourcesOf(context: Context, state: ProjectState): Sources {
     overlay: scanOverlay(
       context,
       state.project.workspace,
-      AGENTS.map(({ id }) => id),
+      ALL_AGENTS.map(({ id }) => id),
     ),
   };
 }

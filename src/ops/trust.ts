@@ -2,7 +2,7 @@ import { isSwitchedOn } from "../base/env.ts";
 import { AgentpackError } from "../base/errors.ts";
 import type { Stamp } from "../base/stamps.ts";
 import { worktreeSubjects } from "../features/worktree/subjects.ts";
-import type { Agent } from "../model/agent/agent.ts";
+import type { AnyAgent } from "../model/agent/agent.ts";
 import type { Context } from "../model/context.ts";
 import type { Project } from "../model/project.ts";
 import { readPackages } from "../pipeline/stage/contents.ts";
@@ -51,7 +51,7 @@ export async function revokeProject(context: Context, project: Project): Promise
 }
 
 /** What these agents would run in this mode, and have no approval for. */
-export function clearanceFor({ context, inventory }: Stage, state: ProjectState, agents: Agent[]): Clearance {
+export function clearanceFor({ context, inventory }: Stage, state: ProjectState, agents: AnyAgent[]): Clearance {
   if (isSwitchedOn(context.env[TRUST_SWITCH])) return { pending: [], stamps: [] };
   const packages = inventory.packages.filter(
     ({ agent }) => agent === undefined || agents.some(({ id }) => id === agent),

@@ -1,9 +1,9 @@
 // The servers of a project, whatever the mode, and what there is to say about their records.
 
-import { AGENTS } from "../agents/registry.ts";
+import { ALL_AGENTS } from "../agents/registry.ts";
 import { isWithin } from "../base/paths.ts";
 import { unique } from "../base/values.ts";
-import type { Agent } from "../model/agent/agent.ts";
+import type { AnyAgent } from "../model/agent/agent.ts";
 import type { Context } from "../model/context.ts";
 import type { LockedServer } from "../model/lock/schema.ts";
 import type { Manifest } from "../model/manifest/manifest.ts";
@@ -37,7 +37,7 @@ export function mergeServers(
   const overlay = scanOverlay(
     withOverlay,
     project.workspace,
-    AGENTS.map(({ id }) => id),
+    ALL_AGENTS.map(({ id }) => id),
   );
   const offering = layersOf(context, { project, manifest, packages, overlay }).map((layer) => ({
     from: withoutFiles(layer),
@@ -70,7 +70,7 @@ export function isLockable({ root, workspace }: Project, source: LockedServer["s
 }
 
 /** One line for the servers of this mode that a record would have pinned. */
-export function unrecordedWarnings({ project, inventory }: Stage, agents: Agent[]): string[] {
+export function unrecordedWarnings({ project, inventory }: Stage, agents: AnyAgent[]): string[] {
   const servers = agents.flatMap((agent) => inventory.forAgent(agent).items).filter((item) => item.kind === "mcp");
   const unrecorded = servers.filter(
     (server) =>

@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
+import { checkDependencies } from "../../src/agents/claude/dependencies.ts";
+import { checkPiPackage } from "../../src/agents/pi/package-check.ts";
 import { removeTree } from "../../src/base/files.ts";
-import { checkNativeDependencies } from "../../src/features/build/native.ts";
 import { json, scratchDirectory, writeFiles } from "../rig/files.ts";
 import { treeOf } from "../rig/tree.ts";
 
@@ -49,7 +50,8 @@ test.each([
     report: ({ code }) => found.push(code),
   };
 
-  checkNativeDependencies(build, tags);
+  checkDependencies(build, tags);
+  checkPiPackage(build);
 
   expect(found).toEqual(codes);
 });

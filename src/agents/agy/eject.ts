@@ -14,11 +14,9 @@ const PLUGIN = `${OVERLAY}/plugins/${EJECTED_BUNDLE}`;
 
 export const agyEjection: Ejection = {
   isDefault: true,
-  // Hooks too: plain `agy` also sees a launch's copy, and would run them from both.
-  loadsFrom: {
-    agy: ["skill", "command", "subagent", "rule", "hook", "mcp"],
-    ...loadsSharedFiles(["skill", "command", "always-rule"]),
-  },
+  // Not even hooks: plain `agy` also sees a launch's copy, and would run them from both.
+  leftToLaunch: [],
+  alsoLoads: loadsSharedFiles(["skill", "command", "always-rule"]),
   replacesCopy: LAUNCH_COPY,
   advice: "trust the project in Antigravity, or its hooks do not run",
 

@@ -25,12 +25,12 @@ import { DELEGATE, TOOLS } from "./plugin/tools.ts";
 
 export const ampEjection: Ejection = {
   naming: NEUTRAL_NAMING,
-  // A launch has no hooks to put in place of the ejected ones.
-  loadsFrom: {
+  // An ejected server waits for approval. A launch has no hooks to put in place of the ejected ones.
+  leftToLaunch: ["mcp"],
+  alsoLoads: {
     ...loadsSharedFiles([...IN_SKILL_FOLDER, "always-rule"]),
     claude: IN_SKILL_FOLDER,
     codex: [...IN_SKILL_FOLDER, "always-rule", "command"],
-    amp: ["skill", "command", "subagent", "rule", "hook"],
   },
   advice: "approve each server with `amp mcp approve`, and pass `--plugin-ready-timeout` with `-x`",
 

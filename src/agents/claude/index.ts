@@ -79,5 +79,6 @@ export const claude: Agent = {
   worktree: async () => (await import("./worktree.ts")).claudeWorktree,
   settings: async () => (await import("./settings.ts")).claudeSettings,
   target: async () => (await import("./target.ts")).claudeTarget,
+  sourceCheck: async () => (await import("./dependencies.ts")).checkSource,
   merge: mergeFlags,
 };

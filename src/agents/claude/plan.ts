@@ -43,7 +43,7 @@ function placePlugin(draft: PluginDraft): void {
     shellRules: [AT_WORD_START],
     dir: `${dir}/skills`,
     explicitOnly: "frontmatter",
-    isClaudes: true,
+    readsClaudeFormat: true,
     shownDescription: 1536,
   };
   placeSkills(draft, skills);

@@ -19,10 +19,8 @@ import { WORDS } from "./tools.ts";
 export const codexEjection: Ejection = {
   isDefault: true,
   naming: WORDS,
-  loadsFrom: {
-    ...loadsSharedFiles(["skill", "command", "rule"]),
-    codex: ["skill", "command", "subagent", "rule", "mcp"],
-  },
+  leftToLaunch: ["hook"],
+  alsoLoads: loadsSharedFiles(["skill", "command", "rule"]),
   advice: "trust the project in Codex, and review its hooks under `/hooks`",
 
   plan(draft, share) {

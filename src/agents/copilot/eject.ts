@@ -15,9 +15,9 @@ import { WORDS } from "./tools.ts";
 
 export const copilotEjection: Ejection = {
   naming: WORDS,
-  // No servers: a folder that is not trusted starts none, and those of a launch replace the project's.
-  loadsFrom: {
-    copilot: ["skill", "command", "subagent", "rule", "lsp"],
+  // Servers too: a folder that is not trusted starts none, and those of a launch replace the project's.
+  leftToLaunch: ["hook", "mcp"],
+  alsoLoads: {
     claude: ["skill", "command", "rule"],
     ...loadsSharedFiles(["skill", "command", "always-rule"]),
   },

@@ -68,4 +68,5 @@ export const cursor: Agent = {
   ejection: cursorEjection,
   worktree: async () => (await import("./worktree.ts")).cursorWorktree,
   target: async () => (await import("./target.ts")).cursorTarget,
+  hasOptionalMarketplace: true,
 };

@@ -2,21 +2,21 @@ import { writeDocument } from "../../base/frontmatter.ts";
 import { BUNDLE } from "../../model/agent/agent.ts";
 import type { Placed } from "../../model/agent/placed.ts";
 import type { Draft, Launch } from "../../model/agent/plan.ts";
+import type { ServerFormat } from "../../model/agent/project-layout.ts";
 import type { Rule, Subagent } from "../../model/package/items.ts";
 import { commandAsSkill } from "../../pipeline/plan/as-skills.ts";
 import { dropModel } from "../../pipeline/plan/fields.ts";
 import { descriptionOf, localize } from "../../pipeline/plan/references.ts";
 import { ruleFile } from "../../pipeline/plan/rule-file.ts";
 import { ATTRIBUTION_RULE } from "../../pipeline/plan/rules.ts";
-import { prepareServers, type ServerSupport } from "../../pipeline/plan/servers.ts";
+import { serverEntriesIn } from "../../pipeline/plan/server-entries.ts";
 import { placeSkills, type SkillFormat } from "../../pipeline/plan/skills.ts";
 import { mayUse, toolLimits } from "../../pipeline/plan/tools.ts";
-import { passVariables } from "../../runtime/mcp/passed.ts";
 import { placeHooks } from "./hooks.ts";
 
 const SKILLS: SkillFormat = { dir: "plugin/skills", explicitOnly: "frontmatter" };
 /** In a plugin, `${NAME}` is a variable of its manifest, not of the user's environment. */
-const SERVERS: ServerSupport = { understands: (text) => !text.includes("${"), sse: true };
+const SERVERS: ServerFormat = { variable: "${env:{name}}", variableFields: [] };
 /** Its own ids hold a version, unlike aliases such as `sonnet`. */
 const MODELS = /^(inherit|fast|[a-z.-]+\d[a-z\d.-]*(\[[\w=,]*\])?)$/;
 
@@ -77,9 +77,5 @@ function placeRule(draft: Draft, rule: Placed<Rule>, root: string): void {
 }
 
 export function serverEntries(draft: Draft): [string, unknown][] {
-  return prepareServers(draft, SERVERS).map(({ name, definition: server, inherits }) => {
-    if (server.transport !== "stdio") return [name, { url: server.url, headers: server.headers }];
-    const env = { ...server.env, ...passVariables(inherits, (variable) => `\${env:${variable}}`) };
-    return [name, { command: server.command, args: server.args, env }];
-  });
+  return serverEntriesIn(SERVERS, draft);
 }

@@ -37,7 +37,7 @@ export const cursorTarget: BuildTarget = {
   reserves: [HOOKS, SERVERS],
   writesLast: true,
 
-  write(build, { cursorMarketplace }) {
+  write(build, { withMarketplace }) {
     const { identity } = build;
     const add = (path: string, value: unknown) => addJson(build, path, value, ORIGIN);
     const entries = compileHooks(build, ID, cursorWrappers);
@@ -68,7 +68,7 @@ export const cursorTarget: BuildTarget = {
       owner: author,
       plugins: [{ name: basics.name, source: "./", description: basics.description }],
     };
-    const marketplace = cursorMarketplace ? add(".cursor-plugin/marketplace.json", catalog) : undefined;
+    const marketplace = withMarketplace ? add(".cursor-plugin/marketplace.json", catalog) : undefined;
     build.projections.push({
       host: ID,
       documents: { plugin, hooks, mcp, marketplace },

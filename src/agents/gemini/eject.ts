@@ -18,8 +18,9 @@ const SETTINGS = ".gemini/settings.json";
 
 export const geminiEjection: Ejection = {
   naming: WORDS,
-  // No subagents: Gemini ignores a project's until they are acknowledged, and from then on they replace a launch's.
-  loadsFrom: { gemini: ["skill", "command", "rule", "mcp"], ...loadsSharedFiles(["skill"]) },
+  // Gemini ignores a project's subagents until they are acknowledged, and from then on they replace a launch's.
+  leftToLaunch: ["subagent", "hook"],
+  alsoLoads: loadsSharedFiles(["skill"]),
   advice: "trust the project in Gemini CLI, and acknowledge its subagents on the interactive screen",
 
   plan(draft, share) {

@@ -16,9 +16,9 @@ import { CONFIG } from "./survey.ts";
 
 export const grokEjection: Ejection = {
   naming: WORDS,
-  // No language servers: it takes a launch to switch their tool on.
-  loadsFrom: {
-    grok: ["skill", "command", "subagent", "rule", "mcp"],
+  // Only a launch can switch on the tool for language servers.
+  leftToLaunch: ["hook", "lsp"],
+  alsoLoads: {
     claude: ["skill", "command", "rule", "mcp"],
     cursor: ["skill"],
     ...loadsSharedFiles(["skill", "command", "always-rule"]),

@@ -6,6 +6,7 @@ import {
 } from "../../features/eject/project-files.ts";
 import { BUNDLE } from "../../model/agent/agent.ts";
 import type { Ejection } from "../../model/agent/ejection.ts";
+import { KINDS } from "../../model/package/items.ts";
 import { inProject } from "../../pipeline/plan/draft.ts";
 import { reexport } from "../../pipeline/plan/project-modules.ts";
 import { placeDocuments, placeExtension, placeLanguageServers, serverEntries, WORDS } from "./plan.ts";
@@ -13,7 +14,8 @@ import { placeDocuments, placeExtension, placeLanguageServers, serverEntries, WO
 export const ompEjection: Ejection = {
   naming: WORDS,
   // omp finds `.omp/` only from the project's root. So a launch brings those items too, and of two of a name one loads.
-  loadsFrom: { ...loadsSharedFiles([...IN_SKILL_FOLDER, "always-rule"]), claude: IN_SKILL_FOLDER },
+  leftToLaunch: KINDS,
+  alsoLoads: { ...loadsSharedFiles([...IN_SKILL_FOLDER, "always-rule"]), claude: IN_SKILL_FOLDER },
 
   plan(draft, share) {
     placeProjectSkills(draft);

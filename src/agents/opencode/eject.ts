@@ -9,6 +9,7 @@ import {
 } from "../../features/eject/project-files.ts";
 import { BUNDLE } from "../../model/agent/agent.ts";
 import type { Ejection } from "../../model/agent/ejection.ts";
+import { KINDS } from "../../model/package/items.ts";
 import { eventOf } from "../../pipeline/plan/hooks.ts";
 import { placeModule } from "../../pipeline/plan/project-modules.ts";
 import { skillEntries, WORDS } from "./documents.ts";
@@ -17,7 +18,8 @@ import { LSP_TOOL_VARIABLE, needsVersion1, placePlugin } from "./plan.ts";
 export const opencodeEjection: Ejection = {
   naming: WORDS,
   // A launch brings what the plugin holds in the form for its version, and the ejected plugin stands down.
-  loadsFrom: { ...loadsSharedFiles([...IN_SKILL_FOLDER, "always-rule"]), claude: IN_SKILL_FOLDER },
+  leftToLaunch: KINDS,
+  alsoLoads: { ...loadsSharedFiles([...IN_SKILL_FOLDER, "always-rule"]), claude: IN_SKILL_FOLDER },
 
   plan(draft, share) {
     const format = projectSkillFormat(SHARED_SKILLS);

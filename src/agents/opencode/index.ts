@@ -32,6 +32,7 @@ export const opencode: Agent<OpenCodeSetup> = {
   },
   readsInOverlay: ["skills"],
   runsShellInOverlay: true,
+  extensionFolder: ".opencode",
   naming: { ...WORDS, takesPrefix: ["command"], nests: ["command"] },
   survey: surveyOpenCode,
   plan: planOpenCode,

@@ -1,5 +1,3 @@
-// OpenHands is no agent that agentpack starts. It only gets its set-up script.
-
 import { installScript } from "../../features/worktree/native-files.ts";
 import type { WorktreeTool } from "../../model/agent/worktree.ts";
 

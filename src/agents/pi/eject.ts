@@ -1,6 +1,7 @@
 import { loadsSharedFiles, placeProjectSkills, shareAlwaysOnRules } from "../../features/eject/project-files.ts";
 import { BUNDLE } from "../../model/agent/agent.ts";
 import type { Ejection } from "../../model/agent/ejection.ts";
+import { KINDS } from "../../model/package/items.ts";
 import { placeModule, reexport } from "../../pipeline/plan/project-modules.ts";
 import { placeExtension, publishedExtensions, WORDS } from "./plan.ts";
 
@@ -10,7 +11,8 @@ export const piEjection: Ejection = {
   naming: WORDS,
   readsInOverlay: ["skills"],
   // Only AGENTS.md loads without trust. So a launch brings all else, and the ejected extension stands down.
-  loadsFrom: loadsSharedFiles(["always-rule"]),
+  leftToLaunch: KINDS,
+  alsoLoads: loadsSharedFiles(["always-rule"]),
   advice: "trust the project in pi, or start it with `--approve`",
 
   plan(draft, share) {

@@ -46,4 +46,5 @@ export const pi: Agent = {
   probe: piProbe,
   ejection: piEjection,
   settings: async () => (await import("./settings.ts")).piSettings,
+  sourceCheck: async () => (await import("./package-check.ts")).checkPiPackage,
 };

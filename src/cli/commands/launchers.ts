@@ -1,7 +1,8 @@
 import type { Command } from "commander";
-import { AGENTS, findAgentByName } from "../../agents/registry.ts";
+import { AGENTS, ALL_AGENTS, findAgentByName, noLauncher } from "../../agents/registry.ts";
 import { usageError } from "../../base/errors.ts";
 import { mirrorExit } from "../../base/foreground.ts";
+import { type AnyAgent, hasLauncher } from "../../model/agent/agent.ts";
 import { launch } from "../../ops/launch.ts";
 import { mayBecomeSession } from "../../pipeline/launch/gateway.ts";
 import { parseLaunchLine } from "../../pipeline/launch/line.ts";
@@ -49,4 +50,20 @@ export function registerLaunchers(program: Command): void {
         throw usageError(`a flag before \`${id}\` is not agentpack's`, `Put the flags of ${title} after its name`);
       });
   }
+  for (const agent of ALL_AGENTS) if (!hasLauncher(agent)) registerWithoutLauncher(program, agent);
+}
+
+/** Hidden from the list of commands, since it only says what to run instead. */
+function registerWithoutLauncher(program: Command, agent: AnyAgent): void {
+  const { id, title, aliases = [] } = agent;
+  program
+    .command(id, { hidden: true })
+    .aliases(aliases)
+    .description(`agentpack cannot start ${title}; \`eject\` writes the project files that ${title} reads`)
+    .allowUnknownOption()
+    .allowExcessArguments()
+    .addHelpText("after", examples(`agentpack eject ${id}`, `agentpack status --agent ${id}`))
+    .action(() => {
+      throw noLauncher(agent);
+    });
 }

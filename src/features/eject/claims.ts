@@ -3,13 +3,13 @@ import { readFileSync } from "node:fs";
 import { join, posix, relative } from "node:path";
 import { EJECT_DIR, PROJECT_TOKEN } from "../../base/staged-json.ts";
 import { unique } from "../../base/values.ts";
-import type { Agent } from "../../model/agent/agent.ts";
+import type { AnyAgent } from "../../model/agent/agent.ts";
 import { ejectedName, type SharedPart } from "../../model/agent/ejection.ts";
 import type { Account, Delivery, EjectSettings, PlannedFile } from "../../model/agent/plan.ts";
 import type { Context } from "../../model/context.ts";
 import { followedFiles } from "../../pipeline/plan/copies.ts";
 import { inProject } from "../../pipeline/plan/draft.ts";
-import { planFor } from "../../pipeline/plan/plan.ts";
+import { type Planner, planFor } from "../../pipeline/plan/plan.ts";
 import type { ModeInventory } from "../../pipeline/stage/inventory.ts";
 import type { SelectedPackage } from "../../pipeline/stage/selection.ts";
 import type { Claim, FileClaim } from "../../project/owned/claims.ts";
@@ -44,8 +44,8 @@ const HOUSEKEEPING = {
 export function planEjection(
   { program }: Context,
   inventory: ModeInventory,
-  agents: Agent[],
-  everyAgent: Agent[],
+  agents: AnyAgent[],
+  everyAgent: AnyAgent[],
 ): Ejected {
   const ejected: Ejected = { claims: [], report: [], items: {}, shared: {} };
   const files = new Map<string, FileClaim>();
@@ -64,13 +64,12 @@ export function planEjection(
       if (!parts.has(place)) parts.set(place, JSON.parse(relocate(text, false)) as SharedPart);
     };
     const { naming = agent.naming, plan } = agent.ejection;
-    const asEjected: Agent = {
+    const asEjected: Planner = {
       ...agent,
       naming,
       honours: agent.ejection.honours ?? agent.honours,
       fillsOptions: false,
       projectVariables: [],
-      lacks: agent.ejection.lacks ?? agent.lacks,
       readsInOverlay: agent.ejection.readsInOverlay ?? agent.readsInOverlay,
       plan(draft) {
         plan(draft, share);
@@ -132,8 +131,8 @@ function withNames(known: string[] | undefined, accounts: Account[]): string[] {
   return unique([...(known ?? []), ...accounts.map(({ item }) => `${item.kind}:${ejectedName(item)}`)]);
 }
 
-function settingsFor(agent: Agent, ejected: Agent[], everyAgent: Agent[]): EjectSettings {
-  const { projectVariable, loadsFrom } = agent.ejection;
+function settingsFor(agent: AnyAgent, ejected: AnyAgent[], everyAgent: AnyAgent[]): EjectSettings {
+  const { projectVariable, leftToLaunch } = agent.ejection;
   const otherCallers = everyAgent.flatMap((other) => {
     const { agents = [], ...caller } = other.ejection.runsHooksOf ?? { has: [] };
     if (!agents.includes(agent.id)) return [];
@@ -146,7 +145,7 @@ function settingsFor(agent: Agent, ejected: Agent[], everyAgent: Agent[]): Eject
     agents: ejected.map(({ id }) => id),
     projectVariable,
     otherCallers,
-    givesWayToLaunch: !loadsFrom[agent.id]?.includes("hook"),
+    givesWayToLaunch: leftToLaunch.includes("hook"),
   };
 }
 

@@ -41,8 +41,12 @@ export function neutral(draft: Draft): Draft {
 }
 
 /** The skills, and with `rules` the rules that only the model or the user calls up. */
-export function placeProjectSkills(draft: Draft, dir = SHARED_SKILLS, { rules = true, isClaudes = false } = {}): void {
-  const format = { ...projectSkillFormat(dir), isClaudes };
+export function placeProjectSkills(
+  draft: Draft,
+  dir = SHARED_SKILLS,
+  { rules = true, readsClaudeFormat = false } = {},
+): void {
+  const format = { ...projectSkillFormat(dir), readsClaudeFormat };
   const shared = neutral(draft);
   placeSkills(shared, format);
   if (rules) for (const rule of rulesThatApply(draft, "model", "manual")) ruleAsSkill(shared, rule, format);
@@ -66,7 +70,7 @@ export function shareNestedHooks(share: (part: SharedPart) => void, file: string
     share({ file, list: ["hooks", event], value: { matcher, hooks: [handler] } });
 }
 
-/** For `loadsFrom`: what an agent loads from `.agents/skills` and the block in `AGENTS.md`, whoever they were written for. */
+/** For `alsoLoads`: what an agent loads from `.agents/skills` and the block in `AGENTS.md`, whoever they were written for. */
 export function loadsSharedFiles(loaded: Loaded[]): Record<string, Loaded[]> {
   return { [SHARED_SKILLS]: loaded, [SHARED_RULES]: loaded };
 }

@@ -1,6 +1,6 @@
 import type { Env } from "../../base/env.ts";
 import type { Kind } from "../package/items.ts";
-import type { BuildTarget } from "./build.ts";
+import type { BuildTarget, SourceCheck } from "./build.ts";
 import type { Ejection } from "./ejection.ts";
 import type { Installer } from "./installer.ts";
 import type { Naming } from "./naming.ts";
@@ -17,27 +17,40 @@ export function pluginDir(plugin: string, folder = "plugin"): string {
   return plugin === BUNDLE ? folder : `${folder}s/${plugin}`;
 }
 
-/** Everything agentpack knows of one agent. docs/architecture.md walks through adding one. */
-export interface Agent<S extends Setup = Setup> extends PluginSupport {
+/** An entry of the registry. One that is no agent gets only the files of `agentpack worktree`. */
+export interface Tool {
   id: string;
   title: string;
-  /** Other words that start it. */
+  /** Loads its files for `agentpack worktree`, if it has any. */
+  worktree?(): Promise<WorktreeTool>;
+}
+
+/** An agent with or without a launcher: what it can load, and how `eject` writes that into a project. */
+export interface AnyAgent extends Tool, PluginSupport {
+  /** Other names for it on the command line. */
   aliases?: string[];
-  /** The version that was run, or whose documentation was followed. An older one gets a hint when it fails to start. */
-  oldestKnownVersion: string;
-  commandLine: CommandLine;
-  /** Arguments that name the folder of the launch. They stay out of the plan, so that all folders share a generation. */
-  argumentsAt?(place: { cwd: string; workspace: string }): NonNullable<CommandLine["conditional"]>;
-  /** The kinds that it has no way to load, each with the reason. */
+  /** The kinds that it has no way to load, each with the reason. It gets all others. */
   lacks?: Partial<Record<Kind, string>>;
   /** The folders of a project's `.agents/` that it reads by itself. Their items are not staged for it again. */
   readsInOverlay?: string[];
   /** It runs whatever follows a `!` and a backtick in the skills that it reads there. */
   runsShellInOverlay?: boolean;
+  /** The folder in which a package keeps code for this agent alone. Only this agent's report lists that code. */
+  extensionFolder?: string;
   naming: Naming;
   /** The frontmatter keys of src/pipeline/plan/fields.ts that it acts on. Any other is reported as lost. */
   honours?: string[];
   skillBudget?: SkillBudget;
+  ejection: Ejection;
+}
+
+/** An agent that agentpack can start. docs/architecture.md walks through adding one. */
+export interface Agent<S extends Setup = Setup> extends AnyAgent {
+  /** The version that was run, or whose documentation was followed. An older one gets a hint when it fails to start. */
+  oldestKnownVersion: string;
+  commandLine: CommandLine;
+  /** Arguments that name the folder of the launch. They stay out of the plan, so that all folders share a generation. */
+  argumentsAt?(place: { cwd: string; workspace: string }): NonNullable<CommandLine["conditional"]>;
   /** The user's permission rules, which may name items. */
   permissionRules?(look: Look): { file: string; rule: string }[];
   /** Finds what the user already has, as far as it matters to these kinds. The result is JSON, and holds no secret unless the plan needs it. */
@@ -48,19 +61,24 @@ export interface Agent<S extends Setup = Setup> extends PluginSupport {
   installedPlugins?(look: Look): { name: string; version?: string }[];
   /** Fills the draft and accounts for each of its items. Pure: it may read nothing but its arguments. */
   plan(draft: Draft, setup: S): Launch;
-  ejection: Ejection;
   /** For an agent that a plugin can be built for. */
   installer?: Installer;
   /** Loads its format for `agentpack build`, if it installs plugins. */
   target?(): Promise<BuildTarget>;
-  /** Loads its files for `agentpack worktree`, if it has any. */
-  worktree?(): Promise<WorktreeTool>;
+  /** Its target writes a marketplace only with `--<id>-marketplace`. */
+  hasOptionalMarketplace?: boolean;
+  /** Loads its check of a plugin's source. It runs for every build, since the agent may install the source itself. */
+  sourceCheck?(): Promise<SourceCheck>;
   /** Loads what `agentpack install` needs to apply a settings template, if it takes one. */
   settings?(): Promise<AgentSettings>;
   /** Absent for an agent that lists nothing without an account. */
   probe?: AgentProbe;
   /** Combines our arguments with the user's where `commandLine.overlap` says that one would replace the other. */
   merge?(invocation: Invocation, setup: S, scratch: Scratch): Invocation;
+}
+
+export function hasLauncher(agent: AnyAgent): agent is Agent {
+  return "commandLine" in agent;
 }
 
 /** How the agent is started. Plain data, so that a warm launch can use it without loading the agent's folder. */

@@ -1,4 +1,5 @@
 // What passes between the steps of building a plugin.
+import type { Context } from "../context.ts";
 import type { Item, Kind } from "../package/items.ts";
 import type { Tree } from "../package/tree.ts";
 
@@ -91,8 +92,12 @@ export interface BuildTarget {
   write(build: Build, options: TargetOptions): void | Promise<void>;
 }
 
+/** Reports to the build what an agent would get wrong in the source at `dir`. */
+export type SourceCheck = (build: Build, context: Context, dir: string) => void;
+
 export interface TargetOptions {
-  cursorMarketplace?: boolean;
+  /** Whether the user asked for its optional marketplace. */
+  withMarketplace?: boolean;
   /** The `portableExtensions` of the selected targets. */
   extensions?: Record<string, unknown>;
 }

@@ -1,4 +1,4 @@
-import type { Kind, Rule } from "../package/items.ts";
+import { KINDS, type Kind, type Rule } from "../package/items.ts";
 import type { Naming } from "./naming.ts";
 import type { Placed } from "./placed.ts";
 import type { Caller, Draft } from "./plan.ts";
@@ -11,8 +11,6 @@ export interface Ejection {
   naming?: Naming;
   /** In place of the agent's own, where it acts on more in a project's files than in a plugin's. */
   honours?: string[];
-  /** In place of the agent's own, where project files can carry more or less than a launch. */
-  lacks?: Partial<Record<Kind, string>>;
   /** In place of the agent's own, where it reads more of `.agents/` than a launch can count on. */
   readsInOverlay?: string[];
   /**
@@ -21,10 +19,12 @@ export interface Ejection {
    */
   plan(draft: Draft, share: (part: SharedPart) => void): void;
   /**
-   * For each agent, itself included, or shared place, the kinds that it loads from the files ejected for that one. A launch leaves
-   * those items out. Where `hook` is missing from its own entry, the ejected hooks give way to a launch's.
+   * The kinds that a launch brings even when they are ejected. It leaves out the ejected items of every other kind.
+   * With `hook` among them, the ejected hooks do nothing during a launch.
    */
-  loadsFrom: Record<string, Loaded[]>;
+  leftToLaunch: readonly Kind[];
+  /** By the id of another agent, or by shared place: what this agent also loads from the files ejected there. */
+  alsoLoads?: Record<string, Loaded[]>;
   /** For an agent that also runs the hooks registered for others: whose, and how its calls can be told. */
   runsHooksOf?: { agents: string[] } & Caller;
   /** What stands for the project in a server's arguments, for an agent that starts servers somewhere else. */
@@ -35,10 +35,15 @@ export interface Ejection {
   advice?: string;
 }
 
+/** The kinds that a launch can count on the agent to load from the files ejected for it. */
+export function kindsLoadedFromOwnFiles({ leftToLaunch }: Ejection, lacks: Partial<Record<Kind, string>> = {}): Kind[] {
+  return KINDS.filter((kind) => !lacks[kind] && !leftToLaunch.includes(kind));
+}
+
 /** A kind, or only the rules of one activation. */
 export type Loaded = Kind | `${Rule["activation"]}-rule`;
 
-/** `file` starts at the project. Its ending tells its format: `.toml`, Markdown for a block, else JSON. */
+/** `file` starts at the project. Its ending tells its format: `.toml`, `.md` or `hints` for a block, else JSON. */
 export type SharedPart =
   | { file: string; key: string[]; value: unknown /** It is left out where the user has that key. */; yields?: boolean }
   | { file: string; list: string[]; value: unknown }

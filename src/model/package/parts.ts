@@ -28,8 +28,8 @@ export interface Part extends Origin {
   power?: string;
   /** Why no agent can get it. */
   problem?: string;
-  /** The one agent whose report has it. */
-  concerns?: string;
+  /** The folder that marks it as code for one agent. Only an agent with this `extensionFolder` reports it. */
+  extensionFolder?: string;
 }
 
 /** A value that a plugin asks its user for. */

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { findAgentByName } from "../../agents/registry.ts";
+import { findAnyAgent } from "../../agents/registry.ts";
 import { usageError } from "../../base/errors.ts";
 import { unique } from "../../base/values.ts";
 import { ignoredAmong, ignoredWarning } from "../../features/eject/ignored.ts";
@@ -124,13 +124,13 @@ function enabledTools(
 ): [WorktreeTool, ...WorktreeTool[]] {
   const names =
     targets ?? state.manifest.worktreeTargets ?? known.flatMap(({ id, isDefault }) => (isDefault ? id : []));
-  const ids = names.map((name) => findAgentByName(name)?.id ?? name);
+  const ids = names.map((name) => findAnyAgent(name)?.id ?? name);
   const [first, ...rest] = known.filter(({ id }) => ids.includes(id));
   const unsupported = ids.filter((name) => !known.some(({ id }) => id === name));
   const where = targets ? "" : ` in \`[worktree] targets\` of ${MANIFEST_FILE}`;
   const problem = `${unsupported.join(", ")}${where}: unsupported, with no worktree files that agentpack knows`;
   // An agent without such files may well be in a team's list. Any other name is a slip.
-  if (!first || !unsupported.every(findAgentByName)) {
+  if (!first || !unsupported.every(findAnyAgent)) {
     const hint = `Use any of: ${known.map(({ id }) => id).join(", ")}`;
     throw usageError(unsupported.length > 0 ? problem : `no tool is named${where}`, hint);
   }

@@ -1,4 +1,4 @@
-import { type Agent, BUNDLE, type Setup } from "../../model/agent/agent.ts";
+import { type Agent, type AnyAgent, BUNDLE, type Setup } from "../../model/agent/agent.ts";
 import { ejectedName } from "../../model/agent/ejection.ts";
 import type { Placed } from "../../model/agent/placed.ts";
 import type { Draft, Inventory, Launch, Plan, PlanSettings } from "../../model/agent/plan.ts";
@@ -14,12 +14,15 @@ import { placeRewrittenFiles } from "./references.ts";
 import { callOf } from "./renamings.ts";
 import { reportLostWords } from "./wording.ts";
 
+/** An agent with the plan for a launch, or for an ejection. */
+export type Planner = AnyAgent & Pick<Agent, "plan">;
+
 /** What `agent` gets from an inventory: files, launch arguments, and a report that accounts for every item and part. */
-export function planFor(agent: Agent, inventory: Inventory, setup: Setup, settings: PlanSettings): Plan {
+export function planFor(agent: Planner, inventory: Inventory, setup: Setup, settings: PlanSettings): Plan {
   const ledger = createLedger(agent.id);
   const { naming, format, fillsOptions, projectVariables } = agent;
   const { cast, all } = castItems(agent, inventory, setup, settings, ledger);
-  const parts = inventory.parts.filter(({ concerns = agent.id }) => concerns === agent.id);
+  const parts = inventory.parts.filter(({ extensionFolder: folder }) => !folder || folder === agent.extensionFolder);
   const names = createNames(cast, naming, format);
   const { draft, files } = createDraft(cast.planned, {
     settings,
@@ -59,7 +62,7 @@ export function planFor(agent: Agent, inventory: Inventory, setup: Setup, settin
 }
 
 /** Tells the items that the agent's plan has to deliver from those that are accounted for already. */
-function castItems(agent: Agent, inventory: Inventory, setup: Setup, settings: PlanSettings, ledger: Ledger) {
+function castItems(agent: AnyAgent, inventory: Inventory, setup: Setup, settings: PlanSettings, ledger: Ledger) {
   const others: Cast["others"] = new Map();
   const isMeant = (item: Placed) => !("isStray" in item && item.isStray) || isWrittenFor(item, agent.format);
   const displaced = inventory.displaced.filter(({ item }) => isMeant(item));
@@ -93,7 +96,11 @@ function castItems(agent: Agent, inventory: Inventory, setup: Setup, settings: P
 }
 
 /** Where the agent gets the item from without this plan, if it does. */
-function otherSource({ readsInOverlay = [] }: Agent, item: Placed, { ejectedItems }: PlanSettings): string | undefined {
+function otherSource(
+  { readsInOverlay = [] }: AnyAgent,
+  item: Placed,
+  { ejectedItems }: PlanSettings,
+): string | undefined {
   const { from, path } = item;
   if (from.scope === "overlay" && !from.agent && readsInOverlay.some((entry) => `${path}/`.startsWith(`${entry}/`)))
     return `the agent reads it from ${OVERLAY}/ by itself`;
@@ -118,7 +125,7 @@ function formerCalls({ items, names, naming }: Draft, all: Placed[]): Launch["fo
   return pairs.length > 0 ? Object.fromEntries(pairs) : undefined;
 }
 
-export function remarksOnInstalled({ title }: Agent, { replaces = [], alsoInstalled = [] }: Setup): string[] {
+export function remarksOnInstalled({ title }: AnyAgent, { replaces = [], alsoInstalled = [] }: Setup): string[] {
   return [
     ...replaces.map((id) => `the package of the same name takes the place of your installed \`${id}\` for each launch`),
     ...alsoInstalled.map(

@@ -43,6 +43,8 @@ export interface PreparedServer {
   item: Placed<McpServer>;
   name: string;
   definition: ServerDefinition;
+  /** The definition starts one of our runners in place of the server. */
+  isRunner: boolean;
   /** The variables that the started process must find in its environment. */
   inherits: string[];
   /** Published keys for the agent that the server was written for. */
@@ -108,6 +110,7 @@ export function prepareServers(draft: Draft, support: ServerSupport): PreparedSe
       item,
       name,
       unportable,
+      isRunner: !isNative,
       ...(isNative ? { definition, inherits: [] } : throughRunner(draft, item, support, definition, locked)),
     };
   });

@@ -21,7 +21,7 @@ export interface SkillFormat {
   /** The agent takes a longer description, but shows the model only this much. */
   shownDescription?: number;
   /** The agent knows Claude Code's placeholders in a skill, and goes by its folder. `name` only adds a second name. */
-  isClaudes?: boolean;
+  readsClaudeFormat?: boolean;
   /** In bytes. The agent ignores all of a longer frontmatter. */
   longestFrontmatter?: number;
   /** How the agents that read the folder find shell lines in a body, if they run any. */
@@ -57,7 +57,7 @@ export function placeSkills(draft: Draft, given: SkillFormat): void {
 function placeSkill(draft: Draft, skill: Placed<Skill>, format: SkillFormat, bridges: Bridges): void {
   const name = draft.names.of(skill);
   const home = posix.join(format.dir, name.file);
-  const isAsPublished = format.isClaudes && isAtHome(skill, draft.format);
+  const isAsPublished = format.readsClaudeFormat && isAtHome(skill, draft.format);
   const fields = fitFrontmatter(draft, skill, format, {
     ...localizeFields(skill.fields, skill, draft),
     name: (isAsPublished && skill.fields.name) || name.inner,
@@ -68,7 +68,8 @@ function placeSkill(draft: Draft, skill: Placed<Skill>, format: SkillFormat, bri
     ...explicitOnlyFields(draft, skill, format, skill.implicit),
   });
   const rewritten = rewrittenFiles(draft, skill);
-  const text = format.isClaudes || isWrittenFor(skill, draft.format) ? skill.body : withoutPlaceholders(draft, skill);
+  const text =
+    format.readsClaudeFormat || isWrittenFor(skill, draft.format) ? skill.body : withoutPlaceholders(draft, skill);
   const isReadHere = rewritten.length > 0 || format.staysInFolder;
   const localized = localize(text, skill, draft, isReadHere ? draft.path(home) : undefined);
   const bridged = bridgeReferences(draft, skill, home, localized, bridges);
@@ -157,7 +158,7 @@ function withoutPlaceholders(draft: Draft, skill: Placed<Skill>): string {
 /** Claude Code lists `when_to_use` after the description. */
 function describeSkill(draft: Draft, skill: Placed<Skill>, format: SkillFormat): string {
   const occasion =
-    !format.isClaudes && !isWrittenFor(skill, draft.format) && asString(skill.fields.when_to_use)?.trim();
+    !format.readsClaudeFormat && !isWrittenFor(skill, draft.format) && asString(skill.fields.when_to_use)?.trim();
   return fitDescription(draft, skill, format, occasion ? `${skill.description} ${occasion}` : skill.description);
 }
 

@@ -8,6 +8,7 @@ import { parseJson } from "../../base/json.ts";
 import { EJECT_RECORD } from "../../base/staged-json.ts";
 import { asRecord } from "../../base/values.ts";
 import type { Agent } from "../../model/agent/agent.ts";
+import { kindsLoadedFromOwnFiles, type Loaded } from "../../model/agent/ejection.ts";
 import type { Lock } from "../../model/lock/lockfile.ts";
 import type { Manifest } from "../../model/manifest/manifest.ts";
 import type { Holdings } from "../../project/owned/claims.ts";
@@ -71,8 +72,9 @@ export function sourceDigest({ manifest, lock }: { manifest: Manifest; lock: Loc
 }
 
 /** The items that this agent finds among the ejected files, its own or another agent's, as `<loaded>:<name>`. */
-export function itemsLoadedBy({ ejection }: Agent, record: EjectRecord | undefined): string[] {
-  return Object.entries(ejection.loadsFrom).flatMap(([other, kinds]) =>
+export function itemsLoadedBy({ id, lacks, ejection }: Agent, record: EjectRecord | undefined): string[] {
+  const loads: Record<string, Loaded[]> = { [id]: kindsLoadedFromOwnFiles(ejection, lacks), ...ejection.alsoLoads };
+  return Object.entries(loads).flatMap(([other, kinds]) =>
     kinds.flatMap((loaded) => {
       const kind = loaded.endsWith("-rule") ? "rule" : loaded;
       const items = (record?.agents[other] ?? record?.shared[other] ?? []).filter((item) =>

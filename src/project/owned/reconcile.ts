@@ -214,8 +214,9 @@ function withoutPart(format: Format, text: string, part: HeldPart): string {
   return format.remove(text, part);
 }
 
+/** Instructions are Markdown, which one family of agents keeps in a `.<name>hints` file. */
 export function formatOf(file: string): Format {
-  return file.endsWith(".toml") ? tomlFormat : file.endsWith(".md") ? blockFormat : jsonFormat;
+  return file.endsWith(".toml") ? tomlFormat : /\.(md|\w+hints)$/.test(file) ? blockFormat : jsonFormat;
 }
 
 function ancestorsOf(file: string): string[] {

@@ -1,28 +1,29 @@
-// Dependencies that an agent resolves by itself. A mistake in them shows only on a user's machine, so look now.
+// Claude Code resolves a plugin's dependencies by itself, so a mistake in them would show only on a user's machine.
 import semver from "semver";
 import { findExecutable } from "../../base/executable.ts";
-import { asRecord, isRecord, unique } from "../../base/values.ts";
+import { isRecord, unique } from "../../base/values.ts";
+import { authoredJson, stringsOf } from "../../features/build/package-json.ts";
 import type { Build } from "../../model/agent/build.ts";
 import type { Context } from "../../model/context.ts";
 import type { RequiredPlugin } from "../../model/package/content.ts";
-import { authoredJson, bundledNames, dependencyNames, PACKAGE_JSON, stringsOf } from "./package-json.ts";
 
 const PLUGIN_MANIFEST = ".claude-plugin/plugin.json";
 const MARKETPLACE = ".claude-plugin/marketplace.json";
 const ALLOWLIST = "allowCrossMarketplaceDependenciesOn";
 const NAME = /^[A-Za-z0-9][\w.-]*$/;
-const PI_RESOURCES = ["extensions", "skills", "prompts", "themes"];
-const PI_MODULE = /^(@earendil-works\/pi-(ai|agent-core|coding-agent|tui)|typebox)$/;
 
-/** `tags` are those of the source's repository, from `repositoryTags`. */
-export function checkNativeDependencies(build: Build, tags: string[] = []): void {
+export function checkSource(build: Build, context: Context, dir: string): void {
+  checkDependencies(build, repositoryTags(context, dir));
+}
+
+/** `tags` are those of the source's repository. */
+export function checkDependencies(build: Build, tags: string[] = []): void {
   checkMarketplace(build, readRequiredPlugins(build));
   checkTags(build, tags);
-  checkPiPackage(build);
 }
 
 /** None without Git, or outside a repository. */
-export function repositoryTags({ env, cwd }: Context, dir: string): string[] {
+function repositoryTags({ env, cwd }: Context, dir: string): string[] {
   const git = findExecutable("git", env, cwd);
   if (!git) return [];
   const { status, stdout } = process
@@ -106,39 +107,4 @@ function checkTags(build: Build, tags: string[]): void {
     targets: [],
     recovery: `When you release it, run \`git tag ${tag}\` and push the tag`,
   });
-}
-
-function checkPiPackage(build: Build): void {
-  const manifest = authoredJson(build, PACKAGE_JSON);
-  if (!manifest || (manifest.pi === undefined && !stringsOf(manifest.keywords).includes("pi-package"))) return;
-  const fail = (code: Uppercase<string>, message: string, recovery: string) =>
-    build.report({ code, severity: "error", message, path: PACKAGE_JSON, targets: [], recovery });
-  const pi = asRecord(manifest.pi);
-  const dependencies = dependencyNames(manifest);
-  const bundled = bundledNames(manifest);
-
-  const used = PI_RESOURCES.flatMap((key) => stringsOf(pi[key])).flatMap(
-    (path) => /^\+?(?:\.\/)?node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? [],
-  );
-  for (const name of unique(used).filter((name) => !dependencies.includes(name) || !bundled.includes(name))) {
-    fail(
-      "NATIVE_PI_NOT_BUNDLED",
-      `\`pi\` loads from node_modules/${name}, which the published package would not hold`,
-      `List ${name} in both \`dependencies\` and \`bundledDependencies\``,
-    );
-  }
-  for (const name of dependencies.filter((name) => PI_MODULE.test(name))) {
-    fail(
-      "NATIVE_PI_HOST_DEPENDENCY",
-      `${name} is in \`dependencies\`, but pi provides it`,
-      'Move it to `peerDependencies`, with the range "*"',
-    );
-  }
-  if (pi.packages !== undefined) {
-    fail(
-      "NATIVE_PI_PACKAGES_FIELD",
-      "pi ignores `pi.packages`",
-      "Bundle a package that this one needs. List optional ones under `packages` in .agents/settings/pi/settings.json",
-    );
-  }
 }

@@ -1,0 +1,91 @@
+// Writes commands, subagents and rules as one project file each, in the format that an agent's data describes.
+import { stringify } from "smol-toml";
+import { writeDocument } from "../../base/frontmatter.ts";
+import { formatYaml } from "../../base/yaml.ts";
+import type { Placed } from "../../model/agent/placed.ts";
+import type { Draft } from "../../model/agent/plan.ts";
+import type { CommandFiles, DocumentFiles, RuleFiles, SubagentFiles } from "../../model/agent/project-layout.ts";
+import type { Command, Rule, Subagent } from "../../model/package/items.ts";
+import { explainArguments, firstArgumentNumber, inlineShellAsInstructions } from "../../pipeline/plan/command-body.ts";
+import { inProject } from "../../pipeline/plan/draft.ts";
+import { commaSeparatedGlobs } from "../../pipeline/plan/glob-list.ts";
+import { descriptionOf, localize } from "../../pipeline/plan/references.ts";
+import { anchorGlob } from "../../pipeline/plan/rules.ts";
+import { type ShellRule, withoutStrayShell } from "../../pipeline/plan/shell-guard.ts";
+import { SKILL_FILE } from "../../pipeline/plan/skills.ts";
+import { toolLimits, translateTools } from "../../pipeline/plan/tools.ts";
+
+type Fields = Record<string, unknown>;
+
+/** `shellRules` say how the agent might find shell lines in a command. */
+export function placeCommandFiles(draft: Draft, format: CommandFiles, shellRules: ShellRule[] = []): void {
+  for (const command of draft.items.command) {
+    const text = inlineShellAsInstructions(draft, command, command.body);
+    const body = withArguments(command, text, format.arguments);
+    const inert = withoutStrayShell(localize(body, command, draft), "", ...shellRules);
+    placeDocument(draft, command, format, inert);
+    draft.deliver(command, body === command.body ? "native" : "converted", draft.names.of(command).file);
+  }
+}
+
+export function placeSubagentFiles(draft: Draft, { tools, ...format }: SubagentFiles): void {
+  for (const subagent of draft.items.subagent) {
+    const limit = tools && { [tools.key]: translateTools(draft, subagent, tools.names) };
+    const fields = { ...format.fields, ...limit };
+    placeDocument(draft, subagent, { ...format, fields }, localize(subagent.body, subagent, draft));
+    draft.deliver(subagent, "native", draft.names.of(subagent).file);
+
+    const { allowed, denied } = toolLimits(draft, subagent);
+    if (tools || (!allowed && denied.length === 0)) continue;
+    draft.degrade(subagent, "its tool limit is not enforced, so it may use every tool");
+    draft.drop(subagent, "tools");
+  }
+}
+
+/** For an always-on or file-scoped rule. */
+export function placeRuleFile(draft: Draft, rule: Placed<Rule>, { path, always, scoped }: RuleFiles): void {
+  const isSkill = path.endsWith(`/${SKILL_FILE}`);
+  const name = isSkill ? draft.names.claimSkill(rule).file : rule.alias;
+  const heading = isSkill && { name, description: descriptionOf(rule, draft) };
+  const write = (fields: Fields | undefined, preface = "") =>
+    draft.write(
+      pathOf(path, name),
+      writeDocument({ ...heading, ...fields }, preface + localize(rule.body, rule, draft)),
+    );
+
+  draft.deliver(rule, "native", name);
+  if (rule.activation === "always") write(always);
+  else if (scoped) {
+    const globs = scoped.commaSeparated ? commaSeparatedGlobs(rule.globs) : rule.globs.map(anchorGlob);
+    write({ ...scoped.fields, [scoped.key]: globs });
+  } else {
+    write(always, `For files matching ${rule.globs.join(", ")}:\n\n`);
+    draft.degrade(rule, "the agent cannot limit a rule to some files, so this rule is always in the prompt");
+    draft.drop(rule, "globs");
+  }
+}
+
+/** A placeholder stands for all of the arguments, so numbered ones still have to be explained to the model. */
+function withArguments(command: Command, text: string, placeholder: string | undefined): string {
+  const isNumbered = firstArgumentNumber(command) !== undefined || text.includes("$ARGUMENTS[");
+  if (placeholder === undefined || isNumbered) return explainArguments(command) + text;
+  return text.replaceAll("$ARGUMENTS", () => placeholder);
+}
+
+function placeDocument(draft: Draft, item: Placed<Command | Subagent>, format: DocumentFiles, body: string): void {
+  const { path, keys = {} } = format;
+  const name = draft.names.of(item).file;
+  const fields = {
+    ...(keys.name && { [keys.name]: name }),
+    ...(keys.description && { [keys.description]: descriptionOf(item, draft) }),
+    ...(keys.argumentHint && item.kind === "command" && { [keys.argumentHint]: item.argumentHint }),
+    ...format.fields,
+  };
+  const formatData = path.endsWith(".toml") ? stringify : /\.ya?ml$/.test(path) ? formatYaml : undefined;
+  const data = Object.entries({ ...fields, [keys.body ?? "prompt"]: body }).filter(([, value]) => value !== undefined);
+  draft.writeItem(item, pathOf(path, name), formatData?.(Object.fromEntries(data)) ?? writeDocument(fields, body));
+}
+
+function pathOf(template: string, name: string): string {
+  return inProject(template.replace("{name}", () => name));
+}

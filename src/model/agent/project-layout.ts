@@ -1,0 +1,77 @@
+// Where an agent finds each kind in a project, and in which format. Paths start at the project and use `/`.
+import type { ServerField } from "../package/variables.ts";
+
+type Fields = Record<string, unknown>;
+
+/** The agent lacks every kind that is left out here. */
+export interface ProjectLayout {
+  /** The folder of skill folders. Use `.agents/skills` if the agent reads it: all such agents then share one copy. */
+  skills: string;
+  /** With "as-skills", each command becomes a skill. */
+  commands?: CommandFiles | "as-skills";
+  subagents?: SubagentFiles;
+  rules?: RuleLayout;
+  mcp?: ServerFile;
+}
+
+/** One file for each item. */
+export interface DocumentFiles {
+  /** `{name}` stands for the item's name. A `.yaml`, `.yml` or `.toml` file holds data; any other is Markdown. */
+  path: string;
+  /** The agent's key for each fact that it takes. Only a data file has a key for the body, by default `prompt`. */
+  keys?: { name?: string; description?: string; argumentHint?: string; body?: string };
+  /** Further keys, the same in every file. */
+  fields?: Fields;
+}
+
+export interface CommandFiles extends DocumentFiles {
+  /** The placeholder that the agent replaces with the user's arguments. Without one, the text explains them. */
+  arguments?: string;
+}
+
+export interface SubagentFiles extends DocumentFiles {
+  /** The key that lists the allowed tools, and the agent's names for each neutral tool. Without it, a limit is lost. */
+  tools?: { key: string; names: Record<string, string[]> };
+}
+
+/** Rules that the model or the user calls up always become skills. */
+export interface RuleLayout {
+  /** The file of instructions, such as `AGENTS.md`, that gets the always-on rules as one block. */
+  instructions?: string;
+  /** For file-scoped rules, and for always-on ones if there is no `instructions`. */
+  files?: RuleFiles;
+}
+
+export interface RuleFiles {
+  /** `{name}` stands for the rule's name. A path that ends in `SKILL.md` makes each rule a skill. */
+  path: string;
+  /** The frontmatter of an always-on rule. */
+  always?: Fields;
+  /** The key for the globs of a file-scoped rule, and its further frontmatter. Without it, every rule is always on. */
+  scoped?: { key: string; commaSeparated?: boolean; fields?: Fields };
+}
+
+/** How one MCP server is written. The base is `command`, `args` and `env`, or `url` and `headers`. */
+export interface ServerFormat {
+  /** How to refer to a variable of the user's, such as `${env:{name}}`. */
+  variable?: string;
+  /** The fields in which the agent fills in such a reference. By default all, if there is a `variable`. */
+  variableFields?: ServerField[];
+  /** The key that names the transport, and its value for each one that needs it. */
+  type?: { key: string; stdio?: string; http?: string; sse?: string };
+  /** The remote transports that it speaks; by default `http` and `sse`. Other servers go through the bridge. */
+  remote?: ("http" | "sse")[];
+  /** The agent's own names for the base keys. */
+  keys?: Partial<Record<"command" | "args" | "env" | "url" | "headers", string>>;
+  /** `command` is a list that holds the arguments too. */
+  commandIsList?: boolean;
+}
+
+export interface ServerFile extends ServerFormat {
+  /** JSON, or TOML if it ends in `.toml`. The user's own entries stay. */
+  file: string;
+  /** The key that holds the servers. By default `mcpServers`. */
+  key?: string;
+  /** For an agent that keeps its servers in a list: the key of each one's name. */
+  nameKey?: string;
+}
