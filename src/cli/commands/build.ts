@@ -1,29 +1,32 @@
 import type { Command } from "commander";
+import { AGENTS } from "../../agents/registry.ts";
 import { plural } from "../../base/text.ts";
 import { type FindingFlags, printFindings } from "../findings.ts";
 import { examples } from "../help.ts";
+import { chosenMarketplaces, marketplaceOptions } from "../marketplace-flags.ts";
 import type { Action, Session } from "../session.ts";
 
 interface Flags extends FindingFlags {
   target?: string[];
   output?: string;
   npm?: string;
-  cursorMarketplace?: boolean;
 }
 
 export function registerBuild(program: Command, action: Action): void {
-  program
+  const targets = AGENTS.flatMap(({ id, target }) => (target ? id : [])).sort();
+  const command = program
     .command("build")
     .description("compile a plugin to one folder that agents install by themselves")
     .argument("[dir]", "the plugin's source", ".")
     .option(
       "--target <names>",
-      "any of amp, claude, codex, cursor and portable, with commas (default: portable)",
+      `any of ${targets.join(", ")} and portable, with commas (default: portable)`,
       (list: string, earlier: string[] = []) => [...earlier, list],
     )
     .option("--output <dir>", "the folder to replace (default: artifact, in the source)")
-    .option("--npm <dir>", "also write the root as an npm package")
-    .option("--cursor-marketplace", "make the root a Cursor marketplace too")
+    .option("--npm <dir>", "also write the root as an npm package");
+  for (const option of marketplaceOptions()) command.addOption(option);
+  command
     .option("--json", "print the findings as JSON")
     .option("--strict", "fail on warnings too")
     .addHelpText("after", examples("agentpack build --target claude,codex,cursor", "agentpack build kit --npm dist"))
@@ -33,7 +36,11 @@ export function registerBuild(program: Command, action: Action): void {
 async function runBuild(session: Session, dir: string, flags: Flags): Promise<number> {
   const { context } = session;
   const { buildPlugin } = await import("../../ops/build.ts");
-  const { build, findings, written } = await buildPlugin(context, dir, { ...flags, targets: flags.target });
+  const { build, findings, written } = await buildPlugin(context, dir, {
+    ...flags,
+    targets: flags.target,
+    marketplaces: chosenMarketplaces(flags),
+  });
   const exitCode = printFindings(session, findings, flags);
   if (!build || written.length === 0) context.reporter.info("Nothing was written");
   else {

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { AGENTS, requireAgent } from "../../agents/registry.ts";
+import { ALL_AGENTS, requireAnyAgent } from "../../agents/registry.ts";
 import { AgentpackError, usageError } from "../../base/errors.ts";
 import { plural } from "../../base/text.ts";
 import { checkEjection, eject, removeEjection } from "../../ops/eject.ts";
@@ -18,11 +18,14 @@ interface Flags {
 const FILES_SHOWN = 30;
 
 export function registerEject(program: Command, action: Action): void {
-  const defaults = AGENTS.flatMap(({ id, ejection }) => (ejection.isDefault ? [id] : []));
+  const defaults = ALL_AGENTS.flatMap(({ id, ejection }) => (ejection.isDefault ? [id] : []));
   program
     .command("eject")
     .description("write the packages into the project's own files, for editors and cloud agents")
-    .argument("[agent...]", `default: those of the last eject, else ${defaults.join(", ")}`)
+    .argument(
+      "[agent...]",
+      `any of ${ALL_AGENTS.map(({ id }) => id).join(", ")} (default: those of the last eject, else ${defaults.join(", ")})`,
+    )
     .addOption(
       new Option("--check", "write nothing; exit 1 if the files are out of date or edited").conflicts("remove"),
     )
@@ -39,7 +42,7 @@ async function runEject({ context, options, consent }: Session, names: string[],
   const { info } = context.reporter;
   if (flags.remove && names.length > 0)
     throw usageError("--remove takes no agent names", "To drop one agent, eject again for the others");
-  const settings = { agents: names.map(requireAgent), mode: options.mode };
+  const settings = { agents: names.map(requireAnyAgent), mode: options.mode };
   const project = findProject(context, options, flags.remove ? "any" : "existing");
   if (!flags.check) refuseIfStrict(project, "eject", "Leave out the flag, or start the agent through agentpack");
 

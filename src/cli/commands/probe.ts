@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { AGENTS } from "../../agents/registry.ts";
+import { requireAgent } from "../../agents/registry.ts";
 import { usageError } from "../../base/errors.ts";
 import { ifExists } from "../../base/files.ts";
 import { groupBy } from "../../base/values.ts";
@@ -45,8 +45,7 @@ function parseSeconds(text: string): number {
 }
 
 async function runProbe({ context, options, print, printJson, consent }: Session, flags: Flags): Promise<number> {
-  const agent = AGENTS.find(({ id, aliases }) => id === flags.agent || aliases?.includes(flags.agent));
-  if (!agent) throw usageError(`unknown agent \`${flags.agent}\``, `Use ${AGENTS.map(({ id }) => id).join(", ")}`);
+  const agent = requireAgent(flags.agent);
   const { file, receipt } = await probe(context, findProject(context, options), {
     agent,
     mode: options.mode,

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { AGENTS, requireAgent } from "../../agents/registry.ts";
+import { AGENTS, requireAnyAgent } from "../../agents/registry.ts";
 import { status } from "../../ops/status.ts";
 import { findProject } from "../../project/find.ts";
 import { deliveryJson, describeDelivery } from "../delivery.ts";
@@ -15,7 +15,7 @@ export function registerStatus(program: Command, action: Action): void {
     .addHelpText("after", examples("agentpack status", `agentpack status --agent ${AGENTS[0]?.id} --json`))
     .action(
       action(async ({ context, options, print, printJson }, { agent, json }: { agent?: string; json?: boolean }) => {
-        const agents = agent === undefined ? AGENTS : [requireAgent(agent)];
+        const agents = agent === undefined ? undefined : [requireAnyAgent(agent)];
         const result = await status(context, findProject(context, options), agents, options.mode);
         if (json) printJson(deliveryJson(result));
         else if (result.report.length + result.unread.length === 0)

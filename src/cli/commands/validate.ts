@@ -2,17 +2,17 @@ import { type Command, Option } from "commander";
 import { usageError } from "../../base/errors.ts";
 import { type FindingFlags, printFindings } from "../findings.ts";
 import { examples } from "../help.ts";
+import { chosenMarketplaces, marketplaceOptions } from "../marketplace-flags.ts";
 import type { Action, Session } from "../session.ts";
 
 interface Flags extends FindingFlags {
   target?: string[];
-  cursorMarketplace?: boolean;
   artifact?: string;
   hostValidation: boolean;
 }
 
 export function registerValidate(program: Command, action: Action): void {
-  program
+  const command = program
     .command("validate")
     .description("check a plugin's source, or a root that was built from it")
     .argument("[dir]", "the plugin's source (default: this folder)")
@@ -20,11 +20,10 @@ export function registerValidate(program: Command, action: Action): void {
       "--target <names>",
       "what to build for, with commas between (default: portable)",
       (list: string, earlier: string[] = []) => [...earlier, list],
-    )
-    .option("--cursor-marketplace", "as for `build`")
-    .addOption(
-      new Option("--artifact <dir>", "check this built root instead").conflicts(["target", "cursorMarketplace"]),
-    )
+    );
+  for (const option of marketplaceOptions()) command.addOption(option.conflicts("artifact"));
+  command
+    .addOption(new Option("--artifact <dir>", "check this built root instead").conflicts("target"))
     .option("--no-host-validation", "do not ask an installed agent for its own check")
     .option("--strict", "fail on warnings too")
     .option("--json", "print JSON")
@@ -41,7 +40,7 @@ async function runValidate(session: Session, dir: string | undefined, flags: Fla
     throw usageError("`validate` checks either a source or a built root", `Leave out \`${dir}\` or --artifact`);
   }
   const { validateRoot, validateSource } = await import("../../ops/validate.ts");
-  const options = { ...flags, targets: flags.target };
+  const options = { ...flags, targets: flags.target, marketplaces: chosenMarketplaces(flags) };
   const findings =
     flags.artifact === undefined
       ? await validateSource(context, dir ?? ".", options)

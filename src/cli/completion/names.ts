@@ -1,6 +1,6 @@
 // The values that fit an argument or a flag, by the name that its usage gives it.
 
-import { AGENTS, worktreeToolIds } from "../../agents/registry.ts";
+import { AGENTS, ALL_AGENTS, worktreeToolIds } from "../../agents/registry.ts";
 import { openText } from "../../base/edit/text.ts";
 import { ifSound } from "../../base/errors.ts";
 import { unique } from "../../base/values.ts";
@@ -31,7 +31,8 @@ export function namesFor(context: Context, places: Places, slot: Slot, current: 
   if (choices) return choices.map((word) => ({ word }));
   if (PATHS.test(value) || command === "add") return "files";
   if (/^agents?$/.test(value) || slot.flag === "--agent") {
-    return AGENTS.map(({ id, title }) => ({ word: id, description: title }));
+    const agents = command === "eject" || command === "status" ? ALL_AGENTS : AGENTS;
+    return agents.map(({ id, title }) => ({ word: id, description: title }));
   }
   if (command.startsWith("worktree ") && /^tools?$/.test(value)) return worktreeToolIds().map((word) => ({ word }));
   if (value === "ref") {

@@ -1,7 +1,7 @@
 // The steps from a source to a root's files. None of them writes.
 import { isDeepStrictEqual } from "node:util";
 import { groupBy, unique } from "../../base/values.ts";
-import type { Build, BuildTarget, TargetOptions } from "../../model/agent/build.ts";
+import type { Build, BuildTarget } from "../../model/agent/build.ts";
 import type { Item } from "../../model/package/items.ts";
 import { CATALOGS } from "../../pipeline/read/layouts.ts";
 import { type Bundles, bundleSources } from "./bundles.ts";
@@ -13,16 +13,18 @@ import { describeItem, type Report } from "./problems.ts";
 import type { Source } from "./source.ts";
 import { asComponent, type Component, isMeantFor, itemFor } from "./targeting.ts";
 
-export interface Compilation extends Pick<TargetOptions, "cursorMarketplace"> {
+export interface Compilation {
   /** Every target, selected or not. */
   known: BuildTarget[];
   selected: string[];
+  /** The targets whose optional marketplace is wanted. */
+  marketplaces?: string[];
   runtimeDir: string;
   report: Report;
 }
 
 export async function compile(source: Source, compilation: Compilation): Promise<Build> {
-  const { known, selected, runtimeDir, cursorMarketplace, report } = compilation;
+  const { known, selected, runtimeDir, marketplaces, report } = compilation;
   const ids = known.map(({ id }) => id).sort();
   const chosen = ids.flatMap((id) => known.filter((target) => target.id === id && selected.includes(id)));
   const targets = chosen.map((target) => besideOthers(target, selected));
@@ -75,7 +77,7 @@ export async function compile(source: Source, compilation: Compilation): Promise
   ]);
   const extensions = Object.fromEntries(targets.flatMap((target) => Object.entries(target.portableExtensions ?? {})));
   for (const target of [...targets.filter((t) => !t.writesLast), ...targets.filter((t) => t.writesLast)])
-    await target.write(build, { cursorMarketplace, extensions });
+    await target.write(build, { withMarketplace: marketplaces?.includes(target.id), extensions });
 
   listExecutables(build, bundles, (item, target) => !refused.get(target)?.has(item));
   return build;

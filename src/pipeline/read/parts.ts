@@ -167,7 +167,7 @@ function openCodePlugins(reading: Reading): Unplaced[] {
   const path = posix.normalize(asString(manifestAt(reading, PI_MANIFEST).main) ?? "");
   if (!path.startsWith(".opencode/") || !findFile(reading.root, path)) return [];
   const problem = "agentpack loads no package's own OpenCode plugin; its items and hooks arrive as for other agents";
-  return [{ kind: "extension", name: path, path, problem, concerns: "opencode" }];
+  return [{ kind: "extension", name: path, path, problem, extensionFolder: ".opencode" }];
 }
 
 function connectors(reading: Reading): Unplaced[] {
