@@ -186,7 +186,7 @@ function attempt(
   const { succeeded, output } = runAgentCommand(context, executable, args);
   if (succeeded) return { output };
   const failure = new AgentpackError("AGENT_FAILED", `\`${line}\` failed${output && `:\n${output}`}`, {
-    hint: `Mend what ${title} reports, then run the command again`,
+    hint: `Fix the problem that ${title} reports, then run the command again`,
   });
   return { output, failure };
 }

@@ -7,7 +7,7 @@ import { type HookSupport, planHooks, type Route, toolsOf } from "../../pipeline
 import { isToolEvent } from "../../runtime/hooks/call.ts";
 import { EJECTED_BUNDLE, HOOKED_TOOLS, SERVER_TOOL } from "./tools.ts";
 
-const SAYS_ALLOW = "when it has no objection it must answer `allow`, which may skip Antigravity's own question";
+const SAYS_ALLOW = "a hook with no objection must answer `allow`, which may skip Antigravity's own permission prompt";
 
 const EVENTS: HookSupport["events"] = {
   SessionStart: { name: "SessionStart" },

@@ -47,7 +47,7 @@ export function placeParts(draft: PluginDraft, dir: string): Record<string, unkn
 function placeFile(draft: PluginDraft, part: PlacedPart, folder: string): void {
   const file = `${folder}/${posix.basename(part.path)}`;
   if (draft.has(file)) {
-    draft.skip(part, "another of this name is in the same plugin");
+    draft.skip(part, "another package in the same plugin has one of this name");
     return;
   }
   const text = part.kind === "theme" ? undefined : part.from.textOf?.(part.path);

@@ -50,8 +50,8 @@ export interface HeldBack {
 
 const SESSION_END_SECONDS = 3;
 const REASONS = {
-  unreviewed: "Codex skips it until you review it",
-  disabled: "it is switched off in Codex",
+  unreviewed: "Codex skips the hook until you review it",
+  disabled: "the hook is switched off in Codex",
 };
 export const HOW_TO_REVIEW = "start `agentpack codex` and trust the hooks of agentpack under `/hooks`";
 
@@ -70,9 +70,12 @@ export function placeHooks(draft: Draft, link: string, reviews: Reviews): HeldBa
     const reason = `${REASONS[standing]}; ${HOW_TO_REVIEW}`;
     const degrade = (items: Placed[], loss = "") => items.map((item) => draft.degrade(item, loss + reason));
     degrade(draft.items.hook.filter((hook) => eventOf(hook) === event));
-    if (event === "PreToolUse") degrade(fenced, "it has all tools, for want of that hook: ");
+    if (event === "PreToolUse") degrade(fenced, "its tool limit is not enforced yet. The limit needs a hook, and ");
     if (event === "PostToolUse")
-      degrade(rulesThatApply(draft, "files"), "the model is only told where to read it, for want of that hook: ");
+      degrade(
+        rulesThatApply(draft, "files"),
+        "the model is only told where to read the rule. Adding the rule to the prompt needs a hook, and ",
+      );
   }
   return {
     awaitsReview: held.some(({ standing }) => standing === "unreviewed"),

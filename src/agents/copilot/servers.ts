@@ -44,7 +44,11 @@ export function languageServerEntries(draft: Draft): [string, unknown][] {
   return draft.items.lsp.map((server) => {
     const { command, args, env, extensionToLanguage: fileExtensions, options } = anchorLanguageServer(draft, server);
     draft.deliver(server, "converted", server.alias);
-    if (options.settings) draft.degrade(server, "its `settings` have no place here, so it runs with its defaults");
+    if (options.settings)
+      draft.degrade(
+        server,
+        "Copilot CLI takes no `settings` for a language server, so the server runs with its defaults",
+      );
     return [server.alias, { command, args, env, fileExtensions, initializationOptions: options.initializationOptions }];
   });
 }

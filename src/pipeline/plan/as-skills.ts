@@ -48,7 +48,7 @@ export function ruleAsSkill(draft: Draft, rule: Placed<Rule>, format: SkillForma
 
 export function subagentAsSkill(draft: Draft, subagent: Placed<Subagent>, format: SkillFormat): void {
   placeAsSkill(draft, subagent, format, { name: draft.names.of(subagent), body: subagent.body, implicit: true });
-  draft.degrade(subagent, "it runs in the main conversation, with all of that one's tools");
+  draft.degrade(subagent, "it runs in the main conversation, with all of that conversation's tools");
   if (subagent.tools) draft.drop(subagent, "tools");
 }
 

@@ -233,7 +233,7 @@ function reportLostOptions(
   const { definition, tuning = {}, missingFile } = item;
   if (missingFile) draft.degrade(item, `it cannot start, since ${missingFile} is not in the package. ${NEEDS_BUILD}`);
   for (const key of Object.keys(tuning.unportable ?? {}).filter((key) => !passed.includes(key)))
-    draft.degrade(item, `its \`${key}\` has no place here, so it starts without`);
+    draft.degrade(item, `the agent has no setting like \`${key}\`, so the server starts without that setting`);
   if (tuning.excludedTools?.length && !options.includes("excludedTools"))
     draft.degrade(item, `the tools that it excludes are offered too: ${tuning.excludedTools.join(", ")}`);
   if (tuning.startupTimeoutSeconds && !options.includes("startupTimeoutSeconds"))
@@ -241,7 +241,7 @@ function reportLostOptions(
   if ("oauth" in definition && definition.oauth && !(isNative && options.includes("oauth"))) {
     draft.degrade(
       item,
-      "its OAuth settings have no place here; if signing in fails, give it a token header in agentpack.toml",
+      "the agent cannot take its OAuth settings; if signing in fails, give the server a token header in agentpack.toml",
     );
   }
   if (definition.tools && !options.includes("tools"))

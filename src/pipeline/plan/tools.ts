@@ -94,7 +94,7 @@ export function translateTools(
   if (narrowed.length > 0) {
     draft.degrade(
       subagent,
-      `${unique(narrowed.map(({ tool }) => tool)).join(", ")} cannot be allowed in part here, so it is withheld`,
+      `the agent cannot allow only some uses of a tool, so the subagent does not get ${unique(narrowed.map(({ tool }) => tool)).join(", ")}`,
     );
   }
   const forbidden = denied.flatMap((rule) => ownNames(splitToolRule(rule).tool));

@@ -32,7 +32,7 @@ export function applyCheckoutCopy(stage: Stage, generation: Generation, { from, 
   if (content.length === 0 && marker === undefined) return [presenceStamp(dir)];
   guardWrite(workspace, to, REFUSAL);
   if (stats && marker === undefined) {
-    throw new AgentpackError("COPY_OCCUPIED", `${dir} was not made by agentpack, which needs that place`, {
+    throw new AgentpackError("COPY_OCCUPIED", `${dir} was not made by agentpack, and the launch needs to write there`, {
       hint: "Move it away, then start again",
     });
   }
