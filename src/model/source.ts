@@ -1,38 +1,22 @@
+// Where a package's files come from. Each kind is a module in sources/, and this is the table of them.
 import { sha256 } from "../base/hash.ts";
+import { asString } from "../base/values.ts";
+import { folder, type PathSource } from "./sources/folder.ts";
+import { type GitSource, git } from "./sources/git.ts";
+import { type GithubSource, github } from "./sources/github.ts";
+import type { RemoteKind, SourceKind } from "./sources/kind.ts";
 
-/** Where a package's bytes come from. */
+export { withoutCredentials } from "./sources/credentials.ts";
+export type { GithubSource, GitSource, PathSource };
+
 export type Source = RemoteSource | PathSource;
 export type RemoteSource = GithubSource | GitSource;
 
-interface SourceBase {
-  /** The catalog entry, where several share one folder. */
-  plugin?: string;
-}
+/** A lock entry goes to the first kind that recognises it. `git` recognises any, so it stays last. */
+const REMOTE_KINDS: { [S in RemoteSource as S["type"]]: RemoteKind<S> } = { github, git };
+const KINDS = { path: folder, ...REMOTE_KINDS };
 
-export interface GithubSource extends SourceBase {
-  type: "github";
-  /** Lower case. */
-  owner: string;
-  /** Lower case. */
-  repo: string;
-  /** The package's folder in the repository, without outer slashes; empty for the root. */
-  path: string;
-}
-
-/** A repository on any host, reached through the user's `git`. */
-export interface GitSource extends SourceBase {
-  type: "git";
-  /** As written. It may hold a login: show and store it only through `withoutCredentials`. */
-  url: string;
-  /** The package's folder in the repository, without outer slashes; empty for the root. */
-  path: string;
-}
-
-export interface PathSource extends SourceBase {
-  type: "path";
-  /** As the manifest gives it: absolute, or relative to the manifest. */
-  dir: string;
-}
+export const SOURCE_KINDS = Object.entries(KINDS) as [Source["type"], SourceKind<Source>][];
 
 /** What a repository offers now, with each name peeled to its commit. */
 export interface Refs {
@@ -41,10 +25,17 @@ export interface Refs {
   tags: ReadonlyMap<string, string>;
 }
 
+export function kindOf({ type }: Pick<Source, "type">): SourceKind<Source> {
+  return KINDS[type];
+}
+
+export function withPlugin<S extends Source>(source: S, plugin: string | undefined): S {
+  return plugin ? { ...source, plugin } : source;
+}
+
 /** Names one package at one commit, as `cache_key` in pack.lock. */
 export function cacheKey(source: Source, commit: string): string {
-  const entry = source.plugin ? `#${source.plugin}` : "";
-  return sha256(`${identityOf(source)}${entry}\0${commit.toLowerCase()}`);
+  return sha256(`${identityOf(source)}\0${commit.toLowerCase()}`);
 }
 
 /** Names a whole repository at one commit: what one download gives. */
@@ -52,26 +43,41 @@ export function commitKey(source: RemoteSource, commit: string): string {
   return cacheKey({ ...source, path: "", plugin: undefined }, commit);
 }
 
-function identityOf(source: Source): string {
-  switch (source.type) {
-    case "github":
-      return `github:${source.owner}/${source.repo}\0${source.path}`;
-    case "git":
-      return `git:${withoutCredentials(source.url)}\0${source.path}`;
-    case "path":
-      return `path:${source.dir}`;
-  }
+/** Equal for two sources exactly when the lock and the cache take them for the same package. */
+export function identityOf(source: Source): string {
+  return kindOf(source).identity(source) + pluginSuffix(source);
 }
 
-/** Over HTTP a user name may be a token. Over SSH it is part of the address, and only a password goes. */
-export function withoutCredentials(url: string): string {
-  // What follows a colon and is no port is a password, which may have a slash in it.
-  return url
-    .replace(/^(https?:\/\/)(?:[^/]*|[^/:[]*:(?!\d*\/)[^@]*)@/i, "$1")
-    .replace(/^(ssh:\/\/[^/:@]*):[^/]*@/i, "$1@");
+/** The package's location and catalog entry, for messages. */
+export function describeSource(source: Source): string {
+  return kindOf(source).describe(source) + pluginSuffix(source);
 }
 
 /** `github.com/<owner>/<repo>` or the URL, for messages. */
 export function repositoryName(source: RemoteSource): string {
-  return source.type === "github" ? `github.com/${source.owner}/${source.repo}` : withoutCredentials(source.url);
+  const kind: RemoteKind<RemoteSource> = REMOTE_KINDS[source.type];
+  return kind.repositoryName(source);
+}
+
+export function below(source: Source, inner: string): Source {
+  return kindOf(source).below(source, inner);
+}
+
+export function isOnThisMachine(source: Source): boolean {
+  return kindOf(source).isOnThisMachine(source);
+}
+
+/** Whether the module id spells out the source, with its folder and catalog entry. Any other id is only a name. */
+export function isNamedByKey(source: Source): boolean {
+  return kindOf(source).manifest.namedBy === "key";
+}
+
+export function remoteSourceFromJson(json: Record<string, unknown>): RemoteSource | undefined {
+  const kind = Object.entries(REMOTE_KINDS).find(([type]) => type === json.type)?.[1];
+  const source = typeof json.path === "string" ? kind?.fromJson(json, json.path) : undefined;
+  return source && withPlugin(source, asString(json.plugin));
+}
+
+function pluginSuffix({ plugin }: Source): string {
+  return plugin ? `#${plugin}` : "";
 }

@@ -139,7 +139,7 @@ function findExisting(
   dependencies: Dependency[],
   root: string,
 ): Dependency | undefined {
-  const same = dependencies.find(({ source, plugin }) => isSameSource({ ...source, plugin }, target.source, root));
+  const same = dependencies.find(({ source }) => isSameSource(source, target.source, root));
   if (same || !dependencies.some((dependency) => dependency.module === module)) return same;
   throw new AgentpackError("NAME_TAKEN", `${MANIFEST_FILE} already has another package named \`${module}\``, {
     hint: `Run \`agentpack remove ${module}\` first, or add this one to ${MANIFEST_FILE} under another key`,
@@ -151,12 +151,12 @@ async function editFor(
   existing: Dependency | undefined,
   store: Store,
 ): Promise<ManifestEdit[]> {
-  // Naming no ref asks for the package, not for the end of the ref that the manifest has.
+  // `add` without a ref keeps the ref that is already in the manifest.
   if (existing && target.ref === undefined) return [];
   const edit = { table: ["dependencies"], key: existing?.key ?? module };
   const { source } = target;
   if (!existing?.include || source.type === "path") return [{ ...edit, value }];
-  // A bare ref leaves no room for the paths.
+  // `include` needs a table, so a ref in quotes becomes a key of that table.
   const table =
     typeof value !== "string" ? value : value === "HEAD" ? {} : { [await refKeyOf(store, source, target)]: value };
   return [{ ...edit, value: { ...table, include: existing.include } }];

@@ -10,7 +10,7 @@ import { parseManifest, refuseManifest } from "../model/manifest/manifest.ts";
 import type { Project } from "../model/project.ts";
 import { lookUp } from "../pipeline/npm/registry.ts";
 import { newestAllowed, newestByRef, newestOfAll } from "../pipeline/resolve/newest.ts";
-import { isEntryFor, pinAsLocked, revisionOf, sourceOf } from "../pipeline/resolve/pin.ts";
+import { isEntryFor, pinAsLocked, revisionOf } from "../pipeline/resolve/pin.ts";
 import { canBeOutranked, isAnswer, rank } from "../pipeline/resolve/rank.ts";
 import type { Revision } from "../pipeline/resolve/refs.ts";
 import type { Requirements } from "../pipeline/resolve/requirements.ts";
@@ -95,9 +95,7 @@ async function checkPackage(
   locked: LockedPackage | undefined,
   requirements: Requirements | undefined,
 ): Promise<Finding<Revision>> {
-  const entry = requirements
-    ? { ...requirements[0], source: sourceOf(requirements[0]) }
-    : locked && pinAsLocked(home, locked);
+  const entry = requirements?.[0] ?? (locked && pinAsLocked(home, locked));
   if (!entry) throw new Error("A package is either locked or required");
   const { module, source } = entry;
   const pinned = locked && (!requirements || isEntryFor(requirements[0], locked)) ? locked : undefined;

@@ -2,8 +2,8 @@ import { hasCode } from "../base/errors.ts";
 import type { Context } from "../model/context.ts";
 import type { Lock } from "../model/lock/lockfile.ts";
 import type { Manifest } from "../model/manifest/manifest.ts";
-import { githubModuleId, parseGithubName } from "../model/module-id.ts";
 import type { Project } from "../model/project.ts";
+import { githubModuleId, parseGithubName } from "../model/sources/github.ts";
 import { findDependency } from "../pipeline/resolve/find-dependency.ts";
 import type { Consent } from "../project/approval/review.ts";
 import type { ProjectChange } from "../project/next-state.ts";
@@ -37,7 +37,7 @@ export function changeForUpdate(context: Context, project: Project, typed: strin
       return findDependency(context, project, manifest, text).module;
     } catch (error) {
       const name = parseGithubName(text);
-      const ids = [text, name && githubModuleId(name)];
+      const ids = [text, name && githubModuleId(name.source)];
       const indirect = lock.packages.find(({ module }) => ids.includes(module));
       if (indirect && hasCode(error, "NOT_A_DEPENDENCY", "USAGE")) return indirect.module;
       throw error;

@@ -1,12 +1,11 @@
 import { rmSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { expect } from "vitest";
-import { lockedRef } from "../../src/model/lock/lockfile.ts";
 import { json, plugin, skill } from "../rig/files.ts";
 import { requires, test } from "../rig/shop.ts";
 
 const short = (text) => text.replaceAll("github.com/acme/", "");
-const pins = ({ packages }) => packages.map(({ module, locked }) => `${short(module)}@${lockedRef(locked)}`).join(" ");
+const pins = ({ packages }) => packages.map(({ module, locked }) => `${short(module)}@${locked.ref}`).join(" ");
 const TAGS = ["v1.0.0", "v1.1.0", "v2.0.0"];
 
 /** `lib` has the tags above, the tag `stable` and the branch `next`. */

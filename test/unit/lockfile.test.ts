@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { emptyLock, lockedRef } from "../../src/model/lock/lockfile.ts";
+import { readProvenance } from "../../src/model/lock/locked-source.ts";
+import { emptyLock } from "../../src/model/lock/lockfile.ts";
 import { parseLock } from "../../src/model/lock/read.ts";
 import { formatLock } from "../../src/model/lock/write.ts";
 
@@ -85,7 +86,20 @@ test.for([
   ["blob/main/a/SKILL.md", "a", "main"],
   ["", "", "HEAD"],
 ])("the ref in %s with path '%s' is %s", ([page, path, ref]) => {
-  expect(lockedRef({ url: `https://github.com/a/b/${page}`, owner: "a", path })).toBe(ref);
+  expect(readProvenance({ url: `https://github.com/a/b/${page}`, owner: "a", repo: "b", path }).ref).toBe(ref);
+});
+
+test.for([
+  ["https://github.com/Acme/kit/tree/v1", "Acme", { type: "github", owner: "acme", repo: "kit", path: "" }],
+  ["https://github.com/acme/kit", "", { type: "git", url: "https://github.com/acme/kit", path: "" }],
+  ["file:../kit", "", { type: "git", url: "file:../kit", path: "" }],
+  ["file:../kit", "path", { type: "path", dir: "../kit" }],
+  ["file:///a%2Fb", "path", { type: "path", dir: "///a%2Fb" }],
+  ["agentpack-local:acme/kit", "acme", { type: "mirror", folder: "acme/kit" }],
+  ["https://github.com/acme/kit", "..", { type: "malformed", resembles: "github" }],
+  ["ftp://git.example/kit", "", { type: "malformed", resembles: "git" }],
+])("the source of %s with owner '%s'", ([url, owner, source]) => {
+  expect(readProvenance({ url, owner, repo: "kit", path: "" }).source).toEqual(source);
 });
 
 test("any text survives, and packages sort by their bytes", () => {
@@ -122,7 +136,10 @@ test("any mix of entries and records is read as it was written", () => {
   const entry = some(
     { module: text, direct: fc.boolean(), kind: one("plugin", "skill"), ...place, commit: hex(40), cacheKey: hex(64) },
     { contentHash: hash, name: text, ref: text, plugin: text },
-  );
+  ).map(({ url, owner, repo, path, ref, plugin, ...rest }) => ({
+    ...rest,
+    ...readProvenance({ url, owner, repo, path, ref, plugin }),
+  }));
   const tree = sorted(
     some({ path: text }, { version: text, optional: yes, os: fc.array(text, { minLength: 1 }) }),
     "path",

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseConstraint } from "../../src/model/manifest/constraint.ts";
-import { githubModuleId } from "../../src/model/module-id.ts";
+import { githubModuleId } from "../../src/model/sources/github.ts";
 import { findRevision, fits } from "../../src/pipeline/resolve/refs.ts";
 import { parseSpec } from "../../src/pipeline/resolve/spec.ts";
 
@@ -47,8 +47,8 @@ test("a module id reads as the source that it was made from", () => {
       expect(error.code).toBe("USAGE");
       return;
     }
-    const id = githubModuleId(spec);
-    expect(githubModuleId(parseSpec(`${id}@main`))).toBe(id);
+    const id = githubModuleId(spec.source);
+    expect(githubModuleId(parseSpec(`${id}@main`).source)).toBe(id);
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
 });

@@ -13,7 +13,7 @@ test.for([
     { type: "tree", repository: { url: "https://git.example/group/sub/kit.git" }, segments: ["main", "a b"] },
   ],
   ["github.com/Acme/Kit//A/", { shorthand: "Acme/Kit/A" }],
-  ["acme/kit#docs@v1", { plugin: "docs", ref: "v1", shorthand: undefined }],
+  ["acme/kit#docs@v1", { source: { plugin: "docs" }, ref: "v1", shorthand: undefined }],
 ])("the spec %s", ([text, spec]) => {
   expect(parseSpec(text)).toMatchObject(spec);
 });

@@ -1,13 +1,16 @@
 // A CycloneDX 1.6 document. Nothing of the machine, the clock or this program's version goes into it.
+
 import { PackageURL } from "packageurl-js";
 import parseSpdx from "spdx-expression-parse";
 import { sha256 } from "../../base/hash.ts";
 import { compareUtf8 } from "../../base/text.ts";
 import { groupBy, unique } from "../../base/values.ts";
-import { isDisabled, type Lock, type LockedPackage, lockedRef, originOf } from "../../model/lock/lockfile.ts";
+import { isDeclarable, sourceTypeOf } from "../../model/lock/locked-source.ts";
+import { isDisabled, type Lock, type LockedPackage } from "../../model/lock/lockfile.ts";
 import type { LockedServer } from "../../model/lock/schema.ts";
 import { hideSecretsInText } from "../../model/secrets/secrets.ts";
-import { withoutCredentials } from "../../model/source.ts";
+import { kindOf } from "../../model/source.ts";
+import type { PurlParts } from "../../model/sources/kind.ts";
 
 /** A lock entry, with what its verified files say. */
 export interface DescribedPackage {
@@ -70,16 +73,20 @@ function packageComponent(lock: Lock, { locked, license }: DescribedPackage) {
     hashes: contentHash ? [{ alg: "SHA-256", content: contentHash.slice(-64) }] : undefined,
     licenses: license?.trim() ? [licenseOf(license.trim())] : undefined,
     purl: packagePurl(locked),
-    properties: properties({ kind, source: originOf(locked), ref: lockedRef(locked), content_hash: contentHash }),
+    properties: properties({ kind, source: sourceTypeOf(locked.source), ref: locked.ref, content_hash: contentHash }),
   };
 }
 
 function packagePurl(locked: LockedPackage): string {
-  const { module, owner, repo, commit, path, url } = locked;
-  const origin = originOf(locked);
-  if (origin === "github") return new PackageURL("github", owner, repo, commit, undefined, path).toString();
-  const qualifiers = origin === "git" ? { vcs_url: `git+${withoutCredentials(url)}@${commit}` } : undefined;
-  return new PackageURL("generic", undefined, module, commit, qualifiers, path).toString();
+  const { module, source, commit, written } = locked;
+  const parts: PurlParts = isDeclarable(source)
+    ? kindOf(source).purl(source, locked)
+    : { type: "generic", name: module };
+  return formatPurl(parts, commit, written.path);
+}
+
+function formatPurl({ type, namespace, name, qualifiers }: PurlParts, version?: string, subpath?: string): string {
+  return new PackageURL(type, namespace, name, version, qualifiers, subpath).toString();
 }
 
 function licenseOf(text: string) {

@@ -5,7 +5,8 @@ import { LOCK_FILE } from "../project.ts";
 import { cacheKey } from "../source.ts";
 import { parseToml, type Refuse, validate } from "../toml.ts";
 import { findConflict } from "./conflict.ts";
-import { type Lock, type LockedPackage, lockedGithubSource, originOf } from "./lockfile.ts";
+import { isDeclarable, readProvenance, sourceTypeOf } from "./locked-source.ts";
+import type { Lock, LockedPackage } from "./lockfile.ts";
 import { type LockedServer, lockSchemas, type PackageTable } from "./schema.ts";
 import { formatLock } from "./write.ts";
 
@@ -20,14 +21,14 @@ export const LOCK_CONFLICT = "LOCK_CONFLICT";
 
 const unreadable: Refuse = (problem) =>
   new AgentpackError(LOCK_UNREADABLE, `${LOCK_FILE}: ${problem}`, {
-    hint: "Restore it from version control, or run `agentpack lock` to resolve every package anew",
+    hint: "Restore it from version control, or run `agentpack lock` to resolve every package again",
   });
 
 export function parseLock(bytes: Uint8Array): Lock {
   const { text } = openText(bytes, unreadable);
   refuseConflict(text);
   const document = parseToml(text, unreadable);
-  // These come first, so that no lesser fault makes such a file look replaceable.
+  // These checks come first: `agentpack lock` replaces an unreadable file, and must not replace one of these.
   const version = document.lockfile_version ?? document["lockfile-version"];
   refuseNewerFormat(version);
   const entries: unknown[] = Array.isArray(document.packages) ? document.packages : [];
@@ -65,15 +66,17 @@ export function serversAsStored(servers: LockedServer[]): LockedServer[] {
   return parseLock(Buffer.from(text)).servers;
 }
 
-function readPackage({ cache_key, content_hash, ...table }: PackageTable): LockedPackage {
-  return { direct: false, owner: "", repo: "", path: "", ...table, cacheKey: cache_key, contentHash: content_hash };
+function readPackage(table: PackageTable): LockedPackage {
+  const { url, owner = "", repo = "", path = "", ref, plugin, cache_key, content_hash, ...rest } = table;
+  const provenance = readProvenance({ url, owner, repo, path, ref, plugin });
+  return { direct: false, ...rest, ...provenance, cacheKey: cache_key, contentHash: content_hash };
 }
 
 function refuseConflict(text: string): void {
   const line = findConflict(text);
   if (line === undefined) return;
   throw new AgentpackError(LOCK_CONFLICT, `${LOCK_FILE}: line ${line}: a merge conflict is not resolved`, {
-    hint: "Run `agentpack lock`, which mends it and keeps the pins of both sides",
+    hint: "Run `agentpack lock`, which resolves the conflict and keeps the pins of both sides",
   });
 }
 
@@ -83,7 +86,7 @@ function refuseNewerFormat(version: unknown): void {
   throw new AgentpackError("LOCK_TOO_NEW", message, { hint: "Upgrade agentpack" });
 }
 
-/** Writing such an entry anew would bless whatever is served today, which is what its hash is there to prevent. */
+/** Replacing such an entry would accept whatever the host serves today, which its hash is there to prevent. */
 function refuseTampering(entry: Record<string, unknown>): void {
   const hash = entry.content_hash;
   if (hash === undefined) return;
@@ -96,10 +99,9 @@ function refuseTampering(entry: Record<string, unknown>): void {
   }
   const text = (key: string) => (typeof entry[key] === "string" ? entry[key] : "");
   const place = { url: text("url"), owner: text("owner"), repo: text("repo"), path: text("path") };
-  if (originOf(place) !== "github") return;
-  const source = lockedGithubSource(place);
-  const path = text("plugin") ? `${source?.path}#${text("plugin")}` : (source?.path ?? "");
-  if (!source || cacheKey({ ...source, path }, text("commit")) !== entry.cache_key) {
+  const { source } = readProvenance({ ...place, plugin: text("plugin") });
+  if (sourceTypeOf(source) !== "github") return;
+  if (!isDeclarable(source) || cacheKey(source, text("commit")) !== entry.cache_key) {
     throw tampered("has a `cache_key` that does not belong to its repository, path and commit");
   }
 }

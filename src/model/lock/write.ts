@@ -1,6 +1,7 @@
 import { compareUtf8 } from "../../base/text.ts";
 import { literalString } from "../toml.ts";
-import { type Lock, originOf } from "./lockfile.ts";
+import { versionFor } from "./locked-source.ts";
+import type { Lock } from "./lockfile.ts";
 import { lockSchemas } from "./schema.ts";
 
 type Fields = Record<string, string | boolean | string[] | undefined>;
@@ -14,8 +15,8 @@ export function formatLock(lock: Lock): string {
     ...(lock.disabledPlugins.length > 0
       ? [section("[config]", config, { disabled_plugins: lock.disabledPlugins })]
       : []),
-    ...sortedBy(lock.packages, "module").map(({ cacheKey, contentHash, ...fields }) =>
-      section("[[packages]]", lockedPackage, { ...fields, cache_key: cacheKey, content_hash: contentHash }),
+    ...sortedBy(lock.packages, "module").map(({ source, ref, written, cacheKey, contentHash, ...fields }) =>
+      section("[[packages]]", lockedPackage, { ...fields, ...written, cache_key: cacheKey, content_hash: contentHash }),
     ),
     ...sortedBy(lock.servers, "name").flatMap(({ tree = [], ...fields }) => [
       section("[[mcp_servers]]", server, fields),
@@ -27,15 +28,16 @@ export function formatLock(lock: Lock): string {
 
 /** The lowest version that can hold it, so that older programs read whatever they can. */
 function lowestVersion({ packages, servers }: Lock): number {
-  const needsFive =
-    servers.some((server) => server.install_scripts) ||
-    packages.some(
-      (locked) =>
-        originOf(locked) === "git" || locked.plugin || locked.contentHash?.startsWith("sha256-tree-resolved-"),
-    );
-  if (needsFive) return 5;
-  if (servers.some((server) => server.tree?.length)) return 4;
-  return servers.length > 0 || packages.some((locked) => locked.contentHash) ? 3 : 2;
+  return Math.max(
+    2,
+    ...packages.flatMap(({ source, contentHash }) => [versionFor(source), versionForHash(contentHash)]),
+    ...servers.map(({ install_scripts, tree }) => (install_scripts ? 5 : tree?.length ? 4 : 3)),
+  );
+}
+
+function versionForHash(contentHash: string | undefined): number {
+  if (!contentHash) return 2;
+  return contentHash.startsWith("sha256-tree-resolved-") ? 5 : 3;
 }
 
 function section(header: string, schema: { shape: object }, fields: Fields): string {

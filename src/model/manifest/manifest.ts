@@ -3,6 +3,7 @@ import { AgentpackError } from "../../base/errors.ts";
 import { isRecord } from "../../base/values.ts";
 import type { ServerDefinition } from "../package/items.ts";
 import { MANIFEST_FILE } from "../project.ts";
+import { isOnThisMachine } from "../source.ts";
 import { parseToml, type Refuse, validate } from "../toml.ts";
 import { type KeyPath, keysInFileOrder, placeOfKey } from "../toml-places.ts";
 import { type Dependency, readDependency } from "./dependency.ts";
@@ -85,9 +86,7 @@ export function parseDependencies(text: string, refusePackage: Refuse): Dependen
   refuseNewerFormat(manifest_version, refuse);
   if (!isRecord(table)) throw refuse("`dependencies` must be a table", undefined, ["dependencies"]);
   const dependencies = readDependencies(text, table, manifestSchemas(), refuse);
-  const local = dependencies.find(
-    ({ source }) => source.type === "path" || (source.type === "git" && /^file:/i.test(source.url)),
-  );
+  const local = dependencies.find(({ source }) => isOnThisMachine(source));
   if (!local) return dependencies;
   const at = ["dependencies", local.key];
   const what = local.source.type === "path" ? "a `path`" : "a `file:` URL";

@@ -1,7 +1,7 @@
 import { AgentpackError } from "../../base/errors.ts";
 import { compareUtf8 } from "../../base/text.ts";
 import { unique } from "../../base/values.ts";
-import { GITHUB_PREFIX, githubModuleId, parseGithubName } from "../module-id.ts";
+import { GITHUB_PREFIX, githubModuleId, parseGithubName } from "../sources/github.ts";
 
 /** The module id under which the project's `.agents/` folder passes through the pipeline. */
 export const OVERLAY = ".agents";
@@ -121,7 +121,7 @@ export function readingsOf(text: string): string[] {
 /** The key of a folder or a `git` source is its id as written, even where it looks like one of GitHub's. */
 function modulesSpelled(text: string): string[] {
   const name = GITHUB_PREFIX.test(text) ? parseGithubName(text) : undefined;
-  return unique([text.replace(/\/+$/, ""), ...(name ? [githubModuleId(name)] : [])]);
+  return unique([text.replace(/\/+$/, ""), ...(name ? [githubModuleId(name.source)] : [])]);
 }
 
 function cleanPath(path: string): string {

@@ -4,7 +4,7 @@ import { relative, resolve, sep } from "node:path";
 import { findCheckout } from "../../base/checkouts.ts";
 import { AgentpackError, type ErrorOptions } from "../../base/errors.ts";
 import { shellLine } from "../../base/shell.ts";
-import { type PathSource, type RemoteSource, withoutCredentials } from "../../model/source.ts";
+import { isNamedByKey, type PathSource, type RemoteSource, repositoryName } from "../../model/source.ts";
 import { otherBranchesOf } from "../sources/checkout-branches.ts";
 import { listNames } from "./marketplace.ts";
 import { describeTarget, type Target, urlFromRoot, type Workplace } from "./target.ts";
@@ -76,8 +76,8 @@ function rankOf({ branch }: Candidate): number {
 }
 
 function wordsFor({ branch, source }: Candidate, { context, root }: Workplace): string[] {
-  if (source.type === "github") return [describeTarget({ source, ref: branch })];
+  if (isNamedByKey(source)) return [describeTarget({ source, ref: branch })];
   // A relative `file:` URL starts at the manifest, and a typed one at the current folder.
-  const url = urlFromRoot(withoutCredentials(source.url), root, context.cwd);
+  const url = urlFromRoot(repositoryName(source), root, context.cwd);
   return [url, ...(source.path ? ["--subdir", source.path] : []), "--ref", branch];
 }

@@ -1,14 +1,20 @@
 // From everything that is asked of a module to its pin.
 import { AgentpackError, hasCode } from "../../base/errors.ts";
 import type { Home } from "../../model/home.ts";
-import { type LockedPackage, originOf } from "../../model/lock/lockfile.ts";
+import type { LockedPackage } from "../../model/lock/lockfile.ts";
 import { LOCK_FILE, MANIFEST_FILE } from "../../model/project.ts";
-import type { RemoteSource } from "../../model/source.ts";
+import { identityOf, type RemoteSource } from "../../model/source.ts";
 import type { Store } from "../store/store.ts";
-import { isEntryFor, isSameSource, type Pin, pinAsLocked, revisionOf, sourceOf } from "./pin.ts";
+import { isEntryFor, type Pin, pinAsLocked, revisionOf } from "./pin.ts";
 import { canBeOutranked, isAnswer, nameOf, needsRefs, type Ranking, rank } from "./rank.ts";
 import { findRevision, type Revision } from "./refs.ts";
-import { conflict, describeConstraint, describeSource, type Requirements, requesterOf } from "./requirements.ts";
+import {
+  conflict,
+  describeConstraint,
+  describeRequiredSource,
+  type Requirements,
+  requesterOf,
+} from "./requirements.ts";
 
 export interface Choice {
   pin: Pin;
@@ -36,11 +42,11 @@ export async function choosePin(
   { entries, move, tentative, offline }: ChoiceOptions,
 ): Promise<Choice> {
   const [first] = requirements;
-  const { module } = first;
+  const { module, source } = first;
   const direct = first.by === undefined;
-  const source = sourceOf(first);
-  const stranger = requirements.find((other) => !isSameSource(sourceOf(other), source));
-  if (stranger) throw conflict([first, stranger], describeSource, "Give one of them another key, or drop one of them");
+  const stranger = requirements.find((other) => identityOf(other.source) !== identityOf(source));
+  if (stranger)
+    throw conflict([first, stranger], describeRequiredSource, "Give one of them another key, or drop one of them");
 
   const candidates = entries.filter((locked) => isEntryFor(first, locked));
   if (source.type === "path") return { pin: { module, direct, source, kept: candidates[0] }, overruled: [] };
@@ -49,7 +55,7 @@ export async function choosePin(
   const fitting = () => candidates.find((locked) => isAnswer(ranking, revisionOf(locked)));
   const choice = (pin: Pin, ref: string) => ({ pin, overruled: describeLosers(ranking, ref) });
   const keep = (kept: LockedPackage) =>
-    originOf(kept) === "mirror"
+    kept.source.type === "mirror"
       ? choice({ ...pinAsLocked(home, kept), direct }, kept.commit)
       : choice({ module, direct, source, ...revisionOf(kept), kept }, revisionOf(kept).ref);
 

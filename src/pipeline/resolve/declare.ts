@@ -1,8 +1,10 @@
 // From specs to the lines that `add` writes. A marketplace stands for the plugins that are chosen from it.
+
 import { AgentpackError } from "../../base/errors.ts";
 import { plural } from "../../base/text.ts";
 import { limitsFrom } from "../../model/limits.ts";
 import type { Dependency } from "../../model/manifest/dependency.ts";
+import { below, kindOf } from "../../model/source.ts";
 import { readableEntries } from "../store/catalog.ts";
 import { CATALOGS } from "../store/markers.ts";
 import type { Survey } from "../store/store.ts";
@@ -11,7 +13,7 @@ import { needsRefKey, surveyTarget } from "./look-inside.ts";
 import { listNames, type Marketplace, readMarketplace, takeOffer } from "./marketplace.ts";
 import { offersOnlyItself } from "./own-catalog.ts";
 import type { Spec } from "./spec.ts";
-import { below, describeTarget, isSameSource, moduleOf, refKeyOf, type Target, type Workplace } from "./target.ts";
+import { describeTarget, isSameSource, moduleOf, refKeyOf, type Target, type Workplace } from "./target.ts";
 
 export interface Declaration {
   module: string;
@@ -58,8 +60,7 @@ function mayBeMarketplace(target: Target, request: Request, at: Workplace): bool
   if (request.plugins.length > 0) return true;
   if (source.plugin) return false;
   if (request.all) return true;
-  if (request.dependencies.some((known) => isSameSource({ ...known.source, plugin: known.plugin }, source, at.root)))
-    return false;
+  if (request.dependencies.some((known) => isSameSource(known.source, source, at.root))) return false;
   return source.type === "path" || source.path === "" || request.isThorough;
 }
 
@@ -117,15 +118,12 @@ async function unwrapsItself(target: Target, { catalogs, isPackage }: Survey, at
 async function declare(target: Target, { root, store }: Workplace): Promise<Declaration> {
   const { source, ref } = target;
   const module = moduleOf(target, root);
+  const isKeyed = source.type !== "path" && ref && needsRefKey(target);
+  const keyed = isKeyed ? { [await refKeyOf(store, source, target)]: ref } : undefined;
+  const { manifest } = kindOf(source);
+  if (manifest.namedBy === "key") return { module, target, value: keyed ?? ref ?? {} };
   const plugin: Record<string, string> = source.plugin ? { plugin: source.plugin } : {};
-  if (source.type === "path") return { module, target, value: { path: source.dir, ...plugin } };
-  const keyed = ref && needsRefKey(target) ? { [await refKeyOf(store, source, target)]: ref } : undefined;
-  if (source.type === "github") return { module, target, value: keyed ?? ref ?? {} };
-  return {
-    module,
-    target,
-    value: { git: source.url, ...(source.path && { subdir: source.path }), ...plugin, ...keyed },
-  };
+  return { module, target, value: { ...manifest.write(source), ...plugin, ...keyed } };
 }
 
 /** Fails with the first failure in order, once nothing runs any more, so that every download clears up after itself. */

@@ -6,7 +6,7 @@ import type { Manifest } from "../../model/manifest/manifest.ts";
 import { MANIFEST_FILE, type Project } from "../../model/project.ts";
 import { type Source, withoutCredentials } from "../../model/source.ts";
 import { findAlias } from "./aliases.ts";
-import { githubTarget, mirrorFolders } from "./locate.ts";
+import { mirrorFolders } from "./locate.ts";
 import { type PageSpec, parseSpec, readingsOf, type Spec } from "./spec.ts";
 import { fromRoot, isSamePlace, isSameSource, urlFromRoot } from "./target.ts";
 
@@ -27,9 +27,8 @@ export function findDependency(context: Context, project: Project, manifest: Man
 
 /** The closest reading first. */
 function testsFor(spec: Spec, context: Context, root: string): Test[] {
-  const sourceOf = ({ source, plugin }: Dependency): Source => ({ ...source, plugin });
   const isAt = (source: Source): Test[] => [
-    (dependency) => isSameSource(sourceOf(dependency), source, root),
+    (dependency) => isSameSource(dependency.source, source, root),
     (dependency) => !source.plugin && isSamePlace(dependency.source, source, root),
   ];
   const recalled = (alias: string | undefined): Test[] => {
@@ -39,7 +38,7 @@ function testsFor(spec: Spec, context: Context, root: string): Test[] {
   };
   switch (spec.type) {
     case "github":
-      return [...isAt(githubTarget(spec).source), ...recalled(spec.shorthand)];
+      return [...isAt(spec.source), ...recalled(spec.shorthand)];
     case "tree":
     case "blob":
       return foldersOf(spec).flatMap(isAt);

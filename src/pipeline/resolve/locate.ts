@@ -1,13 +1,15 @@
 // From a spec to the folder that it names, by way of the mirror, the aliases and a repository's refs.
+
 import { join, posix, resolve } from "node:path";
 import { AgentpackError, usageError } from "../../base/errors.ts";
 import type { Context } from "../../model/context.ts";
 import { isCommit, isShortCommit, parseConstraint } from "../../model/manifest/constraint.ts";
+import { below } from "../../model/source.ts";
 import type { Store } from "../store/store.ts";
 import { findAlias } from "./aliases.ts";
 import { findRevision, refNotFound } from "./refs.ts";
-import { type GithubSpec, innerFolder, type PageSpec, readingsOf, SPEC_FORMS, type Spec } from "./spec.ts";
-import { below, describeTarget, fromRoot, isFolder, type Target, urlFromRoot, type Workplace } from "./target.ts";
+import { innerFolder, type PageSpec, readingsOf, SPEC_FORMS, type Spec } from "./spec.ts";
+import { describeTarget, fromRoot, isFolder, type Target, urlFromRoot, type Workplace } from "./target.ts";
 
 export interface Narrowing {
   subdir?: string;
@@ -33,10 +35,6 @@ export function mirrorFolders({ home }: Context, spec: Spec): string[] {
   return [inMirror(spec.shorthand), inMirror(spec.source.owner, spec.source.repo, spec.source.path)];
 }
 
-export function githubTarget({ source, plugin, ref, shorthand }: GithubSpec): Target {
-  return { source: plugin ? { ...source, plugin } : source, ref, shorthand };
-}
-
 async function locate(spec: Spec, { context, root, store }: Workplace): Promise<Target> {
   switch (spec.type) {
     case "tree":
@@ -47,7 +45,7 @@ async function locate(spec: Spec, { context, root, store }: Workplace): Promise<
     case "path":
       return { source: { type: "path", dir: fromRoot(spec.path, context.cwd, root) } };
     case "github": {
-      const direct = githubTarget(spec);
+      const direct = { source: spec.source, ref: spec.ref, shorthand: spec.shorthand };
       return (spec.shorthand && recall(context, spec, spec.shorthand, direct)) || direct;
     }
     case "name": {

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { hasCode } from "../../base/errors.ts";
 import { limitsFrom } from "../../model/limits.ts";
 import { type Constraint, isCommit, parseConstraint } from "../../model/manifest/constraint.ts";
-import type { RemoteSource } from "../../model/source.ts";
+import { isNamedByKey, type RemoteSource } from "../../model/source.ts";
 import type { Pin, Survey } from "../store/store.ts";
 import { findRevision } from "./refs.ts";
 import { moduleOf, refKeyOf, type Target, type Workplace } from "./target.ts";
@@ -48,7 +48,7 @@ async function pinOf(source: RemoteSource, target: Target, at: Workplace): Promi
 /** Whether a bare string in the manifest would not do for the target's ref. */
 export function needsRefKey({ source, ref = "HEAD", isLiteral }: Target): boolean {
   if (ref === "HEAD") return false;
-  return source.type === "git" || (isLiteral === true && parseConstraint(ref).type === "range");
+  return !isNamedByKey(source) || (isLiteral === true && parseConstraint(ref).type === "range");
 }
 
 async function commitOf(source: RemoteSource, target: Target, { store }: Workplace): Promise<string> {

@@ -9,13 +9,14 @@ import { isWithin } from "../../base/paths.ts";
 import { asRecord, asString } from "../../base/values.ts";
 import { limitsFrom } from "../../model/limits.ts";
 import { isCommit, isShortCommit } from "../../model/manifest/constraint.ts";
-import { githubSource, isPlainSegment } from "../../model/module-id.ts";
-import type { RemoteSource } from "../../model/source.ts";
+import { isPlainSegment } from "../../model/module-id.ts";
+import { below, isNamedByKey, type RemoteSource } from "../../model/source.ts";
+import { githubSource } from "../../model/sources/github.ts";
 import { type CatalogEntry, parseCatalog, readableEntries } from "../store/catalog.ts";
 import { CATALOGS } from "../store/markers.ts";
 import type { Survey } from "../store/store.ts";
 import { innerFolder, readNetworkUrl } from "./spec.ts";
-import { below, describeTarget, type Target, type Workplace } from "./target.ts";
+import { describeTarget, type Target, type Workplace } from "./target.ts";
 
 export interface Marketplace {
   label: string;
@@ -159,8 +160,7 @@ function followRemote(entry: CatalogEntry, repository: RemoteSource | undefined)
   if (sha && !(typeof sha === "string" && (isCommit(sha) || isShortCommit(sha))))
     return { refusal: "its `sha` is no commit" };
   // In a module id, these would start a ref or an entry's name.
-  if (repository.type === "github" && /[^/][#@]/.test(folder))
-    return { refusal: "its folder has `#` or `@` in its name" };
+  if (isNamedByKey(repository) && /[^/][#@]/.test(folder)) return { refusal: "its folder has `#` or `@` in its name" };
   const defined = itemFieldsOf(entry).map((field) => `\`${field}\``);
   return {
     target: {

@@ -1,10 +1,12 @@
 // Mending a lock after a merge conflict: the pins of both sides are offered, and the manifest picks.
+
 import { isDeepStrictEqual } from "node:util";
 import { hasCode } from "../../base/errors.ts";
 import { groupBy, unique } from "../../base/values.ts";
 import { splitConflict } from "../../model/lock/conflict.ts";
 import { emptyLock, type Lock, type LockedPackage } from "../../model/lock/lockfile.ts";
 import { LOCK_CONFLICT, LOCK_UNREADABLE, parseLock } from "../../model/lock/read.ts";
+import { isSamePin } from "./pin.ts";
 import { describeChanges, describePin } from "./resolve.ts";
 
 export interface Merge {
@@ -88,8 +90,4 @@ function readSide(text: string, ...tolerated: string[]): Lock | undefined {
 function closest(same: LockedPackage[], resolved: LockedPackage[]): LockedPackage[] {
   const taken = same.filter((old) => resolved.some((now) => now.module === old.module && isSamePin(old, now)));
   return [...taken, ...same].slice(0, 1);
-}
-
-function isSamePin(a: LockedPackage, b: LockedPackage): boolean {
-  return a.cacheKey === b.cacheKey && a.url === b.url && a.ref === b.ref;
 }

@@ -1,13 +1,21 @@
-// A pin says which bytes a module stands for. It is all that differs between kinds of source.
+// A pin says which files a module stands for. This goes between pins and lock entries.
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { AgentpackError } from "../../base/errors.ts";
 import type { Home } from "../../model/home.ts";
-import { githubUrl, type LockedPackage, lockedGithubSource, lockedRef, originOf } from "../../model/lock/lockfile.ts";
-import { type Dependency, isGitUrl } from "../../model/manifest/dependency.ts";
+import { isDeclarable, provenanceOf, readProvenance } from "../../model/lock/locked-source.ts";
+import type { LockedPackage } from "../../model/lock/lockfile.ts";
+import type { Dependency } from "../../model/manifest/dependency.ts";
 import { isPlainSegment } from "../../model/module-id.ts";
 import { LOCK_FILE } from "../../model/project.ts";
-import { cacheKey, type PathSource, type RemoteSource, type Source, withoutCredentials } from "../../model/source.ts";
+import {
+  cacheKey,
+  identityOf,
+  isNamedByKey,
+  type PathSource,
+  type RemoteSource,
+  withoutCredentials,
+} from "../../model/source.ts";
+import { hasAbsoluteUrl } from "../../model/sources/folder.ts";
 import type { Revision } from "./refs.ts";
 
 export type Pin = RemotePin | FolderPin;
@@ -32,74 +40,55 @@ export interface FolderPin extends PinBase {
 
 export const isRemote = (pin: Pin): pin is RemotePin => pin.source.type !== "path";
 
-export function sourceOf({ source, plugin }: Dependency): Source {
-  return plugin ? { ...source, plugin } : source;
-}
-
-export function isSameSource(a: Source, b: Source): boolean {
-  return cacheKey(a, "") === cacheKey(b, "");
-}
-
 /** Whether the entry is of the source that the dependency names, whatever its commit. */
-export function isEntryFor(dependency: Dependency, locked: LockedPackage): boolean {
-  const source = sourceOf(dependency);
-  if (locked.module !== dependency.module || locked.plugin !== source.plugin) return false;
-  const origin = originOf(locked);
-  if (origin === "mirror") return source.type !== "git";
-  if (origin !== source.type) return false;
-  // An absolute URL says where the folder was on its writer's machine, so only the files can be compared.
-  if (source.type === "path") return locked.url === `file:${source.dir}` || locked.url.startsWith("file:///");
-  const pinned = lockedRemote(locked);
-  return pinned !== undefined && isSameSource(pinned, source);
+export function isEntryFor({ module, source }: Dependency, locked: LockedPackage): boolean {
+  const pinned = locked.source;
+  if (locked.module !== module || pinned.plugin !== source.plugin) return false;
+  if (pinned.type === "mirror") return source.type === "path" || isNamedByKey(source);
+  if (pinned.type !== source.type) return false;
+  // With a path from another machine, only the files can be compared.
+  return identityOf(pinned) === identityOf(source) || (pinned.type === "path" && hasAbsoluteUrl(locked.written));
 }
 
-export function lockedRemote(locked: LockedPackage): RemoteSource | undefined {
-  const { url, path, plugin } = locked;
-  const isGit = originOf(locked) === "git" && isGitUrl(url);
-  const source: RemoteSource | undefined = isGit ? { type: "git", url, path } : lockedGithubSource(locked);
-  return source && plugin ? { ...source, plugin } : source;
+export function lockedRemote({ source }: LockedPackage): RemoteSource | undefined {
+  return isDeclarable(source) && source.type !== "path" ? source : undefined;
 }
 
-export function revisionOf(locked: LockedPackage): Revision {
+export function revisionOf({ source, ref = "HEAD", commit }: LockedPackage): Revision {
   // A mirror knows no refs, so its entry is like one made from a commit.
-  const ref = originOf(locked) === "mirror" ? locked.commit : lockedRef(locked);
-  return { ref: ref ?? "HEAD", commit: locked.commit };
+  return { ref: source.type === "mirror" ? commit : ref, commit };
 }
 
 /** For an entry that is taken as it stands. */
 export function pinAsLocked(home: Home, locked: LockedPackage): Pin {
-  const { module, direct, url, plugin } = locked;
+  const { module, direct, source } = locked;
   const base = { module, direct, kept: locked };
-  const place = url.slice(url.indexOf(":") + 1);
-  if (originOf(locked) === "path") {
-    return { ...base, source: { type: "path", dir: url.startsWith("file:///") ? fileURLToPath(url) : place, plugin } };
+  if (source.type === "path") return { ...base, source };
+  if (isDeclarable(source)) return { ...base, source, ...revisionOf(locked) };
+  if (source.type === "mirror" && source.folder.split("/").every(isPlainSegment)) {
+    return { ...base, source: { type: "path", dir: join(home.root, "local", source.folder) }, isMirror: true };
   }
-  if (originOf(locked) === "mirror" && place.split("/").every(isPlainSegment)) {
-    return { ...base, source: { type: "path", dir: join(home.root, "local", place) }, isMirror: true };
-  }
-  const source = lockedRemote(locked);
-  if (source) return { ...base, source, ...revisionOf(locked) };
+  const url = withoutCredentials(locked.written.url);
   throw new AgentpackError(
     "LOCK_INVALID",
-    `${LOCK_FILE}: \`${module}\` comes from ${withoutCredentials(url)}, which is no source`,
+    `${LOCK_FILE}: \`${module}\` comes from ${url}, which is not a valid source`,
     {
       hint: "Delete that [[packages]] entry, and add the package again",
     },
   );
 }
 
-/** The lock entry, less its content hash. */
+/** The lock entry, without its content hash. */
 export function entryOf(pin: Pin, { commit, kind }: Pick<LockedPackage, "commit" | "kind">): LockedPackage {
-  const { module, direct, kept } = pin;
-  if (kept?.commit === commit) return { ...kept, direct, url: withoutCredentials(kept.url) };
-  const { plugin } = pin.source;
-  return { module, direct, kind, ...placeOf(pin), commit, cacheKey: cacheKey(pin.source, commit), plugin };
+  const { module, direct, source, kept } = pin;
+  if (kept?.commit === commit) {
+    return { ...kept, direct, ...readProvenance({ ...kept.written, url: withoutCredentials(kept.written.url) }) };
+  }
+  const provenance = provenanceOf(source, { module, ref: isRemote(pin) ? pin.ref : "HEAD" });
+  return { module, direct, kind, ...provenance, commit, cacheKey: cacheKey(source, commit) };
 }
 
-function placeOf(pin: Pin): Pick<LockedPackage, "url" | "owner" | "repo" | "path" | "ref"> {
-  if (!isRemote(pin)) return { url: `file:${pin.source.dir}`, owner: "path", repo: pin.module, path: "" };
-  const { source, ref } = pin;
-  if (source.type === "git")
-    return { url: withoutCredentials(source.url), owner: "", repo: "", path: source.path, ref };
-  return { url: githubUrl(source, ref), owner: source.owner, repo: source.repo, path: source.path };
+/** Whether both entries name the same files by the same ref, in the same words. */
+export function isSamePin(a: LockedPackage, b: LockedPackage): boolean {
+  return a.cacheKey === b.cacheKey && a.written.url === b.written.url && a.written.ref === b.written.ref;
 }

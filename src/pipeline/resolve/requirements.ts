@@ -1,4 +1,5 @@
 // Who asks for what: the project's manifest, and the manifest at the root of each package.
+
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { openText } from "../../base/edit/text.ts";
@@ -8,7 +9,7 @@ import { checkLimit, type Limits } from "../../model/limits.ts";
 import type { Dependency } from "../../model/manifest/dependency.ts";
 import { parseDependencies } from "../../model/manifest/manifest.ts";
 import { MANIFEST_FILE } from "../../model/project.ts";
-import { repositoryName } from "../../model/source.ts";
+import { describeSource } from "../../model/source.ts";
 import type { Refuse } from "../../model/toml.ts";
 
 export interface Requirement extends Dependency {
@@ -49,12 +50,8 @@ export function describeConstraint({ constraint }: Requirement): string {
   return `${constraint.type} ${constraint.name}`;
 }
 
-export function describeSource({ source, plugin }: Requirement): string {
-  const place =
-    source.type === "path"
-      ? `the folder ${source.dir}`
-      : [repositoryName(source), source.path].filter(Boolean).join("/");
-  return plugin ? `${place}#${plugin}` : place;
+export function describeRequiredSource({ source }: Requirement): string {
+  return `${source.type === "path" ? "the folder " : ""}${describeSource(source)}`;
 }
 
 export function conflict(

@@ -4,13 +4,13 @@ import { AgentpackError } from "../../base/errors.ts";
 import { groupBy } from "../../base/values.ts";
 import type { Context } from "../../model/context.ts";
 import { limitsFrom } from "../../model/limits.ts";
-import { type LockedPackage, lockedRef, type ResolvedPackage } from "../../model/lock/lockfile.ts";
+import type { LockedPackage, ResolvedPackage } from "../../model/lock/lockfile.ts";
 import type { Manifest } from "../../model/manifest/manifest.ts";
 import type { Store } from "../store/store.ts";
 import { choosePin } from "./choose.ts";
 import { resolveGraph } from "./graph.ts";
 import { createLoader } from "./load.ts";
-import { pinAsLocked } from "./pin.ts";
+import { isSamePin, pinAsLocked } from "./pin.ts";
 import { readRequirements } from "./requirements.ts";
 
 export interface ResolveOptions {
@@ -66,7 +66,7 @@ function refuseMoves(entries: LockedPackage[], packages: ResolvedPackage[]): Res
   const moved = packages.find(({ locked }, index) => locked.commit !== entries[index]?.commit);
   if (!moved) return packages;
   throw new AgentpackError("LOCK_STALE", `the files of \`${moved.module}\` changed, and no manifest declares it`, {
-    hint: "Run `agentpack add` with its folder to pin them anew",
+    hint: "Run `agentpack add` with the package's folder to lock the changed files",
   });
 }
 
@@ -83,9 +83,7 @@ export function describeChanges(before: LockedPackage[], after: LockedPackage[])
 function describeChange(old: LockedPackage | undefined, now: LockedPackage): string | undefined {
   if (!old) return `added ${now.module} at ${describePin(now)}`;
   if (old.commit !== now.commit) return `moved ${now.module} from ${describePin(old)} to ${describePin(now)}`;
-  if (old.cacheKey !== now.cacheKey || old.url !== now.url || old.ref !== now.ref) {
-    return `${now.module} now follows ${lockedRef(old) === lockedRef(now) ? now.url : (lockedRef(now) ?? now.url)}`;
-  }
+  if (!isSamePin(old, now)) return `${now.module} now follows ${(old.ref !== now.ref && now.ref) || now.written.url}`;
   if (old.contentHash !== now.contentHash)
     return `recorded ${old.contentHash ? "a new" : "the"} content hash of ${now.module}`;
   return old.direct === now.direct
@@ -94,8 +92,7 @@ function describeChange(old: LockedPackage | undefined, now: LockedPackage): str
 }
 
 /** `1a2b3c4`, or `1a2b3c4 (v1.2.0)`. */
-export function describePin(locked: LockedPackage): string {
-  const ref = lockedRef(locked);
-  const isNamed = ref !== undefined && ref !== "HEAD" && !locked.commit.startsWith(ref);
-  return locked.commit.slice(0, 7) + (isNamed ? ` (${ref})` : "");
+export function describePin({ commit, ref }: LockedPackage): string {
+  const isNamed = ref !== undefined && ref !== "HEAD" && !commit.startsWith(ref);
+  return commit.slice(0, 7) + (isNamed ? ` (${ref})` : "");
 }

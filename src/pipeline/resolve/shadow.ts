@@ -5,7 +5,7 @@ import { lockedRemote } from "./pin.ts";
 /** For each skill package that a plugin among `packages` already holds, that plugin's module. */
 export function findShadowed(packages: LockedPackage[]): Map<string, string> {
   // A catalog entry takes only a part of the folder that it shares, so it may well leave the skill out.
-  const plugins = packages.filter(({ kind, plugin }) => kind === "plugin" && !plugin);
+  const plugins = packages.filter(({ kind, source }) => kind === "plugin" && !source.plugin);
   return new Map(
     packages.flatMap((skill) => {
       const holder = skill.kind === "skill" && plugins.find((plugin) => holds(plugin, skill));

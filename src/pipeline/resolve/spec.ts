@@ -1,14 +1,10 @@
 // What people type after `add` and `remove`. Reading it needs neither the disk nor the network.
+
 import { isAbsolute } from "node:path";
 import { usageError } from "../../base/errors.ts";
-import {
-  GITHUB_PREFIX,
-  type GithubName,
-  githubSource,
-  isPlainSegment,
-  parseGithubName,
-} from "../../model/module-id.ts";
+import { isPlainSegment } from "../../model/module-id.ts";
 import { type RemoteSource, withoutCredentials } from "../../model/source.ts";
+import { GITHUB_PREFIX, type GithubName, githubSource, parseGithubName } from "../../model/sources/github.ts";
 
 export type Spec =
   | GithubSpec
@@ -54,7 +50,7 @@ function readSpec(text: string): Spec | undefined {
   if (isPlainSegment(text)) return { type: "name", name: text };
   const name = parseGithubName(text);
   const shorthand = text.replace(GITHUB_PREFIX, "").split("/").filter(Boolean).join("/");
-  return name && { type: "github", ...name, shorthand: name.ref || name.plugin ? undefined : shorthand };
+  return name && { type: "github", ...name, shorthand: name.ref || name.source.plugin ? undefined : shorthand };
 }
 
 /** A repository on another machine, or a page of one. Never anything on this machine's disk. */

@@ -1,11 +1,12 @@
 // A spec becomes a target, the folder that it stands for, and a target becomes a line of the manifest.
+
 import { realpathSync, statSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, posix, relative, resolve, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { ifExists } from "../../base/files.ts";
 import type { Context } from "../../model/context.ts";
 import { isCommit, isShortCommit, parseConstraint } from "../../model/manifest/constraint.ts";
-import { githubModuleId } from "../../model/module-id.ts";
-import { type RemoteSource, repositoryName, type Source, withoutCredentials } from "../../model/source.ts";
+import { describeSource, kindOf, type RemoteSource, repositoryName, type Source } from "../../model/source.ts";
+import { withoutGitSuffix } from "../../model/sources/git.ts";
 import type { Store } from "../store/store.ts";
 import { refNotFound } from "./refs.ts";
 
@@ -34,22 +35,13 @@ export type RefKey = "commit" | "tag" | "branch" | "version";
 
 /** The module id, which for a folder or a Git URL is a name of our choosing. */
 export function moduleOf({ source, entry }: Target, root: string): string {
-  if (source.type === "github") return githubModuleId({ source, plugin: source.plugin });
-  const name = entry ?? source.plugin;
-  if (name) return name;
-  if (source.type === "path") return basename(resolve(root, source.dir));
-  return (
-    posix.basename(source.path) ||
-    (comparableUrl(source.url)
-      .split(/[/:\\]/)
-      .at(-1) ??
-      "")
-  );
+  const { manifest } = kindOf(source);
+  if (manifest.namedBy === "key") return manifest.moduleId(source);
+  return (entry ?? source.plugin) || manifest.defaultKey(source, root);
 }
 
 export function describeTarget({ source, ref }: Target): string {
-  const place = source.type === "path" ? source.dir : [repositoryName(source), source.path].filter(Boolean).join("/");
-  return `${place}${source.plugin ? `#${source.plugin}` : ""}${ref ? `@${ref}` : ""}`;
+  return describeSource(source) + (ref ? `@${ref}` : "");
 }
 
 /** The key under which a dependency table names `ref`. A tag or branch of that very name comes before a range. */
@@ -76,27 +68,18 @@ export function isSameSource(a: Source, b: Source, root: string): boolean {
 
 function placeOf(source: Source, root: string): string {
   if (source.type === "path") return `path\0${locate(root, source.dir)}`;
-  return `${source.type}\0${comparableUrl(repositoryName(source))}\0${source.path}`;
-}
-
-function comparableUrl(url: string): string {
-  return withoutCredentials(url).replace(/(\/*\.git)?\/*$/, "");
+  return `${source.type}\0${withoutGitSuffix(repositoryName(source))}\0${source.path}`;
 }
 
 /** A typed path as the manifest gives it. */
 export function fromRoot(path: string, cwd: string, root: string): string {
-  return withSlashes(relative(root, locate(cwd, path))) || ".";
+  return relative(root, locate(cwd, path)).replaceAll(sep, "/") || ".";
 }
 
 /** A typed Git URL as the manifest gives it: a relative `file:` URL starts at the manifest too. */
 export function urlFromRoot(url: string, cwd: string, root: string): string {
   const path = /^file:(?!\/)(.+)/i.exec(url)?.[1];
   return path === undefined || isAbsolute(path) ? url : `file:${fromRoot(path, cwd, root)}`;
-}
-
-export function below(source: Source, folder: string): Source {
-  if (source.type === "path") return { ...source, dir: withSlashes(join(source.dir, folder)) };
-  return { ...source, path: [source.path, folder].filter(Boolean).join("/") };
 }
 
 export function isFolder(path: string): boolean {
@@ -107,8 +90,4 @@ export function isFolder(path: string): boolean {
 function locate(base: string, path: string): string {
   const full = resolve(base, path);
   return join(ifExists(() => realpathSync.native(dirname(full))) ?? dirname(full), basename(full));
-}
-
-function withSlashes(path: string): string {
-  return path.replaceAll(sep, "/");
 }

@@ -3,7 +3,7 @@ import { AgentpackError } from "../../base/errors.ts";
 import { parseJson } from "../../base/json.ts";
 import { asRecord } from "../../base/values.ts";
 import { ENTRY_MARKER } from "../../model/package/tree.ts";
-import type { Source } from "../../model/source.ts";
+import { isNamedByKey, type Source } from "../../model/source.ts";
 import { fileAt, realPath } from "../sources/listing.ts";
 import type { CatalogEntry } from "./catalog.ts";
 import { type Draft, readFile, removeFile, writeFile } from "./draft.ts";
@@ -34,8 +34,8 @@ export function applyDefinition(draft: Draft, entry: CatalogEntry, source: Sourc
   }
   overrideManifests(draft, entry);
   if (!fileAt(draft.listing, CLAUDE_MANIFEST)) writeFile(draft, CLAUDE_MANIFEST, entry.manifest());
-  // Only a GitHub module's id names its entry. Any other tree has to say so itself.
-  if (source.plugin && source.type !== "github") {
+  // Where the module id does not name the entry, a file in the tree does.
+  if (source.plugin && !isNamedByKey(source)) {
     removeFile(draft, ENTRY_MARKER);
     writeFile(draft, ENTRY_MARKER, source.plugin);
   }

@@ -5,19 +5,9 @@ import { groupBy, unique } from "../../base/values.ts";
 import type { Context } from "../../model/context.ts";
 import { limitsFrom } from "../../model/limits.ts";
 import type { Pin, VerifiedTree } from "../../model/package/tree.ts";
-import {
-  cacheKey,
-  commitKey,
-  type PathSource,
-  type Refs,
-  type RemoteSource,
-  repositoryName,
-  type Source,
-} from "../../model/source.ts";
-import { gitRepository } from "../sources/git.ts";
-import { githubRepository } from "../sources/github.ts";
+import { cacheKey, commitKey, type PathSource, type Refs, type RemoteSource, type Source } from "../../model/source.ts";
 import { addEntry, emptyListing, fileAt } from "../sources/listing.ts";
-import { behindGate, type Repository } from "../sources/repository.ts";
+import { repositoryOpener } from "../sources/repositories.ts";
 import { discard } from "../sources/workspace.ts";
 import { abandonedDrafts, hashesOf, verifyCached } from "./cache.ts";
 import type { Fetcher } from "./fetch.ts";
@@ -71,23 +61,9 @@ const PARALLEL_DOWNLOADS = 8;
 export function openStore(context: Context, root: string): Store {
   const asked = new Map<string, Promise<Refs>>();
   const verified = new Map<string, StoredTree>();
-  const repositories = new Map<string, Repository>();
-  const gate = createGate(PARALLEL_DOWNLOADS);
+  const repositoryOf = repositoryOpener(context, root, createGate(PARALLEL_DOWNLOADS));
   let swept = false;
   const keyOf = (pin: Pin, contentHash = pin.contentHash) => `${cacheKey(pin.source, pin.commit)} ${contentHash}`;
-
-  /** A repository remembers whether it needs a login. */
-  function repositoryOf(source: RemoteSource): Repository {
-    const key = source.type === "git" ? source.url : repositoryName(source);
-    const repository =
-      repositories.get(key) ??
-      behindGate(
-        source.type === "git" ? gitRepository(context, source, root) : githubRepository(context, source),
-        gate,
-      );
-    repositories.set(key, repository);
-    return repository;
-  }
 
   function sweep(): void {
     if (!swept && !context.leavesNoTrace) for (const draft of abandonedDrafts(context)) discard(draft);
