@@ -1,5 +1,4 @@
 import { type Command, Option } from "commander";
-import { originOf } from "../../model/lock/lockfile.ts";
 import { type AddedPackage, addPackages } from "../../ops/add.ts";
 import { describePin } from "../../pipeline/resolve/resolve.ts";
 import { findProject } from "../../project/find.ts";
@@ -71,9 +70,7 @@ export function registerAdd(program: Command, action: Action): void {
 
 function describeAdded({ locked, license, isNew, isBareSkill }: AddedPackage): string {
   const origin =
-    originOf(locked) === "path"
-      ? `from the folder ${locked.url.slice("file:".length)}`
-      : `at commit ${describePin(locked)}`;
+    locked.source.type === "path" ? `from the folder ${locked.source.dir}` : `at commit ${describePin(locked)}`;
   const terms = license ? `licence: ${license}` : "no licence declared";
   return `${isNew ? "Added" : "Using"} ${isBareSkill ? "skill" : "plugin"} ${locked.module} ${origin}, ${terms}`;
 }

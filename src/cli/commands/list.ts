@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { lockedRef, originOf } from "../../model/lock/lockfile.ts";
+import { sourceTypeOf } from "../../model/lock/locked-source.ts";
 import { type ListedPackage, listPackages } from "../../ops/list.ts";
 import { describePin } from "../../pipeline/resolve/resolve.ts";
 import { findProject } from "../../project/find.ts";
@@ -33,9 +33,9 @@ function toJson({ locked, requiredBy, disabled, shadowedBy }: ListedPackage) {
   return {
     module: locked.module,
     kind: locked.kind,
-    source: originOf(locked),
-    url: locked.url,
-    ref: lockedRef(locked) ?? null,
+    source: sourceTypeOf(locked.source),
+    url: locked.written.url,
+    ref: locked.ref ?? null,
     commit: locked.commit,
     content_hash: locked.contentHash ?? null,
     direct: locked.direct,

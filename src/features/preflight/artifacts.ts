@@ -137,7 +137,7 @@ function originOf(module: string, packages: ResolvedPackage[]) {
   const found = packages.find((one) => one.module === module);
   return {
     module,
-    source: found ? withoutCredentials(found.locked.url) : module,
+    source: found ? withoutCredentials(found.locked.written.url) : module,
     source_digest: found?.tree.contentHash ?? null,
   };
 }

@@ -13,7 +13,7 @@ import { isRecord, mapValues } from "../../base/values.ts";
 import type { Agent } from "../../model/agent/agent.ts";
 import type { Policy } from "../../model/findings.ts";
 import { userDirectory } from "../../model/home.ts";
-import { type Lock, originOf } from "../../model/lock/lockfile.ts";
+import type { Lock } from "../../model/lock/lockfile.ts";
 import type { Manifest } from "../../model/manifest/manifest.ts";
 import type { ServerDefinition } from "../../model/package/items.ts";
 import { CONTRACT_FILE, LOCK_FILE } from "../../model/project.ts";
@@ -86,10 +86,10 @@ function sourceOf({ manifest, lock }: Definition) {
       Object.fromEntries(modes),
       ...(manifest.naming === "native" ? [manifest.naming] : []),
     ],
-    dependencies.map(({ module, plugin, constraint, include = [] }) => [module, plugin, constraint, ...include]),
+    dependencies.map(({ module, source, constraint, include = [] }) => [module, source.plugin, constraint, ...include]),
     mapValues(Object.fromEntries(servers), ({ definition, disabled }) => [withoutValues(definition), disabled]),
     // A folder's commit is made from where it lies.
-    lock.packages.map((pin) => [pin.module, pin.contentHash, originOf(pin) === "path" ? null : pin.commit]),
+    lock.packages.map((pin) => [pin.module, pin.contentHash, pin.source.type === "path" ? null : pin.commit]),
     lock.disabledPlugins,
     lock.servers.map((pin) => [pin.name, pin.status, pin.package, pin.version, pin.integrity, pin.tree_digest]),
   ];

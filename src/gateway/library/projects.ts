@@ -5,11 +5,11 @@ import { openText } from "../../base/edit/text.ts";
 import { ifSound } from "../../base/errors.ts";
 import { stampOf } from "../../base/stamps.ts";
 import type { Context } from "../../model/context.ts";
-import { type Lock, type LockedPackage, originOf } from "../../model/lock/lockfile.ts";
+import type { Lock, LockedPackage } from "../../model/lock/lockfile.ts";
 import { parseManifest, refuseManifest } from "../../model/manifest/manifest.ts";
 import { DEFAULT_MODE } from "../../model/manifest/selectors.ts";
 import { LOCK_FILE, MANIFEST_FILE, type Project } from "../../model/project.ts";
-import { withoutCredentials } from "../../model/source.ts";
+import { isNamedByKey, repositoryName } from "../../model/source.ts";
 import { pinAsLocked, revisionOf } from "../../pipeline/resolve/pin.ts";
 import { describePin } from "../../pipeline/resolve/resolve.ts";
 import { type ProjectFile, readLock, readProjectFiles } from "../../project/files.ts";
@@ -99,11 +99,11 @@ export function sourceOf({ context, project }: OpenFolder, locked: LockedPackage
   if (source.type === "path") return { spec: resolve(project.root, source.dir), subdir: itself, plugins };
   const { ref: followed } = revisionOf(locked);
   const ref = followed === "HEAD" ? undefined : followed;
-  return source.type === "git"
-    ? { spec: withoutCredentials(source.url), subdir: source.path || itself, ref, plugins }
-    : { spec: locked.module, subdir: source.path ? undefined : itself, ref };
+  return isNamedByKey(source)
+    ? { spec: locked.module, subdir: source.path ? undefined : itself, ref }
+    : { spec: repositoryName(source), subdir: source.path || itself, ref, plugins };
 }
 
 export function isLocal(locked: LockedPackage): boolean {
-  return ["path", "mirror"].includes(originOf(locked));
+  return ["path", "mirror"].includes(locked.source.type);
 }

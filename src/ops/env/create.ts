@@ -2,7 +2,8 @@ import { basename, isAbsolute, resolve, sep } from "node:path";
 import { openText } from "../../base/edit/text.ts";
 import { usageError } from "../../base/errors.ts";
 import type { Context } from "../../model/context.ts";
-import { emptyLock, type LockedPackage, originOf } from "../../model/lock/lockfile.ts";
+import { readProvenance } from "../../model/lock/locked-source.ts";
+import { emptyLock, type LockedPackage } from "../../model/lock/lockfile.ts";
 import { formatLock } from "../../model/lock/write.ts";
 import { editManifest } from "../../model/manifest/edit.ts";
 import { newManifestText, parseManifest, refuseManifest } from "../../model/manifest/manifest.ts";
@@ -61,12 +62,12 @@ async function movableCopy(root: string): Promise<Definition> {
 
   const renamedKeys = new Map<string, string>();
   const packages = lock.packages.map((locked): LockedPackage => {
-    const written = locked.url.slice("file:".length);
-    if (originOf(locked) !== "path" || isAbsolute(written)) return locked;
-    const dir = absolute(written);
-    const key = cacheKey({ type: "path", dir, plugin: locked.plugin }, locked.commit);
+    const { source, written } = locked;
+    if (source.type !== "path" || isAbsolute(source.dir)) return locked;
+    const dir = absolute(source.dir);
+    const key = cacheKey({ ...source, dir }, locked.commit);
     renamedKeys.set(locked.cacheKey, key).set(locked.cacheKey.slice(0, 16), key);
-    return { ...locked, url: `file:${dir}`, cacheKey: key };
+    return { ...locked, ...readProvenance({ ...written, url: `file:${dir}` }), cacheKey: key };
   });
   if (renamedKeys.size > 0) {
     const disabledPlugins = lock.disabledPlugins.map((key) => renamedKeys.get(key) ?? key);

@@ -1,11 +1,12 @@
 // What keeps a definition from going to another machine. No sentence here repeats a value, which may be secret.
+
 import { decodeText } from "../../base/text.ts";
 import { unique } from "../../base/values.ts";
-import { originOf } from "../../model/lock/lockfile.ts";
+import { isDeclarable } from "../../model/lock/locked-source.ts";
 import type { Dependency } from "../../model/manifest/dependency.ts";
 import type { ServerDefinition } from "../../model/package/items.ts";
 import { hideSecretsInText, inlineSecrets } from "../../model/secrets/secrets.ts";
-import { withoutCredentials } from "../../model/source.ts";
+import { isOnThisMachine, withoutCredentials } from "../../model/source.ts";
 import { MAX_FILE_BYTES } from "./bundle.ts";
 import { type Definition, parseDefinition } from "./definition.ts";
 
@@ -17,7 +18,9 @@ export function findObstacles(files: Definition): string[] {
   const tooLarge = [...files].flatMap(([name, { length }]) => (length > MAX_FILE_BYTES ? `${name} is over 4 MiB` : []));
   if (tooLarge.length > 0) return tooLarge;
   const { manifest, lock } = parseDefinition(files);
-  const lockedHere = lock.packages.filter((locked) => originOf(locked) === "mirror" || /^file:/i.test(locked.url));
+  const lockedHere = lock.packages.filter(
+    ({ source }) => source.type === "mirror" || (isDeclarable(source) && isOnThisMachine(source)),
+  );
   const obstacles = unique([
     ...manifest.dependencies.flatMap(dependencyObstacles),
     ...lockedHere.map(({ module }) => isLocal(module)),
@@ -29,8 +32,8 @@ export function findObstacles(files: Definition): string[] {
 }
 
 function dependencyObstacles({ module, source }: Dependency): string[] {
-  if (source.type === "github") return [];
-  if (source.type === "path" || /^file:/i.test(source.url)) return [isLocal(module)];
+  if (isOnThisMachine(source)) return [isLocal(module)];
+  if (source.type !== "git") return [];
   return withoutCredentials(source.url) === source.url ? [] : [`\`${module}\` has a login in its \`git\` URL`];
 }
 
