@@ -1,4 +1,3 @@
-import gt from "semver/functions/gt.js";
 import { openText } from "../base/edit/text.ts";
 import { AgentpackError } from "../base/errors.ts";
 import { unique } from "../base/values.ts";
@@ -8,12 +7,12 @@ import type { LockedServer } from "../model/lock/schema.ts";
 import { findRecord } from "../model/lock/server-record.ts";
 import { parseManifest, refuseManifest } from "../model/manifest/manifest.ts";
 import type { Project } from "../model/project.ts";
-import { lookUp } from "../pipeline/npm/registry.ts";
 import { newestAllowed, newestByRef, newestOfAll } from "../pipeline/resolve/newest.ts";
 import { isEntryFor, pinAsLocked, revisionOf } from "../pipeline/resolve/pin.ts";
 import { canBeOutranked, isAnswer, rank } from "../pipeline/resolve/rank.ts";
 import type { Revision } from "../pipeline/resolve/refs.ts";
 import type { Requirements } from "../pipeline/resolve/requirements.ts";
+import { serverKind } from "../pipeline/servers/launcher.ts";
 import { openStore, type Store } from "../pipeline/store/store.ts";
 import { readLock, readProjectFiles } from "../project/files.ts";
 import { demandsAtHand } from "./list.ts";
@@ -124,31 +123,12 @@ async function checkPackage(
 }
 
 async function checkServer(context: Context, record: LockedServer): Promise<Finding<string>> {
-  const { launcher, package: name, requested = "", version, integrity, registry, reason } = record;
-  if (launcher !== "npm" || !name || !version) {
-    return { status: "skipped", reason: reason ?? "only versions from npm are compared" };
-  }
-  const spec = requested.slice(name.length + 1) || "latest";
-  const ask = (wanted: string) => lookUp(context, name, wanted, registry ? { npm_config_registry: registry } : {});
-  const latest = ask("latest");
-  const [allowed, newest] = await Promise.all([spec === "latest" ? latest : ask(spec), latest]);
-  const algorithmOf = (digest: string) => digest.split("-")[0];
-  if (
-    allowed.version === version &&
-    integrity &&
-    algorithmOf(integrity) === algorithmOf(allowed.integrity) &&
-    integrity !== allowed.integrity
-  ) {
-    throw new AgentpackError("INTEGRITY_MISMATCH", `the registry now serves other code as ${name}@${version}`, {
-      hint: "Ask the package's author why, before you lock another version",
-    });
-  }
-  // A dist-tag such as `next` runs ahead of `latest`.
-  const highest = gt(newest.version, allowed.version) ? newest.version : allowed.version;
-  return { allowed: allowed.version, newest: highest, status: statusOf(version, allowed.version, highest) };
+  const versions = await serverKind(record.launcher).findVersions?.(context, record);
+  if (!versions) return { status: "skipped", reason: record.reason ?? "only versions from npm are compared" };
+  return { ...versions, status: statusOf(record.version, versions.allowed, versions.newest) };
 }
 
-function statusOf(locked: string, allowed: string | undefined, newest: string | undefined) {
+function statusOf(locked: string | undefined, allowed: string | undefined, newest: string | undefined) {
   if (locked !== allowed) return "behind";
   return locked === newest ? "current" : "held";
 }

@@ -11,6 +11,7 @@ import type { LockedServer } from "../../model/lock/schema.ts";
 import { hideSecretsInText } from "../../model/secrets/secrets.ts";
 import { kindOf } from "../../model/source.ts";
 import type { PurlParts } from "../../model/sources/kind.ts";
+import { serverKind } from "../../pipeline/servers/launcher.ts";
 
 /** A lock entry, with what its verified files say. */
 export interface DescribedPackage {
@@ -45,10 +46,10 @@ export function buildSbom(lock: Lock, packages: DescribedPackage[]): object {
     },
     components: byRef([
       ...packages.map((described) => packageComponent(lock, described)),
-      ...servers.filter(({ launcher }) => launcher !== "remote").map(serverComponent),
+      ...servers.filter((server) => !isService(server)).map(serverComponent),
       ...[...copies.values()].flatMap(npmComponent),
     ]),
-    services: byRef(servers.filter(({ launcher }) => launcher === "remote").map(service)),
+    services: byRef(servers.filter(isService).map(service)),
     // An element without an entry has unknown dependencies, which is so for an npm package: a tree has no edges.
     dependencies: [
       edges(PROJECT, [...direct, ...servers.map(serverRef)]),
@@ -101,24 +102,27 @@ function licenseOf(text: string) {
 
 function serverComponent(server: LockedServer) {
   const { name, launcher, version, integrity } = server;
+  const { type } = serverKind(launcher).sbom;
   return {
-    type: launcher === "docker" ? "container" : "application",
+    type,
     "bom-ref": serverRef(server),
     name,
     version,
-    hashes: launcher === "docker" ? hashesOf(integrity) : undefined,
+    hashes: type === "container" ? hashesOf(integrity) : undefined,
     purl: serverPurl(server),
     properties: serverProperties(server),
   };
 }
 
-/** An npm server's package is a component of its own. */
-function serverPurl({ launcher, package: name = "", version, integrity }: LockedServer): string | undefined {
+function serverPurl(server: LockedServer): string | undefined {
+  const { launcher, package: name = "" } = server;
   if (!/^\w[\w./:-]*$/.test(name) || name.includes("//") || name.endsWith("/")) return undefined;
-  if (launcher === "pypi") return new PackageURL("pypi", undefined, name, version).toString();
-  if (launcher !== "docker") return undefined;
-  const image = name.replace(/:[^/]*$/, "");
-  return new PackageURL("oci", undefined, image.replace(/.*\//, ""), integrity, { repository_url: image }).toString();
+  const parts = serverKind(launcher).sbom.purl?.(name, server);
+  return parts && formatPurl(parts, parts.version);
+}
+
+function isService({ launcher }: LockedServer): boolean {
+  return serverKind(launcher).sbom.type === "service";
 }
 
 function service(server: LockedServer) {

@@ -32,10 +32,13 @@ export const REGISTRY_FAILED = "REGISTRY_FAILED";
 const LOOKUP_SECONDS = "4";
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
-/** As in npm, a scope's own registry comes first. The project's `.npmrc` is the one at or above `context.cwd`. */
-export async function registryFor(context: Context, packageName: string, serverEnv: Env = {}): Promise<Registry> {
+/**
+ * As in npm, a scope's own registry comes first. The project's `.npmrc` is the one at or above `context.cwd`.
+ * Of `overrides`, only `npm_config_registry` counts.
+ */
+export async function registryFor(context: Context, packageName: string, overrides: Env = {}): Promise<Registry> {
   const config = await npmConfig(context);
-  const settings = new Map([...config.own, ...foreignSettings(context, config, serverEnv)]);
+  const settings = new Map([...config.own, ...foreignSettings(context, config, overrides)]);
   const address = settings.get(`${packageName.split("/")[0]}:registry`) ?? settings.get("registry");
   const parsed = parseRegistry(address);
   const url = parsed.origin + parsed.pathname.replace(/\/+$/, "");
@@ -53,22 +56,17 @@ export async function registryFor(context: Context, packageName: string, serverE
 }
 
 /** The environment in which npm, run outside the project, uses the same registries. */
-export async function npmEnvironment(context: Context, serverEnv: Env): Promise<Env> {
-  const foreign = foreignSettings(context, await npmConfig(context), serverEnv);
+export async function npmEnvironment(context: Context, overrides: Env): Promise<Env> {
+  const foreign = foreignSettings(context, await npmConfig(context), overrides);
   const inherited = Object.entries(context.env).filter(
     ([name]) => !foreign.has(name.toLowerCase().replace(/^npm_config_/, "")),
   );
   return Object.fromEntries([...inherited, ...[...foreign].map(([key, value]) => [`npm_config_${key}`, value])]);
 }
 
-/** The registry that a server's own `env` names, as written. */
-export function serverRegistry(serverEnv: Env): string | undefined {
-  return settingsIn(serverEnv).get("registry");
-}
-
 /** What a version or dist-tag stands for today. */
-export async function lookUp(context: Context, name: string, spec: string, serverEnv: Env = {}): Promise<Published> {
-  const { url, headers, env } = await registryFor(context, name, serverEnv);
+export async function lookUp(context: Context, name: string, spec: string, overrides: Env = {}): Promise<Published> {
+  const { url, headers, env } = await registryFor(context, name, overrides);
   const options = { headers, env: { AGENTPACK_HTTP_TIMEOUT: LOOKUP_SECONDS, ...env } };
   const wanted = exactVersion(spec) ?? spec;
   const base = `${url}/${name.replace("/", "%2F")}`;
@@ -93,13 +91,13 @@ export async function lookUp(context: Context, name: string, spec: string, serve
   throw failure(`${url} has no \`${name}@${spec}\` with an integrity`, "Check the version or dist-tag");
 }
 
-/** What the project and the server say. Either may be a stranger's text. */
-function foreignSettings({ env }: Context, { own, project }: NpmConfig, serverEnv: Env): Settings {
+/** The settings of the project's `.npmrc` and of `overrides`. Neither is trusted: both can come with a cloned project. */
+function foreignSettings({ env }: Context, { own, project }: NpmConfig, overrides: Env): Settings {
   const settings = new Map(project);
-  const written = serverRegistry(serverEnv);
+  const written = settingsIn(overrides).get("registry");
   if (written?.includes("${") && !/^\$\{[^}]+\}$/.test(written)) {
     throw failure(
-      "the server's npm_config_registry has a variable inside an address, which would send its value there",
+      "npm_config_registry has a variable inside an address, which would send its value there",
       "Write a plain address or one whole ${VARIABLE}, and keep the login in your own .npmrc",
     );
   }
@@ -118,7 +116,9 @@ function parseRegistry(address: string | undefined): URL {
   if (address && /^https?:/i.test(address) && URL.canParse(address)) return new URL(address);
   // The value may hold a login, so it is not repeated.
   throw failure(
-    address ? "npm's registry setting is no HTTP address" : "no npm registry is known, and npm cannot be asked for one",
+    address
+      ? "npm's registry setting is not an HTTP address"
+      : "no npm registry is known, and npm cannot be asked for one",
     "Put npm on PATH, or set npm_config_registry",
   );
 }

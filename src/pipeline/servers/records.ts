@@ -4,14 +4,14 @@ import { plural } from "../../base/text.ts";
 import type { Context } from "../../model/context.ts";
 import type { LockedServer } from "../../model/lock/schema.ts";
 import { findRecord } from "../../model/lock/server-record.ts";
-import { describeRecord, type MergedServer, namedRegistry, pinnable } from "./describe.ts";
+import { describeRecord, type MergedServer, pinnable } from "./describe.ts";
 
 export interface ServerPolicy {
   /** Which servers get a record if they have none. Without it, records are only kept or dropped. */
   resolve?: "all" | readonly string[];
   /** Their dist-tags and trees move too. */
   move?: boolean;
-  /** Ask again for those that were recorded unpinned for want of a registry. */
+  /** Ask again for those that were recorded as unpinned because their registry gave no answer. */
   retry?: boolean;
   /** When a registry gives no answer: record the server as unpinned, leave it without a record, or (default) fail. */
   unanswered?: "allow" | "warn";
@@ -40,7 +40,7 @@ export function recordOf(
   { name, declaredName, definition }: Pick<MergedServer, "name" | "declaredName" | "definition">,
   records: LockedServer[],
 ) {
-  const registry = pinnable(definition) && namedRegistry(definition);
+  const registry = pinnable(definition)?.registry;
   // `env` is not hashed, but another registry means other code.
   const fitting = records.filter((record) => !registry || record.registry?.replace(/\/+$/, "") === registry);
   return findRecord(fitting, name, definition) ?? findRecord(fitting, declaredName, definition);
@@ -57,14 +57,13 @@ async function lockServer(
   if (server.disabled || (resolve !== "all" && !resolve.includes(name))) return found;
   const kept = found && { ...found, name, source };
   const described = describeRecord(server);
-  const wanted = pinnable(server.definition);
-  if (!wanted) return kept ?? described;
+  const pinner = pinnable(server.definition);
+  if (!pinner) return kept ?? described;
   if (kept && !move && !(retry && kept.allow_unpinned)) return kept;
 
-  const { pinServer } = await import("./pin.ts");
   try {
     const pinned = await context.reporter.progress(`Resolving the server ${name}`, () =>
-      pinServer(context, described, wanted, known),
+      pinner.pin(context, described, known),
     );
     return kept && isSameCode(kept, pinned) ? { ...kept, install_scripts: pinned.install_scripts } : pinned;
   } catch (error) {

@@ -1,15 +1,15 @@
 // The whole dependency tree of an `npx` server, as the user's npm resolves it.
 import { readFileSync } from "node:fs";
 import { join, posix } from "node:path";
-import type { Env } from "../../base/env.ts";
-import { AgentpackError, messageOf } from "../../base/errors.ts";
-import { compareUtf8 } from "../../base/text.ts";
-import { unique } from "../../base/values.ts";
-import type { Context } from "../../model/context.ts";
-import type { LockedServer } from "../../model/lock/schema.ts";
-import { treeDigest } from "../../model/lock/server-record.ts";
-import { inScratchProject, NPM_FAILED, runNpm } from "./command.ts";
-import { npmEnvironment, type Published } from "./registry.ts";
+import type { Env } from "../../../base/env.ts";
+import { AgentpackError, messageOf } from "../../../base/errors.ts";
+import { compareUtf8 } from "../../../base/text.ts";
+import { unique } from "../../../base/values.ts";
+import type { Context } from "../../../model/context.ts";
+import type { LockedServer } from "../../../model/lock/schema.ts";
+import { treeDigest } from "../../../model/lock/server-record.ts";
+import { inScratchProject, NPM_FAILED, runNpm } from "../../npm/command.ts";
+import { npmEnvironment, type Published } from "../../npm/registry.ts";
 
 type Tree = Pick<LockedServer, "bin" | "tree" | "tree_digest" | "install_scripts">;
 type TreeEntry = NonNullable<LockedServer["tree"]>[number];
@@ -56,7 +56,8 @@ const RUN_NOTHING = { npm_config_ignore_scripts: "true", npm_config_allow_git: "
 export async function resolveTree(context: Context, name: string, pin: Published, serverEnv: Env): Promise<Tree> {
   const packages = await askNpm(context, name, pin.version, serverEnv);
   const own = packages[`node_modules/${name}`];
-  if (own?.integrity !== pin.integrity) throw noTree("npm got other bytes than the registry announced");
+  if (own?.integrity !== pin.integrity)
+    throw noTree("the integrity that npm found differs from the one that the registry gave");
 
   // A bundled package arrives inside the tarball of the one that bundles it.
   const entries = Object.entries(packages).filter(([path, { dev, inBundle }]) => path !== "" && !dev && !inBundle);
@@ -89,7 +90,7 @@ function toEntry(path: string, entry: NpmEntry, specs: Set<string>): TreeEntry {
   const { version, integrity, resolved = "", optional, os = [], cpu = [] } = entry;
   const name = path.replace(/^(.*\/)?node_modules\//, "");
   if (entry.link || !integrity || !version || !/^https?:/.test(resolved) || !URL.canParse(resolved)) {
-    throw noTree(`its dependency \`${name}\` is no tarball with an integrity`);
+    throw noTree(`its dependency \`${name}\` is not a tarball with an integrity`);
   }
   const { origin, pathname, search } = new URL(resolved);
   // An alias has another package's file, and a dependency by URL may be in no registry.
@@ -102,7 +103,7 @@ function chooseBin(name: string, bins: Record<string, string>): string {
   const files = unique(Object.values(bins));
   const file = files.length === 1 ? files[0] : new Map(Object.entries(bins)).get(posix.basename(name));
   if (file) return posix.normalize(file);
-  throw noTree(files.length === 0 ? "it has no executable" : "none of its executables is named like it");
+  throw noTree(files.length === 0 ? "it has no executable" : "none of its executables has the name of the package");
 }
 
 function noTree(reason: string): AgentpackError {

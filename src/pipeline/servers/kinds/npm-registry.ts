@@ -1,24 +1,36 @@
-// Pins an npm server to what its registry has now.
-import { AgentpackError, hasCode, messageOf } from "../../base/errors.ts";
-import type { Context } from "../../model/context.ts";
-import type { LockedServer } from "../../model/lock/schema.ts";
-import { LOCK_FILE } from "../../model/project.ts";
-import { NPM_FAILED } from "../npm/command.ts";
-import { lookUp } from "../npm/registry.ts";
-import { resolveTree } from "../npm/tree.ts";
-import type { Pinnable } from "./describe.ts";
+// What an npm server's registry has now: a pin for the lock, and newer versions.
+import gt from "semver/functions/gt.js";
+import type { Env } from "../../../base/env.ts";
+import { AgentpackError, hasCode, messageOf } from "../../../base/errors.ts";
+import type { Context } from "../../../model/context.ts";
+import type { LockedServer } from "../../../model/lock/schema.ts";
+import { LOCK_FILE } from "../../../model/project.ts";
+import { NPM_FAILED } from "../../npm/command.ts";
+import { lookUp } from "../../npm/registry.ts";
+import type { Versions } from "./kind.ts";
+import { resolveTree } from "./npm-tree.ts";
+
+interface PinRequest {
+  name: string;
+  /** A version or dist-tag. */
+  spec: string;
+  /** The server's own, which may name a registry. */
+  env: Env;
+  /** Only a server that `npx` starts gets its dependencies locked. */
+  locksTree: boolean;
+}
 
 /** `described` is the record without a pin, and `known` are all records of the old lock. */
 export async function pinServer(
   context: Context,
   described: LockedServer,
-  { name, spec, program, env }: Pinnable,
+  { name, spec, env, locksTree }: PinRequest,
   known: LockedServer[],
 ): Promise<LockedServer> {
   const published = await lookUp(context, name, spec, env);
   const plain: LockedServer = { ...described, ...published, status: "pinned", reason: undefined };
   refuseRepublished(plain, known);
-  if (program !== "npx") return plain;
+  if (!locksTree) return plain;
   try {
     const record = { ...plain, ...(await resolveTree(context, name, published, env)) };
     refuseRepublished(record, known);
@@ -33,6 +45,28 @@ export async function pinServer(
     const { bin, tree, tree_digest, install_scripts } = old ?? plain;
     return { ...plain, bin, tree, tree_digest, install_scripts };
   }
+}
+
+export async function findVersions(context: Context, record: LockedServer): Promise<Versions | undefined> {
+  const { package: name, requested = "", version, integrity, registry } = record;
+  if (!name || !version) return undefined;
+  const spec = requested.slice(name.length + 1) || "latest";
+  const ask = (wanted: string) => lookUp(context, name, wanted, registry ? { npm_config_registry: registry } : {});
+  const latest = ask("latest");
+  const [allowed, newest] = await Promise.all([spec === "latest" ? latest : ask(spec), latest]);
+  if (
+    allowed.version === version &&
+    integrity &&
+    algorithmOf(integrity) === algorithmOf(allowed.integrity) &&
+    integrity !== allowed.integrity
+  ) {
+    throw new AgentpackError("INTEGRITY_MISMATCH", `the registry now serves other code as ${name}@${version}`, {
+      hint: "Ask the package's author why, before you lock another version",
+    });
+  }
+  // A dist-tag such as `next` runs ahead of `latest`.
+  const highest = gt(newest.version, allowed.version) ? newest.version : allowed.version;
+  return { allowed: allowed.version, newest: highest };
 }
 
 /** A version's bytes never change on an honest registry. */

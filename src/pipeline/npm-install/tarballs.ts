@@ -1,22 +1,19 @@
 // The tarballs of locked packages. They are named by integrity, and checked against it whenever they are read.
-import { createHash } from "node:crypto";
+
 import { join } from "node:path";
 import type { Env } from "../../base/env.ts";
 import { AgentpackError } from "../../base/errors.ts";
 import { readIfExists, writeFileAtomic } from "../../base/files.ts";
 import { sha256 } from "../../base/hash.ts";
-import { download } from "../../base/http.ts";
 import type { Context } from "../../model/context.ts";
-import { checkLimit, limitsFrom } from "../../model/limits.ts";
-import { type Registry, registryFor } from "./registry.ts";
+import { type Registry, registryFor } from "../npm/registry.ts";
+import { downloadTarball, integrityMismatch, tarballUrl } from "../npm/tarball.ts";
 import { isServer, nameAt, npmRoot, ownerOf, publishedName, type TreeEntry, type TreeSpec } from "./spec.ts";
 
 interface Origin {
   url: string;
   registry: Registry;
 }
-
-const STRONGEST_FIRST = ["sha512", "sha384", "sha256", "sha1"];
 
 export function tarballPath(root: string, integrity = ""): string {
   return join(root, "tarballs", `${sha256(integrity).slice(0, 32)}.tgz`);
@@ -25,7 +22,7 @@ export function tarballPath(root: string, integrity = ""): string {
 export async function obtainTarball(context: Context, spec: TreeSpec, entry: TreeEntry): Promise<Buffer> {
   const path = tarballPath(npmRoot(context.home), entry.integrity);
   const cached = readIfExists(path);
-  if (cached && !mismatchOf(cached, entry)) return cached;
+  if (cached && !integrityMismatch(cached, entry.integrity)) return cached;
 
   const failures: AgentpackError[] = [];
   const tried = new Set<string>();
@@ -50,7 +47,7 @@ async function* originsOf(context: Context, spec: TreeSpec, entry: TreeEntry): A
   const ask = (serverEnv: Env) => registryFor(context, name ?? nameAt(entry.path), serverEnv);
   const standard = (registry: Registry, name: string) => ({
     registry,
-    url: `${registry.url}/${name}/-/${name.split("/").at(-1)}-${entry.version}.tgz`,
+    url: tarballUrl(registry, name, `${entry.version}`),
   });
   if (!isServer(spec)) {
     // A package's lockfile is a stranger's text, so it chooses no host.
@@ -71,20 +68,10 @@ async function* originsOf(context: Context, spec: TreeSpec, entry: TreeEntry): A
   }
 }
 
-async function fetchVerified(spec: TreeSpec, entry: TreeEntry, { url, registry: { env, headersFor } }: Origin) {
+async function fetchVerified(spec: TreeSpec, entry: TreeEntry, { url, registry }: Origin) {
   const label = `${nameAt(entry.path)}@${entry.version}`;
-  const limits = limitsFrom(env);
-  const bytes = await download(url, { env, headers: headersFor(url) }, async ({ body }) => {
-    const chunks: Buffer[] = [];
-    let size = 0;
-    for await (const chunk of body) {
-      size += chunk.length;
-      checkLimit(limits, "packageBytes", size, label);
-      chunks.push(chunk);
-    }
-    return Buffer.concat(chunks);
-  });
-  const actual = mismatchOf(bytes, entry);
+  const bytes = await downloadTarball(registry, url, label);
+  const actual = integrityMismatch(bytes, entry.integrity);
   if (!actual) return bytes;
   const lock = isServer(spec)
     ? `pack.lock, so ${ownerOf(spec)} will not run`
@@ -92,14 +79,6 @@ async function fetchVerified(spec: TreeSpec, entry: TreeEntry, { url, registry: 
   const problem = `${label} from the registry does not match ${lock}`;
   throw new AgentpackError("INTEGRITY_MISMATCH", problem, {
     details: { expected: entry.integrity ?? "", actual },
-    hint: "It was published again with other code, or the registry is not the right one. Find out which",
+    hint: "Either this version was published again with other code, or npm uses another registry than the lock did. Check `npm config get registry`",
   });
-}
-
-/** The integrity that the bytes have instead. Of several algorithms only the strongest counts. */
-function mismatchOf(bytes: Buffer, { integrity = "" }: TreeEntry): string | undefined {
-  const expected = integrity.split(/\s+/);
-  const algorithm = STRONGEST_FIRST.find((name) => expected.some((hash) => hash.startsWith(`${name}-`))) ?? "sha512";
-  const actual = `${algorithm}-${createHash(algorithm).update(bytes).digest("base64")}`;
-  return expected.includes(actual) ? undefined : actual;
 }
