@@ -17,9 +17,10 @@ const ORDER = [
   "pipeline/stage",
   "pipeline/plan project/owned",
   "runtime/hooks runtime/mcp pipeline/servers pipeline/resolve",
-  "pipeline/npm",
+  "pipeline/npm-install",
   "pipeline/store",
   "pipeline/sources pipeline/read pipeline/launch",
+  "pipeline/npm",
   "model",
   "base",
 ].map((line) => line.split(" "));

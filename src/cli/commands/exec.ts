@@ -3,8 +3,8 @@ import { join } from "node:path";
 import type { Command } from "commander";
 import { mirrorExit, runInForeground } from "../../base/foreground.ts";
 import type { Context } from "../../model/context.ts";
-import { installTree } from "../../pipeline/npm/install.ts";
-import { readNpmSpec } from "../../pipeline/npm/spec.ts";
+import { installTree } from "../../pipeline/npm-install/install.ts";
+import { readNpmSpec } from "../../pipeline/npm-install/spec.ts";
 import type { Action } from "../session.ts";
 
 export function registerExec(program: Command, action: Action): void {

@@ -17,7 +17,7 @@ import {
   textsOf,
 } from "../../model/package/variables.ts";
 import type { RunnerSpec } from "../../runtime/mcp/spec.ts";
-import { type NpmSpec, specOf } from "../npm/spec.ts";
+import { type NpmSpec, specOf } from "../npm-install/spec.ts";
 import { withPlainReferences } from "../read/server-definition.ts";
 import { parseLauncher } from "../servers/launcher.ts";
 import { includeRuntime, runtimeCommand } from "./draft.ts";

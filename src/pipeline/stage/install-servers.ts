@@ -3,9 +3,9 @@ import { AgentpackError } from "../../base/errors.ts";
 import { inParallel } from "../../base/parallel.ts";
 import type { Agent } from "../../model/agent/agent.ts";
 import type { Context } from "../../model/context.ts";
-import { downloadTree, installTree } from "../npm/install.ts";
-import { unbuiltWarning } from "../npm/scripts.ts";
-import { type NpmSpec, specOf } from "../npm/spec.ts";
+import { downloadTree, installTree } from "../npm-install/install.ts";
+import { unbuiltWarning } from "../npm-install/scripts.ts";
+import { type NpmSpec, specOf } from "../npm-install/spec.ts";
 import type { Stage } from "./generation.ts";
 
 /** A later start tries again, so nobody should wait long for a silent registry here. */

@@ -11,7 +11,7 @@ import { treeDigest } from "../../model/lock/server-record.ts";
 import type { PackageContent } from "../../model/package/content.ts";
 import type { Item } from "../../model/package/items.ts";
 import type { Part } from "../../model/package/parts.ts";
-import { type LibrariesSpec, npmRoot, type Place, placeOf } from "../npm/spec.ts";
+import { type LibrariesSpec, npmRoot, type Place, placeOf } from "../npm-install/spec.ts";
 import { entriesAt } from "../plan/copies.ts";
 import { listSome } from "../read/reading.ts";
 import type { Layout } from "./layout.ts";

@@ -10,11 +10,18 @@ import { printable } from "../../../base/text.ts";
 import type { ServerHost } from "../../../model/agent/plan.ts";
 import { locateHome } from "../../../model/home.ts";
 import { releaseLease, sweepLeases, takeLease } from "../../../pipeline/launch/leases.ts";
-import { findUnchanged } from "../../../pipeline/npm/installed.ts";
-import { unbuiltWarning } from "../../../pipeline/npm/scripts.ts";
-import { checkSpec, type NpmSpec, npmRoot, type Place, placeOf, readNpmSpec } from "../../../pipeline/npm/spec.ts";
-import { installStandalone } from "../../../pipeline/npm/standalone.ts";
-import { type Start, startOf } from "../../../pipeline/npm/start.ts";
+import { findUnchanged } from "../../../pipeline/npm-install/installed.ts";
+import { unbuiltWarning } from "../../../pipeline/npm-install/scripts.ts";
+import {
+  checkSpec,
+  type NpmSpec,
+  npmRoot,
+  type Place,
+  placeOf,
+  readNpmSpec,
+} from "../../../pipeline/npm-install/spec.ts";
+import { installStandalone } from "../../../pipeline/npm-install/standalone.ts";
+import { type Start, startOf } from "../../../pipeline/npm-install/start.ts";
 import { fillIn } from "../local.ts";
 import { adoptPassedVariables } from "../passed.ts";
 
