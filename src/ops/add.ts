@@ -30,7 +30,7 @@ export interface AddOptions extends Choice {
 export interface AddedPackage {
   locked: LockedPackage;
   target: Target;
-  /** What it calls itself. */
+  /** The name in the package's own files. */
   name: string;
   license?: string;
   /** The lock calls every layout without a plugin manifest a skill, whatever it holds. */
@@ -55,7 +55,7 @@ class LeaveOut extends Error {
   }
 }
 
-/** Adds all of the packages or none. Only `--all` may leave out a plugin, if it has nothing to give. */
+/** Adds all of the packages or none. Only `--all` may leave out a plugin, if it is not built. */
 export async function addPackages(
   context: Context,
   project: Project,

@@ -82,7 +82,7 @@ export async function demandsAtHand(
   return { demands, isComplete };
 }
 
-/** `undefined` where the package's files are not at hand or not sound. A sync says why. */
+/** `undefined` if the package's files are not cached or are damaged. `sync` reports which. */
 async function requirementsAtHand(
   { home, env }: Context,
   { root }: Project,

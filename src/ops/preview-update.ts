@@ -24,7 +24,7 @@ export interface PackageChange extends ContentChange {
   module: string;
   before?: LockedPackage;
   after?: LockedPackage;
-  /** Why the locked files are not to be had, so that all of the package shows as new. */
+  /** Why the locked files cannot be fetched. The whole package then shows as new. */
   problem?: string;
 }
 

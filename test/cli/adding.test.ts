@@ -143,7 +143,7 @@ describe("catalogs", () => {
       }[host];
 
       await project.succeed("add", spec, "--all");
-      expect(await refusal(project, "remove", spec)).toContain("fits several packages");
+      expect(await refusal(project, "remove", spec)).toContain("matches several packages");
       await project.succeed("remove", "only-a");
 
       expect(declared(project)).toEqual(line);
@@ -297,7 +297,7 @@ describe("a plugin that only its publishing branch fills", () => {
 
   test("is left out by --all, and stays if the manifest has it", async ({ project }) => {
     project.write(under("market", { ...SOURCE, ...under("plugins/db", kit("db")) }));
-    expect(await refusal(project, "add", "./market/plugins/web")).toContain("hint: Run its publishing step");
+    expect(await refusal(project, "add", "./market/plugins/web")).toContain("hint: Build the package");
 
     const { stderr } = await project.succeed("add", "./market", "--all");
     expect(stderr).toContain("--all leaves out 1 plugin whose listed files are missing: web.");

@@ -14,7 +14,7 @@ export async function editManifest(text: string, edits: ManifestEdit[]): Promise
     parseToml(edited, refuseManifest);
     const after = await editToml(edited, edit);
     if (after === undefined) {
-      const problem = `\`${formatKey([...edit.table, edit.key])}\` cannot be edited in this layout`;
+      const problem = `\`${formatKey([...edit.table, edit.key])}\` is written in a form that agentpack cannot edit`;
       throw refuseManifest(problem, "Change it by hand, then run `agentpack sync`");
     }
     edited = after;

@@ -40,7 +40,7 @@ type Ignore = (problem: string, at: KeyPath) => void;
 const MANIFEST_VERSION = 1;
 const DEFAULT_VERSION = "0.0.1";
 
-export const refuseManifest: Refuse = (problem, hint = `Mend ${MANIFEST_FILE}, then run the command again`) =>
+export const refuseManifest: Refuse = (problem, hint = `Correct ${MANIFEST_FILE}, then run the command again`) =>
   new AgentpackError("MANIFEST_INVALID", `${MANIFEST_FILE}: ${problem}`, { hint });
 
 export function newManifestText(name: string, version = DEFAULT_VERSION): string {
@@ -128,7 +128,7 @@ function readDependencies(
 function readMode(name: string, { base = "all", enable = [], disable = [] }: Partial<Mode>, refuse: Refuse): Mode {
   const at = ["modes", name];
   if (!isModeName(name)) {
-    throw refuse(`\`${formatKey(at)}\` is no mode name`, "Use a name without spaces or slashes", at);
+    throw refuse(`\`${formatKey(at)}\` is not a valid mode name`, "Use a name without spaces or slashes", at);
   }
   for (const [list, selectors] of Object.entries({ enable, disable })) {
     for (const selector of selectors) {

@@ -98,7 +98,7 @@ export function moduleOf(text: string, modules: string[]): string | undefined {
 /** Why `text` is no selector, as the rest of a sentence about it. */
 export function selectorProblem(text: string): string | undefined {
   if (!text.startsWith("mcp:") && /[:/\\]\.\.([/\\]|$)/.test(text)) return "has `..` in its path";
-  return readingsOf(text).length === 0 ? "is no selector" : undefined;
+  return readingsOf(text).length === 0 ? "is not a selector" : undefined;
 }
 
 /**

@@ -53,7 +53,7 @@ function remedyFor({ links, bySelector }: Targets, text: string): string {
   }
   const onGithub = readingsOf(text.replace(":", ":github.com/")).find((reading) => bySelector.has(reading));
   const meant = onGithub ?? nearestSibling(text, [...bySelector.keys()]);
-  return meant ? `Did you mean \`${meant}\`?` : "`agentpack mode tui` shows what there is";
+  return meant ? `Did you mean \`${meant}\`?` : "Run `agentpack mode tui` to see what can be selected";
 }
 
 /** Compares last names only: with a long module id in front, any two selectors would look alike. */

@@ -69,7 +69,7 @@ function removeUnlessRunning({ home, reporter }: Context, place: Place): boolean
     return false;
   }
   unpublishDirectory(place.dir);
-  if (written.length > 0) reporter.warn(`the files that a server wrote among its code are now in ${saved}`);
+  if (written.length > 0) reporter.warn(`the files that a server wrote into its install folder were moved to ${saved}`);
   return true;
 }
 

@@ -75,7 +75,7 @@ export function runNpm(args: string[], dir: string, env: Env, failure: string): 
   if (status === 0) return;
   const lines = (error?.message ?? stderr).trim().split("\n").slice(-LINES_SHOWN);
   throw new AgentpackError("NPM_FAILED", [`${failure}:`, ...lines].join("\n  "), {
-    hint: "Mend what npm reports, then start the agent again",
+    hint: "Fix the problem that npm reports, then start the agent again",
   });
 }
 

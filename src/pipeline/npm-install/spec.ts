@@ -65,7 +65,7 @@ export function specOf(pin: ServerPin, start: NpmSpec["start"], host?: ServerHos
 
 export function readNpmSpec(file: string): NpmSpec {
   const refuse = (problem: string) =>
-    new AgentpackError("BAD_SPEC", `${file} is no server spec: ${problem}`, {
+    new AgentpackError("BAD_SPEC", `${file} is not a server spec: ${problem}`, {
       hint: "Run `agentpack sync` to write it again",
     });
   let spec: Record<string, unknown>;

@@ -44,7 +44,7 @@ export async function suggestBuiltBranch(
   return {
     hint:
       source.type === "path"
-        ? "Run its publishing step and add the result, or add its repository's URL with --subdir <folder> --ref <branch>"
+        ? "Build the package and add the result, or add its repository's URL with --subdir <folder> --ref <branch>"
         : "No other branch was found. Ask its author where the built package is published",
   };
 }
@@ -54,7 +54,7 @@ async function inRepository(source: RemoteSource, commit: string, { store }: Wor
     const { branches } = await store.refs(source);
     return [...branches].flatMap(([branch, tip]) => (tip === commit ? [] : { branch, source }));
   } catch (error) {
-    // The refusal matters more than why its hint is poorer.
+    // This only feeds a hint, so a failure here must not hide the error that the hint belongs to.
     if (error instanceof AgentpackError) return [];
     throw error;
   }

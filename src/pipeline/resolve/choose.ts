@@ -64,7 +64,7 @@ export async function choosePin(
   if (offline && (needsRefs(requirements) || (!ranking.clash && ranking.winners[0].constraint.type !== "commit"))) {
     throw new AgentpackError(
       "NOT_PINNED",
-      `\`${module}\` has no fitting pin in ${LOCK_FILE}, and finding one needs the network`,
+      `\`${module}\` has no pin in ${LOCK_FILE} that meets its requirements, and finding one needs the network`,
       {
         hint: "Run `agentpack lock` while you are online",
       },

@@ -51,7 +51,7 @@ function testsFor(spec: Spec, context: Context, root: string): Test[] {
       return [...isAt(repository), isInside];
     }
     case "name": {
-      // The manifest is the same for the whole team, so it speaks before this user's aliases.
+      // The manifest is the same for the whole team, so it wins over this user's aliases.
       const isNamed: Test = ({ module }) => module.split(/[/#]/).at(-1)?.toLowerCase() === spec.name.toLowerCase();
       return [isNamed, ...recalled(spec.name)];
     }
@@ -74,10 +74,10 @@ function selfAndParents(path: string): string[] {
 function ambiguous(typed: string, candidates: Dependency[]): AgentpackError {
   return new AgentpackError(
     "AMBIGUOUS_DEPENDENCY",
-    `\`${withoutCredentials(typed)}\` fits several packages in ${MANIFEST_FILE}`,
+    `\`${withoutCredentials(typed)}\` matches several packages in ${MANIFEST_FILE}`,
     {
       details: { packages: candidates.map(({ module }) => module).join(", ") },
-      hint: "Name the one you mean as it is listed here",
+      hint: "Repeat the command with one of these names",
     },
   );
 }

@@ -27,7 +27,7 @@ export function createLoader(
     // A folder's commit leaves out execute bits, so its files can change under one cache key.
     const known = isRemote(pin) ? hashes.get(cacheKey(pin.source, commit)) : undefined;
     const wasUnhashed = pin.kept?.commit === commit && !pin.kept.contentHash;
-    // Reading a folder is no download, so it gives no cause to touch the entry.
+    // Only a download adds a missing hash. Reading a folder leaves the entry as it is.
     const staysSo = wasUnhashed && !options.rehash && (options.keepUnhashed || !isRemote(pin));
     return known ?? (fetched && !staysSo ? tree.contentHash : undefined);
   }

@@ -57,7 +57,7 @@ async function locate(spec: Spec, { context, root, store }: Workplace): Promise<
   }
 }
 
-/** Says what `typed` stood for, unless that is what it says itself. */
+/** Looks `typed` up in the mirror and the aliases, and tells the user if it stands for something other than `plainly`. */
 function recall(context: Context, spec: Spec, typed: string, plainly?: Target): Target | undefined {
   const dir = mirrorFolders(context, spec).find(isFolder);
   const known: Target | undefined = dir ? { source: { type: "path", dir } } : findAlias(context, typed);
@@ -73,7 +73,7 @@ function narrow(target: Target, { subdir, ref }: Narrowing): Target {
   }
   if (ref !== undefined && (target.source.type === "path" || target.ref !== undefined || ref.trim() === "")) {
     const hint = "Give one branch, tag, commit or range, for a repository that is named without one";
-    throw usageError(`--ref "${ref}" does not fit ${describeTarget(target)}`, hint);
+    throw usageError(`--ref "${ref}" cannot be used with ${describeTarget(target)}`, hint);
   }
   const narrowed = ref === undefined ? target : { ...target, ref, isLiteral: false };
   return folder === ""

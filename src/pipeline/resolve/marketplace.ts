@@ -43,7 +43,7 @@ export function readMarketplace(
   const offers = new Map<string, Offer>();
   const renames = new Map<string, unknown>();
   for (const file of survey.catalogs) {
-    // A package can do without its catalog. A marketplace's only catalog is all that it is.
+    // An unreadable catalog is a warning for a package, but an error for a marketplace that has no other.
     const isVital = survey.catalogs.length === 1 && !survey.isPackage;
     const listed = isVital
       ? parseCatalog(file.text, `${file.file} of ${label}`, reader.limits)
@@ -53,7 +53,7 @@ export function readMarketplace(
     const byName = sharedFolders(entries);
     // Without its entry's name, a marketplace's own folder would be the marketplace again.
     if (!survey.isPackage) byName.add("");
-    // Unasked, the store finds a definition only in the usual catalogs, and in a repository only at its root.
+    // Without an entry's name, the store finds a definition only in the usual catalogs, and in a repository only at its root.
     const isFoundUnasked =
       CATALOGS.includes(file.file) && (catalog.source.type === "path" || catalog.source.path === "");
     for (const entry of entries) if (!isFoundUnasked && itemFieldsOf(entry).length > 0) byName.add(entry.folder);
@@ -77,7 +77,7 @@ export function takeOffer(marketplace: Marketplace, wanted: string, { context }:
   if (!offer) throw unknownPlugin(marketplace, wanted);
   if (offer.refusal !== undefined) {
     throw new AgentpackError("ENTRY_REFUSED", `\`${offer.name}\` of ${label} cannot be added: ${offer.refusal}`, {
-      hint: "Choose the others with --plugin. If this one has a Git repository, add that by its URL",
+      hint: "Choose the other plugins with --plugin. If this plugin has a Git repository, add it by that URL",
     });
   }
   if (offer.name !== wanted) context.reporter.info(`${label} has renamed \`${wanted}\` to \`${offer.name}\``);
@@ -96,7 +96,7 @@ function unknownPlugin({ label, offers, renames }: Marketplace, wanted: string):
   const problem = renames.has(wanted) ? "no longer has the" : "has no";
   return new AgentpackError("UNKNOWN_PLUGIN", `${label} ${problem} plugin \`${wanted}\``, {
     details: { plugins: listNames(names) },
-    hint: "Give --plugin one of its names, or leave it out to see them all",
+    hint: "Give --plugin one of the catalog's names, or leave out --plugin to see them all",
   });
 }
 
@@ -158,7 +158,7 @@ function followRemote(entry: CatalogEntry, repository: RemoteSource | undefined)
   const folder = innerFolder(asString(path) ?? "");
   if (folder === undefined) return { refusal: LEAVES };
   if (sha && !(typeof sha === "string" && (isCommit(sha) || isShortCommit(sha))))
-    return { refusal: "its `sha` is no commit" };
+    return { refusal: "its `sha` is not a commit id" };
   // In a module id, these would start a ref or an entry's name.
   if (isNamedByKey(repository) && /[^/][#@]/.test(folder)) return { refusal: "its folder has `#` or `@` in its name" };
   const defined = itemFieldsOf(entry).map((field) => `\`${field}\``);
@@ -171,7 +171,7 @@ function followRemote(entry: CatalogEntry, repository: RemoteSource | undefined)
     },
     caveat:
       defined.length > 0
-        ? `it comes as its own repository defines it, without the entry's ${defined.join(", ")}`
+        ? `the plugin is taken as its own repository defines it, without the catalog entry's ${defined.join(", ")}`
         : undefined,
   };
 }

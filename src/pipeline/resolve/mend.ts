@@ -1,4 +1,4 @@
-// Mending a lock after a merge conflict: the pins of both sides are offered, and the manifest picks.
+// Resolving a merge conflict in the lock: the pins of both sides are candidates, and the manifest decides.
 
 import { isDeepStrictEqual } from "node:util";
 import { hasCode } from "../../base/errors.ts";

@@ -30,11 +30,14 @@ export async function newestAllowed(
   return { ref: pin.ref, commit: pin.commit };
 }
 
-/** Without the requirements: a branch speaks for itself, but a tag may stand for any range. */
+/** For a pin whose requirements are unknown. A branch can be followed, but a tag may have come from any range. */
 export function newestByRef(refs: Refs, locked: Revision): Revision {
   const newest = newestOfAll(refs, locked);
   if (newest.commit === locked.commit || isBranch(refs, locked.ref)) return newest;
-  throw new AgentpackError("NOT_CACHED", "what is required of it is not in the cache; run `agentpack sync` first");
+  throw new AgentpackError(
+    "NOT_CACHED",
+    "the packages that require it are not in the cache; run `agentpack sync` first",
+  );
 }
 
 /** For a branch its tip, for a version the highest release, and else the default branch. */

@@ -86,7 +86,10 @@ export function refNotFound(source: RemoteSource, refs: Refs, constraint: Floati
     return fail(`has no tag in the range \`${constraint.range}\``, hint);
   }
   const kind = constraint.type === "ref" ? "branch, tag or commit" : constraint.type;
-  return fail(`has no ${kind} \`${constraint.name}\``, "Name a branch or tag that it has, or a full commit");
+  return fail(
+    `has no ${kind} \`${constraint.name}\``,
+    "Name one of the repository's branches or tags, or a full commit",
+  );
 }
 
 function listed(refs: ReadonlyMap<string, string>): string {

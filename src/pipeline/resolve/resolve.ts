@@ -34,7 +34,7 @@ export async function resolvePackages(
   entries: LockedPackage[],
   { move = [], relock, offline, repair, frozen }: ResolveOptions,
 ): Promise<ResolvedPackage[]> {
-  // Hashing what is served today would pass the very package that the switch is there to refuse.
+  // AGENTPACK_REQUIRE_VERIFIED refuses an entry without a hash, so hashing today's download would defeat it.
   const keepUnhashed = frozen || isSwitchedOn(env.AGENTPACK_REQUIRE_VERIFIED);
   const load = createLoader(store, entries, { offline, repair, rehash: relock, keepUnhashed });
   if (dependencies.length === 0 && !relock) {

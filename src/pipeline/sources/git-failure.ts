@@ -42,7 +42,7 @@ const CAUSES: Cause[] = [
   {
     code: "REPOSITORY_NOT_FOUND",
     pattern: /Authentication|(Username|Password) for|denied|not found|not appear to be|error: 40[134]|access rights/i,
-    problem: "git finds no repository that you may read at",
+    problem: "git cannot find or read the repository",
     hint: "Check the address, and that `git ls-remote` can read it without asking for a login",
   },
 ];

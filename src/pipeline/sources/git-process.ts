@@ -1,4 +1,4 @@
-// Runs the user's `git`: with their logins, but never on their repository and never waiting for nobody.
+// Runs the user's `git` with their logins. It never works on their repository, and never prompts without a terminal.
 import type { ChildProcess } from "node:child_process";
 import type { Readable } from "node:stream";
 import type { Env } from "../../base/env.ts";

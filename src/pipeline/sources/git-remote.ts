@@ -23,7 +23,7 @@ export interface Remote {
 /** Questions share one terminal, so they take turns. */
 let lastQuestion: Promise<unknown> | undefined;
 
-/** Gives Git's output. The first try is silent and uses Git's own settings; each further one mends what it lacked. */
+/** Gives Git's output. The first try is silent and uses Git's own settings; each further try adds what was missing. */
 export async function callRemote(
   context: Context,
   remote: Remote,

@@ -83,7 +83,7 @@ export async function readTarball(
 
 export function damagedArchive(label: string, reason: string): AgentpackError {
   return new AgentpackError("BAD_ARCHIVE", `the archive of ${label} is damaged: ${reason}`, {
-    hint: "Run the command again. If it stays so, check AGENTPACK_GITHUB_URL and any proxy",
+    hint: "Run the command again. If it fails again, check AGENTPACK_GITHUB_URL and any proxy",
   });
 }
 

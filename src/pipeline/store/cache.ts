@@ -35,7 +35,7 @@ export function abandonedDrafts({ home }: Context): string[] {
   return listIfExists(home.cache).flatMap(({ name }) => abandonedIn(join(home.cache, name)));
 }
 
-/** The hashes that `key` was seen to give, the latest first. A lock's word alone never ties a commit to a tree. */
+/** The hashes that `key` was seen to give, the latest first. Only a download ties a commit to a tree; a lock does not. */
 export function hashesOf(context: Context, key: string): string[] {
   return stringsIn(readRecord(keyPath(context, key))?.hashes);
 }

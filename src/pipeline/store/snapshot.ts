@@ -60,7 +60,7 @@ export async function takeSnapshot(
   if (context.leavesNoTrace) {
     const commit = currentCommit();
     if (commit !== known?.commit) {
-      throw new AgentpackError("LOCK_STALE", `the files of \`${module}\` are not those that pack.lock has`, {
+      throw new AgentpackError("LOCK_STALE", `the files of \`${module}\` differ from what pack.lock records`, {
         hint: "Run `agentpack lock`, and commit pack.lock",
       });
     }
@@ -111,7 +111,7 @@ function realFolder(path: string, module: string): string {
   if (real && statSync(real).isDirectory()) return real;
   const problem = real ? "is a file, not a folder" : "does not exist";
   throw new AgentpackError("PACKAGE_NOT_FOUND", `the path of \`${module}\` ${problem}: ${path}`, {
-    hint: "Give the package's folder; in agentpack.toml a path starts at that file",
+    hint: "Give the package's folder; a path in agentpack.toml is relative to that file",
   });
 }
 

@@ -78,7 +78,7 @@ function refuseRepublished(record: LockedServer, known: LockedServer[]): void {
     if (!integrity || integrity === served || algorithmOf(integrity) !== algorithmOf(served)) continue;
     throw new AgentpackError("INTEGRITY_MISMATCH", `the registry now has other code for \`${release}\``, {
       details: { server: record.name, locked: integrity, served },
-      hint: `Find out why. To accept it, delete each [[mcp_servers]] record that has it from ${LOCK_FILE}, and run \`agentpack lock\``,
+      hint: `Ask the package's author why. To accept the new code, delete each [[mcp_servers]] record with this version from ${LOCK_FILE}, and run \`agentpack lock\``,
     });
   }
 }
