@@ -170,7 +170,7 @@ describe("mcp-exec", () => {
     await running.done;
     const { stderr } = await project.succeed("gc");
     expect([existsSync(modules), tarballs().length]).toEqual([false, 0]);
-    expect(readText(join(/now in (.*)/.exec(stderr)[1], "node_modules/srv/memory.jsonl"))).toBe("x");
+    expect(readText(join(/moved to (.*)/.exec(stderr)[1], "node_modules/srv/memory.jsonl"))).toBe("x");
   });
 });
 
