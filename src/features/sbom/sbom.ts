@@ -1,13 +1,17 @@
 // A CycloneDX 1.6 document. Nothing of the machine, the clock or this program's version goes into it.
+
 import { PackageURL } from "packageurl-js";
 import parseSpdx from "spdx-expression-parse";
 import { sha256 } from "../../base/hash.ts";
 import { compareUtf8 } from "../../base/text.ts";
 import { groupBy, unique } from "../../base/values.ts";
-import { isDisabled, type Lock, type LockedPackage, lockedRef, originOf } from "../../model/lock/lockfile.ts";
+import { isDeclarable, sourceTypeOf } from "../../model/lock/locked-source.ts";
+import { isDisabled, type Lock, type LockedPackage } from "../../model/lock/lockfile.ts";
 import type { LockedServer } from "../../model/lock/schema.ts";
 import { hideSecretsInText } from "../../model/secrets/secrets.ts";
-import { withoutCredentials } from "../../model/source.ts";
+import { kindOf } from "../../model/source.ts";
+import type { PurlParts } from "../../model/sources/kind.ts";
+import { serverKind } from "../../pipeline/servers/launcher.ts";
 
 /** A lock entry, with what its verified files say. */
 export interface DescribedPackage {
@@ -42,10 +46,10 @@ export function buildSbom(lock: Lock, packages: DescribedPackage[]): object {
     },
     components: byRef([
       ...packages.map((described) => packageComponent(lock, described)),
-      ...servers.filter(({ launcher }) => launcher !== "remote").map(serverComponent),
+      ...servers.filter((server) => !isService(server)).map(serverComponent),
       ...[...copies.values()].flatMap(npmComponent),
     ]),
-    services: byRef(servers.filter(({ launcher }) => launcher === "remote").map(service)),
+    services: byRef(servers.filter(isService).map(service)),
     // An element without an entry has unknown dependencies, which is so for an npm package: a tree has no edges.
     dependencies: [
       edges(PROJECT, [...direct, ...servers.map(serverRef)]),
@@ -70,16 +74,20 @@ function packageComponent(lock: Lock, { locked, license }: DescribedPackage) {
     hashes: contentHash ? [{ alg: "SHA-256", content: contentHash.slice(-64) }] : undefined,
     licenses: license?.trim() ? [licenseOf(license.trim())] : undefined,
     purl: packagePurl(locked),
-    properties: properties({ kind, source: originOf(locked), ref: lockedRef(locked), content_hash: contentHash }),
+    properties: properties({ kind, source: sourceTypeOf(locked.source), ref: locked.ref, content_hash: contentHash }),
   };
 }
 
 function packagePurl(locked: LockedPackage): string {
-  const { module, owner, repo, commit, path, url } = locked;
-  const origin = originOf(locked);
-  if (origin === "github") return new PackageURL("github", owner, repo, commit, undefined, path).toString();
-  const qualifiers = origin === "git" ? { vcs_url: `git+${withoutCredentials(url)}@${commit}` } : undefined;
-  return new PackageURL("generic", undefined, module, commit, qualifiers, path).toString();
+  const { module, source, commit, written } = locked;
+  const parts: PurlParts = isDeclarable(source)
+    ? kindOf(source).purl(source, locked)
+    : { type: "generic", name: module };
+  return formatPurl(parts, commit, written.path);
+}
+
+function formatPurl({ type, namespace, name, qualifiers }: PurlParts, version?: string, subpath?: string): string {
+  return new PackageURL(type, namespace, name, version, qualifiers, subpath).toString();
 }
 
 function licenseOf(text: string) {
@@ -94,24 +102,27 @@ function licenseOf(text: string) {
 
 function serverComponent(server: LockedServer) {
   const { name, launcher, version, integrity } = server;
+  const { type } = serverKind(launcher).sbom;
   return {
-    type: launcher === "docker" ? "container" : "application",
+    type,
     "bom-ref": serverRef(server),
     name,
     version,
-    hashes: launcher === "docker" ? hashesOf(integrity) : undefined,
+    hashes: type === "container" ? hashesOf(integrity) : undefined,
     purl: serverPurl(server),
     properties: serverProperties(server),
   };
 }
 
-/** An npm server's package is a component of its own. */
-function serverPurl({ launcher, package: name = "", version, integrity }: LockedServer): string | undefined {
+function serverPurl(server: LockedServer): string | undefined {
+  const { launcher, package: name = "" } = server;
   if (!/^\w[\w./:-]*$/.test(name) || name.includes("//") || name.endsWith("/")) return undefined;
-  if (launcher === "pypi") return new PackageURL("pypi", undefined, name, version).toString();
-  if (launcher !== "docker") return undefined;
-  const image = name.replace(/:[^/]*$/, "");
-  return new PackageURL("oci", undefined, image.replace(/.*\//, ""), integrity, { repository_url: image }).toString();
+  const parts = serverKind(launcher).sbom.purl?.(name, server);
+  return parts && formatPurl(parts, parts.version);
+}
+
+function isService({ launcher }: LockedServer): boolean {
+  return serverKind(launcher).sbom.type === "service";
 }
 
 function service(server: LockedServer) {

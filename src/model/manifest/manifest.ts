@@ -3,6 +3,7 @@ import { AgentpackError } from "../../base/errors.ts";
 import { isRecord } from "../../base/values.ts";
 import type { ServerDefinition } from "../package/items.ts";
 import { MANIFEST_FILE } from "../project.ts";
+import { isOnThisMachine } from "../source.ts";
 import { parseToml, type Refuse, validate } from "../toml.ts";
 import { type KeyPath, keysInFileOrder, placeOfKey } from "../toml-places.ts";
 import { type Dependency, readDependency } from "./dependency.ts";
@@ -39,7 +40,7 @@ type Ignore = (problem: string, at: KeyPath) => void;
 const MANIFEST_VERSION = 1;
 const DEFAULT_VERSION = "0.0.1";
 
-export const refuseManifest: Refuse = (problem, hint = `Mend ${MANIFEST_FILE}, then run the command again`) =>
+export const refuseManifest: Refuse = (problem, hint = `Correct ${MANIFEST_FILE}, then run the command again`) =>
   new AgentpackError("MANIFEST_INVALID", `${MANIFEST_FILE}: ${problem}`, { hint });
 
 export function newManifestText(name: string, version = DEFAULT_VERSION): string {
@@ -85,9 +86,7 @@ export function parseDependencies(text: string, refusePackage: Refuse): Dependen
   refuseNewerFormat(manifest_version, refuse);
   if (!isRecord(table)) throw refuse("`dependencies` must be a table", undefined, ["dependencies"]);
   const dependencies = readDependencies(text, table, manifestSchemas(), refuse);
-  const local = dependencies.find(
-    ({ source }) => source.type === "path" || (source.type === "git" && /^file:/i.test(source.url)),
-  );
+  const local = dependencies.find(({ source }) => isOnThisMachine(source));
   if (!local) return dependencies;
   const at = ["dependencies", local.key];
   const what = local.source.type === "path" ? "a `path`" : "a `file:` URL";
@@ -129,7 +128,7 @@ function readDependencies(
 function readMode(name: string, { base = "all", enable = [], disable = [] }: Partial<Mode>, refuse: Refuse): Mode {
   const at = ["modes", name];
   if (!isModeName(name)) {
-    throw refuse(`\`${formatKey(at)}\` is no mode name`, "Use a name without spaces or slashes", at);
+    throw refuse(`\`${formatKey(at)}\` is not a valid mode name`, "Use a name without spaces or slashes", at);
   }
   for (const [list, selectors] of Object.entries({ enable, disable })) {
     for (const selector of selectors) {

@@ -4,7 +4,7 @@ import { relative, resolve, sep } from "node:path";
 import { findCheckout } from "../../base/checkouts.ts";
 import { AgentpackError, type ErrorOptions } from "../../base/errors.ts";
 import { shellLine } from "../../base/shell.ts";
-import { type PathSource, type RemoteSource, withoutCredentials } from "../../model/source.ts";
+import { isNamedByKey, type PathSource, type RemoteSource, repositoryName } from "../../model/source.ts";
 import { otherBranchesOf } from "../sources/checkout-branches.ts";
 import { listNames } from "./marketplace.ts";
 import { describeTarget, type Target, urlFromRoot, type Workplace } from "./target.ts";
@@ -44,7 +44,7 @@ export async function suggestBuiltBranch(
   return {
     hint:
       source.type === "path"
-        ? "Run its publishing step and add the result, or add its repository's URL with --subdir <folder> --ref <branch>"
+        ? "Build the package and add the result, or add its repository's URL with --subdir <folder> --ref <branch>"
         : "No other branch was found. Ask its author where the built package is published",
   };
 }
@@ -54,7 +54,7 @@ async function inRepository(source: RemoteSource, commit: string, { store }: Wor
     const { branches } = await store.refs(source);
     return [...branches].flatMap(([branch, tip]) => (tip === commit ? [] : { branch, source }));
   } catch (error) {
-    // The refusal matters more than why its hint is poorer.
+    // This only feeds a hint, so a failure here must not hide the error that the hint belongs to.
     if (error instanceof AgentpackError) return [];
     throw error;
   }
@@ -76,8 +76,8 @@ function rankOf({ branch }: Candidate): number {
 }
 
 function wordsFor({ branch, source }: Candidate, { context, root }: Workplace): string[] {
-  if (source.type === "github") return [describeTarget({ source, ref: branch })];
+  if (isNamedByKey(source)) return [describeTarget({ source, ref: branch })];
   // A relative `file:` URL starts at the manifest, and a typed one at the current folder.
-  const url = urlFromRoot(withoutCredentials(source.url), root, context.cwd);
+  const url = urlFromRoot(repositoryName(source), root, context.cwd);
   return [url, ...(source.path ? ["--subdir", source.path] : []), "--ref", branch];
 }

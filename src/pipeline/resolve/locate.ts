@@ -1,13 +1,15 @@
 // From a spec to the folder that it names, by way of the mirror, the aliases and a repository's refs.
+
 import { join, posix, resolve } from "node:path";
 import { AgentpackError, usageError } from "../../base/errors.ts";
 import type { Context } from "../../model/context.ts";
 import { isCommit, isShortCommit, parseConstraint } from "../../model/manifest/constraint.ts";
+import { below } from "../../model/source.ts";
 import type { Store } from "../store/store.ts";
 import { findAlias } from "./aliases.ts";
 import { findRevision, refNotFound } from "./refs.ts";
-import { type GithubSpec, innerFolder, type PageSpec, readingsOf, SPEC_FORMS, type Spec } from "./spec.ts";
-import { below, describeTarget, fromRoot, isFolder, type Target, urlFromRoot, type Workplace } from "./target.ts";
+import { innerFolder, type PageSpec, readingsOf, SPEC_FORMS, type Spec } from "./spec.ts";
+import { describeTarget, fromRoot, isFolder, type Target, urlFromRoot, type Workplace } from "./target.ts";
 
 export interface Narrowing {
   subdir?: string;
@@ -33,10 +35,6 @@ export function mirrorFolders({ home }: Context, spec: Spec): string[] {
   return [inMirror(spec.shorthand), inMirror(spec.source.owner, spec.source.repo, spec.source.path)];
 }
 
-export function githubTarget({ source, plugin, ref, shorthand }: GithubSpec): Target {
-  return { source: plugin ? { ...source, plugin } : source, ref, shorthand };
-}
-
 async function locate(spec: Spec, { context, root, store }: Workplace): Promise<Target> {
   switch (spec.type) {
     case "tree":
@@ -47,7 +45,7 @@ async function locate(spec: Spec, { context, root, store }: Workplace): Promise<
     case "path":
       return { source: { type: "path", dir: fromRoot(spec.path, context.cwd, root) } };
     case "github": {
-      const direct = githubTarget(spec);
+      const direct = { source: spec.source, ref: spec.ref, shorthand: spec.shorthand };
       return (spec.shorthand && recall(context, spec, spec.shorthand, direct)) || direct;
     }
     case "name": {
@@ -59,7 +57,7 @@ async function locate(spec: Spec, { context, root, store }: Workplace): Promise<
   }
 }
 
-/** Says what `typed` stood for, unless that is what it says itself. */
+/** Looks `typed` up in the mirror and the aliases, and tells the user if it stands for something other than `plainly`. */
 function recall(context: Context, spec: Spec, typed: string, plainly?: Target): Target | undefined {
   const dir = mirrorFolders(context, spec).find(isFolder);
   const known: Target | undefined = dir ? { source: { type: "path", dir } } : findAlias(context, typed);
@@ -75,7 +73,7 @@ function narrow(target: Target, { subdir, ref }: Narrowing): Target {
   }
   if (ref !== undefined && (target.source.type === "path" || target.ref !== undefined || ref.trim() === "")) {
     const hint = "Give one branch, tag, commit or range, for a repository that is named without one";
-    throw usageError(`--ref "${ref}" does not fit ${describeTarget(target)}`, hint);
+    throw usageError(`--ref "${ref}" cannot be used with ${describeTarget(target)}`, hint);
   }
   const narrowed = ref === undefined ? target : { ...target, ref, isLiteral: false };
   return folder === ""
