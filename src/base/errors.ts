@@ -1,30 +1,42 @@
+import type { Code } from "./codes.ts";
+
 export interface ErrorOptions {
   /** What the user can do about it. */
   hint?: string;
   /** Facts to print one per line, as `key: value`. */
   details?: Record<string, string>;
+  /** The module ids of the packages at fault, for a caller that asked for several. By default `details.module`. */
+  packages?: string[];
   exitCode?: number;
   cause?: unknown;
 }
 
-/** An expected failure: printed as one message with its remedy, never with a stack trace. */
+/** An expected failure: printed as one message with its hint, never with a stack trace. */
 export class AgentpackError extends Error {
-  readonly code: Uppercase<string>;
+  readonly code: Code;
   readonly hint: string | undefined;
   readonly details: Record<string, string>;
+  packages: string[];
   readonly exitCode: number;
 
-  constructor(code: Uppercase<string>, message: string, options: ErrorOptions = {}) {
+  constructor(code: Code, message: string, options: ErrorOptions = {}) {
     super(message, { cause: options.cause });
     this.code = code;
     this.hint = options.hint;
     this.details = options.details ?? {};
+    this.packages = options.packages ?? (this.details.module ? [this.details.module] : []);
     this.exitCode = options.exitCode ?? 1;
   }
 }
 
 export function usageError(message: string, hint: string): AgentpackError {
   return new AgentpackError("USAGE", message, { hint, exitCode: 2 });
+}
+
+/** Says of an expected failure which packages it is about, and gives it back to be thrown. */
+export function blaming(error: unknown, packages: string[]): unknown {
+  if (error instanceof AgentpackError) error.packages = packages;
+  return error;
 }
 
 export function hasCode(error: unknown, ...codes: string[]): boolean {

@@ -1,5 +1,5 @@
 import { plural } from "../base/text.ts";
-import type { BuildFinding } from "../model/agent/build.ts";
+import type { Diagnostic } from "../model/diagnostic.ts";
 import type { Session } from "./session.ts";
 
 export interface FindingFlags {
@@ -8,8 +8,8 @@ export interface FindingFlags {
 }
 
 /** Prints the findings of a build or a validation, and gives the exit code. */
-export function printFindings(session: Session, findings: BuildFinding[], flags: FindingFlags = {}): number {
-  const count = (wanted: BuildFinding["severity"]) => findings.filter(({ severity }) => severity === wanted).length;
+export function printFindings(session: Session, findings: Diagnostic[], flags: FindingFlags = {}): number {
+  const count = (wanted: Diagnostic["severity"]) => findings.filter(({ severity }) => severity === wanted).length;
   const [errors, warnings] = [count("error"), count("warning")];
   if (flags.json) session.printJson({ findings: findings.map(toJson), errors, warnings });
   else {
@@ -20,12 +20,12 @@ export function printFindings(session: Session, findings: BuildFinding[], flags:
   return errors > 0 || (flags.strict && warnings > 0) ? 1 : 0;
 }
 
-function toLines({ code, severity, message, path, targets, recovery }: BuildFinding): string[] {
+function toLines({ code, severity, message, hint, location: { file, targets = [] } = {} }: Diagnostic): string[] {
   const scope = targets.length > 0 ? ` [${targets.join(", ")}]` : "";
-  const heading = `${path ? `${path}: ` : ""}${severity} ${code}${scope}: ${message}`;
-  return [heading, `  ${recovery}`].map((line) => line.replaceAll("\n", "\\n"));
+  const heading = `${file ? `${file}: ` : ""}${severity} ${code}${scope}: ${message}`;
+  return [heading, ...(hint ? [`  ${hint}`] : [])].map((line) => line.replaceAll("\n", "\\n"));
 }
 
-function toJson({ code, severity, message, path, targets, recovery }: BuildFinding) {
-  return { code, severity, message, path: path ?? null, targets, recovery };
+function toJson({ code, severity, message, hint = "", location: { file, targets = [] } = {} }: Diagnostic) {
+  return { code, severity, message, path: file ?? null, targets, recovery: hint };
 }

@@ -5,28 +5,51 @@ import { planRemovalIfUnused } from "../pipeline/store/private-home.ts";
 import { COMMANDS } from "./commands/index.ts";
 import { runLauncher } from "./commands/launchers.ts";
 import { bindServerArguments, environmentOption } from "./commands/mcp.ts";
-import { describeFailure } from "./failure.ts";
+import { describeFailure, USAGE_HINT } from "./failure.ts";
 import { examples, groupCommands } from "./help.ts";
 import { type Action, type Host, openSession } from "./session.ts";
 
 /** These promise to leave no trace, so they neither create the home nor change its permissions. */
 const READ_ONLY = ["preflight", "complete", "completion"];
 
+/** What decides whether a failure is printed as JSON too. */
+interface Output {
+  wantsJson: boolean;
+  /** A command that has printed its own document gets no second one. */
+  hasPrinted: boolean;
+}
+
 /** Runs one command line to its end and gives the exit code. It never throws. */
 export async function runCommandLine(args: string[], host: Host): Promise<number> {
+  const { terminal } = host;
+  const output: Output = { wantsJson: false, hasPrinted: false };
+  function stdout(text: string): void {
+    output.hasPrinted ||= text !== "";
+    terminal.stdout(text);
+  }
   try {
-    return (await runLauncher(args, host)) ?? (await runCommand(args, host));
+    // On a launcher's line, `--json` is the agent's flag.
+    return (
+      (await runLauncher(args, host)) ??
+      (await runCommand(args, { ...host, terminal: { ...terminal, stdout } }, output))
+    );
   } catch (error) {
-    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
-    const failure = describeFailure(error);
-    host.terminal.stderr(failure.text);
-    return failure.exitCode;
+    if (error instanceof CommanderError && error.exitCode === 0) return 0;
+    const { text, json, exitCode } = describeFailure(error);
+    terminal.stderr(text);
+    if (output.wantsJson && !output.hasPrinted) terminal.stdout(`${JSON.stringify(json, null, 2)}\n`);
+    return exitCode;
   }
 }
 
-async function runCommand(args: string[], host: Host): Promise<number> {
+async function runCommand(args: string[], host: Host, output: Output): Promise<number> {
   let exitCode = 0;
   const program = createProgram(host, args);
+  // Until the line is parsed, only its words can tell. Afterwards `--json` may turn out to be a value.
+  output.wantsJson = args.find((word) => word === "--json" || word === "--") === "--json";
+  program.hook("preAction", (_program, command) => {
+    output.wantsJson = command.optsWithGlobals().json === true;
+  });
   const action: Action =
     (body) =>
     async (...parsed) => {
@@ -65,6 +88,6 @@ function createProgram({ program, terminal }: Host, args: string[]): Command {
       examples("agentpack add anthropics/claude-plugins-official/plugins/feature-dev", "agentpack status"),
     )
     .configureOutput({ writeOut: terminal.stdout, writeErr: terminal.stderr })
-    .showHelpAfterError("hint: Add --help to see the usage")
+    .showHelpAfterError(`hint: ${USAGE_HINT}`)
     .exitOverride();
 }

@@ -1,25 +1,24 @@
-export const SEVERITIES = ["error", "violation", "warning", "info"] as const;
-export type Severity = (typeof SEVERITIES)[number];
-
-/** From the weakest: in the lock, in the plan, reported by the agent. A lower grade never stands in for a higher one. */
-export const EVIDENCE = ["unknown", "declared", "generated", "observed"] as const;
-export type Evidence = (typeof EVIDENCE)[number];
+// What the reports of `preflight` and `probe` make of diagnostics: their JSON, one status, and an exit code.
+import type { Diagnostic, Severity } from "./diagnostic.ts";
 
 export type Policy = "local" | "ci";
 
-/** The keys are those of the JSON reports. */
-export interface Finding {
-  code: string;
-  severity: Severity;
-  message: string;
-  source?: string;
-  target?: string;
-  winner?: string;
-  artifact_id?: string;
-  evidence?: Evidence;
-  remedy?: string;
-  /** `argv` is a command that fixes it. */
-  remediation?: { message: string; argv: string[] };
+export type Finding = ReturnType<typeof toFinding>;
+
+/** A diagnostic as reports and stored receipts spell it. */
+export function toFinding({ code, severity, message, hint, location = {}, fix, evidence, winner }: Diagnostic) {
+  return {
+    code,
+    severity,
+    message,
+    source: location.file ?? location.package,
+    target: location.targets?.[0],
+    winner,
+    artifact_id: location.item,
+    evidence,
+    remedy: hint,
+    remediation: fix,
+  };
 }
 
 export const STATUSES = ["error", "unknown", "violated", "ready_with_warnings", "ready"] as const;
@@ -34,7 +33,7 @@ export const EXIT_CODES: Record<Status, number> = {
   ready: 0,
 };
 
-export function overallStatus(findings: Finding[]): Status {
+export function overallStatus(findings: Diagnostic[]): Status {
   const having = (wanted: Severity) => findings.filter(({ severity }) => severity === wanted);
   if (having("error").length > 0) return "error";
   if (having("violation").some(({ evidence }) => evidence === "unknown")) return "unknown";
@@ -42,7 +41,7 @@ export function overallStatus(findings: Finding[]): Status {
   return having("warning").length > 0 ? "ready_with_warnings" : "ready";
 }
 
-/** For what a person may put up with and a gate may not. */
+/** For what is only a warning on a developer's machine, and fails a check in CI. */
 export function severityUnder(policy: Policy): Severity {
   return policy === "ci" ? "violation" : "warning";
 }

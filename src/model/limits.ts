@@ -41,13 +41,20 @@ export function limitsFrom(env: Env): Limits {
   return Object.fromEntries(names.map((name) => [name, readLimit(name, env)])) as Limits;
 }
 
+export class LimitError extends AgentpackError {
+  readonly limit: LimitName;
+
+  constructor(limit: LimitName, message: string) {
+    super("LIMIT_EXCEEDED", message, { hint: `Set ${limitVariable(limit)} to raise the limit` });
+    this.limit = limit;
+  }
+}
+
 /** Throws `LIMIT_EXCEEDED`, naming the limit, `path` and the variable that raises it, if `amount` is too much. */
 export function checkLimit(limits: Limits, name: LimitName, amount: number, path: string): void {
   if (amount <= limits[name]) return;
   const limit = name.endsWith("Bytes") ? formatSize(limits[name]) : limits[name];
-  throw new AgentpackError("LIMIT_EXCEEDED", `${path} is over the limit of ${limit} ${LIMITS[name][1]}`, {
-    hint: `Set ${limitVariable(name)} to raise the limit`,
-  });
+  throw new LimitError(name, `${path} is over the limit of ${limit} ${LIMITS[name][1]}`);
 }
 
 export function limitVariable(name: LimitName): string {

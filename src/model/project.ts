@@ -1,3 +1,4 @@
+import { isWithin } from "../base/paths.ts";
 import type { Stamp } from "../base/stamps.ts";
 
 export const MANIFEST_FILE = "agentpack.toml";
@@ -17,4 +18,9 @@ export interface Project {
   stateDir: string;
   /** While these hold, a search from the same folder finds this project again. */
   stamps: Stamp[];
+}
+
+/** A lock that serves many checkouts must not follow the `.agents` of whichever used it last. */
+export function locksOverlay({ root, workspace }: Project): boolean {
+  return isWithin(root, workspace) || isWithin(workspace, root);
 }

@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import { decodeText } from "../base/text.ts";
 import { audit } from "../features/audit/audit.ts";
-import type { Finding } from "../features/audit/findings.ts";
 import type { Context } from "../model/context.ts";
-import type { Project } from "../model/project.ts";
+import type { LineDiagnostic } from "../model/diagnostic.ts";
+import { locksOverlay, type Project } from "../model/project.ts";
 import { type ReadPackage, readPackages } from "../pipeline/stage/contents.ts";
 import { readProjectFiles } from "../project/files.ts";
 import type { ProjectState } from "../project/state.ts";
@@ -11,13 +11,14 @@ import { readProject } from "../project/transaction.ts";
 import { sourcesOf } from "./sync.ts";
 
 /** Covers every mode. It needs no network, writes no project file and runs nothing. */
-export function auditProject(context: Context, project: Project): Promise<Finding[]> {
+export function auditProject(context: Context, project: Project): Promise<LineDiagnostic[]> {
   return readProject(context, project, { offline: true }).then((state) => {
     const files = readProjectFiles(project);
     const sources = sourcesOf(context, state);
     for (const warning of sources.overlay.warnings) context.reporter.warn(warning);
     return audit({
       root: project.root,
+      locksOverlay: locksOverlay(project),
       manifest: state.manifest,
       manifestText: decodeText(files.manifest.bytes ?? Buffer.of()),
       lock: state.previous,

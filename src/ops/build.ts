@@ -11,12 +11,13 @@ import { checkNativeDependencies, repositoryTags } from "../features/build/nativ
 import { writeNpmRoot } from "../features/build/npm-root.ts";
 import { compile } from "../features/build/pipeline.ts";
 import { portable } from "../features/build/portable.ts";
-import { hasErrors } from "../features/build/problems.ts";
 import { claimFolder, draftFor, outputFolder, swapIn, writeRoot } from "../features/build/publish.ts";
 import { readSource } from "../features/build/source.ts";
 import { validateArtifact } from "../features/build/validate.ts";
-import type { Build, BuildFinding } from "../model/agent/build.ts";
+import type { Build } from "../model/agent/build.ts";
 import type { Context } from "../model/context.ts";
+import type { Diagnostic } from "../model/diagnostic.ts";
+import { hasErrors } from "../model/diagnostic.ts";
 import { limitsFrom } from "../model/limits.ts";
 
 export interface PlanOptions {
@@ -37,7 +38,7 @@ export interface BuildOptions extends Omit<PlanOptions, "outputs"> {
 export interface Planned {
   /** Absent if the source has no usable identity. */
   build?: Build;
-  findings: BuildFinding[];
+  findings: Diagnostic[];
 }
 
 export interface Built extends Planned {
@@ -85,9 +86,9 @@ export async function planBuild(context: Context, dir: string, options: PlanOpti
   const selected = selectTargets(options, known.map(({ id }) => id).sort());
   const folder = sourceFolder(context, dir);
 
-  const findings: BuildFinding[] = [];
+  const findings: Diagnostic[] = [];
   const seen = new Set<string>();
-  function report(finding: BuildFinding): void {
+  function report(finding: Diagnostic): void {
     const key = JSON.stringify(finding);
     if (!seen.has(key)) findings.push(finding);
     seen.add(key);

@@ -15,8 +15,9 @@ import {
 import { isSystemError } from "../features/preflight/staging.ts";
 import type { Agent } from "../model/agent/agent.ts";
 import type { Context } from "../model/context.ts";
-import { EXIT_CODES, type Finding, overallStatus, type Policy } from "../model/findings.ts";
-import { limitVariable } from "../model/limits.ts";
+import type { Diagnostic } from "../model/diagnostic.ts";
+import { EXIT_CODES, overallStatus, type Policy } from "../model/findings.ts";
+import { LimitError } from "../model/limits.ts";
 import { DEFAULT_MODE } from "../model/manifest/selectors.ts";
 import { CONTRACT_FILE, type Project } from "../model/project.ts";
 import type { GlobalOptions } from "../pipeline/launch/line.ts";
@@ -78,7 +79,7 @@ export async function checkContract(context: Context, project: Project, agent: A
     return examineContract(openStage(quiet, state, mode), state, inquiry).findings;
   });
   // Nobody asked for the receipt, so only the contract says what its absence means.
-  const findings = all.filter(({ source }) => source === contract.file);
+  const findings = all.filter(({ location }) => location?.file === contract.file);
   for (const { severity, message } of findings)
     if (severity === "warning") context.reporter.warn(`${CONTRACT_FILE}: ${message}`);
   const blocking = findings.filter(({ severity }) => severity === "violation").map(({ message }) => message);
@@ -112,11 +113,12 @@ async function outcomeOf(context: Context, project: Project, inquiry: Inquiry): 
 }
 
 /** The failures that leave nothing to plan with, and are a report's business all the same. */
-function findingFor({ code, message, hint, details }: AgentpackError): Finding | undefined {
-  const base = { severity: "error", message, source: details.module, remedy: hint } as const;
+function findingFor(error: AgentpackError): Diagnostic | undefined {
+  const { code, message, hint, details } = error;
+  const base = { severity: "error", message, hint, location: { package: details.module } } as const;
   const fetch = (...flags: string[]) => ({ message: "Fetch it", argv: ["agentpack", "sync", "--frozen", ...flags] });
-  if (code === "NOT_CACHED") return { code: "CACHE_MISSING", ...base, remediation: fetch() };
-  if (code === "INTEGRITY_MISMATCH") return { code: "CACHE_INTEGRITY", ...base, remediation: fetch("--repair") };
-  const isAboutHooks = code === "LIMIT_EXCEEDED" && hint?.includes(limitVariable("hookHandlers"));
+  if (code === "NOT_CACHED") return { code: "CACHE_MISSING", ...base, fix: fetch() };
+  if (code === "INTEGRITY_MISMATCH") return { code: "CACHE_INTEGRITY", ...base, fix: fetch("--repair") };
+  const isAboutHooks = error instanceof LimitError && error.limit === "hookHandlers";
   return isAboutHooks ? { code: "HOOK_ERROR", ...base } : undefined;
 }

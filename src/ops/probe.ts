@@ -2,14 +2,14 @@
 
 import { AgentpackError, hasCode } from "../base/errors.ts";
 import { removeTree } from "../base/files.ts";
-import { findingsOf } from "../features/probe/findings.ts";
+import { findingsOf, notInstalled } from "../features/probe/findings.ts";
 import { identitiesOf, targetOf } from "../features/probe/identities.ts";
 import { emptyTranscript, interview, type Transcript } from "../features/probe/interview.ts";
 import { type Receipt, receiptIdAt, type StoredReceipt, saveReceipt } from "../features/probe/receipts.ts";
 import { openSandbox, type Sandbox, stageSandbox } from "../features/probe/sandbox.ts";
 import type { Agent } from "../model/agent/agent.ts";
 import type { Context } from "../model/context.ts";
-import { EXIT_CODES, type Finding, overallStatus, type Policy } from "../model/findings.ts";
+import { EXIT_CODES, overallStatus, type Policy, toFinding } from "../model/findings.ts";
 import type { Project } from "../model/project.ts";
 import { findAgent } from "../pipeline/launch/start.ts";
 import { rememberedVersion } from "../pipeline/stage/agent-version.ts";
@@ -72,7 +72,7 @@ export async function probe(context: Context, project: Project, options: ProbeOp
         write_scope: ["agentpack_home", ...(sandbox ? ["temporary_folder"] : [])],
       },
       termination: transcript.termination,
-      findings,
+      findings: findings.map(toFinding),
       overall_status: overallStatus(findings),
     };
     return { receipt, file: saveReceipt(project, receipt, transcript.evidence) };
@@ -117,9 +117,4 @@ function stageAt({ stateDir }: Sandbox, { context, inventory }: Stage, state: Pr
   const env = { ...context.env, AGENTPACK_STAGING_ROOT: "" };
   const quiet = { ...context, env, reporter: { ...context.reporter, warn() {} } };
   return openStage(quiet, { ...state, project: { ...state.project, stateDir } }, inventory.mode);
-}
-
-function notInstalled({ id, title, commandLine }: Agent): Finding {
-  const remedy = `Install it ${commandLine.install}, or set ${commandLine.variable} to its executable`;
-  return { code: "BINARY_MISSING", severity: "error", message: `${title} was not found`, target: id, remedy };
 }

@@ -4,13 +4,14 @@ import { join, relative, resolve, sep } from "node:path";
 import { AGENTS } from "../agents/registry.ts";
 import { removeTree } from "../base/files.ts";
 import { readManifest } from "../features/build/manifest.ts";
-import { hasErrors } from "../features/build/problems.ts";
 import { writeRoot } from "../features/build/publish.ts";
 import { validateArtifact } from "../features/build/validate.ts";
 import { runAgentCommand } from "../features/settings/agent-command.ts";
 import type { Agent } from "../model/agent/agent.ts";
-import type { BuildFinding, Projection } from "../model/agent/build.ts";
+import type { Projection } from "../model/agent/build.ts";
 import type { Context } from "../model/context.ts";
+import type { Diagnostic } from "../model/diagnostic.ts";
+import { hasErrors } from "../model/diagnostic.ts";
 import { findAgent } from "../pipeline/launch/start.ts";
 import { type PlanOptions, planBuild } from "./build.ts";
 
@@ -19,7 +20,7 @@ export interface ValidateOptions extends PlanOptions {
 }
 
 /** Builds into a temporary folder, since an agent can check only what is on disk. */
-export async function validateSource(context: Context, dir: string, options: ValidateOptions): Promise<BuildFinding[]> {
+export async function validateSource(context: Context, dir: string, options: ValidateOptions): Promise<Diagnostic[]> {
   const { build, findings } = await planBuild(context, dir, options);
   if (!build || hasErrors(findings)) return findings;
   const root = mkdtempSync(join(tmpdir(), "agentpack-validate-"));
@@ -31,7 +32,7 @@ export async function validateSource(context: Context, dir: string, options: Val
   }
 }
 
-export function validateRoot(context: Context, dir: string, { hostValidation }: ValidateOptions): BuildFinding[] {
+export function validateRoot(context: Context, dir: string, { hostValidation }: ValidateOptions): Diagnostic[] {
   const root = resolve(context.cwd, dir);
   const findings = validateArtifact(root, AGENTS);
   if (!hostValidation || hasErrors(findings)) return findings;
@@ -42,15 +43,15 @@ export function validateRoot(context: Context, dir: string, { hostValidation }: 
   return [...findings, ...ofHosts];
 }
 
-function askAgent(context: Context, agent: Agent, root: string, { documents }: Projection): BuildFinding[] {
+function askAgent(context: Context, agent: Agent, root: string, { documents }: Projection): Diagnostic[] {
   const { id, title, commandLine, installer } = agent;
   const validator = installer?.validator;
   if (!validator) return [];
   const executable = findAgent(commandLine, context.env, context.cwd);
   if (!executable) {
     const message = `${title} was not found, so its own check was skipped`;
-    const recovery = `Install it ${commandLine.install}, or pass --no-host-validation`;
-    return [{ code: "HOST_VALIDATION_SKIPPED", severity: "info", message, targets: [id], recovery }];
+    const hint = `Install it ${commandLine.install}, or pass --no-host-validation`;
+    return [{ code: "HOST_VALIDATION_SKIPPED", severity: "info", message, location: { targets: [id] }, hint }];
   }
   // Given the folder, an agent may check the marketplace and stop there.
   return [documents.plugin, documents.marketplace].flatMap((path) => {
@@ -63,9 +64,8 @@ function askAgent(context: Context, agent: Agent, root: string, { documents }: P
       code: "HOST_VALIDATION" as const,
       severity,
       message: `${title} says: ${message}`,
-      path: file ? relative(root, file).replaceAll(sep, "/") : path,
-      targets: [id],
-      recovery: "Correct the source, and build again",
+      location: { file: file ? relative(root, file).replaceAll(sep, "/") : path, targets: [id] },
+      hint: "Correct the source, and build again",
     }));
   });
 }

@@ -1,7 +1,6 @@
 // The servers of a project, whatever the mode, and what there is to say about their records.
 
 import { AGENTS } from "../agents/registry.ts";
-import { isWithin } from "../base/paths.ts";
 import { unique } from "../base/values.ts";
 import type { Agent } from "../model/agent/agent.ts";
 import type { Context } from "../model/context.ts";
@@ -9,7 +8,7 @@ import type { LockedServer } from "../model/lock/schema.ts";
 import type { Manifest } from "../model/manifest/manifest.ts";
 import { OVERLAY } from "../model/manifest/selectors.ts";
 import type { McpServer } from "../model/package/items.ts";
-import { LOCK_FILE, MANIFEST_FILE, type Project } from "../model/project.ts";
+import { LOCK_FILE, locksOverlay, MANIFEST_FILE, type Project } from "../model/project.ts";
 import type { Scope } from "../model/scope.ts";
 import { plainName, settleClashes } from "../pipeline/plan/clashes.ts";
 import { listSome } from "../pipeline/read/reading.ts";
@@ -64,9 +63,8 @@ export function mergeServers(
   return merged;
 }
 
-/** A lock that serves many checkouts must not follow the `.agents` of whichever used it last. */
-export function isLockable({ root, workspace }: Project, source: LockedServer["source"]): boolean {
-  return source !== OVERLAY || isWithin(root, workspace) || isWithin(workspace, root);
+export function isLockable(project: Project, source: LockedServer["source"]): boolean {
+  return source !== OVERLAY || locksOverlay(project);
 }
 
 /** One line for the servers of this mode that a record would have pinned. */

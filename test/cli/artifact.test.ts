@@ -98,7 +98,9 @@ describe("validate", () => {
     ["a name that is a path", "MANIFEST", MANIFEST, inManifest('"name":"kit"', '"name":"../kit"')],
   ])("finds %s", ([, code, path, damage], { root }) => {
     damage(root);
-    expect(validateArtifact(root, AGENTS)).toMatchObject([{ code: `ARTIFACT_${code}`, severity: "error", path }]);
+    expect(validateArtifact(root, AGENTS)).toMatchObject([
+      { code: `ARTIFACT_${code}`, severity: "error", location: { file: path } },
+    ]);
   });
 
   test("passes a cloned root, says what it skipped, and fails a damaged one", async ({ project, root }) => {

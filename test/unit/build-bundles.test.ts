@@ -77,7 +77,7 @@ test.each([
     "error",
     "`x`",
   ],
-  ['import "tries";', "warning", "tries/index.js must do without the optional `absent`"],
+  ['import "tries";', "warning", "tries/index.js imports the optional `absent`"],
 ])("`%s` is not self-contained", async (code, severity, message) => {
   const dir = folder({
     "a.ts": code,
@@ -88,7 +88,12 @@ test.each([
   const findings = [];
   const bundle = await bundleEntry(dir, "a.ts", (finding) => findings.push(finding));
   expect(findings).toMatchObject([
-    { code: "BUILD_NOT_SELF_CONTAINED", severity, path: "a.ts", message: expect.stringContaining(message) },
+    {
+      code: "BUILD_NOT_SELF_CONTAINED",
+      severity,
+      location: { file: "a.ts" },
+      message: expect.stringContaining(message),
+    },
   ]);
   expect(bundle === undefined).toBe(severity === "error");
 });

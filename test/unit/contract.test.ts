@@ -111,7 +111,7 @@ test.for([
   ["schema_version", { schema_version: 2 }],
   ["did you mean `requirements`", { requirement: [] }],
   ["predicate", one("exists", PDF)],
-  ["no agent", one("present", PDF, { target: "cod*" })],
+  ["not a known agent", one("present", PDF, { target: "cod*" })],
   ["wildcards", one("present", { name: "p*" })],
   ["wildcards", one("source_allowed", { property: "module" }, { expected: ["acme/*"] })],
   ["needs a `property`", one("equals", PDF, { expected: 1 })],
@@ -122,7 +122,7 @@ test.for([
   ["`planned_write`", one("no_workspace_write", {})],
   ["used twice", { requirements: [ask("present", PDF), ask("present", {})] }],
   ["both present and absent", { requirements: [ask("present", PDF), ask("absent", PDF, { id: "b", target: "pi" })] }],
-  ["no requirement", { allowances }],
+  ["not a requirement", { allowances }],
   ["rationale", { ...one("present", PDF), allowances: [{ requirement_id: "it", rationale: " " }] }],
 ])("an invalid contract is refused: %s", ([problem, document]) => {
   expect(() => parse(document)).toThrow(expect.objectContaining({ exitCode: 2, message: expect.stringContaining(problem) }));

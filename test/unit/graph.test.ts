@@ -112,6 +112,7 @@ test.for([
   ],
   ['x = { git = "FILE:///x" }', { message: expect.stringContaining("has a `file:` URL") }],
   ['"github.com/acme/b" = "nope"', { code: "REF_NOT_FOUND", details: { "required by": "github.com/acme/a" } }],
+  ['"github.com/acme/b/nope" = {}', { code: "PACKAGE_NOT_FOUND", details: { "required by": "github.com/acme/a" } }],
 ])("a package that requires %s is refused", async ([line, error], { forge, shop }) => {
   forge.repo("acme/b").commit({ "SKILL.md": skill("b") });
   forge.repo("acme/a").commit({ "agentpack.toml": `[dependencies]\n${line}\n` });

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { describeWarning } from "../../src/model/diagnostic.ts";
 import { json, link, markdown, plugin, skill } from "../rig/files.ts";
 import { readFiles } from "../rig/package.ts";
 
@@ -25,5 +26,7 @@ test.for([
   const { items, warnings } = readFiles(plugin("kit", { "skills/fine/SKILL.md": skill("fine"), ...files }));
 
   expect(items.map(({ name }) => name)).toEqual(["fine"]);
-  expect(warnings).toContainEqual(expect.stringMatching(`over the limit of .* skipped. Set AGENTPACK_MAX_${limit} `));
+  expect(warnings.map(describeWarning)).toContainEqual(
+    expect.stringMatching(`over the limit of .* skipped. Set AGENTPACK_MAX_${limit} `),
+  );
 });

@@ -29,8 +29,9 @@ const test = base.extend({
     const succeed = async (...args) => expect(await run(...args)).toMatchObject({ exitCode: 0 });
     async function check(...args) {
       const { exitCode, stdout, stderr } = await run("preflight", "--json", ...args);
-      if (!stdout) throw new Error(stderr);
-      return { exitCode, ...JSON.parse(stdout) };
+      const report = JSON.parse(stdout);
+      if (report.error) throw new Error(stderr);
+      return { exitCode, ...report };
     }
     const find = (pattern) =>
       join(
@@ -108,6 +109,26 @@ test.for(CASES)("%s is a(n) %s, with exit code %i (%#)", async ([code, severity,
   const report = await team.check("--agent", agent, ...flags);
   expect(report.findings).toContainEqual(expect.objectContaining({ code, severity }));
   expect(report).toMatchObject({ exitCode, ok: exitCode === 0 });
+});
+
+test("only a server that `lock` can pin is told to run it", async ({ team }) => {
+  const server = (name, command, ...args) => `[mcp.servers.${name}]\ncommand = "${command}"\nargs = ${json(args)}\n`;
+  const locked =
+    MANIFEST +
+    server("py", "uvx", "py==1.0.0") +
+    server("box", "docker", "run", "box") +
+    server("range", "npx", "a@^1");
+  team.write({ "shop/agentpack.toml": locked });
+  await team.succeed("lock");
+  team.write({ "shop/agentpack.toml": locked + server("new", "npx", "new") });
+  const { findings } = await team.check("--agent", "claude");
+  const unpinned = findings.filter(({ code }) => code === "MCP_UNPINNED");
+  expect(Object.fromEntries(unpinned.map((one) => [one.artifact_id, one.remediation?.argv ?? one.remedy]))).toEqual({
+    "mcp:py": expect.stringContaining("Python packages cannot be pinned"),
+    "mcp:box": expect.stringContaining("@sha256:"),
+    "mcp:range": expect.stringContaining("npx <package>@<version>"),
+    "mcp:new": ["agentpack", "lock"],
+  });
 });
 
 function loopStagedFolder(team) {
@@ -195,7 +216,8 @@ test.for([
   await team.succeed("lock");
   team.write(files);
   const result = await team.run("preflight", "--json", ...flags);
-  expect(result).toMatchObject({ exitCode: 2, stdout: "", stderr: expect.stringContaining("error:") });
+  expect(result).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("error:") });
+  expect(Object.keys(JSON.parse(result.stdout))).toEqual(["error"]);
 });
 
 test("it writes nothing, opens no connection and starts no agent, whatever is cached", async ({ team, forge }) => {

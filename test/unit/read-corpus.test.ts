@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parseYaml, splitDocument, writeDocument } from "../../src/base/frontmatter.ts";
+import { describeWarning } from "../../src/model/diagnostic.ts";
 import { readPackage } from "../../src/pipeline/read/read.ts";
 import { CATALOGS, corpusPackages, describeCorpus, unpackCatalog } from "../rig/corpus.ts";
 import { treeOf } from "../rig/tree.ts";
@@ -29,7 +30,7 @@ describeCorpus("published packages", () => {
         expect((kind === "hook" ? [...new Set(names)] : names).sort(), `${list} of ${path}`).toEqual(expected[list]);
       }
       expect
-        .soft(warnings, path)
+        .soft(warnings.map(describeWarning), path)
         .toEqual(items.length > 0 ? [] : [expect.stringMatching(/^Nothing .* hosted connector/)]);
       for (const { fields, body } of items.filter((item) => item.fields?.description)) {
         expect(parseYaml(splitDocument(writeDocument(fields, body), path).frontmatter)).toEqual(fields);

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { describeWarning } from "../../src/model/diagnostic.ts";
 import { parseServerDefinition } from "../../src/pipeline/read/server-definition.ts";
 import { slugOf } from "../../src/pipeline/read/slugs.ts";
 import { json, skill } from "../rig/files.ts";
@@ -169,7 +170,7 @@ describe("servers", () => {
       { name: "__proto__", path: ".mcp.json" },
       { name: "b", definition: { command: "newer" } },
     ]);
-    expect(warnings).toEqual([
+    expect(warnings.map(describeWarning)).toEqual([
       "MCP server `bad` in .mcp.json has neither `command` nor `url`, so it is skipped",
       "MCP server `b` in .claude-plugin/plugin.json replaces the one in .mcp.json",
     ]);
@@ -184,6 +185,8 @@ describe("servers", () => {
     expect(items).toMatchObject([
       { kind: "lsp", args: [], extensionToLanguage: { ".go": "go" }, options: { maxRestarts: 2 } },
     ]);
-    expect(warnings).toEqual([expect.stringContaining("`bad` in .lsp.json has no `extensionToLanguage`")]);
+    expect(warnings.map(describeWarning)).toEqual([
+      expect.stringContaining("`bad` in .lsp.json has no `extensionToLanguage`"),
+    ]);
   });
 });

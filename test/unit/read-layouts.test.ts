@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { describeWarning } from "../../src/model/diagnostic.ts";
 import { limitsFrom } from "../../src/model/limits.ts";
 import { json, link, markdown, plugin, skill } from "../rig/files.ts";
 import { readFiles } from "../rig/package.ts";
@@ -161,7 +162,7 @@ test.each([
 ])("$title", ({ files, items, warnings = [] }) => {
   const content = readFiles(files);
   expect(found(content)).toEqual(items);
-  expect(content.warnings).toEqual(warnings.map((part) => expect.stringContaining(part)));
+  expect(content.warnings.map(describeWarning)).toEqual(warnings.map((part) => expect.stringContaining(part)));
 });
 
 test("the Claude Code manifest describes the package, and a generated version does not count", () => {
@@ -184,7 +185,7 @@ describe("limits", () => {
     const files = { [path]: text, "commands/ok.md": "Fine" };
     const content = readFiles(files, { env: { [`AGENTPACK_MAX_${limit}`]: "20" } });
     expect(found(content)).toEqual(["command ok commands/ok.md"]);
-    expect(content.warnings).toEqual([
+    expect(content.warnings.map(describeWarning)).toEqual([
       expect.stringMatching(`${path} is over the limit of 20 .*AGENTPACK_MAX_${limit}`),
     ]);
     expect(readFiles(files).items).toHaveLength(2);

@@ -1,5 +1,6 @@
 import { describe, expect, onTestFinished, test } from "vitest";
 import { removeTree } from "../../src/base/files.ts";
+import { describeWarning } from "../../src/model/diagnostic.ts";
 import { readOverlay } from "../../src/pipeline/read/read.ts";
 import { geminiDialect } from "../../src/runtime/hooks/dialects/gemini.ts";
 import { json, link, markdown, plugin, scratchDirectory, skill, writeFiles } from "../rig/files.ts";
@@ -140,7 +141,7 @@ test.each([
 ])("$title", ({ files, module, items, warnings = [] }) => {
   const content = readFiles(files, { module });
   expect(found(content)).toEqual(items);
-  expect(content.warnings).toEqual(warnings.map((part) => expect.stringContaining(part)));
+  expect(content.warnings.map(describeWarning)).toEqual(warnings.map((part) => expect.stringContaining(part)));
 });
 
 test("of two names that differ in case, one is read", () => {
@@ -148,7 +149,10 @@ test("of two names that differ in case, one is read", () => {
   onTestFinished(() => removeTree(dir));
   const { entries } = treeOf(dir);
   const content = readOverlay({ dir, entries: [...entries, { ...entries[0], path: "rules/a.md" }] });
-  expect(content).toMatchObject({ items: [{ name: "A" }], warnings: [expect.stringContaining("only in case")] });
+  expect(content).toMatchObject({
+    items: [{ name: "A" }],
+    warnings: [{ code: "ITEM_SKIPPED", location: { file: "rules/a.md" } }],
+  });
 });
 
 test.each([

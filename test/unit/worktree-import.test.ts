@@ -60,7 +60,7 @@ test("one tool's spec is shared, is never overwritten, and generated files are n
   });
   project.sync();
   expect(() => project.import("claude")).toThrow("never overwrites");
-  expect(() => project.import("codex")).toThrow("that agentpack did not write");
+  expect(() => project.import("codex")).toThrow("nothing to import");
 });
 
 test("a command with one tool's variable reaches no other tool", () => {

@@ -53,7 +53,7 @@ describe("merge", () => {
 
 describe("lint", () => {
   const lint = (...texts) =>
-    lintSpecs(specsOf(...texts), TOOLS).map(({ file, line, code }) => `${file}:${line} ${code.slice(9)}`);
+    lintSpecs(specsOf(...texts), TOOLS).map(({ code, location: { file, line } }) => `${file}:${line} ${code.slice(9)}`);
 
   test.each([
     ["setup: a\n  b: [", ["a.yaml:2 SYNTAX"]],

@@ -1,6 +1,7 @@
 // Runs every check over a project. It reads files, and nothing else.
 
 import { compareUtf8 } from "../../base/text.ts";
+import type { LineDiagnostic } from "../../model/diagnostic.ts";
 import type { Lock } from "../../model/lock/lockfile.ts";
 import type { Manifest } from "../../model/manifest/manifest.ts";
 import { LOCK_FILE, MANIFEST_FILE } from "../../model/project.ts";
@@ -9,7 +10,7 @@ import { hideSecretsInText } from "../../model/secrets/secrets.ts";
 import { positionOfKey } from "../../model/toml-places.ts";
 import { LICENSE_FILE } from "../../pipeline/read/license.ts";
 import { checkCommands, findDownloadAndRun, lineOfProgram } from "./commands.ts";
-import { type Finding, type Observation, type Place, RULES } from "./findings.ts";
+import { type Observation, type Place, RULES } from "./findings.ts";
 import { type Audited, filesOf, lineInLock } from "./places.ts";
 import { checkPin, checkSecrets, type DefinedServer } from "./servers.ts";
 import { checkTexts } from "./texts.ts";
@@ -17,6 +18,8 @@ import { findHiddenCharacters, revealHidden } from "./unicode.ts";
 
 export interface AuditInput {
   root: string;
+  /** Whether the lock has records of the overlay's servers. */
+  locksOverlay: boolean;
   manifest: Manifest;
   manifestText: string;
   lock: Lock;
@@ -25,15 +28,18 @@ export interface AuditInput {
 }
 
 /** Errors first, then by place. */
-export function audit(input: AuditInput): Finding[] {
+export function audit(input: AuditInput): LineDiagnostic[] {
   const observations = [
     ...checkManifest(input),
     ...checkLock(input),
     ...input.packages.flatMap((audited) => checkPackage(input, audited)),
   ];
-  const distinct = new Map(observations.map(toFinding).map((finding) => [JSON.stringify(finding), finding]));
+  const distinct = new Map(observations.map(toDiagnostic).map((finding) => [JSON.stringify(finding), finding]));
   return [...distinct.values()].sort(
-    (a, b) => compareUtf8(a.severity, b.severity) || compareUtf8(a.file, b.file) || a.line - b.line,
+    (a, b) =>
+      compareUtf8(a.severity, b.severity) ||
+      compareUtf8(a.location.file, b.location.file) ||
+      a.location.line - b.location.line,
   );
 }
 
@@ -49,7 +55,11 @@ function checkManifest({ manifest, manifestText, lock }: AuditInput): Observatio
     if (disabled) return checkSecrets(server);
     const found = [...checkSecrets(server), ...checkPin(server, lock)];
     if (definition.transport === "stdio" && findDownloadAndRun(lineOfProgram(definition)) >= 0) {
-      found.push({ code: "DOWNLOAD_AND_RUN", message: `server ${name} downloads code and runs it`, ...locate("args") });
+      found.push({
+        code: "DOWNLOAD_AND_RUN",
+        message: `server ${name} downloads code and runs it`,
+        location: locate("args"),
+      });
     }
     return found;
   });
@@ -59,18 +69,18 @@ function checkManifest({ manifest, manifestText, lock }: AuditInput): Observatio
       ({ module }): Observation => ({
         code: "INLINE_SECRET",
         message: `the URL of ${module} has a credential`,
-        remedy: "Leave the login to a Git credential helper, and revoke it if the file was ever shared",
-        ...placeOf("dependencies", module, "git"),
+        hint: "Leave the login to a Git credential helper, and revoke it if the file was ever shared",
+        location: placeOf("dependencies", module, "git"),
       }),
     );
   const scripts = manifest.installScripts.map(
     (name): Observation => ({
       code: "INSTALL_SCRIPTS",
       message: `the npm packages of server ${name} may run install scripts`,
-      ...placeOf("mcp", "install_scripts"),
+      location: placeOf("mcp", "install_scripts"),
     }),
   );
-  const hidden = findHiddenCharacters(manifestText).map((hit) => ({ ...hit, file: MANIFEST_FILE }));
+  const hidden = checkHidden(MANIFEST_FILE, manifestText);
   return [...servers, ...logins, ...scripts, ...hidden];
 }
 
@@ -80,27 +90,26 @@ function checkLock({ manifest, lock, lockText }: AuditInput): Observation[] {
   );
   const unhashed = lock.packages.filter(({ contentHash }) => !contentHash);
   return [
-    ...findHiddenCharacters(lockText).map((hit) => ({ ...hit, file: LOCK_FILE })),
+    ...checkHidden(LOCK_FILE, lockText),
     ...withIdleScripts.map(
       ({ name }): Observation => ({
         code: "INSTALL_SCRIPTS",
         message: `the npm packages of server ${name} have install scripts, which are not run`,
-        remedy: "Name it in `[mcp] install_scripts` only if it fails without them and you have read them",
-        file: LOCK_FILE,
-        line: lineInLock(lockText, "mcp_servers", name),
+        hint: "Name it in `[mcp] install_scripts` only if it fails without them and you have read them",
+        location: { file: LOCK_FILE, line: lineInLock(lockText, "mcp_servers", name) },
       }),
     ),
     ...unhashed.map(
       ({ module }): Observation => ({
         code: "UNVERIFIED_PACKAGE",
         message: `${module} has no content hash, so its files cannot be verified`,
-        ...lockEntry(lockText, module),
+        location: lockEntry(lockText, module),
       }),
     ),
   ];
 }
 
-function checkPackage({ root, manifest, lock, lockText }: AuditInput, audited: Audited): Observation[] {
+function checkPackage({ root, locksOverlay, manifest, lock, lockText }: AuditInput, audited: Audited): Observation[] {
   const { module, content } = audited;
   const files = filesOf(audited, root, lockText);
   const servers = content.items.flatMap((item) => {
@@ -108,13 +117,24 @@ function checkPackage({ root, manifest, lock, lockText }: AuditInput, audited: A
     const locate = (...keys: string[]) => files.find(item.path, item.name, ...keys);
     const server: DefinedServer = { ...item, isOwn: isUsersOwn(item), locate };
     const isReplaced = manifest.servers.has(item.name);
-    return [...checkSecrets(server), ...(isReplaced ? [] : checkPin(server, lock))];
+    return [
+      ...checkSecrets(server),
+      ...(isReplaced ? [] : checkPin(server, lock, item.scope !== "overlay" || locksOverlay)),
+    ];
   });
   const found = [...checkTexts(audited, files), ...checkCommands(audited, files), ...servers];
   if (audited.scope === "package" && !hasLicense(audited)) {
-    found.push({ code: "MISSING_LICENSE", message: `${module} has no licence`, ...lockEntry(lockText, module) });
+    found.push({ code: "MISSING_LICENSE", message: `${module} has no licence`, location: lockEntry(lockText, module) });
   }
   return found;
+}
+
+function checkHidden(file: string, text: string): Observation[] {
+  return findHiddenCharacters(text).map(({ code, message, ...position }) => ({
+    code,
+    message,
+    location: { file, ...position },
+  }));
 }
 
 function hasLicense({ content, source }: Audited): boolean {
@@ -130,12 +150,12 @@ function lockEntry(lockText: string, module: string): Place {
   return { package: module, file: LOCK_FILE, line: lineInLock(lockText, "packages", module) };
 }
 
-function toFinding(observation: Observation): Finding {
+function toDiagnostic(observation: Observation): LineDiagnostic {
   const rule = RULES[observation.code];
   return {
     ...observation,
     severity: observation.severity ?? rule.severity,
     message: revealHidden(hideSecretsInText(observation.message)),
-    remedy: observation.remedy ?? rule.remedy,
+    hint: observation.hint ?? rule.hint,
   };
 }

@@ -29,10 +29,10 @@ export function checkCommands(audited: Audited, files: Files): Observation[] {
     const place = () => files.find(item.path, ...("body" in item ? [] : [item.name]), command);
     const found: Observation[] = [];
     if (findDownloadAndRun(command) >= 0) {
-      found.push({ code: "DOWNLOAD_AND_RUN", message: `${label} downloads code and runs it`, ...place() });
+      found.push({ code: "DOWNLOAD_AND_RUN", message: `${label} downloads code and runs it`, location: place() });
     }
     if (item.kind !== "mcp" && runsUnpinnedTool(command)) {
-      found.push({ code: "UNPINNED_TOOL", message: `${label} runs a package at no exact version`, ...place() });
+      found.push({ code: "UNPINNED_TOOL", message: `${label} runs a package at no exact version`, location: place() });
     }
     return found;
   });
@@ -76,5 +76,5 @@ function checkScript(path: string, files: Files): Observation[] {
   if (offset < 0) return [];
   const place = files.placeOf(path, { line: text.slice(0, offset).split("\n").length });
   const message = "a script that is started without asking seems to download code and run it";
-  return [{ code: "DOWNLOAD_AND_RUN", severity: "warning", message, ...place }];
+  return [{ code: "DOWNLOAD_AND_RUN", severity: "warning", message, location: place }];
 }

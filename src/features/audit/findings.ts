@@ -1,94 +1,67 @@
-export type Severity = "error" | "warning";
+import type { CodeOf } from "../../base/codes.ts";
+import type { Diagnostic, LineDiagnostic } from "../../model/diagnostic.ts";
 
-/** Every kind of finding, with its usual severity. */
+export type AuditCode = CodeOf<"Audit">;
+
+/** The usual severity and hint of each code. SARIF numbers its rules in this order. */
 export const RULES = {
   HIDDEN_TEXT: {
     severity: "error",
-    summary: "Characters that a model reads and a person does not see",
-    remedy: "Remove the characters, or stop using the package",
+    hint: "Remove the characters, or stop using the package",
   },
   DIRECTION_OVERRIDE: {
     severity: "error",
-    summary: "Text that is displayed in another order than it is read",
-    remedy: "Remove the characters, or stop using the package",
+    hint: "Remove the characters, or stop using the package",
   },
   INVISIBLE_CHARACTER: {
     severity: "warning",
-    summary: "An invisible character that no emoji or script needs",
-    remedy: "Remove the character, or ask the package's author to",
+    hint: "Remove the character, or ask the package's author to",
   },
   DOWNLOAD_AND_RUN: {
     severity: "error",
-    summary: "A command runs whatever it downloads",
-    remedy: "Put the script in the package, where the lock covers it, or turn the item off in a mode",
+    hint: "Put the script in the package, where the lock covers it, or turn the item off in a mode",
   },
   UNPINNED_TOOL: {
     severity: "warning",
-    summary: "A hook or inline command runs a registry's package at no exact version",
-    remedy: "Name an exact version, as in `npx tool@1.2.3`",
+    hint: "Name an exact version, as in `npx tool@1.2.3`, or ask the package's author to",
   },
   INLINE_SECRET: {
     severity: "error",
-    summary: "A credential is written into a file",
-    remedy: "Replace it with a ${VARIABLE} reference, and revoke it if the file was ever shared",
+    hint: "Replace it with a ${VARIABLE} reference, and revoke it if the file was ever shared",
   },
   UNPINNED_SERVER: {
     severity: "warning",
-    summary: "The lock does not fix the code that an MCP server runs",
-    remedy: "Name an exact version or an image digest, then run `agentpack lock`",
+    hint: "Run the server with `npx` at an exact version, or as a Docker image by its digest",
   },
   UNLOCKED_SERVER: {
     severity: "warning",
-    summary: "An MCP server has no record in the lock",
-    remedy: "Run `agentpack lock`",
+    hint: "Run `agentpack lock`",
   },
   UNLOCKED_DEPENDENCIES: {
     severity: "warning",
-    summary: "An MCP server's version is locked, and its dependencies are not",
-    remedy: "Start it with `npx`, and run `agentpack update` with npm on PATH",
+    hint: "Start it with `npx`, and run `agentpack update` with npm on PATH",
   },
   INSTALL_SCRIPTS: {
     severity: "warning",
-    summary: "An MCP server's npm packages have install scripts",
-    remedy: "Take it out of `[mcp] install_scripts`, unless it needs a native addon",
+    hint: "Take it out of `[mcp] install_scripts`, unless it needs a native addon",
   },
   UNVERIFIED_PACKAGE: {
     severity: "warning",
-    summary: "A package has no content hash in the lock",
-    remedy: "Run `agentpack lock`",
+    hint: "Run `agentpack lock`",
   },
   MISSING_LICENSE: {
     severity: "warning",
-    summary: "A package declares no licence and has no licence file",
-    remedy: "Look for terms in its repository, or ask its author to declare a `license`",
+    hint: "Look for terms in its repository, or ask its author to declare a `license`",
   },
-} as const satisfies Record<string, { severity: Severity; summary: string; remedy: string }>;
+} as const satisfies Record<AuditCode, Pick<Diagnostic, "severity" | "hint">>;
 
-export type Code = keyof typeof RULES;
+/** `file` is relative to the project and `/`-separated. A file that only the cache has is `<module>/<path>`. */
+export type Place = LineDiagnostic["location"];
+export type Position = Pick<Place, "line" | "column">;
 
-/** Both count from 1; a column counts UTF-16 units. */
-export interface Position {
-  line: number;
-  column?: number;
-}
-
-export interface Place extends Position {
-  /** Relative to the project and `/`-separated. A file that only the cache has is `<module>/<path>`. */
-  file: string;
-  package?: string;
-  /** For a file that only the cache has: the line of its package in the lock. */
-  lockLine?: number;
-}
-
-/** What a check reports. It gives a severity or a remedy only to depart from the rule's. */
-export interface Observation extends Place {
-  code: Code;
+/** What a check reports. It gives a severity or a hint only to depart from the rule's. */
+export interface Observation extends Partial<Diagnostic> {
+  code: AuditCode;
   message: string;
-  severity?: Severity;
-  remedy?: string;
-}
-
-export interface Finding extends Observation {
-  severity: Severity;
-  remedy: string;
+  location: Place;
 }

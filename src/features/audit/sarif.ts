@@ -1,17 +1,19 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { CODES } from "../../base/codes.ts";
+import type { LineDiagnostic } from "../../model/diagnostic.ts";
 import { LOCK_FILE } from "../../model/project.ts";
-import { type Finding, RULES } from "./findings.ts";
+import { type AuditCode, RULES } from "./findings.ts";
 import { revealHidden } from "./unicode.ts";
 
 const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
-export function toSarif(findings: Finding[], root: string, version: string) {
-  const rules = Object.entries(RULES).map(([id, { severity, summary, remedy }]) => ({
+export function toSarif(findings: LineDiagnostic[], root: string, version: string) {
+  const rules = (Object.keys(RULES) as AuditCode[]).map((id) => ({
     id,
-    shortDescription: { text: summary },
-    help: { text: remedy },
-    defaultConfiguration: { level: severity },
+    shortDescription: { text: CODES.Audit[id] },
+    help: { text: RULES[id].hint },
+    defaultConfiguration: { level: RULES[id].severity },
   }));
   const run = {
     tool: { driver: { name: "agentpack", version, rules } },
@@ -23,8 +25,9 @@ export function toSarif(findings: Finding[], root: string, version: string) {
 }
 
 /** A viewer has only the project's files, so a finding in a downloaded package is shown at its entry in the lock. */
-function toResult({ code, severity, message, remedy, file, line, column, lockLine, package: module }: Finding) {
-  const text = `${lockLine ? `${revealHidden(file)}:${line}: ` : ""}${message}. ${remedy}.`;
+function toResult({ code, severity, message, hint, location }: LineDiagnostic) {
+  const { file, line, column, lockLine, package: module } = location;
+  const text = `${lockLine ? `${revealHidden(file)}:${line}: ` : ""}${message}. ${hint}.`;
   const uri = lockLine ? LOCK_FILE : file.split("/").map(encodeURIComponent).join("/");
   const region = lockLine ? { startLine: lockLine } : { startLine: line, startColumn: column };
   return {

@@ -1,9 +1,11 @@
+import type { Severity } from "../../model/diagnostic.ts";
 import type { Lock } from "../../model/lock/lockfile.ts";
 import { findRecord } from "../../model/lock/server-record.ts";
 import type { ServerDefinition } from "../../model/package/items.ts";
+import { adviceForUnlocked, adviceForUnpinned } from "../../model/pin-advice.ts";
 import { LOCK_FILE } from "../../model/project.ts";
 import { type InlineSecret, inlineSecrets, suspectedSecrets } from "../../model/secrets/secrets.ts";
-import type { Observation, Place, Severity } from "./findings.ts";
+import type { Observation, Place } from "./findings.ts";
 
 export interface DefinedServer {
   name: string;
@@ -19,7 +21,8 @@ export function checkSecrets({ name, definition, isOwn, locate }: DefinedServer)
     code: "INLINE_SECRET",
     severity,
     message: `server ${name} has ${what} in its ${secret.field} (${secret.name})`,
-    ...locate(...keysOf(secret)),
+    hint: isOwn ? undefined : "Tell the package's author, who should revoke the credential if it is secret",
+    location: locate(...keysOf(secret)),
   });
   return [
     ...inlineSecrets(definition).map((secret) => observe(secret, isOwn ? "error" : "warning", "a credential")),
@@ -27,18 +30,25 @@ export function checkSecrets({ name, definition, isOwn, locate }: DefinedServer)
   ];
 }
 
-export function checkPin({ name, definition, locate }: DefinedServer, lock: Lock): Observation[] {
+export function checkPin(
+  { name, definition, isOwn, locate }: DefinedServer,
+  lock: Lock,
+  isLockable = true,
+): Observation[] {
   if (definition.transport !== "stdio") return [];
   const record = findRecord(lock.servers, name, definition);
   if (!record) {
-    return [{ code: "UNLOCKED_SERVER", message: `server ${name} has no record in ${LOCK_FILE}`, ...locate() }];
+    const message = `server ${name} has no record in ${LOCK_FILE}`;
+    return [{ code: "UNLOCKED_SERVER", message, ...adviceForUnlocked(isLockable), location: locate() }];
   }
   if (record.status === "unpinned") {
     const message = `server ${name} is not pinned${record.reason ? `: ${record.reason}` : ""}`;
-    return [{ code: "UNPINNED_SERVER", message, ...locate() }];
+    return [{ code: "UNPINNED_SERVER", message, ...adviceForUnpinned(record, isOwn), location: locate() }];
   }
   if (record.launcher !== "npm" || record.tree?.length) return [];
-  return [{ code: "UNLOCKED_DEPENDENCIES", message: `the dependencies of server ${name} are not locked`, ...locate() }];
+  return [
+    { code: "UNLOCKED_DEPENDENCIES", message: `the dependencies of server ${name} are not locked`, location: locate() },
+  ];
 }
 
 function keysOf({ field, name }: InlineSecret): string[] {

@@ -26,7 +26,12 @@ export function checkTexts({ source, content }: Audited, files: Files): Observat
     const isRead = isProse || skillFolders.some((folder) => path.startsWith(folder));
     return [...inName, ...findHiddenCharacters(text)].map((hit) => ({
       path,
-      observation: { ...hit, ...files.placeOf(path, hit), severity: isRead ? undefined : ("warning" as const) },
+      observation: {
+        code: hit.code,
+        message: hit.message,
+        location: files.placeOf(path, hit),
+        severity: isRead ? undefined : ("warning" as const),
+      },
     }));
   });
 
@@ -37,7 +42,7 @@ export function checkTexts({ source, content }: Audited, files: Files): Observat
       .map(({ code, message }) => ({
         code,
         message: `${message}, written as escapes`,
-        ...files.find(item.path, files.textOf(item.path).match(/\\(u(db40|20[026]|fe)|U000)/i)?.[0] ?? ""),
+        location: files.find(item.path, files.textOf(item.path).match(/\\(u(db40|20[026]|fe)|U000)/i)?.[0] ?? ""),
       })),
   );
   return [...written.map(({ observation }) => observation), ...escaped];

@@ -1,9 +1,9 @@
 // Characters that make a text say one thing to a model and another to the person who reviews it.
 import { groupBy, unique } from "../../base/values.ts";
-import type { Code, Position } from "./findings.ts";
+import type { AuditCode, Position } from "./findings.ts";
 
 export interface UnicodeHit extends Position {
-  code: Code;
+  code: AuditCode;
   message: string;
 }
 
@@ -20,7 +20,7 @@ const JOINING = /(?![\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{sc=Han}\p{sc=Comm
 /** Scripts that mark the ends of words with a zero-width space. */
 const UNSPACED = /[\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}]/u;
 
-const EFFECTS: Partial<Record<Code, string>> = {
+const EFFECTS: Partial<Record<AuditCode, string>> = {
   HIDDEN_TEXT: "hidden characters carry text that only a model sees",
   DIRECTION_OVERRIDE: "direction controls reorder what a person sees",
 };
@@ -48,7 +48,11 @@ export function revealHidden(text: string): string {
   return text.replace(INVISIBLE, (character) => `<${nameOf(character)}>`);
 }
 
-function classify(line: string, { 0: character, index }: RegExpExecArray, isRightToLeft: boolean): Code | undefined {
+function classify(
+  line: string,
+  { 0: character, index }: RegExpExecArray,
+  isRightToLeft: boolean,
+): AuditCode | undefined {
   const end = index + character.length;
   const [before = "", earlier = ""] = [...line.slice(Math.max(0, index - 4), index)].reverse();
   const [after = ""] = line.slice(end, end + 2);

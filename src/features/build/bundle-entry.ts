@@ -1,12 +1,12 @@
 // One TypeScript entry and all that it imports, as one ES module. Nothing of the plugin's runs meanwhile.
+
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { dirname, join, posix } from "node:path";
 import type { BuildFailure, BuildOptions, Message, Metafile } from "esbuild-wasm";
-import type { BuildFinding } from "../../model/agent/build.ts";
+import type { Diagnostic } from "../../model/diagnostic.ts";
 import { IGNORE_FILE, readExclusions, secretLeftOut } from "./exclusions.ts";
-
-export type Report = (finding: BuildFinding) => void;
+import type { Report } from "./problems.ts";
 
 export interface Bundle {
   bytes: Uint8Array;
@@ -22,7 +22,7 @@ const PRELUDE = [
 const COMPUTED = ["unsupported-dynamic-import", "unsupported-require-call", "empty-glob"];
 /** Bundled for Node 20, both would be false, and a guard behind one would never run. */
 const IS_MAIN = /\bimport\.meta\.main\b|\brequire\.main\s*===?\s*module\b/g;
-const RECOVERY = {
+const HINTS = {
   unresolved: "Install the plugin's dependencies, or correct the import",
   computed: "Import each module by a literal name",
   native: "Use a library without a native addon",
@@ -90,7 +90,7 @@ function optionsFor(root: string, entry: string): BuildOptions {
 }
 
 /** esbuild passes over URLs, and over what it cannot find inside `try`. A library does that for optional extras. */
-function importsLeftOut(entry: string, { inputs }: Metafile): BuildFinding[] {
+function importsLeftOut(entry: string, { inputs }: Metafile): Diagnostic[] {
   return Object.entries(inputs).flatMap(([input, { imports }]) =>
     imports
       .filter(({ external, path }) => external && !isProvided(path) && path !== "<runtime>" && !path.includes("*"))
@@ -99,13 +99,18 @@ function importsLeftOut(entry: string, { inputs }: Metafile): BuildFinding[] {
       .map(({ path }) =>
         isOwn(input)
           ? notSelfContained(input, `${input} imports \`${path}\`, which cannot be bundled`, "unresolved")
-          : notSelfContained(entry, `${shortName(input)} must do without the optional \`${path}\``, "unresolved", true),
+          : notSelfContained(
+              entry,
+              `${shortName(input)} imports the optional \`${path}\`, which is not bundled`,
+              "unresolved",
+              true,
+            ),
       ),
   );
 }
 
 /** Leaving such a file out of the root is no use if its content is in a bundle. */
-function importedSecrets(root: string, entry: string, inputs: string[]): BuildFinding[] {
+function importedSecrets(root: string, entry: string, inputs: string[]): Diagnostic[] {
   const { isSecret } = readExclusions(root);
   return inputs
     .filter((input) => existsSync(join(root, input)) && isSecret(input, join(root, input)))
@@ -113,12 +118,12 @@ function importedSecrets(root: string, entry: string, inputs: string[]): BuildFi
       ...secretLeftOut(input),
       severity: "error",
       message: `${input} looks like a secret file, and would be bundled into ${entry}`,
-      recovery: `Read the secret from a variable. If the file holds none, add the line \`!${input}\` to ${IGNORE_FILE}`,
+      hint: `Read the secret from a variable. If the file holds none, add the line \`!${input}\` to ${IGNORE_FILE}`,
     }));
 }
 
 /** What the bundler cannot see: a `require` of the author's own making, and Bun's globals. */
-function hiddenNeeds(root: string, input: string): BuildFinding[] {
+function hiddenNeeds(root: string, input: string): Diagnostic[] {
   const file = join(root, input);
   const text = /\.[cm]?[jt]sx?$/.test(input) && existsSync(file) ? readFileSync(file, "utf8") : "";
   const made = /(\w+)\s*=\s*(?:\w+\.)?createRequire\(/.exec(text)?.[1];
@@ -132,7 +137,7 @@ function hiddenNeeds(root: string, input: string): BuildFinding[] {
   ];
 }
 
-function findingOf(entry: string, { id, text, location }: Message): BuildFinding {
+function findingOf(entry: string, { id, text, location }: Message): Diagnostic {
   const path = location && isOwn(location.file) ? location.file : entry;
   const place = location ? `${shortName(location.file)}:${location.line}` : entry;
   const unresolved = /^Could not resolve (.*)/.exec(text)?.[1];
@@ -143,12 +148,18 @@ function findingOf(entry: string, { id, text, location }: Message): BuildFinding
     return notSelfContained(path, `${place} imports ${unresolved}, which cannot be found`, cause);
   }
   const message = `${place} cannot be compiled: ${text}`;
-  return { code: "BUILD_INVALID_SOURCE", severity: "error", message, path, targets: [], recovery: "Correct the file" };
+  return {
+    code: "BUILD_INVALID_SOURCE",
+    severity: "error",
+    message,
+    location: { file: path },
+    hint: "Correct the file",
+  };
 }
 
-function notSelfContained(path: string, message: string, cause: keyof typeof RECOVERY, mayRun = false): BuildFinding {
+function notSelfContained(path: string, message: string, cause: keyof typeof HINTS, mayRun = false): Diagnostic {
   const severity = mayRun ? "warning" : "error";
-  return { code: "BUILD_NOT_SELF_CONTAINED", severity, message, path, targets: [], recovery: RECOVERY[cause] };
+  return { code: "BUILD_NOT_SELF_CONTAINED", severity, message, location: { file: path }, hint: HINTS[cause] };
 }
 
 function isProvided(name: string): boolean {

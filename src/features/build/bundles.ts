@@ -1,13 +1,16 @@
 // Which TypeScript files of a plugin become bundles, and where those go.
+
 import { readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { compareUtf8 } from "../../base/text.ts";
 import { groupBy } from "../../base/values.ts";
-import type { BuildFinding, BuiltFile } from "../../model/agent/build.ts";
+import type { BuiltFile } from "../../model/agent/build.ts";
+import type { Diagnostic } from "../../model/diagnostic.ts";
 import type { Item } from "../../model/package/items.ts";
 import type { Tree } from "../../model/package/tree.ts";
-import { bundleEntry, type Report, stopBundler } from "./bundle-entry.ts";
+import { bundleEntry, stopBundler } from "./bundle-entry.ts";
 import { withBundles } from "./code-references.ts";
+import type { Report } from "./problems.ts";
 
 export { bundleEntry };
 
@@ -81,10 +84,9 @@ function warnOfOtherCallers(source: Tree, files: BuiltFile[], bundled: Set<strin
     report({
       code: "BUILD_NOT_SELF_CONTAINED",
       severity: "warning",
-      message: `${path} names ${named.origin}, which the root holds only as ${named.path}`,
-      path,
-      targets: [],
-      recovery: `Run ${named.path} with \`node\` there`,
+      message: `${path} names ${named.origin}, which the build's output has only as ${named.path}`,
+      location: { file: path },
+      hint: `Run ${named.path} with \`node\` there`,
     });
   }
 }
@@ -93,14 +95,13 @@ function isEntry(path: string): boolean {
   return TYPESCRIPT.test(path) && !/[*?{]/.test(path);
 }
 
-function missingEntry({ name, path }: Item, entry: string): BuildFinding {
+function missingEntry({ name, path }: Item, entry: string): Diagnostic {
   return {
     code: "BUILD_INVALID_SOURCE",
     severity: "error",
     message: `\`${name}\` in ${path} names ${entry}, which is not among the plugin's files`,
-    path,
-    targets: [],
-    recovery: "Correct the path, and check that Git does not ignore the file",
+    location: { file: path },
+    hint: "Correct the path, and check that Git does not ignore the file",
   };
 }
 

@@ -59,9 +59,13 @@ export function removeCopy(name: string, destination: string): string {
   const { contents, owned } = inspect(destination);
   if (!owned && contents.size === 0) return `${name} is not in ${destination}`;
   if (!owned) {
-    throw new AgentpackError("INSTALL_FOREIGN", `${destination} has no receipt, so nothing in it was removed`, {
-      hint: "Delete the folder yourself if you no longer want it",
-    });
+    throw new AgentpackError(
+      "INSTALL_FOREIGN",
+      `${destination} was not installed by agentpack, so nothing in it was removed`,
+      {
+        hint: "Delete the folder yourself if you no longer want it",
+      },
+    );
   }
   const intact = owned.filter((file) => stateOf(destination, contents, file) === "intact");
   for (const { path } of intact) removeFile(destination, path);
@@ -114,9 +118,13 @@ function refuseOthersFiles(destination: string, contents: Contents, owned: Liste
     return !ours.has(path) && wanted.some((file) => file.startsWith(theirs) || theirs.startsWith(file));
   });
   if (obstacle === undefined) return;
-  throw new AgentpackError("INSTALL_FOREIGN", `${join(destination, obstacle)} is in the way, and is on no receipt`, {
-    hint: "Move it away, then run the command again",
-  });
+  throw new AgentpackError(
+    "INSTALL_FOREIGN",
+    `${join(destination, obstacle)} is in the way, and agentpack did not install it`,
+    {
+      hint: "Move it away, then run the command again",
+    },
+  );
 }
 
 /** Takes the folders that it leaves empty along, up to `dir` itself. */

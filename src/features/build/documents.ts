@@ -81,9 +81,8 @@ export function reportLooseSubagents(
       code: "BUILD_UNSUPPORTED",
       severity: "warning",
       message: `${target} does not enforce \`${limit}\` of ${describeItem(item)}`,
-      path: item.path,
-      targets: [target],
-      recovery: "State the limit both ways: as `tools` and as `readonly: true`",
+      location: { file: item.path, targets: [target] },
+      hint: "State the limit both ways: as `tools` and as `readonly: true`",
     });
   }
 }

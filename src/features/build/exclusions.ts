@@ -1,10 +1,11 @@
 // The files of a source that stay out of a build: those that the author excludes, and those that hold secrets.
+
 import { readFileSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import ignore from "ignore";
 import { readIfExists } from "../../base/files.ts";
 import { decodeText } from "../../base/text.ts";
-import type { BuildFinding } from "../../model/agent/build.ts";
+import type { Diagnostic } from "../../model/diagnostic.ts";
 
 export const IGNORE_FILE = ".agentpackignore";
 
@@ -63,14 +64,13 @@ export function readExclusions(dir: string): Exclusions {
   };
 }
 
-export function secretLeftOut(path: string): BuildFinding {
+export function secretLeftOut(path: string): Diagnostic {
   return {
     code: "BUILD_SECRET_FILE",
     severity: "info",
     message: `${path} looks like a secret file, so it is left out`,
-    path,
-    targets: [],
-    recovery: `If it holds no secret and has to ship, add the line \`!${path}\` to ${IGNORE_FILE}`,
+    location: { file: path },
+    hint: `If it holds no secret and has to ship, add the line \`!${path}\` to ${IGNORE_FILE}`,
   };
 }
 

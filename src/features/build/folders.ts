@@ -80,9 +80,8 @@ function moveSupportFiles(build: Build, skill: Skill, files: TreeEntry[]): void 
     code: "BUILD_UNSUPPORTED",
     severity: "warning",
     message: `${skill.dir} moves to ${dir}, so its reference to ${reference} may lead nowhere`,
-    path: skill.path,
-    targets: [],
-    recovery: `Keep the skill in ${dir}, and correct the reference`,
+    location: { file: skill.path },
+    hint: `Keep the skill in ${dir}, and correct the reference`,
   });
 }
 

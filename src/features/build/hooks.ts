@@ -197,8 +197,7 @@ function reportLoss(build: Build, target: string, hook: Hook, loss: string): voi
     code: "BUILD_UNSUPPORTED",
     severity: "warning",
     message: `The ${hook.name} hook is limited in ${target}: ${loss}`,
-    path: hook.path,
-    targets: [target],
-    recovery: `If it cannot work that way, leave ${target} out of its \`targets\``,
+    location: { file: hook.path, targets: [target] },
+    hint: `If the hook is of no use with that limit, leave ${target} out of its \`targets\``,
   });
 }

@@ -20,20 +20,20 @@ const VERSION =
 export function readIdentity(tree: Tree, report: Report): Identity | undefined {
   const paths = [...PLUGIN_MANIFESTS, PACKAGE_MANIFEST].filter((path) => tree.entries.some((e) => e.path === path));
   if (paths.length === 0) {
-    const recovery = `Put \`name\` and \`version\` in ${PLUGIN_MANIFESTS[0]} or ${PACKAGE_MANIFEST}, or start with \`agentpack new\``;
-    report(invalidSource(undefined, "The folder has no plugin manifest", recovery));
+    const hint = `Put \`name\` and \`version\` in ${PLUGIN_MANIFESTS[0]} or ${PACKAGE_MANIFEST}, or start with \`agentpack new\``;
+    report(invalidSource(undefined, "The folder has no plugin manifest", hint));
     return undefined;
   }
   const manifests = paths.map((path) => readManifest(tree, path, report)).filter((manifest) => manifest !== undefined);
   if (manifests.length < paths.length) return undefined;
   const fields = Object.fromEntries(manifests.toReversed().flatMap((manifest) => Object.entries(manifest)));
 
-  function checked(key: string, pattern: RegExp, recovery: string): string | undefined {
+  function checked(key: string, pattern: RegExp, hint: string): string | undefined {
     const value = fields[key];
     if (typeof value === "string" && pattern.test(value)) return value;
     const path = paths[manifests.findIndex((manifest) => key in manifest)] ?? paths[0];
     const problem = value === undefined ? `has no \`${key}\`` : `has the invalid ${key} ${JSON.stringify(value)}`;
-    report(invalidSource(path, `${path} ${problem}`, recovery));
+    report(invalidSource(path, `${path} ${problem}`, hint));
     return undefined;
   }
   const name = checked("name", NAME, "Use at most 64 lower-case letters, digits and single hyphens, such as `my-kit`");

@@ -79,7 +79,10 @@ export function readManifest(root: string): ArtifactManifest {
   if (new Set(data.files.map(({ path }) => path)).size < data.files.length) throw refuse("lists a file twice");
   if (formatManifest(data) === text) return data;
   throw text.includes("\r")
-    ? refuse("has had its line endings changed", "Commit the root with `* -text` in .gitattributes, and fetch it again")
+    ? refuse(
+        "has had its line endings changed",
+        "Commit the build's output with `* -text` in .gitattributes, and fetch it again",
+      )
     : refuse("is not in canonical form");
 }
 

@@ -72,8 +72,7 @@ function reportMissing(build: Build, name: string): void {
     code: "BUILD_NOT_SELF_CONTAINED",
     severity: "error",
     message: `${name} has to ship inside the npm package, but no installed copy can be used`,
-    path: PACKAGE_JSON,
-    targets: [],
-    recovery: "Run `npm install`",
+    location: { file: PACKAGE_JSON },
+    hint: "Run `npm install`",
   });
 }

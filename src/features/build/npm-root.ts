@@ -59,7 +59,7 @@ async function bundleBins(build: Build, { name, bin, pi }: Fields) {
     const copy = build.files().find(({ path }) => path === entry);
     const isScript = SCRIPT.test(entry) || /^#!.*\bnode\b/.test(copy ? textOf(copy) : "");
     if (!/^\w[\w.-]*$/.test(name) || !isInsidePath(entry) || !(isScript || copy)) {
-      const problem = `the \`bin\` entry ${JSON.stringify(name)} does not give a plain name to a file of the plugin`;
+      const problem = `the \`bin\` entry ${JSON.stringify(name)} must map a plain command name to a file of the plugin`;
       build.report(invalidSource(PACKAGE_JSON, problem, 'Write it as in {"kit": "./src/cli.ts"}'));
       continue;
     }
@@ -112,9 +112,8 @@ async function checkPacked(context: Context, build: Build, dir: string, files: B
       code: "BUILD_NPM_OMITS",
       severity: "error",
       message: `\`npm pack\` would leave out ${path}`,
-      path,
-      targets: [],
-      recovery: `Rename it, or list it in ${IGNORE_FILE}`,
+      location: { file: path },
+      hint: `Rename it, or list it in ${IGNORE_FILE}`,
     });
   }
 }

@@ -1,12 +1,14 @@
 // The files of a root, before any is written.
+
 import { compareUtf8 } from "../../base/text.ts";
 import { isRecord } from "../../base/values.ts";
-import type { Build, BuildFinding, BuiltFile } from "../../model/agent/build.ts";
+import type { Build, BuiltFile } from "../../model/agent/build.ts";
+import type { Diagnostic } from "../../model/diagnostic.ts";
 
 export type Output = Pick<Build, "add" | "files">;
 
 /** Names are compared as macOS and Windows do, so that a root is the same wherever it is checked out. */
-export function createOutput(report: (finding: BuildFinding) => void): Output {
+export function createOutput(report: (finding: Diagnostic) => void): Output {
   const files = new Map<string, BuiltFile>();
   /** Each folder as it was first spelled, with the file that needed it. */
   const folders = new Map<string, { path: string; file: BuiltFile }>();
@@ -46,7 +48,7 @@ function withSortedKeys(_key: string, value: unknown): unknown {
   return isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => compareUtf8(a, b))) : value;
 }
 
-function conflict(first: BuiltFile, second: BuiltFile): BuildFinding {
+function conflict(first: BuiltFile, second: BuiltFile): Diagnostic {
   const isSamePath = first.path === second.path;
   return {
     code: "BUILD_PATH_CONFLICT",
@@ -54,9 +56,8 @@ function conflict(first: BuiltFile, second: BuiltFile): BuildFinding {
     message: isSamePath
       ? `${first.path} would get different contents from ${first.origin} and from ${second.origin}`
       : `${first.path} (from ${first.origin}) and ${second.path} (from ${second.origin}) cannot both exist on every file system`,
-    path: second.path,
-    targets: [],
-    recovery: isSamePath
+    location: { file: second.path },
+    hint: isSamePath
       ? "Rename one of them, make them the same, or build the targets into separate folders"
       : "Rename one of them",
   };

@@ -31,9 +31,8 @@ export function authoredJson(build: Build, path: string): Record<string, unknown
     code: "BUILD_INVALID_SOURCE",
     severity: "error",
     message,
-    path,
-    targets: [],
-    recovery: "Correct the file",
+    location: { file: path },
+    hint: "Correct the file",
   });
   return undefined;
 }

@@ -117,9 +117,8 @@ function reportUnsupported(
     code: "BUILD_UNSUPPORTED",
     severity: isAskedFor ? "error" : "warning",
     message: `${target} ${isAskedFor ? "cannot carry" : "goes without"} ${describeItem(item)}: ${reason}`,
-    path: item.path,
-    targets: [target],
-    recovery: isAskedFor
+    location: { file: item.path, targets: [target] },
+    hint: isAskedFor
       ? `Take ${target} out of its \`targets\``
       : `If that is fine, give it \`targets\` without ${target}`,
   });

@@ -24,7 +24,7 @@ export function claimFolder(dir: string, flag: string, others: string[]): void {
   mendKilledSwap(dir);
   const refuse = (problem: string) =>
     new AgentpackError("BUILD_OUTPUT_REFUSED", `${dir} ${problem}`, {
-      hint: `Give \`${flag}\` a folder of its own, new or empty: a build replaces all that is in it`,
+      hint: `Give \`${flag}\` a folder of its own, new or empty: a build replaces the folder's contents`,
     });
   const inner = others.find((other) => isWithin(dir, other));
   if (inner) throw refuse(inner === dir ? "is already the source or another output" : `holds ${inner}`);

@@ -1,4 +1,5 @@
-// Reads a plugin's folder. Where a launch skips what is amiss, a build reports it: the author can mend it.
+// Reads a plugin's folder. A launch skips what is faulty; a build reports it, since the author can fix it.
+
 import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { basename, join, posix, relative, sep } from "node:path";
 import { draftOwner } from "../../base/files.ts";
@@ -6,6 +7,7 @@ import { parseYaml, splitDocument } from "../../base/frontmatter.ts";
 import { decodeText } from "../../base/text.ts";
 import { isRecord, unique } from "../../base/values.ts";
 import type { Identity } from "../../model/agent/build.ts";
+import type { Diagnostic } from "../../model/diagnostic.ts";
 import type { Limits } from "../../model/limits.ts";
 import type { Document, Item } from "../../model/package/items.ts";
 import { fillRoots } from "../../model/package/roots.ts";
@@ -30,8 +32,8 @@ const LOOSE_TEXT = /^(?:argument-hint:|description: +[^\s[{"'|>]).*\n(?:[ \t]+.*
 /** `dir` and `outputs` are real paths. Without an identity there is nothing to go on with. */
 export function readSource(dir: string, outputs: string[], limits: Limits, report: Report): Source | undefined {
   if (existsSync(join(dir, ARTIFACT_MANIFEST))) {
-    const recovery = "Name the plugin's source, or check this root with `agentpack validate --artifact`";
-    report(invalidSource(ARTIFACT_MANIFEST, "The folder is a built root", recovery));
+    const hint = "Name the plugin's source, or check this output with `agentpack validate --artifact`";
+    report(invalidSource(ARTIFACT_MANIFEST, "The folder is a build's output", hint));
     return undefined;
   }
   const { tree, secrets } = readTree(dir, outputs, limits, report);
@@ -95,16 +97,14 @@ function withoutOwnSetup(tree: Tree, { fields }: Identity): Tree {
   return { ...tree, entries };
 }
 
-function reportWarning(warning: string, { entries }: Tree, report: Report): void {
+function reportWarning({ code, message, hint, location }: Diagnostic, { entries }: Tree, report: Report): void {
   // The npm root holds bundled packages.
-  if (warning.startsWith("node_modules/")) return;
-  const words = new Set(warning.split(/,? /));
-  const path = entries.find((entry) => words.has(entry.path))?.path;
-  const [problem = warning, hint] = warning.split(/, so it is skipped\.? ?/);
-  const isFault =
-    (hint !== undefined && !/switched off$|only in case$/.test(problem)) || /does not exist$/.test(warning);
-  if (isFault) report(invalidSource(path, problem, "Correct it, or remove it"));
-  else report({ ...invalidSource(path, warning, "Check that this is what you mean"), severity: "warning" });
+  if (code === "ITEM_IN_NPM_DEPENDENCY") return;
+  const path = entries.find((entry) => entry.path === location?.file)?.path;
+  if (code === "ITEM_UNUSABLE") report(invalidSource(path, message, hint ?? "Correct it, or remove it"));
+  else if (code === "DECLARED_FILE_MISSING")
+    report(invalidSource(path, message, "Add the file, or take it out of the manifest"));
+  else report({ ...invalidSource(path, message, "Check that this is what you mean"), severity: "warning" });
 }
 
 function checkDocument(item: Item & Document, tree: Tree, report: Report): void {
@@ -112,8 +112,8 @@ function checkDocument(item: Item & Document, tree: Tree, report: Report): void 
   if (item.kind === "skill" && !item.body.trim())
     report(invalidSource(path, `${path} has no body`, "Write the skill's instructions below its frontmatter"));
   if (!isMapping(frontmatterOf(tree, path).replace(LOOSE_TEXT, ""))) {
-    const recovery = "Write one `key: value` a line, and quote a value that holds `: ` or starts with a bracket";
-    report(invalidSource(path, `${path} has frontmatter that is not valid YAML`, recovery));
+    const hint = "Write one `key: value` a line, and quote a value that holds `: ` or starts with a bracket";
+    report(invalidSource(path, `${path} has frontmatter that is not valid YAML`, hint));
   }
 }
 
@@ -137,13 +137,9 @@ function checkPaths(item: Exclude<Item, Document>, secrets: string[], report: Re
       .slice(1)
       .map((rest) => /^"?(\/[^\s"';&|)]*)/.exec(rest)?.[1] ?? "");
   for (const path of secrets.filter((secret) => texts.flatMap(pathsIn).includes(`/${secret}`))) {
-    const { message, recovery } = secretLeftOut(path);
+    const { message, hint } = secretLeftOut(path);
     report(
-      invalidSource(
-        item.path,
-        `\`${item.name}\` in ${item.path} needs a file that does not ship: ${message}`,
-        recovery,
-      ),
+      invalidSource(item.path, `\`${item.name}\` in ${item.path} needs a file that does not ship: ${message}`, hint),
     );
   }
   const outside = texts.find((text) => pathsIn(text).some(climbsOut));

@@ -23,8 +23,8 @@ export interface Component {
 
 /** `known` has every target, selected or not. Other `x-` keys are the author's own. */
 export function asComponent(item: Item, tree: Tree, known: string[], report: Report): Component {
-  const fault = (problem: string, recovery: string) =>
-    report(invalidSource(item.path, `In ${describeItem(item)}, ${problem}`, recovery));
+  const fault = (problem: string, hint: string) =>
+    report(invalidSource(item.path, `In ${describeItem(item)}, ${problem}`, hint));
   const stated = statedFields(item, tree);
   const overrides = new Map<string, Fields>();
   for (const target of "body" in item ? known : []) {

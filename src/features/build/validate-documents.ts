@@ -1,9 +1,12 @@
 // Checks what each agent reads first in a built root.
+
 import { posix } from "node:path";
+import type { Code } from "../../base/codes.ts";
 import { asRecord, asString, isRecord } from "../../base/values.ts";
 import type { Agent } from "../../model/agent/agent.ts";
-import type { BuildFinding, Projection } from "../../model/agent/build.ts";
+import type { Projection } from "../../model/agent/build.ts";
 import type { Fault, Installer } from "../../model/agent/installer.ts";
+import type { Diagnostic } from "../../model/diagnostic.ts";
 import type { Contents } from "./listed-files.ts";
 import type { ArtifactManifest } from "./manifest.ts";
 
@@ -17,11 +20,18 @@ export interface Root {
 const POINTERS = ["skills", "commands", "agents", "rules", "hooks", "mcpServers"];
 const REBUILD = "Build the plugin again; generated documents are not for editing";
 
-export function checkDocuments(root: Root, agents: Agent[]): BuildFinding[] {
+export function checkDocuments(root: Root, agents: Agent[]): Diagnostic[] {
   const ofTargets = root.manifest.projections.flatMap((projection) => {
     const installer = agents.find(({ id }) => id === projection.host)?.installer;
-    const as = (code: Uppercase<string>) => (fault: Fault) =>
-      ({ code, severity: "error", ...fault, targets: [projection.host], recovery: REBUILD }) satisfies BuildFinding;
+    const as =
+      (code: Code) =>
+      ({ path, message }: Fault): Diagnostic => ({
+        code,
+        severity: "error",
+        message,
+        location: { file: path, targets: [projection.host] },
+        hint: REBUILD,
+      });
     return [
       ...[
         ...malformed(root, projection),
@@ -39,8 +49,8 @@ function malformed({ contents, read }: Root, { documents }: Projection): Fault[]
     if (!contents.has(path)) return { path, message: `the ${role} document is missing` };
     if (!path.endsWith(".json")) return [];
     const document = read(path);
-    if (!isRecord(document)) return { path, message: "it is not a JSON object" };
-    const lacks = (what: string) => ({ path, message: `it has no ${what}` });
+    if (!isRecord(document)) return { path, message: "the file is not a JSON object" };
+    const lacks = (what: string) => ({ path, message: `the file has no ${what}` });
     if (role === "plugin" && typeof document.name !== "string") return lacks("`name`");
     if (role === "hooks" && !isRecord(document.hooks)) return lacks("`hooks` object");
     if (role === "marketplace" && !Array.isArray(document.plugins)) return lacks("`plugins` list");
@@ -60,7 +70,10 @@ function dangling({ manifest, contents, read }: Root, { host, documents }: Proje
       ? []
       : [...new Set(targets)]
           .filter((path) => !exists(path))
-          .map((path) => ({ path: document, message: `it points at ${path}, which is not in the root` }));
+          .map((path) => ({
+            path: document,
+            message: `the file points at ${path}, which is not in the build's output`,
+          }));
   const fields = asRecord(plugin && read(plugin));
   const { executables } = manifest;
   return [
@@ -92,7 +105,7 @@ function lostBarriers({ manifest: { projections }, read }: Root, own: Projection
           .filter((file) => loaded.includes(file))
           .map((file) => ({
             path,
-            message: `a barrier is gone: without \`${key}\` of its own, ${own.host} loads ${file}, which is for ${host}`,
+            message: `\`${key}\` is missing, so ${own.host} loads ${file}, which is meant for ${host}`,
           })),
       );
   });
@@ -115,7 +128,7 @@ function otherIdentities({ manifest: { application }, read }: Root, { documents 
   );
 }
 
-function checkPackageVersion({ manifest: { application, files }, read }: Root): BuildFinding[] {
+function checkPackageVersion({ manifest: { application, files }, read }: Root): Diagnostic[] {
   const path = "package.json";
   const version = asString(asRecord(read(path)).version);
   if (version === undefined || version === application.version) return [];
@@ -126,9 +139,8 @@ function checkPackageVersion({ manifest: { application, files }, read }: Root): 
       code: "ARTIFACT_VERSION",
       severity: isCopy ? "warning" : "error",
       message: `its version is "${version}", but the plugin's is "${application.version}"`,
-      path,
-      targets: [],
-      recovery: "Give both the same version in the source, and build again",
+      location: { file: path },
+      hint: "Give both the same version in the source, and build again",
     },
   ];
 }

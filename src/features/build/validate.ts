@@ -1,9 +1,11 @@
 // Checks a built root against its manifest. It needs no source, and runs nothing.
+
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import type { Code } from "../../base/codes.ts";
 import { AgentpackError } from "../../base/errors.ts";
 import type { Agent } from "../../model/agent/agent.ts";
-import type { BuildFinding } from "../../model/agent/build.ts";
+import type { Diagnostic } from "../../model/diagnostic.ts";
 import { RECEIPT } from "./copy.ts";
 import { ARTIFACT_MANIFEST, type Contents, contentsOf, stateOf } from "./listed-files.ts";
 import { type ArtifactManifest, readManifest } from "./manifest.ts";
@@ -11,9 +13,9 @@ import { checkDocuments, type Root } from "./validate-documents.ts";
 
 /** What cloning or installing a root adds to it. */
 const BYSTANDERS = [ARTIFACT_MANIFEST, RECEIPT, ".git", "node_modules"];
-const REBUILD = "Change the source and build again, or fetch the root again";
+const REBUILD = "Change the source and build again, or download the plugin again";
 
-export function validateArtifact(dir: string, agents: Agent[]): BuildFinding[] {
+export function validateArtifact(dir: string, agents: Agent[]): Diagnostic[] {
   let manifest: ArtifactManifest;
   try {
     manifest = readManifest(dir);
@@ -26,24 +28,29 @@ export function validateArtifact(dir: string, agents: Agent[]): BuildFinding[] {
   return [...checkListed(dir, root), ...checkUnlisted(root), ...checkDocuments(root, agents)];
 }
 
-function checkListed(dir: string, { manifest, contents }: Root): BuildFinding[] {
+function checkListed(dir: string, { manifest, contents }: Root): Diagnostic[] {
   return manifest.files.flatMap((file) => {
     const { path } = file;
     const state = stateOf(dir, contents, file);
-    if (state === "missing") return failure("ARTIFACT_MISSING", path, "the manifest lists it, but it is gone");
-    if (state === "modified") return failure("ARTIFACT_MODIFIED", path, "it has changed since the build");
+    if (state === "missing") return failure("ARTIFACT_MISSING", path, "the file is in the manifest, but is missing");
+    if (state === "modified") return failure("ARTIFACT_MODIFIED", path, "the file has changed since the build");
     const lostMode = file.mode === "755" && process.platform !== "win32" && !(statSync(join(dir, path)).mode & 0o100);
-    return lostMode ? failure("ARTIFACT_MODIFIED", path, "it is no longer executable", "Give it mode 755") : [];
+    return lostMode ? failure("ARTIFACT_MODIFIED", path, "the file is no longer executable", "Give it mode 755") : [];
   });
 }
 
-function checkUnlisted({ manifest, contents }: Root): BuildFinding[] {
+function checkUnlisted({ manifest, contents }: Root): Diagnostic[] {
   const listed = new Set(manifest.files.map(({ path }) => path));
   return [...contents.keys()]
     .filter((path) => !listed.has(path))
     .sort()
     .map((path) =>
-      failure("ARTIFACT_UNLISTED", path, "the build did not write it", "Delete it, or add it to the source and build"),
+      failure(
+        "ARTIFACT_UNLISTED",
+        path,
+        "the build did not write this file",
+        "Delete it, or add it to the source and build",
+      ),
     );
 }
 
@@ -58,6 +65,6 @@ function readDocument(dir: string, contents: Contents, path: string): unknown {
   }
 }
 
-function failure(code: Uppercase<string>, path: string, message: string, recovery = REBUILD): BuildFinding {
-  return { code, severity: "error", message, path, targets: [], recovery };
+function failure(code: Code, path: string, message: string, hint = REBUILD): Diagnostic {
+  return { code, severity: "error", message, location: { file: path }, hint };
 }

@@ -6,7 +6,7 @@ import { compareUtf8 } from "../../base/text.ts";
 import { groupBy } from "../../base/values.ts";
 import type { Placed } from "../../model/agent/placed.ts";
 import type { Account, PlannedFile } from "../../model/agent/plan.ts";
-import type { Evidence } from "../../model/findings.ts";
+import type { Evidence } from "../../model/diagnostic.ts";
 import type { ResolvedPackage } from "../../model/lock/lockfile.ts";
 import type { Kind } from "../../model/package/items.ts";
 import { withoutCredentials } from "../../model/source.ts";

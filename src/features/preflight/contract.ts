@@ -4,7 +4,7 @@ import { AgentpackError, messageOf } from "../../base/errors.ts";
 import { parseJson } from "../../base/json.ts";
 import type { Agent } from "../../model/agent/agent.ts";
 import { type CATEGORIES, contractSchema, type GRADES, PROPERTIES, type SCOPES } from "../../model/contract-schema.ts";
-import type { Severity } from "../../model/findings.ts";
+import type { Severity } from "../../model/diagnostic.ts";
 import { validate } from "../../model/toml.ts";
 
 type Written = NonNullable<z.input<ReturnType<typeof contractSchema>>["requirements"]>[number];
@@ -63,7 +63,7 @@ export function parseContract(bytes: Uint8Array, file: string, agents: Agent[]):
   }
   for (const { requirement_id: id, rationale } of written.allowances ?? []) {
     const requirement = requirements.find((one) => one.id === id);
-    if (!requirement) throw refuse(`an allowance names \`${id}\`, which is no requirement`);
+    if (!requirement) throw refuse(`an allowance names \`${id}\`, which is not a requirement`);
     if (requirement.allowance) throw refuse(`\`${id}\` has two allowances`);
     requirement.allowance = rationale;
   }
@@ -84,7 +84,7 @@ function readRequirement(written: Written, agents: Agent[], refuse: Refuse): Req
   const { property = "presence", scope = "native_catalog" } = selector;
   const isForAll = !written.target || written.target === "*";
   const agent = agents.find(({ id, aliases = [] }) => [id, ...aliases].includes(written.target ?? ""));
-  if (!isForAll && !agent) throw refuse(`targets \`${written.target}\`, which is no agent`);
+  if (!isForAll && !agent) throw refuse(`targets \`${written.target}\`, which is not a known agent`);
 
   if (COMPARING.includes(predicate)) {
     if (selector.property === undefined) throw refuse("needs a `property` in its selector");
@@ -128,7 +128,7 @@ function contradict(a: Requirement, b: Requirement): boolean {
 
 function invalid(message: string): AgentpackError {
   return new AgentpackError("CONTRACT_INVALID", message, {
-    hint: "Correct it; docs/preflight.md lists what a contract may hold",
+    hint: "Correct the file. Its format is in schemas/contract.schema.json, which ships with agentpack",
     exitCode: 2,
   });
 }

@@ -6,12 +6,15 @@ import { groupBy } from "../../base/values.ts";
 import type { Agent } from "../../model/agent/agent.ts";
 import type { Placed } from "../../model/agent/placed.ts";
 import type { Account, Plan } from "../../model/agent/plan.ts";
-import { type Finding, type Policy, severityUnder } from "../../model/findings.ts";
+import { type Diagnostic, describeWarning, locatedAt } from "../../model/diagnostic.ts";
+import { type Policy, severityUnder } from "../../model/findings.ts";
 import type { McpServer } from "../../model/package/items.ts";
 import { PART_NOUNS, type PartKind } from "../../model/package/parts.ts";
 import { PLACE_VARIABLES } from "../../model/package/roots.ts";
 import { referencesIn } from "../../model/package/variables.ts";
-import { MANIFEST_FILE } from "../../model/project.ts";
+import { adviceForUnlocked, adviceForUnpinned } from "../../model/pin-advice.ts";
+import { locksOverlay, MANIFEST_FILE, type Project } from "../../model/project.ts";
+import { isUsersOwn } from "../../model/scope.ts";
 import { pinnable } from "../../pipeline/servers/describe.ts";
 import type { Stage } from "../../pipeline/stage/generation.ts";
 import { ownerOf } from "./ambient.ts";
@@ -24,11 +27,11 @@ export interface Rules {
 
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD/i;
 
-export function deliveryFindings(prospect: Prospect, rules: Rules): Finding[] {
+export function deliveryFindings(prospect: Prospect, rules: Rules): Diagnostic[] {
   const { generation } = prospect;
   const ofItems = [...idsOf(generation)].flatMap(([account, id]) =>
-    accountFindings(prospect, account, rules).map(
-      (finding): Finding => ({ source: account.item.package, artifact_id: id, evidence: "generated", ...finding }),
+    accountFindings(prospect, account, rules).map((finding) =>
+      locatedAt({ evidence: "generated", ...finding }, { package: account.item.package, item: id }),
     ),
   );
   return [
@@ -37,11 +40,15 @@ export function deliveryFindings(prospect: Prospect, rules: Rules): Finding[] {
     ...ambientFindings(prospect, rules),
     ...writeFindings(prospect, rules),
     ...hookSummary(generation.plan().accounts),
-  ].map((finding) => ({ ...finding, target: generation.survey.agent.id }));
+  ].map((finding) => locatedAt(finding, { targets: [generation.survey.agent.id] }));
 }
 
 /** What holds for every agent alike. */
-export function inventoryFindings({ context, inventory }: Stage, agents: Agent[], { policy }: Rules): Finding[] {
+export function inventoryFindings(
+  { context, project, inventory }: Stage,
+  agents: Agent[],
+  { policy }: Rules,
+): Diagnostic[] {
   const items = new Set(agents.flatMap((agent) => inventory.forAgent(agent).items));
   const all = [...items].filter((item) => item.kind === "mcp");
   // Each edition of a package has its own copy of a server.
@@ -49,17 +56,22 @@ export function inventoryFindings({ context, inventory }: Stage, agents: Agent[]
     ...groupBy(all, ({ alias, package: from, definition }) => JSON.stringify([alias, from, definition])).values(),
   ].map(([one]) => one);
   return [
-    ...servers.flatMap((server) => pinFindings(server, policy)),
+    ...servers.flatMap((server) => pinFindings(server, project, policy)),
     ...servers.flatMap((server) => secretFindings(server, (name) => !!context.env[name])),
     ...inventory.packages.flatMap(({ module, content }) =>
       (content.hookWarnings ?? []).map(
-        (message): Finding => ({ code: "HOOK_SKIPPED", severity: "warning", message, source: module }),
+        (warning): Diagnostic => ({
+          code: "HOOK_SKIPPED",
+          severity: "warning",
+          message: describeWarning(warning),
+          location: { package: module },
+        }),
       ),
     ),
   ];
 }
 
-function accountFindings({ ambient }: Prospect, account: Account, rules: Rules): Finding[] {
+function accountFindings({ ambient }: Prospect, account: Account, rules: Rules): Diagnostic[] {
   const { item, delivery, dropped, rival } = account;
   const severity = severityUnder(rules.policy);
   const subject = `the ${item.kind} \`${item.name}\``;
@@ -70,10 +82,10 @@ function accountFindings({ ambient }: Prospect, account: Account, rules: Rules):
       {
         code: isProjects ? "AMBIENT_ARTIFACT" : "CONFIG_SHADOWED",
         severity: rules.strictExternal && !isProjects ? "violation" : severity,
-        message: `${subject} of ${item.package} gives way to ${owner?.path ?? "one in the agent's own configuration"}`,
-        source: owner?.path ?? item.package,
+        message: `${subject} of ${item.package} is hidden by ${owner?.path ?? "one in the agent's own configuration"}`,
+        location: { file: owner?.path },
         winner: owner?.scope ?? "user",
-        remedy: "Rename or remove that copy, or disable the packaged one in the mode",
+        hint: "Rename or remove that copy, or disable the packaged one in the mode",
       },
     ];
   }
@@ -93,15 +105,15 @@ function accountFindings({ ambient }: Prospect, account: Account, rules: Rules):
   return [{ code: dropped.includes("globs") ? "RULE_SCOPE_DEGRADED" : "ARTIFACT_FIELDS_DROPPED", severity, message }];
 }
 
-function partFindings({ report, accounts, budget }: Plan): Finding[] {
+function partFindings({ report, accounts, budget }: Plan): Diagnostic[] {
   const lost = report.slice(accounts.length).filter(({ losses }) => losses.length > 0);
   return [
     ...lost.map(
-      ({ kind, name, package: source, losses }): Finding => ({
+      ({ kind, name, package: source, losses }): Diagnostic => ({
         code: "PART_NOT_DELIVERED",
         severity: "warning",
         message: `the ${PART_NOUNS[kind as PartKind]} \`${name}\`: ${losses.join("; ")}`,
-        source,
+        location: { package: source },
       }),
     ),
     ...(budget?.warning
@@ -110,77 +122,80 @@ function partFindings({ report, accounts, budget }: Plan): Finding[] {
   ];
 }
 
-function ambientFindings({ ambient, generation }: Prospect, { policy }: Rules): Finding[] {
+function ambientFindings({ ambient, generation }: Prospect, { policy }: Rules): Diagnostic[] {
   const { accounts } = generation.plan();
   const reported = accounts.flatMap(({ item, rival }) => (rival === "own" ? (ownerOf(ambient, item) ?? []) : []));
   const skills = ambient.skills.filter((skill) => !reported.includes(skill));
   return [
     ...skills.map(
-      ({ path, scope }): Finding => ({
+      ({ path, scope }): Diagnostic => ({
         code: "AMBIENT_ARTIFACT",
         severity: policy === "ci" ? "violation" : "info",
         message: `the skill in ${dirname(path)} is not declared`,
-        source: path,
+        location: { file: path },
         winner: scope,
-        remedy: "Add it as a package, move it to .agents/skills, or remove it",
+        hint: "Add it as a package, move it to .agents/skills, or remove it",
       }),
     ),
     ...ambient.configuration.map(
-      ({ path }): Finding => ({
+      ({ path }): Diagnostic => ({
         code: "INHERITED_CONFIG",
         severity: severityUnder(policy),
         message: `the agent also reads ${path}, which is not declared`,
-        source: path,
-        remedy: `Move what it holds to .agents/ or ${MANIFEST_FILE}, or accept it with --policy local`,
+        location: { file: path },
+        hint: `Move its contents to .agents/ or ${MANIFEST_FILE}${policy === "ci" ? ", or accept it with --policy local" : ""}`,
       }),
     ),
     ...ambient.unreadable.map(
-      ({ path, scope, holdsSkills, problem }): Finding => ({
+      ({ path, scope, holdsSkills, problem }): Diagnostic => ({
         code: "AMBIENT_SCAN_FAILED",
         severity: scope === "user" && holdsSkills ? "warning" : "error",
         message: `${path} cannot be read: ${problem}`,
-        source: path,
-        remedy: "Make it readable, or remove it",
+        location: { file: path },
+        hint: "Make it readable, or remove it",
       }),
     ),
   ];
 }
 
-function writeFindings({ stage, generation }: Prospect, { strictExternal }: Rules): Finding[] {
+function writeFindings({ stage, generation }: Prospect, { strictExternal }: Rules): Diagnostic[] {
   return workspaceWritesOf(stage, generation).map(({ path }) => ({
     code: strictExternal ? "WORKSPACE_WRITE_REQUIRED" : "WORKSPACE_WRITE_PLANNED",
     severity: strictExternal ? "violation" : "warning",
     message: `a launch writes ${path}${strictExternal ? ", which --strict-external forbids" : ""}`,
-    source: path,
+    location: { file: path },
     evidence: "generated",
   }));
 }
 
-function hookSummary(accounts: Account[]): Finding[] {
+function hookSummary(accounts: Account[]): Diagnostic[] {
   const hooks = accounts.filter(({ item, isTwin }) => item.kind === "hook" && !isTwin);
   const arriving = hooks.filter(({ delivery }) => delivery.outcome !== "skipped").length;
-  const message = `it gets ${arriving} of ${plural(hooks.length, "hook")}`;
+  const message = `the agent gets ${arriving} of ${plural(hooks.length, "hook")}`;
   return hooks.length > 0 ? [{ code: "HOOK_SUMMARY", severity: "info", message }] : [];
 }
 
-function pinFindings({ alias, package: source, pin, definition }: Placed<McpServer>, policy: Policy): Finding[] {
+function pinFindings(server: Placed<McpServer>, project: Project, policy: Policy): Diagnostic[] {
+  const { alias, package: source, pin, definition, scope } = server;
   const status = pin?.record.status ?? (pinnable(definition) ? "unpinned" : "unpinnable");
   if (status === "pinned") return [];
   const reason = pin ? pin.record.reason : "pack.lock has no record of it";
+  const advice = pin
+    ? adviceForUnpinned(pin.record, isUsersOwn(server))
+    : adviceForUnlocked(scope !== "overlay" || locksOverlay(project));
   return [
     {
       code: "MCP_UNPINNED",
       severity: status === "unpinned" ? severityUnder(policy) : "warning",
       message: `the server \`${alias}\` is ${status}${reason ? `: ${reason}` : ""}`,
-      source,
-      artifact_id: `mcp:${alias}`,
+      location: { package: source, item: `mcp:${alias}` },
       evidence: "declared",
-      ...(status === "unpinned" && { remediation: { message: "Pin it", argv: ["agentpack", "lock"] } }),
+      ...(status === "unpinned" && advice),
     },
   ];
 }
 
-function secretFindings(server: Placed<McpServer>, isSet: (name: string) => boolean): Finding[] {
+function secretFindings(server: Placed<McpServer>, isSet: (name: string) => boolean): Diagnostic[] {
   const { definition, alias, package: source } = server;
   if (server.scope !== "manifest" || definition.transport !== "stdio") return [];
   return Object.entries(definition.env)
@@ -192,8 +207,7 @@ function secretFindings(server: Placed<McpServer>, isSet: (name: string) => bool
       code: "SECRET_NAME_MISSING",
       severity: "warning",
       message: `the server \`${alias}\` needs the variable ${name}, which is not set`,
-      source,
-      artifact_id: `mcp:${alias}`,
-      remedy: `Set ${name} where the agent is started`,
+      location: { package: source, item: `mcp:${alias}` },
+      hint: `Set ${name} where the agent is started`,
     }));
 }

@@ -1,6 +1,6 @@
 // Holds a contract against what is known of each agent. Pure.
 import { isDeepStrictEqual } from "node:util";
-import type { Evidence, Finding } from "../../model/findings.ts";
+import type { Diagnostic, Evidence } from "../../model/diagnostic.ts";
 import type { Receipt } from "../probe/receipts.ts";
 import type { Artifact, PlannedWrite } from "./artifacts.ts";
 import type { Contract, Requirement } from "./contract.ts";
@@ -29,9 +29,9 @@ type Values = [id: string, value: unknown][];
 /** `named` is the agent that was asked about, if one was. */
 export function evaluateContract(contract: Contract, facts: Facts[], named?: string) {
   const results: ContractResult[] = [];
-  const findings: Finding[] = [];
+  const findings: Diagnostic[] = [];
   for (const requirement of contract.requirements) {
-    const { id, allowance, severity } = requirement;
+    const { id, allowance, severity, target = named } = requirement;
     const verdict = verdictForAll(requirement, facts, named);
     if (verdict.result === "violated" && allowance) {
       const message = `${verdict.message}; allowed: ${allowance}`;
@@ -45,8 +45,7 @@ export function evaluateContract(contract: Contract, facts: Facts[], named?: str
         code,
         severity: isEased ? contract.whenUnknown : severity,
         message: `\`${id}\`: ${verdict.message}`,
-        source: contract.file,
-        target: requirement.target ?? named,
+        location: { file: contract.file, targets: target ? [target] : undefined },
         evidence: verdict.evidence,
       });
     } else results.push({ id, ...verdict });

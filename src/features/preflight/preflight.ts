@@ -1,13 +1,17 @@
 // "Would this agent get what is locked?", answered from the plan alone. Nothing here writes or starts anything.
+
+import type { Code } from "../../base/codes.ts";
 import { compareUtf8 } from "../../base/text.ts";
 import type { Agent } from "../../model/agent/agent.ts";
-import { type Finding, overallStatus, SEVERITIES } from "../../model/findings.ts";
+import { type Diagnostic, SEVERITIES } from "../../model/diagnostic.ts";
+import { type Finding, overallStatus, toFinding } from "../../model/findings.ts";
 import type { Lock, ResolvedPackage } from "../../model/lock/lockfile.ts";
 import type { Manifest } from "../../model/manifest/manifest.ts";
 import type { Project } from "../../model/project.ts";
 import { findAgent } from "../../pipeline/launch/start.ts";
 import { findShadowed } from "../../pipeline/resolve/shadow.ts";
 import { generationsFor, type Stage } from "../../pipeline/stage/generation.ts";
+import { notInstalled } from "../probe/findings.ts";
 import { type Identities, identitiesOf } from "../probe/identities.ts";
 import { loadReceipt, type Receipt } from "../probe/receipts.ts";
 import { scanAmbient } from "./ambient.ts";
@@ -36,7 +40,7 @@ export interface Definition {
 
 /** All but the findings are missing when no plan could be made. */
 export interface Outcome {
-  findings: Finding[];
+  findings: Diagnostic[];
   lock?: Lock;
   identities?: Identities;
   receipt?: Receipt;
@@ -129,7 +133,7 @@ export function reportOf(project: Project, inquiry: Inquiry, outcome: Outcome) {
     coverage: receipt?.coverage ?? [],
     properties: receipt?.properties ?? [],
     contract_results: outcome.results ?? [],
-    findings: inOrder(outcome.findings),
+    findings: inOrder(outcome.findings.map(toFinding)),
     overall_status,
     ok: overall_status === "ready" || overall_status === "ready_with_warnings",
   };
@@ -142,18 +146,18 @@ function inOrder(findings: Finding[]): Finding[] {
   return [...distinct].sort(([a], [b]) => compareUtf8(a, b)).map(([, finding]) => finding);
 }
 
-function binaryFinding({ context }: Stage, { id: target, title, commandLine }: Agent): Finding {
-  const source = findAgent(commandLine, context.env, context.cwd);
-  if (source) return { code: "BINARY_FOUND", severity: "info", message: `${title} is at ${source}`, source, target };
-  const remedy = `Install it ${commandLine.install}, or set ${commandLine.variable} to its executable`;
-  return { code: "BINARY_MISSING", severity: "error", message: `${title} was not found`, target, remedy };
+function binaryFinding({ context }: Stage, agent: Agent): Diagnostic {
+  const file = findAgent(agent.commandLine, context.env, context.cwd);
+  if (!file) return notInstalled(agent);
+  const location = { file, targets: [agent.id] };
+  return { code: "BINARY_FOUND", severity: "info", message: `${agent.title} is at ${file}`, location };
 }
 
-function notesOn({ strictExternal }: Inquiry, receipt: Receipt | undefined): Finding[] {
-  const notes = {
-    INHERITANCE_BOUNDARY: "logins, instruction files, managed settings and an agent's own plugins are not checked",
-    STRICT_EXTERNAL: strictExternal && "a launch may write no configuration into the workspace",
-    NATIVE_OBSERVED: receipt && `observations come from the receipt ${receipt.receipt_id}`,
-  };
-  return Object.entries(notes).flatMap(([code, message]) => (message ? [{ code, severity: "info", message }] : []));
+function notesOn({ strictExternal }: Inquiry, receipt: Receipt | undefined): Diagnostic[] {
+  const notes: [Code, string | false | undefined][] = [
+    ["INHERITANCE_BOUNDARY", "logins, instruction files, managed settings and an agent's own plugins are not checked"],
+    ["STRICT_EXTERNAL", strictExternal && "a launch may write no configuration into the workspace"],
+    ["NATIVE_OBSERVED", receipt && `observations come from the receipt ${receipt.receipt_id}`],
+  ];
+  return notes.flatMap(([code, message]) => (message ? [{ code, severity: "info", message }] : []));
 }

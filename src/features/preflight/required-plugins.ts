@@ -1,12 +1,12 @@
 // A staged bundle names no dependencies, since one that is unmet would disable all of it. So we look for them here.
 import semver from "semver";
 import type { Agent } from "../../model/agent/agent.ts";
-import type { Finding } from "../../model/findings.ts";
+import type { Diagnostic } from "../../model/diagnostic.ts";
 import type { RequiredPlugin } from "../../model/package/content.ts";
 import type { Stage } from "../../pipeline/stage/generation.ts";
 import { openLook } from "../../pipeline/stage/look.ts";
 
-export function missingPlugins({ context, project, inventory }: Stage, agent: Agent): Finding[] {
+export function missingPlugins({ context, project, inventory }: Stage, agent: Agent): Diagnostic[] {
   const needs = inventory.packages.flatMap(({ module, content }) =>
     (content.requiredPlugins ?? []).map((required) => ({ module, required })),
   );
@@ -21,9 +21,8 @@ export function missingPlugins({ context, project, inventory }: Stage, agent: Ag
       code: "NATIVE_DEPENDENCY_MISSING",
       severity: "warning",
       message: `${module} needs the plugin \`${name}\`${range ? ` ${range}` : ""}, which is neither locked nor installed in ${agent.title}`,
-      source: module,
-      target: agent.id,
-      remedy: `Run \`agentpack add <repository of ${marketplace ?? "its marketplace"}> --plugin ${name}\``,
+      location: { package: module, targets: [agent.id] },
+      hint: `Run \`agentpack add <repository of ${marketplace ?? "its marketplace"}> --plugin ${name}\``,
     }));
 }
 

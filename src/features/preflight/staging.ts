@@ -1,7 +1,7 @@
 // Whether what is staged is what the plans call for.
 import { basename } from "node:path";
 import { messageOf } from "../../base/errors.ts";
-import type { Finding } from "../../model/findings.ts";
+import type { Diagnostic } from "../../model/diagnostic.ts";
 import { DEFAULT_MODE } from "../../model/manifest/selectors.ts";
 import type { Drift } from "../../pipeline/stage/folder.ts";
 import type { Generation, Stage } from "../../pipeline/stage/generation.ts";
@@ -10,17 +10,17 @@ import { inspectStaging } from "../../pipeline/stage/verify.ts";
 
 const DRIFT_SHOWN = 20;
 
-export function stagingFindings(stage: Stage, generations: Generation[]): Finding[] {
+export function stagingFindings(stage: Stage, generations: Generation[]): Diagnostic[] {
   const { mode } = stage.inventory;
   const argv = ["agentpack", "sync", ...(mode === DEFAULT_MODE ? [] : ["--mode", mode])];
-  return inspect(stage, generations).map((finding) => ({ ...finding, remediation: { message: "Stage it", argv } }));
+  return inspect(stage, generations).map((finding) => ({ ...finding, fix: { message: "Stage it", argv } }));
 }
 
 export function isSystemError(error: unknown): boolean {
   return error instanceof Error && "syscall" in error;
 }
 
-function inspect(stage: Stage, generations: Generation[]): Finding[] {
+function inspect(stage: Stage, generations: Generation[]): Diagnostic[] {
   try {
     // A generation is compared with the trees that it copies from, so those have to be sound first.
     const ofTrees = inspectStaging(stage, []).drift;
@@ -33,30 +33,31 @@ function inspect(stage: Stage, generations: Generation[]): Finding[] {
   }
 }
 
-function recordFindings({ layout, inventory }: Stage, { survey, dir }: Generation): Finding[] {
+function recordFindings({ layout, inventory }: Stage, { survey, dir }: Generation): Diagnostic[] {
   const target = survey.agent.id;
+  const location = { targets: [target] };
   const folders = listFolders(layout.generations).filter((name) => name.startsWith(`${target}-`));
   const recorded = folders
     .flatMap((name) => readFolderRecord(layout, name)?.generation ?? [])
     .filter(({ mode }) => mode === inventory.mode);
   if (recorded.some(({ inputs }) => inputs === survey.digest)) return [];
   if (folders.includes(basename(dir))) {
-    const message = "its files are staged, but there is no record of what from";
-    return [{ code: "STAGING_INPUTS_UNKNOWN", severity: "warning", message, target }];
+    const message = "the agent's files are staged, but the record of their inputs is gone";
+    return [{ code: "STAGING_INPUTS_UNKNOWN", severity: "warning", message, location }];
   }
   if (recorded.length === 0)
-    return [{ code: "STAGING_NOT_RECORDED", severity: "warning", message: "nothing is staged yet", target }];
-  const message = "its files were staged from other packages, settings or user files";
-  return [{ code: "STAGING_INPUTS_STALE", severity: "violation", message, target }];
+    return [{ code: "STAGING_NOT_RECORDED", severity: "warning", message: "nothing is staged yet", location }];
+  const message = "packages, settings or your own files have changed since the agent's files were staged";
+  return [{ code: "STAGING_INPUTS_STALE", severity: "violation", message, location }];
 }
 
-function driftFindings(drift: Drift[]): Finding[] {
+function driftFindings(drift: Drift[]): Diagnostic[] {
   const base = { code: "STAGING_DRIFT", severity: "error" } as const;
   const more = drift.length - DRIFT_SHOWN;
   return [
     ...drift
       .slice(0, DRIFT_SHOWN)
-      .map(({ path, state }) => ({ ...base, message: `a staged file is ${state}: ${path}`, source: path })),
+      .map(({ path, state }) => ({ ...base, message: `a staged file is ${state}: ${path}`, location: { file: path } })),
     ...(more > 0 ? [{ ...base, message: `staging differs in ${more} more places` }] : []),
   ];
 }

@@ -27,7 +27,7 @@ export function compareReceipts(a: Receipt, b: Receipt): Comparison {
   const agentOf = ({ target }: Receipt) => `${target.adapter} ${target.native_version ?? "of an unknown version"}`;
   const reasons = [
     ...[a, b].filter((receipt) => !succeeded(receipt)).map(({ receipt_id }) => `the probe ${receipt_id} failed`),
-    ...(agentOf(a) === agentOf(b) ? [] : [`one is of ${agentOf(a)}, the other of ${agentOf(b)}`]),
+    ...(agentOf(a) === agentOf(b) ? [] : [`one receipt is for ${agentOf(a)}, the other for ${agentOf(b)}`]),
   ];
   const differences = (entriesOf: (receipt: Receipt) => [string, Value][]): Difference[] => {
     const [left, right] = [new Map(entriesOf(a)), new Map(entriesOf(b))];

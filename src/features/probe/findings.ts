@@ -1,21 +1,23 @@
 import { plural } from "../../base/text.ts";
 import { unique } from "../../base/values.ts";
 import type { Agent } from "../../model/agent/agent.ts";
-import { type Finding, type Policy, severityUnder } from "../../model/findings.ts";
+import type { Diagnostic } from "../../model/diagnostic.ts";
+import { type Policy, severityUnder } from "../../model/findings.ts";
 import type { Transcript } from "./interview.ts";
 
-export function findingsOf(agent: Agent, transcript: Transcript, policy: Policy): Finding[] {
+export function findingsOf(agent: Agent, transcript: Transcript, policy: Policy): Diagnostic[] {
   const { failure, staged, unread, coverage, properties } = transcript;
-  const [target, severity] = [agent.id, severityUnder(policy)];
+  const severity = severityUnder(policy);
+  const location = { targets: [agent.id] };
   if (failure) {
-    const remedy =
+    const hint =
       transcript.termination.status === "timed_out"
         ? "Allow more time with --timeout"
         : `Check that \`${agent.commandLine.executable}\` starts with an empty home`;
-    return [{ code: "PROBE_FAILED", severity: "error", message: failure, target, remedy }];
+    return [{ code: "PROBE_FAILED", severity: "error", message: failure, location, hint }];
   }
-  const unavailable = (message: string): Finding => {
-    return { code: "OBSERVATION_UNAVAILABLE", severity, message, target, evidence: "unknown" };
+  const unavailable = (message: string): Diagnostic => {
+    return { code: "OBSERVATION_UNAVAILABLE", severity, message, location, evidence: "unknown" };
   };
   if (!staged) return [unavailable(coverage.at(-1)?.reason ?? "")];
 
@@ -30,17 +32,27 @@ export function findingsOf(agent: Agent, transcript: Transcript, policy: Policy)
   return [
     ...unique(unread).map((method) => unavailable(`the output of \`${method}\` was not understood`)),
     ...unseen.map(
-      ({ kind, name, package: module }): Finding => ({
+      ({ kind, name, package: module }): Diagnostic => ({
         code: "ARTIFACT_NOT_OBSERVED",
         severity,
         message: `${agent.title} does not list the ${kind} \`${name}\` of ${module}`,
-        target,
-        artifact_id: `${kind}:${name}`,
+        location: { ...location, item: `${kind}:${name}` },
         evidence: "observed",
       }),
     ),
     ...(seen.size > 0
-      ? [{ code: "NATIVE_OBSERVED", severity: "info", message: listed, target, evidence: "observed" } as const]
+      ? [{ code: "NATIVE_OBSERVED", severity: "info", message: listed, location, evidence: "observed" } as const]
       : []),
   ];
+}
+
+export function notInstalled({ id, title, commandLine }: Agent): Diagnostic {
+  const hint = `Install it ${commandLine.install}, or set ${commandLine.variable} to its executable`;
+  return {
+    code: "BINARY_MISSING",
+    severity: "error",
+    message: `${title} was not found`,
+    hint,
+    location: { targets: [id] },
+  };
 }

@@ -9,7 +9,8 @@ import { parseJson } from "../../base/json.ts";
 import { compareUtf8 } from "../../base/text.ts";
 import { unique } from "../../base/values.ts";
 import type { Context } from "../../model/context.ts";
-import { EVIDENCE, type Finding, SEVERITIES, STATUSES } from "../../model/findings.ts";
+import { type Diagnostic, EVIDENCE, SEVERITIES } from "../../model/diagnostic.ts";
+import { STATUSES } from "../../model/findings.ts";
 import type { Project } from "../../model/project.ts";
 import { DIGESTS, type Identities } from "./identities.ts";
 
@@ -38,11 +39,13 @@ export function loadReceipt(
   project: Project,
   reference: string,
   identities: Identities,
-): { receipt?: Receipt; findings: Finding[] } {
+): { receipt?: Receipt; findings: Diagnostic[] } {
   const agent = identities.target?.adapter;
   const argv = ["agentpack", "probe", "--agent", agent ?? "<agent>"];
-  const remedy = `Run \`${argv.join(" ")}\`, with the same mode, policy and contract`;
-  const refuse = (finding: Finding) => ({ findings: [{ ...finding, target: agent, remedy }] });
+  const hint = `Run \`${argv.join(" ")}\`, with the same mode, policy and contract`;
+  const refuse = (finding: Diagnostic) => ({
+    findings: [{ ...finding, hint, location: { targets: agent ? [agent] : undefined } }],
+  });
 
   let stored: StoredReceipt;
   try {
@@ -57,7 +60,7 @@ export function loadReceipt(
   const { receipt } = stored;
   const subject = `the receipt ${receipt.receipt_id}`;
   if (!succeeded(receipt))
-    return refuse({ code: "PROBE_FAILED", severity: "error", message: `${subject} is of a probe that failed` });
+    return refuse({ code: "PROBE_FAILED", severity: "error", message: `${subject} comes from a probe that failed` });
   const differing = differingIdentities(receipt, identities);
   if (differing.length > 0) {
     const message = `${subject} was made for another ${differing.join(", ")}`;
@@ -124,7 +127,7 @@ function readReceipt(file: string): StoredReceipt {
   if (!ifExists(() => statSync(file))?.isFile()) throw missing(`there is no receipt at ${file}`);
   const { data } = receiptSchema().safeParse(parseJson(readFileSync(file), file));
   if (data) return { file, receipt: data };
-  throw new AgentpackError("RECEIPT_INVALID", `${file} is no receipt that this agentpack can read`, {
+  throw new AgentpackError("RECEIPT_INVALID", `${file} is not a receipt that this agentpack can read`, {
     hint: "Run `agentpack probe --agent <agent>` to make a new one",
     exitCode: 2,
   });

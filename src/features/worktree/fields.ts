@@ -1,11 +1,13 @@
 // Checks the value of each top-level field, and gives it the one form that the rest of the code trusts.
+
 import { posix } from "node:path";
+import type { Code } from "../../base/codes.ts";
 import { nearest } from "../../base/nearest.ts";
 import { isRecord, mapValues } from "../../base/values.ts";
 import type { YamlPath } from "../../base/yaml.ts";
 
 export interface FieldReader {
-  report(code: Uppercase<string>, path: YamlPath, message: string): void;
+  report(code: Code, path: YamlPath, message: string): void;
   spellingOf(path: YamlPath): string | undefined;
 }
 

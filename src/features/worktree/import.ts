@@ -26,9 +26,13 @@ export function importSpec(workspace: string, tool: WorktreeTool, known: Worktre
   const found = handWrittenFiles(workspace, tool).map(({ file, text }) => ({ ...file, ...reverse(tool, file, text) }));
   if (found.length === 0) {
     const paths = tool.files.flatMap(({ path, read }) => (read ? [path] : [])).join(" or ");
-    throw new AgentpackError("WORKTREE_NOTHING_TO_IMPORT", `there is no ${paths} that agentpack did not write`, {
-      hint: `Write a spec in ${PROJECT_SPECS}/, then run \`agentpack worktree sync\``,
-    });
+    throw new AgentpackError(
+      "WORKTREE_NOTHING_TO_IMPORT",
+      `there is nothing to import: ${paths} is missing, or was written by agentpack`,
+      {
+        hint: `Write a spec in ${PROJECT_SPECS}/, then run \`agentpack worktree sync\``,
+      },
+    );
   }
 
   // A tool that was imported and synced has no files of its own any more, but still has its own commands.

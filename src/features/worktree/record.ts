@@ -41,7 +41,7 @@ function readRecord(workspace: string, file: string): Generated | undefined {
   const { data } = z.object({ version: z.literal(1), tools }).safeParse(document);
   if (data) return data.tools;
   throw new AgentpackError("WORKTREE_RECORD_INVALID", `${file} is damaged`, {
-    hint: "Restore it from version control, or delete it: files that are still current are then taken over again",
+    hint: "Restore it from version control, or delete it: `agentpack worktree sync` then adopts the files that match the specs",
   });
 }
 

@@ -42,7 +42,7 @@ export async function runCommands({ env, reporter }: Context, checkout: Checkout
       `\`${command.trim()}\` ended with ${signal ?? `exit code ${code}`}`,
       {
         exitCode,
-        hint: "The commands after it were not run. Mend the cause, then run this again",
+        hint: "The commands after it were not run. Fix the cause, then run the command again",
       },
     );
   }

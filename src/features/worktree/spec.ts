@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { isRecord } from "../../base/values.ts";
 import { parseYaml, type YamlPath } from "../../base/yaml.ts";
-import type { WorktreeFinding } from "../../model/agent/worktree.ts";
+import type { LineDiagnostic } from "../../model/diagnostic.ts";
 import { FIELDS, type FieldReader, isEmpty, LABELS, suggest, wrongType } from "./fields.ts";
 import type { SpecSource } from "./sources.ts";
 
@@ -15,7 +15,7 @@ export interface Spec extends Omit<SpecSource, "text"> {
   overrides: Map<string, Map<string, unknown>>;
   lineOf(path: YamlPath): number;
   /** With an error among them, the values above are incomplete. */
-  findings: WorktreeFinding[];
+  findings: LineDiagnostic[];
 }
 
 /** A key of an `x-` block: the tool's files that `sync` leaves to the user. */
@@ -42,7 +42,7 @@ export function readSpec({ scope, origin, file, text }: SpecSource, tools: strin
   };
   const reader: FieldReader = {
     report: (code, path, message) =>
-      spec.findings.push({ code, severity: "error", file, line: spec.lineOf(path), message }),
+      spec.findings.push({ code, severity: "error", message, location: { file, line: spec.lineOf(path) } }),
     spellingOf: (path) => ("spellingOf" in document ? document.spellingOf(path) : undefined),
   };
   if ("problem" in document) reader.report("WORKTREE_SYNTAX", [], `this is not YAML: ${document.problem}`);
@@ -58,7 +58,7 @@ function readKeys(spec: Spec, document: Record<string, unknown>, tools: string[]
     reader.report(
       "WORKTREE_UNKNOWN_TARGET",
       path,
-      `\`${name}\` is no tool with worktree files. ${suggest(name, tools)}`,
+      `\`${name}\` is not a tool that has worktree files. ${suggest(name, tools)}`,
     );
   }
   function readTools(value: unknown, path: YamlPath): string[] {

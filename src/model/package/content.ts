@@ -1,4 +1,5 @@
 import type { SpecFile } from "../agent/worktree.ts";
+import type { Diagnostic } from "../diagnostic.ts";
 import type { Item, Kind, McpServer, PackageFormat } from "./items.ts";
 import type { NpmDependencies } from "./npm-dependencies.ts";
 import type { Part, PluginOption } from "./parts.ts";
@@ -25,9 +26,9 @@ export interface PackageContent {
   /** The paths that its manifests declare and that it lacks. */
   missing: string[];
   /** Those of `warnings` that are about its hooks. */
-  hookWarnings?: string[];
-  /** One sentence each on what was skipped or is amiss, naming the file. */
-  warnings: string[];
+  hookWarnings?: Diagnostic[];
+  /** What was skipped or looks wrong. */
+  warnings: Diagnostic[];
 }
 
 /** A package as the agent of one format reads it. */

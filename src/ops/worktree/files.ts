@@ -10,8 +10,9 @@ import { mergeSpecs } from "../../features/worktree/merge.ts";
 import { notesFor } from "../../features/worktree/notes.ts";
 import { RECORD_FILE, recoverGenerated } from "../../features/worktree/record.ts";
 import type { Spec } from "../../features/worktree/spec.ts";
-import { PROJECT_SPECS, type WorktreeFinding, type WorktreeTool } from "../../model/agent/worktree.ts";
+import { PROJECT_SPECS, type WorktreeTool } from "../../model/agent/worktree.ts";
 import type { Context } from "../../model/context.ts";
+import type { LineDiagnostic } from "../../model/diagnostic.ts";
 import { OVERLAY } from "../../model/manifest/selectors.ts";
 import { MANIFEST_FILE, type Project } from "../../model/project.ts";
 import type { Consent } from "../../project/approval/review.ts";
@@ -38,14 +39,14 @@ export interface Synced {
   hasSpecs: boolean;
   changes: Changes;
   notes: string[];
-  warnings: WorktreeFinding[];
+  warnings: LineDiagnostic[];
 }
 
 export async function lintWorktree(
   context: Context,
   project: Project,
   options: SpecOptions,
-): Promise<WorktreeFinding[]> {
+): Promise<LineDiagnostic[]> {
   const loaded = await loadSpecs(context, project, options.mode);
   return lintSpecs(loaded.specs, enabledTools(context, loaded, options));
 }

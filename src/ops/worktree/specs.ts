@@ -3,8 +3,9 @@ import { AgentpackError } from "../../base/errors.ts";
 import { describeFinding } from "../../features/worktree/lint.ts";
 import { packageSpecs, projectSpecs } from "../../features/worktree/sources.ts";
 import { readSpec, type Spec } from "../../features/worktree/spec.ts";
-import type { WorktreeFinding, WorktreeTool } from "../../model/agent/worktree.ts";
+import type { WorktreeTool } from "../../model/agent/worktree.ts";
 import type { Context } from "../../model/context.ts";
+import type { LineDiagnostic } from "../../model/diagnostic.ts";
 import { DEFAULT_MODE, findMode, selectionOf } from "../../model/manifest/selectors.ts";
 import type { Project } from "../../model/project.ts";
 import type { ProjectState } from "../../project/state.ts";
@@ -27,7 +28,7 @@ export async function loadSpecs(context: Context, project: Project, mode = DEFAU
 }
 
 /** Gives the warnings. */
-export function refuseErrors(findings: WorktreeFinding[]): WorktreeFinding[] {
+export function refuseErrors(findings: LineDiagnostic[]): LineDiagnostic[] {
   if (findings.every(({ severity }) => severity === "warning")) return findings;
   throw new AgentpackError(
     "WORKTREE_INVALID",

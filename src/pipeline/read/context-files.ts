@@ -14,7 +14,9 @@ export function findContextFiles(reading: Reading, paths: string[]): Found[] {
   const said = new Set([""]);
   return present.flatMap((path): Found[] => {
     const file = findFile(reading.root, path);
-    const [bytes] = file ? unlessUnusable(reading, () => readWithin(reading, "markdownBytes", file)) : [];
+    const [bytes] = file
+      ? unlessUnusable(reading, () => readWithin(reading, "markdownBytes", file), file.path, { isLoss: false })
+      : [];
     if (!file || !bytes) return [];
     const text = decodeText(bytes)
       .replace(/\r\n?/g, "\n")
@@ -35,7 +37,9 @@ export function withImports(reading: Reading, path: string, body: string): strin
       if (!file) return line;
       if (seen.has(file)) return "";
       seen.add(file);
-      const [bytes] = unlessUnusable(reading, () => readWithin(reading, "markdownBytes", file));
+      const [bytes] = unlessUnusable(reading, () => readWithin(reading, "markdownBytes", file), file.path, {
+        isLoss: false,
+      });
       return bytes ? expand(file.path, decodeText(bytes).replace(/\r\n?/g, "\n").trim(), depth + 1) : line;
     });
   return expand(path, body, 0);

@@ -14,7 +14,7 @@ import {
   SKILL_FILE,
   type Start,
 } from "./layouts.ts";
-import { noteFault, type Reading } from "./reading.ts";
+import { noteFault, type Reading, warn } from "./reading.ts";
 
 export interface Found {
   kind: DocumentKind;
@@ -79,7 +79,7 @@ function discoverFrom(reading: Reading, kind: DocumentKind, start: Start, rootNa
       warnOfMisspelling(node, path);
       if (trail.length < MAX_LEVELS) search(node, path, trail);
       else {
-        reading.warnings.add(`${path} is ${MAX_LEVELS} levels deep, so it is not searched`);
+        warn(reading, "ITEM_SKIPPED", path, `${path} is ${MAX_LEVELS} levels deep, so it is not searched`);
         noteFault(reading, path, `it is ${MAX_LEVELS} levels deep, so it is not searched`);
       }
     }
@@ -88,7 +88,12 @@ function discoverFrom(reading: Reading, kind: DocumentKind, start: Start, rootNa
   function warnOfMisspelling(node: File | Folder, path: string): void {
     if (kind !== "skill" || posix.basename(path) === LIST_KEYS.command) return;
     for (const name of skillFilesIn(node).filter((one) => one !== SKILL_FILE)) {
-      reading.warnings.add(`${posix.join(path, name)} is not named ${SKILL_FILE} exactly, so it is skipped`);
+      warn(
+        reading,
+        "ITEM_UNUSABLE",
+        posix.join(path, name),
+        `${posix.join(path, name)} is not named ${SKILL_FILE} exactly`,
+      );
       noteFault(reading, posix.join(path, name), `it is not named ${SKILL_FILE} exactly`);
     }
   }
@@ -125,7 +130,13 @@ function distinctNames(reading: Reading, folder: Folder): string[] {
   for (const name of folder.children.keys()) {
     if (name === "node_modules" || name.startsWith("._")) continue;
     const twin = names.get(name.toLowerCase());
-    if (twin) reading.warnings.add(`${childPath(folder, name)} differs from ${twin} only in case, so it is skipped`);
+    if (twin)
+      warn(
+        reading,
+        "ITEM_SKIPPED",
+        childPath(folder, name),
+        `${childPath(folder, name)} differs from ${twin} only in case, so it is skipped`,
+      );
     else names.set(name.toLowerCase(), name);
   }
   return [...names.values()];

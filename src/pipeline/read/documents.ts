@@ -11,7 +11,7 @@ import { asSwitch, asText, deniedTools, globList, pick, toolList } from "./field
 import { type DocumentItem, type Flavor, OVERLAY_LAYOUT } from "./layouts.ts";
 import { checkShellLines, parseMarkdown } from "./markdown.ts";
 import { ownNameOf, withDistinctOwnNames } from "./own-names.ts";
-import { quietly, type Reading, readWithin, unlessUnusable, unusable } from "./reading.ts";
+import { quietly, type Reading, readWithin, unlessUnusable, unusable, warn } from "./reading.ts";
 import { asSkill } from "./skills.ts";
 import { assignSlugs, slugOf } from "./slugs.ts";
 import { inNeutralSyntax } from "./syntax.ts";
@@ -40,7 +40,12 @@ export function readDocuments(reading: Reading, candidates: Found[]): DocumentIt
   const named = [...known].map(([found, item]) => {
     const slug = slugs.get(found) ?? item.slug;
     if (slug !== slugOf(found.name) && slug !== slugOf([...found.groups, found.name].join("-"))) {
-      reading.warnings.add(`${item.path} shares its name with another ${item.kind}, so it is named \`${slug}\``);
+      warn(
+        reading,
+        "ITEM_RENAMED",
+        item.path,
+        `${item.path} shares its name with another ${item.kind}, so it is named \`${slug}\``,
+      );
     }
     const placed = { ...item, slug, ownName: ownNameOf(found, item), format: found.format, isStray: found.isStray };
     return placed.kind === "rule" && !found.isContext ? asOffered(placed) : placed;
@@ -202,9 +207,9 @@ function warnOfOddCharacters(reading: Reading, path: string, text: string, bytes
   if (invisible) {
     const code = invisible[0].codePointAt(0)?.toString(16).toUpperCase();
     const line = text.slice(0, invisible.index).split("\n").length;
-    reading.warnings.add(`${path} holds the invisible character U+${code} on line ${line}`);
+    warn(reading, "INVISIBLE_CHARACTER", path, `${path} holds the invisible character U+${code} on line ${line}`);
   }
   if (text.includes("\ufffd") && !bytes.includes("\ufffd")) {
-    reading.warnings.add(`${path} is not valid UTF-8, so some of its characters are replaced`);
+    warn(reading, "INVALID_ENCODING", path, `${path} is not valid UTF-8, so some of its characters are replaced`);
   }
 }

@@ -12,7 +12,7 @@ import { PLAIN } from "./formats.ts";
 import { readHooks } from "./hooks.ts";
 import { type DocumentKind, type Layout, LIST_KEYS } from "./layouts.ts";
 import { type Config, manifestText, readConfigs, readManifests } from "./manifests.ts";
-import { NOT_IN_PACKAGE, quietly, type Reading } from "./reading.ts";
+import { NOT_IN_PACKAGE, quietly, type Reading, warn } from "./reading.ts";
 import { readLanguageServers, readMcpServers } from "./servers.ts";
 
 /** What a layout leads to. Documents are not opened yet, since most of the widest layout's are never needed. */
@@ -64,7 +64,7 @@ export function findAll(reading: Reading, manifests: Config[], name: string): Fi
   const documents = findDocuments(reading, manifests, name);
   const earlier = reading.warnings.size;
   const hooks = readHooks(reading, readConfigs(reading, manifests, "hooks"));
-  if (reading.warnings.size > earlier) reading.hookWarnings = [...reading.warnings].slice(earlier);
+  if (reading.warnings.size > earlier) reading.hookWarnings = [...reading.warnings.values()].slice(earlier);
   const configured = [
     ...hooks,
     ...readMcpServers(reading, readConfigs(reading, manifests, "mcpServers")),
@@ -141,7 +141,10 @@ function findIncluded(reading: Reading, { include, widest, name }: EditionSource
     }
     all.configured.push(...configured.filter((item) => !all.configured.includes(item)));
     if (documents.length + configured.length === 0)
-      reading.warnings.add(
+      warn(
+        reading,
+        "INCLUDE_EMPTY",
+        path,
         `\`include\` names ${path}, which holds no item; \`agentpack status\` lists what is not read`,
       );
   }

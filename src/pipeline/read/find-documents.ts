@@ -7,7 +7,7 @@ import { discover, type Found } from "./discover.ts";
 import { findFile } from "./files.ts";
 import { BARE_SKILL, type DocumentKind, LIST_KEYS, OVERLAY_LAYOUT, SKILL_FILE, type Start } from "./layouts.ts";
 import { type Config, declaredPaths, exclusionsOf, hasOnlyListedItems, replacesDefault } from "./manifests.ts";
-import type { Reading } from "./reading.ts";
+import { type Reading, warn } from "./reading.ts";
 import { slugOf } from "./slugs.ts";
 
 const HOLDS_NO_ITEMS =
@@ -65,7 +65,10 @@ function withStraySkills(reading: Reading, found: Found[], name: string): Found[
   }
   if (found.length === 0) return discover(reading, "skill", [{ path: "." }], name);
   if (!found.some(({ file }) => file === rootSkill)) {
-    reading.warnings.add(
+    warn(
+      reading,
+      "ITEM_SKIPPED",
+      SKILL_FILE,
       `${SKILL_FILE} is skipped, as the plugin has other skills and does not list "." in \`skills\``,
     );
   }

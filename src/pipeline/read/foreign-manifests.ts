@@ -13,7 +13,16 @@ import {
   PORTABLE_MANIFESTS,
   VENDOR_MANIFESTS,
 } from "./layouts.ts";
-import { listSome, quietly, type Reading, readJsonObject, readWithin, unlessUnusable, unusable } from "./reading.ts";
+import {
+  listSome,
+  quietly,
+  type Reading,
+  readJsonObject,
+  readWithin,
+  unlessUnusable,
+  unusable,
+  warn,
+} from "./reading.ts";
 import { withoutGeminiVariables } from "./syntax.ts";
 
 type Fields = Record<string, unknown>;
@@ -121,7 +130,13 @@ function fromApm(reading: Reading, file: File): Fields {
   const needed = Object.values(asRecord(data.dependencies))
     .flat()
     .flatMap((entry) => asString(asRecord(entry).name ?? asRecord(entry).git ?? entry) ?? []);
-  if (needed.length > 0) reading.warnings.add(`The dependencies in ${file.path} are not followed: ${listSome(needed)}`);
+  if (needed.length > 0)
+    warn(
+      reading,
+      "DEPENDENCIES_NOT_FOLLOWED",
+      file.path,
+      `The dependencies in ${file.path} are not followed: ${listSome(needed)}`,
+    );
   return identityOf(data);
 }
 

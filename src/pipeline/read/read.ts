@@ -28,7 +28,7 @@ import {
 import { type Config, isCatalogEntry, manifestText, readConfigs, readManifests, requiredPlugins } from "./manifests.ts";
 import { readNpmDependencies } from "./npm-dependencies.ts";
 import { readParts } from "./parts.ts";
-import { listSome, quietly, type Reading } from "./reading.ts";
+import { listSome, quietly, type Reading, warn } from "./reading.ts";
 import { readMcpServers } from "./servers.ts";
 import { findWorktreeSpecs } from "./worktree-specs.ts";
 
@@ -83,7 +83,7 @@ export function readPackage(tree: Tree, module: string, options: ReadOptions = {
     npm: readNpmDependencies(reading),
     missing: [...reading.missing],
     hookWarnings: reading.hookWarnings,
-    warnings: [...reading.warnings],
+    warnings: [...reading.warnings.values()],
   };
 }
 
@@ -103,12 +103,12 @@ export function readOverlay(tree: Tree, limits?: Limits): PackageContent {
     editions,
     lockedServers: items.filter((item) => item.kind === "mcp"),
     hookWarnings: reading.hookWarnings,
-    warnings: [...reading.warnings],
+    warnings: [...reading.warnings.values()],
   };
 }
 
 function startReading(tree: Tree, module: string, limits = limitsFrom({})): Reading {
-  const found = { warnings: new Set<string>(), missing: new Set<string>(), faults: new Map(), parsed: new Map() };
+  const found = { warnings: new Map(), missing: new Set<string>(), faults: new Map(), parsed: new Map() };
   return { tree, root: indexTree(tree), scope: "package", module, layout: PLUGIN, limits, ...found };
 }
 
@@ -156,30 +156,43 @@ function describePackage(reading: Reading, manifests: Config[], [first]: Item[])
   };
 }
 
-function warnOfBrokenLinks({ tree, root, warnings }: Reading): void {
+function warnOfBrokenLinks(reading: Reading): void {
+  const { tree, root } = reading;
   const broken = tree.entries.filter(({ type, path }) => type === "link" && !find(root, path)).map(({ path }) => path);
-  if (broken.length > 0) warnings.add(`Skipped ${plural(broken.length, "link")} to nothing: ${listSome(broken)}`);
+  if (broken.length > 0)
+    warn(reading, "BROKEN_LINK", broken[0], `Skipped ${plural(broken.length, "link")} to nothing: ${listSome(broken)}`);
 }
 
 function warnOfOmissions(reading: Reading, count: number, [edition]: PackageContent["editions"]): void {
-  const { root, module, warnings, missing } = reading;
+  const { root, module, missing } = reading;
   if (reading.layout === BARE_SKILL) {
     const unread = [GEMINI_MANIFEST, ...PORTABLE_MANIFESTS].find((path) => findFile(root, path));
-    if (unread) warnings.add(`${unread} is not read, as the ${SKILL_FILE} beside it makes the package one skill`);
+    if (unread)
+      warn(
+        reading,
+        "ITEM_SKIPPED",
+        unread,
+        `${unread} is not read, as the ${SKILL_FILE} beside it makes the package one skill`,
+      );
     const starts = PLUGIN.folders.skill ?? [];
     const nested = discover(reading, "skill", starts, "").flatMap(({ folder }) => folder?.path || []);
     if (nested[0]) {
       const example = module.includes("/") ? `, as in \`agentpack add ${posix.join(module, nested[0])}\`` : "";
-      warnings.add(
+      warn(
+        reading,
+        "ITEM_SKIPPED",
+        undefined,
         `The root skill holds more skills (${listSome(nested)}); add each by its path to use it alone${example}`,
       );
     }
   }
 
-  if (count === 0) warnings.add(explainEmptiness(reading, edition));
+  if (count === 0) warn(reading, "PACKAGE_EMPTY", undefined, explainEmptiness(reading, edition));
   for (const path of missing) {
-    if (path.startsWith("node_modules/")) warnings.add(`${path} is skipped, as no item is read from an npm dependency`);
-    else if (count > 0 && /\.(?:json|[cm]?[jt]s)$/.test(path)) warnings.add(`${path} is declared, but does not exist`);
+    if (path.startsWith("node_modules/"))
+      warn(reading, "ITEM_IN_NPM_DEPENDENCY", path, `${path} is skipped, as no item is read from an npm dependency`);
+    else if (count > 0 && /\.(?:json|[cm]?[jt]s)$/.test(path))
+      warn(reading, "DECLARED_FILE_MISSING", path, `${path} is declared, but does not exist`);
   }
 }
 

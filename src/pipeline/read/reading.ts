@@ -1,6 +1,8 @@
+import type { Code } from "../../base/codes.ts";
 import { AgentpackError } from "../../base/errors.ts";
 import { parseJson } from "../../base/json.ts";
 import { isRecord } from "../../base/values.ts";
+import type { Diagnostic } from "../../model/diagnostic.ts";
 import { checkLimit, type LimitName, type Limits } from "../../model/limits.ts";
 import type { Tree } from "../../model/package/tree.ts";
 import type { Scope } from "../../model/scope.ts";
@@ -15,8 +17,9 @@ export interface Reading {
   module: string;
   layout: Layout;
   limits: Limits;
-  warnings: Set<string>;
-  hookWarnings?: string[];
+  /** By message, since every edition of a package meets the same faults. */
+  warnings: Map<string, Diagnostic>;
+  hookWarnings?: Diagnostic[];
   /** Paths that a manifest declares and the package lacks. */
   missing: Set<string>;
   /** From each file that is skipped, in whole or in part, to the reasons. */
@@ -29,22 +32,32 @@ export const NOT_IN_PACKAGE = "the manifest lists it, but it is not in the packa
 
 /** For looking at what may not be delivered: it leaves no warning. */
 export function quietly(reading: Reading): Reading {
-  return { ...reading, warnings: new Set(), missing: new Set(), faults: new Map(), parsed: new Map() };
+  return { ...reading, warnings: new Map(), missing: new Set(), faults: new Map(), parsed: new Map() };
 }
 
 /**
- * Gives the result of `read` as a list, or an empty one and a warning: a bad item never costs the others. With `path`,
- * the failure is a loss of that file in the delivery report.
+ * Gives the result of `read` as a list, or an empty one and a warning: a bad item never costs the others. With `isLoss`,
+ * the delivery report lists `path` as lost too.
  */
-export function unlessUnusable<T>(reading: Reading, read: () => T, path?: string): T[] {
+export function unlessUnusable<T>(reading: Reading, read: () => T, path?: string, { isLoss = true } = {}): T[] {
   try {
     return [read()];
   } catch (error) {
     if (!(error instanceof AgentpackError)) throw error;
-    reading.warnings.add(`${error.message}, so it is skipped${error.hint ? `. ${error.hint}` : ""}`);
-    if (path) noteFault(reading, path, error.message);
+    warn(reading, "ITEM_UNUSABLE", path, error.message, error.hint);
+    if (path && isLoss) noteFault(reading, path, error.message);
     return [];
   }
+}
+
+export function warn(
+  { warnings }: Reading,
+  code: Code,
+  file: string | undefined,
+  message: string,
+  hint?: string,
+): void {
+  if (!warnings.has(message)) warnings.set(message, { code, severity: "warning", message, hint, location: { file } });
 }
 
 export function noteFault({ faults }: Reading, path: string, reason: string): void {

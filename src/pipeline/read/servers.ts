@@ -10,24 +10,24 @@ import { findFile } from "./files.ts";
 import { BUILT_MANIFEST } from "./layouts.ts";
 import type { Config } from "./manifests.ts";
 import { missingProgram } from "./named-files.ts";
-import { type Reading, unlessUnusable, unusable } from "./reading.ts";
+import { type Reading, unlessUnusable, unusable, warn } from "./reading.ts";
 import { normalizeReferences, parseServerDefinition, tuningOf } from "./server-definition.ts";
 
 interface ServerFormat<T> {
   noun: string;
   /** Keys under which a file may hold its servers. Without one, the file is the map. */
   wrappers: string[];
-  parse: (value: unknown, label: string) => T | undefined;
+  parse: (value: unknown, label: string, path: string) => T | undefined;
 }
 
 export function readMcpServers(reading: Reading, configs: Config[]): McpServer[] {
   return readServers(reading, configs, {
     noun: "MCP server",
     wrappers: ["mcpServers", "mcp_servers", "servers"],
-    parse: (value, label) => {
+    parse: (value, label, path) => {
       const { disabled, enabled } = asRecord(value);
       if (disabled === true || enabled === false) {
-        reading.warnings.add(`${label} is switched off, so it is skipped`);
+        warn(reading, "ITEM_SKIPPED", path, `${label} is switched off, so it is skipped`);
         return undefined;
       }
       const definition = parseServerDefinition(value, label);
@@ -57,7 +57,7 @@ function readServers<T>(reading: Reading, configs: Config[], { noun, wrappers, p
         () => {
           if (!name.trim()) throw unusable(`${label} has no name`);
           checkLimit(reading.limits, "nameLength", name.length, `A server's name in ${path}`);
-          return parse(value, label);
+          return parse(value, label, path);
         },
         path,
       );
@@ -66,7 +66,7 @@ function readServers<T>(reading: Reading, configs: Config[], { noun, wrappers, p
       // A built root spells each server once for every target, and Claude Code's file says the most.
       if (earlier && findFile(reading.root, BUILT_MANIFEST)) {
         if (path !== ".mcp.json") continue;
-      } else if (earlier) reading.warnings.add(`${label} replaces the one in ${earlier.path}`);
+      } else if (earlier) warn(reading, "ITEM_REPLACED", path, `${label} replaces the one in ${earlier.path}`);
       servers.set(name, { path, server });
     }
   }

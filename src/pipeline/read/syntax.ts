@@ -5,7 +5,7 @@ import { parseToml } from "../../model/toml.ts";
 import { withImports } from "./context-files.ts";
 import type { Found } from "./discover.ts";
 import { OVERLAY_LAYOUT } from "./layouts.ts";
-import { type Reading, unusable } from "./reading.ts";
+import { type Reading, unusable, warn } from "./reading.ts";
 
 type Text = Pick<Command, "fields" | "body" | "publishedBody">;
 
@@ -70,9 +70,9 @@ function shellInjection(command: string): string {
   return /[`\n]/.test(quoted) ? `\n\`\`\`!\n${quoted}\n\`\`\`\n` : `!\`${quoted}\``;
 }
 
-function fromPi({ fields, body }: Text, path: string, { warnings }: Reading): Text {
+function fromPi({ fields, body }: Text, path: string, reading: Reading): Text {
   const [slice] = /\$\{(?:@|\d+|ARGUMENTS):[^}\n]*\}/.exec(body) ?? [];
-  if (slice) warnings.add(`${path} uses \`${slice}\`, which only pi fills in`);
+  if (slice) warn(reading, "SYNTAX_NOT_PORTABLE", path, `${path} uses \`${slice}\`, which only pi fills in`);
   return { fields, body: body.split("$@").join("$ARGUMENTS") };
 }
 

@@ -3,7 +3,6 @@ import { AgentpackError } from "../../base/errors.ts";
 import { unique } from "../../base/values.ts";
 import type { ResolvedPackage } from "../../model/lock/lockfile.ts";
 import { MANIFEST_FILE } from "../../model/project.ts";
-import { repositoryName } from "../../model/source.ts";
 import type { Choice } from "./choose.ts";
 import type { Pin } from "./pin.ts";
 import { addRequirement, type Requirement, type Requirements, requesterOf } from "./requirements.ts";
@@ -51,9 +50,9 @@ export async function resolveGraph(roots: Requirement[], steps: Steps): Promise<
 
 async function walk(roots: Requirement[], steps: Steps, assumed: Demands | undefined): Promise<Walk> {
   const result: Walk = { packages: [], overruled: [], found: new Map() };
-  const fail = (error: unknown, suspects: Requirement[]) => {
+  const fail = (error: unknown, requirements: Requirement[]) => {
     if (!(error instanceof AgentpackError)) throw error;
-    result.failure ??= withRequesters(error, suspects);
+    result.failure ??= withRequesters(error, requirements);
     return [];
   };
 
@@ -61,40 +60,40 @@ async function walk(roots: Requirement[], steps: Steps, assumed: Demands | undef
     const seen = result.found.size;
     for (const requirement of asked) addRequirement(result.found, requirement);
     const level = [...result.found].slice(seen).map(([module, found]) => assumed?.get(module) ?? found);
+    const requirementsOn = (modules: string[]) => level.flat().filter(({ module }) => modules.includes(module));
 
     const outcomes = await Promise.allSettled(level.map((requirements) => steps.choose(requirements, !assumed)));
-    const choices = outcomes.flatMap((outcome) =>
-      outcome.status === "fulfilled" ? outcome.value : fail(outcome.reason, level.flat()),
+    const choices = outcomes.flatMap((outcome, index) =>
+      outcome.status === "fulfilled" ? outcome.value : fail(outcome.reason, level[index] ?? []),
     );
-    const loaded = await steps.load(choices.map(({ pin }) => pin)).catch((error) => fail(error, level.flat()));
+    const loaded = await steps
+      .load(choices.map(({ pin }) => pin))
+      .catch((error) => fail(error, requirementsOn(error instanceof AgentpackError ? error.packages : [])));
     result.overruled.push(...choices.flatMap(({ overruled }) => overruled));
     result.packages.push(...loaded);
     asked = loaded.flatMap((resolved) => {
       try {
         return steps.requirementsOf(resolved);
       } catch (error) {
-        return fail(error, level.flat());
+        return fail(error, requirementsOn([resolved.module]));
       }
     });
   }
   return result;
 }
 
-/** The modules of which the two ask different things. */
+/** The modules on which the two have different requirements. */
 function differences(a: Demands, b: Demands): string[] {
   const text = (demands: Demands, module: string) => JSON.stringify(demands.get(module));
   return unique([...a.keys(), ...b.keys()]).filter((module) => text(a, module) !== text(b, module));
 }
 
 /** The user may never have heard of the package that failed, so the error says who brought it in. */
-function withRequesters(error: AgentpackError, suspects: Requirement[]): AgentpackError {
-  const isNamed = ({ module, source }: Requirement) =>
-    error.message.includes(`\`${module}\``) ||
-    (source.type !== "path" && error.message.includes(repositoryName(source)));
-  const requesters = unique(suspects.filter((one) => one.by && isNamed(one)).map(requesterOf));
+function withRequesters(error: AgentpackError, requirements: Requirement[]): AgentpackError {
+  const requesters = unique(requirements.filter(({ by }) => by).map(requesterOf));
   if (requesters.length === 0 || error.code === "DEPENDENCY_CONFLICT") return error;
   const details = { ...error.details, "required by": requesters.join(", ") };
-  return new AgentpackError(error.code, error.message, { details, hint: error.hint, cause: error });
+  return new AgentpackError(error.code, error.message, { ...error, details, cause: error });
 }
 
 function unsettled(modules: string[]): AgentpackError {

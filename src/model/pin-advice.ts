@@ -1,0 +1,22 @@
+// What it takes to pin an MCP server. `agentpack lock` alone helps only where a registry can be asked.
+import type { Diagnostic } from "./diagnostic.ts";
+import type { LockedServer } from "./lock/schema.ts";
+import { MANIFEST_FILE } from "./project.ts";
+
+type Advice = Pick<Diagnostic, "fix"> & { hint: string };
+
+const RUN_LOCK: Advice = { hint: "Run `agentpack lock`", fix: { message: "Pin it", argv: ["agentpack", "lock"] } };
+
+/** For a server that the lock has no record of. The lock leaves out a workspace's servers if it is kept elsewhere. */
+export function adviceForUnlocked(isLockable: boolean): Advice {
+  return isLockable ? RUN_LOCK : { hint: `Declare the server in the environment's ${MANIFEST_FILE}` };
+}
+
+/** For a server that the lock records as unpinned. */
+export function adviceForUnpinned({ launcher, allow_unpinned }: LockedServer, isUsersOwn: boolean): Advice {
+  if (allow_unpinned) return RUN_LOCK;
+  const define = isUsersOwn ? "Change the server to" : `Define a server of the same name in ${MANIFEST_FILE}, to`;
+  const command = launcher === "npm" ? "`npx <package>@<version>`" : "a Docker image by its @sha256: digest";
+  const limit = launcher === "pypi" ? "Python packages cannot be pinned. " : "";
+  return { hint: `${limit}${define} run ${command}` };
+}
