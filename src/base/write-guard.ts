@@ -1,6 +1,8 @@
 // A checkout's links are a stranger's. Every write, rename, removal and new folder in one gets its path from here.
+
 import { lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import type { Code } from "./codes.ts";
 import { AgentpackError, hasCode } from "./errors.ts";
 import { ifExists } from "./files.ts";
 import { isWithin } from "./paths.ts";
@@ -8,7 +10,7 @@ import { isWithin } from "./paths.ts";
 export interface GuardOptions {
   /** Whether a link at the path itself may lead to a file of that name. Without it, the link is what gets changed. */
   follows?(name: string): boolean;
-  code?: Uppercase<string>;
+  code?: Code;
   hint?: string;
 }
 

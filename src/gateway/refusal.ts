@@ -1,4 +1,5 @@
 import type { ContentfulStatusCode } from "hono/utils/http-status";
+import type { Code } from "../base/codes.ts";
 import { AgentpackError, messageOf } from "../base/errors.ts";
 import { explainSystemError } from "../base/system-errors.ts";
 import type { Problem } from "./api.ts";
@@ -10,7 +11,7 @@ export class Refusal extends AgentpackError {
 
   constructor(
     status: ContentfulStatusCode,
-    code: Uppercase<string>,
+    code: Code,
     message: string,
     { hint, field }: Pick<Problem, "hint" | "field"> = {},
   ) {

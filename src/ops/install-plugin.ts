@@ -135,7 +135,7 @@ function choose(agentName: string, options: InstallOptions) {
 function refuseInvalid(root: string): void {
   const error = validateArtifact(root, AGENTS).find(({ severity }) => severity === "error");
   if (!error) return;
-  throw new AgentpackError(error.code, `nothing was installed because of ${error.path}: ${error.message}`, {
+  throw new AgentpackError(error.code, `nothing was installed because of ${error.location?.file}: ${error.message}`, {
     hint: `Run \`${shellLine(["agentpack", "validate", "--artifact", root])}\` to see every fault and its remedy`,
   });
 }

@@ -104,8 +104,8 @@ export async function stageProject(
   const trees = applyTrees(stage, options);
   const generations = AGENTS.map((agent) => applyGeneration(stage, surveyFor(stage, agent, look), options));
   reportMended(context, [...trees, ...generations]);
-  for (const { message, remedy } of AGENTS.flatMap((agent) => missingPlugins(stage, agent)))
-    context.reporter.warn(`${message}. ${remedy}`);
+  for (const { message, hint } of AGENTS.flatMap((agent) => missingPlugins(stage, agent)))
+    context.reporter.warn(`${message}. ${hint}`);
 
   const current = generations.map(({ generation }) => basename(generation.dir));
   collectStaging(stage.layout, (name, facts) =>

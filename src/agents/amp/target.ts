@@ -73,9 +73,8 @@ function addSkill(build: Build, skill: Skill, add: Add): void {
     code: "BUILD_UNSUPPORTED",
     severity: "warning",
     message: `The skill \`${skill.name}\` names the plugin's folder by a variable, which Amp does not fill in`,
-    path: skill.path,
-    targets: [ID],
-    recovery: "Keep the files in the skill's folder, and name them by relative paths",
+    location: { file: skill.path, targets: [ID] },
+    hint: "Keep the files in the skill's folder, and name them by relative paths",
   });
 }
 

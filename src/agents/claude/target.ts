@@ -82,8 +82,8 @@ function checkName({ identity: { name }, report }: Build): void {
     code: "BUILD_INVALID_SOURCE",
     severity: "error",
     message,
-    targets: [ID],
-    recovery: "Name the plugin for what it does",
+    location: { targets: [ID] },
+    hint: "Name the plugin for what it does",
   });
 }
 
@@ -96,9 +96,8 @@ function allowedMarketplaces({ identity, report }: Build): string[] | undefined 
     code: "NATIVE_ALLOWLIST",
     severity: "info",
     message: `Installing the plugin may install dependencies from these marketplaces: ${others.sort().join(", ")}`,
-    path: MARKETPLACE,
-    targets: [ID],
-    recovery: "Tell your users to add them first",
+    location: { file: MARKETPLACE, targets: [ID] },
+    hint: "Tell your users to add them first",
   });
   return others;
 }

@@ -105,7 +105,7 @@ function requireSameServers(build: Build, own: string[]): void {
     const message = `codex ${effect} ${describeItem(item)}: in this root it reads the portable target's mcp.json, not ${SERVERS}`;
     build.report({
       ...discoveryLeak(item.path, [ID, PORTABLE], message),
-      recovery: "Give both `targets` the same servers, or build them into separate folders",
+      hint: "Give both `targets` the same servers, or build them into separate folders",
     });
   }
 }

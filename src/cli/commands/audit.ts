@@ -1,8 +1,8 @@
 import { type Command, Option } from "commander";
 import { plural } from "../../base/text.ts";
-import type { Finding } from "../../features/audit/findings.ts";
 import { toSarif } from "../../features/audit/sarif.ts";
 import { revealHidden } from "../../features/audit/unicode.ts";
+import type { LineDiagnostic } from "../../model/diagnostic.ts";
 import { auditProject } from "../../ops/audit.ts";
 import { findProject } from "../../project/find.ts";
 import { examples } from "../help.ts";
@@ -41,12 +41,12 @@ async function runAudit({ context, options, print, printJson }: Session, flags: 
   return errors > 0 || (flags.strict && warnings > 0) ? 1 : 0;
 }
 
-function toLines({ file, line, column, severity, code, message, remedy }: Finding): string[] {
+function toLines({ severity, code, message, hint, location: { file, line, column } }: LineDiagnostic): string[] {
   const heading = `${revealHidden(file)}:${line}${column ? `:${column}` : ""}: ${severity} ${code}: ${message}`;
-  return [heading.replaceAll("\n", "\\n"), `  ${remedy}`];
+  return [heading.replaceAll("\n", "\\n"), `  ${hint}`];
 }
 
-function toJson({ code, severity, package: module, file, line, column, message, remedy }: Finding) {
+function toJson({ code, severity, message, hint, location: { package: module, file, line, column } }: LineDiagnostic) {
   return {
     code,
     severity,
@@ -55,6 +55,6 @@ function toJson({ code, severity, package: module, file, line, column, message, 
     line,
     column: column ?? null,
     message,
-    remedy,
+    remedy: hint,
   };
 }

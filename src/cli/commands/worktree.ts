@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import { AgentpackError } from "../../base/errors.ts";
 import { plural } from "../../base/text.ts";
 import { unique } from "../../base/values.ts";
-import { describeFinding } from "../../features/worktree/lint.ts";
+import { describeFinding, describeSpecWarning, findingToJson } from "../../features/worktree/lint.ts";
 import { PROJECT_SPECS } from "../../model/agent/worktree.ts";
 import { importWorktree, lintWorktree, refuseWorktreeConflicts, syncWorktree } from "../../ops/worktree/files.ts";
 import { cleanUpWorktree, type RunOutcome, setUpWorktree } from "../../ops/worktree/run.ts";
@@ -84,7 +84,7 @@ async function runSync({ context, options, consent, print }: Session, flags: Fla
     force: flags.force,
     consent: writes ? consent(flags.yes) : undefined,
   });
-  for (const finding of warnings) warn(describeFinding(finding).replace(" warning ", " "));
+  for (const finding of warnings) warn(describeSpecWarning(finding));
   for (const note of notes) info(`note: ${note}`);
 
   const differing = unique([...changes.writes, ...changes.conflicts].map(({ file }) => file));
@@ -118,7 +118,7 @@ async function runLint({ context, options, print, printJson }: Session, flags: F
   const findings = await lintWorktree(context, project, { mode: options.mode, targets: flags.target });
   const errors = findings.filter(({ severity }) => severity === "error").length;
   const warnings = findings.length - errors;
-  if (flags.json) printJson({ findings, errors, warnings });
+  if (flags.json) printJson({ findings: findings.map(findingToJson), errors, warnings });
   else {
     print(...findings.map(describeFinding));
     context.reporter.info(`${plural(errors, "error")}, ${plural(warnings, "warning")}`);

@@ -1,5 +1,7 @@
 // Dependencies that an agent resolves by itself. A mistake in them shows only on a user's machine, so look now.
+
 import semver from "semver";
+import type { Code } from "../../base/codes.ts";
 import { findExecutable } from "../../base/executable.ts";
 import { asRecord, isRecord, unique } from "../../base/values.ts";
 import type { Build } from "../../model/agent/build.ts";
@@ -42,9 +44,8 @@ function readRequiredPlugins(build: Build): RequiredPlugin[] {
       code: "NATIVE_DEPENDENCY_INVALID",
       severity: "error",
       message,
-      path: PLUGIN_MANIFEST,
-      targets: [],
-      recovery: 'List each as "name", "name@marketplace" or {"name": …, "version": "^1.2.0", "marketplace": …}',
+      location: { file: PLUGIN_MANIFEST },
+      hint: 'List each as "name", "name@marketplace" or {"name": …, "version": "^1.2.0", "marketplace": …}',
     });
     return [];
   };
@@ -88,9 +89,8 @@ function checkMarketplace(build: Build, required: RequiredPlugin[]): void {
       code: "NATIVE_CROSS_MARKETPLACE",
       severity: "error",
       message: `a dependency is in the marketplace \`${marketplace}\`, which ${MARKETPLACE} does not allow`,
-      path: MARKETPLACE,
-      targets: [],
-      recovery: `Add "${marketplace}" to \`${ALLOWLIST}\` at the top of that file`,
+      location: { file: MARKETPLACE },
+      hint: `Add "${marketplace}" to \`${ALLOWLIST}\` at the top of that file`,
     });
   }
 }
@@ -103,16 +103,15 @@ function checkTags(build: Build, tags: string[]): void {
     code: "NATIVE_TAG_MISSING",
     severity: "warning",
     message: `other versions are tagged, but ${tag} is not, so no plugin's version range can select this one`,
-    targets: [],
-    recovery: `When you release it, run \`git tag ${tag}\` and push the tag`,
+    hint: `When you release it, run \`git tag ${tag}\` and push the tag`,
   });
 }
 
 function checkPiPackage(build: Build): void {
   const manifest = authoredJson(build, PACKAGE_JSON);
   if (!manifest || (manifest.pi === undefined && !stringsOf(manifest.keywords).includes("pi-package"))) return;
-  const fail = (code: Uppercase<string>, message: string, recovery: string) =>
-    build.report({ code, severity: "error", message, path: PACKAGE_JSON, targets: [], recovery });
+  const fail = (code: Code, message: string, hint: string) =>
+    build.report({ code, severity: "error", message, location: { file: PACKAGE_JSON }, hint });
   const pi = asRecord(manifest.pi);
   const dependencies = dependencyNames(manifest);
   const bundled = bundledNames(manifest);

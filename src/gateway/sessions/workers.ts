@@ -1,4 +1,5 @@
 // How the gateway and the command line start a worker and talk to it.
+
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { request } from "node:http";
@@ -6,6 +7,7 @@ import { connect } from "node:net";
 import { join, parse } from "node:path";
 import { text } from "node:stream/consumers";
 import { WebSocket } from "ws";
+import type { Code } from "../../base/codes.ts";
 import { AgentpackError, hasCode } from "../../base/errors.ts";
 import type { Context } from "../../model/context.ts";
 import type { Home } from "../../model/home.ts";
@@ -41,7 +43,7 @@ export async function startWorker(
     ? JSON.parse(line)
     : { error: { code: "WORKER_FAILED", message: "the session's worker ended as it started" } };
   if ("record" in report) return report.record;
-  throw new Refusal(503, report.error.code as Uppercase<string>, report.error.message, report.error);
+  throw new Refusal(503, report.error.code as Code, report.error.message, report.error);
 }
 
 export function openTerminalSocket({ socket, secret }: WorkerAddress, role: "local" | "viewer"): WebSocket {

@@ -1,16 +1,7 @@
 // What passes between the steps of building a plugin.
+import type { Diagnostic } from "../diagnostic.ts";
 import type { Item, Kind } from "../package/items.ts";
 import type { Tree } from "../package/tree.ts";
-
-export interface BuildFinding {
-  code: Uppercase<string>;
-  severity: "error" | "warning" | "info";
-  message: string;
-  /** In the source or the root, `/`-separated. */
-  path?: string;
-  targets: string[];
-  recovery: string;
-}
 
 export interface Identity {
   name: string;
@@ -63,7 +54,7 @@ export interface Build {
   /** The same bytes may be added twice. Other bytes for a path are a `BUILD_PATH_CONFLICT`. */
   add(file: BuiltFile): void;
   files(): BuiltFile[];
-  report(finding: BuildFinding): void;
+  report(finding: Diagnostic): void;
   /** A warning, or an error if the item's `targets` names this target. */
   unsupported(item: Item, target: string, reason: string): void;
   projections: Projection[];

@@ -1,5 +1,6 @@
 // How a fresh worktree or sandbox is prepared, and how a tool is told so.
 
+import type { Code } from "../../base/codes.ts";
 import type { YamlPath } from "../../base/yaml.ts";
 import type { FileEntry } from "../package/tree.ts";
 import type { SharedPart } from "./ejection.ts";
@@ -78,16 +79,8 @@ export interface NativeFile {
 export type ImportedFields = { own?: Record<string, unknown> } & Record<string, unknown>;
 
 export interface ToolProblem {
-  code: Uppercase<string>;
+  code: Code;
   /** Starts at a top-level key. */
   path: YamlPath;
-  message: string;
-}
-
-export interface WorktreeFinding {
-  code: Uppercase<string>;
-  severity: "error" | "warning";
-  file: string;
-  line: number;
   message: string;
 }

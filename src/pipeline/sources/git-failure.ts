@@ -1,9 +1,10 @@
+import type { Code } from "../../base/codes.ts";
 import type { Env } from "../../base/env.ts";
 import { timeoutSeconds, tlsHint } from "../../base/network-settings.ts";
 import { GitError, type GitExit } from "./git-process.ts";
 
 interface Cause {
-  code: Uppercase<string>;
+  code: Code;
   pattern: RegExp;
   problem: string;
   hint: string;

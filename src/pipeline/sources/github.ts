@@ -1,3 +1,4 @@
+import type { Code } from "../../base/codes.ts";
 import type { Env } from "../../base/env.ts";
 import { AgentpackError, hasCode } from "../../base/errors.ts";
 import { download, HttpError, type HttpResponse } from "../../base/http.ts";
@@ -83,7 +84,7 @@ export function githubRepository(context: Context, source: GithubSource, site = 
     else reporter.info(message);
   }
 
-  const refusal = (code: Uppercase<string>, problem: string) => () =>
+  const refusal = (code: Code, problem: string) => () =>
     new AgentpackError(code, `${name} ${problem}, or is not public`, { hint: accessHint() });
 
   return {

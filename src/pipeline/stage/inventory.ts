@@ -9,6 +9,7 @@ import { type Agent, BUNDLE } from "../../model/agent/agent.ts";
 import type { Placed, ServerPin } from "../../model/agent/placed.ts";
 import type { Inventory } from "../../model/agent/plan.ts";
 import type { Context } from "../../model/context.ts";
+import { describeWarning } from "../../model/diagnostic.ts";
 import { limitsFrom } from "../../model/limits.ts";
 import type { Lock } from "../../model/lock/lockfile.ts";
 import { findRecord } from "../../model/lock/server-record.ts";
@@ -64,7 +65,7 @@ export function takeInventory(context: Context, sources: Sources, layout: Layout
     .flatMap((layer) => (layer.scope === "manifest" ? offersOf(layer, layout) : []))
     .filter(({ item }) => selection.server(item.name));
   const said = all.flatMap(({ module, content }) =>
-    content.warnings.map((text) => ({ modules: [module], text: `${module}: ${text}` })),
+    content.warnings.map((warning) => ({ modules: [module], text: `${module}: ${describeWarning(warning)}` })),
   );
   const settled = new Map<string, Inventory>();
 

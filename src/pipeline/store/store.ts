@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { AgentpackError, hasCode } from "../../base/errors.ts";
+import { AgentpackError, blaming, hasCode } from "../../base/errors.ts";
 import { createGate, inParallel } from "../../base/parallel.ts";
 import { groupBy, unique } from "../../base/values.ts";
 import type { Context } from "../../model/context.ts";
@@ -137,7 +137,13 @@ export function openStore(context: Context, root: string): Store {
     const commits = groupBy(distinct, (pin) => commitKey(pin.source, pin.commit));
     await inParallel([...commits.values()], PARALLEL_DOWNLOADS, async (group) => {
       const [{ source, commit }] = group as [Pin];
-      for (const [pin, tree] of await fetchTrees(source, commit, group)) remember(pin, tree, true);
+      const trees = await fetchTrees(source, commit, group).catch((error) => {
+        throw blaming(
+          error,
+          group.map(({ module }) => module),
+        );
+      });
+      for (const [pin, tree] of trees) remember(pin, tree, true);
     });
   }
 
@@ -189,7 +195,9 @@ function storedTree(tree: VerifiedTree, commit: string, fetched: boolean): Store
 }
 
 function notCached(pins: Pin[]): AgentpackError {
-  return new AgentpackError("NOT_CACHED", `not in the cache: ${unique(pins.map((pin) => pin.module)).join(", ")}`, {
+  const packages = unique(pins.map((pin) => pin.module));
+  return new AgentpackError("NOT_CACHED", `not in the cache: ${packages.join(", ")}`, {
+    packages,
     hint: "Run `agentpack sync` to download what is missing",
   });
 }
