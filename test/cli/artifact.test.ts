@@ -213,7 +213,9 @@ describe("install", () => {
     expect((await install()).stderr).toContain("--replace");
     expect(existsSync(join(copy, SKILL))).toBe(true);
     expect((await install("--replace")).exitCode).toBe(0);
-    expect(validateArtifact(copy, AGENTS)).toMatchObject([{ code: "ARTIFACT_UNLISTED", path: "notes.md" }]);
+    expect(validateArtifact(copy, AGENTS)).toMatchObject([
+      { code: "ARTIFACT_UNLISTED", location: { file: "notes.md" } },
+    ]);
 
     writeFiles(copy, { "new.md": "edited" });
     await project.succeed("uninstall", "cursor", "--from", root);
