@@ -98,7 +98,9 @@ describe("validate", () => {
     ["a name that is a path", "MANIFEST", MANIFEST, inManifest('"name":"kit"', '"name":"../kit"')],
   ])("finds %s", ([, code, path, damage], { root }) => {
     damage(root);
-    expect(validateArtifact(root, AGENTS)).toMatchObject([{ code: `ARTIFACT_${code}`, severity: "error", path }]);
+    expect(validateArtifact(root, AGENTS)).toMatchObject([
+      { code: `ARTIFACT_${code}`, severity: "error", location: { file: path } },
+    ]);
   });
 
   test("passes a cloned root, says what it skipped, and fails a damaged one", async ({ project, root }) => {
@@ -211,7 +213,9 @@ describe("install", () => {
     expect((await install()).stderr).toContain("--replace");
     expect(existsSync(join(copy, SKILL))).toBe(true);
     expect((await install("--replace")).exitCode).toBe(0);
-    expect(validateArtifact(copy, AGENTS)).toMatchObject([{ code: "ARTIFACT_UNLISTED", path: "notes.md" }]);
+    expect(validateArtifact(copy, AGENTS)).toMatchObject([
+      { code: "ARTIFACT_UNLISTED", location: { file: "notes.md" } },
+    ]);
 
     writeFiles(copy, { "new.md": "edited" });
     await project.succeed("uninstall", "cursor", "--from", root);

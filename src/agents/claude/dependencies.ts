@@ -43,9 +43,8 @@ function readRequiredPlugins(build: Build): RequiredPlugin[] {
       code: "NATIVE_DEPENDENCY_INVALID",
       severity: "error",
       message,
-      path: PLUGIN_MANIFEST,
-      targets: [],
-      recovery: 'List each as "name", "name@marketplace" or {"name": …, "version": "^1.2.0", "marketplace": …}',
+      location: { file: PLUGIN_MANIFEST },
+      hint: 'List each as "name", "name@marketplace" or {"name": …, "version": "^1.2.0", "marketplace": …}',
     });
     return [];
   };
@@ -89,9 +88,8 @@ function checkMarketplace(build: Build, required: RequiredPlugin[]): void {
       code: "NATIVE_CROSS_MARKETPLACE",
       severity: "error",
       message: `a dependency is in the marketplace \`${marketplace}\`, which ${MARKETPLACE} does not allow`,
-      path: MARKETPLACE,
-      targets: [],
-      recovery: `Add "${marketplace}" to \`${ALLOWLIST}\` at the top of that file`,
+      location: { file: MARKETPLACE },
+      hint: `Add "${marketplace}" to \`${ALLOWLIST}\` at the top of that file`,
     });
   }
 }
@@ -104,7 +102,6 @@ function checkTags(build: Build, tags: string[]): void {
     code: "NATIVE_TAG_MISSING",
     severity: "warning",
     message: `other versions are tagged, but ${tag} is not, so no plugin's version range can select this one`,
-    targets: [],
-    recovery: `When you release it, run \`git tag ${tag}\` and push the tag`,
+    hint: `When you release it, run \`git tag ${tag}\` and push the tag`,
   });
 }

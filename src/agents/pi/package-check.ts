@@ -1,4 +1,5 @@
 // pi installs a package's dependencies by itself, so a mistake in them would show only on a user's machine.
+import type { Code } from "../../base/codes.ts";
 import { asRecord, unique } from "../../base/values.ts";
 import {
   authoredJson,
@@ -15,8 +16,8 @@ const PI_MODULE = /^(@earendil-works\/pi-(ai|agent-core|coding-agent|tui)|typebo
 export function checkPiPackage(build: Build): void {
   const manifest = authoredJson(build, PACKAGE_JSON);
   if (!manifest || (manifest.pi === undefined && !stringsOf(manifest.keywords).includes("pi-package"))) return;
-  const fail = (code: Uppercase<string>, message: string, recovery: string) =>
-    build.report({ code, severity: "error", message, path: PACKAGE_JSON, targets: [], recovery });
+  const fail = (code: Code, message: string, hint: string) =>
+    build.report({ code, severity: "error", message, location: { file: PACKAGE_JSON }, hint });
   const pi = asRecord(manifest.pi);
   const dependencies = dependencyNames(manifest);
   const bundled = bundledNames(manifest);
