@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { REPOSITORY, writeFiles } from "./files.ts";
 import { closedRegistry } from "./registry.ts";
+import { fitsResident, runInResident } from "./residents.ts";
 
 export const AGENTPACK = join(REPOSITORY, "dist", "agentpack.cjs");
 /** A registry of our own that has closed, so that no test reaches a real one. */
@@ -64,9 +65,13 @@ function createProject(user, dir) {
     has: (file) => existsSync(join(dir, file)),
     start: (args, { env, cwd = ".", input } = {}) =>
       start(process.execPath, [user.program, ...args], { cwd: join(dir, cwd), env: { ...user.env, ...env }, input }),
-    /** Runs agentpack. A last argument that is an object gives `env`, `cwd` and `input`. */
-    run: (...args) =>
-      (typeof args.at(-1) === "object" ? project.start(args.slice(0, -1), args.at(-1)) : project.start(args)).done,
+    /** Runs agentpack, in a resident process if the command fits one. A last argument that is an object gives `env`, `cwd` and `input`. */
+    run(...words) {
+      const [args, options] = typeof words.at(-1) === "object" ? [words.slice(0, -1), words.at(-1)] : [words, {}];
+      const command = { args, cwd: join(dir, options.cwd ?? "."), env: { ...user.env, ...options.env } };
+      const canReuse = user.program === AGENTPACK && options.input === undefined && fitsResident(command);
+      return canReuse ? runInResident(command) : project.start(args, options).done;
+    },
     /** Like `run`, for a step that has to work. */
     async succeed(...args) {
       const result = await project.run(...args);
