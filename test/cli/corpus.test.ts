@@ -35,36 +35,28 @@ function inventoryOf(items, module) {
 }
 
 describeCorpus("published packages", () => {
-  test.for(CATALOGS)(
-    "of $repo are all added, yield their inventory, and reach every agent",
-    { timeout: 90_000 },
+  // unit/read-corpus.test.ts compares every package with the inventory. Two catalogs hold every kind of item.
+  test.for(CATALOGS.filter(({ name }) => ["anthropics-claude-plugins-official", "cursor-plugins"].includes(name)))(
+    "of $repo are added from one download, and reach every agent",
     async (catalog, { forge, project }) => {
       serveCatalog(forge, catalog);
       const packages = corpusPackages().filter((entry) => entry.catalog === catalog);
-      expect(packages).not.toEqual([]);
 
-      // Written out for every agent, the largest catalog is over 10,000 files. `status` plans them all the same.
-      const flags = catalog.repo === "openai/plugins" ? ["--no-sync"] : [];
-
-      const added = await project.succeed("add", ...flags, ...packages.map(({ module }) => module));
-      const status = await project.succeed("status", "--json");
+      await project.succeed("add", ...packages.map(({ module }) => module));
+      const status = await project.json("status");
 
       expect(forge.downloads()).toHaveLength(1);
-      const stderr = added.stderr + status.stderr;
-      const report = JSON.parse(status.stdout).items.filter(({ kind }) => Object.values(LISTS).includes(kind));
+      const report = status.items.filter(({ kind }) => Object.values(LISTS).includes(kind));
       const items = report.filter(({ agent }) => agent === "claude");
+      expect(items).not.toEqual([]);
       for (const { id } of AGENTS) {
         const rows = report.filter(({ agent }) => agent === id);
         expect.soft(rows.map(labelOf).sort(), id).toEqual(items.map(labelOf).sort());
         expect.soft(rows.filter(isLost), id).toEqual([]);
       }
-      for (const {
-        module,
-        expected: { declaredInCatalog: _, ...lists },
-      } of packages) {
-        expect.soft(inventoryOf(items, module), module).toEqual(lists);
-        expect.soft(stderr.includes(`${module}: Nothing`), module).toBe(Object.values(lists).flat().length === 0);
-      }
+      // The reader's test cannot see what only a catalog entry defines.
+      for (const { module, expected } of packages.filter(({ expected }) => expected.declaredInCatalog))
+        expect.soft(expected, module).toMatchObject(inventoryOf(items, module));
     },
   );
 

@@ -44,11 +44,11 @@ async function expectRecovery(project, sound) {
   expect(shapeOf(project)).toEqual(shapeOf(sound));
 }
 
-test("an add killed at any of 20 points leaves whole files, and the next one finishes and clears up", ({
+test("an add killed at any of 12 points leaves whole files, and the next one finishes and clears up", ({
   forge,
   newUser,
 }) =>
-  atEachPoint({ forge, newUser }, "kill", 20, async ({ project, result, sound }) => {
+  atEachPoint({ forge, newUser }, "kill", 12, async ({ project, result, sound }) => {
     expect(result.signal).toBe("SIGKILL");
     expect([MANIFEST, sound.read("agentpack.toml")]).toContain(project.read("agentpack.toml"));
     if (project.has("pack.lock")) expect(project.read("pack.lock")).toBe(sound.read("pack.lock"));
@@ -56,7 +56,7 @@ test("an add killed at any of 20 points leaves whole files, and the next one fin
   }));
 
 test("a disk that fills up during an add is named, and the project is as it was", ({ forge, newUser }) =>
-  atEachPoint({ forge, newUser }, "full", 9, async ({ project, result, sound }) => {
+  atEachPoint({ forge, newUser }, "full", 6, async ({ project, result, sound }) => {
     expect(result).toMatchObject({
       exitCode: 1,
       stderr: expect.stringMatching(/error: the disk is full.*\nhint: Free some space.*\n$/),

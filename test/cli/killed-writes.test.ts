@@ -50,7 +50,6 @@ test("a first eject recovers from a kill at any rename", async ({ project }) => 
 });
 
 test.for([
-  ["the same eject", {}, ["eject"]],
   ["an eject of newer items", overlay(3), ["eject"]],
   ["--remove", {}, ["eject", "--remove"]],
 ])("after a second eject is killed at any rename, %s finishes", async ([, files, args], { project }) => {

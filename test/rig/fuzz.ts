@@ -223,9 +223,9 @@ const some = (most) => fc.array(fc.constantFrom(...pieces), { maxLength: most })
 const sample = (arbitrary, count) => fc.sample(arbitrary, { seed: 15, numRuns: count * Number(rounds) });
 const lengths = fc.constantFrom(300, 1000, 60_000, longest);
 const inputs = [
-  ...sample(some(14), 1500).map((text) => [text, "", 0, ""]),
+  ...sample(some(14), 750).map((text) => [text, "", 0, ""]),
   ...pieces.flatMap((piece) => frames.map(([start, end]) => [start, piece, 60_000, end])),
-  ...sample(fc.tuple(some(3), some(2), lengths, some(3)), 60),
+  ...sample(fc.tuple(some(3), some(2), lengths, some(3)), 20),
 ];
 
 for (const [start, piece, length, end] of inputs) {

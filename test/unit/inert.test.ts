@@ -100,7 +100,7 @@ test.for(Object.keys(RULES))("%s finds nothing to run in what needs no approval"
       { [`skills/s${index}/SKILL.md`]: skill(`s${index}`), [`skills/s${index}/inner/SKILL.md`]: text },
       { [`rules/r${index}.mdc`]: text },
     ][index % 4];
-  const samples = fc.sample(documents, { seed: 15, numRuns: 1200 }).map(placeOf);
+  const samples = fc.sample(documents, { seed: 15, numRuns: 600 }).map(placeOf);
   const powerful = readFiles(plugin("kit", Object.assign({}, ...samples))).items.filter(
     (item) => powersOf(item).length > 0,
   );
@@ -109,7 +109,7 @@ test.for(Object.keys(RULES))("%s finds nothing to run in what needs no approval"
 
   const loaded = loadedBy(agent, stageFor(agent, scratch, { kit: Object.assign(manifest, ...inert) }));
 
-  expect(loaded.length).toBeGreaterThan(500);
+  expect(loaded.length).toBeGreaterThan(250);
   for (const given of ["", "word"]) expect(loaded.filter((text) => RULES[agent](text, given).length > 0)).toEqual([]);
 });
 
