@@ -1,29 +1,53 @@
-import type { Command } from "commander";
+import { type Command, Help } from "commander";
 
 /** The closing block of a command's help. Pass it to `addHelpText("after", …)`. */
 export function examples(...lines: string[]): string {
-  return `\n${lines.length === 1 ? "Example" : "Examples"}:\n${lines.map((line) => `  ${line}`).join("\n")}`;
+  return block(lines.length === 1 ? "Example" : "Examples", lines);
 }
 
+/** A block like `examples`, for a command whose exit codes say more than success, failure and bad usage. */
+export function exitCodes(meanings: Record<number, string>): string {
+  return block(
+    "Exit codes",
+    Object.entries(meanings).map(([code, meaning]) => `${code}  ${meaning}`),
+  );
+}
+
+function block(title: string, lines: string[]): string {
+  return `\n${title}:\n${lines.map((line) => `  ${line}`).join("\n")}`;
+}
+
+const OTHER = "Other commands:";
+
+/** The headings of `agentpack --help` and of the command reference, in order. Launchers join "Agents:" by themselves. */
 const GROUPS = Object.entries({
-  "Packages:": ["init", "add", "remove", "list", "outdated", "update", "lock", "sync", "mcp", "mode", "migrate"],
-  "Checks:": ["status", "trust", "audit", "sbom", "preflight", "probe", "config", "support"],
-  "Other places:": ["eject", "env", "worktree"],
-  "Browser:": ["gateway", "service"],
-  "Plugins:": ["new", "build", "validate", "hooks", "install", "uninstall"],
-});
+  "Everyday commands:": ["init", "add", "remove", "sync", "install", "update", "list", "status", "trust"],
+  "Agents:": [],
+  "Packages, servers and modes:": ["outdated", "lock", "mcp", "mode", "migrate"],
+  "Checks:": ["audit", "sbom", "preflight", "probe", "config", "support"],
+  "Editors, environments and worktrees:": ["eject", "env", "worktree"],
+  "Browser app:": ["gateway", "service"],
+  "Writing plugins:": ["new", "build", "validate", "hooks", "uninstall"],
+  [OTHER]: [],
+} as Record<string, string[]>);
 
 /** Puts the commands under headings. One that has no heading, here or of its own, goes last. */
 export function groupCommands(program: Command): void {
-  const order = GROUPS.flatMap(([, names]) => names);
   for (const command of program.commands) {
     const heading = GROUPS.find(([, names]) => names.includes(command.name()))?.[0];
-    command.helpGroup(heading ?? (command.helpGroup() || "More:"));
+    command.helpGroup(heading ?? (command.helpGroup() || OTHER));
   }
+  const order = GROUPS.flatMap(([heading, names]) => [...names, heading]);
   const rank = (command: Command) =>
-    order.includes(command.name())
-      ? order.indexOf(command.name())
-      : order.length + Number(command.helpGroup() === "More:");
+    order.indexOf(order.includes(command.name()) ? command.name() : command.helpGroup());
   (program.commands as Command[]).sort((a, b) => rank(a) - rank(b));
-  program.commandsGroup("More:").helpCommand(true);
+  program.commandsGroup(OTHER).helpCommand(true);
+  program.configureHelp({ formatHelp: formatCommandsFirst });
+}
+
+/** Commander lists the flags first, which would push the everyday commands down the screen. */
+function formatCommandsFirst(command: Command, help: Help): string {
+  const sections = Help.prototype.formatHelp.call(help, command, help).trimEnd().split("\n\n");
+  const isFlags = (section: string) => Number(section.startsWith("Options:"));
+  return `${sections.toSorted((a, b) => isFlags(a) - isFlags(b)).join("\n\n")}\n`;
 }

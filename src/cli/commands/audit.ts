@@ -5,7 +5,7 @@ import { toSarif } from "../../features/audit/sarif.ts";
 import { revealHidden } from "../../features/audit/unicode.ts";
 import { auditProject } from "../../ops/audit.ts";
 import { findProject } from "../../project/find.ts";
-import { examples } from "../help.ts";
+import { examples, exitCodes } from "../help.ts";
 import type { Action, Session } from "../session.ts";
 
 interface Flags {
@@ -22,6 +22,7 @@ export function registerAudit(program: Command, action: Action): void {
     .option("--sarif", "print SARIF 2.1.0")
     .option("--strict", "fail on warnings too")
     .addHelpText("after", examples("agentpack audit", "agentpack audit --strict --sarif > audit.sarif"))
+    .addHelpText("after", exitCodes({ 1: "an error was found, or with --strict a warning" }))
     .action(action(runAudit));
 }
 

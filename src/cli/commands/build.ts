@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { plural } from "../../base/text.ts";
 import { type FindingFlags, printFindings } from "../findings.ts";
-import { examples } from "../help.ts";
+import { examples, exitCodes } from "../help.ts";
 import type { Action, Session } from "../session.ts";
 
 interface Flags extends FindingFlags {
@@ -27,6 +27,7 @@ export function registerBuild(program: Command, action: Action): void {
     .option("--json", "print the findings as JSON")
     .option("--strict", "fail on warnings too")
     .addHelpText("after", examples("agentpack build --target claude,codex,cursor", "agentpack build kit --npm dist"))
+    .addHelpText("after", exitCodes({ 1: "an error was found, or with --strict a warning" }))
     .action(action(runBuild));
 }
 

@@ -6,7 +6,7 @@ import type { Reporter } from "../../model/context.ts";
 import { type Freshness, findOutdated, type Outdated } from "../../ops/outdated.ts";
 import type { Revision } from "../../pipeline/resolve/refs.ts";
 import { findProject } from "../../project/find.ts";
-import { examples } from "../help.ts";
+import { examples, exitCodes } from "../help.ts";
 import type { Action, Session } from "../session.ts";
 import { formatTable } from "../table.ts";
 
@@ -25,7 +25,7 @@ export function registerOutdated(program: Command, action: Action): void {
     .command("outdated")
     .description("show which packages and MCP servers have newer versions")
     .option("--json", "print JSON")
-    .addHelpText("after", "\nExits 1 if `update` would move a pin, and 2 if something could not be checked.")
+    .addHelpText("after", exitCodes({ [BEHIND]: "`update` would change a locked version", [UNKNOWN]: "something could not be checked" }))
     .addHelpText("after", examples("agentpack outdated", "agentpack outdated --json"))
     .action(
       action(async (session, flags: { json?: boolean }) => {

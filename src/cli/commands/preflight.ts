@@ -4,8 +4,17 @@ import { groupBy } from "../../base/values.ts";
 import type { Report } from "../../features/preflight/preflight.ts";
 import { EXIT_CODES, type Finding, SEVERITIES } from "../../model/findings.ts";
 import { type PreflightOptions, preflight } from "../../ops/preflight.ts";
-import { examples } from "../help.ts";
+import { examples, exitCodes } from "../help.ts";
 import type { Action } from "../session.ts";
+
+/** `probe` has the same codes. */
+export const CHECK_EXIT_CODES = {
+  0: "ready, perhaps with warnings",
+  2: "bad usage or input, so there is no report",
+  [EXIT_CODES.violated]: "a requirement is violated",
+  [EXIT_CODES.unknown]: "a requirement could not be decided",
+  [EXIT_CODES.error]: "a check failed, or a file cannot be read",
+};
 
 export function registerPreflight(program: Command, action: Action): void {
   program
@@ -19,6 +28,7 @@ export function registerPreflight(program: Command, action: Action): void {
     .option("--receipt <id|path|latest>", "take observations from this probe")
     .option("--json", "print JSON")
     .addHelpText("after", examples("agentpack preflight", "agentpack preflight --agent codex --policy ci --json"))
+    .addHelpText("after", exitCodes(CHECK_EXIT_CODES))
     .action(
       action(async ({ context, options, print, printJson }, flags: PreflightOptions & { json?: boolean }) => {
         const report = await preflight(context, { ...options, ...flags });

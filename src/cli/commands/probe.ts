@@ -9,9 +9,10 @@ import type { Receipt } from "../../features/probe/receipts.ts";
 import { EXIT_CODES, type Policy } from "../../model/findings.ts";
 import { probe } from "../../ops/probe.ts";
 import { findProject } from "../../project/find.ts";
-import { examples } from "../help.ts";
+import { examples, exitCodes } from "../help.ts";
 import type { Action, Session } from "../session.ts";
 import { formatTable } from "../table.ts";
+import { CHECK_EXIT_CODES } from "./preflight.ts";
 
 interface Flags {
   agent: string;
@@ -36,6 +37,7 @@ export function registerProbe(program: Command, action: Action): void {
       "after",
       examples("agentpack probe --agent claude", "agentpack preflight --agent claude --receipt latest"),
     )
+    .addHelpText("after", exitCodes(CHECK_EXIT_CODES))
     .action(action(runProbe));
 }
 

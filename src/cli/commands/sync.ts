@@ -31,7 +31,8 @@ export function registerSync(program: Command, action: Action): void {
     .action(action(runSync));
 }
 
-async function runSync({ context, options, print }: Session, flags: Flags): Promise<void> {
+/** Also the body of `install` without an agent. */
+export async function runSync({ context, options, print }: Session, flags: Flags): Promise<void> {
   const project = findProject(context, options);
   const settings = { ...flags, mode: options.mode };
   if (flags.verifyOnly) {

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { usageError } from "../../base/errors.ts";
 import { type FindingFlags, printFindings } from "../findings.ts";
-import { examples } from "../help.ts";
+import { examples, exitCodes } from "../help.ts";
 import type { Action, Session } from "../session.ts";
 
 interface Flags extends FindingFlags {
@@ -32,6 +32,7 @@ export function registerValidate(program: Command, action: Action): void {
       "after",
       examples("agentpack validate --target claude,codex", "agentpack validate --artifact artifact"),
     )
+    .addHelpText("after", exitCodes({ 1: "an error was found, or with --strict a warning" }))
     .action(action(runValidate));
 }
 

@@ -60,7 +60,7 @@ export function registerWorktree(program: Command, action: Action): void {
     .action(action(runLint));
   worktree
     .command("setup")
-    .description("run the set-up commands in a worktree")
+    .description("run the set-up commands in a worktree; if one fails, exit with its code")
     .argument("[path]", "the worktree", ".")
     .option("--once", "skip a worktree that is set up, and the main checkout")
     .option("-y, --yes", "approve the commands")
