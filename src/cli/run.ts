@@ -44,18 +44,18 @@ async function runCommand(args: string[], host: Host): Promise<number> {
   return exitCode;
 }
 
-function createProgram({ program, terminal }: Host, args: string[]): Command {
+export function createProgram({ program, terminal }: Host, args: string[]): Command {
   // Global flags are taken from anywhere on the line, and `init` has a `--version` of its own.
   const versionFlags = args.includes("init") ? "-V" : "-V, --version";
   return new Command("agentpack")
     .description("Declare, lock and launch the tooling of coding agents.")
     .version(program.version, versionFlags)
-    .option("--project-root <dir>", "the project's folder (default: the nearest one at or above this one)")
+    .option("--project-root <dir>", "the project's folder (default: the nearest project at or above the current folder)")
     .option("--definition-root <dir>", "the folder of agentpack.toml and pack.lock, if it is not the workspace")
     .option("--workspace <dir>", "the checkout that the agent works in")
     .addOption(environmentOption(args))
     .option("--strict-external", "refuse to write configuration into the workspace")
-    .option("--mode <name>", "the mode of agentpack.toml to use")
+    .option("--mode <name>", "use this mode, a named subset of the project's tooling")
     .option("--yolo", "start the agent with its permission prompts off")
     .option("-q, --quiet", "print warnings and errors only")
     .option("--no-progress", "do not show progress")
