@@ -28,7 +28,7 @@ export async function start({ context }: Session, { listen }: Flags): Promise<vo
   const running = findRunning(context.home);
   if (running && listen && port !== 0 && running.listen !== `${host}:${port}`) {
     throw new AgentpackError("GATEWAY_RUNNING", `the gateway is running on ${running.listen} already`, {
-      hint: "Run `agentpack gateway stop` first. The agents go on",
+      hint: "Run `agentpack gateway stop` first. Running agents are not affected",
     });
   }
   announce(context, running ?? (await startGateway(context, `${host}:${port}`)));
@@ -76,7 +76,7 @@ export function status({ context, print, printJson }: Session, { json }: Flags):
     );
     if (running) advise(context, running);
     if (running && running.agentpack !== program.version)
-      reporter.warn(`it is version ${running.agentpack}; stop and start it to get ${program.version}`);
+      reporter.warn(`the gateway is version ${running.agentpack}; stop and start it to get ${program.version}`);
   }
   return running ? 0 : 1;
 }
@@ -84,7 +84,7 @@ export function status({ context, print, printJson }: Session, { json }: Flags):
 export function setup({ context, print, printJson }: Session, { reset, json }: Flags): void {
   const { home, env, reporter } = context;
   if (isSetUp(home) && !reset) {
-    throw new AgentpackError("ALREADY_SET_UP", "the gateway has its password already", {
+    throw new AgentpackError("ALREADY_SET_UP", "the gateway already has a password", {
       hint: "Run `agentpack gateway setup --reset` to choose another. That signs every browser out",
     });
   }

@@ -50,7 +50,10 @@ export function createProgram({ program, terminal }: Host, args: string[]): Comm
   return new Command("agentpack")
     .description("Declare, lock and launch the tooling of coding agents.")
     .version(program.version, versionFlags)
-    .option("--project-root <dir>", "the project's folder (default: the nearest project at or above the current folder)")
+    .option(
+      "--project-root <dir>",
+      "the project's folder (default: the nearest project at or above the current folder)",
+    )
     .option("--definition-root <dir>", "the folder of agentpack.toml and pack.lock, if it is not the workspace")
     .option("--workspace <dir>", "the checkout that the agent works in")
     .addOption(environmentOption(args))

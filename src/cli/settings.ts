@@ -32,7 +32,7 @@ export async function runTemplates(session: Session, agent: string, flags: Templ
   const { context } = session;
   const project = findProject(context, session.options, "any");
   if (flags.scope === "project" && !flags.check && !flags.dryRun)
-    refuseIfStrict(project, "install --scope project", "Leave out the flag, or use --scope user");
+    refuseIfStrict(project, "install --scope project", "Leave out --strict-external, or use --scope user");
   const proposal = await proposeSettings(context, project, agent, flags).catch((error: unknown) => {
     if (!flags.check || !(error instanceof AgentpackError)) throw error;
     throw new AgentpackError(error.code, error.message, { hint: error.hint, exitCode: UNREADABLE });
@@ -88,7 +88,7 @@ async function install(session: Session, proposal: Proposal, flags: TemplateFlag
     const problem = `the settings were written, but ${plural(failures.length, "extension")} could not be installed`;
     const indented = failures.map((failure) => failure.replaceAll("\n", "\n    "));
     throw new AgentpackError("AGENT_FAILED", [problem, ...indented].join("\n  "), {
-      hint: `Mend the template, or what ${agent.title} reports, then run the command again`,
+      hint: `Fix the template or the problem that ${agent.title} reports, then run the command again`,
     });
   }
   context.reporter.info(`The settings of ${agent.title} match the template`);
@@ -98,7 +98,9 @@ function confirm({ consent }: Session, flags: TemplateFlags): void {
   const { yes, ask } = consent(flags.yes);
   if (yes || /^y(es)?$/i.test(ask?.("Apply this plan? [y/N] ").trim() ?? "")) return;
   throw new AgentpackError("NOT_APPROVED", "the plan was not confirmed; nothing was written", {
-    hint: ask ? "To keep extensions that you added yourself, use --keep-extra" : "Read it, then add --yes",
+    hint: ask
+      ? "To keep extensions that you added yourself, use --keep-extra"
+      : "Read the plan, then run the command again with --yes",
   });
 }
 

@@ -40,7 +40,7 @@ function describePackage({ module, before, after, files, problem }: PackageChang
   const pins = [before, after].flatMap((locked) => (locked ? describePin(locked) : [])).join(" -> ");
   if (!after) return [`- ${module} ${pins}`];
   if (!before) return [`+ ${module} ${pins}${after.direct ? "" : ", required by another package"}`];
-  if (problem) return [`~ ${module} ${pins}`, `  all of it shows as new, since ${problem}`];
+  if (problem) return [`~ ${module} ${pins}`, `  every file is shown as new, because ${problem}`];
   return [`~ ${module} ${pins}, ${files.length > 0 ? `${plural(files.length, "file")} changed` : "the same files"}`];
 }
 

@@ -16,7 +16,10 @@ export interface Address {
 export function parseAddress(listen: string, env: Env): Address {
   const [, name = "127.0.0.1", digits] = /^(?:(\[[\da-f:.]+\]|[\w.-]+)?:)?(\d{1,5})$/i.exec(listen) ?? [];
   if (!digits || !URL.canParse(`http://${name}:${digits}`))
-    throw usageError(`\`${listen}\` is no address to listen on`, `Give a host and a port, such as ${DEFAULT_LISTEN}`);
+    throw usageError(
+      `\`${listen}\` is not a valid address to listen on`,
+      `Give a host and a port, such as ${DEFAULT_LISTEN}`,
+    );
   const host = new URL(`http://${name}`).hostname;
   const publicUrl = parsePublicUrl(env[PUBLIC_URL]);
   if (!isLoopback(host) && publicUrl?.protocol !== "https:") {

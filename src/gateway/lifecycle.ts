@@ -50,7 +50,7 @@ export async function stopGateway(home: Home): Promise<boolean> {
   process.kill(running.pid, "SIGTERM");
   if (await waitUntil(() => !isRunning(running.pid, running.start_time))) return true;
   throw new AgentpackError("GATEWAY_BUSY", `the gateway (pid ${running.pid}) is still finishing a package change`, {
-    hint: "It takes no more requests, and ends by itself",
+    hint: "The gateway accepts no more requests, and will stop when the change is done",
   });
 }
 

@@ -30,7 +30,7 @@ export interface PlanOptions {
 export interface BuildOptions extends Omit<PlanOptions, "outputs"> {
   output?: string;
   npm?: string;
-  /** A warning keeps the old root too. */
+  /** A warning, like an error, leaves the previous output in place. */
   strict?: boolean;
 }
 

@@ -52,7 +52,7 @@ export async function collectGarbage(context: Context, { dryRun }: { dryRun: boo
     } catch (error) {
       if (!(error instanceof AgentpackError)) throw error;
       knowsEveryPin = false;
-      context.reporter.warn(`the cache is left alone, since ${project.root} cannot be read: ${error.message}`);
+      context.reporter.warn(`the cache was not cleaned, because ${project.root} cannot be read: ${error.message}`);
     }
   }
 

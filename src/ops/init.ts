@@ -19,7 +19,8 @@ export interface InitOptions extends Places {
 
 /** Starts a project in exactly this folder. A lock that is already there keeps its pins. */
 export async function initProject(context: Context, { name, version, ...places }: InitOptions): Promise<Project> {
-  if (places.env !== undefined) throw usageError("`init` makes no environment", "Run `agentpack env init <name>`");
+  if (places.env !== undefined)
+    throw usageError("`init` does not create environments", "Run `agentpack env init <name>`");
   const projectRoot = resolve(context.cwd, places.definitionRoot ?? places.projectRoot ?? places.workspace ?? ".");
   if (places.strictExternal) {
     refuseDefinitionWrite({ isStrict: true, root: projectRoot, workspace: findWorkspace(context, places) });
@@ -42,7 +43,9 @@ export async function initProject(context: Context, { name, version, ...places }
     replaceFiles(context.env, replacements);
   });
   if (existsSync(bindingFile(context.home, project.root))) {
-    context.reporter.warn("this folder is bound to an environment, which wins until `agentpack env unuse`");
+    context.reporter.warn(
+      "this folder is bound to an environment, so the new agentpack.toml is ignored until you run `agentpack env unuse`",
+    );
   }
   return project;
 }

@@ -76,7 +76,7 @@ export function removeServer(context: Context, project: Project, name: string, o
       ...dropSelectors(modes, (selector) => selector === `mcp:${name}`),
     ];
   }
-  // A package's server of that name may come to light.
+  // Removing this server may uncover a package's server with the same name.
   return changeProject(context, project, { edit, servers: { resolve: [name], unanswered: "warn" } }, async (state) => {
     if (options.sync) await stageProject(context, state, options);
   });

@@ -42,7 +42,8 @@ export function readTargets(context: Context, project: Project): Promise<Targets
 }
 
 export function createMode(context: Context, project: Project, name: string, base: Mode["base"]): Promise<void> {
-  if (!isModeName(name)) throw usageError(`\`${name}\` is no mode name`, "Use a name without spaces or slashes");
+  if (!isModeName(name))
+    throw usageError(`\`${name}\` is not a valid mode name`, "Use a name without spaces or slashes");
   return editModes(context, project, (modes) => {
     if (!modes.has(name)) return editsOfMode(name, undefined, { base, enable: [], disable: [] });
     throw new AgentpackError("MODE_EXISTS", `${MANIFEST_FILE} already has a mode \`${name}\``, {
@@ -87,7 +88,7 @@ export async function setSelectors(
 export function saveModes(context: Context, project: Project, drafts: ModeDraft[], expected?: Modes): Promise<void> {
   return editModes(context, project, (modes) => {
     if (expected && !isDeepStrictEqual(modes, expected)) {
-      throw new AgentpackError("MODES_CHANGED", `the modes in ${MANIFEST_FILE} were changed meanwhile`);
+      throw new AgentpackError("MODES_CHANGED", `the modes in ${MANIFEST_FILE} were changed by something else`);
     }
     const table = ["modes"];
     const deleted = [...modes.keys()].filter((key) => !drafts.some(({ savedAs }) => savedAs === key));

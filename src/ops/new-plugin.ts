@@ -14,7 +14,7 @@ export async function newPlugin(context: Context, path: string): Promise<{ name:
   const name = basename(dir);
   if (!/^[a-z0-9]+(-[a-z0-9]+)*$/.test(name) || name.length > 64) {
     throw usageError(
-      `\`${name}\` cannot name a plugin`,
+      `\`${name}\` is not a valid plugin name`,
       "Use at most 64 lower-case letters, digits and single hyphens, as in `release-kit`",
     );
   }
@@ -24,7 +24,7 @@ export async function newPlugin(context: Context, path: string): Promise<{ name:
   }
   if (isTaken(dir)) {
     throw new AgentpackError("FOLDER_NOT_EMPTY", `${dir} already exists, and is not an empty folder`, {
-      hint: "Choose another name, or move it away",
+      hint: "Choose another name, or move the existing path away",
     });
   }
   copyTemplate(join(context.program.dir, "..", "templates", "plugin"), dir, name);

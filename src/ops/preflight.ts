@@ -36,7 +36,10 @@ export async function preflight(given: Context, options: PreflightOptions): Prom
   const context = { ...given, leavesNoTrace: true };
   const named = options.agent === undefined ? undefined : requireAgent(options.agent);
   if (options.receipt !== undefined && !named)
-    throw usageError("a receipt is about one agent", "Give --agent along with --receipt");
+    throw usageError(
+      "--receipt needs --agent, because a receipt covers one agent",
+      "Give --agent along with --receipt",
+    );
   try {
     const project = findProject(context, options);
     const inquiry: Inquiry = {
@@ -92,7 +95,8 @@ export async function checkContract(context: Context, project: Project, agent: A
 function readContract({ cwd }: Context, { root }: Project, named?: string): Contract | undefined {
   const file = named === undefined ? join(root, CONTRACT_FILE) : resolve(cwd, named);
   const bytes = ifExists(() => readFileSync(file));
-  if (!bytes && named !== undefined) throw usageError(`--contract names ${file}, which is no file`, "Check the path");
+  if (!bytes && named !== undefined)
+    throw usageError(`--contract names ${file}, which is not a file`, "Check the path");
   return bytes && parseContract(bytes, file, AGENTS);
 }
 
@@ -104,14 +108,14 @@ async function outcomeOf(context: Context, project: Project, inquiry: Inquiry): 
   } catch (error) {
     if (!(error instanceof AgentpackError)) throw error;
     if (hasCode(error, "LOCK_FROZEN"))
-      throw new AgentpackError("LOCK_STALE", "pack.lock is missing, or does not follow agentpack.toml", error);
+      throw new AgentpackError("LOCK_STALE", "pack.lock is missing, or does not match agentpack.toml", error);
     const finding = findingFor(error);
     if (!finding) throw error;
     return { findings: [finding] };
   }
 }
 
-/** The failures that leave nothing to plan with, and are a report's business all the same. */
+/** Failures that prevent planning, but that the report lists as findings instead of throwing. */
 function findingFor({ code, message, hint, details }: AgentpackError): Finding | undefined {
   const base = { severity: "error", message, source: details.module, remedy: hint } as const;
   const fetch = (...flags: string[]) => ({ message: "Fetch it", argv: ["agentpack", "sync", "--frozen", ...flags] });

@@ -97,7 +97,7 @@ function withPreflightExit(error: unknown): never {
   if (!(error instanceof AgentpackError)) throw error;
   const exitCode = hasCode(error, "NOT_CACHED", "INTEGRITY_MISMATCH") ? EXIT_CODES.error : 2;
   if (!hasCode(error, "LOCK_FROZEN")) throw new AgentpackError(error.code, error.message, { ...error, exitCode });
-  throw new AgentpackError("LOCK_STALE", "pack.lock is missing, or does not follow agentpack.toml", {
+  throw new AgentpackError("LOCK_STALE", "pack.lock is missing, or does not match agentpack.toml", {
     hint: "Run `agentpack sync` first",
     exitCode,
   });

@@ -31,7 +31,7 @@ export function replaceDefinition(context: Context, project: Project, wanted: Re
     const files = readProjectFiles(project);
     if (definitionDigest(project) !== wanted.base) {
       throw new AgentpackError("PROJECT_CHANGED", "the project has changed since the preview", {
-        hint: "Look at the difference again",
+        hint: "Preview the change again",
       });
     }
     const asWanted = {

@@ -17,7 +17,7 @@ import { sourcesOf } from "./sync.ts";
 
 export interface Clearance {
   pending: Subject[];
-  /** While these hold, and the files that a launch watches anyway, the answer is the same. */
+  /** The answer stays valid while these stamps, and the files that a launch watches anyway, are unchanged. */
   stamps: Stamp[];
 }
 

@@ -39,7 +39,7 @@ export function locateEnvironment({ cwd, home }: Context, ref: string): Environm
 
 export function namedEnvironment(home: Home, typed: string): Environment {
   const name = (typed.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).join("-");
-  if (!name) throw usageError(`\`${typed}\` is no name for an environment`, "Use letters, digits and dashes");
+  if (!name) throw usageError(`\`${typed}\` is not a valid environment name`, "Use letters, digits and dashes");
   return { name, dir: join(environmentsDirectory(home), name) };
 }
 

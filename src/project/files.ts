@@ -45,7 +45,7 @@ export function readLockOrMend({ env, home, reporter }: Context, file: ProjectFi
       ? merge.unreadable.map(
           (side) => `${LOCK_FILE}: ${side} side of the merge conflict is unreadable, so its pins are not kept`,
         )
-      : [`${messageOf(error)}; resolving every package anew`];
+      : [`${messageOf(error)}; resolving every package again`];
     for (const loss of losses) reporter.warn(`${loss}. A copy of the old file is at ${backup}`);
     return { lock: merge?.lock ?? emptyLock(), merge };
   }

@@ -64,14 +64,15 @@ function searchDefinition(search: Search, places: Places, workspace: string): Pi
   const { context } = search;
   const { env, definitionRoot, projectRoot } = places;
   if (env !== undefined && definitionRoot !== undefined) {
-    throw usageError("--env and --definition-root both name the definition", "Give one of them");
+    throw usageError("--env and --definition-root both say where the manifest and lock are", "Give one of them");
   }
   if (env !== undefined) {
     const { name, dir } = locateEnvironment(context, env);
     return { root: definitionAt(search, dir, SEE_ENVIRONMENTS), environment: name };
   }
   if (definitionRoot !== undefined) {
-    const hint = "Give --definition-root the folder that holds them, or run `agentpack init` with it";
+    const hint =
+      "Give --definition-root a folder that has these files, or create them with `agentpack init --definition-root <dir>`";
     return { root: definitionAt(search, resolve(context.cwd, definitionRoot), hint) };
   }
   if (projectRoot !== undefined) return { root: givenFolder(search, projectRoot, "--project-root") };
@@ -79,7 +80,7 @@ function searchDefinition(search: Search, places: Places, workspace: string): Pi
   note(search, stampOf(bindingFile(context.home, workspace)));
   const bound = readBinding(context.home, workspace);
   if (!bound) return { root: selfAndAncestors(workspace).find((dir) => holdsDefinition(search, dir)) ?? workspace };
-  const hint = `${workspace} is bound to it. Run \`agentpack env use <environment>\` or \`agentpack env unuse\``;
+  const hint = `${workspace} uses that environment. Run \`agentpack env use <environment>\` or \`agentpack env unuse\``;
   return { root: definitionAt(search, bound.dir, hint), environment: bound.name };
 }
 

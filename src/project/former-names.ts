@@ -20,7 +20,7 @@ export interface NameChange {
 export interface StaleRule {
   file: string;
   rule: string;
-  /** What it would have to say. Nothing for a pattern that covers several plugins. */
+  /** The rule with the new name. Absent for a pattern that covers several plugins. */
   replacement?: string;
 }
 

@@ -143,7 +143,7 @@ async function lockProjectServers(
   return { servers, records };
 }
 
-/** Leaves out disabled packages and shadowed skills, and says when a skill has just become one. */
+/** Leaves out disabled packages and shadowed skills, and reports each skill that is newly shadowed. */
 function packagesToStage(
   { reporter }: Context,
   resolved: ResolvedPackage[],

@@ -32,7 +32,7 @@ export function mergeServers(
   { project, manifest, packages }: Pick<Sources, "project" | "manifest" | "packages">,
   records: LockedServer[],
 ): MergedServer[] {
-  // One person's switch must not take records out of the team's lock.
+  // A server that one person disables must keep its record in the team's lock.
   const withOverlay = { ...context, env: { ...context.env, [OVERLAY_SWITCH]: undefined } };
   const overlay = scanOverlay(
     withOverlay,

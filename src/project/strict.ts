@@ -15,6 +15,6 @@ export function refuseIfStrict({ isStrict, workspace }: Guarded, what: string, h
 
 export function refuseDefinitionWrite(project: Guarded): void {
   if (!isWithin(project.workspace, project.root)) return;
-  const hint = "Leave out the flag, or move the definition out with `agentpack env init <name> --from .`";
+  const hint = "Leave out --strict-external, or move the definition out with `agentpack env init <name> --from .`";
   refuseIfStrict(project, "changing the manifest or the lock", hint);
 }

@@ -30,7 +30,7 @@ test("flags, then the binding, then the nearest manifest choose the definition",
   );
 
   rmSync(environmentDir(user, "bound"), { recursive: true });
-  expect(await project.run("list")).toMatchObject(failure("is bound to it"));
+  expect(await project.run("list")).toMatchObject(failure("uses that environment"));
   expect(await project.run("add", "./src", "--env", "./src")).toMatchObject(failure("no agentpack.toml or pack.lock"));
   expect((await project.succeed("env", "list")).stdout).toBe(`other\t${other}\n`);
   await project.succeed("env", "unuse");

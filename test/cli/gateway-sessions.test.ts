@@ -108,7 +108,7 @@ withoutGateway(
 
       process.kill(pid, "SIGKILL");
 
-      const screen = await screenAfter(await local.see("worker has gone"));
+      const screen = await screenAfter(await local.see("ended unexpectedly"));
       expect([screen.buffer.active.type, screen.modes.mouseTrackingMode]).toEqual(["normal", "none"]);
       await until(() => expect(listRecords(locateHome(user.env, user.dir))).toEqual([]));
       expect(readdirSync(temporary)).toEqual([]);

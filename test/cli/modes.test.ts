@@ -58,7 +58,7 @@ test("a refused command says why and changes nothing", async ({ project }) => {
     ["enable review package:kit package-path:kit:skills/lnit", 1, "Did you mean `package-path:kit:skills/lint`?"],
     ["base nope none", 1, "Use one of: default, review"],
     ["create review", 1, "already has"],
-    ["create __proto__", 2, "no mode name"],
+    ["create __proto__", 2, "not a valid mode name"],
     ["delete default", 2, "cannot be deleted"],
     ["tui", 1, "needs a terminal"],
   ];
@@ -142,7 +142,7 @@ test("a save keeps other edits, and asks before it replaces those to the modes",
   const theirs = `# Mine.\n${HEAD}${REVIEW}base = "none"\n`;
   project.write({ "agentpack.toml": theirs });
   screen.type("qy");
-  await screen.shows("were changed meanwhile");
+  await screen.shows("were changed by something else");
   expect(project.read("agentpack.toml")).toBe(theirs);
   screen.type("y");
   expect(await screen.ends()).toBe(0);

@@ -215,7 +215,7 @@ test("a dry run cuts long diffs unless told not to, and does without the old fil
   expect(await preview("--full")).toMatch(/\+last\n$/);
 
   rmSync(join(user.agentpackHome, "cache"), { recursive: true });
-  expect(await preview()).toMatch(/all of it shows as new.*\+ skill mine/s);
+  expect(await preview()).toMatch(/every file is shown as new.*\+ skill mine/s);
 });
 
 test("servers are compared by version, and a dry run shows their trees", async ({ project, registry }) => {

@@ -34,11 +34,11 @@ test("files come out of a bundle as they went in", async () => {
 });
 
 test.for([
-  ["`../pack.lock` has no place", () => sound({ path: "../pack.lock" })],
-  ["`/pack.lock` has no place", () => sound({ path: "/pack.lock" })],
-  ["`notes.md` has no place", () => sound({ path: "notes.md" })],
-  ["no plain file", () => sound({ path: "contract.json", type: "SymbolicLink", linkpath: "pack.lock" })],
-  ["no plain file", () => sound({ path: "contract.json", type: "Link", linkpath: "pack.lock" })],
+  ["`../pack.lock` does not belong", () => sound({ path: "../pack.lock" })],
+  ["`/pack.lock` does not belong", () => sound({ path: "/pack.lock" })],
+  ["`notes.md` does not belong", () => sound({ path: "notes.md" })],
+  ["not a regular file", () => sound({ path: "contract.json", type: "SymbolicLink", linkpath: "pack.lock" })],
+  ["not a regular file", () => sound({ path: "contract.json", type: "Link", linkpath: "pack.lock" })],
   ["pack.lock twice", () => sound(lock)],
   ["contract.json is over 4 MiB", () => sound({ path: "contract.json", text: "x".repeat(2 ** 22 + 1) })],
   ["a file over 4 MiB", () => gzipSync(Buffer.alloc(21 * 2 ** 20))],
@@ -47,9 +47,9 @@ test.for([
   ["`schema_version`", () => archive(index({ schema_version: 2 }), manifest, lock)],
   ["no pack.lock", () => archive(index(), manifest)],
   ["no bundle.json", () => archive(manifest, lock)],
-  ["no whole gzip", () => sound().subarray(0, -9)],
+  ["not a complete gzip", () => sound().subarray(0, -9)],
   ["cut short", () => gzipSync(gunzipSync(sound()).subarray(0, -1024))],
-  ["no sound tar", () => gzipSync("x".repeat(1024))],
+  ["not a valid tar", () => gzipSync("x".repeat(1024))],
   ["compressed twice", () => gzipSync(sound())],
 ])("a bundle is refused: %s", async ([reason, make]) => {
   await expect(unpackBundle(make())).rejects.toThrow(reason);

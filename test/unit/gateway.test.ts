@@ -34,8 +34,8 @@ test.each([
   ["0.0.0.0:7000", "http://localhost:7000", /plain text/],
   ["7000", "http://desk.example", /must be an https/],
   ["7000", "https://desk.example/agents", /no path/],
-  ["127.0.0.1", undefined, /no address/],
-  ["127.0.0.1:70000", undefined, /no address/],
+  ["127.0.0.1", undefined, /not a valid address/],
+  ["127.0.0.1:70000", undefined, /not a valid address/],
 ])("listening on %s as %s", (listen, AGENTPACK_PUBLIC_URL, expected) => {
   const origins = () => originsOf(parseAddress(listen, { AGENTPACK_PUBLIC_URL })).map(({ origin }) => origin);
   if (Array.isArray(expected)) expect(origins()).toEqual(expected);

@@ -25,15 +25,19 @@ export function registerAdd(program: Command, action: Action): void {
       "<package...>",
       "<owner>/<repo>[/<path>][@<ref>], a Git URL, a folder such as ./notes, or a name added before",
     )
-    .option("--plugin <name>", "take this plugin from a catalog; repeat it for more", (name, names: string[] = []) => [
-      ...names,
-      name,
-    ])
-    .addOption(new Option("--all", "take every plugin of a catalog").conflicts("plugin"))
-    .option("--subdir <path>", "the package's folder in the repository; . takes the root in place of its catalog")
+    .option(
+      "--plugin <name>",
+      "add this plugin from a catalog (a marketplace); can be repeated",
+      (name, names: string[] = []) => [...names, name],
+    )
+    .addOption(new Option("--all", "add every plugin in a catalog").conflicts("plugin"))
+    .option(
+      "--subdir <path>",
+      "the package's folder in the repository; . adds the repository itself, even if it has a catalog",
+    )
     .option("--ref <ref>", "a branch, tag, commit or version range")
-    .option("-y, --yes", "approve what the packages run, and ask nothing")
-    .option("--no-sync", "edit and lock, but stage nothing")
+    .option("-y, --yes", "approve the packages' hooks, servers and commands without asking")
+    .option("--no-sync", "update agentpack.toml and pack.lock, but do not sync")
     .addHelpText(
       "after",
       examples(

@@ -14,16 +14,16 @@ interface Flags extends FindingFlags {
 export function registerBuild(program: Command, action: Action): void {
   program
     .command("build")
-    .description("compile a plugin to one folder that agents install by themselves")
+    .description("compile a plugin to a folder that agents can install without agentpack")
     .argument("[dir]", "the plugin's source", ".")
     .option(
       "--target <names>",
-      "any of amp, claude, codex, cursor and portable, with commas (default: portable)",
+      "any of amp, claude, codex, cursor and portable, separated by commas (default: portable)",
       (list: string, earlier: string[] = []) => [...earlier, list],
     )
-    .option("--output <dir>", "the folder to replace (default: artifact, in the source)")
-    .option("--npm <dir>", "also write the root as an npm package")
-    .option("--cursor-marketplace", "make the root a Cursor marketplace too")
+    .option("--output <dir>", "the output folder, which is replaced (default: artifact, in the source folder)")
+    .option("--npm <dir>", "also write the output to this folder as an npm package")
+    .option("--cursor-marketplace", "also make the output a Cursor marketplace")
     .option("--json", "print the findings as JSON")
     .option("--strict", "fail on warnings too")
     .addHelpText("after", examples("agentpack build --target claude,codex,cursor", "agentpack build kit --npm dist"))

@@ -5,7 +5,7 @@ import type { Action } from "../session.ts";
 export function registerCompletion(program: Command, action: Action): void {
   program
     .command("completion")
-    .description("print the script that completes agentpack's words in a shell")
+    .description("print a tab-completion script for a shell")
     .addArgument(new Argument("<shell>").choices(["bash", "zsh", "fish", "powershell"]))
     .addHelpText("after", examples('eval "$(agentpack completion bash)"', "agentpack completion fish | source"))
     .action(

@@ -22,12 +22,12 @@ export function registerEject(program: Command, action: Action): void {
   program
     .command("eject")
     .description("write the packages into the project's own files, for editors and cloud agents")
-    .argument("[agent...]", `default: those of the last eject, else ${defaults.join(", ")}`)
+    .argument("[agent...]", `default: the agents of the last eject, or else ${defaults.join(", ")}`)
     .addOption(
       new Option("--check", "write nothing; exit 1 if the files are out of date or edited").conflicts("remove"),
     )
-    .option("--remove", "take out everything that eject wrote")
-    .option("-y, --yes", "approve what the packages run")
+    .option("--remove", "remove everything that eject wrote")
+    .option("-y, --yes", "approve the packages' hooks, servers and commands without asking")
     .addHelpText(
       "after",
       examples("agentpack eject", `agentpack eject ${defaults[0]} --mode review`, "agentpack eject --check"),
@@ -41,7 +41,8 @@ async function runEject({ context, options, consent }: Session, names: string[],
     throw usageError("--remove takes no agent names", "To drop one agent, eject again for the others");
   const settings = { agents: names.map(requireAgent), mode: options.mode };
   const project = findProject(context, options, flags.remove ? "any" : "existing");
-  if (!flags.check) refuseIfStrict(project, "eject", "Leave out the flag, or start the agent through agentpack");
+  if (!flags.check)
+    refuseIfStrict(project, "eject", "Leave out --strict-external, or start the agent through agentpack");
 
   if (flags.remove) {
     const changed = await removeEjection(context, project);

@@ -12,7 +12,9 @@ import { examples } from "../help.ts";
 import type { Action, Session } from "../session.ts";
 
 export function registerEnv(program: Command, action: Action): void {
-  const env = program.command("env").description("keep a set-up outside the checkout, and move it between machines");
+  const env = program
+    .command("env")
+    .description("manage environments: manifests and locks that are kept outside the checkout");
   const command = (name: string, description: string, ...lines: string[]) =>
     env
       .command(name)
@@ -20,17 +22,17 @@ export function registerEnv(program: Command, action: Action): void {
       .addHelpText("after", examples(...lines.map((line) => `agentpack env ${line}`)));
 
   command("init", "make an environment, empty or as a copy of a project", "init team", "init team --from .")
-    .argument("[name]", "its name in the home")
+    .argument("[name]", "the environment's name")
     .option("--name <name>", "the same as the argument")
-    .option("--dir <dir>", "put it in this missing or empty folder instead")
-    .option("--from <dir>", "copy the definition of this project")
+    .option("--dir <dir>", "create it in this new or empty folder, not in agentpack's home")
+    .option("--from <dir>", "copy the manifest and lock of the project in this folder")
     .action(action(init));
-  command("use", "bind the workspace to an environment", "use team", "use ../team --project ~/shop")
+  command("use", "make this checkout use an environment", "use team", "use ../team --project ~/shop")
     .alias("bind")
     .argument("<ref>", "a name, or a path with a slash")
     .option("--project <dir>", "the folder to bind (default: the workspace)")
     .action(action(use));
-  command("unuse", "remove the workspace's binding", "unuse").action(action(unuse));
+  command("unuse", "make this checkout stop using an environment", "unuse").action(action(unuse));
   command("list", "show the named environments", "list").action(
     action(({ context, print }) => {
       const environments = listEnvironments(context.home);
@@ -39,22 +41,26 @@ export function registerEnv(program: Command, action: Action): void {
         context.reporter.info("There are no environments\nNext: agentpack env init <name>");
     }),
   );
-  command("status", "show the workspace and what it is bound to", "status").action(action(status));
-  command("export", "write the definition to a bundle", "export team.bundle --from team")
-    .argument("<file>", "a file that does not exist yet")
-    .option("--from <ref>", "the environment to export (default: the current definition)")
+  command("status", "show which environment this checkout uses", "status").action(action(status));
+  command(
+    "export",
+    "write the manifest and lock to a bundle file, for another machine",
+    "export team.bundle --from team",
+  )
+    .argument("<file>", "the file to write, which must not exist yet")
+    .option("--from <ref>", "the environment to export (default: the current project)")
     .action(action(exportBundle));
   command("import", "make an environment from a bundle", "import team.bundle")
     .argument("<file>", "the bundle")
-    .option("--name <name>", "its name in the home (default: the file's)")
-    .option("--dir <dir>", "put it in this new folder instead")
+    .option("--name <name>", "the environment's name (default: the bundle's file name)")
+    .option("--dir <dir>", "create it in this new folder, not in agentpack's home")
     .action(action(importBundle));
   command("restore", "fetch and stage exactly what is locked", "restore --env team").action(action(restore));
 }
 
 async function init({ context }: Session, name: string | undefined, flags: Destination & { from?: string }) {
   if (name !== undefined && flags.name !== undefined && name !== flags.name) {
-    throw usageError("the environment has two names", "Give the name once");
+    throw usageError("the argument and --name give different names", "Give the name once");
   }
   const made = await createEnvironment(context, { name: name ?? flags.name, dir: flags.dir }, flags.from);
   context.reporter.info(`Created ${made.dir}\nNext: agentpack env use ${shellQuote(made.name)}`);

@@ -13,10 +13,10 @@ export function registerExec(program: Command, action: Action): void {
     .description("start a locked npm server")
     .argument("[arguments...]", "for the server, after --")
     .requiredOption("--spec <file>", "the server's JSON spec")
-    .option("--install-only", "install or mend its tree, and start nothing")
+    .option("--install-only", "install or repair the server's packages, but do not start it")
     .action(
       action(async ({ context }, args: string[], { spec, installOnly }: { spec: string; installOnly?: boolean }) => {
-        // In this form the small entry takes the line, and comes back here only to install.
+        // The fast entry bundle handles these arguments itself, and calls this command only to install.
         if (!installOnly) return runBundle(context, "agentpack.cjs", ["mcp-exec", "--spec", spec, "--", ...args]);
         await installTree(context, readNpmSpec(spec));
         return 0;

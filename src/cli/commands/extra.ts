@@ -8,9 +8,9 @@ import type { Action, Session } from "../session.ts";
 export function registerExtra(program: Command, action: Action): void {
   program
     .command("extra")
-    .description("tools for the workspace's own files")
+    .description("tools for the checkout's own skills")
     .command("sync-claude")
-    .description("make .claude/skills and .agents/skills agree; the newer side of a skill wins")
+    .description("copy skills between .claude/skills and .agents/skills; the newer copy wins")
     .option("--dry-run", "only print what would be done")
     .addHelpText("after", examples("agentpack extra sync-claude --dry-run"))
     .action(action(syncClaude));
@@ -20,7 +20,7 @@ function syncClaude({ context, options, print }: Session, { dryRun }: { dryRun?:
   // The definition plays no part, so a broken binding must not stop this.
   const places = { projectRoot: findWorkspace(context, options), strictExternal: options.strictExternal };
   const project = findProject(context, places, "any");
-  if (!dryRun) refuseIfStrict(project, "sync-claude", "Leave out the flag, or add --dry-run");
+  if (!dryRun) refuseIfStrict(project, "sync-claude", "Leave out --strict-external, or add --dry-run");
   const steps = planSkillSync(project);
   for (const step of steps) {
     if (!dryRun) applySkillStep(project, step);

@@ -15,7 +15,7 @@ export function registerGateway(program: Command, action: Action): void {
     .description("watch and steer running agents, and manage packages, from a browser")
     .addHelpText("after", examples("agentpack gateway start", "agentpack gateway setup"));
   gateway.command("start").description("start the gateway in the background").addOption(listen()).action(run("start"));
-  gateway.command("stop").description("stop the gateway; the agents go on").action(run("stop"));
+  gateway.command("stop").description("stop the gateway; its agents keep running").action(run("stop"));
   gateway
     .command("status")
     .description("show the gateway and its sessions; exit 1 if it is not running")
@@ -25,10 +25,10 @@ export function registerGateway(program: Command, action: Action): void {
   gateway
     .command("setup")
     .description("print a one-time token for choosing the password")
-    .option("--reset", "withdraw the password, and sign every browser out")
+    .option("--reset", "remove the password, and sign every browser out")
     .option("--json", "print JSON")
     .action(run("setup"));
-  gateway.command("stop-agents").description("stop every session").action(run("stopAgents"));
+  gateway.command("stop-agents").description("stop every agent that the gateway lists").action(run("stopAgents"));
 
   const service = program
     .command("service")

@@ -6,8 +6,8 @@ import type { Action } from "../session.ts";
 export function registerGc(program: Command, action: Action): void {
   program
     .command("gc")
-    .description("free cached and staged files that no known project or running agent uses")
-    .option("--dry-run", "list them, and remove nothing")
+    .description("delete cached and staged files that no known project or running agent uses")
+    .option("--dry-run", "list those files, and delete nothing")
     .addHelpText("after", examples("agentpack gc --dry-run", "agentpack gc"))
     .action(
       action(async ({ context, print }, { dryRun = false }: { dryRun?: boolean }) => {

@@ -7,7 +7,7 @@ import type { Action } from "../session.ts";
 export function registerInit(program: Command, action: Action): void {
   program
     .command("init")
-    .description("start a project in this folder")
+    .description("create agentpack.toml in this folder")
     .option("--name <name>", "the project's name (default: the folder's)")
     .option("--version <version>", "the project's version (default: 0.0.1)")
     .addHelpText("after", examples("agentpack init --name shop"))

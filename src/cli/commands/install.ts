@@ -18,12 +18,16 @@ export function registerInstall(program: Command, action: Action): void {
   const forTemplates = (flags: string, description: string) => new Option(flags, description).conflicts("from");
   program
     .command("install")
-    .description("do what `sync` does; with an agent, apply the project's settings template to it or install a built plugin")
+    .description(
+      "do what `sync` does; with an agent, apply the project's settings template to it or install a built plugin",
+    )
     .argument("[agent]", "the agent to set up; leave it out to install the project's packages")
     .option("--frozen", "without an agent, fail if pack.lock would change")
     .option("--scope <scope>", SCOPE)
     .addOption(forTemplates("--dry-run", "show what would change, and write nothing"))
-    .addOption(forTemplates("--check", "write nothing; exit 1 if the settings differ from the template").conflicts("dryRun"))
+    .addOption(
+      forTemplates("--check", "write nothing; exit 1 if the settings differ from the template").conflicts("dryRun"),
+    )
     .addOption(forTemplates("-y, --yes", "apply the changes without asking"))
     .addOption(forTemplates("--keep-extra", "keep extensions that the template does not list"))
     .addOption(forTemplates("--no-fetch", "write the settings without installing the extensions"))
@@ -40,7 +44,13 @@ export function registerInstall(program: Command, action: Action): void {
         "agentpack install claude --from artifact --scope project",
       ),
     )
-    .addHelpText("after", exitCodes({ 1: "a failure; with --check, the settings differ", 2: "bad usage; with --check, a file cannot be read" }))
+    .addHelpText(
+      "after",
+      exitCodes({
+        1: "a failure; with --check, the settings differ",
+        2: "bad usage; with --check, a file cannot be read",
+      }),
+    )
     .action(action(runInstall));
 
   program
@@ -81,7 +91,8 @@ async function installInAgent(session: Session, agent: string, { from, frozen, .
   }
   if (frozen) throw usageError("--frozen cannot be used with an agent", "Run `agentpack install --frozen` by itself");
   if (from === undefined) {
-    if (flags.replace) throw usageError("--replace needs --from", "To apply the settings template again, leave out --replace");
+    if (flags.replace)
+      throw usageError("--replace needs --from", "To apply the settings template again, leave out --replace");
     return (await import("../settings.ts")).runTemplates(session, agent, flags);
   }
   const { installPlugin } = await import("../../ops/install-plugin.ts");

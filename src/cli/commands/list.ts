@@ -10,7 +10,7 @@ import { formatTable } from "../table.ts";
 export function registerList(program: Command, action: Action): void {
   program
     .command("list")
-    .description("show the locked packages and who requires each")
+    .description("show the locked packages, and what requires each")
     .option("--json", "print JSON")
     .addHelpText("after", examples("agentpack list", "agentpack list --json"))
     .action(

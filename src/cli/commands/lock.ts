@@ -8,9 +8,9 @@ import type { Action } from "../session.ts";
 export function registerLock(program: Command, action: Action): void {
   program
     .command("lock")
-    .description("bring pack.lock in line with agentpack.toml, without staging")
-    .option("--update", "also move every pin that follows a branch, tag or range, and the servers' versions and trees")
-    .option("--allow-unpinned-mcp", "record a server as unpinned if its registry gives no answer")
+    .description("update pack.lock to match agentpack.toml, without syncing")
+    .option("--update", "also update every package and server to the newest version allowed")
+    .option("--allow-unpinned-mcp", "record a server as unpinned if its registry cannot be reached")
     .addHelpText("after", examples("agentpack lock", "agentpack lock --update"))
     .action(
       action(async ({ context, options }, flags: { update?: boolean; allowUnpinnedMcp?: boolean }) => {

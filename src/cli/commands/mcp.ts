@@ -32,16 +32,16 @@ export function registerMcp(program: Command, action: Action): void {
   mcp
     .command("add")
     .description("add a server to agentpack.toml or replace it, pin it, and sync")
-    .argument("<name>", "what agents call it")
+    .argument("<name>", "the server's name, as agents see it")
     .addOption(local("--command <program>", "the program of a local server"))
     .addOption(local("--args <word...>", "its arguments, up to agentpack's next long flag; or all words after --"))
-    .addOption(local("--env <KEY=VALUE...>", "its variables; write a secret as '${VAR}'"))
+    .addOption(local("--env <KEY=VALUE...>", "its environment variables; write a secret as '${VAR}'"))
     .option("--url <url>", "the address of a remote server")
     .addOption(remote("--type <type>", "its transport (default: http)").choices(["http", "sse"]))
     .addOption(remote("--header <KEY=VALUE...>", "its headers; write a secret as '${VAR}'"))
-    .option("--allow-unpinned", "add it even if its registry gives no answer")
-    .option("--yes", "approve what it runs")
-    .option("--no-sync", "edit and lock, but stage nothing")
+    .option("--allow-unpinned", "add the server unpinned if its registry cannot be reached")
+    .option("--yes", "approve the server without asking")
+    .option("--no-sync", "update agentpack.toml and pack.lock, but do not sync")
     .addHelpText(
       "after",
       examples(
@@ -62,7 +62,7 @@ export function registerMcp(program: Command, action: Action): void {
     .command("remove")
     .description("remove a server from agentpack.toml, its modes and the lock, and sync")
     .argument("<name>", "as `mcp list` shows it")
-    .option("--no-sync", "edit and lock, but stage nothing")
+    .option("--no-sync", "update agentpack.toml and pack.lock, but do not sync")
     .addHelpText("after", examples("agentpack mcp remove browser"))
     .action(
       action(async ({ context, options }, name: string, { sync }: { sync: boolean }) => {
@@ -121,11 +121,15 @@ export function bindServerArguments(program: Command, words: string[]): string[]
 
 function tableOf(name: string, { command, args, env, url, type, header }: AddFlags): Omit<ServerTable, "oauth"> {
   if (!SERVER_NAME.test(name)) {
-    throw usageError(`\`${name}\` is no server name`, "Use up to 64 letters, digits, dots, dashes and underscores");
+    throw usageError(
+      `\`${name}\` is not a valid server name`,
+      "Use up to 64 letters, digits, dots, dashes and underscores",
+    );
   }
   if (command) return { command, args, env: env && pairsOf("--env", env) };
   if (!url) throw usageError("a server needs --command or --url", "Run `agentpack mcp add --help` for examples");
-  if (!/^(https?:\/\/[^/\s]|\$\{)/i.test(url)) throw usageError("--url is no HTTP address", "Start it with https://");
+  if (!/^(https?:\/\/[^/\s]|\$\{)/i.test(url))
+    throw usageError("--url is not an HTTP address", "Start it with https://");
   return { type: type ?? "http", url, headers: header && pairsOf("--header", header) };
 }
 

@@ -11,7 +11,7 @@ import { formatTable } from "../table.ts";
 export function registerMigrate(program: Command, action: Action): void {
   program
     .command("migrate")
-    .description("give the packages' items their authors' names, in place of agentpack:<name>")
+    .description("rename packaged items from agentpack:<name> to the names their authors gave them")
     .option("--dry-run", "show the old and new names, and change nothing")
     .addHelpText("after", examples("agentpack migrate --dry-run", "agentpack migrate"))
     .action(
@@ -41,7 +41,7 @@ function describeStale({ stale }: Migration): string[] {
   if (stale.length === 0) return [];
   return [
     "",
-    "These rest on the old names. Change them yourself:",
+    "These settings use the old names. Change them yourself:",
     ...stale.map(({ file, rule, replacement }) => `  ${file}: ${rule}${replacement ? ` becomes ${replacement}` : ""}`),
   ];
 }

@@ -21,8 +21,8 @@ export function registerMode(program: Command, action: Action): void {
   registerEditing(command, action);
   command
     .command("tui")
-    .description("edit the modes on a full screen")
-    .argument("[mode]", "the one to start on")
+    .description("edit the modes in a full-screen editor")
+    .argument("[mode]", "the mode to show first")
     .action(action((session, name?: string) => editModesOnScreen(session, name)));
 }
 
@@ -47,7 +47,7 @@ function registerReading(command: Command, action: Action): void {
   command
     .command("show")
     .description("show a mode's base and selectors")
-    .argument("[mode]", "by default, that of --mode")
+    .argument("[mode]", "the mode to show (default: the one given with --mode, or else `default`)")
     .option("--json", "print JSON")
     .action(
       action(({ context, options, print, printJson }, typed: string | undefined, flags: { json?: boolean }) => {
@@ -65,7 +65,11 @@ function registerEditing(command: Command, action: Action): void {
     .command("create")
     .description("add a mode")
     .argument("<name>")
-    .addOption(new Option("--base <base>", "what is on where no selector matches").choices(BASES).default("all"))
+    .addOption(
+      new Option("--base <base>", "whether items that no selector matches are on (all) or off (none)")
+        .choices(BASES)
+        .default("all"),
+    )
     .action(
       action(async ({ context, options }, name: string, { base }: Pick<Mode, "base">) => {
         await createMode(context, findProject(context, options), name, base);
@@ -84,7 +88,7 @@ function registerEditing(command: Command, action: Action): void {
     );
   command
     .command("base")
-    .description("say what is on where no selector matches")
+    .description("set whether items that no selector matches are on (all) or off (none)")
     .argument("<mode>")
     .addArgument(new Argument("<base>").choices(BASES))
     .action(

@@ -8,7 +8,7 @@ import type { Action } from "../session.ts";
 export function registerNew(program: Command, action: Action): void {
   program
     .command("new")
-    .description("start a plugin with a skill, a hook and an MCP server")
+    .description("create a plugin with a skill, a hook and an MCP server")
     .argument("<name>", "the plugin's name, or the path of a folder with that name")
     .addHelpText("after", examples("agentpack new release-kit"))
     .action(

@@ -25,7 +25,10 @@ export function registerOutdated(program: Command, action: Action): void {
     .command("outdated")
     .description("show which packages and MCP servers have newer versions")
     .option("--json", "print JSON")
-    .addHelpText("after", exitCodes({ [BEHIND]: "`update` would change a locked version", [UNKNOWN]: "something could not be checked" }))
+    .addHelpText(
+      "after",
+      exitCodes({ [BEHIND]: "`update` would change a locked version", [UNKNOWN]: "something could not be checked" }),
+    )
     .addHelpText("after", examples("agentpack outdated", "agentpack outdated --json"))
     .action(
       action(async (session, flags: { json?: boolean }) => {
@@ -85,7 +88,8 @@ function conclude(reporter: Reporter, rows: Freshness<unknown>[]): number {
     reporter.warn(`could not check ${failed.map(({ name }) => name).join(", ")}: ${reason}${hints.join("")}`);
   }
   if (rows.length === 0) reporter.info("Nothing is locked\nNext: agentpack add <package>");
-  if (having("held").length > 0) reporter.info("To take what is held back, change what is required of it");
+  if (having("held").length > 0)
+    reporter.info("To update an entry that is held back, change the ref or version range that requires it");
   if (having("behind").length > 0) reporter.info("Next: agentpack update --dry-run");
   if (having("unknown").length > 0) return UNKNOWN;
   return having("behind").length > 0 ? BEHIND : 0;

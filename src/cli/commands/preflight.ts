@@ -19,13 +19,15 @@ export const CHECK_EXIT_CODES = {
 export function registerPreflight(program: Command, action: Action): void {
   program
     .command("preflight")
-    .description("say whether an agent would get what is locked, offline and without writing")
+    .description("check that an agent would get what is locked; offline, and writes nothing")
     .option("--agent <agent>", "the agent to check (default: all)")
     .addOption(
-      new Option("--policy <policy>", "`ci` fails where `local` warns").choices(["local", "ci"]).default("local"),
+      new Option("--policy <policy>", "`ci` fails on some findings that `local` only warns about")
+        .choices(["local", "ci"])
+        .default("local"),
     )
     .option("--contract <file>", "the requirements to check (default: the project's contract.json)")
-    .option("--receipt <id|path|latest>", "take observations from this probe")
+    .option("--receipt <id|path|latest>", "also use what this run of `probe` observed")
     .option("--json", "print JSON")
     .addHelpText("after", examples("agentpack preflight", "agentpack preflight --agent codex --policy ci --json"))
     .addHelpText("after", exitCodes(CHECK_EXIT_CODES))

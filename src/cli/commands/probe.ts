@@ -27,10 +27,14 @@ const LONGEST_SECONDS = 3600;
 export function registerProbe(program: Command, action: Action): void {
   program
     .command("probe")
-    .description("ask the real agent what it sees, with no account or model, and keep a receipt")
+    .description("ask the installed agent what it loads, with no account or model, and save the answer as a receipt")
     .requiredOption("--agent <agent>", "the agent to ask")
-    .addOption(new Option("--policy <policy>", "how strict to be").choices(["local", "ci"]).default("local"))
-    .option("--contract <file>", "the contract that preflight will be given, if not the project's own")
+    .addOption(
+      new Option("--policy <policy>", "`ci` fails on some findings that `local` only warns about")
+        .choices(["local", "ci"])
+        .default("local"),
+    )
+    .option("--contract <file>", "the contract to use later with `preflight` (default: the project's contract.json)")
     .option("--timeout <seconds>", "the time limit", parseSeconds, 120)
     .option("--json", "print the receipt")
     .addHelpText(

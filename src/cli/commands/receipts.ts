@@ -13,7 +13,7 @@ export function registerReceipts(program: Command, action: Action): void {
     .command("config")
     .description("compare what two probes saw")
     .command("compare")
-    .description("list the identities and properties in which two receipts differ")
+    .description("list the differences between two receipts of `probe`")
     .argument("<a>", RECEIPT)
     .argument("<b>", RECEIPT)
     .option("--json", "print JSON")
@@ -26,7 +26,7 @@ export function registerReceipts(program: Command, action: Action): void {
     .command("export")
     .description("write a summary of a receipt that holds no name, path or secret")
     .argument("<receipt>", RECEIPT)
-    .requiredOption("--output <file>", "a file that does not exist yet")
+    .requiredOption("--output <file>", "the file to write, which must not exist yet")
     .option("--json", "also print the summary")
     .addHelpText("after", examples("agentpack support export latest --output support.json"))
     .action(action(runExport));

@@ -9,7 +9,7 @@ export function registerRemove(program: Command, action: Action): void {
     .command("remove")
     .description("remove packages from agentpack.toml, its modes and the lock, and sync")
     .argument("<package...>", "as given to `add`, as `list` shows it, or by its name")
-    .option("--no-sync", "edit and lock, but stage nothing")
+    .option("--no-sync", "update agentpack.toml and pack.lock, but do not sync")
     .addHelpText("after", examples("agentpack remove anthropics/skills/skills/pdf", "agentpack remove notes"))
     .action(
       action(async ({ context, options }, specs: string[], { sync }: { sync: boolean }) => {

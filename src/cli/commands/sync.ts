@@ -15,8 +15,8 @@ interface Flags extends SyncOptions {
 export function registerSync(program: Command, action: Action): void {
   program
     .command("sync")
-    .description("fetch and verify what is locked, and stage it for every agent")
-    .addOption(new Option("--frozen", "fail where pack.lock would change").conflicts("updateLock"))
+    .description("download and verify the locked packages, and prepare (stage) them for every agent")
+    .addOption(new Option("--frozen", "fail if pack.lock would change").conflicts("updateLock"))
     .addOption(new Option("--dry-run", "say what would change, and stage nothing").conflicts("repair"))
     .addOption(
       new Option("--verify-only", "check the cache and the staged files, offline, and change nothing").conflicts([
@@ -25,7 +25,7 @@ export function registerSync(program: Command, action: Action): void {
         "repair",
       ]),
     )
-    .option("--update-lock", "move every floating pin first")
+    .option("--update-lock", "first update everything that follows a branch, tag or range")
     .option("--repair", "fetch damaged packages again")
     .addHelpText("after", examples("agentpack sync", "agentpack sync --frozen", "agentpack sync --mode review"))
     .action(action(runSync));

@@ -20,12 +20,12 @@ const ALL_NEWEST = "each is the newest that its requirements allow";
 export function registerUpdate(program: Command, action: Action): void {
   program
     .command("update")
-    .description("move pins that follow a branch, tag or range to what upstream has now, and sync")
+    .description("update packages to the newest commit that their branch, tag or range allows, and sync")
     .argument("[package...]", "as given to `add`, or as `list` shows it; all packages if none is named")
-    .option("-y, --yes", "approve what the new versions run")
-    .option("--no-sync", "lock, but stage nothing")
+    .option("-y, --yes", "approve the new versions' hooks, servers and commands without asking")
+    .option("--no-sync", "update pack.lock, but do not sync")
     .option("--dry-run", "show how the content would change, and write no project file")
-    .option("--full", "with --dry-run, cut no diff short")
+    .option("--full", "with --dry-run, show every diff in full")
     .addHelpText(
       "after",
       examples("agentpack update --dry-run", "agentpack update", "agentpack update anthropics/skills/skills/pdf"),

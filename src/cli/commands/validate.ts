@@ -14,18 +14,21 @@ interface Flags extends FindingFlags {
 export function registerValidate(program: Command, action: Action): void {
   program
     .command("validate")
-    .description("check a plugin's source, or a root that was built from it")
+    .description("check a plugin's source or its build output")
     .argument("[dir]", "the plugin's source (default: this folder)")
     .option(
       "--target <names>",
-      "what to build for, with commas between (default: portable)",
+      "the targets to check, separated by commas (default: portable)",
       (list: string, earlier: string[] = []) => [...earlier, list],
     )
-    .option("--cursor-marketplace", "as for `build`")
+    .option("--cursor-marketplace", "also check the plugin as a Cursor marketplace")
     .addOption(
-      new Option("--artifact <dir>", "check this built root instead").conflicts(["target", "cursorMarketplace"]),
+      new Option("--artifact <dir>", "check this build output instead of a source").conflicts([
+        "target",
+        "cursorMarketplace",
+      ]),
     )
-    .option("--no-host-validation", "do not ask an installed agent for its own check")
+    .option("--no-host-validation", "do not run the installed agents' own validators")
     .option("--strict", "fail on warnings too")
     .option("--json", "print JSON")
     .addHelpText(
@@ -39,7 +42,7 @@ export function registerValidate(program: Command, action: Action): void {
 async function runValidate(session: Session, dir: string | undefined, flags: Flags): Promise<number> {
   const { context } = session;
   if (dir !== undefined && flags.artifact !== undefined) {
-    throw usageError("`validate` checks either a source or a built root", `Leave out \`${dir}\` or --artifact`);
+    throw usageError("`validate` checks either a source or a build output", `Leave out \`${dir}\` or --artifact`);
   }
   const { validateRoot, validateSource } = await import("../../ops/validate.ts");
   const options = { ...flags, targets: flags.target };

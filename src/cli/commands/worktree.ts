@@ -24,7 +24,7 @@ interface Flags {
 
 const SKIPPED: Partial<Record<RunOutcome, string>> = {
   "already set up": "This worktree is set up already",
-  "main checkout": "This is the main checkout, which --once leaves alone",
+  "main checkout": "This is the main checkout, which --once skips",
 };
 
 export function registerWorktree(program: Command, action: Action): void {
@@ -33,13 +33,13 @@ export function registerWorktree(program: Command, action: Action): void {
     .description(`prepare worktrees and sandboxes for every tool, from ${PROJECT_SPECS}/`)
     .addHelpText("after", examples("agentpack worktree sync", "agentpack worktree setup ../feature --once"));
   const target = () =>
-    new Option("--target <tools>", "the tools, with commas between (default: [worktree] targets)").argParser(
+    new Option("--target <tools>", "the tools, separated by commas (default: [worktree] targets)").argParser(
       (list, earlier: string[] = []) => [...earlier, ...list.split(/[\s,]+/).filter(Boolean)],
     );
 
   worktree
     .command("sync")
-    .description("write each tool's own files from the specs")
+    .description("generate each tool's worktree configuration from the specs")
     .addOption(target())
     .addOption(new Option("--check", "write nothing; exit 1 if a file differs").conflicts("dryRun"))
     .option("--dry-run", "say what would be written")
@@ -48,7 +48,7 @@ export function registerWorktree(program: Command, action: Action): void {
     .action(action(runSync));
   worktree
     .command("import")
-    .description("turn a tool's own files into a spec")
+    .description("turn a tool's existing worktree configuration into a spec")
     .argument("<tool>", "the tool whose files to read")
     .action(action(runImport));
   worktree
@@ -67,7 +67,7 @@ export function registerWorktree(program: Command, action: Action): void {
     .action(action(runner("setup", setUpWorktree, "The worktree is set up")));
   worktree
     .command("cleanup")
-    .description("run the clean-up commands in a worktree, which stays where it is")
+    .description("run the clean-up commands in a worktree, without removing the worktree")
     .argument("[path]", "the worktree", ".")
     .option("-y, --yes", "approve the commands")
     .action(action(runner("cleanup", cleanUpWorktree, "The worktree is cleaned up")));
@@ -77,7 +77,7 @@ async function runSync({ context, options, consent, print }: Session, flags: Fla
   const { info, warn } = context.reporter;
   const project = findProject(context, options, "any");
   const writes = !flags.check && !flags.dryRun;
-  if (writes) refuseIfStrict(project, "worktree sync", "Leave out the flag");
+  if (writes) refuseIfStrict(project, "worktree sync", "Leave out --strict-external");
   const { tools, hasSpecs, changes, notes, warnings } = await syncWorktree(context, project, {
     mode: options.mode,
     targets: flags.target,
@@ -106,7 +106,7 @@ async function runSync({ context, options, consent, print }: Session, flags: Fla
 async function runImport({ context, options }: Session, tool: string): Promise<void> {
   const { info } = context.reporter;
   const project = findProject(context, options, "any");
-  refuseIfStrict(project, "worktree import", "Leave out the flag");
+  refuseIfStrict(project, "worktree import", "Leave out --strict-external");
   const { file, from, notes, isEnabled } = await importWorktree(context, project, tool);
   for (const note of notes) info(`note: ${note}`);
   info(`Wrote ${file} from ${from.join(" and ")}`);
@@ -129,7 +129,7 @@ async function runLint({ context, options, print, printJson }: Session, flags: F
 function runner(key: string, operation: typeof setUpWorktree, success: string) {
   return async ({ context, options, consent }: Session, path: string, { once, yes }: Flags): Promise<void> => {
     const outcome = await operation(context, path, { ...options, once, consent: consent(yes) });
-    const nothing = `Nothing to run: no spec that is for every tool has \`${key}\``;
+    const nothing = `Nothing to run: no spec has \`${key}\`, except perhaps one for a single tool`;
     context.reporter.info(outcome === "done" ? success : (SKIPPED[outcome] ?? nothing));
   };
 }

@@ -49,7 +49,7 @@ export function footOf(state: State, row: Row | undefined): { message: string; k
       return { message: "Save your changes before quitting?", keys: "y save  d discard  n stay" };
     case "overwrite":
       return {
-        message: `The modes in ${MANIFEST_FILE} were changed meanwhile. Replace them with yours?`,
+        message: `The modes in ${MANIFEST_FILE} were changed by something else. Replace them with yours?`,
         keys: "y replace  n do not save",
       };
   }
@@ -65,8 +65,12 @@ export function detailsOf(state: State, row: Row | undefined): string[] {
   if (state.pane === "modes" || !row) return describeMode(state);
   if (row.target) return describeTarget(state, row.target);
   if (row.type === "stray") return [row.label, "", "It matches nothing.", explainMiss(state.targets, row.id).hint];
-  if (row.id !== SERVERS_GROUP) return ["These have no effect. c removes them."];
-  return ["A key here sets every server.", "", "A package's server also needs that package's mcp.json to be on."];
+  if (row.id !== SERVERS_GROUP) return ["These selectors have no effect. Press c to remove them."];
+  return [
+    "A key pressed on this row applies to every server.",
+    "",
+    "A package's server also needs that package's mcp.json to be on.",
+  ];
 }
 
 function describeMode(state: State): string[] {

@@ -35,7 +35,7 @@ export function listAgentpacks(home: Home): Agentpack[] {
 
 export function requireAgentpack(home: Home, id: string): Agentpack {
   const found = readIndex(home, id);
-  if (!found) throw new Refusal(404, "UNKNOWN_AGENTPACK", "there is no such agentpack");
+  if (!found) throw new Refusal(404, "UNKNOWN_AGENTPACK", "there is no such agentpack (saved configuration)");
   return found;
 }
 

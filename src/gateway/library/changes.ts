@@ -1,4 +1,4 @@
-// Runs the command line's own operations for a browser, where a question is an answer and not a prompt.
+// Runs the command line's own operations for a browser, where a question is returned in the response instead of prompted.
 
 import { AgentpackError, hasCode } from "../../base/errors.ts";
 import { createGate } from "../../base/parallel.ts";

@@ -34,7 +34,8 @@ export function openFolder(context: Context, path: string): OpenFolder {
   if (!folder) throw new Refusal(404, "UNKNOWN_FOLDER", `no agent was launched in ${path}`, refusal);
   const state = stateOf(folder);
   if (state === "missing") throw new Refusal(409, "FOLDER_MISSING", `${path} is no longer there`, refusal);
-  if (state === "replaced") throw new Refusal(409, "FOLDER_REPLACED", `${path} is another folder now`, refusal);
+  if (state === "replaced")
+    throw new Refusal(409, "FOLDER_REPLACED", `${path} was replaced by another folder of the same name`, refusal);
   const there = { ...context, cwd: path };
   return { folder, context: there, project: findProject(there, placesOf(folder), "any") };
 }

@@ -8,7 +8,7 @@ import type { Watcher } from "./watcher.ts";
 export interface Gateway {
   context: Context;
   settings: Settings;
-  /** The only ones that it answers to. */
+  /** The only origins that the gateway answers to. */
   origins: URL[];
   logins: Logins;
   catalog: Catalog;

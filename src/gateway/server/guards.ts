@@ -63,7 +63,7 @@ export function requireLogin(gateway: Gateway): MiddlewareHandler<Guarded> {
 export function refuseOtherMachines({ settings }: Gateway): MiddlewareHandler {
   return (request, next) => {
     if ((request.req.query("node") ?? settings.machine.id) === settings.machine.id) return next();
-    throw new Refusal(404, "UNKNOWN_MACHINE", "the gateway knows only its own machine");
+    throw new Refusal(404, "UNKNOWN_MACHINE", "the gateway can manage only its own machine");
   };
 }
 

@@ -10,7 +10,7 @@ const ATTEMPTS = { count: 10, ms: 60_000 };
 export interface Login {
   /** Browsers send the cookie to every port of the host. Only the app's own origin can read this. */
   token: string;
-  /** Of the password that it was made with. */
+  /** Identifies the password that this login was made with. */
   salt: string;
   signedInAt: Date;
   expiresAt: Date;

@@ -61,7 +61,7 @@ function check(schema: z.ZodMiniType, value: unknown): unknown {
   const field = issue.code === "unrecognized_keys" ? issue.keys[0] : issue.path[0]?.toString();
   const problem =
     issue.code === "unrecognized_keys"
-      ? "is no field of this request"
+      ? "is not a field of this request"
       : issue.message.replace(/^Invalid.*/, "is not valid");
   throw new Refusal(400, "INVALID_REQUEST", field ? `\`${field}\` ${problem}` : "the body must be an object", {
     field,

@@ -62,7 +62,7 @@ async function open(context: Context, address: Address, stop: () => void) {
   const sockets = new WebSocketServer({
     noServer: true,
     maxPayload: MAX_INPUT_BYTES,
-    // The other one that is offered holds the token.
+    // The other subprotocol that the browser offers holds the token.
     handleProtocols: (offered) => offered.has(TERMINAL_PROTOCOL) && TERMINAL_PROTOCOL,
   });
   const server = createAdaptorServer({

@@ -76,7 +76,7 @@ function managerFor(context: Context, listen = DEFAULT_LISTEN): Manager {
   const { home, env, cwd } = context;
   const manager = MANAGERS[process.platform];
   if (!manager)
-    throw new AgentpackError("NO_SERVICE_MANAGER", `agentpack knows no service manager of ${process.platform}`, {
+    throw new AgentpackError("NO_SERVICE_MANAGER", `agentpack cannot install a service on ${process.platform}`, {
       hint: START_BY_HAND,
     });
   const isUsualHome = locateHome({ ...env, AGENTPACK_HOME: undefined }, cwd).root === home.root;

@@ -64,7 +64,11 @@ export function attachTerminal(worker: WorkerAddress, terminal: LocalTerminal): 
       if (exit) return resolve(exit);
       // Nobody else is left to undo the agent's modes, and the message must not land on its screen.
       output.write(`${PLAIN}${isFullScreen ? LEAVE_FULL_SCREEN : ""}\n`);
-      reject(new AgentpackError("SESSION_LOST", "the session's worker has gone", { hint: "Start the agent again" }));
+      reject(
+        new AgentpackError("SESSION_LOST", "the session's background process ended unexpectedly", {
+          hint: "Start the agent again",
+        }),
+      );
     });
   });
 }

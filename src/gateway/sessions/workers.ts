@@ -39,7 +39,7 @@ export async function startWorker(
   worker.unref();
   const report: WorkerReport = line
     ? JSON.parse(line)
-    : { error: { code: "WORKER_FAILED", message: "the session's worker ended as it started" } };
+    : { error: { code: "WORKER_FAILED", message: "the session's background process failed to start" } };
   if ("record" in report) return report.record;
   throw new Refusal(503, report.error.code as Uppercase<string>, report.error.message, report.error);
 }
@@ -63,9 +63,14 @@ export async function stopSession(home: Home, record: SessionRecord): Promise<vo
   }
   const isGone = () => !findRecord(home, record.id);
   if (await waitUntil(isGone, STOP_PATIENCE_MS)) return;
-  throw new Refusal(504, "STILL_RUNNING", `${record.agent} in ${record.folder} was told to stop, and has not`, {
-    hint: "Try again, or end it where it was started",
-  });
+  throw new Refusal(
+    504,
+    "STILL_RUNNING",
+    `${record.agent} in ${record.folder} was told to stop, but is still running`,
+    {
+      hint: "Try again, or end it where it was started",
+    },
+  );
 }
 
 /** Gives how many were still running. */
@@ -77,7 +82,7 @@ export async function stopAllSessions(home: Home): Promise<number> {
 
 /** The worker remembers `operation`, so asking again never restarts twice, even through another gateway. */
 export async function restartSession({ worker }: SessionRecord, operation: string, mode?: string): Promise<void> {
-  if (!worker) throw new Refusal(409, "HEADLESS", "a headless run is never restarted");
+  if (!worker) throw new Refusal(409, "HEADLESS", "a headless (non-interactive) run cannot be restarted");
   const query = new URLSearchParams({ operation, ...(mode && { mode }) });
   await tell(worker, `${WORKER_PATHS.restart}?${query}`);
 }

@@ -27,7 +27,7 @@ export function findRunning(home: Home): Running | undefined {
   return undefined;
 }
 
-/** Where the system gives no start time, a record from before the last boot would name a stranger, whom `stop` would end. */
+/** Where the system gives no start time, a record from before the last boot could name an unrelated process, which `stop` would kill. */
 export function isStillRunning(owner: Pick<Running, "pid" | "start_time" | "started_at">): boolean {
   const isOfThisBoot = () => Date.parse(owner.started_at) > Date.now() - uptime() * 1000;
   return (owner.start_time !== "" || isOfThisBoot()) && isRunning(owner.pid, owner.start_time);

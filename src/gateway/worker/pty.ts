@@ -66,7 +66,7 @@ export function runOnPty(library: PtyLibrary, program: Process, grid: Grid, show
     try {
       if (isAlive) act();
     } catch {
-      // It has ended, and the news is on its way.
+      // The program has ended, and its exit event is still to come.
     }
   };
   const signalAllLater = (signal: NodeJS.Signals, delay: number) =>

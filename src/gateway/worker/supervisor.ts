@@ -103,7 +103,7 @@ export class Supervisor {
     agent?.stop();
     const exit = await agent?.exit;
     this.#agent = undefined;
-    // Also after an end of its own, which may have been a crash.
+    // Also when the agent ended by itself, since it may have crashed.
     await this.terminal.cleanUp();
     return exit;
   }

@@ -1,4 +1,4 @@
-// A bundle is a gzipped tar of a definition's files and their checksums. One that is read is a stranger's.
+// A bundle is a gzipped tar of a definition's files and their checksums. An imported bundle is untrusted.
 import { gunzipSync, gzipSync } from "node:zlib";
 import type { ReadEntry } from "tar";
 import { AgentpackError, hasCode, messageOf } from "../../base/errors.ts";
@@ -52,7 +52,7 @@ export async function unpackBundle(bundle: Buffer): Promise<Definition> {
   return files;
 }
 
-export function invalidBundle(problem: string, hint = "Ask for a new one from `agentpack env export`"): AgentpackError {
+export function invalidBundle(problem: string, hint = "Make a new bundle with `agentpack env export`"): AgentpackError {
   return new AgentpackError("BUNDLE_INVALID", `the bundle is refused: ${problem}`, { hint });
 }
 
@@ -62,7 +62,7 @@ function decompress(bundle: Buffer): Buffer {
   } catch (error) {
     if (hasCode(error, "ERR_BUFFER_TOO_LARGE")) throw invalidBundle("it holds a file over 4 MiB");
     if (!hasCode(error, "Z_DATA_ERROR", "Z_BUF_ERROR")) throw error;
-    throw invalidBundle(`it is no whole gzip file (${messageOf(error)})`);
+    throw invalidBundle(`it is not a complete gzip file (${messageOf(error)})`);
   }
 }
 
@@ -76,18 +76,19 @@ async function readEntries(archive: Buffer): Promise<Definition> {
 
   // The parser calls these from within `write`, so what they throw comes out there.
   parser.on("error", (error: Error) => {
-    throw invalidBundle(`it is no sound tar file (${error.message})`);
+    throw invalidBundle(`it is not a valid tar file (${error.message})`);
   });
   parser.on("ignoredEntry", ({ path }: ReadEntry) => {
-    throw invalidBundle(`\`${path}\` is no plain file`);
+    throw invalidBundle(`\`${path}\` is not a regular file`);
   });
   parser.on("eof", () => {
     isComplete = true;
   });
   parser.on("entry", (entry: ReadEntry) => {
     const { path, type, size } = entry;
-    if (![INDEX_FILE, ...DEFINITION_FILES].includes(path)) throw invalidBundle(`\`${path}\` has no place in a bundle`);
-    if (type !== "File" && type !== "OldFile") throw invalidBundle(`\`${path}\` is no plain file`);
+    if (![INDEX_FILE, ...DEFINITION_FILES].includes(path))
+      throw invalidBundle(`\`${path}\` does not belong in a bundle`);
+    if (type !== "File" && type !== "OldFile") throw invalidBundle(`\`${path}\` is not a regular file`);
     if (chunks.has(path)) throw invalidBundle(`it holds ${path} twice`);
     if (size > MAX_FILE_BYTES) throw invalidBundle(`${path} is over 4 MiB`);
     const parts: Buffer[] = [];

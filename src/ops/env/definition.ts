@@ -70,7 +70,7 @@ function writeInto(dir: string, files: Definition): void {
   );
 }
 
-/** To a check a bad contract is bad usage. Here it is a file like the others. */
+/** `preflight` treats an invalid contract as a usage error. Here it fails like any other invalid file. */
 function refuseBadContract(bytes: Uint8Array): void {
   try {
     parseContract(bytes, CONTRACT_FILE, AGENTS);

@@ -30,7 +30,7 @@ export async function importEnvironment(context: Context, file: string, to: Dest
 
   const path = resolve(context.cwd, file);
   const stats = ifExists(() => statSync(path));
-  if (!stats?.isFile()) throw invalidBundle(`${path} is no file`, "Give the file that `agentpack env export` wrote");
+  if (!stats?.isFile()) throw invalidBundle(`${path} is not a file`, "Give the file that `agentpack env export` wrote");
   if (stats.size > MAX_BUNDLE_BYTES) throw invalidBundle("it is larger than a bundle can be");
   const files = await unpackBundle(readFileSync(path));
   parseDefinition(files);
@@ -46,7 +46,7 @@ function notPortable(obstacles: string[], hint: string): AgentpackError {
   return new AgentpackError("NOT_PORTABLE", ["the definition cannot be exported", ...obstacles].join("\n  "), { hint });
 }
 
-/** A hard link appears whole and replaces nothing. Where the disk has none, a look and a rename must do. */
+/** A hard link appears whole and replaces nothing. Without hard links, check that the path is free and rename. */
 function writeNewFile(path: string, bytes: Buffer): void {
   const draft = draftPath(dirname(path));
   writeFileAtomic(draft, bytes, { flush: true });

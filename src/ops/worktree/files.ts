@@ -90,7 +90,7 @@ function withoutIgnoredSpecs({ env, reporter }: Context, { workspace }: Project,
 export function refuseWorktreeConflicts({ conflicts }: Changes): void {
   const tools = unique(conflicts.flatMap(({ tool, isImportable }) => (isImportable ? [tool] : [])));
   const imports = tools.map((tool) => `\`agentpack worktree import ${tool}\``).join(" and ");
-  const keep = imports ? `Keep what it says with ${imports}` : `Move what you want to keep into ${PROJECT_SPECS}/`;
+  const keep = imports ? `Keep its content with ${imports}` : `Move what you want to keep into ${PROJECT_SPECS}/`;
   const canForce = conflicts.some(({ isWholeFile }) => isWholeFile);
   refuseConflicts(conflicts, canForce ? `${keep}, or replace it with --force` : "Correct that entry, then sync again");
 }
@@ -128,8 +128,8 @@ function enabledTools(
   const [first, ...rest] = known.filter(({ id }) => ids.includes(id));
   const unsupported = ids.filter((name) => !known.some(({ id }) => id === name));
   const where = targets ? "" : ` in \`[worktree] targets\` of ${MANIFEST_FILE}`;
-  const problem = `${unsupported.join(", ")}${where}: unsupported, with no worktree files that agentpack knows`;
-  // An agent without such files may well be in a team's list. Any other name is a slip.
+  const problem = `${unsupported.join(", ")}${where}: unsupported; agentpack cannot write worktree files for it`;
+  // An agent without such files may well be in a team's list. Any other name is a typo.
   if (!first || !unsupported.every(findAgentByName)) {
     const hint = `Use any of: ${known.map(({ id }) => id).join(", ")}`;
     throw usageError(unsupported.length > 0 ? problem : `no tool is named${where}`, hint);

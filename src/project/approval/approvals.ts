@@ -12,7 +12,7 @@ import type { Subject } from "./subject.ts";
 export interface Standing {
   subject: Subject;
   approval: "content" | "folder" | undefined;
-  /** While it holds, so does the approval. */
+  /** The approval is valid while this stamp is unchanged. */
   stamp: Stamp;
 }
 

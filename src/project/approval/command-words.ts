@@ -15,7 +15,7 @@ export const PICKS_A_MEMBER = /^(?:workspace|-w|-F|--workspace|--filter)$/;
 const SUBCOMMAND = /^(?:run|run-script|exec|x|task|start|serve)$/;
 export const LOCAL_PATH = /^\.\.?(?:[\\/]|$)/;
 export const TAKES_A_PACKAGE = /^(?:npx|uvx|-y|--(?:yes|from|spec|package|with|with-editable))$/;
-/** Their `run` takes a published name. */
+/** The `run` subcommand of these programs takes the name of a published package. */
 export const LAUNCHERS = ["docker", "podman", "pipx", "uvx", "npx"];
 
 export function looksIntoProject({ command, args }: LocalServer, top: string): boolean {

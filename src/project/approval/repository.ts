@@ -24,7 +24,7 @@ export function repositoryOf(dir: string): Repository {
 function sharedGitFolder(mark: string): string | undefined {
   const own = pathIn(mark, "gitdir:");
   const isListed = own && pathIn(join(own, "gitdir")) === mark;
-  // Its place says whose it is. A `commondir` file could name any.
+  // The folder's location decides its repository, because a `commondir` file could name any repository.
   return isListed && basename(dirname(own)) === "worktrees" ? dirname(dirname(own)) : undefined;
 }
 

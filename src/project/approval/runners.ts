@@ -1,6 +1,6 @@
 // The programs whose command line does not say all that they run, since they look into the folder that they start in.
 
-/** From each to the files that it reads unasked. */
+/** Maps each program to the files that it reads without being told to. */
 const RUNNERS: [programs: string, files: string][] = [
   ["npm pnpm yarn bun", ".npmrc .yarnrc.yml bunfig.toml"],
   ["npx pnpx bunx", ""],

@@ -58,7 +58,8 @@ export function commitWrites(
 export function refuseConflicts(conflicts: Conflict[], hint: string): void {
   if (conflicts.length === 0) return;
   const lines = conflicts.map(
-    ({ what, cause }) => `${what} ${cause === "taken" ? "is yours, and would be replaced" : "was edited by hand"}`,
+    ({ what, cause }) =>
+      `${what} ${cause === "taken" ? "was not written by agentpack, and would be replaced" : "was edited by hand"}`,
   );
   const more = lines.length > CONFLICTS_SHOWN ? [`and ${lines.length - CONFLICTS_SHOWN} more`] : [];
   throw new AgentpackError(

@@ -5,11 +5,11 @@ import { realPathOf } from "../../base/write-guard.ts";
 import type { Holdings } from "./claims.ts";
 import { placeOfOwn } from "./places.ts";
 
-/** Notes where each path leads, for `stillHeld`. */
+/** Records the real target of each path, for `stillHeld`. */
 export function withLinks(root: string, { files, parts, created }: Holdings): Holdings {
   const realRoot = realPathOf(root);
   const links = [
-    // A link in the place of a whole file gives way to it.
+    // A link where a whole file belongs is replaced by the file.
     ...files.map(({ path }) => [path, placeOfOwn(root, path)] as const),
     ...[...parts.map(({ file }) => file), ...created].map((path) => [path, realPathOf(join(root, path))] as const),
   ]
@@ -27,7 +27,7 @@ export function stillHeld(root: string, held: Holdings): Holdings {
   return {
     ...held,
     files: held.files.filter(({ path }) => isInPlace(path)),
-    // A block's comments say whose it is, wherever the file has moved.
+    // A block's marker comments identify it as ours, wherever the file has moved.
     parts: held.parts.filter((part) => "block" in part || isInPlace(part.file)),
     created: held.created.filter(isInPlace),
   };

@@ -14,10 +14,10 @@ export function placeOfShared(root: string, file: string): string {
   return guardWrite(root, plain(file), { follows });
 }
 
-/** The record is committed, so its paths are a stranger's too, and must mean the same on every system. */
+/** The record is committed, so its paths are untrusted, and must mean the same on every system. */
 function plain(path: string): string {
   if (path.split("/").every((segment) => !/^\.{0,2}$|[\\:]/.test(segment))) return path;
-  throw new AgentpackError("PATH_ESCAPES", `${path} leads out of the project, or is no plain path in it`, {
+  throw new AgentpackError("PATH_ESCAPES", `${path} leads out of the project, or is not a plain relative path`, {
     hint: "Rename the file, or restore the record that names it from version control",
   });
 }

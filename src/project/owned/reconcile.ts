@@ -83,7 +83,7 @@ export function digestOf(bytes: Uint8Array): string {
   );
 }
 
-/** Of what is at a path. A link or a folder is no file of ours. */
+/** The digest of what is at a path. A link or a folder never matches a file that we wrote. */
 export function digestAt(path: string): string | undefined {
   const stats = ifExists(() => lstatSync(path));
   return stats && (stats.isFile() ? digestOf(readFileSync(path)) : "no file");
@@ -133,7 +133,7 @@ function onceEach(claims: PartClaim[]): PartClaim[] {
     if (!twin || isSameValue(twin.value, part.value)) return !twin;
     throw new AgentpackError(
       "OWNERSHIP_CONFLICT",
-      `${describePart(part)} has to differ from that in ${twin.file}, but a link makes the two one file`,
+      `${describePart(part)} must differ from the one in ${twin.file}, but a link makes both paths the same file`,
       {
         hint: "Replace the link with a copy of the file, or leave out one of the two agents",
       },
@@ -181,7 +181,7 @@ function reconcileParts(
   }
   for (const part of claims) {
     const found = format.find(text, part);
-    // The user has the very same. It stays theirs, and is not removed with ours.
+    // The user already has an identical part. It stays theirs, and is not removed with ours.
     if (found === "ours") continue;
     const insertion = found === "absent" ? format.insert(text, part) : undefined;
     if (!insertion && "yields" in part && part.yields) continue;

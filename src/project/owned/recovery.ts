@@ -37,7 +37,7 @@ export function recoverRecord<Stored>(root: string, format: RecordFormat<Stored>
     writeFileAtomic(recordPath, format.merge(last, pending), { replacesLink: true, mode: 0o644, flush: true });
     rmSync(pendingPath);
   } else if (hadDrafts && !existsSync(recordPath)) {
-    // These were made for the first record, which never got to say so.
+    // The interrupted first run made these folders, but never recorded them.
     for (let dir = dirname(recordPath); dir !== root && removeIfEmpty(dir); ) dir = dirname(dir);
   }
 }
@@ -49,7 +49,7 @@ function readPending<Stored>(root: string, file: string, format: RecordFormat<St
     if (!(error instanceof AgentpackError) || error.code.endsWith("_TOO_NEW")) throw error;
     // It was never committed, so the record's own hint to restore it cannot be followed.
     throw new AgentpackError(error.code, `${file}, which an interrupted run left, is damaged`, {
-      hint: "Delete it, then run the command again",
+      hint: "Delete that file, then run the command again",
     });
   }
 }
@@ -73,7 +73,7 @@ export function settle(root: string, older: Holdings = NOTHING_HELD, newer: Hold
   });
 }
 
-/** How much speaks against `parts` being those in the text. It is a count, since the user may have edited it since. */
+/** Counts the mismatches between `parts` and the text. The user may have edited the text, so the best match wins. */
 function misfit(text: string, parts: HeldPart[], rivals: HeldPart[]): number {
   const isThere = (part: HeldPart) => {
     const format = formatOf(part.file);

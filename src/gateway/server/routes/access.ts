@@ -26,7 +26,8 @@ export const accessRoutes = {
     async answer(call) {
       const { context, logins, input } = call;
       logins.countAttempt();
-      if (isSetUp(context.home)) throw new Refusal(409, "ALREADY_SET_UP", "the password is set", { hint: START_OVER });
+      if (isSetUp(context.home))
+        throw new Refusal(409, "ALREADY_SET_UP", "the gateway already has a password", { hint: START_OVER });
       const admin = await finishSetup(context.home, input.token.trim(), input.password);
       if (admin) return signIn(call, admin);
       const hint = "Run `agentpack gateway setup` for a new one";
