@@ -88,7 +88,7 @@ export async function setSelectors(
 export function saveModes(context: Context, project: Project, drafts: ModeDraft[], expected?: Modes): Promise<void> {
   return editModes(context, project, (modes) => {
     if (expected && !isDeepStrictEqual(modes, expected)) {
-      throw new AgentpackError("MODES_CHANGED", `the modes in ${MANIFEST_FILE} were changed by something else`);
+      throw new AgentpackError("MODES_CHANGED", `the modes in ${MANIFEST_FILE} were changed elsewhere`);
     }
     const table = ["modes"];
     const deleted = [...modes.keys()].filter((key) => !drafts.some(({ savedAs }) => savedAs === key));

@@ -81,7 +81,10 @@ test("ejected hooks and servers run from any folder with Node alone", async ({ p
 test.for([
   [{ ".mcp.json": '{"mcpServers": {' }, ".mcp.json is not valid JSON"],
   [{ ".claude/skills/lint/SKILL.md": "Mine" }, ".claude/skills/lint/SKILL.md was not written by agentpack"],
-  [{ ".mcp.json": json({ mcpServers: { db: { command: "mine" } } }) }, "`mcpServers.db` in .mcp.json was not written by agentpack"],
+  [
+    { ".mcp.json": json({ mcpServers: { db: { command: "mine" } } }) },
+    "`mcpServers.db` in .mcp.json was not written by agentpack",
+  ],
   [
     {
       ".agents/mcp.json": json({

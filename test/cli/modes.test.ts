@@ -142,7 +142,7 @@ test("a save keeps other edits, and asks before it replaces those to the modes",
   const theirs = `# Mine.\n${HEAD}${REVIEW}base = "none"\n`;
   project.write({ "agentpack.toml": theirs });
   screen.type("qy");
-  await screen.shows("were changed by something else");
+  await screen.shows("were changed elsewhere");
   expect(project.read("agentpack.toml")).toBe(theirs);
   screen.type("y");
   expect(await screen.ends()).toBe(0);

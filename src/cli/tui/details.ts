@@ -49,7 +49,7 @@ export function footOf(state: State, row: Row | undefined): { message: string; k
       return { message: "Save your changes before quitting?", keys: "y save  d discard  n stay" };
     case "overwrite":
       return {
-        message: `The modes in ${MANIFEST_FILE} were changed by something else. Replace them with yours?`,
+        message: `The modes in ${MANIFEST_FILE} were changed elsewhere. Replace them with yours?`,
         keys: "y replace  n do not save",
       };
   }
