@@ -156,7 +156,7 @@ test("a pending record is kept from Git, and a damaged one is to be deleted", as
   await project.succeed("eject", "claude");
   project.write({ [pending]: "" });
   expect(String(git(project, "check-ignore", pending))).toContain(pending);
-  expect((await project.run("eject")).stderr).toMatch(/pending.*damaged\nhint: Delete it/);
+  expect((await project.run("eject")).stderr).toMatch(/pending.*damaged\nhint: Delete that file/);
 });
 
 test("links of the manifest and the lock that Git tracks do not leave the project", async ({ project }) => {
