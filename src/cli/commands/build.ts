@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { AGENTS } from "../../agents/registry.ts";
 import { plural } from "../../base/text.ts";
 import { type FindingFlags, printFindings } from "../findings.ts";
-import { examples } from "../help.ts";
+import { examples, exitCodes } from "../help.ts";
 import { chosenMarketplaces, marketplaceOptions } from "../marketplace-flags.ts";
 import type { Action, Session } from "../session.ts";
 
@@ -16,20 +16,21 @@ export function registerBuild(program: Command, action: Action): void {
   const targets = AGENTS.flatMap(({ id, target }) => (target ? id : [])).sort();
   const command = program
     .command("build")
-    .description("compile a plugin to one folder that agents install by themselves")
+    .description("compile a plugin to a folder that agents can install without agentpack")
     .argument("[dir]", "the plugin's source", ".")
     .option(
       "--target <names>",
-      `any of ${targets.join(", ")} and portable, with commas (default: portable)`,
+      `any of ${targets.join(", ")} and portable, separated by commas (default: portable)`,
       (list: string, earlier: string[] = []) => [...earlier, list],
     )
-    .option("--output <dir>", "the folder to replace (default: artifact, in the source)")
-    .option("--npm <dir>", "also write the root as an npm package");
+    .option("--output <dir>", "the output folder, which is replaced (default: artifact, in the source folder)")
+    .option("--npm <dir>", "also write the output to this folder as an npm package");
   for (const option of marketplaceOptions()) command.addOption(option);
   command
     .option("--json", "print the findings as JSON")
     .option("--strict", "fail on warnings too")
     .addHelpText("after", examples("agentpack build --target claude,codex,cursor", "agentpack build kit --npm dist"))
+    .addHelpText("after", exitCodes({ 1: "an error was found, or with --strict a warning" }))
     .action(action(runBuild));
 }
 

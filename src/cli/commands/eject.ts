@@ -29,8 +29,8 @@ export function registerEject(program: Command, action: Action): void {
     .addOption(
       new Option("--check", "write nothing; exit 1 if the files are out of date or edited").conflicts("remove"),
     )
-    .option("--remove", "take out everything that eject wrote")
-    .option("-y, --yes", "approve what the packages run")
+    .option("--remove", "remove everything that eject wrote")
+    .option("-y, --yes", "approve the packages' hooks, servers and commands without asking")
     .addHelpText(
       "after",
       examples("agentpack eject", `agentpack eject ${defaults[0]} --mode review`, "agentpack eject --check"),
@@ -44,7 +44,8 @@ async function runEject({ context, options, consent }: Session, names: string[],
     throw usageError("--remove takes no agent names", "To drop one agent, eject again for the others");
   const settings = { agents: names.map(requireAnyAgent), mode: options.mode };
   const project = findProject(context, options, flags.remove ? "any" : "existing");
-  if (!flags.check) refuseIfStrict(project, "eject", "Leave out the flag, or start the agent through agentpack");
+  if (!flags.check)
+    refuseIfStrict(project, "eject", "Leave out --strict-external, or start the agent through agentpack");
 
   if (flags.remove) {
     const changed = await removeEjection(context, project);

@@ -5,21 +5,33 @@ import type { Report } from "../../features/preflight/preflight.ts";
 import { SEVERITIES } from "../../model/diagnostic.ts";
 import { EXIT_CODES, type Finding } from "../../model/findings.ts";
 import { type PreflightOptions, preflight } from "../../ops/preflight.ts";
-import { examples } from "../help.ts";
+import { examples, exitCodes } from "../help.ts";
 import type { Action } from "../session.ts";
+
+/** `probe` has the same codes. */
+export const CHECK_EXIT_CODES = {
+  0: "ready, perhaps with warnings",
+  2: "bad usage or input, so there is no report",
+  [EXIT_CODES.violated]: "a requirement is violated",
+  [EXIT_CODES.unknown]: "a requirement could not be decided",
+  [EXIT_CODES.error]: "a check failed, or a file cannot be read",
+};
 
 export function registerPreflight(program: Command, action: Action): void {
   program
     .command("preflight")
-    .description("say whether an agent would get what is locked, offline and without writing")
+    .description("check that an agent would get what is locked; offline, and writes nothing")
     .option("--agent <agent>", "the agent to check (default: all)")
     .addOption(
-      new Option("--policy <policy>", "`ci` fails where `local` warns").choices(["local", "ci"]).default("local"),
+      new Option("--policy <policy>", "`ci` fails on some findings that `local` only warns about")
+        .choices(["local", "ci"])
+        .default("local"),
     )
     .option("--contract <file>", "the requirements to check (default: the project's contract.json)")
-    .option("--receipt <id|path|latest>", "take observations from this probe")
+    .option("--receipt <id|path|latest>", "also use what this run of `probe` observed")
     .option("--json", "print JSON")
     .addHelpText("after", examples("agentpack preflight", "agentpack preflight --agent codex --policy ci --json"))
+    .addHelpText("after", exitCodes(CHECK_EXIT_CODES))
     .action(
       action(async ({ context, options, print, printJson }, flags: PreflightOptions & { json?: boolean }) => {
         const report = await preflight(context, { ...options, ...flags });

@@ -9,9 +9,10 @@ import type { Receipt } from "../../features/probe/receipts.ts";
 import { EXIT_CODES, type Policy } from "../../model/findings.ts";
 import { probe } from "../../ops/probe.ts";
 import { findProject } from "../../project/find.ts";
-import { examples } from "../help.ts";
+import { examples, exitCodes } from "../help.ts";
 import type { Action, Session } from "../session.ts";
 import { formatTable } from "../table.ts";
+import { CHECK_EXIT_CODES } from "./preflight.ts";
 
 interface Flags {
   agent: string;
@@ -26,16 +27,21 @@ const LONGEST_SECONDS = 3600;
 export function registerProbe(program: Command, action: Action): void {
   program
     .command("probe")
-    .description("ask the real agent what it sees, with no account or model, and keep a receipt")
+    .description("ask the installed agent what it loads, with no account or model, and save the answer as a receipt")
     .requiredOption("--agent <agent>", "the agent to ask")
-    .addOption(new Option("--policy <policy>", "how strict to be").choices(["local", "ci"]).default("local"))
-    .option("--contract <file>", "the contract that preflight will be given, if not the project's own")
+    .addOption(
+      new Option("--policy <policy>", "`ci` fails on some findings that `local` only warns about")
+        .choices(["local", "ci"])
+        .default("local"),
+    )
+    .option("--contract <file>", "the contract to use later with `preflight` (default: the project's contract.json)")
     .option("--timeout <seconds>", "the time limit", parseSeconds, 120)
     .option("--json", "print the receipt")
     .addHelpText(
       "after",
       examples("agentpack probe --agent claude", "agentpack preflight --agent claude --receipt latest"),
     )
+    .addHelpText("after", exitCodes(CHECK_EXIT_CODES))
     .action(action(runProbe));
 }
 

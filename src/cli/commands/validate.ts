@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { usageError } from "../../base/errors.ts";
 import { type FindingFlags, printFindings } from "../findings.ts";
-import { examples } from "../help.ts";
+import { examples, exitCodes } from "../help.ts";
 import { chosenMarketplaces, marketplaceOptions } from "../marketplace-flags.ts";
 import type { Action, Session } from "../session.ts";
 
@@ -14,30 +14,31 @@ interface Flags extends FindingFlags {
 export function registerValidate(program: Command, action: Action): void {
   const command = program
     .command("validate")
-    .description("check a plugin's source, or a root that was built from it")
+    .description("check a plugin's source or its build output")
     .argument("[dir]", "the plugin's source (default: this folder)")
     .option(
       "--target <names>",
-      "what to build for, with commas between (default: portable)",
+      "the targets to check, separated by commas (default: portable)",
       (list: string, earlier: string[] = []) => [...earlier, list],
     );
   for (const option of marketplaceOptions()) command.addOption(option.conflicts("artifact"));
   command
-    .addOption(new Option("--artifact <dir>", "check this built root instead").conflicts("target"))
-    .option("--no-host-validation", "do not ask an installed agent for its own check")
+    .addOption(new Option("--artifact <dir>", "check this build output instead of a source").conflicts("target"))
+    .option("--no-host-validation", "do not run the installed agents' own validators")
     .option("--strict", "fail on warnings too")
     .option("--json", "print JSON")
     .addHelpText(
       "after",
       examples("agentpack validate --target claude,codex", "agentpack validate --artifact artifact"),
     )
+    .addHelpText("after", exitCodes({ 1: "an error was found, or with --strict a warning" }))
     .action(action(runValidate));
 }
 
 async function runValidate(session: Session, dir: string | undefined, flags: Flags): Promise<number> {
   const { context } = session;
   if (dir !== undefined && flags.artifact !== undefined) {
-    throw usageError("`validate` checks either a source or a built root", `Leave out \`${dir}\` or --artifact`);
+    throw usageError("`validate` checks either a source or a build output", `Leave out \`${dir}\` or --artifact`);
   }
   const { validateRoot, validateSource } = await import("../../ops/validate.ts");
   const options = { ...flags, targets: flags.target, marketplaces: chosenMarketplaces(flags) };
