@@ -1,8 +1,9 @@
-import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Env } from "./env.ts";
-import { send } from "./http-connection.ts";
-import { HttpError, redirectError, shown, statusError, TRY_AGAIN, transient } from "./http-errors.ts";
+import { dispatcherFor } from "./http-dispatcher.ts";
+import { bodyError, HttpError, redirectError, requestError, statusError } from "./http-errors.ts";
+import { loginOf, timeoutSeconds } from "./network-settings.ts";
+import { mapValues } from "./values.ts";
 
 export { HttpError };
 
@@ -18,7 +19,8 @@ export interface HttpOptions {
 }
 
 export interface HttpResponse {
-  headers: IncomingHttpHeaders;
+  /** By lower-case name. Of a repeated header, the first value. */
+  headers: Record<string, string | undefined>;
   body: AsyncIterable<Buffer>;
 }
 
@@ -51,25 +53,43 @@ async function downloadOnce<T>(
 ): Promise<T> {
   let url = first;
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-    const response = await send(url, url.origin === first.origin ? headers : undefined, env);
+    const { statusCode, body, ...response } = await send(url, url.origin === first.origin ? headers : undefined, env);
     try {
-      const { statusCode = 0, headers: answer } = response;
-      if (statusCode === 200) return await consume({ headers: answer, body: bodyOf(response, url) });
-      if (statusCode < 300 || statusCode > 399 || !answer.location) throw statusError(url, response);
+      const answer = mapValues(response.headers, (value) => (Array.isArray(value) ? value[0] : value));
+      if (statusCode === 200) return await consume({ headers: answer, body: chunksOf(body, url, env) });
+      if (statusCode < 300 || statusCode > 399 || !answer.location) {
+        throw statusError(url, statusCode, answer["retry-after"]);
+      }
       url = redirectTarget(url, answer.location);
     } finally {
-      response.destroy();
+      body.destroy();
     }
   }
   throw redirectError(first, "redirects without end");
 }
 
-async function* bodyOf(response: IncomingMessage, url: URL): AsyncIterable<Buffer> {
+async function send(url: URL, headers: HttpOptions["headers"], env: Env) {
+  const dispatcher = await dispatcherFor(env, Math.ceil(timeoutSeconds(env) * 1000));
   try {
-    yield* response;
-  } catch (cause) {
-    if (cause instanceof HttpError) throw cause;
-    throw transient(new HttpError("NETWORK", `the download of ${shown(url)} was cut off`, { hint: TRY_AGAIN, cause }));
+    const response = await dispatcher.request({
+      method: "GET",
+      origin: url.origin,
+      path: url.pathname + url.search,
+      headers: { "user-agent": "agentpack", authorization: loginOf(url), ...headers },
+    });
+    // A reader gets the body's errors by iterating. Without a listener, dropping an unread body would crash Node.
+    response.body.on("error", () => {});
+    return response;
+  } catch (error) {
+    throw requestError(url, error as Error, env);
+  }
+}
+
+async function* chunksOf(body: AsyncIterable<Buffer>, url: URL, env: Env): AsyncIterable<Buffer> {
+  try {
+    yield* body;
+  } catch (error) {
+    throw bodyError(url, error as Error, env);
   }
 }
 

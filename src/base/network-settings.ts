@@ -1,4 +1,4 @@
-// What the environment says about the way out: proxies, certificate authorities and patience.
+// The network settings in the environment: proxies, certificate authorities and the timeout.
 import { readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import type { Env } from "./env.ts";
@@ -16,6 +16,9 @@ const CA_FILES = [
   "npm_config_cafile",
 ];
 const CA_FOLDERS = ["SSL_CERT_DIR", "GIT_SSL_CAPATH"];
+const PROXIES = ["http_proxy", "https_proxy", "all_proxy", "no_proxy"].flatMap((name) => [name, name.toUpperCase()]);
+/** Every variable that decides how a connection is made. */
+export const NETWORK_VARIABLES = [...PROXIES, ...CA_FILES, ...CA_FOLDERS, "npm_config_ca"];
 const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
 
 const TLS_HINT = "If your network has its own certificate authority, name its file in NODE_EXTRA_CA_CERTS";
@@ -43,11 +46,22 @@ export function proxyFor(url: URL, env: Env): URL | undefined {
   });
 }
 
-export function hostOf(url: URL): string {
+/** The `Authorization` value for the user and password in `url`, if it has any. */
+export function loginOf({ username, password }: URL): string | undefined {
+  if (!username && !password) return undefined;
+  const { unescape: decode } = process.getBuiltinModule("node:querystring");
+  return basicAuthorization(decode(username), decode(password));
+}
+
+export function basicAuthorization(user: string, password: string): string {
+  return `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
+}
+
+function hostOf(url: URL): string {
   return url.hostname.replace(/^\[|\]$/g, "");
 }
 
-export function portOf(url: URL): number {
+function portOf(url: URL): number {
   return Number(url.port) || (url.protocol === "https:" ? 443 : 80);
 }
 

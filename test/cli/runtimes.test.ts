@@ -9,6 +9,7 @@ import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { describe, expect, onTestFinished } from "vitest";
 import { isRunning } from "../../src/base/processes.ts";
+import { companyNetwork } from "../rig/company-network.ts";
 import { json, plugin, REPOSITORY, writeFiles } from "../rig/files.ts";
 import { test } from "../rig/fixtures.ts";
 import { stageFor } from "../rig/plan.ts";
@@ -72,11 +73,12 @@ describe("the bridge", () => {
     return remote;
   }
 
-  async function connect(scratch, transport) {
-    const remote = await startRemote();
+  async function connect(scratch, transport, { url, settings, ...given } = {}) {
+    const remote = given.remote ?? (await startRemote());
     const headers = { Authorization: "Bearer ${TOKEN}", "X-Optional": "Bearer ${UNSET:-}" };
-    const definition = { transport, url: `${remote.url}/${transport}?key=\${TOKEN}`, headers };
-    const child = spawn(process.execPath, runnerArgs("mcp-bridge.cjs", scratch, definition), { env });
+    const definition = { transport, url: `${url ?? remote.url}/${transport}?key=\${TOKEN}`, headers };
+    const args = runnerArgs("mcp-bridge.cjs", scratch, definition);
+    const child = spawn(process.execPath, args, { env: { ...env, ...settings } });
     onTestFinished(() => void child.kill());
     const answers = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
     const ask = async (method) => {
@@ -96,6 +98,15 @@ describe("the bridge", () => {
     expect(headers).not.toHaveProperty("x-optional");
     expect(await ended).toEqual([[0, null], ""]);
     expect(remote.methods).toEqual(transport === "http" ? ["POST", "DELETE"] : ["GET", "POST"]);
+  });
+
+  test("uses the proxy and the certificate authority that downloads use", async ({ scratch }) => {
+    const remote = await startRemote();
+    const { url, proxy, ca, proxied } = await companyNetwork(scratch, remote);
+    const { ask } = await connect(scratch, "http", { remote, url, settings: { ALL_PROXY: proxy, SSL_CERT_FILE: ca } });
+
+    expect(await ask("ping")).toHaveProperty("result");
+    expect(proxied).toEqual([new URL(url).host]);
   });
 
   test("answers a refused request with the reason, less the secret", async ({ scratch }) => {

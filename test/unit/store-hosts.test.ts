@@ -220,6 +220,8 @@ test("an unknown authority says TLS, and a proxy's refusal says proxy", async ({
     });
     await expect(ask({ HTTPS_PROXY: proxy.replace("me:", "you:") })).rejects.toMatchObject({ code: "PROXY" });
   }
+  const plain = machine.open({ ...env, AGENTPACK_GITHUB_URL: forge.url, HTTP_PROXY: proxy.replace("me:", "you:") });
+  await expect(plain.refs(github("acme/kit"))).rejects.toMatchObject({ code: "PROXY" });
 });
 
 test.for([

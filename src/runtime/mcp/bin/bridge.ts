@@ -4,9 +4,10 @@ import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import type { FetchLike, Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
-import { EnvHttpProxyAgent, fetch } from "undici";
+import { fetch } from "undici";
 import { writeFully } from "../../../base/descriptors.ts";
 import { messageOf } from "../../../base/errors.ts";
+import { dispatcherFor } from "../../../base/http-dispatcher.ts";
 import { mapValues } from "../../../base/values.ts";
 import type { RemoteServer } from "../../../model/package/items.ts";
 import { expand, isEmptyHeader, referencesIn, textsOf } from "../../../model/package/variables.ts";
@@ -23,7 +24,7 @@ relay().catch(fail);
 
 async function relay(): Promise<void> {
   const agent = new StdioServerTransport();
-  const remote = connect();
+  const remote = await connect();
   remote.onmessage = (message) => {
     const version = "result" in message && message.result.protocolVersion;
     if (typeof version === "string") remote.setProtocolVersion?.(version);
@@ -59,10 +60,11 @@ function fail(error: unknown): never {
   process.exit(1);
 }
 
-function connect(): Transport {
+async function connect(): Promise<Transport> {
   const url = new URL(expand(definition.url, process.env));
   const headers = Object.entries(mapValues(definition.headers, (value) => expand(value, process.env)));
-  const dispatcher = new EnvHttpProxyAgent({ bodyTimeout: 0, headersTimeout: 0 });
+  // No timeout: a tool may take any time, and an event stream may be silent.
+  const dispatcher = await dispatcherFor(process.env, 0);
   // undici's types for the standard `fetch` are its own copies.
   const proxied = ((target: string, init: object) => fetch(target, { ...init, dispatcher })) as unknown as FetchLike;
   const options = {
