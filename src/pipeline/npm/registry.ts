@@ -4,7 +4,7 @@ import { text } from "node:stream/consumers";
 import type { Env } from "../../base/env.ts";
 import { AgentpackError } from "../../base/errors.ts";
 import { download, HttpError } from "../../base/http.ts";
-import { basicAuthorization } from "../../base/http-connection.ts";
+import { basicAuthorization } from "../../base/network-settings.ts";
 import { asRecord, asString } from "../../base/values.ts";
 import type { Context } from "../../model/context.ts";
 import { expand } from "../../model/package/variables.ts";

@@ -1,7 +1,7 @@
 import type { Env } from "../../base/env.ts";
 import { AgentpackError, hasCode } from "../../base/errors.ts";
 import { download, HttpError, type HttpResponse } from "../../base/http.ts";
-import { basicAuthorization } from "../../base/http-connection.ts";
+import { basicAuthorization } from "../../base/network-settings.ts";
 import type { Context } from "../../model/context.ts";
 import { type GithubSource, repositoryName } from "../../model/source.ts";
 import { throughGit } from "./git.ts";
