@@ -2,6 +2,7 @@
 // pipe to non-blocking, which an agent started afterwards would inherit.
 import { readSync, writeSync } from "node:fs";
 import { hasCode } from "./errors.ts";
+import { pause } from "./processes.ts";
 
 /** A reader that has left, such as `head`, is no failure. */
 export function writeFully(descriptor: number, text: string): void {
@@ -36,5 +37,5 @@ export function readFully(descriptor: number, until?: string): string {
 
 function waitIfBusy(error: unknown): void {
   if (!hasCode(error, "EAGAIN")) throw error;
-  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+  pause(1);
 }

@@ -1,25 +1,63 @@
+// The one lock between processes. A holder that is killed never leaves a stale lock.
+//
+// It is the operating system's lock on a file, through an addon. The file stays afterwards: removing it would let two
+// processes lock different files. Where the addon does not load, as on musl, `folder-lock.ts` stands in.
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { type Lock, openFolderLock } from "./folder-lock.ts";
+import { lazy } from "./values.ts";
 
 const RETRY_MS = 20;
 
-/**
- * Runs `work` while no other process holds `path`. The operating system frees the lock when its holder dies, so
- * there is never a stale one. The file itself stays: removing it would let two processes lock different files.
- */
-export async function withFileLock<T>(path: string, work: () => Promise<T> | T, onWait?: () => void): Promise<T> {
-  const { tryLock } = await import("fs-native-extensions");
-  mkdirSync(dirname(path), { recursive: true });
-  const descriptor = openSync(path, "a+");
+interface Addon {
+  tryLock(descriptor: number): boolean;
+  waitForLockSync(descriptor: number): void;
+}
+
+const loadAddon = lazy((): { addon?: Addon } => {
   try {
-    if (!tryLock(descriptor)) {
+    return { addon: require("fs-native-extensions") };
+  } catch {
+    // The error differs by platform: no build for it, or a build for another C library.
+    return {};
+  }
+});
+
+/** Runs `work` while nobody else holds `path`. `onWait` is called once if the lock is taken, and may throw to give up. */
+export async function withFileLock<T>(path: string, work: () => Promise<T> | T, onWait?: () => void): Promise<T> {
+  const lock = openLock(path);
+  try {
+    if (!lock.tryAcquire()) {
       onWait?.();
       do await sleep(RETRY_MS);
-      while (!tryLock(descriptor));
+      while (!lock.tryAcquire());
     }
     return await work();
   } finally {
-    closeSync(descriptor);
+    lock.close();
   }
+}
+
+/** Blocks the whole process while it waits, so it is for locks that every holder takes briefly and in this way. */
+export function withFileLockSync<T>(path: string, work: () => T): T {
+  const lock = openLock(path);
+  try {
+    lock.acquire();
+    return work();
+  } finally {
+    lock.close();
+  }
+}
+
+function openLock(path: string): Lock {
+  mkdirSync(dirname(path), { recursive: true });
+  const { addon } = loadAddon();
+  if (!addon) return openFolderLock(`${path}.held`);
+  const descriptor = openSync(path, "a+");
+  return {
+    tryAcquire: () => addon.tryLock(descriptor),
+    acquire: () => addon.waitForLockSync(descriptor),
+    close: () => closeSync(descriptor),
+  };
 }

@@ -26,3 +26,8 @@ export function isRunning(pid: number, startTime = ""): boolean {
   const actual = startTimeOf(pid);
   return actual !== ENDED && (actual === "" || startTime === "" || actual === startTime);
 }
+
+/** Blocks this process. */
+export function pause(ms: number): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+}

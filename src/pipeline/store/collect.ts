@@ -4,7 +4,7 @@ import { draftOwner, draftPath, ifExists, listIfExists, sizeOf } from "../../bas
 import type { Context } from "../../model/context.ts";
 import { discard } from "../sources/workspace.ts";
 import { abandonedDrafts, hashesOf, treeName } from "./cache.ts";
-import { claimedTrees, whileNoneClaims } from "./claims.ts";
+import { claimedTrees, withClaimsLock } from "./claims.ts";
 import { readRecord, stringsIn } from "./records.ts";
 import { isFresh } from "./refs-cache.ts";
 
@@ -18,13 +18,16 @@ export interface Freed {
   bytes: number;
 }
 
-/** Frees the trees that neither `keep` nor a running command needs, their records, stale answers and dead drafts. */
+/**
+ * Frees the trees that neither `keep` nor a running command needs, with their records. Also frees expired lists of
+ * refs, the code cache of other builds, and the temporary files of killed commands.
+ */
 export function collectCache(context: Context, keep: Wanted[], { dryRun = false }: { dryRun?: boolean } = {}): Freed[] {
   if (!existsSync(context.home.cache)) return [];
   if (dryRun) return findGarbage(context, keep).map((path) => ({ path, bytes: sizeOf(path) }));
 
   // Other commands wait for the renames only. Whatever a kill leaves after them is a draft like any other.
-  const doomed = whileNoneClaims(context.home, () =>
+  const doomed = withClaimsLock(context.home, () =>
     findGarbage(context, keep).map((path) => {
       const draft = draftPath(dirname(path), "removed");
       ifExists(() => renameSync(path, draft));
@@ -52,6 +55,7 @@ function findGarbage(context: Context, keep: Wanted[]): string[] {
     ...unless("keys", (path) => stringsIn(readRecord(path)?.hashes).some((hash) => trees.has(treeName(hash)))),
     ...unless("surveys", (path) => keys.has(basename(path, ".json"))),
     ...unless("refs", (path) => isFresh(readRecord(path)?.time)),
+    ...unless("code", (path) => basename(path).startsWith(context.program.build)),
     ...abandonedDrafts(context),
   ];
 }
