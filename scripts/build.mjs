@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import {
   chmodSync,
+  cpSync,
   existsSync,
   mkdirSync,
   mkdtempSync,
@@ -23,7 +24,16 @@ const { version, dependencies, optionalDependencies } = JSON.parse(readFileSync(
 
 const HONO = ["@hono/node-server", "hono", "hono/body-limit", "hono/cookie", "hono/streaming", "hono/utils/mime"];
 /** Slow to load and seldom needed: each gets a bundle of its own, read on the first `await import(…)`. */
-const LAZY_LIBRARIES = ["@clack/prompts", "@decimalturn/toml-patch", "diff", "isomorphic-git", "tar", "ws", ...HONO];
+const LAZY_LIBRARIES = [
+  "@clack/prompts",
+  "@decimalturn/toml-patch",
+  "diff",
+  "isomorphic-git",
+  "tar",
+  "undici",
+  "ws",
+  ...HONO,
+];
 /** The runtime bundles that may load libraries, since nobody waits on their start. */
 const LONG_RUNNING = ["runtime/mcp-bridge.cjs"];
 const BUILD_PLACEHOLDER = "@@BUILD_STAMP@@";
@@ -86,13 +96,18 @@ writeOutputs(results.flatMap((result) => result.outputFiles));
 buildWeb(join(dist, "web"));
 keepCompiledCode();
 
-/** One `add` leaves V8's compiled code in dist/code, so that the user's first command is as quick as the rest. */
+/** Ships the code cache that one `add` leaves in a scratch home, so that the user's first command is as quick as the rest. */
 function keepCompiledCode() {
   const scratch = mkdtempSync(join(tmpdir(), "agentpack-build-"));
   const args = [join(dist, "agentpack.cjs"), "--project-root", scratch, "add", join(root, "example")];
   spawnSync(process.execPath, args, {
     env: { HOME: scratch, USERPROFILE: scratch, AGENTPACK_HOME: join(scratch, "home") },
   });
+  const cached = join(scratch, "home", "cache", "v1", "code");
+  if (existsSync(cached)) {
+    mkdirSync(join(dist, "code"));
+    cpSync(cached, join(dist, "code"), { recursive: true });
+  } else console.warn("warning: dist has no code cache, because `agentpack add example` failed");
   rmSync(scratch, { recursive: true });
 }
 

@@ -3,9 +3,6 @@ import { lstatSync, type Stats, statSync } from "node:fs";
 /** A path with what its metadata said when it was read. Comparing stamps finds changes without reading again. */
 export type Stamp = [path: string, signature: string];
 
-/** Node 20 builds four dates for each `lstat`, which takes longer than the call. Its own binding gives the bare numbers. */
-const quickSignature = process.versions.node.startsWith("20.") ? signatureByBinding() : undefined;
-
 const ABSENT = "-";
 const PRESENT = "+";
 
@@ -24,7 +21,6 @@ export function isPresent([, signature]: Stamp): boolean {
 }
 
 export function isCurrent([path, signature]: Stamp): boolean {
-  if (quickSignature?.(path) === signature) return true;
   const stats = lstatOrNothing(path);
   return signature === PRESENT ? stats !== undefined : signature === signatureOf(path, stats);
 }
@@ -43,22 +39,4 @@ function lstatOrNothing(path: string, stat = lstatSync): Stats | undefined {
     // Unreadable, below a file, or a loop of links: all as good as absent to whoever would read it.
     return undefined;
   }
-}
-
-/** Only ever confirms a signature. Whatever it cannot, or gets wrong, is asked again the usual way. */
-function signatureByBinding(): (path: string) => string | undefined {
-  type Lstat = (path: string, bigint: false, request: undefined, throws: false) => Float64Array | undefined;
-  let lstat: Lstat | undefined;
-  return (path) => {
-    try {
-      lstat ??= (process as unknown as { binding(name: "fs"): { lstat: Lstat } }).binding("fs").lstat;
-      const stats = lstat(path, false, undefined, false);
-      if (!stats) return undefined;
-      const mtimeMs = (stats[12] ?? 0) * 1000 + (stats[13] ?? 0) / 1e6;
-      const ctimeMs = (stats[14] ?? 0) * 1000 + (stats[15] ?? 0) / 1e6;
-      return `${stats[1]}:${stats[8]}:${mtimeMs}:${ctimeMs}`;
-    } catch {
-      return undefined;
-    }
-  };
 }

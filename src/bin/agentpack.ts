@@ -28,9 +28,8 @@ function tryWarmLaunch() {
 }
 
 function runFullProgram(): void {
-  const inHome = join(locateHome(process.env, "").cache, "code");
-  const loader = createLoader(program, [join(program.dir, "code"), inHome]);
-  // Only commands that write anyway keep the code, and these two run most of it.
+  const loader = createLoader(program, join(locateHome(process.env, "").cache, "code"));
+  // Only `add` and `sync` save the code cache: they write to the home anyway, and they run most of the code.
   const words = process.argv.slice(2);
   const keepsCode =
     /^(add|sync)$/.test(parseLaunchLine(words)?.command ?? "") &&

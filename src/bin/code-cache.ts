@@ -1,6 +1,7 @@
 // Compiling the full program takes longer than most commands' work, so V8's compiled code is kept between runs.
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { writeFileAtomic } from "../base/files.ts";
 import type { Program } from "../model/context.ts";
 
 export interface Loader {
@@ -10,11 +11,8 @@ export interface Loader {
   save(): void;
 }
 
-/** Imported by code that most commands load and few run. Each is read on its first use. */
-const SELDOM_USED = ["node:child_process", "node:querystring", "node:stream", "node:stream/consumers", "node:zlib"];
-
-/** The code is kept in the first of `folders` that can be written. */
-export function createLoader({ dir, build }: Program, folders: string[]): Loader {
+/** Reads the code that the build shipped, or else the code in `cacheDir`. Only `cacheDir` is ever written. */
+export function createLoader({ dir, build }: Program, cacheDir: string): Loader {
   const { Script } = process.getBuiltinModule("node:vm");
   const modules = new Map<string, { exports: unknown }>();
   const uncached = new Map<string, InstanceType<typeof Script>>();
@@ -24,7 +22,7 @@ export function createLoader({ dir, build }: Program, folders: string[]): Loader
     if (known) return known.exports;
     const filename = join(dir, bundle);
     const name = `${build}-${process.version}-${process.arch}-${bundle.replace(/\W/g, "-")}`;
-    const cachedData = firstThatWorks(folders, (folder) => readFileSync(join(folder, name)));
+    const cachedData = readCode(join(dir, "code", name)) ?? readCode(join(cacheDir, name));
     const script = new Script(`(function(exports,require,module,__dirname){${readFileSync(filename, "utf8")}\n})`, {
       filename,
       cachedData,
@@ -33,43 +31,30 @@ export function createLoader({ dir, build }: Program, folders: string[]): Loader
 
     const module = { exports: {} };
     modules.set(bundle, module);
-    const requireIn = (id: string) => {
-      if (id.startsWith("./")) return load(id.slice(2));
-      // A library's bundle may copy a module's keys, and it is loaded only when it is needed anyway.
-      return SELDOM_USED.includes(id) && !bundle.startsWith("lib/")
-        ? new Proxy({}, { get: (_module, key) => require(id)[key] })
-        : require(id);
-    };
+    const requireIn = (id: string) => (id.startsWith("./") ? load(id.slice(2)) : require(id));
     script.runInThisContext()(module.exports, requireIn, module, dirname(filename));
     return module.exports;
   }
 
   function save(): void {
-    for (const [name, script] of uncached) {
-      firstThatWorks(folders, (folder) => {
-        const draft = join(folder, `.${name}.${process.pid}-.tmp`);
-        mkdirSync(folder, { recursive: true });
-        try {
-          writeFileSync(draft, script.createCachedData(), { flush: true });
-          renameSync(draft, join(folder, name));
-        } finally {
-          rmSync(draft, { force: true });
-        }
-        return true;
-      });
+    try {
+      for (const [name, script] of uncached) {
+        mkdirSync(cacheDir, { recursive: true, mode: 0o700 });
+        writeFileAtomic(join(cacheDir, name), script.createCachedData(), { flush: true });
+      }
+    } catch {
+      // Without the cache, a start is only slower.
     }
   }
 
   return { load, save };
 }
 
-function firstThatWorks<T>(folders: string[], attempt: (folder: string) => T): T | undefined {
-  for (const folder of folders) {
-    try {
-      return attempt(folder);
-    } catch {
-      // Without the code, a start is only slower.
-    }
+function readCode(file: string): Buffer | undefined {
+  try {
+    return readFileSync(file);
+  } catch {
+    // Missing or unreadable: the bundle is compiled from its source.
+    return undefined;
   }
-  return undefined;
 }

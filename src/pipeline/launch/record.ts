@@ -2,13 +2,13 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Env } from "../../base/env.ts";
+import { isCurrent, type Stamp } from "../../base/stamps.ts";
 import type { CommandLine } from "../../model/agent/agent.ts";
 import type { Launch } from "../../model/agent/plan.ts";
 import type { Program } from "../../model/context.ts";
 import type { Home } from "../../model/home.ts";
 import { type KeysStamp, keysIn } from "./json-keys.ts";
 import type { GlobalOptions, LaunchLine } from "./line.ts";
-import { findStale, type StampGroup } from "./stamp-groups.ts";
 
 /** All that is needed to start an agent on a staged generation. */
 export interface Ticket {
@@ -26,10 +26,10 @@ export type VariableStamp = [name: string, value: string | boolean];
 export interface LaunchRecord extends Ticket {
   /** Holds the build, which also versions this format. */
   key: string;
-  /** Another one may be another version, which takes other arguments. */
+  /** A different executable may be a different version of the agent, which takes other arguments. */
   executable: string;
   variables: VariableStamp[];
-  stamps: StampGroup[];
+  stamps: Stamp[];
   keyStamps: KeysStamp[];
 }
 
@@ -70,7 +70,7 @@ export function findChange(record: LaunchRecord, env: Env): string | undefined {
     (typeof value === "string" ? (env[name] ?? "") : !!env[name]) !== value;
   return (
     record.variables.find(differs)?.[0] ??
-    findStale(record.stamps) ??
+    record.stamps.find((stamp) => !isCurrent(stamp))?.[0] ??
     record.keyStamps.find(([file, places, keys]) => keysIn(file, places).join() !== keys.join())?.[0]
   );
 }
