@@ -14,7 +14,6 @@ import { recoverMirrors, writeBack } from "../pipeline/launch/home/write-back.ts
 import { takeLease } from "../pipeline/launch/leases.ts";
 import type { LaunchLine } from "../pipeline/launch/line.ts";
 import { homesDirectory, type LaunchRecord, type RecordAddress, type Ticket } from "../pipeline/launch/record.ts";
-import { groupStamps } from "../pipeline/launch/stamp-groups.ts";
 import {
   findAgent,
   invocationOf,
@@ -74,7 +73,7 @@ export async function launch(context: Context, agent: Agent, request: LaunchRequ
     const earlier = [...record.stamps, ...contractStamps].filter(
       ([path]) => !state.stamps.some(([own]) => own === path),
     );
-    const stamps = groupStamps([stampOf(executable), ...state.stamps, ...earlier]);
+    const stamps = [stampOf(executable), ...state.stamps, ...earlier];
     writeFileAtomic(
       address.file,
       JSON.stringify({ ...record, key: address.key, executable, stamps } satisfies LaunchRecord),
