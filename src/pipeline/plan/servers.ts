@@ -2,6 +2,7 @@
 
 import { isAbsolute, join, posix, resolve } from "node:path";
 import { takeFlag } from "../../base/arguments.ts";
+import { NETWORK_VARIABLES } from "../../base/network-settings.ts";
 import { PROJECT_TOKEN } from "../../base/staged-json.ts";
 import { mapValues, unique } from "../../base/values.ts";
 import type { Placed } from "../../model/agent/placed.ts";
@@ -49,7 +50,7 @@ export interface PreparedServer {
   unportable: Record<string, unknown>;
 }
 
-const NETWORK_VARIABLES = [
+const DOWNLOAD_VARIABLES = [
   "HTTPS_PROXY",
   "HTTP_PROXY",
   "NO_PROXY",
@@ -64,7 +65,7 @@ const RUNNERS = {
   local: { bundle: "mcp-run.cjs", inherits: [], note: "started through agentpack's runner" },
   locked: {
     bundle: "mcp-exec.cjs",
-    inherits: [...NETWORK_VARIABLES, ...NPM_VARIABLES],
+    inherits: [...DOWNLOAD_VARIABLES, ...NPM_VARIABLES],
     note: "started from its locked tree, in place of npx",
   },
   remote: {
