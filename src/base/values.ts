@@ -42,3 +42,8 @@ export function lazy<T>(compute: () => T): () => T {
     return known.value;
   };
 }
+
+/** The strings of a list. Anything else has none. */
+export function asStrings(value: unknown): string[] {
+  return Array.isArray(value) ? value.filter((item) => typeof item === "string") : [];
+}

@@ -4,9 +4,10 @@ import { join } from "node:path";
 import * as z from "zod/mini";
 import { sweepDraftsOf } from "../../base/drafts.ts";
 import { isSameValue } from "../../base/edit/same-value.ts";
-import { readIfExists, writeFileAtomic } from "../../base/files.ts";
+import { readIfExists } from "../../base/files.ts";
 import { sha256 } from "../../base/hash.ts";
 import { parseJson } from "../../base/json.ts";
+import { writeVersioned } from "../../base/versioned-json.ts";
 import type { Listing } from "../../model/agent/installer.ts";
 import type { Entry } from "../../model/agent/settings.ts";
 import type { Context } from "../../model/context.ts";
@@ -61,7 +62,6 @@ export function recordBuiltPlugin(context: Context, agent: string, listing: List
   const plugin = { ...listing, folder: listing.scope === "user" ? "" : realpathSync.native(context.cwd) };
   const others = builtPlugins(context.home, agent).filter((other) => !isSameValue(other, plugin));
   writeRecord(builtFile(context.home, agent), {
-    version: 1,
     plugins: event === "installed" ? [...others, plugin] : others,
   });
 }
@@ -84,5 +84,5 @@ function readRecord<T>(file: string, schema: z.ZodMiniType<T>): T | undefined {
 
 function writeRecord(file: string, record: object): void {
   sweepDraftsOf([file]);
-  writeFileAtomic(file, `${JSON.stringify(record, null, 2)}\n`);
+  writeVersioned(file, record);
 }

@@ -3,13 +3,13 @@ import { createHash } from "node:crypto";
 import { lstatSync, readlinkSync } from "node:fs";
 import { join, posix, sep } from "node:path";
 import { readChunks } from "../../base/chunks.ts";
-import { ifExists, listIfExists, readIfExists } from "../../base/files.ts";
+import { ifExists, listIfExists } from "../../base/files.ts";
 import { isCurrent } from "../../base/stamps.ts";
+import { readVersioned } from "../../base/versioned-json.ts";
 import type { Place } from "./spec.ts";
 
 /** Paths are relative to the tree and `/`-separated. */
 export interface Installed {
-  version: 1;
   files: [path: string, signature: string, digest: string][];
   folders: [path: string, signature: string][];
   /** The packages whose install scripts did not run. */
@@ -30,13 +30,7 @@ const HOLDS_PACKAGES = /(^|\/)node_modules(\/@[^/]+|\/\.bin)?$/;
 
 /** A record can be made again, so one that is cut short or of another version counts as absent. */
 export function readInstalled({ record }: Place): Installed | undefined {
-  try {
-    const installed = JSON.parse(readIfExists(record)?.toString() ?? "{}") as Installed | null;
-    return installed?.version === 1 ? installed : undefined;
-  } catch (error) {
-    if (error instanceof SyntaxError) return undefined;
-    throw error;
-  }
+  return readVersioned<Installed>(record);
 }
 
 /** The record, if metadata alone shows that the tree is as it was installed. */

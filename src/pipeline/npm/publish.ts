@@ -3,8 +3,9 @@ import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, renameSync } 
 import { join, posix } from "node:path";
 import { sweepDrafts } from "../../base/drafts.ts";
 import type { Env } from "../../base/env.ts";
-import { draftPath, ifExists, publishDirectory, removeTree, writeFileAtomic } from "../../base/files.ts";
+import { draftPath, ifExists, publishDirectory, removeTree } from "../../base/files.ts";
 import { stampOf } from "../../base/stamps.ts";
+import { writeVersionedCompact } from "../../base/versioned-json.ts";
 import { additionsTo, digestAt, type Installed, readInstalled } from "./installed.ts";
 import { linkPrograms, packagesWithScripts, runScripts } from "./scripts.ts";
 import { entriesForThisMachine, isServer, ownerOf, type Place, runsScripts, type TreeSpec } from "./spec.ts";
@@ -34,7 +35,7 @@ export async function settleTree(place: Place, spec: TreeSpec, installer: Instal
     path,
     crowded.has(path || ".") ? "" : (stamps[index] ?? ""),
   ]);
-  writeFileAtomic(place.record, JSON.stringify(installed));
+  writeVersionedCompact(place.record, installed);
   return installed;
 }
 
@@ -59,7 +60,6 @@ async function install(place: Place, spec: TreeSpec, { env, fill, warn }: Instal
     const withScripts = packagesWithScripts(draft, entries);
     if (runsScripts(spec) && withScripts.length > 0) runScripts(draft, spec, env);
     const installed: Installed = {
-      version: 1,
       ...list(draft),
       unbuilt: runsScripts(spec) ? [] : withScripts,
       integrities: entries.flatMap(({ integrity }) => integrity ?? []),

@@ -2,14 +2,14 @@
 import { join } from "node:path";
 import { sha256 } from "../../base/hash.ts";
 import { asRecord, asString } from "../../base/values.ts";
+import { readVersioned, writeVersionedCompact } from "../../base/versioned-json.ts";
 import type { Context } from "../../model/context.ts";
 import { githubSource } from "../../model/module-id.ts";
 import type { RemoteSource } from "../../model/source.ts";
-import { readRecord, writeRecord } from "../store/records.ts";
 import { describeTarget, isSameSource, type Target } from "./target.ts";
 
 export function findAlias(context: Context, alias: string): Target | undefined {
-  const record = readRecord(recordPath(context, alias));
+  const record = readVersioned(recordPath(context, alias));
   const source = readSource(asRecord(record?.source));
   return source && { source, ref: asString(record?.ref), isLiteral: true, entry: asString(record?.entry) };
 }
@@ -25,7 +25,7 @@ export function rememberAlias(context: Context, alias: string, { source, ref, is
   }
   // A catalog vouches for one commit. The user's own ref belongs to the project that it was typed in.
   const pinned = entry !== undefined && isLiteral ? ref : undefined;
-  writeRecord(recordPath(context, alias), { alias: alias.toLowerCase(), source, ref: pinned, entry });
+  writeVersionedCompact(recordPath(context, alias), { alias: alias.toLowerCase(), source, ref: pinned, entry });
 }
 
 function readSource({ type, owner, repo, url, path, plugin }: Record<string, unknown>): RemoteSource | undefined {

@@ -130,7 +130,7 @@ function applyFolder(
   else publishFolder(dir, files);
   // A stamp that never holds makes the next sync look again at what was left.
   const folders = mended.length < drift.length ? [[dir, ""] as [string, string]] : stampFolders(dir, files);
-  const record: FolderRecord = { version: 1, files: stampFiles(dir, files), folders, generation };
+  const record: FolderRecord = { files: stampFiles(dir, files), folders, generation };
   writeFolderRecord(layout, dir, record);
   return { record, mended };
 }

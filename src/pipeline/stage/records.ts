@@ -1,12 +1,12 @@
 import { basename, join } from "node:path";
-import { listIfExists, readIfExists, writeFileAtomic } from "../../base/files.ts";
+import { listIfExists } from "../../base/files.ts";
 import type { Stamp } from "../../base/stamps.ts";
+import { readVersioned, writeVersionedCompact } from "../../base/versioned-json.ts";
 import type { BudgetUse, Delivery, Launch } from "../../model/agent/plan.ts";
 import type { Layout } from "./layout.ts";
 
 /** Says that a staged folder was found to be as planned when its stamps were taken. */
 export interface FolderRecord {
-  version: 1;
   files: Stamp[];
   folders: Stamp[];
   generation?: GenerationFacts;
@@ -33,17 +33,11 @@ export function recordFile(layout: Layout, folder: string): string {
 
 /** Records can be made again, so one that is cut short or of another version counts as absent. */
 export function readFolderRecord(layout: Layout, folder: string): FolderRecord | undefined {
-  try {
-    const record = JSON.parse(readIfExists(recordFile(layout, folder))?.toString() ?? "{}") as FolderRecord;
-    return record.version === 1 ? record : undefined;
-  } catch (error) {
-    if (error instanceof SyntaxError) return undefined;
-    throw error;
-  }
+  return readVersioned<FolderRecord>(recordFile(layout, folder));
 }
 
 export function writeFolderRecord(layout: Layout, folder: string, record: FolderRecord): void {
-  writeFileAtomic(recordFile(layout, folder), JSON.stringify(record), { mode: 0o600 });
+  writeVersionedCompact(recordFile(layout, folder), record, { mode: 0o600 });
 }
 
 /** Drafts are left out. */

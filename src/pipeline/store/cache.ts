@@ -3,14 +3,14 @@ import { join } from "node:path";
 import { AgentpackError } from "../../base/errors.ts";
 import { listIfExists, publishDirectory, unpublishDirectory } from "../../base/files.ts";
 import { type Stamp, stampOf } from "../../base/stamps.ts";
-import { unique } from "../../base/values.ts";
+import { asStrings, unique } from "../../base/values.ts";
+import { readVersioned, writeVersionedCompact } from "../../base/versioned-json.ts";
 import type { Context } from "../../model/context.ts";
 import type { VerifiedTree } from "../../model/package/tree.ts";
 import { abandonedIn } from "../sources/workspace.ts";
 import { claimTree } from "./claims.ts";
 import { type Inspection, inspectTree, type Marks, parseContentHash, type Scheme } from "./content-hash.ts";
 import { listSome } from "./messages.ts";
-import { readRecord, stringsIn, writeRecord } from "./records.ts";
 
 /** An entry is a folder with the hashed tree and, beside it, its marks. */
 export const FILES = "files";
@@ -37,7 +37,7 @@ export function abandonedDrafts({ home }: Context): string[] {
 
 /** The hashes that `key` was seen to give, the latest first. A lock's word alone never ties a commit to a tree. */
 export function hashesOf(context: Context, key: string): string[] {
-  return stringsIn(readRecord(keyPath(context, key))?.hashes);
+  return asStrings(readVersioned(keyPath(context, key))?.hashes);
 }
 
 /** Hashes the cached tree. Gives nothing if there is none, and throws if it was changed, unless it is to be repaired. */
@@ -64,13 +64,13 @@ export function verifyCached(
 }
 
 export function cachedMarks(context: Context, contentHash: string): Marks | undefined {
-  const record = readRecord(join(entryPath(context, contentHash), MARKS));
+  const record = readVersioned(join(entryPath(context, contentHash), MARKS));
   return (
     record && {
-      executables: stringsIn(record.executables),
-      linksAsText: stringsIn(record.linksAsText),
-      aside: stringsIn(record.aside),
-      respelled: stringsIn(record.respelled),
+      executables: asStrings(record.executables),
+      linksAsText: asStrings(record.linksAsText),
+      aside: asStrings(record.aside),
+      respelled: asStrings(record.respelled),
     }
   );
 }
@@ -88,8 +88,8 @@ export function publish(context: Context, candidate: Candidate, key: string, { m
     context.reporter.warn(`\`${module}\` has paths that differ only in case from others, and are left out: ${paths}`);
   }
   claimTree(context.home, target);
-  writeRecord(keyPath(context, key), { hashes: unique([contentHash, ...hashesOf(context, key)]) });
-  writeRecord(join(entry, MARKS), marks);
+  writeVersionedCompact(keyPath(context, key), { hashes: unique([contentHash, ...hashesOf(context, key)]) });
+  writeVersionedCompact(join(entry, MARKS), marks);
   if (existsSync(target)) {
     const cached = inspectCached(context, contentHash);
     if (cached?.contentHash === contentHash) return cached;

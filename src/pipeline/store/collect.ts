@@ -1,11 +1,12 @@
 import { existsSync, renameSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { draftOwner, draftPath, ifExists, listIfExists, sizeOf } from "../../base/files.ts";
+import { asStrings } from "../../base/values.ts";
+import { readVersioned } from "../../base/versioned-json.ts";
 import type { Context } from "../../model/context.ts";
 import { discard } from "../sources/workspace.ts";
 import { abandonedDrafts, hashesOf, treeName } from "./cache.ts";
 import { claimedTrees, withClaimsLock } from "./claims.ts";
-import { readRecord, stringsIn } from "./records.ts";
 import { isFresh } from "./refs-cache.ts";
 
 export interface Wanted {
@@ -52,9 +53,9 @@ function findGarbage(context: Context, keep: Wanted[]): string[] {
       .filter((path) => !isNeeded(path));
   return [
     ...unless("trees", (path) => trees.has(basename(path))),
-    ...unless("keys", (path) => stringsIn(readRecord(path)?.hashes).some((hash) => trees.has(treeName(hash)))),
+    ...unless("keys", (path) => asStrings(readVersioned(path)?.hashes).some((hash) => trees.has(treeName(hash)))),
     ...unless("surveys", (path) => keys.has(basename(path, ".json"))),
-    ...unless("refs", (path) => isFresh(readRecord(path)?.time)),
+    ...unless("refs", (path) => isFresh(readVersioned(path)?.time)),
     ...unless("code", (path) => basename(path).startsWith(context.program.build)),
     ...abandonedDrafts(context),
   ];

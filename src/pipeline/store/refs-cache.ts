@@ -2,16 +2,16 @@ import { join } from "node:path";
 import { AgentpackError } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import { asRecord, asString } from "../../base/values.ts";
+import { readVersioned, writeVersionedCompact } from "../../base/versioned-json.ts";
 import type { Context } from "../../model/context.ts";
 import type { Refs } from "../../model/source.ts";
 import type { Repository } from "../sources/repository.ts";
-import { readRecord, writeRecord } from "./records.ts";
 
 const FRESH_MS = 15 * 60_000;
 
 /** A recent answer, else the server's, else an old one with a warning. */
 export async function cachedRefs(context: Context, repository: Repository, ask: () => Promise<Refs>): Promise<Refs> {
-  const record = readRecord(recordPath(context, repository));
+  const record = readVersioned(recordPath(context, repository));
   if (typeof record?.time !== "number") return ask();
   const refs = { head: asString(record.head), branches: toMap(record.branches), tags: toMap(record.tags) };
   if (isFresh(record.time)) return refs;
@@ -32,7 +32,7 @@ export function isFresh(time: unknown): boolean {
 
 export async function fetchRefs(context: Context, repository: Repository): Promise<Refs> {
   const refs = await repository.listRefs();
-  writeRecord(recordPath(context, repository), {
+  writeVersionedCompact(recordPath(context, repository), {
     time: Date.now(),
     head: refs.head,
     branches: Object.fromEntries(refs.branches),

@@ -1,18 +1,18 @@
 import { join } from "node:path";
 import { asRecord } from "../../base/values.ts";
+import { readVersioned, writeVersionedCompact } from "../../base/versioned-json.ts";
 import type { Context } from "../../model/context.ts";
-import { readRecord, writeRecord } from "./records.ts";
 import type { Survey } from "./survey.ts";
 
 /** A commit never changes, so its survey is kept: adding a cached package again needs no network. */
 export async function cachedSurvey({ home }: Context, key: string, take: () => Promise<Survey>): Promise<Survey> {
   const path = join(home.cache, "surveys", `${key}.json`);
-  const record = readRecord(path);
+  const record = readVersioned(path);
   if (Array.isArray(record?.catalogs)) {
     const catalogs = record.catalogs.map(asRecord).map(({ file, text }) => ({ file: `${file}`, text: `${text}` }));
     return { catalogs, isPackage: record.isPackage === true };
   }
   const survey = await take();
-  writeRecord(path, survey);
+  writeVersionedCompact(path, survey);
   return survey;
 }

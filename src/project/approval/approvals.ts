@@ -1,10 +1,11 @@
 // An approval is a file in the user's home, named by what it approves. No file of a project can stand in for one.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { listIfExists, readIfExists, writeFileAtomic } from "../../base/files.ts";
+import { listIfExists } from "../../base/files.ts";
 import { sha256 } from "../../base/hash.ts";
 import { isPresent, presenceStamp, type Stamp } from "../../base/stamps.ts";
-import { asRecord, asString } from "../../base/values.ts";
+import { asString } from "../../base/values.ts";
+import { readVersioned, writeVersioned } from "../../base/versioned-json.ts";
 import type { Home } from "../../model/home.ts";
 import type { Project } from "../../model/project.ts";
 import type { Subject } from "./subject.ts";
@@ -32,8 +33,7 @@ export function approve(home: Home, { root }: Project, subjects: Subject[], { fo
   for (const subject of subjects) {
     const { origin, server, folder } = subject;
     const file = followsFolders && folder ? folderFile(home, folder) : contentFile(home, subject);
-    const record = { version: 1, origin, server, project: root, approved_at: new Date().toISOString() };
-    writeFileAtomic(file, `${JSON.stringify(record, null, 2)}\n`, { mode: 0o600 });
+    writeVersioned(file, { origin, server, project: root, approved_at: new Date().toISOString() });
   }
 }
 
@@ -51,11 +51,7 @@ export function revoke(home: Home, { root }: Project, subjects: Subject[]): numb
 }
 
 function projectOf(file: string): string | undefined {
-  try {
-    return asString(asRecord(JSON.parse(String(readIfExists(file)))).project);
-  } catch {
-    return undefined;
-  }
+  return asString(readVersioned(file)?.project);
 }
 
 function directory(home: Home): string {
