@@ -3,7 +3,6 @@ import {
   closeSync,
   type Dirent,
   fsyncSync,
-  lstatSync,
   mkdirSync,
   openSync,
   readdirSync,
@@ -127,11 +126,4 @@ export function unpublishDirectory(target: string): void {
   const doomed = draftPath(dirname(target), "removed");
   ifExists(() => renameSync(target, doomed));
   removeTree(doomed);
-}
-
-/** Of a file, or of all that is below a folder. */
-export function sizeOf(path: string): number {
-  const stats = ifExists(() => lstatSync(path));
-  if (!stats?.isDirectory()) return stats?.size ?? 0;
-  return listIfExists(path).reduce((sum, { name }) => sum + sizeOf(join(path, name)), 0);
 }

@@ -1,8 +1,9 @@
-import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { AGENTS } from "../agents/registry.ts";
 import { AgentpackError, usageError } from "../base/errors.ts";
 import { ifExists, listIfExists } from "../base/files.ts";
+import { listFiles } from "../base/walk.ts";
 import type { Context } from "../model/context.ts";
 
 /** Stands for the name in the template's files. */
@@ -37,11 +38,10 @@ function isTaken(dir: string): boolean {
 }
 
 function copyTemplate(template: string, dir: string, name: string): void {
-  for (const file of readdirSync(template, { recursive: true, encoding: "utf8" })) {
-    if (!statSync(join(template, file)).isFile()) continue;
+  for (const { path, file } of listFiles(template)) {
     // npm would not ship a `.gitignore` under its own name.
-    const target = join(dir, file.replace(/^_/, "."));
+    const target = join(dir, path.replace(/^_/, "."));
     mkdirSync(dirname(target), { recursive: true });
-    writeFileSync(target, readFileSync(join(template, file), "utf8").replaceAll(TEMPLATE_NAME, name), { flag: "wx" });
+    writeFileSync(target, readFileSync(file, "utf8").replaceAll(TEMPLATE_NAME, name), { flag: "wx" });
   }
 }

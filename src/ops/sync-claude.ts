@@ -15,6 +15,7 @@ import { sweepDrafts } from "../base/drafts.ts";
 import { draftPath, ifExists, listIfExists, removeTree, unpublishDirectory } from "../base/files.ts";
 import { sha256 } from "../base/hash.ts";
 import { unique } from "../base/values.ts";
+import { listTree } from "../base/walk.ts";
 import { guardWrite } from "../base/write-guard.ts";
 import type { Project } from "../model/project.ts";
 import { readEjectRecord } from "../pipeline/stage/eject-record.ts";
@@ -84,14 +85,18 @@ function copyTree(from: string, to: string): void {
   cpSync(from, to, { recursive: true, preserveTimestamps: true, verbatimSymlinks: true });
 }
 
-function contentsOf(path: string): Contents {
-  const stats = lstatSync(path);
-  if (stats.isSymbolicLink()) return { digest: `link ${sha256(readlinkSync(path))}`, modified: 0 };
-  if (stats.isFile()) return { digest: `${stats.mode & 0o100} ${sha256(readFileSync(path))}`, modified: stats.mtimeMs };
-  const names = listIfExists(path).map(({ name }) => name);
-  const children = names.sort().map((name) => ({ name, ...contentsOf(join(path, name)) }));
+function contentsOf(root: string): Contents {
+  const below = lstatSync(root).isDirectory() ? listTree(root) : [];
+  const entries = [{ path: "", file: root }, ...below].map(({ path, file }) => ({ path, ...describeEntry(file) }));
   return {
-    digest: sha256(JSON.stringify(children.map(({ name, digest }) => [name, digest]))),
-    modified: children.reduce((newest, { modified }) => Math.max(newest, modified), 0),
+    digest: sha256(JSON.stringify(entries.map(({ path, digest }) => [path, digest]).sort())),
+    modified: entries.reduce((newest, { modified }) => Math.max(newest, modified), 0),
   };
+}
+
+function describeEntry(file: string): Contents {
+  const stats = lstatSync(file);
+  if (stats.isSymbolicLink()) return { digest: `link ${sha256(readlinkSync(file))}`, modified: 0 };
+  if (stats.isFile()) return { digest: `${stats.mode & 0o100} ${sha256(readFileSync(file))}`, modified: stats.mtimeMs };
+  return { digest: "folder", modified: 0 };
 }

@@ -1,9 +1,9 @@
 // Files that are held against a list of digests. `install.mjs` carries this code, so it loads no library.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { listIfExists } from "../../base/files.ts";
 import { sha256 } from "../../base/hash.ts";
 import { asRecord } from "../../base/values.ts";
+import { walkTree } from "../../base/walk.ts";
 
 export const ARTIFACT_MANIFEST = "agentpack.manifest.json";
 /** A name becomes a folder, and an argument of an agent's commands. */
@@ -33,15 +33,11 @@ export function isFileList(value: unknown): value is ListedFile[] {
 
 export function contentsOf(dir: string, leaveOut: string[] = []): Contents {
   const contents: Contents = new Map();
-  const visit = (prefix: string) => {
-    for (const entry of listIfExists(join(dir, prefix))) {
-      const path = prefix + entry.name;
-      if (leaveOut.includes(path)) continue;
-      if (entry.isDirectory()) visit(`${path}/`);
-      else contents.set(path, entry.isFile() ? "file" : "other");
-    }
-  };
-  visit("");
+  walkTree(dir, ({ path, dirent }) => {
+    if (leaveOut.includes(path)) return false;
+    if (!dirent.isDirectory()) contents.set(path, dirent.isFile() ? "file" : "other");
+    return dirent.isDirectory();
+  });
   return contents;
 }
 

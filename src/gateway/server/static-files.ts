@@ -1,22 +1,18 @@
 // The browser app. It is read once, so a request names a key and never a path, and an upgrade cannot mix two versions.
-import { readdirSync, readFileSync, statSync } from "node:fs";
-import { join, sep } from "node:path";
+import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import type { Handler } from "hono";
 import { getMimeType } from "hono/utils/mime";
-import { ifExists } from "../../base/files.ts";
 import { lazy } from "../../base/values.ts";
+import { listFiles } from "../../base/walk.ts";
 
 export function serveApp(dir: string): Handler {
-  const names = ifExists(() => readdirSync(dir, { recursive: true, encoding: "utf8" })) ?? [];
   const files = new Map(
-    names
-      .filter((name) => statSync(join(dir, name)).isFile())
-      .map((name) => {
-        const plain = readFileSync(join(dir, name));
-        const type = getMimeType(name) ?? "application/octet-stream";
-        return [`/${name.replaceAll(sep, "/")}`, { type, plain, gzip: lazy(() => gzipSync(plain)) }];
-      }),
+    listFiles(dir).map(({ path, file }) => {
+      const plain = readFileSync(file);
+      const type = getMimeType(path) ?? "application/octet-stream";
+      return [`/${path}`, { type, plain, gzip: lazy(() => gzipSync(plain)) }];
+    }),
   );
   return (request) => {
     const { path } = request.req;

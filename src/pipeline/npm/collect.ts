@@ -5,10 +5,10 @@ import {
   listIfExists,
   readIfExists,
   removeTree,
-  sizeOf,
   unpublishDirectory,
   writeFileAtomic,
 } from "../../base/files.ts";
+import { sizeOf } from "../../base/walk.ts";
 import type { Context } from "../../model/context.ts";
 import type { LockedServer } from "../../model/lock/schema.ts";
 import { leasedGenerations, sweepLeases } from "../launch/leases.ts";

@@ -1,11 +1,12 @@
 // Brings a tree into its place. The caller holds the tree's lock, and has its own way to get the packages.
-import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, renameSync } from "node:fs";
+import { chmodSync, existsSync, lstatSync, mkdirSync, renameSync } from "node:fs";
 import { join, posix } from "node:path";
 import { sweepDrafts } from "../../base/drafts.ts";
 import type { Env } from "../../base/env.ts";
 import { draftPath, ifExists, publishDirectory, removeTree } from "../../base/files.ts";
 import { stampOf } from "../../base/stamps.ts";
 import { writeVersionedCompact } from "../../base/versioned-json.ts";
+import { walkTree } from "../../base/walk.ts";
 import { additionsTo, digestAt, type Installed, readInstalled } from "./installed.ts";
 import { linkPrograms, packagesWithScripts, runScripts } from "./scripts.ts";
 import { entriesForThisMachine, isServer, ownerOf, type Place, runsScripts, type TreeSpec } from "./spec.ts";
@@ -98,13 +99,13 @@ function mend(dir: string, draft: string, { files, folders }: Listing) {
 }
 
 /** Parents come before their children. */
-function list(dir: string, folder = "", listing: Listing = { files: [], folders: [] }): Listing {
-  listing.folders.push([folder, stampOf(join(dir, folder))[1]]);
-  for (const entry of readdirSync(join(dir, folder), { withFileTypes: true })) {
-    const path = posix.join(folder, entry.name);
-    if (entry.isDirectory()) list(dir, path, listing);
+function list(dir: string): Listing {
+  const listing: Listing = { files: [], folders: [["", stampOf(dir)[1]]] };
+  walkTree(dir, ({ path, file, dirent }) => {
+    if (dirent.isDirectory()) listing.folders.push([path, stampOf(file)[1]]);
     else listing.files.push(describeFile(dir, path));
-  }
+    return dirent.isDirectory();
+  });
   return listing;
 }
 

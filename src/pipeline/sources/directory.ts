@@ -1,11 +1,12 @@
-import { lstatSync, readdirSync, readlinkSync } from "node:fs";
+import { lstatSync, readlinkSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { type Stamp, stampOf } from "../../base/stamps.ts";
 import { compareUtf8 } from "../../base/text.ts";
+import { type Visitor, walkTree } from "../../base/walk.ts";
 import { checkLimit, type Limits } from "../../model/limits.ts";
 import type { FileEntry, TreeEntry } from "../../model/package/tree.ts";
 import { type IgnoreRules, isIgnored, rulesAbove, rulesEntering, rulesIn } from "./gitignore.ts";
-import { addEntry, childOf, emptyListing, followLinks } from "./listing.ts";
+import { addEntry, emptyListing, followLinks } from "./listing.ts";
 
 export interface DirectoryContent {
   /** Sorted by `path`. It differs from the source's own where a link was followed. */
@@ -32,23 +33,20 @@ export function readDirectory(root: string, { label, limits, isExcluded }: Direc
     checkLimit(limits, "packageFiles", listing.entries.size, label);
   }
 
-  function walk(dir: string, folder: string, outer: IgnoreRules): void {
-    const children = readdirSync(dir, { withFileTypes: true });
-    const hasRules = children.some((child) => child.name === ".gitignore" && child.isFile());
+  function visitorFor(dir: string, outer: IgnoreRules): Visitor {
+    const hasRules = lstatSync(join(dir, ".gitignore"), { throwIfNoEntry: false })?.isFile();
     const rules = hasRules ? rulesIn(dir, outer, stamps) : outer;
-    for (const child of children) {
-      const file = join(dir, child.name);
-      if (child.name === ".git" || isExcluded(file) || isIgnored(rules, file, child.isDirectory())) continue;
-      const path = childOf(folder, child.name);
+    return ({ path, file, dirent }) => {
+      if (dirent.name === ".git" || isExcluded(file) || isIgnored(rules, file, dirent.isDirectory())) return false;
       const stats = lstatSync(file);
       // A link cannot change without its folder changing. Sockets and pipes are no content.
       if (stats.isFile() || stats.isDirectory()) stamps.push(stampOf(file, stats));
       if (stats.isFile()) add({ type: "file", path, size: stats.size, executable: (stats.mode & 0o100) !== 0 });
-      else if (stats.isDirectory()) walk(file, path, rulesEntering(file, rules));
       else if (stats.isSymbolicLink()) add({ type: "link", path, target: relativeTarget(file) });
-    }
+      return stats.isDirectory() && visitorFor(file, rulesEntering(file, rules));
+    };
   }
-  walk(root, "", rulesAbove(root, stamps));
+  walkTree(root, visitorFor(root, rulesAbove(root, stamps)));
 
   const content: DirectoryContent = { files: [], droppedLinks: [], stamps };
   for (const { path, source } of followLinks(listing, "", "")) {

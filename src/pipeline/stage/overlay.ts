@@ -1,5 +1,5 @@
 // The project's own `.agents/` folder: never locked, but read and staged like a package.
-import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { readFileSync, realpathSync, statSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { isSwitchedOff } from "../../base/env.ts";
 import { hasCode } from "../../base/errors.ts";
@@ -8,6 +8,7 @@ import { EJECT_RECORD } from "../../base/staged-json.ts";
 import { isPresent, type Stamp, stampOf } from "../../base/stamps.ts";
 import { compareUtf8 } from "../../base/text.ts";
 import { lazy } from "../../base/values.ts";
+import { type Visitor, walkTree } from "../../base/walk.ts";
 import type { Context } from "../../model/context.ts";
 import { checkLimit, limitsFrom } from "../../model/limits.ts";
 import { OVERLAY } from "../../model/manifest/selectors.ts";
@@ -57,32 +58,31 @@ export function scanOverlay({ env }: Context, workspace: string, agents: string[
   const limits = limitsFrom(env);
   const files: FileEntry[] = [];
 
-  function visit(path: string, ancestors: string[]): void {
-    if (path && ejected().has(`${OVERLAY}/${path}`)) return;
+  function visit(path: string, ancestors: string[]): Visitor | false {
+    if (path && ejected().has(`${OVERLAY}/${path}`)) return false;
     const stamp = stampOf(join(root, path));
     overlay.stamps.push(stamp);
-    if (!isPresent(stamp)) return;
+    if (!isPresent(stamp)) return false;
     const real = realPathIfSound(stamp[0]);
     if (!real?.startsWith(join(workspace, sep)) || ancestors.includes(real)) {
       overlay.warnings.push(`${OVERLAY}/${path} is left out: it is a link that leads nowhere or out of the project`);
-      return;
+      return false;
     }
     const realRoot = ancestors[0] ?? real;
     const realPath = relative(realRoot, real).replaceAll(sep, "/");
     if (real.startsWith(join(realRoot, sep)) && realPath !== path) overlay.realPaths.set(path, realPath);
     const stats = statSync(real);
     if (stats.isFile()) {
-      if (realEjected().has(real)) return;
+      if (realEjected().has(real)) return false;
       files.push({ type: "file", path, size: stats.size, executable: (stats.mode & 0o100) !== 0 });
       checkLimit(limits, "packageFiles", files.length, OVERLAY);
-    } else if (stats.isDirectory()) {
-      const names = readdirSync(real).filter(
-        (name) => !NEVER.includes(name) && (path !== "" || !OTHERS.includes(name)),
-      );
-      for (const name of names) visit(path ? `${path}/${name}` : name, [...ancestors, real]);
     }
+    if (!stats.isDirectory()) return false;
+    return ({ path: child, dirent: { name } }) =>
+      !NEVER.includes(name) && !OTHERS.includes(child) && visit(child, [...ancestors, real]);
   }
-  visit("", []);
+  const visitChildren = visit("", []);
+  if (visitChildren) walkTree(root, visitChildren);
 
   files.sort((a, b) => compareUtf8(a.path, b.path));
   const ownerOf = ({ path }: FileEntry) => agents.find((agent) => path.startsWith(`${agent}/`));

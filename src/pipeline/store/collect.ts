@@ -1,8 +1,9 @@
 import { existsSync, renameSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { draftOwner, draftPath, ifExists, listIfExists, sizeOf } from "../../base/files.ts";
+import { draftOwner, draftPath, ifExists, listIfExists } from "../../base/files.ts";
 import { asStrings } from "../../base/values.ts";
 import { readVersioned } from "../../base/versioned-json.ts";
+import { sizeOf } from "../../base/walk.ts";
 import type { Context } from "../../model/context.ts";
 import { discard } from "../sources/workspace.ts";
 import { abandonedDrafts, hashesOf, treeName } from "./cache.ts";

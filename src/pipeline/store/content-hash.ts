@@ -1,10 +1,11 @@
 import { createHash } from "node:crypto";
-import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { lstatSync, readFileSync, readlinkSync } from "node:fs";
 import { join, posix, sep } from "node:path";
 import { readChunks } from "../../base/chunks.ts";
 import { AgentpackError } from "../../base/errors.ts";
 import { type Stamp, stampOf } from "../../base/stamps.ts";
 import { compareUtf8 } from "../../base/text.ts";
+import { walkTree } from "../../base/walk.ts";
 import type { LinkEntry, TreeEntry } from "../../model/package/tree.ts";
 import { childOf, isRelative, parentOf } from "../sources/listing.ts";
 import { foldCase } from "./case-clashes.ts";
@@ -93,15 +94,13 @@ function scan(root: string, marks: Marks) {
   const files = new Map<string, string>();
   const spellings = new Map(marks.respelled.map((path) => [foldCase(path), path]));
 
-  function visit(file: string, listed: string): void {
+  /** Says whether it is a folder. */
+  function visit(file: string, listed: string): boolean {
     const stats = lstatSync(file, { throwIfNoEntry: false });
-    if (!stats) return;
+    if (!stats) return false;
     // A link cannot change without its folder changing.
     if (!stats.isSymbolicLink()) stamps.push(stampOf(file, stats));
-    if (stats.isDirectory()) {
-      for (const name of readdirSync(file)) visit(file + sep + name, childOf(listed, name));
-      return;
-    }
+    if (stats.isDirectory()) return true;
     const path = (file.startsWith(root) && spellings.size > 0 && spellings.get(foldCase(listed))) || listed;
     files.set(path, file);
     if (stats.isSymbolicLink()) entries.push({ type: "link", path, target: readTarget(file) });
@@ -112,9 +111,13 @@ function scan(root: string, marks: Marks) {
       if (!stats.isFile()) altered.set(path, "?");
       else if (stats.mode & 0o111 && process.platform !== "win32") altered.set(path, "x");
     }
+    return false;
   }
-  for (const name of readdirSync(root)) visit(root + sep + name, name);
-  for (const [index, path] of marks.aside.entries()) visit(asidePath(root, index), path);
+  walkTree(root, ({ file, path }) => visit(file, path));
+  for (const [index, listed] of marks.aside.entries()) {
+    const aside = asidePath(root, index);
+    if (visit(aside, listed)) walkTree(aside, ({ file, path }) => visit(file, childOf(listed, path)));
+  }
   return { entries: entries.sort((a, b) => compareUtf8(a.path, b.path)), stamps, altered, files };
 }
 

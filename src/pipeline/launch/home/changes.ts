@@ -1,7 +1,8 @@
 import { lstatSync } from "node:fs";
-import { join, posix } from "node:path";
-import { ifExists, listIfExists } from "../../../base/files.ts";
+import { join } from "node:path";
+import { ifExists } from "../../../base/files.ts";
 import { stampOf } from "../../../base/stamps.ts";
+import { walkTree } from "../../../base/walk.ts";
 import { FILES, isMirrored, type Journal } from "./mirror.ts";
 
 export interface Change {
@@ -17,21 +18,16 @@ export function findChanges(mirror: string, { home, files }: Journal, hasEnded: 
   const root = join(mirror, FILES);
   const changes: Change[] = [];
 
-  function visit(folder: string): void {
-    for (const entry of listIfExists(join(root, folder))) {
-      const path = posix.join(folder, entry.name);
-      if (!isMirrored(home, path)) continue;
-      if (entry.isFile()) {
-        const known = Object.hasOwn(files, path) ? files[path]?.own : undefined;
-        if (stampOf(join(root, path))[1] !== known) changes.push({ path, type: "written" });
-      } else if (entry.isDirectory()) {
-        if (hasEnded || home.folders?.includes(path)) visit(path);
-      } else if (hasEnded && entry.isSymbolicLink() && !exists(join(home.real, path)) && !Object.hasOwn(files, path)) {
-        changes.push({ path, type: "linked" });
-      }
+  walkTree(root, ({ path, file, dirent }) => {
+    if (!isMirrored(home, path)) return false;
+    if (dirent.isFile()) {
+      const known = Object.hasOwn(files, path) ? files[path]?.own : undefined;
+      if (stampOf(file)[1] !== known) changes.push({ path, type: "written" });
+    } else if (hasEnded && dirent.isSymbolicLink() && !exists(join(home.real, path)) && !Object.hasOwn(files, path)) {
+      changes.push({ path, type: "linked" });
     }
-  }
-  visit("");
+    return dirent.isDirectory() && (hasEnded || (home.folders ?? []).includes(path));
+  });
 
   const removed = hasEnded ? Object.keys(files).filter((path) => !exists(join(root, path))) : [];
   return [...changes, ...removed.map((path): Change => ({ path, type: "removed" }))];

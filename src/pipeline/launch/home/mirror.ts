@@ -17,6 +17,7 @@ import { draftPath, ifExists, listIfExists, readIfExists, removeTree } from "../
 import { createLink } from "../../../base/links.ts";
 import { stampOf } from "../../../base/stamps.ts";
 import { decodeText } from "../../../base/text.ts";
+import { listFiles } from "../../../base/walk.ts";
 import type { RedirectedHome, Splice } from "../../../model/agent/plan.ts";
 import { leasedGenerations, takeLease } from "../leases.ts";
 
@@ -127,7 +128,7 @@ function place(draft: string, path: string, source: string, copies: boolean, sid
 function copiedFiles(draft: string, path: string): string[] {
   const stats = lstatSync(join(draft, FILES, path));
   if (!stats.isDirectory()) return stats.isFile() ? [path] : [];
-  return listIfExists(join(draft, FILES, path)).flatMap(({ name }) => copiedFiles(draft, `${path}/${name}`));
+  return listFiles(join(draft, FILES, path)).map((entry) => `${path}/${entry.path}`);
 }
 
 function ownSignature(draft: string, path: string): string | undefined {
