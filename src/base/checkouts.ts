@@ -1,7 +1,7 @@
-import { spawnSync } from "node:child_process";
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Env } from "./env.ts";
+import { runProgramSync } from "./run-program.ts";
 
 export interface Checkout {
   root: string;
@@ -16,7 +16,7 @@ export function findCheckout(dir: string, userEnv: Env): Checkout | undefined {
   // Git sets these for its hooks, and they would name that hook's repository whatever `dir` is.
   const env = { ...userEnv, GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_COMMON_DIR: undefined };
   function git(...args: string[]): string | undefined {
-    const { status, stdout } = spawnSync("git", ["-C", dir, ...args], { env, encoding: "utf8" });
+    const { status, stdout } = runProgramSync("git", ["-C", dir, ...args], { env });
     return status === 0 ? stdout.replace(/\r?\n$/, "") : undefined;
   }
   const [top, gitDir] = [git("rev-parse", "--show-toplevel"), git("rev-parse", "--absolute-git-dir")];
@@ -33,7 +33,7 @@ export function mayBeTracked(dir: string, names: string[], userEnv: Env): boolea
   const isInTheWay = /^GIT_(?:DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|\w+_PATHSPECS)$/;
   const env = Object.fromEntries(Object.entries(userEnv).filter(([name]) => !isInTheWay.test(name)));
   const patterns = names.map((name) => `:(icase,literal)${name}`);
-  const { status, stdout } = spawnSync("git", ["-C", dir, "ls-files", "--", ...patterns], { env, encoding: "utf8" });
+  const { status, stdout } = runProgramSync("git", ["-C", dir, "ls-files", "--", ...patterns], { env });
   return status === 0 ? stdout !== "" : isInCheckout(dir);
 }
 

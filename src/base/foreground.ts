@@ -1,6 +1,6 @@
 // Runs another program in our place: same stdio, same signals, same exit status.
 import type { Env } from "./env.ts";
-import { spawnable } from "./windows.ts";
+import { startProgram } from "./run-program.ts";
 
 export interface Process {
   executable: string;
@@ -30,8 +30,6 @@ export function replaceProcess({ executable, args, env, cwd }: Process): void {
 }
 
 export function runInForeground(child: Process, onStart?: (pid: number) => void): Promise<Exit> {
-  const { spawn } = process.getBuiltinModule("node:child_process");
-  const { file, args, options } = spawnable(child.executable, child.args);
   return new Promise((resolve, reject) => {
     // Listeners come first: a signal between the start and them would end us and orphan the child.
     const forward = (signal: NodeJS.Signals) => {
@@ -43,7 +41,7 @@ export function runInForeground(child: Process, onStart?: (pid: number) => void)
       for (const signal of signals) process.off(signal, forward);
     };
 
-    const running = spawn(file, args, { ...options, stdio: "inherit", env: child.env, cwd: child.cwd });
+    const running = startProgram(child.executable, child.args, { stdio: "inherit", env: child.env, cwd: child.cwd });
     if (running.pid !== undefined) onStart?.(running.pid);
     running.on("error", (error) => {
       stopForwarding();

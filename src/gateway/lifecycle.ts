@@ -1,10 +1,10 @@
 // Starts and stops the gateway from another process.
-import { spawn } from "node:child_process";
 import { closeSync, mkdirSync, openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { AgentpackError } from "../base/errors.ts";
 import { isRunning } from "../base/processes.ts";
+import { startProgram } from "../base/run-program.ts";
 import type { Context } from "../model/context.ts";
 import type { Home } from "../model/home.ts";
 import { gatewayPath } from "../pipeline/launch/gateway.ts";
@@ -26,7 +26,7 @@ export async function startGateway(context: Context, listen: string): Promise<Ru
   mkdirSync(gatewayPath(home), { recursive: true, mode: 0o700 });
   const log = openSync(logFile(home), "w", 0o600);
   const [node, ...args] = serveCommand(context, listen);
-  const child = spawn(node, args, {
+  const child = startProgram(node, args, {
     cwd: home.root,
     env: { ...env, AGENTPACK_HOME: home.root },
     detached: true,

@@ -1,8 +1,8 @@
 // pi has no subagents. This tool runs each in a child pi that loads the same extensions, and so the same hooks.
 
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
+import { startProgram } from "../../base/run-program.ts";
 import { BUNDLE } from "../../model/agent/agent.ts";
 import { describeDelegation } from "../../model/agent/delegation.ts";
 import type { SubagentEntry } from "./config.ts";
@@ -47,7 +47,7 @@ export function delegateTool(subagents: SubagentEntry[], parent: Parent) {
       if (!subagent) throw new Error(`There is no subagent ${agent}.`);
       const [program, ...script] = parent.command;
       const args = [...script, ...childArguments(subagent, parent, ctx)];
-      const child = spawn(program, args, { cwd: ctx.cwd, signal, windowsHide: true });
+      const child = startProgram(program, args, { cwd: ctx.cwd, signal, windowsHide: true });
       // On stdin and behind a word of ours, no task is read as a flag, an `@file` or a `/command`.
       child.stdin.on("error", () => {}).end(`Your task:\n\n${task}`);
       const [answer, errors, [code]] = await Promise.all([

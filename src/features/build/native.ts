@@ -1,6 +1,7 @@
 // Dependencies that an agent resolves by itself. A mistake in them shows only on a user's machine, so look now.
 import semver from "semver";
 import { findExecutable } from "../../base/executable.ts";
+import { runProgramSync } from "../../base/run-program.ts";
 import { asRecord, isRecord, unique } from "../../base/values.ts";
 import type { Build } from "../../model/agent/build.ts";
 import type { Context } from "../../model/context.ts";
@@ -25,14 +26,10 @@ export function checkNativeDependencies(build: Build, tags: string[] = []): void
 export function repositoryTags({ env, cwd }: Context, dir: string): string[] {
   const git = findExecutable("git", env, cwd);
   if (!git) return [];
-  const { status, stdout } = process
-    .getBuiltinModule("node:child_process")
-    .spawnSync(git, ["for-each-ref", "--format=%(refname:strip=2)", "refs/tags/*--v*"], {
-      cwd: dir,
-      env,
-      encoding: "utf8",
-      windowsHide: true,
-    });
+  const { status, stdout } = runProgramSync(git, ["for-each-ref", "--format=%(refname:strip=2)", "refs/tags/*--v*"], {
+    cwd: dir,
+    env,
+  });
   return status === 0 ? stdout.split("\n").filter(Boolean) : [];
 }
 

@@ -1,9 +1,9 @@
 // Ejected files are committed, so what Git is told to keep out of a commit must not be copied into them.
-import { spawnSync } from "node:child_process";
 import { existsSync, lstatSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
 import type { Env } from "../../base/env.ts";
 import { isWithin } from "../../base/paths.ts";
+import { runProgramSync } from "../../base/run-program.ts";
 import { groupBy, unique } from "../../base/values.ts";
 import { realPathOf } from "../../base/write-guard.ts";
 import { type IgnoreRules, isIgnored, rulesIn } from "../../pipeline/sources/gitignore.ts";
@@ -63,11 +63,9 @@ function askGit(dir: string, paths: string[], userEnv: Env): string[] | undefine
   const env = { ...userEnv, GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_COMMON_DIR: undefined };
   const spell = (path: string) => `./${posixFrom(dir, path)}`;
   const asked = existsSync(join(dir, ".git")) ? paths : [dir, ...paths];
-  const { status, stdout } = spawnSync("git", ["-C", dir, "check-ignore", "-z", "--stdin"], {
+  const { status, stdout } = runProgramSync("git", ["-C", dir, "check-ignore", "-z", "--stdin"], {
     env,
     input: asked.map((path) => `${spell(path)}\0`).join(""),
-    encoding: "utf8",
-    maxBuffer: Number.POSITIVE_INFINITY,
   });
   if (status !== 0 && status !== 1) return undefined;
   const answers = new Set(stdout.split("\0"));

@@ -3,6 +3,7 @@ import { closeSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { hasCode } from "../../base/errors.ts";
 import type { Process } from "../../base/foreground.ts";
+import { startProgram } from "../../base/run-program.ts";
 import type { Receipt } from "./receipts.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -23,7 +24,6 @@ export interface AskOptions {
 }
 
 export function ask({ executable, args, env, cwd }: Process, { input, dir, deadline }: AskOptions): Promise<Answer> {
-  const { spawn } = process.getBuiltinModule("node:child_process");
   const [outputFile, errorFile] = [join(dir, "stdout"), join(dir, "stderr")];
   const streams = [openSync(outputFile, "w"), openSync(errorFile, "w")];
   return new Promise((resolve) => {
@@ -36,7 +36,7 @@ export function ask({ executable, args, env, cwd }: Process, { input, dir, deadl
     for (const signal of SIGNALS) process.on(signal, cancel);
     const timer = setTimeout(stopAs("timed_out"), Math.max(0, deadline - Date.now()));
 
-    const child = spawn(executable, args, { env, cwd, stdio: ["pipe", ...streams], detached: HAS_GROUPS });
+    const child = startProgram(executable, args, { env, cwd, stdio: ["pipe", ...streams], detached: HAS_GROUPS });
     child.stdin?.on("error", () => {}).end(input);
     child.on("error", (error) => writeFileSync(errorFile, error.message));
     child.on("close", (code) => {

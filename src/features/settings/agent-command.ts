@@ -1,18 +1,14 @@
-import { spawnSync } from "node:child_process";
 import { AgentpackError } from "../../base/errors.ts";
-import { spawnable } from "../../base/windows.ts";
+import { runProgramSync } from "../../base/run-program.ts";
 import type { Context } from "../../model/context.ts";
 
 const LONGEST_WAIT_MS = 5 * 60_000;
 
 /** Runs one of an agent's own management commands to its end. */
 export function runAgentCommand({ env, cwd }: Context, executable: string, words: string[]) {
-  const { file, args, options } = spawnable(executable, words);
-  const { status, stdout, stderr, error } = spawnSync(file, args, {
-    ...options,
+  const { status, stdout, stderr, error } = runProgramSync(executable, words, {
     env,
     cwd,
-    encoding: "utf8",
     timeout: LONGEST_WAIT_MS,
     stdio: ["ignore", "pipe", "pipe"],
   });

@@ -1,5 +1,4 @@
 // Runs commands in a worktree. A tool's hook script keeps the same marker and lock, so the two never repeat each other.
-import { spawnSync } from "node:child_process";
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { constants } from "node:os";
 import { join } from "node:path";
@@ -10,6 +9,7 @@ import { findExecutable } from "../../base/executable.ts";
 import { readIfExists } from "../../base/files.ts";
 import { runInForeground } from "../../base/foreground.ts";
 import { isRunning } from "../../base/processes.ts";
+import { runProgramSync } from "../../base/run-program.ts";
 import type { Context } from "../../model/context.ts";
 
 const MARKER = "agentpack-setup-done";
@@ -33,7 +33,7 @@ export async function runCommands({ env, reporter }: Context, checkout: Checkout
     reporter.info(`$ ${command.trim()}`);
     const { code, signal } =
       process.platform === "win32"
-        ? { code: spawnSync(command, { ...place, shell: true, stdio: "inherit" }).status, signal: null }
+        ? { code: runProgramSync(command, [], { ...place, shell: true, stdio: "inherit" }).status, signal: null }
         : await runInForeground({ ...place, executable, args: ["-c", "--", command] });
     const exitCode = signal ? 128 + constants.signals[signal] : (code ?? 1);
     if (exitCode === 0) continue;

@@ -1,9 +1,9 @@
 // The gateway as a service of the user's login. None of this needs root.
-import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { AGENTS } from "../../agents/registry.ts";
 import { AgentpackError } from "../../base/errors.ts";
 import { readIfExists, writeFileAtomic } from "../../base/files.ts";
+import { runProgramSync } from "../../base/run-program.ts";
 import { shellLine } from "../../base/shell.ts";
 import type { Context } from "../../model/context.ts";
 import { locateHome } from "../../model/home.ts";
@@ -93,7 +93,7 @@ function managerFor(context: Context, listen = DEFAULT_LISTEN): Manager {
 
 function runSteps({ env }: Context, steps: Step[]): void {
   for (const { argv, mayFail } of steps) {
-    const { status, stderr, error } = spawnSync(argv[0] ?? "", argv.slice(1), { env, encoding: "utf8" });
+    const { status, stderr, error } = runProgramSync(argv[0] ?? "", argv.slice(1), { env });
     if (status === 0 || mayFail) continue;
     const reason = error ? `there is no \`${argv[0]}\` to run` : stderr.trim();
     throw new AgentpackError("SERVICE_FAILED", `\`${shellLine(argv)}\` failed: ${reason}`, { hint: START_BY_HAND });

@@ -1,7 +1,7 @@
 // Shows a session in the terminal that launched it.
-import { spawnSync } from "node:child_process";
 import { AgentpackError } from "../../base/errors.ts";
 import type { Exit } from "../../base/foreground.ts";
+import { runProgramSync } from "../../base/run-program.ts";
 import { type Grid, MAX_INPUT_BYTES, type Notice } from "../api.ts";
 import { ENTER_FULL_SCREEN, LEAVE_FULL_SCREEN, PLAIN } from "../worker/plain-terminal.ts";
 import type { LocalMessage } from "../worker/protocol.ts";
@@ -41,7 +41,7 @@ export function attachTerminal(worker: WorkerAddress, terminal: LocalTerminal): 
   socket.once("open", () => {
     input.setRawMode(true);
     // Node's raw mode still turns each line feed into two bytes. Leaving raw mode undoes this too.
-    if (process.platform !== "win32") spawnSync("stty", ["-opost"], { stdio: [0, "ignore", "ignore"] });
+    if (process.platform !== "win32") runProgramSync("stty", ["-opost"], { stdio: [0, "ignore", "ignore"] });
     input.on("data", type).on("end", hangUp).on("error", hangUp);
     output.on("resize", resize).on("error", hangUp);
     for (const signal of STOPPING) process.on(signal, stop);

@@ -1,5 +1,4 @@
 // How the gateway and the command line start a worker and talk to it.
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { request } from "node:http";
 import { connect } from "node:net";
@@ -7,6 +6,7 @@ import { join, parse } from "node:path";
 import { text } from "node:stream/consumers";
 import { WebSocket } from "ws";
 import { AgentpackError, hasCode } from "../../base/errors.ts";
+import { startProgram } from "../../base/run-program.ts";
 import type { Context } from "../../model/context.ts";
 import type { Home } from "../../model/home.ts";
 import { waitUntil } from "../lifecycle.ts";
@@ -22,7 +22,7 @@ export async function startWorker(
   { home, program, env }: Context,
   order: Omit<WorkerOrder, "home">,
 ): Promise<SessionRecord & { worker: WorkerAddress }> {
-  const worker = spawn(program.node, [join(program.dir, "gateway-worker.cjs")], {
+  const worker = startProgram(program.node, [join(program.dir, "gateway-worker.cjs")], {
     cwd: parse(home.root).root,
     env,
     detached: true,

@@ -6,7 +6,7 @@ import type { Env } from "../../base/env.ts";
 import { AgentpackError } from "../../base/errors.ts";
 import { findExecutable } from "../../base/executable.ts";
 import { removeTree } from "../../base/files.ts";
-import { spawnable } from "../../base/windows.ts";
+import { runProgram } from "../../base/run-program.ts";
 import type { Context } from "../../model/context.ts";
 
 export const NPM_FAILED = "NPM_FAILED";
@@ -24,20 +24,16 @@ export async function inScratchProject<T>(manifest: object, work: (dir: string) 
 }
 
 /** Gives what npm printed. Of a failure it keeps only the code, since the rest may quote an address with a login. */
-export function runNpm(context: Context, args: string[], dir: string, env: Env = context.env): Promise<string> {
+export async function runNpm(context: Context, args: string[], dir: string, env: Env = context.env): Promise<string> {
   const npm = findExecutable("npm", env, dir);
-  if (!npm) return Promise.reject(new AgentpackError(NPM_FAILED, "npm is not on PATH"));
-  const {
-    file,
-    args: line,
-    options: verbatim,
-  } = spawnable(npm, [...args, "--global=false", "--no-update-notifier", "--logs-max=0"]);
-  const options = { ...verbatim, cwd: dir, env, timeout: TIMEOUT_MS, maxBuffer: 2 ** 26, windowsHide: true };
-  return new Promise((resolve, reject) => {
-    process.getBuiltinModule("node:child_process").execFile(file, line, options, (error, stdout, stderr) => {
-      if (!error) return resolve(stdout);
-      const code = error.killed ? "a time-out" : (/ code (\w+)/.exec(stderr)?.[1] ?? `status ${error.code}`);
-      reject(new AgentpackError(NPM_FAILED, `\`npm ${args[0]}\` failed with ${code}`));
-    });
+  if (!npm) throw new AgentpackError(NPM_FAILED, "npm is not on PATH");
+  const line = [...args, "--global=false", "--no-update-notifier", "--logs-max=0"];
+  const { status, stdout, stderr, timedOut, error } = await runProgram(npm, line, {
+    cwd: dir,
+    env,
+    timeout: TIMEOUT_MS,
   });
+  if (status === 0) return stdout;
+  const code = timedOut ? "a time-out" : (/ code (\w+)/.exec(stderr)?.[1] ?? `status ${status ?? error?.code}`);
+  throw new AgentpackError(NPM_FAILED, `\`npm ${args[0]}\` failed with ${code}`);
 }

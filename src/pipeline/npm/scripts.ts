@@ -5,8 +5,8 @@ import type { Env } from "../../base/env.ts";
 import { AgentpackError } from "../../base/errors.ts";
 import { findExecutable } from "../../base/executable.ts";
 import { readIfExists } from "../../base/files.ts";
+import { runProgramSync } from "../../base/run-program.ts";
 import { asRecord } from "../../base/values.ts";
-import { spawnable } from "../../base/windows.ts";
 import { ESCAPES, type NpmSpec, nameAt, type TreeEntry } from "./spec.ts";
 
 const WINDOWS = process.platform === "win32";
@@ -63,14 +63,10 @@ export function runNpm(args: string[], dir: string, env: Env, failure: string): 
   const npm = findExecutable("npm", env, dir);
   if (!npm) throw new AgentpackError("NPM_MISSING", `${failure}: there is no \`npm\` on PATH`, { hint: "Install npm" });
   const settings = ["--prefix", dir, "--global=false", "--no-audit", "--no-fund", "--no-update-notifier"];
-  const line = spawnable(npm, [...args, ...settings]);
-  const { status, stderr, error } = process.getBuiltinModule("node:child_process").spawnSync(line.file, line.args, {
-    ...line.options,
+  const { status, stderr, error } = runProgramSync(npm, [...args, ...settings], {
     cwd: dir,
     env: withFirstOnPath(env, dirname(process.execPath)),
     stdio: ["ignore", "ignore", "pipe"],
-    encoding: "utf8",
-    maxBuffer: Number.POSITIVE_INFINITY,
   });
   if (status === 0) return;
   const lines = (error?.message ?? stderr).trim().split("\n").slice(-LINES_SHOWN);

@@ -4,6 +4,7 @@ import type { Readable } from "node:stream";
 import type { Env } from "../../base/env.ts";
 import { AgentpackError, hasCode } from "../../base/errors.ts";
 import { findExecutable } from "../../base/executable.ts";
+import { startProgram } from "../../base/run-program.ts";
 import type { Context } from "../../model/context.ts";
 
 /** Git failed, as opposed to whatever was done with its output. */
@@ -56,14 +57,16 @@ export function startGit(context: Context, call: GitCall): { stdout: Readable; e
   }
   // In a session of its own, SSH has no terminal to ask on.
   const detached = !interactive && !WINDOWS;
-  const child = process
-    .getBuiltinModule("node:child_process")
-    .spawn(executable, [`--git-dir=${gitDir}`, ...SETTINGS.flatMap((setting) => ["-c", setting]), ...args], {
+  const child = startProgram(
+    executable,
+    [`--git-dir=${gitDir}`, ...SETTINGS.flatMap((setting) => ["-c", setting]), ...args],
+    {
       env: gitEnvironment(call.env ?? context.env, interactive),
       stdio: ["ignore", "pipe", "pipe"],
       detached,
       windowsHide: true,
-    });
+    },
+  );
 
   const result = { timedOut: false, stderr: "" };
   const watchdog =

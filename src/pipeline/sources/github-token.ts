@@ -1,5 +1,6 @@
 import type { Env } from "../../base/env.ts";
 import { findExecutable } from "../../base/executable.ts";
+import { runProgram } from "../../base/run-program.ts";
 import type { Context } from "../../model/context.ts";
 
 const GH_TIMEOUT_MS = 5000;
@@ -17,11 +18,7 @@ export function githubToken(context: Context): Promise<string | undefined> {
 async function askGh({ env, cwd }: Context): Promise<string | undefined> {
   const gh = findExecutable("gh", env, cwd);
   if (!gh || /\.(cmd|bat)$/i.test(gh)) return undefined;
-  const { execFile } = process.getBuiltinModule("node:child_process");
-  const options = { env, timeout: GH_TIMEOUT_MS, killSignal: "SIGKILL", windowsHide: true } as const;
-  return new Promise((resolve) => {
-    execFile(gh, ["auth", "token", "--hostname", "github.com"], options, (error, stdout) =>
-      resolve((!error && stdout.trim()) || undefined),
-    ).stdin?.end();
-  });
+  const options = { env, timeout: GH_TIMEOUT_MS, killSignal: "SIGKILL" } as const;
+  const { status, stdout } = await runProgram(gh, ["auth", "token", "--hostname", "github.com"], options);
+  return (status === 0 && stdout.trim()) || undefined;
 }

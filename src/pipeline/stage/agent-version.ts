@@ -2,24 +2,20 @@ import { join } from "node:path";
 import type { Env } from "../../base/env.ts";
 import { readIfExists, writeFileAtomic } from "../../base/files.ts";
 import { sha256 } from "../../base/hash.ts";
+import { runProgramSync } from "../../base/run-program.ts";
 import { stampOf } from "../../base/stamps.ts";
-import { spawnable } from "../../base/windows.ts";
 import { locateHome } from "../../model/home.ts";
 import { recordDirectory } from "../launch/record.ts";
 
 const LONGEST_WAIT_MS = 20_000;
 
 export function askVersion(executable: string, env: Env): string | undefined {
-  const { spawnSync } = process.getBuiltinModule("node:child_process");
-  const { file, args, options } = spawnable(executable, ["--version"]);
-  const { stdout } = spawnSync(file, args, {
-    ...options,
+  const { stdout } = runProgramSync(executable, ["--version"], {
     env,
-    encoding: "utf8",
     timeout: LONGEST_WAIT_MS,
     stdio: ["ignore", "pipe", "ignore"],
   });
-  return /\d+\.\d+\.\d+/.exec(stdout ?? "")?.[0];
+  return /\d+\.\d+\.\d+/.exec(stdout)?.[0];
 }
 
 /** Asking can take a second, so the answer is kept for as long as the executable stays the same. */

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { Env } from "../../base/env.ts";
 import { findExecutable } from "../../base/executable.ts";
+import { startProgram } from "../../base/run-program.ts";
 import type { Output } from "./dialects/dialect.ts";
 import { foreignVariables, HOOK_PROJECT, HOSTS } from "./hosts.ts";
 import type { Script } from "./table.ts";
@@ -21,12 +22,11 @@ export type Runnable = Pick<
 const running = new Set<number | undefined>();
 
 export function runScript(script: Runnable, input: string, where: { env: Env; projectDir: string }): Promise<Output> {
-  const { spawn } = process.getBuiltinModule("node:child_process");
   const { projectDir } = where;
   const env = environmentOf(script, where.env, projectDir);
   const [shell, ...flags] = shellFor(script, env, projectDir);
   const printed = script.background ? "ignore" : "pipe";
-  const child = spawn(shell, [...flags, script.command], {
+  const child = startProgram(shell, [...flags, script.command], {
     cwd: resolve(projectDir, script.cwd ?? "."),
     env,
     stdio: ["pipe", printed, printed],

@@ -5,6 +5,7 @@ import { writeFully } from "../../../base/descriptors.ts";
 import { type Env, isSwitchedOn } from "../../../base/env.ts";
 import { AgentpackError, hasCode, messageOf, usageError } from "../../../base/errors.ts";
 import { mirrorExit, replaceProcess, runInForeground } from "../../../base/foreground.ts";
+import { runProgramSync } from "../../../base/run-program.ts";
 import { locateStaged } from "../../../base/staged-json.ts";
 import { printable } from "../../../base/text.ts";
 import type { ServerHost } from "../../../model/agent/plan.ts";
@@ -66,12 +67,10 @@ function holdLease({ leases, name }: Place): void {
 /** The install gets neither our input nor our output: those are the server's. */
 function handOver({ home, program }: ServerHost, spec: NpmSpec, file: string): void {
   if (!existsSync(program)) throw outOfDate(spec, `must be installed by ${program}, which is gone`);
-  const { status } = process
-    .getBuiltinModule("node:child_process")
-    .spawnSync(process.execPath, [program, "mcp-exec", "--install-only", "--spec", file], {
-      stdio: ["ignore", 2, 2],
-      env: { ...process.env, AGENTPACK_HOME: home },
-    });
+  const { status } = runProgramSync(process.execPath, [program, "mcp-exec", "--install-only", "--spec", file], {
+    stdio: ["ignore", 2, 2],
+    env: { ...process.env, AGENTPACK_HOME: home },
+  });
   if (status !== 0) process.exit(status ?? 1);
 }
 

@@ -1,0 +1,84 @@
+// The one place that starts child processes. It gets arguments safely through Windows' batch files, and it loads
+// `node:child_process` on first use, which the fast entry points rely on.
+import type {
+  ChildProcess,
+  ChildProcessByStdio,
+  ChildProcessWithoutNullStreams,
+  SpawnOptions,
+  SpawnOptionsWithoutStdio,
+  SpawnSyncOptions,
+} from "node:child_process";
+import type { Readable, Writable } from "node:stream";
+import { hasCode } from "./errors.ts";
+import { type Spawnable, spawnable } from "./windows.ts";
+
+const MAX_OUTPUT_BYTES = 2 ** 28;
+
+type RunOptions = Pick<SpawnOptions, "cwd" | "env" | "timeout" | "killSignal">;
+
+export interface ProgramResult {
+  /** `null` if the program did not start, or was ended by a signal. */
+  status: number | null;
+  stdout: string;
+  stderr: string;
+  timedOut: boolean;
+  /** Why the program could not be started or run to its end. An exit code is never an error. */
+  error?: Error & { code?: unknown };
+}
+
+/** Runs a program to its end and collects its output. Its input is empty unless given. */
+export function runProgramSync(
+  executable: string,
+  args: string[],
+  options: RunOptions & Pick<SpawnSyncOptions, "input" | "stdio" | "shell">,
+): ProgramResult {
+  const line: Spawnable = options.shell ? { file: executable, args } : spawnable(executable, args);
+  const { status, stdout, stderr, error } = childProcess().spawnSync(line.file, line.args, {
+    ...options,
+    ...line.options,
+    encoding: "utf8",
+    maxBuffer: MAX_OUTPUT_BYTES,
+    windowsHide: options.stdio !== "inherit",
+  });
+  return { status, stdout: stdout ?? "", stderr: stderr ?? "", timedOut: hasCode(error, "ETIMEDOUT"), error };
+}
+
+/** Like `runProgramSync`, without blocking. */
+export function runProgram(executable: string, args: string[], options: RunOptions): Promise<ProgramResult> {
+  const line = spawnable(executable, args);
+  const settings = { ...options, ...line.options, maxBuffer: MAX_OUTPUT_BYTES, windowsHide: true };
+  return new Promise((resolve) => {
+    const child = childProcess().execFile(line.file, line.args, settings, (failure, stdout, stderr) => {
+      const timedOut = failure?.killed === true;
+      const status = !failure ? 0 : typeof failure.code === "number" ? failure.code : null;
+      resolve({ status, stdout, stderr, timedOut, error: failure && status === null ? failure : undefined });
+    });
+    child.stdin?.end();
+  });
+}
+
+/** For a caller that streams, signals or outlives the program. */
+export function startProgram(
+  executable: string,
+  args: string[],
+  options: SpawnOptionsWithoutStdio,
+): ChildProcessWithoutNullStreams;
+export function startProgram(
+  executable: string,
+  args: string[],
+  options: SpawnOptions & { stdio: ["ignore", "pipe", "pipe"] },
+): ChildProcessByStdio<null, Readable, Readable>;
+export function startProgram(
+  executable: string,
+  args: string[],
+  options: SpawnOptions & { stdio: ["pipe", "pipe", "ignore"] },
+): ChildProcessByStdio<Writable, Readable, null>;
+export function startProgram(executable: string, args: string[], options: SpawnOptions): ChildProcess;
+export function startProgram(executable: string, args: string[], options: SpawnOptions): ChildProcess {
+  const line = spawnable(executable, args);
+  return childProcess().spawn(line.file, line.args, { ...options, ...line.options });
+}
+
+function childProcess() {
+  return process.getBuiltinModule("node:child_process");
+}
