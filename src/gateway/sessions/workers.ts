@@ -1,9 +1,7 @@
 // How the gateway and the command line start a worker and talk to it.
 import { once } from "node:events";
-import { request } from "node:http";
 import { connect } from "node:net";
 import { join, parse } from "node:path";
-import { text } from "node:stream/consumers";
 import { WebSocket } from "ws";
 import { AgentpackError, hasCode } from "../../base/errors.ts";
 import { startProgram } from "../../base/run-program.ts";
@@ -59,7 +57,7 @@ export async function stopSession(home: Home, record: SessionRecord): Promise<vo
     else process.kill(record.pid, "SIGTERM");
   } catch (error) {
     // It has just ended by itself.
-    if (!hasCode(error, "ESRCH", "ENOENT", "ECONNREFUSED", "ECONNRESET", "EPIPE")) throw error;
+    if (!hasCode(error, "ESRCH", "ENOENT", "ECONNREFUSED", "ECONNRESET", "EPIPE", "UND_ERR_SOCKET")) throw error;
   }
   const isGone = () => !findRecord(home, record.id);
   if (await waitUntil(isGone, STOP_PATIENCE_MS)) return;
@@ -85,8 +83,13 @@ export async function restartSession({ worker }: SessionRecord, operation: strin
 async function tell({ socket, secret }: WorkerAddress, path: string): Promise<void> {
   const headers = { authorization: secret };
   const signal = AbortSignal.timeout(RESTART_PATIENCE_MS);
-  const sent = request({ socketPath: socket, method: "POST", path, headers, agent: false, signal }).end();
-  const [response] = await once(sent, "response");
-  const reason = await text(response);
-  if (response.statusCode !== 200) throw new AgentpackError("WORKER_REFUSED", reason);
+  const { Client } = await import("undici");
+  const client = new Client("http://worker", { socketPath: socket });
+  try {
+    const { statusCode, body } = await client.request({ method: "POST", path, headers, signal });
+    const reason = await body.text();
+    if (statusCode !== 200) throw new AgentpackError("WORKER_REFUSED", reason);
+  } finally {
+    await client.destroy();
+  }
 }
