@@ -1,6 +1,7 @@
 // Claude Code resolves a plugin's dependencies by itself, so a mistake in them would show only on a user's machine.
 import semver from "semver";
 import { findExecutable } from "../../base/executable.ts";
+import { runProgramSync } from "../../base/run-program.ts";
 import { isRecord, unique } from "../../base/values.ts";
 import { authoredJson, stringsOf } from "../../features/build/package-json.ts";
 import type { Build } from "../../model/agent/build.ts";
@@ -26,14 +27,10 @@ export function checkDependencies(build: Build, tags: string[] = []): void {
 function repositoryTags({ env, cwd }: Context, dir: string): string[] {
   const git = findExecutable("git", env, cwd);
   if (!git) return [];
-  const { status, stdout } = process
-    .getBuiltinModule("node:child_process")
-    .spawnSync(git, ["for-each-ref", "--format=%(refname:strip=2)", "refs/tags/*--v*"], {
-      cwd: dir,
-      env,
-      encoding: "utf8",
-      windowsHide: true,
-    });
+  const { status, stdout } = runProgramSync(git, ["for-each-ref", "--format=%(refname:strip=2)", "refs/tags/*--v*"], {
+    cwd: dir,
+    env,
+  });
   return status === 0 ? stdout.split("\n").filter(Boolean) : [];
 }
 

@@ -1,14 +1,11 @@
 // How the gateway and the command line start a worker and talk to it.
-
-import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { request } from "node:http";
 import { connect } from "node:net";
 import { join, parse } from "node:path";
-import { text } from "node:stream/consumers";
 import { WebSocket } from "ws";
 import type { Code } from "../../base/codes.ts";
 import { AgentpackError, hasCode } from "../../base/errors.ts";
+import { startProgram } from "../../base/run-program.ts";
 import type { Context } from "../../model/context.ts";
 import type { Home } from "../../model/home.ts";
 import { waitUntil } from "../lifecycle.ts";
@@ -24,7 +21,7 @@ export async function startWorker(
   { home, program, env }: Context,
   order: Omit<WorkerOrder, "home">,
 ): Promise<SessionRecord & { worker: WorkerAddress }> {
-  const worker = spawn(program.node, [join(program.dir, "gateway-worker.cjs")], {
+  const worker = startProgram(program.node, [join(program.dir, "gateway-worker.cjs")], {
     cwd: parse(home.root).root,
     env,
     detached: true,
@@ -61,7 +58,7 @@ export async function stopSession(home: Home, record: SessionRecord): Promise<vo
     else process.kill(record.pid, "SIGTERM");
   } catch (error) {
     // It has just ended by itself.
-    if (!hasCode(error, "ESRCH", "ENOENT", "ECONNREFUSED", "ECONNRESET", "EPIPE")) throw error;
+    if (!hasCode(error, "ESRCH", "ENOENT", "ECONNREFUSED", "ECONNRESET", "EPIPE", "UND_ERR_SOCKET")) throw error;
   }
   const isGone = () => !findRecord(home, record.id);
   if (await waitUntil(isGone, STOP_PATIENCE_MS)) return;
@@ -92,8 +89,13 @@ export async function restartSession({ worker }: SessionRecord, operation: strin
 async function tell({ socket, secret }: WorkerAddress, path: string): Promise<void> {
   const headers = { authorization: secret };
   const signal = AbortSignal.timeout(RESTART_PATIENCE_MS);
-  const sent = request({ socketPath: socket, method: "POST", path, headers, agent: false, signal }).end();
-  const [response] = await once(sent, "response");
-  const reason = await text(response);
-  if (response.statusCode !== 200) throw new AgentpackError("WORKER_REFUSED", reason);
+  const { Client } = await import("undici");
+  const client = new Client("http://worker", { socketPath: socket });
+  try {
+    const { statusCode, body } = await client.request({ method: "POST", path, headers, signal });
+    const reason = await body.text();
+    if (statusCode !== 200) throw new AgentpackError("WORKER_REFUSED", reason);
+  } finally {
+    await client.destroy();
+  }
 }

@@ -1,11 +1,13 @@
 import { existsSync, renameSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { draftOwner, draftPath, ifExists, listIfExists, sizeOf } from "../../base/files.ts";
+import { draftOwner, draftPath, ifExists, listIfExists } from "../../base/files.ts";
+import { asStrings } from "../../base/values.ts";
+import { readVersioned } from "../../base/versioned-json.ts";
+import { sizeOf } from "../../base/walk.ts";
 import type { Context } from "../../model/context.ts";
 import { discard } from "../sources/workspace.ts";
 import { abandonedDrafts, hashesOf, treeName } from "./cache.ts";
-import { claimedTrees, whileNoneClaims } from "./claims.ts";
-import { readRecord, stringsIn } from "./records.ts";
+import { claimedTrees, withClaimsLock } from "./claims.ts";
 import { isFresh } from "./refs-cache.ts";
 
 export interface Wanted {
@@ -18,13 +20,16 @@ export interface Freed {
   bytes: number;
 }
 
-/** Frees the trees that neither `keep` nor a running command needs, their records, stale answers and dead drafts. */
+/**
+ * Frees the trees that neither `keep` nor a running command needs, with their records. Also frees expired lists of
+ * refs, the code cache of other builds, and the temporary files of killed commands.
+ */
 export function collectCache(context: Context, keep: Wanted[], { dryRun = false }: { dryRun?: boolean } = {}): Freed[] {
   if (!existsSync(context.home.cache)) return [];
   if (dryRun) return findGarbage(context, keep).map((path) => ({ path, bytes: sizeOf(path) }));
 
   // Other commands wait for the renames only. Whatever a kill leaves after them is a draft like any other.
-  const doomed = whileNoneClaims(context.home, () =>
+  const doomed = withClaimsLock(context.home, () =>
     findGarbage(context, keep).map((path) => {
       const draft = draftPath(dirname(path), "removed");
       ifExists(() => renameSync(path, draft));
@@ -49,9 +54,10 @@ function findGarbage(context: Context, keep: Wanted[]): string[] {
       .filter((path) => !isNeeded(path));
   return [
     ...unless("trees", (path) => trees.has(basename(path))),
-    ...unless("keys", (path) => stringsIn(readRecord(path)?.hashes).some((hash) => trees.has(treeName(hash)))),
+    ...unless("keys", (path) => asStrings(readVersioned(path)?.hashes).some((hash) => trees.has(treeName(hash)))),
     ...unless("surveys", (path) => keys.has(basename(path, ".json"))),
-    ...unless("refs", (path) => isFresh(readRecord(path)?.time)),
+    ...unless("refs", (path) => isFresh(readVersioned(path)?.time)),
+    ...unless("code", (path) => basename(path).startsWith(context.program.build)),
     ...abandonedDrafts(context),
   ];
 }
