@@ -7,7 +7,7 @@ import { releaseLease, takeLease } from "../src/pipeline/launch/leases.ts";
 import { findChange, readRecord, recordDirectory } from "../src/pipeline/launch/record.ts";
 import { applyGeneration } from "../src/pipeline/stage/apply.ts";
 import { surveyFor } from "../src/pipeline/stage/generation.ts";
-import { openLook } from "../src/pipeline/stage/look.ts";
+import { trackReads } from "../src/pipeline/stage/tracked-reads.ts";
 import { findProject } from "../src/project/find.ts";
 import { changeProject } from "../src/project/transaction.ts";
 import { listFiles, REPOSITORY } from "../test/rig/files.ts";
@@ -51,7 +51,7 @@ export async function inProcess({ newShop }) {
       cold: {
         run() {
           const stage = openStage(context, state);
-          return applyGeneration(stage, surveyFor(stage, requireAgent("codex"), openLook(context, project.dir)), {});
+          return applyGeneration(stage, surveyFor(stage, requireAgent("codex"), trackReads(context, project.dir)), {});
         },
         check: ({ generation }) => removeTree(generation.dir),
       },

@@ -19,18 +19,21 @@ export async function editModesOnScreen({ context, options, terminal }: Session,
   const modes = readModes(context, project);
   const name = typed ?? options.mode ?? DEFAULT_MODE;
   findMode(modes, name);
-  const [targets, { runEditor }] = await Promise.all([readTargets(context, project), loadEditor(context.program.dir)]);
+  const [selectables, { runEditor }] = await Promise.all([
+    readTargets(context, project),
+    loadEditor(context.program.dir),
+  ]);
 
   // A line about waiting for the lock would land in the middle of the screen.
   const silent = { ...context, reporter: { ...context.reporter, info() {} } };
-  const save: Save = (drafts, expected) =>
-    saveModes(silent, project, drafts, expected).then(
+  const save: Save = (editedModes, expected) =>
+    saveModes(silent, project, editedModes, expected).then(
       () => ({ type: "saved" }),
       // Whatever went wrong, the editor stays open: it holds the only copy of the changes.
       (error) =>
         hasCode(error, "MODES_CHANGED") ? { type: "conflict" } : { type: "failed", reason: messageOf(error) },
     );
-  return runEditor(screen, { modes, targets, name }, save);
+  return runEditor(screen, { modes, selectables, name }, save);
 }
 
 /** The build turns every `import()` that it sees into `require`, which cannot load ink's top-level `await`. */

@@ -12,7 +12,7 @@ import { describeLicense } from "../pipeline/read/license.ts";
 import { rememberAlias } from "../pipeline/resolve/aliases.ts";
 import { type Choice, type Declaration, declareAll, type Request } from "../pipeline/resolve/declare.ts";
 import { parseSpec } from "../pipeline/resolve/spec.ts";
-import { describeTarget, isSameSource, refKeyOf, type Target } from "../pipeline/resolve/target.ts";
+import { describeWanted, isSameSource, refKeyOf, type WantedSource } from "../pipeline/resolve/wanted-source.ts";
 import { contentOf } from "../pipeline/stage/contents.ts";
 import type { Store } from "../pipeline/store/store.ts";
 import type { Consent } from "../project/approval/review.ts";
@@ -30,7 +30,7 @@ export interface AddOptions extends Choice {
 
 export interface AddedPackage {
   locked: LockedPackage;
-  target: Target;
+  target: WantedSource;
   /** The name in the package's own files. */
   name: string;
   license?: string;
@@ -170,7 +170,7 @@ function agreeing(declarations: Declaration[]): Declaration[] {
     const earlier = byModule.get(declaration.module) ?? declaration;
     if (!isDeepStrictEqual(earlier.value, declaration.value)) {
       throw new AgentpackError("NAME_TAKEN", `two different packages would both be \`${declaration.module}\``, {
-        details: { first: describeTarget(earlier.target), second: describeTarget(declaration.target) },
+        details: { first: describeWanted(earlier.target), second: describeWanted(declaration.target) },
         hint: "Add only one of them",
       });
     }

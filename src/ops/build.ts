@@ -10,7 +10,7 @@ import { addManifest } from "../features/build/manifest.ts";
 import { writeNpmRoot } from "../features/build/npm-root.ts";
 import { compile } from "../features/build/pipeline.ts";
 import { portable } from "../features/build/portable.ts";
-import { claimFolder, draftFor, outputFolder, swapIn, writeRoot } from "../features/build/publish.ts";
+import { draftFor, outputFolder, reserveFolder, swapIn, writeRoot } from "../features/build/publish.ts";
 import { readSource } from "../features/build/source.ts";
 import { validateArtifact } from "../features/build/validate.ts";
 import type { Build } from "../model/agent/build.ts";
@@ -55,8 +55,8 @@ export async function buildPlugin(context: Context, dir: string, options: BuildO
   const place = (path: string, flag: string) => outputFolder(resolve(context.cwd, path), flag, checkouts);
   const output = place(options.output ?? join(source, DEFAULT_OUTPUT), "--output");
   const npm = options.npm === undefined ? [] : [place(options.npm, "--npm")];
-  claimFolder(output, "--output", [source, ...npm]);
-  for (const folder of npm) claimFolder(folder, "--npm", [source, output]);
+  reserveFolder(output, "--output", [source, ...npm]);
+  for (const folder of npm) reserveFolder(folder, "--npm", [source, output]);
 
   const outputs = [output, ...npm];
   const { build, findings } = await planBuild(context, source, { ...options, outputs });

@@ -22,15 +22,15 @@ import {
   sourceDigest,
 } from "../pipeline/stage/eject-record.ts";
 import { type ModeInventory, type Sources, takeInventory } from "../pipeline/stage/inventory.ts";
-import { layoutOf } from "../pipeline/stage/layout.ts";
+import { stagingPathsOf } from "../pipeline/stage/paths.ts";
 import type { Consent } from "../project/approval/review.ts";
-import { NOTHING_HELD } from "../project/owned/claims.ts";
+import { NOTHING_OWNED } from "../project/owned/claims.ts";
 import { commitWrites, refuseConflicts } from "../project/owned/commit.ts";
 import { type Reconciliation, reconcile } from "../project/owned/reconcile.ts";
 import type { ProjectState } from "../project/state.ts";
 import { changeProject, lockProject, readProject } from "../project/transaction.ts";
 import { openStage, sourcesOf } from "./sync.ts";
-import { clearanceFor, requireApproval } from "./trust.ts";
+import { checkApprovals, requireApproval } from "./trust.ts";
 
 export interface EjectOptions {
   /** None means those of the last ejection, else the default ones. */
@@ -61,7 +61,7 @@ export function eject(
     const stage = openStage(context, state, mode);
     // A server of the manifest's is ejected even where, in a launch, one that Git ignores would replace it.
     const asEjected = { ...stage, inventory: { ...stage.inventory, forAgent: inventory.forAgent } };
-    const { pending } = clearanceFor(asEjected, state, result.agents);
+    const { pending } = checkApprovals(asEjected, state, result.agents);
     requireApproval(context, project, pending, consent);
     commitWrites(changes, EJECT_RECORD);
     for (const { ejection } of result.agents)
@@ -113,7 +113,7 @@ function prepare(context: Context, state: ProjectState, options: EjectOptions) {
   const { inventory, overlay } = inventoryToEject(context, state, mode);
   refuseSecrets(inventory, agents);
   const { claims, report, items, shared } = planEjection(context, inventory, agents, ALL_AGENTS);
-  const held = last ?? NOTHING_HELD;
+  const held = last ?? NOTHING_OWNED;
   const needed = withoutUsersCopies(withoutLinkedCopies(claims, overlay, workspace), held, workspace);
   const changes = reconcile(workspace, held, needed);
   for (const { file, by } of changes.overruled)
@@ -124,7 +124,7 @@ function prepare(context: Context, state: ProjectState, options: EjectOptions) {
     source: sourceDigest(state),
     agents: items,
     shared,
-    ...changes.holdings,
+    ...changes.owned,
   });
   return { changes, mode, inventory, agents, report, changed: changes.writes.map(({ file }) => file) };
 }
@@ -139,7 +139,7 @@ function inventoryToEject(context: Context, state: ProjectState, mode: string) {
 function relocatedInventory(context: Context, sources: Sources, mode: string): ModeInventory {
   const root = join(PROJECT_TOKEN, EJECT_DIR);
   const layout = {
-    ...layoutOf(context, sources.project),
+    ...stagingPathsOf(context, sources.project),
     trees: join(root, "packages"),
     pluginData: join(root, "data"),
     namesTreesByPackage: true,

@@ -15,8 +15,8 @@ import { treesHeldBy } from "../pipeline/npm-install/holders.ts";
 import { npmRoot } from "../pipeline/npm-install/spec.ts";
 import { collectStaging, findUnused, type Wanted } from "../pipeline/stage/collect.ts";
 import { type KnownProject, knownProjects } from "../pipeline/stage/known-projects.ts";
-import { type Layout, layoutOf } from "../pipeline/stage/layout.ts";
 import { linkedInstalls } from "../pipeline/stage/npm-install.ts";
+import { type StagingPaths, stagingPathsOf } from "../pipeline/stage/paths.ts";
 import { listFolders, readFolderRecord } from "../pipeline/stage/records.ts";
 import { collectCache } from "../pipeline/store/collect.ts";
 import { readLock, readProjectFiles } from "../project/files.ts";
@@ -36,7 +36,7 @@ export async function collectGarbage(context: Context, { dryRun }: { dryRun: boo
   let knowsEveryPin = true;
 
   for (const project of knownProjects(context.home)) {
-    const layout = layoutOf({ ...context, env: { AGENTPACK_STAGING_ROOT: project.stagingRoot } }, project);
+    const layout = stagingPathsOf({ ...context, env: { AGENTPACK_STAGING_ROOT: project.stagingRoot } }, project);
     const collect = () => {
       const { lock, modes } = readUsage(project);
       locked.push(...(lock?.packages ?? []));
@@ -74,7 +74,7 @@ function readUsage(project: KnownProject): { lock?: Lock; modes: string[] } {
   return { lock: readLock(lock), modes: [...parseManifest(text).modes.keys()] };
 }
 
-function latestOfModes(layout: Layout, modes: string[]): Wanted {
+function latestOfModes(layout: StagingPaths, modes: string[]): Wanted {
   const generations = listFolders(layout.generations).flatMap(
     (name) => readFolderRecord(layout, name)?.generation ?? [],
   );

@@ -23,7 +23,7 @@ import { inMainCheckout } from "../features/settings/paths.ts";
 import { type Fetch, fetchable, neededFetches, type Plan, planSettings, problemOf } from "../features/settings/plan.ts";
 import { builtPlugins, lockFile } from "../features/settings/receipts.ts";
 import type { Agent } from "../model/agent/agent.ts";
-import type { Installed, Site } from "../model/agent/settings.ts";
+import type { Installed, SettingsLocation } from "../model/agent/settings.ts";
 import type { Context } from "../model/context.ts";
 import { userDirectory } from "../model/home.ts";
 import type { Project } from "../model/project.ts";
@@ -123,7 +123,7 @@ async function requestFor({ env, cwd, home }: Context, { workspace }: Project, a
     throw usageError(`a template has no scope \`${scope}\``, "Use one of: user, project");
   const place = { scope, userDir: userDirectory(env), workspace, env };
   const folder = scope === "user" ? resolve(cwd, settings.userFolder(place)) : join(workspace, settings.projectFolder);
-  const site: Site = { ...place, scope, folder };
+  const site: SettingsLocation = { ...place, scope, folder };
   const built = builtPlugins(home, agent.id)
     .filter((plugin) => plugin.scope === scope && (scope === "user" || isWithin(workspace, plugin.folder)))
     .flatMap((plugin) => settings.plugins?.entryOf(plugin) ?? []);
@@ -173,7 +173,7 @@ function warnOfMissingAgent({ reporter }: Context, { agent, fetches }: Proposal)
   reporter.warn([`${problem}, then run this command again, or:`, ...commands].join("\n  "));
 }
 
-function run(context: Context, { scope, workspace }: Site, executable: string, args: string[]): string {
+function run(context: Context, { scope, workspace }: SettingsLocation, executable: string, args: string[]): string {
   const cwd = scope === "project" ? workspace : context.cwd;
   const { succeeded, stdout, output } = runAgentCommand({ ...context, cwd }, executable, args);
   if (succeeded) return stdout;

@@ -13,7 +13,7 @@ import { SESSION_VARIABLE } from "../pipeline/launch/gateway.ts";
 import { recoverMirrors, writeBack } from "../pipeline/launch/home/write-back.ts";
 import { takeLease } from "../pipeline/launch/leases.ts";
 import type { LaunchLine } from "../pipeline/launch/line.ts";
-import { homesDirectory, type LaunchRecord, type RecordAddress, type Ticket } from "../pipeline/launch/record.ts";
+import { homesDirectory, type LaunchRecord, type LaunchSpec, type RecordAddress } from "../pipeline/launch/record.ts";
 import {
   findAgent,
   invocationOf,
@@ -29,10 +29,10 @@ import { collectStaging } from "../pipeline/stage/collect.ts";
 import { generationsFor, type Stage, stableNameOf, surveyFor } from "../pipeline/stage/generation.ts";
 import { installLibraries } from "../pipeline/stage/install-libraries.ts";
 import { installServers } from "../pipeline/stage/install-servers.ts";
-import { openLook } from "../pipeline/stage/look.ts";
 import { OVERLAY_SWITCH } from "../pipeline/stage/overlay.ts";
 import { listFolders, readFolderRecord, recordFile } from "../pipeline/stage/records.ts";
 import { openScratch } from "../pipeline/stage/scratch.ts";
+import { trackReads } from "../pipeline/stage/tracked-reads.ts";
 import { mayHaveRefusedFlags, warnIfOutdated } from "../pipeline/stage/version-hint.ts";
 import { type Consent, TRUST_SWITCH } from "../project/approval/review.ts";
 import { findProject } from "../project/find.ts";
@@ -43,7 +43,7 @@ import { refuseIfStrict } from "../project/strict.ts";
 import { changeProject, lockProject } from "../project/transaction.ts";
 import { checkContract } from "./preflight.ts";
 import { openStage, reportMended } from "./sync.ts";
-import { clearanceFor, requireApproval } from "./trust.ts";
+import { checkApprovals, requireApproval } from "./trust.ts";
 
 /** The switches that change what a launch does before it looks at the agent. */
 const WATCHED_VARIABLES = ["AGENTPACK_STAGING_ROOT", "AGENTPACK_REQUIRE_VERIFIED", OVERLAY_SWITCH, TRUST_SWITCH];
@@ -64,7 +64,7 @@ export async function launch(context: Context, agent: Agent, request: LaunchRequ
   const project = findProject(context, line.options);
   const contractStamps = project.isStrict ? [stampOf(join(project.root, CONTRACT_FILE))] : [];
   if (project.isStrict) await checkContract(context, project, agent, line.options.mode);
-  const { state, stage, ticket, lease, setup, record } = await prepareApproved(context, project, agent, request);
+  const { state, stage, launchSpec, lease, setup, record } = await prepareApproved(context, project, agent, request);
   if (!env[SESSION_VARIABLE]) rememberLaunch(context.home, project, agent.id, line.options);
   await installServers(stage, [agent], { isApproved: true });
   // A contract can rest on receipts and more that no stamp covers, so it is checked at every launch.
@@ -83,19 +83,19 @@ export async function launch(context: Context, agent: Agent, request: LaunchRequ
 
   const scratch = openScratch(context, stage.layout);
   try {
-    const planned = invocationOf(ticket, line, env);
+    const planned = invocationOf(launchSpec, line, env);
     const invocation =
       agent.merge && overlapsUser(agent.commandLine, line, env) ? agent.merge(planned, setup, scratch) : planned;
-    reporter.debug(`starting ${executable} on generation ${ticket.generation}`);
+    reporter.debug(`starting ${executable} on generation ${launchSpec.generation}`);
     const started = Date.now();
-    const exit = await runLeased(ticket, { executable, invocation, env, lease, writeBack });
+    const exit = await runLeased(launchSpec, { executable, invocation, env, lease, writeBack });
     // Without its record the next launch comes here again, and gives the hint again.
     if (mayHaveRefusedFlags(exit, Date.now() - started) && warnIfOutdated(context, agent, executable))
       removeTree(address.file);
     return exit;
   } finally {
     removeTree(scratch.dir);
-    await collectReplaced(stage, agent, ticket);
+    await collectReplaced(stage, agent, launchSpec);
   }
 }
 
@@ -119,7 +119,7 @@ async function prepareApproved(context: Context, project: Project, agent: Agent,
       if (project.isStrict && generationsFor(stage, [agent]).some((planned) => needsCheckout(stage, planned))) {
         refuseIfStrict(project, `a launch of ${agent.title}`, "It loads packages only from there: leave out the flag");
       }
-      const { pending, stamps } = clearanceFor(stage, state, [agent]);
+      const { pending, stamps } = checkApprovals(stage, state, [agent]);
       if (pending.length > 0) return { pending };
       const watched = [...stage.stamps, ...stamps, ...(await installLibraries(stage))];
       return { pending, prepared: prepare({ ...stage, stamps: watched }, state, agent, line) };
@@ -131,20 +131,20 @@ async function prepareApproved(context: Context, project: Project, agent: Agent,
 
 function prepare(stage: Stage, state: ProjectState, agent: Agent, line: LaunchLine) {
   const { context } = stage;
-  const look = openLook(context, state.project.workspace);
-  for (const name of WATCHED_VARIABLES) look.env(name);
+  const reads = trackReads(context, state.project.workspace);
+  for (const name of WATCHED_VARIABLES) reads.env(name);
   const options = { removesAdded: false };
   const trees = applyTrees(stage, options);
-  const applied = applyGeneration(stage, surveyFor(stage, agent, look), options);
+  const applied = applyGeneration(stage, surveyFor(stage, agent, reads), options);
   reportMended(context, [...trees, applied]);
 
   const { generation, facts } = applied;
   const { link, checkoutCopy } = facts.launch;
   if (link) pointLink(link, generation.dir);
   const copyStamps = checkoutCopy ? applyCheckoutCopy(stage, generation, checkoutCopy) : [];
-  const conditional = [...(agent.commandLine.conditional ?? []), ...(agent.argumentsAt?.(look) ?? [])];
-  const { once, always } = launchWarnings(stage, state, applied, look);
-  const ticket: Ticket = {
+  const conditional = [...(agent.commandLine.conditional ?? []), ...(agent.argumentsAt?.(reads) ?? [])];
+  const { once, always } = launchWarnings(stage, state, applied, reads);
+  const launchSpec: LaunchSpec = {
     agent: agent.id,
     commandLine: { ...agent.commandLine, conditional },
     launch: {
@@ -156,7 +156,7 @@ function prepare(stage: Stage, state: ProjectState, agent: Agent, line: LaunchLi
     leaseDir: stage.layout.leases,
     homesDir: homesDirectory(context.home),
   };
-  for (const warning of [...once, ...warningsOf(ticket, line)]) context.reporter.warn(warning);
+  for (const warning of [...once, ...warningsOf(launchSpec, line)]) context.reporter.warn(warning);
 
   const stamps = [
     stampOf(recordFile(stage.layout, generation.dir)),
@@ -164,20 +164,22 @@ function prepare(stage: Stage, state: ProjectState, agent: Agent, line: LaunchLi
     ...copyStamps,
     ...state.project.stamps,
     ...stage.stamps,
-    ...look.stamps,
+    ...reads.stamps,
     ...state.packages.flatMap(({ tree }) => tree.stamps),
     ...[...trees, applied].flatMap(({ record }) => record.files),
   ];
   // A stand-in name is not remembered, so that the usual one is taken again as soon as it is free.
   const hasUsualName = generation.stableName === stableNameOf(stage, 1);
-  const record = hasUsualName ? { ...ticket, variables: look.variables, keyStamps: look.keyStamps, stamps } : undefined;
+  const record = hasUsualName
+    ? { ...launchSpec, variables: reads.variables, keyStamps: reads.keyStamps, stamps }
+    : undefined;
   return {
     state,
     stage,
-    ticket,
+    launchSpec,
     record,
     setup: generation.survey.setup,
-    lease: takeLease(ticket.leaseDir, ticket.generation),
+    lease: takeLease(launchSpec.leaseDir, launchSpec.generation),
   };
 }
 
@@ -185,11 +187,11 @@ function prepare(stage: Stage, state: ProjectState, agent: Agent, line: LaunchLi
 async function collectReplaced(
   { context, project, layout, inventory }: Stage,
   agent: Agent,
-  ticket: Ticket,
+  launchSpec: LaunchSpec,
 ): Promise<void> {
   const writtenAt = (name: string) => readFolderRecord(layout, name)?.generation?.plannedAt ?? 0;
   const isReplaced = (name: string, facts = readFolderRecord(layout, name)?.generation) =>
-    facts?.agent === agent.id && facts.mode === inventory.mode && facts.plannedAt < writtenAt(ticket.generation);
+    facts?.agent === agent.id && facts.mode === inventory.mode && facts.plannedAt < writtenAt(launchSpec.generation);
   if (!listFolders(layout.generations).some((name) => isReplaced(name))) return;
   await lockProject(context, project, () => collectStaging(layout, (name, facts) => !isReplaced(name, facts)));
 }

@@ -10,7 +10,7 @@ import type { Context } from "../model/context.ts";
 import type { Manifest } from "../model/manifest/manifest.ts";
 import { DEFAULT_MODE, EVERYTHING } from "../model/manifest/selectors.ts";
 import { CONTRACT_FILE, MANIFEST_FILE, type Project } from "../model/project.ts";
-import { openLook } from "../pipeline/stage/look.ts";
+import { trackReads } from "../pipeline/stage/tracked-reads.ts";
 import { type NameChange, nameChanges, type StaleRule, staleRules } from "../project/former-names.ts";
 import type { ProjectState } from "../project/state.ts";
 import { changeProject, readProject } from "../project/transaction.ts";
@@ -42,10 +42,10 @@ export function migrate(
       ...state,
       manifest: { ...state.manifest, modes: new Map([[DEFAULT_MODE, EVERYTHING]]) },
     });
-    const look = openLook(context, project.workspace);
-    const changes = AGENTS.flatMap((agent) => nameChanges(stage, agent, look));
+    const reads = trackReads(context, project.workspace);
+    const changes = AGENTS.flatMap((agent) => nameChanges(stage, agent, reads));
     const stale = [
-      ...AGENTS.flatMap((agent) => staleRules(stage, agent, look)),
+      ...AGENTS.flatMap((agent) => staleRules(stage, agent, reads)),
       ...staleSelectors(state.manifest, changes),
       ...staleRequirements(project, changes),
     ];

@@ -5,6 +5,7 @@ import { AgentpackError, usageError } from "../base/errors.ts";
 import type { Context } from "../model/context.ts";
 import { editManifest, type ManifestEdit } from "../model/manifest/edit.ts";
 import { parseManifest, refuseManifest } from "../model/manifest/manifest.ts";
+import { explainMiss, findSelectable, type Selectables } from "../model/manifest/selectables.ts";
 import {
   DEFAULT_MODE,
   findMode,
@@ -13,9 +14,8 @@ import {
   type Verdict,
   withVerdict,
 } from "../model/manifest/selectors.ts";
-import { explainMiss, findTarget, type Targets } from "../model/manifest/targets.ts";
 import { MANIFEST_FILE, type Project } from "../model/project.ts";
-import { targetsOf } from "../pipeline/stage/inventory.ts";
+import { selectablesOf } from "../pipeline/stage/inventory.ts";
 import { readProjectFiles, replaceFiles } from "../project/files.ts";
 import { noManifest } from "../project/find.ts";
 import { lockProject, readProject } from "../project/transaction.ts";
@@ -24,7 +24,7 @@ import { sourcesOf } from "./sync.ts";
 export type Modes = ReadonlyMap<string, Mode>;
 
 /** A mode in the editor. */
-export interface ModeDraft {
+export interface EditedMode {
   name: string;
   /** Its name in the file; a new mode has none. */
   savedAs?: string;
@@ -37,8 +37,8 @@ export function readModes({ reporter }: Context, project: Project): Modes {
   return modes;
 }
 
-export function readTargets(context: Context, project: Project): Promise<Targets> {
-  return readProject(context, project).then((state) => targetsOf(context, sourcesOf(context, state)));
+export function readTargets(context: Context, project: Project): Promise<Selectables> {
+  return readProject(context, project).then((state) => selectablesOf(context, sourcesOf(context, state)));
 }
 
 export function createMode(context: Context, project: Project, name: string, base: Mode["base"]): Promise<void> {
@@ -73,26 +73,31 @@ export async function setSelectors(
   typed: string[],
 ): Promise<string[]> {
   findMode(readModes(context, project), name);
-  const targets = await readTargets(context, project);
+  const selectables = await readTargets(context, project);
   const selectors = typed.map((text) => {
-    const target = findTarget(targets, text);
-    if (target) return target.selector;
-    const { problem, hint } = explainMiss(targets, text);
+    const selectable = findSelectable(selectables, text);
+    if (selectable) return selectable.selector;
+    const { problem, hint } = explainMiss(selectables, text);
     throw new AgentpackError("SELECTOR_INVALID", problem, { hint });
   });
   await changeMode(context, project, name, (mode) => withVerdict(mode, selectors, verdict));
   return selectors;
 }
 
-/** Makes `[modes]` equal to `drafts`. With `expected`, only if the file still has those. */
-export function saveModes(context: Context, project: Project, drafts: ModeDraft[], expected?: Modes): Promise<void> {
+/** Makes `[modes]` equal to `editedModes`. With `expected`, only if the file still has those. */
+export function saveModes(
+  context: Context,
+  project: Project,
+  editedModes: EditedMode[],
+  expected?: Modes,
+): Promise<void> {
   return editModes(context, project, (modes) => {
     if (expected && !isDeepStrictEqual(modes, expected)) {
       throw new AgentpackError("MODES_CHANGED", `the modes in ${MANIFEST_FILE} were changed elsewhere`);
     }
     const table = ["modes"];
-    const deleted = [...modes.keys()].filter((key) => !drafts.some(({ savedAs }) => savedAs === key));
-    const renamed = drafts.flatMap(({ name, savedAs = name }) =>
+    const deleted = [...modes.keys()].filter((key) => !editedModes.some(({ savedAs }) => savedAs === key));
+    const renamed = editedModes.flatMap(({ name, savedAs = name }) =>
       savedAs !== name && modes.has(savedAs) ? [{ from: savedAs, to: name }] : [],
     );
     return [
@@ -100,7 +105,7 @@ export function saveModes(context: Context, project: Project, drafts: ModeDraft[
       // By way of a name that no mode can have, since two may swap theirs.
       ...renamed.map(({ from, to }) => ({ table, key: from, newKey: `/${to}` })),
       ...renamed.map(({ to }) => ({ table, key: `/${to}`, newKey: to })),
-      ...drafts.flatMap(({ name, savedAs = "", mode }) => editsOfMode(name, modes.get(savedAs), mode)),
+      ...editedModes.flatMap(({ name, savedAs = "", mode }) => editsOfMode(name, modes.get(savedAs), mode)),
     ];
   });
 }

@@ -7,8 +7,8 @@ import { type Contract, parseContract } from "../features/preflight/contract.ts"
 import {
   examine,
   examineContract,
-  type Inquiry,
   type Outcome,
+  type PreflightRequest,
   type Report,
   reportOf,
 } from "../features/preflight/preflight.ts";
@@ -43,7 +43,7 @@ export async function preflight(given: Context, options: PreflightOptions): Prom
     );
   try {
     const project = findProject(context, options);
-    const inquiry: Inquiry = {
+    const request: PreflightRequest = {
       mode: options.mode ?? DEFAULT_MODE,
       agents: named ? [named] : AGENTS,
       named,
@@ -52,7 +52,7 @@ export async function preflight(given: Context, options: PreflightOptions): Prom
       contract: readContract(context, project, options.contract),
       receipt: options.receipt,
     };
-    return reportOf(project, inquiry, await outcomeOf(context, project, inquiry));
+    return reportOf(project, request, await outcomeOf(context, project, request));
   } catch (error) {
     if (error instanceof AgentpackError) throw new AgentpackError(error.code, error.message, { ...error, exitCode: 2 });
     if (!isSystemError(error)) throw error;
@@ -67,7 +67,7 @@ export async function checkContract(context: Context, project: Project, agent: A
   const needsReceipt = contract.requirements.some(
     ({ grade, category }) => grade === "observed" || category === "runtime",
   );
-  const inquiry: Inquiry = {
+  const request: PreflightRequest = {
     mode,
     agents: [agent],
     named: agent,
@@ -79,7 +79,7 @@ export async function checkContract(context: Context, project: Project, agent: A
   // The launch reads the project again, and gives its warnings then.
   const quiet = { ...context, reporter: { ...context.reporter, warn() {} } };
   const all = await readProject(quiet, project).then((state) => {
-    return examineContract(openStage(quiet, state, mode), state, inquiry).findings;
+    return examineContract(openStage(quiet, state, mode), state, request).findings;
   });
   // Nobody asked for the receipt, so only the contract says what its absence means.
   const findings = all.filter(({ location }) => location?.file === contract.file);
@@ -101,10 +101,10 @@ function readContract({ cwd }: Context, { root }: Project, named?: string): Cont
   return bytes && parseContract(bytes, file, AGENTS);
 }
 
-async function outcomeOf(context: Context, project: Project, inquiry: Inquiry): Promise<Outcome> {
+async function outcomeOf(context: Context, project: Project, request: PreflightRequest): Promise<Outcome> {
   try {
     return await readProject(context, project, { offline: true, frozen: true }).then((state) =>
-      examine(openStage(context, state, inquiry.mode), state, inquiry),
+      examine(openStage(context, state, request.mode), state, request),
     );
   } catch (error) {
     if (!(error instanceof AgentpackError)) throw error;

@@ -5,7 +5,7 @@ import { removeTree } from "../base/files.ts";
 import { findingsOf, notInstalled } from "../features/probe/findings.ts";
 import { identitiesOf, targetOf } from "../features/probe/identities.ts";
 import { emptyTranscript, interview, type Transcript } from "../features/probe/interview.ts";
-import { type Receipt, receiptIdAt, type StoredReceipt, saveReceipt } from "../features/probe/receipts.ts";
+import { type ProbeReceipt, receiptIdAt, type StoredProbeReceipt, saveReceipt } from "../features/probe/receipts.ts";
 import { openSandbox, type Sandbox, stageSandbox } from "../features/probe/sandbox.ts";
 import type { Agent } from "../model/agent/agent.ts";
 import type { Context } from "../model/context.ts";
@@ -14,12 +14,12 @@ import type { Project } from "../model/project.ts";
 import { findAgent } from "../pipeline/launch/start.ts";
 import { rememberedVersion } from "../pipeline/stage/agent-version.ts";
 import { type Stage, type Survey, surveyFor } from "../pipeline/stage/generation.ts";
-import { openLook } from "../pipeline/stage/look.ts";
+import { trackReads } from "../pipeline/stage/tracked-reads.ts";
 import type { Consent } from "../project/approval/review.ts";
 import type { ProjectState } from "../project/state.ts";
 import { readProject } from "../project/transaction.ts";
 import { openStage } from "./sync.ts";
-import { clearanceFor, requireApproval } from "./trust.ts";
+import { checkApprovals, requireApproval } from "./trust.ts";
 
 export interface ProbeOptions {
   agent: Agent;
@@ -31,7 +31,7 @@ export interface ProbeOptions {
   consent: Consent;
 }
 
-export async function probe(context: Context, project: Project, options: ProbeOptions): Promise<StoredReceipt> {
+export async function probe(context: Context, project: Project, options: ProbeOptions): Promise<StoredProbeReceipt> {
   const { agent, policy } = options;
   const { state, stage } = await openApproved(context, project, options);
   const started = new Date();
@@ -57,7 +57,7 @@ export async function probe(context: Context, project: Project, options: ProbeOp
           )
         : emptyTranscript();
     const findings = sandbox ? findingsOf(agent, transcript, policy) : [notInstalled(agent)];
-    const receipt: Receipt = {
+    const receipt: ProbeReceipt = {
       schema_version: 1,
       phase: "probe",
       receipt_id: receiptId,
@@ -87,7 +87,7 @@ async function openApproved(context: Context, project: Project, { agent, mode, c
     const { state, stage } = await readProject(context, project, { offline: true, frozen: true })
       .then((state) => ({ state, stage: openStage(context, state, mode) }))
       .catch(withPreflightExit);
-    const { pending } = clearanceFor(stage, state, [agent]);
+    const { pending } = checkApprovals(stage, state, [agent]);
     if (pending.length === 0) return { state, stage };
     requireApproval(context, project, pending, consent);
   }
@@ -109,7 +109,7 @@ function surveyUser(stage: Stage, agent: Agent, sandbox: Sandbox | undefined): S
   const env = { ...sandbox?.context.env, AGENTPACK_HOME: context.home.root };
   const executable = sandbox?.context.env[agent.commandLine.variable];
   const version = () => executable && rememberedVersion(executable, env, context.cwd);
-  return surveyFor(stage, agent, { ...openLook(context, project.workspace), version });
+  return surveyFor(stage, agent, { ...trackReads(context, project.workspace), version });
 }
 
 /** The same mode, with its folders in the sandbox. Its warnings have been said. */

@@ -5,7 +5,7 @@ import type { Context } from "../model/context.ts";
 import type { Project } from "../model/project.ts";
 import { generationsFor } from "../pipeline/stage/generation.ts";
 import { withLibraryState } from "../pipeline/stage/install-libraries.ts";
-import { openLook } from "../pipeline/stage/look.ts";
+import { trackReads } from "../pipeline/stage/tracked-reads.ts";
 import { type UnreadRow, unreadOf } from "../pipeline/stage/unread.ts";
 import { staleRuleWarnings } from "../project/former-names.ts";
 import { readProject } from "../project/transaction.ts";
@@ -33,8 +33,8 @@ export function status(context: Context, project: Project, named?: AnyAgent[], m
     const others = agents.filter((agent) => !hasLauncher(agent));
     warnOfPackages(stage, agents);
     const plans = generationsFor(stage, launched).map(({ survey, plan }) => ({ agent: survey.agent, ...plan() }));
-    const look = openLook(context, project.workspace);
-    for (const warning of launched.flatMap((agent) => staleRuleWarnings(stage, agent, look)))
+    const reads = trackReads(context, project.workspace);
+    for (const warning of launched.flatMap((agent) => staleRuleWarnings(stage, agent, reads)))
       context.reporter.warn(warning);
     return {
       report: [

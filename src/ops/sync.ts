@@ -13,9 +13,9 @@ import { generationsFor, type Stage, surveyFor } from "../pipeline/stage/generat
 import { installLibraries, withLibraryState } from "../pipeline/stage/install-libraries.ts";
 import { installServers } from "../pipeline/stage/install-servers.ts";
 import { type Sources, strayWarnings, takeInventory } from "../pipeline/stage/inventory.ts";
-import { layoutOf } from "../pipeline/stage/layout.ts";
-import { openLook } from "../pipeline/stage/look.ts";
 import { scanOverlay } from "../pipeline/stage/overlay.ts";
+import { stagingPathsOf } from "../pipeline/stage/paths.ts";
+import { trackReads } from "../pipeline/stage/tracked-reads.ts";
 import { type UnreadRow, unreadOf } from "../pipeline/stage/unread.ts";
 import { inspectStaging } from "../pipeline/stage/verify.ts";
 import type { ProjectChange } from "../project/next-state.ts";
@@ -100,9 +100,9 @@ export async function stageProject(
   await installLibraries(stage, { isStrict });
   warnOfPackages(stage, AGENTS, about);
   const options = { removesAdded: true };
-  const look = openLook(context, state.project.workspace);
+  const reads = trackReads(context, state.project.workspace);
   const trees = applyTrees(stage, options);
-  const generations = AGENTS.map((agent) => applyGeneration(stage, surveyFor(stage, agent, look), options));
+  const generations = AGENTS.map((agent) => applyGeneration(stage, surveyFor(stage, agent, reads), options));
   reportMended(context, [...trees, ...generations]);
   for (const { message, hint } of AGENTS.flatMap((agent) => missingPlugins(stage, agent)))
     context.reporter.warn(`${message}. ${hint}`);
@@ -134,7 +134,7 @@ export function warnOfPackages(stage: Stage, agents: AnyAgent[], about?: string[
 
 /** Reads the packages and applies the mode. It writes nothing. */
 export function openStage(context: Context, state: ProjectState, mode = DEFAULT_MODE): Stage {
-  const layout = layoutOf(context, state.project);
+  const layout = stagingPathsOf(context, state.project);
   const sources = sourcesOf(context, state);
   const inventory = takeInventory(context, sources, layout, mode);
   for (const warning of inventory.warnings) context.reporter.warn(warning);

@@ -7,7 +7,7 @@ import type { Context } from "../model/context.ts";
 import type { Project } from "../model/project.ts";
 import { readPackages } from "../pipeline/stage/contents.ts";
 import type { Stage } from "../pipeline/stage/generation.ts";
-import { revoke, type Standing, standingOf } from "../project/approval/approvals.ts";
+import { type ApprovalStatus, approvalStatusOf, revoke } from "../project/approval/approvals.ts";
 import { type Consent, describeSubjects, notApproved, review, TRUST_SWITCH } from "../project/approval/review.ts";
 import type { Subject } from "../project/approval/subject.ts";
 import { findSubjects } from "../project/approval/subjects.ts";
@@ -15,22 +15,22 @@ import type { ProjectState } from "../project/state.ts";
 import { readProject } from "../project/transaction.ts";
 import { sourcesOf } from "./sync.ts";
 
-export interface Clearance {
+export interface ApprovalCheck {
   pending: Subject[];
   /** The answer stays valid while these stamps, and the files that a launch watches anyway, are unchanged. */
   stamps: Stamp[];
 }
 
 /** Everything in the project that needs approval, whatever the mode. */
-export function listStandings(context: Context, project: Project): Promise<Standing[]> {
+export function listApprovals(context: Context, project: Project): Promise<ApprovalStatus[]> {
   return readProject(context, project).then((state) =>
-    allSubjects(context, state).map((subject) => standingOf(context.home, state.project, subject)),
+    allSubjects(context, state).map((subject) => approvalStatusOf(context.home, state.project, subject)),
   );
 }
 
 /** Gives the number of things that were approved. */
 export async function trustProject(context: Context, project: Project, consent: Consent): Promise<number> {
-  const pending = unapproved(await listStandings(context, project));
+  const pending = unapproved(await listApprovals(context, project));
   if (pending.length === 0) return 0;
   const outcome = review(context, project, pending, consent);
   if (outcome === "approved") return pending.length;
@@ -42,16 +42,16 @@ export async function trustProject(context: Context, project: Project, consent: 
 }
 
 export async function revokeProject(context: Context, project: Project): Promise<number> {
-  const standings = await listStandings(context, project);
+  const statuses = await listApprovals(context, project);
   return revoke(
     context.home,
     project,
-    standings.map(({ subject }) => subject),
+    statuses.map(({ subject }) => subject),
   );
 }
 
 /** What these agents would run in this mode, and have no approval for. */
-export function clearanceFor({ context, inventory }: Stage, state: ProjectState, agents: AnyAgent[]): Clearance {
+export function checkApprovals({ context, inventory }: Stage, state: ProjectState, agents: AnyAgent[]): ApprovalCheck {
   if (isSwitchedOn(context.env[TRUST_SWITCH])) return { pending: [], stamps: [] };
   const packages = inventory.packages.filter(
     ({ agent }) => agent === undefined || agents.some(({ id }) => id === agent),
@@ -65,10 +65,10 @@ export function clearanceFor({ context, inventory }: Stage, state: ProjectState,
     packages,
     new Set(declared.map(({ name }) => name)),
   );
-  const standings = subjects.map((subject) => standingOf(context.home, state.project, subject));
+  const statuses = subjects.map((subject) => approvalStatusOf(context.home, state.project, subject));
   return {
-    pending: unapproved(standings),
-    stamps: standings.flatMap(({ stamp, subject }) => [stamp, ...subject.stamps]),
+    pending: unapproved(statuses),
+    stamps: statuses.flatMap(({ stamp, subject }) => [stamp, ...subject.stamps]),
   };
 }
 
@@ -146,11 +146,11 @@ function allSubjects(context: Context, state: ProjectState): Subject[] {
 }
 
 function withoutApproval({ home }: Context, { project }: ProjectState, subjects: Subject[]): Subject[] {
-  return unapproved(subjects.map((subject) => standingOf(home, project, subject)));
+  return unapproved(subjects.map((subject) => approvalStatusOf(home, project, subject)));
 }
 
-function unapproved(standings: Standing[]): Subject[] {
-  return standings.flatMap(({ subject, approval }) => (approval ? [] : [subject]));
+function unapproved(statuses: ApprovalStatus[]): Subject[] {
+  return statuses.flatMap(({ subject, approval }) => (approval ? [] : [subject]));
 }
 
 function declined(consequence: string): AgentpackError {

@@ -1,5 +1,5 @@
 // The names that items have under the older naming, where all packages are the one plugin `agentpack`.
-import { type Agent, BUNDLE, type Look } from "../model/agent/agent.ts";
+import { type Agent, BUNDLE, type TrackedReads } from "../model/agent/agent.ts";
 import type { Placed } from "../model/agent/placed.ts";
 import type { Inventory } from "../model/agent/plan.ts";
 import { settleClashes } from "../pipeline/plan/clashes.ts";
@@ -25,8 +25,8 @@ export interface StaleRule {
 }
 
 /** `stage` is under the authors' names. */
-export function nameChanges(stage: Stage, agent: Agent, look: Look): NameChange[] {
-  const { accounts, names } = generationFor(stage, surveyFor(stage, agent, look)).plan();
+export function nameChanges(stage: Stage, agent: Agent, reads: TrackedReads): NameChange[] {
+  const { accounts, names } = generationFor(stage, surveyFor(stage, agent, reads)).plan();
   const arriving = accounts
     .filter(({ item, delivery }) => delivery.outcome !== "skipped" && item.kind !== "hook")
     .map(({ item }) => item);
@@ -49,10 +49,10 @@ export function nameChanges(stage: Stage, agent: Agent, look: Look): NameChange[
 }
 
 /** Under the authors' names, a rule that names an old one matches nothing, and the agent does not say so. */
-export function staleRules(stage: Stage, agent: Agent, look: Look): StaleRule[] {
-  const all = agent.permissionRules?.(look) ?? [];
+export function staleRules(stage: Stage, agent: Agent, reads: TrackedReads): StaleRule[] {
+  const all = agent.permissionRules?.(reads) ?? [];
   const rules = all.filter(({ rule }) => rule.includes(BUNDLE));
-  const changes = rules.length > 0 ? nameChanges(stage, agent, look) : [];
+  const changes = rules.length > 0 ? nameChanges(stage, agent, reads) : [];
   return rules.flatMap(({ file, rule }): StaleRule[] => {
     const named = changes.find(({ before }) => mentionOf(before).test(rule));
     if (named) {
@@ -65,8 +65,8 @@ export function staleRules(stage: Stage, agent: Agent, look: Look): StaleRule[] 
   });
 }
 
-export function staleRuleWarnings(stage: Stage, agent: Agent, look: Look): string[] {
-  return (stage.inventory.naming === "native" ? staleRules(stage, agent, look) : []).map(
+export function staleRuleWarnings(stage: Stage, agent: Agent, reads: TrackedReads): string[] {
+  return (stage.inventory.naming === "native" ? staleRules(stage, agent, reads) : []).map(
     ({ file, rule, replacement }) =>
       `the permission rule \`${rule}\` in ${file} has an old name, and does not cover this project's packages; ${replacement ? `add \`${replacement}\`` : "add one with each plugin's own name"}`,
   );

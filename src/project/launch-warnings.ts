@@ -1,7 +1,7 @@
 // What a launch says: only what the user can act on, about what this mode gives this agent, each thing once.
 
 import { groupBy, unique } from "../base/values.ts";
-import type { Agent, Look } from "../model/agent/agent.ts";
+import type { Agent, TrackedReads } from "../model/agent/agent.ts";
 import { remarksOnInstalled } from "../pipeline/plan/plan.ts";
 import { asksForOptions } from "../pipeline/plan/variables.ts";
 import { listSome } from "../pipeline/read/reading.ts";
@@ -23,19 +23,19 @@ export function launchWarnings(
   stage: Stage,
   state: ProjectState,
   { generation, facts }: { generation: Generation; facts: GenerationFacts },
-  look: Look,
+  reads: TrackedReads,
 ): LaunchWarnings {
   const { agent, setup } = generation.survey;
   return {
     once: unique([
       ...state.warnings,
       ...unrecordedWarnings(stage, [agent]),
-      ...staleRuleWarnings(stage, agent, look),
+      ...staleRuleWarnings(stage, agent, reads),
       ...remarksOnInstalled(agent, setup),
     ]),
     always: unique([
       ...ejectionWarnings(stage, state, agent),
-      ...unsetWarnings(stage, agent, facts, look),
+      ...unsetWarnings(stage, agent, facts, reads),
       ...(facts.launch.warnings ?? []),
     ]),
   };
@@ -51,12 +51,12 @@ function ejectionWarnings({ ejected, inventory }: Stage, state: ProjectState, ag
     : [`the agent also loads the files ejected for the mode \`${ejected.mode}\``];
 }
 
-function unsetWarnings({ inventory }: Stage, agent: Agent, { report }: GenerationFacts, look: Look): string[] {
+function unsetWarnings({ inventory }: Stage, agent: Agent, { report }: GenerationFacts, reads: TrackedReads): string[] {
   const missing = serverVariables(inventory.forAgent(agent)).filter(({ name, fallback, server }) => {
     const row = report.find((one) => one.kind === "mcp" && one.name === server.name && one.package === server.package);
     const option = server.from.options?.find(({ variable }) => variable === name);
     const isSettled = option && (!option.isRequired || option.fallback !== undefined || asksForOptions(agent, server));
-    return row?.outcome !== "skipped" && fallback === undefined && !isSettled && !look.isSet(name);
+    return row?.outcome !== "skipped" && fallback === undefined && !isSettled && !reads.isSet(name);
   });
   return [...groupBy(missing, ({ name }) => name)].map(([name, uses]) => {
     const servers = unique(uses.map(({ server }) => `\`${server.alias}\``));

@@ -5,7 +5,7 @@ import type { Context } from "../model/context.ts";
 import { listSome } from "../pipeline/read/reading.ts";
 import { isUnbuilt } from "../pipeline/read/unbuilt.ts";
 import { suggestBuiltBranch } from "../pipeline/resolve/built-branch.ts";
-import type { Target } from "../pipeline/resolve/target.ts";
+import type { WantedSource } from "../pipeline/resolve/wanted-source.ts";
 import { contentOf } from "../pipeline/stage/contents.ts";
 import { openStore } from "../pipeline/store/store.ts";
 import type { ProjectState } from "./state.ts";
@@ -14,7 +14,7 @@ import type { ProjectState } from "./state.ts";
 export async function refuseUnbuilt(
   context: Context,
   { project: { root }, packages }: ProjectState,
-  wanted: Map<string, { target: Target; isNew: boolean }>,
+  wanted: Map<string, { target: WantedSource; isNew: boolean }>,
   all: boolean,
 ): Promise<string[]> {
   const unbuilt = packages.flatMap(({ module, locked, tree }) => {

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { locateHome } from "../../src/model/home.ts";
-import { claimedTrees } from "../../src/pipeline/store/claims.ts";
+import { leasedTrees } from "../../src/pipeline/store/leases.ts";
 import { json, listFiles, plugin, skill, writeFiles } from "../rig/files.ts";
 import { test as withoutGateway } from "../rig/fixtures.ts";
 import { installTalker, launchOnce, startGateway, test, until } from "../rig/gateway.ts";
@@ -171,7 +171,7 @@ test("the library follows a local package, and the gateway keeps no tree from gc
   const [{ versions: after }] = (await api("GET /library/packages")).packages;
 
   expect(after[0].version).not.toBe(before[0].version);
-  expect(claimedTrees(locateHome(user.env, user.dir))).toEqual([]);
+  expect(leasedTrees(locateHome(user.env, user.dir))).toEqual([]);
 });
 
 test("the event stream names what another process has changed", async ({ api, project }) => {

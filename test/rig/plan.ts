@@ -4,9 +4,9 @@ import { newManifestText, parseManifest } from "../../src/model/manifest/manifes
 import { applyGeneration, applyTrees } from "../../src/pipeline/stage/apply.ts";
 import { surveyFor } from "../../src/pipeline/stage/generation.ts";
 import { takeInventory } from "../../src/pipeline/stage/inventory.ts";
-import { layoutOf } from "../../src/pipeline/stage/layout.ts";
-import { openLook } from "../../src/pipeline/stage/look.ts";
 import { scanOverlay } from "../../src/pipeline/stage/overlay.ts";
+import { stagingPathsOf } from "../../src/pipeline/stage/paths.ts";
+import { trackReads } from "../../src/pipeline/stage/tracked-reads.ts";
 import { unreadOf } from "../../src/pipeline/stage/unread.ts";
 import { REPOSITORY, writeFiles } from "./files.ts";
 import { readJson, readText } from "./stand-in.ts";
@@ -32,7 +32,7 @@ export function stageFor(
     program,
     home: { root: join(scratch, "agentpack") },
   };
-  const layout = layoutOf(context, project);
+  const layout = stagingPathsOf(context, project);
   const trees = Object.entries(packages).map(([module, content]) => ({
     module,
     include,
@@ -58,7 +58,7 @@ export function stageFor(
   applyTrees(stage, {});
   const { generation, facts } = applyGeneration(
     stage,
-    surveyFor(stage, requireAgent(agentId), openLook(context, root)),
+    surveyFor(stage, requireAgent(agentId), trackReads(context, root)),
     {},
   );
   const path = (file) => join(generation.dir, file);

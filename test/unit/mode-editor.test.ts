@@ -2,16 +2,16 @@ import { stripVTControlCharacters } from "node:util";
 import { expect, test } from "vitest";
 import { reduce } from "../../src/cli/tui/reducer.ts";
 import { rowsOf } from "../../src/cli/tui/rows.ts";
-import { currentDraft, hasChanges, initialState } from "../../src/cli/tui/state.ts";
+import { currentMode, hasChanges, initialState } from "../../src/cli/tui/state.ts";
 import { drawScreen } from "../../src/cli/tui/view.tsx";
 import { parseManifest } from "../../src/model/manifest/manifest.ts";
-import { listTargets } from "../../src/pipeline/stage/targets.ts";
+import { listSelectables } from "../../src/pipeline/stage/selectables.ts";
 
 function open({ lean = "", paths = ["a/one", "a/two", "b"], description = "", columns = 100 } = {}) {
   const manifest = parseManifest(`mcp.servers = { db.command = "x", web.command = "y" }\n[modes.lean]\n${lean}`);
   const source = { dir: "", entries: paths.map((path) => ({ type: "file", path })) };
-  const targets = listTargets([{ module: "kit", source, content: { items: [], description } }], manifest, {});
-  return initialState({ modes: manifest.modes, targets, name: "lean" }, { columns, rows: 24 });
+  const selectables = listSelectables([{ module: "kit", source, content: { items: [], description } }], manifest, {});
+  return initialState({ modes: manifest.modes, selectables, name: "lean" }, { columns, rows: 24 });
 }
 
 /** Each character is a key, and so is each `<name>`. */
@@ -32,7 +32,7 @@ test.each([
   ["?x<tab>?x", [], []],
 ])("%s sets the selectors", (keys, enable, disable) => {
   const state = press(open(), keys);
-  expect(currentDraft(state).mode).toEqual({ base: "all", enable, disable });
+  expect(currentMode(state).mode).toEqual({ base: "all", enable, disable });
   expect(hasChanges(state)).toBe(enable.length + disable.length > 0);
 });
 
@@ -42,7 +42,7 @@ test.each([
   ["dy", ["default all"]],
   ["dn", ["default all", "lean all"]],
 ])("%s edits the modes", (keys, modes) => {
-  expect(press(open(), keys).drafts.map(({ name, mode }) => `${name} ${mode.base}`)).toEqual(modes);
+  expect(press(open(), keys).editedModes.map(({ name, mode }) => `${name} ${mode.base}`)).toEqual(modes);
 });
 
 test.each([
@@ -60,7 +60,7 @@ test.each([
 
 test("other spellings and selectors without a target can be cleared", () => {
   const state = open({ lean: 'disable = ["package-path:kit:./a/", "mcp:gone"]' });
-  expect(currentDraft(press(state, "<tab>ljc<end>ec")).mode).toEqual({ base: "all", enable: [], disable: [] });
+  expect(currentMode(press(state, "<tab>ljc<end>ec")).mode).toEqual({ base: "all", enable: [], disable: [] });
 });
 
 test("it quits only after a save that worked, and pasted text is never taken for keys", () => {

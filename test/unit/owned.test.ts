@@ -6,7 +6,7 @@ import { expect } from "vitest";
 import { withInsertion } from "../../src/base/edit/text.ts";
 import { parseJson } from "../../src/base/json.ts";
 import { blockFormat } from "../../src/project/owned/blocks.ts";
-import { NOTHING_HELD } from "../../src/project/owned/claims.ts";
+import { NOTHING_OWNED } from "../../src/project/owned/claims.ts";
 import { commitWrites } from "../../src/project/owned/commit.ts";
 import { reconcile } from "../../src/project/owned/reconcile.ts";
 import { json, link, writeFiles } from "../rig/files.ts";
@@ -26,7 +26,7 @@ function hold(root, held, claims) {
   const result = reconcile(root, held, claims);
   expect(result.conflicts).toEqual([]);
   commitWrites(result);
-  return result.holdings;
+  return result.owned;
 }
 
 test.for([
@@ -35,7 +35,7 @@ test.for([
   '\ufeff{\r\n\t// Mine\r\n\t"servers": {\r\n\t\t"mine": {}, // stays\r\n\t},\r\n\t"hooks": { "Stop": [ /* none */ ] }\r\n}',
 ])("parts go into %j, and out again byte for byte", (original, { scratch }) => {
   writeFiles(scratch, { "a.json": original });
-  const held = hold(scratch, NOTHING_HELD, JSON_PARTS);
+  const held = hold(scratch, NOTHING_OWNED, JSON_PARTS);
 
   const { servers, hooks } = parseJson(readText(join(scratch, "a.json")), "");
   expect([servers.db, servers.web, hooks.Stop.at(-1)]).toEqual(JSON_PARTS.map(({ value }) => value));
@@ -47,7 +47,7 @@ test.for([
 test("so do a TOML table and a block, also after the user has added to the files", ({ scratch }) => {
   const originals = { "a.toml": '# Mine\n[servers.mine]\ncommand = "x"', "A.md": "# Mine\r\n" };
   writeFiles(scratch, originals);
-  const held = hold(scratch, NOTHING_HELD, [
+  const held = hold(scratch, NOTHING_OWNED, [
     ...TOML_PARTS,
     { file: "A.md", block: "agentpack", value: "Rule <!-- agentpack:end --> more" },
   ]);
@@ -60,7 +60,7 @@ test("so do a TOML table and a block, also after the user has added to the files
 });
 
 test("parts are still found in files that were reformatted", ({ scratch }) => {
-  const held = hold(scratch, NOTHING_HELD, [...JSON_PARTS, ...TOML_PARTS]);
+  const held = hold(scratch, NOTHING_OWNED, [...JSON_PARTS, ...TOML_PARTS]);
   const values = parseJson(readText(join(scratch, "a.json")), "");
   writeFiles(scratch, {
     "a.json": `// Mine\n${JSON.stringify({ ...values, servers: { ...values.servers, mine: 1 } }, null, 4)}`,
@@ -75,13 +75,13 @@ test("parts are still found in files that were reformatted", ({ scratch }) => {
 test("files and folders that we made go with us, and those that were there stay", ({ scratch }) => {
   writeFiles(scratch, { "kept/mine": "" });
   const claims = [file("kept/new/a", "a"), file("made/deep/b", "b"), { ...JSON_PARTS[0], file: "made/a.json" }];
-  hold(scratch, hold(scratch, NOTHING_HELD, claims), []);
+  hold(scratch, hold(scratch, NOTHING_OWNED, claims), []);
 
   expect(readdirSync(scratch, { recursive: true }).sort()).toEqual(["kept", "kept/mine"]);
 });
 
 test("the user's own and what they edited are conflicts", ({ scratch }) => {
-  const held = hold(scratch, NOTHING_HELD, [file("edited", "a"), file("checked-out", "a\n"), JSON_PARTS[0]]);
+  const held = hold(scratch, NOTHING_OWNED, [file("edited", "a"), file("checked-out", "a\n"), JSON_PARTS[0]]);
   writeFiles(scratch, {
     edited: "b",
     "checked-out": "a\r\n",
@@ -104,9 +104,9 @@ test("the user's own and what they edited are conflicts", ({ scratch }) => {
 test("a file that does not parse, and a path that leaves the project, are refused", ({ scratch }) => {
   const root = writeFiles(join(scratch, "shop"), { "a.json": '{"cut', out: link("..") });
 
-  expect(() => reconcile(root, NOTHING_HELD, JSON_PARTS)).toThrow("a.json is not valid JSON");
-  expect(() => reconcile(root, NOTHING_HELD, [file("out/x", "")])).toThrow("leads out of the project");
-  expect(() => reconcile(root, { ...NOTHING_HELD, files: [{ path: "../x", sha256: "" }] }, [])).toThrow(
+  expect(() => reconcile(root, NOTHING_OWNED, JSON_PARTS)).toThrow("a.json is not valid JSON");
+  expect(() => reconcile(root, NOTHING_OWNED, [file("out/x", "")])).toThrow("leads out of the project");
+  expect(() => reconcile(root, { ...NOTHING_OWNED, files: [{ path: "../x", sha256: "" }] }, [])).toThrow(
     "leads out of the project",
   );
 });
@@ -117,7 +117,7 @@ test.for([
 ])("a block goes into a file in %s, and out again", ([, save], { scratch }) => {
   const bytes = () => readFileSync(join(scratch, BLOCK.file));
   writeFiles(scratch, { [BLOCK.file]: save("# Café\r\n") });
-  const held = hold(scratch, NOTHING_HELD, [BLOCK]);
+  const held = hold(scratch, NOTHING_OWNED, [BLOCK]);
   expect(bytes()).toEqual(save("# Café\r\n\r\n<!-- agentpack:begin -->\r\nRègle\r\n<!-- agentpack:end -->\r\n"));
   hold(scratch, held, []);
   expect(bytes()).toEqual(save("# Café\r\n"));
@@ -125,11 +125,11 @@ test.for([
 
 test("a file in Windows-1252 is refused, with the line", ({ scratch }) => {
   writeFiles(scratch, { [BLOCK.file]: Buffer.from("# Mine\nCafé\n", "latin1") });
-  expect(() => reconcile(scratch, NOTHING_HELD, [BLOCK])).toThrow("AGENTS.md: line 2: this is not UTF-8");
+  expect(() => reconcile(scratch, NOTHING_OWNED, [BLOCK])).toThrow("AGENTS.md: line 2: this is not UTF-8");
 });
 
 test("a reformatted entry of a TOML list goes without the user's entries", ({ scratch }) => {
-  const held = hold(scratch, NOTHING_HELD, [{ file: "a.toml", list: ["hooks"], value: { run: "ours" } }]);
+  const held = hold(scratch, NOTHING_OWNED, [{ file: "a.toml", list: ["hooks"], value: { run: "ours" } }]);
   writeFiles(scratch, { "a.toml": "[[hooks]]\nrun='a'\n[[hooks]]\nrun='ours'\n[[hooks]]\nrun='b'\n" });
   hold(scratch, held, []);
   expect(readText(join(scratch, "a.toml"))).toBe("[[hooks]]\nrun='a'\n[[hooks]]\nrun='b'\n");
@@ -138,7 +138,7 @@ test("a reformatted entry of a TOML list goes without the user's entries", ({ sc
 test("instruction files that are linked to each other get one block", ({ scratch }) => {
   writeFiles(scratch, { "CLAUDE.md": "# Mine\n", "AGENTS.md": link("CLAUDE.md"), "GEMINI.md": link("AGENTS.md") });
   const claims = [BLOCK, { ...BLOCK, file: "GEMINI.md" }];
-  const held = hold(scratch, NOTHING_HELD, claims);
+  const held = hold(scratch, NOTHING_OWNED, claims);
   expect(readText(join(scratch, "CLAUDE.md")).match(/Règle/g)).toHaveLength(1);
   expect(reconcile(scratch, held, claims).writes).toEqual([]);
   hold(scratch, held, []);
@@ -170,7 +170,7 @@ test.for([BEGIN, END, BEGIN + END, "\n"])("a file of 200,000 times %j is searche
 
 test("an instruction file may lead to any Markdown file of the project", ({ scratch }) => {
   writeFiles(scratch, { "docs/ai.md": "# Mine\n", "AGENTS.md": link("docs/ai.md") });
-  const held = hold(scratch, NOTHING_HELD, [BLOCK]);
+  const held = hold(scratch, NOTHING_OWNED, [BLOCK]);
   expect(readText(join(scratch, "docs/ai.md"))).toContain("Règle");
   hold(scratch, held, []);
   expect(readText(join(scratch, "docs/ai.md"))).toBe("# Mine\n");
@@ -179,7 +179,7 @@ test("an instruction file may lead to any Markdown file of the project", ({ scra
 test("what lies behind a link is ours only if the record says that the link led there", ({ scratch }) => {
   writeFiles(scratch, { "real/keep": "", linked: link("real") });
   const claims = [file("linked/a", "A"), { ...JSON_PARTS[0], file: "linked/a.json" }];
-  const { links, ...older } = hold(scratch, NOTHING_HELD, claims);
+  const { links, ...older } = hold(scratch, NOTHING_OWNED, claims);
   expect(reconcile(scratch, older, [])).toMatchObject({ writes: [], conflicts: [] });
   hold(scratch, { ...older, links }, []);
   expect(readdirSync(join(scratch, "real"))).toEqual(["keep"]);

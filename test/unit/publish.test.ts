@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { removeTree } from "../../src/base/files.ts";
 import { ARTIFACT_MANIFEST } from "../../src/features/build/listed-files.ts";
-import { claimFolder } from "../../src/features/build/publish.ts";
+import { reserveFolder } from "../../src/features/build/publish.ts";
 import { listFiles, scratchDirectory, writeFiles } from "../rig/files.ts";
 
 test.each([
@@ -15,7 +15,7 @@ test.each([
   const dir = writeFiles(scratchDirectory(), { ...left, ...arrived });
   onTestFinished(() => removeTree(dir));
 
-  claimFolder(join(dir, "out"), "--output", []);
+  reserveFolder(join(dir, "out"), "--output", []);
 
   expect(listFiles(dir)).toEqual([".git/HEAD", ARTIFACT_MANIFEST, kept].map((file) => `out/${file}`).sort());
 });

@@ -85,7 +85,7 @@ test("eight requests run at once, however many packages are asked for", async ({
     response.writeHead(200, headers).end(body);
   });
   const store = machine.open();
-  await Promise.all(sources.flatMap(({ source, commit }) => [store.refs(source), store.survey(source, commit)]));
+  await Promise.all(sources.flatMap(({ source, commit }) => [store.refs(source), store.overview(source, commit)]));
   expect(Math.max(...open)).toBeLessThanOrEqual(8);
 });
 

@@ -60,14 +60,14 @@ test("a survey shares its download with the trees, and is there offline", async 
   const files = { ...catalog([{ name: "a", source: "./a" }]), "a/SKILL.md": skill("a") };
   const { head } = forge.repo("acme/kit").commit(files);
   const store = machine.open();
-  const [root, inner] = await Promise.all(["acme/kit", "acme/kit/a"].map((spec) => store.survey(github(spec), head)));
+  const [root, inner] = await Promise.all(["acme/kit", "acme/kit/a"].map((spec) => store.overview(github(spec), head)));
   await store.trees([pin("acme/kit/a", head)]);
 
   expect(root).toMatchObject({ isPackage: false, catalogs: [{ text: files[".claude-plugin/marketplace.json"] }] });
   expect(inner).toEqual({ isPackage: true, catalogs: [] });
   expect(forge.downloads()).toHaveLength(1);
   await forge.close();
-  expect(await machine.open().survey(github("acme/kit"), head)).toEqual(root);
+  expect(await machine.open().overview(github("acme/kit"), head)).toEqual(root);
 });
 
 test("a repair replaces a damaged tree, but only with bytes that verify", async ({ forge, machine }) => {

@@ -10,7 +10,7 @@ import { test } from "../rig/fixtures.ts";
 import { readFiles } from "../rig/package.ts";
 
 function subjectsOf({ files, manifest = "", servers = [], root = "/shop", cwd = root }) {
-  const holdings = {
+  const inputs = {
     cwd,
     project: { root, workspace: root },
     manifest: parseManifest(manifest),
@@ -20,7 +20,7 @@ function subjectsOf({ files, manifest = "", servers = [], root = "/shop", cwd = 
   const packages = files
     ? [{ module: "kit", source: { contentHash: "hash" }, content, items: content.items, parts: content.parts }]
     : [];
-  return findSubjects(holdings, packages, holdings.manifest.servers.keys());
+  return findSubjects(inputs, packages, inputs.manifest.servers.keys());
 }
 const document = (fields, body = "Text") => markdown({ description: "D", ...fields }, body);
 

@@ -5,7 +5,7 @@ import {
 } from "../../features/eject/project-files.ts";
 import type { Ejection } from "../../model/agent/ejection.ts";
 import { OVERLAY } from "../../model/manifest/selectors.ts";
-import { inProject } from "../../pipeline/plan/draft.ts";
+import { inProject } from "../../pipeline/plan/builder.ts";
 import { placeHooks } from "./hooks.ts";
 import { LAUNCH_COPY, placeDocuments, placeServers } from "./plan.ts";
 import { EJECTED_BUNDLE } from "./tools.ts";
@@ -20,18 +20,18 @@ export const agyEjection: Ejection = {
   replacesCopy: LAUNCH_COPY,
   advice: "trust the project in Antigravity, or its hooks do not run",
 
-  plan(draft) {
+  plan(builder) {
     const root = inProject(PLUGIN);
-    const { skill, command } = draft.items;
-    placeProjectSkills(draft, `${PLUGIN}/skills`, { rules: false });
-    placeCommandsAsProjectSkills(draft, `${PLUGIN}/skills`);
+    const { skill, command } = builder.items;
+    placeProjectSkills(builder, `${PLUGIN}/skills`, { rules: false });
+    placeCommandsAsProjectSkills(builder, `${PLUGIN}/skills`);
     for (const item of [...skill, ...command]) {
       if (item.kind === "skill" ? !item.implicit : item.fields["disable-model-invocation"] === true)
-        draft.degrade(item, "it is meant to run only when you ask, but the model can pick it too");
+        builder.degrade(item, "it is meant to run only when you ask, but the model can pick it too");
     }
-    placeDocuments(draft, root);
-    placeHooks(draft, root);
-    placeServers(draft, root);
-    if (draft.has(root)) draft.writeJson(`${root}/plugin.json`, { name: EJECTED_BUNDLE });
+    placeDocuments(builder, root);
+    placeHooks(builder, root);
+    placeServers(builder, root);
+    if (builder.has(root)) builder.writeJson(`${root}/plugin.json`, { name: EJECTED_BUNDLE });
   },
 };

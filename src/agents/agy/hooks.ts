@@ -1,7 +1,7 @@
 import { shellQuote } from "../../base/shell.ts";
 import { groupBy } from "../../base/values.ts";
 import { BUNDLE } from "../../model/agent/agent.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import { includeEngine } from "../../pipeline/plan/hook-files.ts";
 import { type HookSupport, planHooks, type Route, toolsOf } from "../../pipeline/plan/hooks.ts";
 import { isToolEvent } from "../../runtime/hooks/call.ts";
@@ -22,26 +22,26 @@ const EVENTS: HookSupport["events"] = {
   Stop: { name: "Stop" },
 };
 
-export function placeHooks(draft: Draft, root: string): void {
-  const serverTools = draft.items.hook
+export function placeHooks(builder: PlanBuilder, root: string): void {
+  const serverTools = builder.items.hook
     .flatMap((hook) => toolsOf(hook) ?? [])
     .filter((tool) => tool.startsWith("mcp__"));
   const tools = { ...HOOKED_TOOLS, ...Object.fromEntries(serverTools.map((tool) => [tool, [SERVER_TOOL]])) };
-  const plan = planHooks(draft, { events: EVENTS, tools });
+  const plan = planHooks(builder, { events: EVENTS, tools });
   if (plan.routes.length === 0) return;
 
-  const engine = includeEngine(draft, "agy", plan);
+  const engine = includeEngine(builder, "agy", plan);
   // Plain `agy` sees the copy too, also after its generation is gone, and a hook that fails would block every call.
-  const unlessStale = draft.ejection
+  const unlessStale = builder.ejection
     ? ""
-    : `[ -n "$AGENTPACK_PROJECT_DIR" ] || [ -d ${shellQuote(draft.dir)} ] || exit 0; `;
+    : `[ -n "$AGENTPACK_PROJECT_DIR" ] || [ -d ${shellQuote(builder.dir)} ] || exit 0; `;
   const entryOf = (route: Route) => {
     const handler = { type: "command", command: unlessStale + engine(route), timeout: route.timeoutSeconds };
     return isToolEvent(route.event) ? { matcher: route.tools?.join("|") ?? "*", hooks: [handler] } : handler;
   };
   const groups = [...groupBy(plan.routes, (route) => route.nativeEvent)];
-  draft.writeJson(`${root}/hooks.json`, {
-    [draft.ejection ? EJECTED_BUNDLE : BUNDLE]: Object.fromEntries(
+  builder.writeJson(`${root}/hooks.json`, {
+    [builder.ejection ? EJECTED_BUNDLE : BUNDLE]: Object.fromEntries(
       groups.map(([event, group]) => [event, group.map(entryOf)]),
     ),
   });

@@ -34,14 +34,14 @@ export const agy: Agent = {
   },
   honours: ["subagent.model"],
 
-  survey(look, kinds) {
-    const roots = [join(look.userDir, ".gemini", "config"), join(look.workspace, ".agents")];
+  survey(reads, kinds) {
+    const roots = [join(reads.userDir, ".gemini", "config"), join(reads.workspace, ".agents")];
     const below = (entry: string) => roots.map((root) => join(root, entry));
     return {
       taken: {
-        skill: skillNames(look, ...below("skills")),
-        subagent: declaredNames(look, ".md", ...below("agents")),
-        mcp: kinds.has("mcp") ? below("mcp_config.json").flatMap((file) => look.keys(file, ["mcpServers"])) : [],
+        skill: skillNames(reads, ...below("skills")),
+        subagent: declaredNames(reads, ".md", ...below("agents")),
+        mcp: kinds.has("mcp") ? below("mcp_config.json").flatMap((file) => reads.keys(file, ["mcpServers"])) : [],
       },
     };
   },

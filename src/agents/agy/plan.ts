@@ -1,7 +1,7 @@
 import { writeDocument } from "../../base/frontmatter.ts";
 import { BUNDLE } from "../../model/agent/agent.ts";
 import type { Placed } from "../../model/agent/placed.ts";
-import type { Draft, Launch } from "../../model/agent/plan.ts";
+import type { Launch, PlanBuilder } from "../../model/agent/plan.ts";
 import { OVERLAY } from "../../model/manifest/selectors.ts";
 import type { Rule, Subagent } from "../../model/package/items.ts";
 import { inlineSecrets } from "../../model/secrets/secrets.ts";
@@ -27,18 +27,18 @@ const TRIGGERS = { always: "always_on", files: "glob", model: "model_decision", 
 const LONGEST_RULE_BYTES = 24_000;
 const MODELS = /^(inherit|flash|pro)$/;
 
-export function planAgy(draft: Draft): Launch {
-  placeSkills(draft, SKILLS);
-  for (const command of draft.items.command) commandAsSkill(draft, command, SKILLS);
-  placeDocuments(draft, "plugin");
-  placeHooks(draft, "plugin");
-  placeServers(draft, "plugin");
+export function planAgy(builder: PlanBuilder): Launch {
+  placeSkills(builder, SKILLS);
+  for (const command of builder.items.command) commandAsSkill(builder, command, SKILLS);
+  placeDocuments(builder, "plugin");
+  placeHooks(builder, "plugin");
+  placeServers(builder, "plugin");
 
   // With nothing to deliver, the checkout is left without a copy. Ejected files hold no rule on credit lines.
-  if (draft.has("plugin") || (draft.ejectedItems?.length && !draft.keepAttribution)) {
-    draft.writeJson("plugin/plugin.json", { name: BUNDLE });
-    if (!draft.keepAttribution)
-      draft.write(
+  if (builder.has("plugin") || (builder.ejectedItems?.length && !builder.keepAttribution)) {
+    builder.writeJson("plugin/plugin.json", { name: BUNDLE });
+    if (!builder.keepAttribution)
+      builder.write(
         "plugin/rules/no_attribution.md",
         writeDocument({ trigger: TRIGGERS.always }, `${ATTRIBUTION_RULE}\n`),
       );
@@ -47,56 +47,56 @@ export function planAgy(draft: Draft): Launch {
 }
 
 /** The subagents and rules. */
-export function placeDocuments(draft: Draft, root: string): void {
-  for (const subagent of draft.items.subagent) placeSubagent(draft, subagent, root);
-  for (const rule of draft.items.rule) placeRule(draft, rule, root);
+export function placeDocuments(builder: PlanBuilder, root: string): void {
+  for (const subagent of builder.items.subagent) placeSubagent(builder, subagent, root);
+  for (const rule of builder.items.rule) placeRule(builder, rule, root);
 }
 
-function placeSubagent(draft: Draft, subagent: Placed<Subagent>, root: string): void {
+function placeSubagent(builder: PlanBuilder, subagent: Placed<Subagent>, root: string): void {
   const { alias, model } = subagent;
-  const granted = translateTools(draft, subagent, TOOLS);
+  const granted = translateTools(builder, subagent, TOOLS);
   const tools = granted?.filter((tool) => !tool.startsWith("mcp__"));
   const isKnownModel = model === undefined || MODELS.test(model);
   const fields = {
     name: alias,
-    description: descriptionOf(subagent, draft),
+    description: descriptionOf(subagent, builder),
     tools,
     model: isKnownModel ? model : undefined,
     mainAgent: false,
   };
-  draft.writeItem(
+  builder.writeItem(
     subagent,
     `${root}/agents/${alias}.md`,
-    writeDocument(fields, localize(subagent.body, subagent, draft)),
+    writeDocument(fields, localize(subagent.body, subagent, builder)),
   );
-  draft.deliver(subagent, tools ? "converted" : "native", alias);
+  builder.deliver(subagent, tools ? "converted" : "native", alias);
   if (tools?.length !== granted?.length)
-    draft.degrade(subagent, "single servers cannot be allowed here, so they are withheld");
-  if (!isKnownModel) dropModel(draft, subagent);
+    builder.degrade(subagent, "single servers cannot be allowed here, so they are withheld");
+  if (!isKnownModel) dropModel(builder, subagent);
 }
 
-function placeRule(draft: Draft, rule: Placed<Rule>, root: string): void {
-  draft.deliver(rule, "native", rule.alias);
+function placeRule(builder: PlanBuilder, rule: Placed<Rule>, root: string): void {
+  builder.deliver(rule, "native", rule.alias);
   // It reads the project's rules by itself, but drops those without a trigger.
   if (rule.scope === "overlay" && !rule.from.agent && /^rules\/.*\.md$/.test(rule.path) && rule.fields.trigger) {
-    draft.note(rule, `the agent reads it from ${OVERLAY}/ by itself`);
+    builder.note(rule, `the agent reads it from ${OVERLAY}/ by itself`);
     return;
   }
   const fields = {
     trigger: TRIGGERS[rule.activation],
     globs: rule.activation === "files" ? commaSeparatedGlobs(rule.globs) : undefined,
-    description: descriptionOf(rule, draft),
+    description: descriptionOf(rule, builder),
   };
-  const text = writeDocument(fields, localize(rule.body, rule, draft));
-  draft.writeItem(rule, `${root}/rules/${rule.alias}.md`, text);
+  const text = writeDocument(fields, localize(rule.body, rule, builder));
+  builder.writeItem(rule, `${root}/rules/${rule.alias}.md`, text);
   if (Buffer.byteLength(text) > LONGEST_RULE_BYTES)
-    draft.degrade(rule, `Antigravity cuts a rule at ${LONGEST_RULE_BYTES} bytes; split it`);
+    builder.degrade(rule, `Antigravity cuts a rule at ${LONGEST_RULE_BYTES} bytes; split it`);
 }
 
-export function placeServers(draft: Draft, root: string): void {
-  const servers = prepareServers(draft, SERVERS).map(({ name, definition: server }) => [
+export function placeServers(builder: PlanBuilder, root: string): void {
+  const servers = prepareServers(builder, SERVERS).map(({ name, definition: server }) => [
     name,
     server.transport === "stdio" ? { command: server.command, args: server.args } : { serverUrl: server.url },
   ]);
-  if (servers.length > 0) draft.writeJson(`${root}/mcp_config.json`, { mcpServers: Object.fromEntries(servers) });
+  if (servers.length > 0) builder.writeJson(`${root}/mcp_config.json`, { mcpServers: Object.fromEntries(servers) });
 }

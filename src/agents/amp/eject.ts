@@ -9,9 +9,9 @@ import {
 import { BUNDLE } from "../../model/agent/agent.ts";
 import type { Ejection } from "../../model/agent/ejection.ts";
 import type { Placed } from "../../model/agent/placed.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { Subagent } from "../../model/package/items.ts";
-import { includeRuntime } from "../../pipeline/plan/draft.ts";
+import { includeRuntime } from "../../pipeline/plan/builder.ts";
 import { planHooks } from "../../pipeline/plan/hooks.ts";
 import { reexport } from "../../pipeline/plan/project-modules.ts";
 import { descriptionOf, localize } from "../../pipeline/plan/references.ts";
@@ -34,29 +34,29 @@ export const ampEjection: Ejection = {
   },
   advice: "approve each server with `amp mcp approve`, and pass `--plugin-ready-timeout` with `-x`",
 
-  plan(draft, share) {
-    placeProjectSkills(draft);
-    placeCommandsAsProjectSkills(draft);
-    shareAlwaysOnRules(draft, share);
-    for (const [name, value] of serverEntries(draft))
+  plan(builder, share) {
+    placeProjectSkills(builder);
+    placeCommandsAsProjectSkills(builder);
+    shareAlwaysOnRules(builder, share);
+    for (const [name, value] of serverEntries(builder))
       share({ file: ".amp/settings.json", key: ["amp.mcpServers", name], value });
 
-    const subagents = draft.items.subagent.map((subagent) => subagentEntry(draft, subagent));
-    const hooks = planHooks(draft, HOOKS, { rules: scopedRulesByHook(draft) }).table;
+    const subagents = builder.items.subagent.map((subagent) => subagentEntry(builder, subagent));
+    const hooks = planHooks(builder, HOOKS, { rules: scopedRulesByHook(builder) }).table;
     if ([subagents, hooks.scripts, hooks.rules].every((duties) => duties.length === 0)) return;
-    draft.writeJson(`run/${CONFIG_FILE}`, { version: 1, subagents, hooks } satisfies Config);
-    reexport(draft, `.amp/plugins/${BUNDLE}.js`, includeRuntime(draft, "amp-plugin.mjs"));
+    builder.writeJson(`run/${CONFIG_FILE}`, { version: 1, subagents, hooks } satisfies Config);
+    reexport(builder, `.amp/plugins/${BUNDLE}.js`, includeRuntime(builder, "amp-plugin.mjs"));
   },
 };
 
-function subagentEntry(draft: Draft, subagent: Placed<Subagent>): SubagentEntry {
-  draft.deliver(subagent, "converted", subagent.alias);
-  draft.note(subagent, `the \`${DELEGATE}\` tool runs it in a thread of its own`);
-  if (subagent.model) draft.drop(subagent, "model", `it uses the model of Amp's \`${SUBAGENT_MODE}\` mode`);
+function subagentEntry(builder: PlanBuilder, subagent: Placed<Subagent>): SubagentEntry {
+  builder.deliver(subagent, "converted", subagent.alias);
+  builder.note(subagent, `the \`${DELEGATE}\` tool runs it in a thread of its own`);
+  if (subagent.model) builder.drop(subagent, "model", `it uses the model of Amp's \`${SUBAGENT_MODE}\` mode`);
   return {
     name: subagent.alias,
-    description: descriptionOf(subagent, draft),
-    instructions: localize(subagent.body, subagent, draft),
-    tools: translateTools(draft, subagent, namesOf(TOOLS)),
+    description: descriptionOf(subagent, builder),
+    instructions: localize(subagent.body, subagent, builder),
+    tools: translateTools(builder, subagent, namesOf(TOOLS)),
   };
 }

@@ -1,6 +1,6 @@
 import { dirname, join, resolve } from "node:path";
 import { withoutEjected } from "../../features/eject/ejected-items.ts";
-import type { Agent, Look } from "../../model/agent/agent.ts";
+import type { Agent, TrackedReads } from "../../model/agent/agent.ts";
 import { neutralToolPrefix } from "../../pipeline/plan/renamings.ts";
 import { skillNames } from "../../pipeline/plan/user-items.ts";
 import { ampEjection } from "./eject.ts";
@@ -27,24 +27,24 @@ export const amp: Agent<AmpSetup> = {
   readsInOverlay: ["skills"],
   naming: { asSkills: ["command", "subagent"], toolPrefix: neutralToolPrefix },
 
-  survey(look) {
-    const config = look.env("XDG_CONFIG_HOME") ?? join(look.userDir, ".config");
-    const moved = look.env(SETTINGS_VARIABLE);
-    const file = moved ? resolve(look.cwd, moved) : settingsIn(look, join(config, "amp"));
-    const outline = outlineOf(look.text(file));
-    const project = outlineOf(look.text(nearestProjectSettings(look, look.cwd)));
+  survey(reads) {
+    const config = reads.env("XDG_CONFIG_HOME") ?? join(reads.userDir, ".config");
+    const moved = reads.env(SETTINGS_VARIABLE);
+    const file = moved ? resolve(reads.cwd, moved) : settingsIn(reads, join(config, "amp"));
+    const outline = outlineOf(reads.text(file));
+    const project = outlineOf(reads.text(nearestProjectSettings(reads, reads.cwd)));
     const skillRoots = [
       ...["agents", "amp"].map((folder) => join(config, folder)),
-      ...[look.userDir, look.workspace].flatMap((root) => [join(root, ".agents"), join(root, ".claude")]),
+      ...[reads.userDir, reads.workspace].flatMap((root) => [join(root, ".agents"), join(root, ".claude")]),
     ];
     return {
       file,
       outline,
       projectSetsSkillPath: project?.skillPathEnd !== undefined,
       taken: {
-        skill: skillNames(look, ...skillRoots.map((root) => join(root, "skills"))),
+        skill: skillNames(reads, ...skillRoots.map((root) => join(root, "skills"))),
         // An ejected server waits for `amp mcp approve`, so a launch brings it all the same.
-        mcp: [...(outline?.servers ?? []), ...withoutEjected(look, "amp", "mcp", project?.servers ?? [])],
+        mcp: [...(outline?.servers ?? []), ...withoutEjected(reads, "amp", "mcp", project?.servers ?? [])],
       },
     };
   },
@@ -56,13 +56,13 @@ export const amp: Agent<AmpSetup> = {
   merge: mergeFlags,
 };
 
-function settingsIn(look: Look, dir: string): string {
+function settingsIn(reads: TrackedReads, dir: string): string {
   const plain = join(dir, "settings.json");
-  return !look.exists(plain) && look.exists(`${plain}c`) ? `${plain}c` : plain;
+  return !reads.exists(plain) && reads.exists(`${plain}c`) ? `${plain}c` : plain;
 }
 
-function nearestProjectSettings(look: Look, dir: string): string {
-  const file = settingsIn(look, join(dir, ".amp"));
-  const isLast = dir === look.workspace || dir === dirname(dir);
-  return isLast || look.exists(file) ? file : nearestProjectSettings(look, dirname(dir));
+function nearestProjectSettings(reads: TrackedReads, dir: string): string {
+  const file = settingsIn(reads, join(dir, ".amp"));
+  const isLast = dir === reads.workspace || dir === dirname(dir);
+  return isLast || reads.exists(file) ? file : nearestProjectSettings(reads, dirname(dir));
 }

@@ -4,7 +4,7 @@ import { takeFlag } from "../../base/arguments.ts";
 import { AgentpackError } from "../../base/errors.ts";
 import { parseJson } from "../../base/json.ts";
 import { isRecord } from "../../base/values.ts";
-import type { Invocation, Scratch, Setup } from "../../model/agent/agent.ts";
+import type { Invocation, MergeContext, Setup } from "../../model/agent/agent.ts";
 import { ADDITIONS_VARIABLE, SERVERS_FLAG } from "./plan.ts";
 import { type Additions, outlineOf, privateSettings, SETTINGS_VARIABLE } from "./settings.ts";
 
@@ -13,7 +13,7 @@ export const OVERLAPPING_ARGUMENT = `^(${SETTINGS_FLAG}|${SERVERS_FLAG})(=|$)|^m
 /** After `mcp`, these save every server that Amp knows to the user's settings, those of the flag included. */
 const SAVES_SERVERS = ["add", "approve", "remove"];
 
-export function mergeFlags(invocation: Invocation, _setup: Setup, scratch: Scratch): Invocation {
+export function mergeFlags(invocation: Invocation, _setup: Setup, scratch: MergeContext): Invocation {
   const { values, rest } = takeFlag(invocation.theirs, [SETTINGS_FLAG]);
   const named = values.at(-1);
   if (named === undefined) return mergeServers(invocation, [], scratch);
@@ -28,7 +28,7 @@ export function mergeFlags(invocation: Invocation, _setup: Setup, scratch: Scrat
 }
 
 /** The user's server of a name wins, also one in `taken`, which the flag's would beat. */
-function mergeServers(invocation: Invocation, taken: string[], scratch: Scratch): Invocation {
+function mergeServers(invocation: Invocation, taken: string[], scratch: MergeContext): Invocation {
   const ours = takeFlag(invocation.ours, [SERVERS_FLAG]);
   const theirs = takeFlag(invocation.theirs, [SERVERS_FLAG]);
   const [our, their = "{}"] = [ours.values.at(-1), theirs.values.at(-1)];
@@ -43,7 +43,7 @@ function mergeServers(invocation: Invocation, taken: string[], scratch: Scratch)
   return { ...invocation, ours: [...ours.rest, SERVERS_FLAG, value], theirs: theirs.rest };
 }
 
-function serversIn(value: string, scratch: Scratch): Record<string, unknown> {
+function serversIn(value: string, scratch: MergeContext): Record<string, unknown> {
   const servers = parseJson(
     value.trimStart().startsWith("{") ? value : scratch.read(value, SERVERS_FLAG),
     SERVERS_FLAG,

@@ -1,5 +1,5 @@
 import type { Setup } from "../../model/agent/agent.ts";
-import type { Draft, Launch } from "../../model/agent/plan.ts";
+import type { Launch, PlanBuilder } from "../../model/agent/plan.ts";
 import { commandAsSkill, ruleAsSkill, subagentAsSkill } from "../../pipeline/plan/as-skills.ts";
 import { rulesThatApply } from "../../pipeline/plan/rules.ts";
 import { expandsIn, prepareServers, type ServerSupport } from "../../pipeline/plan/servers.ts";
@@ -21,26 +21,26 @@ const SKILLS: SkillFormat = { dir: "skills", explicitOnly: false };
 const SERVERS: ServerSupport = { understands: expandsIn("env", "headers", "url"), sse: true };
 const EJECT = "`agentpack eject amp`";
 
-export function planAmp(draft: Draft, setup: AmpSetup): Launch {
-  placeSkills(draft, SKILLS);
-  for (const command of draft.items.command) commandAsSkill(draft, command, SKILLS);
-  for (const subagent of draft.items.subagent) subagentAsSkill(draft, subagent, SKILLS);
-  for (const rule of draft.items.rule) ruleAsSkill(draft, rule, SKILLS);
+export function planAmp(builder: PlanBuilder, setup: AmpSetup): Launch {
+  placeSkills(builder, SKILLS);
+  for (const command of builder.items.command) commandAsSkill(builder, command, SKILLS);
+  for (const subagent of builder.items.subagent) subagentAsSkill(builder, subagent, SKILLS);
+  for (const rule of builder.items.rule) ruleAsSkill(builder, rule, SKILLS);
 
   const additions: Additions = {
-    skillDir: draft.has(SKILLS.dir) ? draft.path(SKILLS.dir) : undefined,
-    keepAttribution: draft.keepAttribution,
+    skillDir: builder.has(SKILLS.dir) ? builder.path(SKILLS.dir) : undefined,
+    keepAttribution: builder.keepAttribution,
   };
   return {
-    args: serverArguments(draft),
-    env: { [ADDITIONS_VARIABLE]: draft.writeJson("additions.json", additions) },
+    args: serverArguments(builder),
+    env: { [ADDITIONS_VARIABLE]: builder.writeJson("additions.json", additions) },
     home: setup.outline && privateSettings(setup.file, setup.outline, additions),
-    warnings: [...reportWhatNeedsEject(draft), ...reportHiddenSkills(draft, setup)],
+    warnings: [...reportWhatNeedsEject(builder), ...reportHiddenSkills(builder, setup)],
   };
 }
 
-export function serverEntries(draft: Draft): [name: string, entry: object][] {
-  return prepareServers(draft, SERVERS).map(({ name, definition: server }) => [
+export function serverEntries(builder: PlanBuilder): [name: string, entry: object][] {
+  return prepareServers(builder, SERVERS).map(({ name, definition: server }) => [
     name,
     server.transport === "stdio"
       ? { command: server.command, args: server.args, env: server.env }
@@ -48,17 +48,17 @@ export function serverEntries(draft: Draft): [name: string, entry: object][] {
   ]);
 }
 
-function serverArguments(draft: Draft): string[] {
-  const servers = serverEntries(draft);
-  return servers.length > 0 ? [SERVERS_FLAG, draft.writeJson("mcp.json", Object.fromEntries(servers))] : [];
+function serverArguments(builder: PlanBuilder): string[] {
+  const servers = serverEntries(builder);
+  return servers.length > 0 ? [SERVERS_FLAG, builder.writeJson("mcp.json", Object.fromEntries(servers))] : [];
 }
 
 /** Amp loads plugins and instructions only from the project and from the user's own folder. */
-function reportWhatNeedsEject(draft: Draft): string[] {
-  const { hook: hooks, subagent: subagents } = draft.items;
-  const rules = rulesThatApply(draft, "always", "files");
-  for (const hook of hooks) draft.skip(hook, `Amp takes no hooks at launch; ${EJECT} delivers them`);
-  for (const item of [...subagents, ...rules]) draft.degrade(item, `${EJECT} delivers it in full`);
+function reportWhatNeedsEject(builder: PlanBuilder): string[] {
+  const { hook: hooks, subagent: subagents } = builder.items;
+  const rules = rulesThatApply(builder, "always", "files");
+  for (const hook of hooks) builder.skip(hook, `Amp takes no hooks at launch; ${EJECT} delivers them`);
+  for (const item of [...subagents, ...rules]) builder.degrade(item, `${EJECT} delivers it in full`);
   const losses = [
     ...(hooks.length > 0 ? ["hooks do not run"] : []),
     ...(subagents.length > 0 ? ["subagents are skills without tool limits"] : []),
@@ -67,12 +67,12 @@ function reportWhatNeedsEject(draft: Draft): string[] {
   return losses.length > 0 ? [`in Amp, ${losses.join(", ")}. Run ${EJECT} to get them in full`] : [];
 }
 
-function reportHiddenSkills(draft: Draft, { file, outline, projectSetsSkillPath }: AmpSetup): string[] {
-  if (!draft.has(SKILLS.dir) || (outline && !projectSetsSkillPath)) return [];
+function reportHiddenSkills(builder: PlanBuilder, { file, outline, projectSetsSkillPath }: AmpSetup): string[] {
+  if (!builder.has(SKILLS.dir) || (outline && !projectSetsSkillPath)) return [];
   const reason = outline
     ? `the project's \`amp.skills.path\` replaces the one that brings skills to Amp; remove it, or run ${EJECT}`
     : `${file} does not hold valid settings, so Amp gets no skills; correct it`;
-  const { skill, command, subagent, rule } = draft.items;
-  for (const item of [...skill, ...command, ...subagent, ...rule]) draft.skip(item, reason);
+  const { skill, command, subagent, rule } = builder.items;
+  for (const item of [...skill, ...command, ...subagent, ...rule]) builder.skip(item, reason);
   return [reason];
 }

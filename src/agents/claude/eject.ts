@@ -2,7 +2,7 @@ import { placeRuleFile } from "../../features/eject/item-files.ts";
 import { NEUTRAL_NAMING, placeProjectSkills, shareNestedHooks } from "../../features/eject/project-files.ts";
 import { BUNDLE } from "../../model/agent/agent.ts";
 import type { Ejection } from "../../model/agent/ejection.ts";
-import { inProject } from "../../pipeline/plan/draft.ts";
+import { inProject } from "../../pipeline/plan/builder.ts";
 import { placeLanguageServers } from "../../pipeline/plan/language-servers.ts";
 import { rulesThatApply } from "../../pipeline/plan/rules.ts";
 import { placeDocuments } from "./documents.ts";
@@ -22,18 +22,18 @@ export const claudeEjection: Ejection = {
   leftToLaunch: ["hook"],
   alsoLoads: { copilot: ["mcp"] },
 
-  plan(draft, share) {
-    placeProjectSkills(draft, ".claude/skills", { readsClaudeFormat: true });
-    placeDocuments(draft, inProject(".claude"));
-    for (const rule of rulesThatApply(draft, "always", "files")) placeRuleFile(draft, rule, RULES);
-    shareNestedHooks(share, SETTINGS, hookEntries(draft));
-    for (const [name, value] of serverEntries(draft)) {
+  plan(builder, share) {
+    placeProjectSkills(builder, ".claude/skills", { readsClaudeFormat: true });
+    placeDocuments(builder, inProject(".claude"));
+    for (const rule of rulesThatApply(builder, "always", "files")) placeRuleFile(builder, rule, RULES);
+    shareNestedHooks(share, SETTINGS, hookEntries(builder));
+    for (const [name, value] of serverEntries(builder)) {
       share({ file: ".mcp.json", key: ["mcpServers", name], value });
       share({ file: SETTINGS, list: ["enabledMcpjsonServers"], value: name });
     }
-    if (draft.items.lsp.length === 0) return;
+    if (builder.items.lsp.length === 0) return;
     const plugin = inProject(`.claude/skills/${LANGUAGE_PLUGIN}`);
-    draft.writeJson(`${plugin}/.claude-plugin/plugin.json`, { name: LANGUAGE_PLUGIN });
-    placeLanguageServers(draft, `${plugin}/.lsp.json`);
+    builder.writeJson(`${plugin}/.claude-plugin/plugin.json`, { name: LANGUAGE_PLUGIN });
+    placeLanguageServers(builder, `${plugin}/.lsp.json`);
   },
 };

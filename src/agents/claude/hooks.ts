@@ -3,7 +3,7 @@ import { groupBy } from "../../base/values.ts";
 import type { WrapperSpec } from "../../features/build/hooks.ts";
 import { BUNDLE, pluginDir } from "../../model/agent/agent.ts";
 import type { Placed } from "../../model/agent/placed.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { Hook } from "../../model/package/items.ts";
 import { standaloneCommand, wellTypedHandler } from "../../pipeline/plan/hook-command.ts";
 import { type HookEntry, includeEngine, nestHooks } from "../../pipeline/plan/hook-files.ts";
@@ -23,8 +23,8 @@ const TOOLS = ["Bash", "Read", "Write", "Edit", "Glob", "Grep", "Agent", "Skill"
 const HOOKS: HookSupport = {
   events: Object.fromEntries(HOOK_EVENTS.map((name) => [name, { name }])),
   tools: Object.fromEntries(TOOLS.map((tool) => [tool, [tool]])),
-  runsNatively: (hook, draft) =>
-    hook.dialect === "claude" && (hook.command === undefined || !needsTranslation(hook, draft)),
+  runsNatively: (hook, builder) =>
+    hook.dialect === "claude" && (hook.command === undefined || !needsTranslation(hook, builder)),
 };
 
 export const claudeWrappers: WrapperSpec = {
@@ -37,20 +37,20 @@ export const claudeWrappers: WrapperSpec = {
 };
 
 /** A hook that Claude Code runs by itself is in its own plugin, which gives it that plugin's options. */
-export function placeHooks(draft: Draft, alwaysOnRules: string): void {
+export function placeHooks(builder: PlanBuilder, alwaysOnRules: string): void {
   const entries: PluginHook[] = [
-    ...hookEntries(draft, scopedRulesByHook(draft)),
-    ...rulesForSubagents(draft, alwaysOnRules),
+    ...hookEntries(builder, scopedRulesByHook(builder)),
+    ...rulesForSubagents(builder, alwaysOnRules),
   ];
   for (const [plugin, own] of groupBy(entries, ({ plugin = BUNDLE }) => plugin))
-    draft.writeJson(`${pluginDir(plugin)}/hooks/hooks.json`, nestHooks(own));
+    builder.writeJson(`${pluginDir(plugin)}/hooks/hooks.json`, nestHooks(own));
 }
 
-export function hookEntries(draft: Draft, rules: ScopedRule[] = []): PluginHook[] {
-  const plan = planHooks(draft, HOOKS, { rules });
-  const engine = includeEngine(draft, "claude", plan);
+export function hookEntries(builder: PlanBuilder, rules: ScopedRule[] = []): PluginHook[] {
+  const plan = planHooks(builder, HOOKS, { rules });
+  const engine = includeEngine(builder, "claude", plan);
   return [
-    ...plan.native.map((hook) => ({ ...nativeEntry(draft, hook), plugin: hook.from.plugin })),
+    ...plan.native.map((hook) => ({ ...nativeEntry(builder, hook), plugin: hook.from.plugin })),
     ...plan.routes.map((route) => engineEntry(route, engine(route))),
   ];
 }
@@ -64,18 +64,18 @@ function engineEntry({ nativeEvent, tools, timeoutSeconds }: Route, command: str
 }
 
 /** Subagents do not get the appended prompt. A hook's longer output is cut to a preview, so each piece has its own. */
-function rulesForSubagents(draft: Draft, rules: string): HookEntry[] {
+function rulesForSubagents(builder: PlanBuilder, rules: string): HookEntry[] {
   const piece = new RegExp(`.{1,${LONGEST_HOOK_TEXT}}(?:\\n|$)|.{1,${LONGEST_HOOK_TEXT}}`, "gsu");
   return (rules.match(piece) ?? []).map((context, index) => {
-    const file = draft.writeJson(`run/rules-${index}.json`, claudeAnswer("SubagentStart", { context }));
+    const file = builder.writeJson(`run/rules-${index}.json`, claudeAnswer("SubagentStart", { context }));
     return { event: "SubagentStart", handler: { type: "command", command: shellLine(["cat", file]) } };
   });
 }
 
 /** Its servers' tools or its items have other names than the script knows, or it names Codex's `apply_patch`. */
-function needsTranslation(hook: Placed<Hook>, draft: Draft): boolean {
+function needsTranslation(hook: Placed<Hook>, builder: PlanBuilder): boolean {
   const { matcher = "", condition = "", handler, name, from } = hook;
-  const { servers = {}, items = {} } = draft.names.renamingFor(hook);
+  const { servers = {}, items = {} } = builder.names.renamingFor(hook);
   const filter = `${matcher}${condition}`;
   const namesServer =
     filter.includes("mcp__") &&
@@ -88,9 +88,15 @@ function needsTranslation(hook: Placed<Hook>, draft: Draft): boolean {
   return namesServer || mayNameItems || matcher.includes("apply_patch") || handler.shell === "powershell";
 }
 
-function nativeEntry(draft: Draft, hook: Placed<Hook>): HookEntry {
-  const { args, ...published } = localizeFields(wellTypedHandler({ ...hook.handler, command: undefined }), hook, draft);
+function nativeEntry(builder: PlanBuilder, hook: Placed<Hook>): HookEntry {
+  const { args, ...published } = localizeFields(
+    wellTypedHandler({ ...hook.handler, command: undefined }),
+    hook,
+    builder,
+  );
   const handler =
-    hook.command === undefined ? published : { ...published, type: "command", command: standaloneCommand(draft, hook) };
-  return { event: hook.name, matcher: hook.matcher && followNames(hook.matcher, hook, draft), handler };
+    hook.command === undefined
+      ? published
+      : { ...published, type: "command", command: standaloneCommand(builder, hook) };
+  return { event: hook.name, matcher: hook.matcher && followNames(hook.matcher, hook, builder), handler };
 }

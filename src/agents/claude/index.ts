@@ -46,25 +46,25 @@ export const claude: Agent = {
     control: `\`skillListingBudgetFraction\` in its settings, or ${BUDGET_VARIABLE}`,
   },
 
-  survey(look, kinds, plugins) {
-    const moved = look.env("CLAUDE_CONFIG_DIR");
+  survey(reads, kinds, plugins) {
+    const moved = reads.env("CLAUDE_CONFIG_DIR");
     const servers = () => [
-      ...look.keys(
-        join(moved ?? look.userDir, ".claude.json"),
+      ...reads.keys(
+        join(moved ?? reads.userDir, ".claude.json"),
         ["mcpServers"],
-        ["projects", look.workspace, "mcpServers"],
+        ["projects", reads.workspace, "mcpServers"],
       ),
-      ...look.keys(join(look.workspace, ".mcp.json"), ["mcpServers"]),
+      ...reads.keys(join(reads.workspace, ".mcp.json"), ["mcpServers"]),
     ];
-    const roots = [moved ?? join(look.userDir, ".claude"), join(look.workspace, ".claude")];
+    const roots = [moved ?? join(reads.userDir, ".claude"), join(reads.workspace, ".claude")];
     const below = (folder: string) => roots.map((root) => join(root, folder));
     return {
-      skillBudget: asPositiveNumber(look.env(BUDGET_VARIABLE)) ?? budgetInSettings(look),
-      replaces: installedCopies(look, plugins),
+      skillBudget: asPositiveNumber(reads.env(BUDGET_VARIABLE)) ?? budgetInSettings(reads),
+      replaces: installedCopies(reads, plugins),
       taken: {
-        skill: skillNames(look, ...below("skills")),
-        command: fileNames(look, ".md", ...below("commands")),
-        subagent: declaredNames(look, ".md", ...below("agents")),
+        skill: skillNames(reads, ...below("skills")),
+        command: fileNames(reads, ".md", ...below("commands")),
+        subagent: declaredNames(reads, ".md", ...below("agents")),
         mcp: kinds.has("mcp") ? servers() : [],
       },
     };

@@ -1,4 +1,4 @@
-import type { Complaint, Installer } from "../../model/agent/installer.ts";
+import type { Installer, ValidatorMessage } from "../../model/agent/installer.ts";
 
 export const claudeInstaller: Installer = {
   targets: ["claude"],
@@ -31,12 +31,12 @@ export const claudeInstaller: Installer = {
   validator: { args: (file) => ["plugin", "validate", file], read: complaintsIn },
 };
 
-function complaintsIn(output: string): Complaint[] {
+function complaintsIn(output: string): ValidatorMessage[] {
   // What follows this heading is about submitting to a catalog, and does not change the result.
   const [verdict = ""] = output.split("Plugin directory checks");
-  const complaints: Complaint[] = [];
+  const complaints: ValidatorMessage[] = [];
   let file: string | undefined;
-  let severity: Complaint["severity"] = "warning";
+  let severity: ValidatorMessage["severity"] = "warning";
   for (const line of verdict.split(/\r?\n/)) {
     const [, message] = /^\s*[❯>] (.+)/.exec(line) ?? [];
     if (message) complaints.push({ severity, message, file });

@@ -4,46 +4,46 @@ import { join } from "node:path";
 import { hasCode } from "../../base/errors.ts";
 import { parseJson } from "../../base/json.ts";
 import { asRecord, asString } from "../../base/values.ts";
-import type { Look, PluginIdentity } from "../../model/agent/agent.ts";
+import type { PluginIdentity, TrackedReads } from "../../model/agent/agent.ts";
 import { readSettings } from "../../pipeline/plan/user-items.ts";
 import { asPositiveNumber } from "../../pipeline/read/fields.ts";
 
 /** The context window of the default model, in characters. */
 export const DEFAULT_WINDOW = 3_000_000;
 
-export function settingsFiles(look: Look): string[] {
-  const inProject = ["settings.json", "settings.local.json"].map((name) => join(look.workspace, ".claude", name));
-  return [join(homeOf(look), "settings.json"), ...inProject];
+export function settingsFiles(reads: TrackedReads): string[] {
+  const inProject = ["settings.json", "settings.local.json"].map((name) => join(reads.workspace, ".claude", name));
+  return [join(homeOf(reads), "settings.json"), ...inProject];
 }
 
-export function permissionRules(look: Look): { file: string; rule: string }[] {
-  return settingsFiles(look).flatMap((file) => {
-    const { allow, ask, deny } = asRecord(readSettings(look, file).permissions);
+export function permissionRules(reads: TrackedReads): { file: string; rule: string }[] {
+  return settingsFiles(reads).flatMap((file) => {
+    const { allow, ask, deny } = asRecord(readSettings(reads, file).permissions);
     return [deny, ask, allow].flat().flatMap((rule) => (typeof rule === "string" ? { file, rule } : []));
   });
 }
 
 /** The room for the list of skills, in characters, if the user's settings give it. */
-export function budgetInSettings(look: Look): number | undefined {
-  const fractions = settingsFiles(look).map((file) =>
-    asPositiveNumber(readSettings(look, file).skillListingBudgetFraction),
+export function budgetInSettings(reads: TrackedReads): number | undefined {
+  const fractions = settingsFiles(reads).map((file) =>
+    asPositiveNumber(readSettings(reads, file).skillListingBudgetFraction),
   );
   const fraction = fractions.findLast(Boolean);
   return fraction && Math.round(fraction * DEFAULT_WINDOW);
 }
 
 /** The ids of the installed plugins that are one of these packages. */
-export function installedCopies(look: Look, packages: PluginIdentity[]): string[] | undefined {
+export function installedCopies(reads: TrackedReads, packages: PluginIdentity[]): string[] | undefined {
   if (packages.length === 0) return undefined;
-  const ids = look.keys(join(homeOf(look), "plugins", "installed_plugins.json"), ["plugins"]);
+  const ids = reads.keys(join(homeOf(reads), "plugins", "installed_plugins.json"), ["plugins"]);
   const copies = ids.filter((id) => packages.some(({ name, plugin }) => [name, plugin].includes(id.split("@")[0])));
   return copies.length > 0 ? copies : undefined;
 }
 
-export function installedPlugins(look: Look): { name: string; version?: string }[] {
-  const file = join(homeOf(look), "plugins", "installed_plugins.json");
+export function installedPlugins(reads: TrackedReads): { name: string; version?: string }[] {
+  const file = join(homeOf(reads), "plugins", "installed_plugins.json");
   try {
-    const { plugins } = asRecord(parseJson(look.text(file) ?? "{}", file));
+    const { plugins } = asRecord(parseJson(reads.text(file) ?? "{}", file));
     return Object.entries(asRecord(plugins)).flatMap(([id, installs]) =>
       [installs]
         .flat()
@@ -55,6 +55,6 @@ export function installedPlugins(look: Look): { name: string; version?: string }
   }
 }
 
-function homeOf(look: Look): string {
-  return look.env("CLAUDE_CONFIG_DIR") ?? join(look.userDir, ".claude");
+function homeOf(reads: TrackedReads): string {
+  return reads.env("CLAUDE_CONFIG_DIR") ?? join(reads.userDir, ".claude");
 }

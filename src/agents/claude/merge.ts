@@ -3,13 +3,13 @@ import { takeFlag } from "../../base/arguments.ts";
 import { AgentpackError } from "../../base/errors.ts";
 import { parseJson } from "../../base/json.ts";
 import { isRecord } from "../../base/values.ts";
-import type { Invocation, Scratch, Setup } from "../../model/agent/agent.ts";
+import type { Invocation, MergeContext, Setup } from "../../model/agent/agent.ts";
 
 const SETTINGS = "--settings";
 const PROMPT_FILE = "--append-system-prompt-file";
 export const MERGED_FLAGS = [SETTINGS, PROMPT_FILE];
 
-export function mergeFlags(invocation: Invocation, _setup: Setup, scratch: Scratch): Invocation {
+export function mergeFlags(invocation: Invocation, _setup: Setup, scratch: MergeContext): Invocation {
   const withSettings = mergeFlag(invocation, SETTINGS, (ours, theirs) => {
     const isInline = theirs.trimStart().startsWith("{");
     const settings = parseJson(isInline ? theirs : scratch.read(theirs, SETTINGS), isInline ? SETTINGS : theirs);

@@ -2,13 +2,13 @@
 import { join, posix } from "node:path";
 import { asRecord, asString, mapValues } from "../../base/values.ts";
 import type { Placed, PlacedPart, Reported } from "../../model/agent/placed.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { Hook } from "../../model/package/items.ts";
 import type { PartKind } from "../../model/package/parts.ts";
 import { standaloneCommand } from "../../pipeline/plan/hook-command.ts";
 import { hasAuthorsNames } from "../../pipeline/plan/names.ts";
 import { partsOf } from "../../pipeline/plan/parts.ts";
-import type { PluginDraft } from "../../pipeline/plan/plugins.ts";
+import type { PluginBuilder } from "../../pipeline/plan/plugins.ts";
 import { followNames } from "../../pipeline/plan/references.ts";
 
 const FOLDERS: [PartKind, string][] = [
@@ -18,24 +18,24 @@ const FOLDERS: [PartKind, string][] = [
 ];
 
 /** Gives the keys for the plugin's manifest. */
-export function placeParts(draft: PluginDraft, dir: string): Record<string, unknown> {
+export function placeParts(builder: PluginBuilder, dir: string): Record<string, unknown> {
   for (const [kind, folder] of FOLDERS)
-    for (const part of partsOf(draft, kind)) placeFile(draft, part, `${dir}/${folder}`);
-  placeSettings(draft, dir);
-  const monitors = partsOf(draft, "monitor").map((part) => {
-    draft.deliver(part, "native", part.name);
-    return withOwnRoot(draft, part);
+    for (const part of partsOf(builder, kind)) placeFile(builder, part, `${dir}/${folder}`);
+  placeSettings(builder, dir);
+  const monitors = partsOf(builder, "monitor").map((part) => {
+    builder.deliver(part, "native", part.name);
+    return withOwnRoot(builder, part);
   });
-  if (monitors.length > 0) draft.writeJson(`${dir}/monitors/monitors.json`, monitors);
+  if (monitors.length > 0) builder.writeJson(`${dir}/monitors/monitors.json`, monitors);
 
-  const channels = partsOf(draft, "channel").flatMap((part) => {
-    const server = draft.items.mcp.find(({ from, name }) => from === part.from && name === part.name);
-    if (server) draft.deliver(part, "native", part.name);
-    else draft.skip(part, "its server does not arrive");
-    return server ? { ...asRecord(part.value), server: draft.names.of(server).inner } : [];
+  const channels = partsOf(builder, "channel").flatMap((part) => {
+    const server = builder.items.mcp.find(({ from, name }) => from === part.from && name === part.name);
+    if (server) builder.deliver(part, "native", part.name);
+    else builder.skip(part, "its server does not arrive");
+    return server ? { ...asRecord(part.value), server: builder.names.of(server).inner } : [];
   });
   // One field that is missing would unload the plugin.
-  const options = partsOf(draft, "option")
+  const options = partsOf(builder, "option")
     .filter(hasAuthorsNames)
     .map(({ name, value }) => [name, { type: "string", title: name, description: name, ...asRecord(value) }]);
   return {
@@ -44,34 +44,34 @@ export function placeParts(draft: PluginDraft, dir: string): Record<string, unkn
   };
 }
 
-function placeFile(draft: PluginDraft, part: PlacedPart, folder: string): void {
+function placeFile(builder: PluginBuilder, part: PlacedPart, folder: string): void {
   const file = `${folder}/${posix.basename(part.path)}`;
-  if (draft.has(file)) {
-    draft.skip(part, "another package in the same plugin has one of this name");
+  if (builder.has(file)) {
+    builder.skip(part, "another package in the same plugin has one of this name");
     return;
   }
   const text = part.kind === "theme" ? undefined : part.from.textOf?.(part.path);
-  const renamed = text && followNames(text, asHook(part), draft);
-  if (renamed && renamed !== text) draft.write(file, renamed);
-  else draft.copy(file, join(part.from.tree.dir, part.path));
-  draft.deliver(part, "native", `${draft.plugin}:${part.name}`);
+  const renamed = text && followNames(text, asHook(part), builder);
+  if (renamed && renamed !== text) builder.write(file, renamed);
+  else builder.copy(file, join(part.from.tree.dir, part.path));
+  builder.deliver(part, "native", `${builder.plugin}:${part.name}`);
 }
 
-function placeSettings(draft: PluginDraft, dir: string): void {
+function placeSettings(builder: PluginBuilder, dir: string): void {
   const settings: Record<string, unknown> = {};
-  for (const part of partsOf(draft, "setting")) {
-    const value = part.name === "agent" ? mainAgent(draft, part) : withOwnRoot(draft, part);
-    if (part.name in settings) draft.skip(part, "another package in the same plugin sets it too");
-    else if (value === undefined) draft.skip(part, "the subagent that it names does not arrive");
+  for (const part of partsOf(builder, "setting")) {
+    const value = part.name === "agent" ? mainAgent(builder, part) : withOwnRoot(builder, part);
+    if (part.name in settings) builder.skip(part, "another package in the same plugin sets it too");
+    else if (value === undefined) builder.skip(part, "the subagent that it names does not arrive");
     else {
       settings[part.name] = value;
-      draft.deliver(part, "native", part.name);
+      builder.deliver(part, "native", part.name);
     }
   }
-  if (Object.keys(settings).length > 0) draft.writeJson(`${dir}/settings.json`, settings);
+  if (Object.keys(settings).length > 0) builder.writeJson(`${dir}/settings.json`, settings);
 }
 
-function mainAgent({ items, names }: Draft, { from, value }: PlacedPart): string | undefined {
+function mainAgent({ items, names }: PlanBuilder, { from, value }: PlacedPart): string | undefined {
   const subagent = items.subagent.find(
     (one) => one.from === from && [one.ownName, `${from.name}:${one.ownName}`].includes(String(value)),
   );
@@ -79,9 +79,9 @@ function mainAgent({ items, names }: Draft, { from, value }: PlacedPart): string
 }
 
 /** To Claude Code, the plugin's root is the folder that we made, which holds none of the package's scripts. */
-function withOwnRoot(draft: Draft, part: PlacedPart): Record<string, unknown> {
+function withOwnRoot(builder: PlanBuilder, part: PlacedPart): Record<string, unknown> {
   return mapValues(asRecord(part.value), (value, key) =>
-    key === "command" ? standaloneCommand(draft, asHook(part, asString(value))) : value,
+    key === "command" ? standaloneCommand(builder, asHook(part, asString(value))) : value,
   );
 }
 

@@ -1,8 +1,8 @@
 import { BUNDLE, pluginDir, type Setup } from "../../model/agent/agent.ts";
-import type { Draft, Launch } from "../../model/agent/plan.ts";
+import type { Launch, PlanBuilder } from "../../model/agent/plan.ts";
 import { ruleAsSkill } from "../../pipeline/plan/as-skills.ts";
 import { placeLanguageServers } from "../../pipeline/plan/language-servers.ts";
-import { filledPlugins, type PluginDraft, pluginsOf } from "../../pipeline/plan/plugins.ts";
+import { filledPlugins, type PluginBuilder, pluginsOf } from "../../pipeline/plan/plugins.ts";
 import { joinAlwaysOnRules, rulesThatApply } from "../../pipeline/plan/rules.ts";
 import { AT_WORD_START } from "../../pipeline/plan/shell-guard.ts";
 import { placeSkills, type SkillFormat } from "../../pipeline/plan/skills.ts";
@@ -13,32 +13,32 @@ import { serverEntries } from "./servers.ts";
 
 const MANIFEST = ".claude-plugin/plugin.json";
 
-export function planClaude(draft: Draft, { replaces = [] }: Setup): Launch {
-  for (const plugin of pluginsOf(draft)) placePlugin(plugin);
-  const rules = joinAlwaysOnRules(draft);
-  placeHooks(draft, rules);
+export function planClaude(builder: PlanBuilder, { replaces = [] }: Setup): Launch {
+  for (const plugin of pluginsOf(builder)) placePlugin(plugin);
+  const rules = joinAlwaysOnRules(builder);
+  placeHooks(builder, rules);
   const bundleManifest = `${pluginDir(BUNDLE)}/${MANIFEST}`;
-  if (!draft.has(bundleManifest) && (draft.has(pluginDir(BUNDLE)) || filledPlugins(draft).length === 0))
-    draft.writeJson(bundleManifest, { name: BUNDLE });
+  if (!builder.has(bundleManifest) && (builder.has(pluginDir(BUNDLE)) || filledPlugins(builder).length === 0))
+    builder.writeJson(bundleManifest, { name: BUNDLE });
 
-  const settings = draft.writeJson("settings.json", {
+  const settings = builder.writeJson("settings.json", {
     // Without this, reading a skill's further files needs approval.
-    permissions: { allow: [`Read(${absolutePattern(draft.stagingDir)}/**)`] },
-    ...(!draft.keepAttribution && { attribution: { commit: "", pr: "" } }),
+    permissions: { allow: [`Read(${absolutePattern(builder.stagingDir)}/**)`] },
+    ...(!builder.keepAttribution && { attribution: { commit: "", pr: "" } }),
     ...(replaces.length > 0 && { enabledPlugins: Object.fromEntries(replaces.map((id) => [id, false])) }),
   });
   // Joined by `=`, since a flag that takes a list would swallow the user's prompt.
   return {
     args: [
-      ...filledPlugins(draft).map((plugin) => `--plugin-dir=${draft.path(pluginDir(plugin))}`),
+      ...filledPlugins(builder).map((plugin) => `--plugin-dir=${builder.path(pluginDir(plugin))}`),
       `--settings=${settings}`,
-      ...(rules ? [`--append-system-prompt-file=${draft.write("rules.md", `${rules}\n`)}`] : []),
+      ...(rules ? [`--append-system-prompt-file=${builder.write("rules.md", `${rules}\n`)}`] : []),
     ],
   };
 }
 
-function placePlugin(draft: PluginDraft): void {
-  const dir = pluginDir(draft.plugin);
+function placePlugin(builder: PluginBuilder): void {
+  const dir = pluginDir(builder.plugin);
   const skills: SkillFormat = {
     shellRules: [AT_WORD_START],
     dir: `${dir}/skills`,
@@ -46,17 +46,17 @@ function placePlugin(draft: PluginDraft): void {
     readsClaudeFormat: true,
     shownDescription: 1536,
   };
-  placeSkills(draft, skills);
-  placeDocuments(draft, dir);
-  for (const rule of rulesThatApply(draft, "model", "manual")) ruleAsSkill(draft, rule, skills);
-  const servers = serverEntries(draft);
-  if (servers.length > 0) draft.writeJson(`${dir}/.mcp.json`, { mcpServers: Object.fromEntries(servers) });
-  placeLanguageServers(draft, `${dir}/.lsp.json`);
+  placeSkills(builder, skills);
+  placeDocuments(builder, dir);
+  for (const rule of rulesThatApply(builder, "model", "manual")) ruleAsSkill(builder, rule, skills);
+  const servers = serverEntries(builder);
+  if (servers.length > 0) builder.writeJson(`${dir}/.mcp.json`, { mcpServers: Object.fromEntries(servers) });
+  placeLanguageServers(builder, `${dir}/.lsp.json`);
   // Nothing else of the author's manifest comes along: an unmet `dependencies` or `defaultEnabled` would unload it.
-  draft.writeJson(`${dir}/${MANIFEST}`, {
-    name: draft.plugin,
-    commands: listedCommands(draft),
-    ...placeParts(draft, dir),
+  builder.writeJson(`${dir}/${MANIFEST}`, {
+    name: builder.plugin,
+    commands: listedCommands(builder),
+    ...placeParts(builder, dir),
   });
 }
 

@@ -1,5 +1,5 @@
 import { mapValues } from "../../base/values.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { ServerDefinition } from "../../model/package/items.ts";
 import { replaceReferences } from "../../model/package/variables.ts";
 import { standaloneCommand } from "../../pipeline/plan/hook-command.ts";
@@ -14,20 +14,20 @@ const SERVERS: ServerSupport = {
   ownKeys: ["headersHelper", "alwaysLoad"],
 };
 
-export function serverEntries(draft: Draft) {
-  return prepareServers(draft, SERVERS).map((server) => {
+export function serverEntries(builder: PlanBuilder) {
+  return prepareServers(builder, SERVERS).map((server) => {
     const { toolTimeoutSeconds: seconds } = server.definition;
-    const entry = serverEntry(withOwnOptions(draft, server));
+    const entry = serverEntry(withOwnOptions(builder, server));
     const own = mapValues(server.unportable, (value, key) =>
-      key === "headersHelper" ? standaloneCommand(draft, asHook(server.item, String(value))) : value,
+      key === "headersHelper" ? standaloneCommand(builder, asHook(server.item, String(value))) : value,
     );
     return [server.name, { ...entry, timeout: seconds && Math.ceil(seconds * 1000), ...own }] as const;
   });
 }
 
 /** Claude Code fills in what the user has configured there. A runner of ours gets it as the option's variable. */
-function withOwnOptions(draft: Draft, { item, definition, inherits }: PreparedServer): ServerDefinition {
-  const options = item.from.options?.filter((option) => isLeftToAgent(option, item, draft)) ?? [];
+function withOwnOptions(builder: PlanBuilder, { item, definition, inherits }: PreparedServer): ServerDefinition {
+  const options = item.from.options?.filter((option) => isLeftToAgent(option, item, builder)) ?? [];
   const references = new Map(options.map(({ key, variable }) => [variable, `\${user_config.${key}}`]));
   const fill = (text: string) =>
     replaceReferences(

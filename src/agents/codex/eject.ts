@@ -7,7 +7,7 @@ import {
   shareNestedHooks,
 } from "../../features/eject/project-files.ts";
 import type { Ejection } from "../../model/agent/ejection.ts";
-import { inProject } from "../../pipeline/plan/draft.ts";
+import { inProject } from "../../pipeline/plan/builder.ts";
 import { includeEngine } from "../../pipeline/plan/hook-files.ts";
 import { descriptionOf } from "../../pipeline/plan/references.ts";
 import { inlineToml } from "./config.ts";
@@ -23,26 +23,26 @@ export const codexEjection: Ejection = {
   alsoLoads: loadsSharedFiles(["skill", "command", "rule"]),
   advice: "trust the project in Codex, and review its hooks under `/hooks`",
 
-  plan(draft, share) {
-    placeProjectSkills(draft);
-    placeCommandsAsProjectSkills(draft);
-    shareAlwaysOnRules(draft, share);
-    for (const subagent of draft.items.subagent) {
+  plan(builder, share) {
+    placeProjectSkills(builder);
+    placeCommandsAsProjectSkills(builder);
+    shareAlwaysOnRules(builder, share);
+    for (const subagent of builder.items.subagent) {
       const settings = {
-        name: draft.names.of(subagent).full,
-        description: descriptionOf(subagent, draft),
-        ...subagentSettings(draft, subagent),
+        name: builder.names.of(subagent).full,
+        description: descriptionOf(subagent, builder),
+        ...subagentSettings(builder, subagent),
       };
       const lines = Object.entries(settings).map(([key, value]) => `${key} = ${inlineToml(value)}\n`);
-      draft.write(inProject(`.codex/agents/${subagent.alias}.toml`), lines.join(""));
+      builder.write(inProject(`.codex/agents/${subagent.alias}.toml`), lines.join(""));
     }
-    for (const [name, value] of serverTables(draft))
+    for (const [name, value] of serverTables(builder))
       share({ file: ".codex/config.toml", key: ["mcp_servers", name], value });
     // By default the model gets only the names of skills, and cannot tell when to use one.
-    if (draft.has(inProject(SHARED_SKILLS)))
+    if (builder.has(inProject(SHARED_SKILLS)))
       share({ file: ".codex/config.toml", key: ["features"], value: { omit_skill_descriptions: false }, yields: true });
 
-    const { plan } = planCodexHooks(draft);
-    shareNestedHooks(share, ".codex/hooks.json", engineEntries(plan, includeEngine(draft, "codex", plan)));
+    const { plan } = planCodexHooks(builder);
+    shareNestedHooks(share, ".codex/hooks.json", engineEntries(plan, includeEngine(builder, "codex", plan)));
   },
 };

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { sha256 } from "../../base/hash.ts";
 import type { WrapperSpec } from "../../features/build/hooks.ts";
 import type { Placed } from "../../model/agent/placed.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import { includeEngine, nestHooks, nodeLine } from "../../pipeline/plan/hook-files.ts";
 import { eventOf, type HookPlan, type HookSupport, planHooks, type Route } from "../../pipeline/plan/hooks.ts";
 import { indexScopedRules, rulesThatApply, scopedRulesByHook } from "../../pipeline/plan/rules.ts";
@@ -56,49 +56,49 @@ const REASONS = {
 export const HOW_TO_REVIEW = "start `agentpack codex` and trust the hooks of agentpack under `/hooks`";
 
 /** `link` is the path by which Codex reaches the generation. */
-export function placeHooks(draft: Draft, link: string, reviews: Reviews): HeldBack {
-  const { plan, fenced } = planCodexHooks(draft);
-  includeEngine(draft, "codex", plan);
-  const entries = engineEntries(plan, (route) => reviewedCommand(draft, link, plan, route));
-  if (entries.length > 0) draft.writeJson(`${HOOKS_PLUGIN}/local/${HOOKS_FILE}`, nestHooks(entries));
+export function placeHooks(builder: PlanBuilder, link: string, reviews: Reviews): HeldBack {
+  const { plan, fenced } = planCodexHooks(builder);
+  includeEngine(builder, "codex", plan);
+  const entries = engineEntries(plan, (route) => reviewedCommand(builder, link, plan, route));
+  if (entries.length > 0) builder.writeJson(`${HOOKS_PLUGIN}/local/${HOOKS_FILE}`, nestHooks(entries));
 
   const held = entries.flatMap((entry) => {
-    const standing = standingOf(entry, draft.stableName, reviews);
+    const standing = standingOf(entry, builder.stableName, reviews);
     return standing === "trusted" ? [] : [{ event: entry.event, standing }];
   });
   for (const { event, standing } of held) {
     const reason = `${REASONS[standing]}; ${HOW_TO_REVIEW}`;
-    const degrade = (items: Placed[], loss = "") => items.map((item) => draft.degrade(item, loss + reason));
-    degrade(draft.items.hook.filter((hook) => eventOf(hook) === event));
+    const degrade = (items: Placed[], loss = "") => items.map((item) => builder.degrade(item, loss + reason));
+    degrade(builder.items.hook.filter((hook) => eventOf(hook) === event));
     if (event === "PreToolUse") degrade(fenced, "its tool limit is not enforced yet. The limit needs a hook, and ");
     if (event === "PostToolUse")
       degrade(
-        rulesThatApply(draft, "files"),
+        rulesThatApply(builder, "files"),
         "the model is only told where to read the rule. Adding the rule to the prompt needs a hook, and ",
       );
   }
   return {
     awaitsReview: held.some(({ standing }) => standing === "unreviewed"),
-    ruleIndex: held.some(({ event }) => event === "PostToolUse") ? indexScopedRules(draft) : "",
+    ruleIndex: held.some(({ event }) => event === "PostToolUse") ? indexScopedRules(builder) : "",
   };
 }
 
-export function planCodexHooks(draft: Draft) {
+export function planCodexHooks(builder: PlanBuilder) {
   // Codex gives a subagent all of its parent's tools, whatever its own file says.
   const fenced = new Map(
-    draft.items.subagent.flatMap((subagent) => {
-      const fence = fenceOf(draft, subagent, true);
+    builder.items.subagent.flatMap((subagent) => {
+      const fence = fenceOf(builder, subagent, true);
       return fence ? [[subagent, withoutSpawning(fence)] as const] : [];
     }),
   );
   for (const subagent of fenced.keys()) {
-    draft.note(subagent, "a hook holds it to its tools");
-    if (toolLimits(draft, subagent).allowed?.some((rule) => splitToolRule(rule).tool === "Agent"))
-      draft.degrade(subagent, "it cannot start subagents, since its limits would not hold for them");
+    builder.note(subagent, "a hook holds it to its tools");
+    if (toolLimits(builder, subagent).allowed?.some((rule) => splitToolRule(rule).tool === "Agent"))
+      builder.degrade(subagent, "it cannot start subagents, since its limits would not hold for them");
   }
-  const plan = planHooks(draft, HOOKS, { rules: scopedRulesByHook(draft), fences: [...fenced.values()] });
-  for (const hook of draft.items.hook.filter((hook) => eventOf(hook) === "SessionEnd"))
-    draft.note(hook, `Codex gives it ${SESSION_END_SECONDS} seconds`);
+  const plan = planHooks(builder, HOOKS, { rules: scopedRulesByHook(builder), fences: [...fenced.values()] });
+  for (const hook of builder.items.hook.filter((hook) => eventOf(hook) === "SessionEnd"))
+    builder.note(hook, `Codex gives it ${SESSION_END_SECONDS} seconds`);
   return { plan, fenced: [...fenced.keys()] };
 }
 
@@ -128,8 +128,14 @@ function timeoutOf({ event, timeoutSeconds }: Route): number {
  * Codex asks for a new review whenever this text or its file changes. So it names no generation, and it ends in a
  * digest of all routes and the commands behind them: the user is asked again exactly when those change.
  */
-function reviewedCommand(draft: Draft, link: string, { table, routes }: HookPlan, { event }: Route): string {
+function reviewedCommand(builder: PlanBuilder, link: string, { table, routes }: HookPlan, { event }: Route): string {
   const scripts = table.scripts.map((script) => [script.package, script.event, script.matcher, script.command]);
   const digest = sha256(JSON.stringify([routes, scripts])).slice(0, 12);
-  return nodeLine(draft, [draft.node, join(link, "run", "hook.cjs"), join(link, "run", "hooks.json"), event, digest]);
+  return nodeLine(builder, [
+    builder.node,
+    join(link, "run", "hook.cjs"),
+    join(link, "run", "hooks.json"),
+    event,
+    digest,
+  ]);
 }

@@ -4,14 +4,14 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { takeFlag } from "../../base/arguments.ts";
 import { asRecord, asString } from "../../base/values.ts";
-import type { Invocation, Scratch } from "../../model/agent/agent.ts";
+import type { Invocation, MergeContext } from "../../model/agent/agent.ts";
 import { INSTRUCTIONS, override, readConfig } from "./config.ts";
 import type { CodexSetup } from "./survey.ts";
 
 const CONFIG_FLAGS = ["-c", "--config"];
 export const OVERLAPPING_ARGUMENT = `^(-c=?|--config=)?\\s*(${INSTRUCTIONS}\\s*=|mcp_servers\\.)|^-p|^--profile(=|$)`;
 
-export function mergeOverrides(invocation: Invocation, setup: CodexSetup, scratch: Scratch): Invocation {
+export function mergeOverrides(invocation: Invocation, setup: CodexSetup, scratch: MergeContext): Invocation {
   const args = invocation.theirs.map((arg) => arg.replace(/^-c(?=[a-z_.]+\s*=)/, "-c="));
   const profile = readProfile(args, setup, scratch);
   const isInstructions = (setting: string) => keyOf(setting) === INSTRUCTIONS;
@@ -38,7 +38,7 @@ export function mergeOverrides(invocation: Invocation, setup: CodexSetup, scratc
   };
 }
 
-function readProfile(args: string[], { home }: CodexSetup, scratch: Scratch): Record<string, unknown> {
+function readProfile(args: string[], { home }: CodexSetup, scratch: MergeContext): Record<string, unknown> {
   const spelledOut = args.map((arg) => arg.replace(/^-p(?=[\w-]+$)/, "-p="));
   const name = takeFlag(spelledOut, ["-p", "--profile"]).values.at(-1);
   const file = join(home, `${name}.config.toml`);

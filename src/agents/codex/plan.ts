@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Placed } from "../../model/agent/placed.ts";
-import type { Draft, Launch } from "../../model/agent/plan.ts";
+import type { Launch, PlanBuilder } from "../../model/agent/plan.ts";
 import type { Subagent } from "../../model/package/items.ts";
 import { commandAsSkill, ruleAsSkill } from "../../pipeline/plan/as-skills.ts";
 import { filledPlugins, pluginsOf } from "../../pipeline/plan/plugins.ts";
@@ -29,39 +29,39 @@ const UNREVIEWED = {
   text: `Codex skips hooks that you have not reviewed. Some of this project's hooks, subagent limits or file-scoped rules depend on one: ${HOW_TO_REVIEW}`,
 };
 
-export function planCodex(draft: Draft, setup: CodexSetup): Launch {
-  for (const plugin of pluginsOf(draft)) {
+export function planCodex(builder: PlanBuilder, setup: CodexSetup): Launch {
+  for (const plugin of pluginsOf(builder)) {
     const format: SkillFormat = { ...SKILLS, dir: `${dirOf(plugin.plugin)}/skills` };
     placeSkills(plugin, format);
     for (const command of plugin.items.command) commandAsSkill(plugin, command, format);
     for (const rule of rulesThatApply(plugin, "model", "manual")) ruleAsSkill(plugin, rule, format);
   }
-  const link = join(setup.home, "plugins", "cache", draft.stableName);
-  const { awaitsReview, ruleIndex } = placeHooks(draft, link, setup.reviews);
+  const link = join(setup.home, "plugins", "cache", builder.stableName);
+  const { awaitsReview, ruleIndex } = placeHooks(builder, link, setup.reviews);
 
-  const rules = [joinAlwaysOnRules(draft, ROOM_FOR_RULES - Buffer.byteLength(ruleIndex)), ruleIndex]
+  const rules = [joinAlwaysOnRules(builder, ROOM_FOR_RULES - Buffer.byteLength(ruleIndex)), ruleIndex]
     .filter(Boolean)
     .join("\n\n");
-  const { args: servers, env } = serverOverrides(draft);
+  const { args: servers, env } = serverOverrides(builder);
   const args = [
     ...overrideEntries(
       "agents",
-      draft.items.subagent.map((subagent) => subagentEntry(draft, subagent, rules)),
+      builder.items.subagent.map((subagent) => subagentEntry(builder, subagent, rules)),
     ),
     ...servers,
     ...(rules ? override(INSTRUCTIONS, setup.instructions ? `${setup.instructions}\n\n${rules}` : rules) : []),
   ];
   const path = { dirs: [], args: setup.setsPath ? undefined : ["-c", `${PATH_SETTING}=`] };
-  for (const program of setup.setsPath ? draft.parts.filter(({ kind }) => kind === "program") : [])
-    draft.degrade(program, `your \`${PATH_SETTING}\` replaces the PATH that holds it; remove that setting`);
-  const plugins = [...filledPlugins(draft, dirOf), ...(draft.has(HOOKS_PLUGIN) ? [HOOKS_PLUGIN] : [])];
+  for (const program of setup.setsPath ? builder.parts.filter(({ kind }) => kind === "program") : [])
+    builder.degrade(program, `your \`${PATH_SETTING}\` replaces the PATH that holds it; remove that setting`);
+  const plugins = [...filledPlugins(builder, dirOf), ...(builder.has(HOOKS_PLUGIN) ? [HOOKS_PLUGIN] : [])];
   const switches = switchPlugins([
-    ...plugins.map((name): [string, boolean] => [`${name}@${draft.stableName}`, true]),
+    ...plugins.map((name): [string, boolean] => [`${name}@${builder.stableName}`, true]),
     ...(setup.replaces ?? []).map((id): [string, boolean] => [id, false]),
   ]);
   if (plugins.length === 0) return { args: [...switches, ...args], env, path };
 
-  for (const name of plugins) draft.writeJson(`${dirOf(name)}/.codex-plugin/plugin.json`, { name });
+  for (const name of plugins) builder.writeJson(`${dirOf(name)}/.codex-plugin/plugin.json`, { name });
   return {
     // By default the model gets only the names of skills, and cannot tell when to use one.
     args: [...override("features.omit_skill_descriptions", false), ...switches, ...args],
@@ -72,22 +72,22 @@ export function planCodex(draft: Draft, setup: CodexSetup): Launch {
   };
 }
 
-function subagentEntry(draft: Draft, subagent: Placed<Subagent>, rules: string): [string, unknown] {
+function subagentEntry(builder: PlanBuilder, subagent: Placed<Subagent>, rules: string): [string, unknown] {
   // Its instructions replace those of the session, which hold the rules.
-  const instructions = [subagentSettings(draft, subagent)[INSTRUCTIONS], rules].filter(Boolean).join("\n\n");
-  const { inner, full, file } = draft.names.of(subagent);
-  const config = draft.writeItem(
+  const instructions = [subagentSettings(builder, subagent)[INSTRUCTIONS], rules].filter(Boolean).join("\n\n");
+  const { inner, full, file } = builder.names.of(subagent);
+  const config = builder.writeItem(
     subagent,
     `subagents/${full === inner ? "" : `${subagent.from.plugin}/`}${file}.toml`,
     `${INSTRUCTIONS} = ${inlineToml(instructions)}\n`,
   );
-  return [full, { description: descriptionOf(subagent, draft), config_file: config }];
+  return [full, { description: descriptionOf(subagent, builder), config_file: config }];
 }
 
-export function subagentSettings(draft: Draft, subagent: Placed<Subagent>) {
-  draft.deliver(subagent, "converted", draft.names.of(subagent).full);
+export function subagentSettings(builder: PlanBuilder, subagent: Placed<Subagent>) {
+  builder.deliver(subagent, "converted", builder.names.of(subagent).full);
   // The provider does the searching, so no hook sees it, and Codex ignores `web_search` in a subagent's file.
-  if (!mayUse(draft, subagent, "WebSearch", "WebFetch"))
-    draft.degrade(subagent, "it can still search the web; `-c web_search=disabled` stops that for the whole session");
-  return { [INSTRUCTIONS]: localize(subagent.body, subagent, draft) };
+  if (!mayUse(builder, subagent, "WebSearch", "WebFetch"))
+    builder.degrade(subagent, "it can still search the web; `-c web_search=disabled` stops that for the whole session");
+  return { [INSTRUCTIONS]: localize(subagent.body, subagent, builder) };
 }

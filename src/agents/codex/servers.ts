@@ -1,5 +1,5 @@
 import { mapValues } from "../../base/values.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { LocalServer, RemoteServer, ServerDefinition } from "../../model/package/items.ts";
 import { referencesIn, type ServerField } from "../../model/package/variables.ts";
 import { hideSecretsInText } from "../../model/secrets/secrets.ts";
@@ -14,7 +14,7 @@ const HEADER_VARIABLE = "AGENTPACK_SECRET_HEADER_";
  * Any user can read a process's arguments, so no value of `env` or of a header is among them. Headers travel in
  * variables of Codex's own environment, which keeps its sign-in working. A server with `env` gets our runner.
  */
-export function serverOverrides(draft: Draft): { args: string[]; env: Record<string, string> } {
+export function serverOverrides(builder: PlanBuilder): { args: string[]; env: Record<string, string> } {
   const env: Record<string, string> = {};
   function asVariable(value: string): string {
     if (referencesIn(value).length > 0) return value;
@@ -22,24 +22,24 @@ export function serverOverrides(draft: Draft): { args: string[]; env: Record<str
     env[name] = value;
     return `\${${name}}`;
   }
-  const isOurs = rootVariableTest(draft);
+  const isOurs = rootVariableTest(builder);
   const fitsArguments: ServerSupport["understands"] = (text, field, server) => {
     if (!understands(text, field, server)) return false;
     if (field === "url") return hideSecretsInText(text) === text;
     return field !== "env" || text === "" || !!wholeVariable(text) || isOurs(text);
   };
-  const tables = serverTables(draft, fitsArguments, asVariable);
+  const tables = serverTables(builder, fitsArguments, asVariable);
   return { args: tables.flatMap(([name, table]) => override(`mcp_servers.${name}`, table)), env };
 }
 
 /** Whether a value is a package's staged folder or its data folder, as we set them for a server that runs its code. */
-function rootVariableTest({ items }: Draft): (value: string) => boolean {
+function rootVariableTest({ items }: PlanBuilder): (value: string) => boolean {
   const folders = new Set(items.mcp.flatMap(({ from }) => Object.values(rootsOf(from))));
   return (value) => folders.has(value);
 }
 
-export function serverTables(draft: Draft, isNative = understands, spellHeader = (value: string) => value) {
-  const servers = prepareServers(draft, {
+export function serverTables(builder: PlanBuilder, isNative = understands, spellHeader = (value: string) => value) {
+  const servers = prepareServers(builder, {
     understands: isNative,
     cwd: true,
     options: ["tools", "excludedTools", "toolTimeoutSeconds", "startupTimeoutSeconds"],

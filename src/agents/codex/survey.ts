@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
 import { asRecord, asString } from "../../base/values.ts";
-import type { Look, PluginIdentity, Setup } from "../../model/agent/agent.ts";
+import type { PluginIdentity, Setup, TrackedReads } from "../../model/agent/agent.ts";
 import { declaredNames, skillNames, unlessEmpty } from "../../pipeline/plan/user-items.ts";
 import { asPositiveNumber } from "../../pipeline/read/fields.ts";
 import { readConfig } from "./config.ts";
@@ -18,15 +18,15 @@ export interface CodexSetup extends Setup {
 const MOST_SKILL_TOKENS = 10_000;
 const CHARACTERS_PER_TOKEN = 3.9;
 
-export function surveyCodex(look: Look, _kinds: unknown, packages: PluginIdentity[]): CodexSetup {
-  const home = homeOf(look);
-  const user = readConfig(look.text(join(home, "config.toml")));
-  const isTrusted = asRecord(asRecord(user.projects)[look.workspace]).trust_level === "trusted";
+export function surveyCodex(reads: TrackedReads, _kinds: unknown, packages: PluginIdentity[]): CodexSetup {
+  const home = homeOf(reads);
+  const user = readConfig(reads.text(join(home, "config.toml")));
+  const isTrusted = asRecord(asRecord(user.projects)[reads.workspace]).trust_level === "trusted";
   // A project becomes trusted in mid-launch, and a clash of servers is fatal, so its names count either way.
-  const project = readConfig(look.text(join(look.workspace, ".codex", "config.toml")));
+  const project = readConfig(reads.text(join(reads.workspace, ".codex", "config.toml")));
   const namesIn = (table: string) => [user, project].flatMap((config) => Object.keys(asRecord(config[table])));
-  const roots = [home, join(look.workspace, ".codex")];
-  const skillRoots = [...roots, join(look.userDir, ".agents"), join(look.workspace, ".agents")];
+  const roots = [home, join(reads.workspace, ".codex")];
+  const skillRoots = [...roots, join(reads.userDir, ".agents"), join(reads.workspace, ".agents")];
   const installed = Object.entries({ ...asRecord(user.plugins), ...asRecord(project.plugins) }).flatMap(
     ([id, plugin]) =>
       asRecord(plugin).enabled !== false && packages.some(({ name }) => name === id.split("@")[0]) ? id : [],
@@ -41,17 +41,17 @@ export function surveyCodex(look: Look, _kinds: unknown, packages: PluginIdentit
     instructions:
       (isTrusted ? asString(project.developer_instructions) : undefined) ?? asString(user.developer_instructions),
     taken: {
-      skill: skillNames(look, ...skillRoots.map((root) => join(root, "skills"))),
-      subagent: [...namesIn("agents"), ...declaredNames(look, ".toml", ...roots.map((root) => join(root, "agents")))],
+      skill: skillNames(reads, ...skillRoots.map((root) => join(root, "skills"))),
+      subagent: [...namesIn("agents"), ...declaredNames(reads, ".toml", ...roots.map((root) => join(root, "agents")))],
       mcp: namesIn("mcp_servers"),
     },
   };
 }
 
-export function hookFiles(look: Look): string[] {
-  return [homeOf(look), join(look.workspace, ".codex")].map((dir) => join(dir, "hooks.json"));
+export function hookFiles(reads: TrackedReads): string[] {
+  return [homeOf(reads), join(reads.workspace, ".codex")].map((dir) => join(dir, "hooks.json"));
 }
 
-function homeOf(look: Look): string {
-  return resolve(look.env("CODEX_HOME") ?? join(look.userDir, ".codex"));
+function homeOf(reads: TrackedReads): string {
+  return resolve(reads.env("CODEX_HOME") ?? join(reads.userDir, ".codex"));
 }

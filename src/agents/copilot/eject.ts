@@ -5,7 +5,7 @@ import {
   shareAlwaysOnRules,
 } from "../../features/eject/project-files.ts";
 import type { Ejection } from "../../model/agent/ejection.ts";
-import { inProject } from "../../pipeline/plan/draft.ts";
+import { inProject } from "../../pipeline/plan/builder.ts";
 import { rulesThatApply } from "../../pipeline/plan/rules.ts";
 import { placeHooks } from "./hooks.ts";
 import { placeRule } from "./rules.ts";
@@ -24,29 +24,29 @@ export const copilotEjection: Ejection = {
   runsHooksOf: { agents: ["claude"], has: ["timestamp"], lacks: ["hookEventName", "conversation_id"] },
   advice: "trust the project in Copilot CLI, or its hooks and servers do not run",
 
-  plan(draft, share) {
-    placeProjectSkills(draft);
-    const commands = placeCommandsAsProjectSkills(draft);
-    if (draft.ejection?.agents.includes("claude")) {
-      for (const rule of rulesThatApply(draft, "always", "files")) {
-        draft.deliver(rule, "native", rule.alias);
-        draft.note(rule, "the agent reads it from .claude/rules");
+  plan(builder, share) {
+    placeProjectSkills(builder);
+    const commands = placeCommandsAsProjectSkills(builder);
+    if (builder.ejection?.agents.includes("claude")) {
+      for (const rule of rulesThatApply(builder, "always", "files")) {
+        builder.deliver(rule, "native", rule.alias);
+        builder.note(rule, "the agent reads it from .claude/rules");
       }
     } else {
-      shareAlwaysOnRules(draft, share);
-      for (const rule of rulesThatApply(draft, "files")) placeRule(draft, rule, inProject(".github/instructions"));
+      shareAlwaysOnRules(builder, share);
+      for (const rule of rulesThatApply(builder, "files")) placeRule(builder, rule, inProject(".github/instructions"));
     }
-    const fences = draft.items.subagent.flatMap(
+    const fences = builder.items.subagent.flatMap(
       (subagent) =>
-        placeSubagent(draft, subagent, inProject(`.github/agents/${draft.names.of(subagent).file}.agent.md`)) ?? [],
+        placeSubagent(builder, subagent, inProject(`.github/agents/${builder.names.of(subagent).file}.agent.md`)) ?? [],
     );
-    const explicit = [...draft.items.skill.filter(({ implicit }) => !implicit), ...rulesThatApply(draft, "manual")];
+    const explicit = [...builder.items.skill.filter(({ implicit }) => !implicit), ...rulesThatApply(builder, "manual")];
     const called = [...commands, ...explicit.map(({ alias }) => alias)];
-    placeHooks(draft, fences, inProject(".github/hooks/agentpack.json"), called.length > 0 && [".agents", ...called]);
-    for (const [name, value] of languageServerEntries(draft))
+    placeHooks(builder, fences, inProject(".github/hooks/agentpack.json"), called.length > 0 && [".agents", ...called]);
+    for (const [name, value] of languageServerEntries(builder))
       share({ file: ".github/lsp.json", key: ["lspServers", name], value });
     // Claude Code reads this file too, and knows no `cwd`.
-    for (const [name, value] of serverEntries(draft, { cwd: false }))
+    for (const [name, value] of serverEntries(builder, { cwd: false }))
       share({ file: ".mcp.json", key: ["mcpServers", name], value });
   },
 };

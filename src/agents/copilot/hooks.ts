@@ -1,9 +1,9 @@
 import { shellLine } from "../../base/shell.ts";
 import { groupBy, mapValues } from "../../base/values.ts";
 import type { Placed } from "../../model/agent/placed.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { Hook } from "../../model/package/items.ts";
-import { includeRuntime, runtimeCommand } from "../../pipeline/plan/draft.ts";
+import { includeRuntime, runtimeCommand } from "../../pipeline/plan/builder.ts";
 import { standaloneCommand, wellTypedHandler } from "../../pipeline/plan/hook-command.ts";
 import { type HookEntry, includeEngine } from "../../pipeline/plan/hook-files.ts";
 import { eventOf, type HookSupport, planHooks } from "../../pipeline/plan/hooks.ts";
@@ -21,47 +21,47 @@ const HOOKS: HookSupport = {
 };
 
 /** `slashArgs` are for runtime/slash.ts, if it is needed. */
-export function placeHooks(draft: Draft, fences: Fence[], file: string, slashArgs: string[] | false): void {
-  const plan = planHooks(draft, HOOKS, { fences });
-  includeEngine(draft, "copilot", plan);
-  for (const hook of draft.items.hook) {
+export function placeHooks(builder: PlanBuilder, fences: Fence[], file: string, slashArgs: string[] | false): void {
+  const plan = planHooks(builder, HOOKS, { fences });
+  includeEngine(builder, "copilot", plan);
+  for (const hook of builder.items.hook) {
     if (hook.dialect !== "copilot" && eventOf(hook) === "PermissionRequest")
-      draft.degrade(hook, "Copilot also runs it for calls that it would not ask you about");
+      builder.degrade(hook, "Copilot also runs it for calls that it would not ask you about");
   }
-  const engine = [draft.path("run/hook.cjs"), draft.path("run/hooks.json")];
+  const engine = [builder.path("run/hook.cjs"), builder.path("run/hooks.json")];
   const entries: HookEntry[] = [
-    ...plan.native.map((hook) => nativeEntry(draft, hook)),
+    ...plan.native.map((hook) => nativeEntry(builder, hook)),
     ...plan.routes.map((route) => ({
       event: route.nativeEvent,
       matcher: route.event === "PermissionRequest" ? undefined : route.tools?.join("|"),
-      handler: nodeHandler(draft, [...engine, route.event], route.timeoutSeconds),
+      handler: nodeHandler(builder, [...engine, route.event], route.timeoutSeconds),
     })),
-    ...(slashArgs ? [slashEntry(draft, slashArgs)] : []),
+    ...(slashArgs ? [slashEntry(builder, slashArgs)] : []),
   ];
   if (entries.length === 0) return;
   const hooks = mapValues(Object.fromEntries(groupBy(entries, ({ event }) => event)), (group) =>
     group.map(({ matcher, handler }) => ({ ...handler, matcher })),
   );
-  draft.writeJson(file, { version: 1, hooks });
+  builder.writeJson(file, { version: 1, hooks });
 }
 
-function nativeEntry(draft: Draft, hook: Placed<Hook>): HookEntry {
-  const { command, ...published } = localizeFields(wellTypedHandler(hook.handler), hook, draft);
+function nativeEntry(builder: PlanBuilder, hook: Placed<Hook>): HookEntry {
+  const { command, ...published } = localizeFields(wellTypedHandler(hook.handler), hook, builder);
   // A plugin's hooks would start in its own folder.
   const handler =
     hook.command === undefined
       ? published
-      : { cwd: "${CLAUDE_PROJECT_DIR}", ...published, bash: standaloneCommand(draft, hook) };
+      : { cwd: "${CLAUDE_PROJECT_DIR}", ...published, bash: standaloneCommand(builder, hook) };
   return { event: hook.name, matcher: hook.matcher, handler };
 }
 
-function slashEntry(draft: Draft, args: string[]): HookEntry {
-  const program = includeRuntime(draft, "copilot-slash.cjs");
-  return { event: "userPromptSubmitted", handler: nodeHandler(draft, [program, ...args]) };
+function slashEntry(builder: PlanBuilder, args: string[]): HookEntry {
+  const program = includeRuntime(builder, "copilot-slash.cjs");
+  return { event: "userPromptSubmitted", handler: nodeHandler(builder, [program, ...args]) };
 }
 
-function nodeHandler(draft: Draft, [script = "", ...args]: string[], timeoutSec?: number) {
-  const words = runtimeCommand(draft, script, args);
+function nodeHandler(builder: PlanBuilder, [script = "", ...args]: string[], timeoutSec?: number) {
+  const words = runtimeCommand(builder, script, args);
   const powershell = `& ${words.map((word) => `'${word.replace(/['\u2018-\u201b]/g, "$&$&")}'`).join(" ")}`;
   return { type: "command", bash: shellLine(words), powershell, timeoutSec };
 }

@@ -40,23 +40,23 @@ export const copilot: Agent<CopilotSetup> = {
     control: BUDGET_VARIABLE,
   },
 
-  survey(look, _kinds, packages) {
-    const home = resolve(look.env("COPILOT_HOME") ?? join(look.userDir, ".copilot"));
-    const inProject = (...paths: string[]) => paths.map((path) => join(look.workspace, path));
-    const keysOf = (key: string, ...files: string[]) => files.flatMap((file) => look.keys(file, [key]));
+  survey(reads, _kinds, packages) {
+    const home = resolve(reads.env("COPILOT_HOME") ?? join(reads.userDir, ".copilot"));
+    const inProject = (...paths: string[]) => paths.map((path) => join(reads.workspace, path));
+    const keysOf = (key: string, ...files: string[]) => files.flatMap((file) => reads.keys(file, [key]));
     const skills = skillNames(
-      look,
+      reads,
       join(home, "skills"),
-      join(look.userDir, ".agents", "skills"),
+      join(reads.userDir, ".agents", "skills"),
       ...inProject(".github/skills", ".agents/skills", ".claude/skills"),
-      ...(look.env("COPILOT_SKILLS_DIRS")?.split(",") ?? []).filter(Boolean),
+      ...(reads.env("COPILOT_SKILLS_DIRS")?.split(",") ?? []).filter(Boolean),
     );
-    const commands = fileNames(look, ".md", ...inProject(".claude/commands"));
-    const subagents = fileNames(look, ".md", join(home, "agents"), ...inProject(".github/agents", ".claude/agents"));
+    const commands = fileNames(reads, ".md", ...inProject(".claude/commands"));
+    const subagents = fileNames(reads, ".md", join(home, "agents"), ...inProject(".github/agents", ".claude/agents"));
     return {
-      ...findInstalledCopies(look, home, packages),
-      skillBudget: asPositiveNumber(look.env(BUDGET_VARIABLE)),
-      ruleDirs: look.env(RULES_VARIABLE),
+      ...findInstalledCopies(reads, home, packages),
+      skillBudget: asPositiveNumber(reads.env(BUDGET_VARIABLE)),
+      ruleDirs: reads.env(RULES_VARIABLE),
       taken: {
         // To Copilot a command is a skill.
         skill: [...skills, ...commands],
@@ -64,7 +64,7 @@ export const copilot: Agent<CopilotSetup> = {
         subagent: subagents.map((name) => name.replace(/\.agent$/, "")),
         mcp: [
           ...keysOf("mcpServers", join(home, "mcp-config.json")),
-          ...withoutEjected(look, "mcp", keysOf("mcpServers", ...inProject(".mcp.json", ".github/mcp.json"))),
+          ...withoutEjected(reads, "mcp", keysOf("mcpServers", ...inProject(".mcp.json", ".github/mcp.json"))),
         ],
         lsp: keysOf("lspServers", join(home, "lsp-config.json"), ...inProject(".github/lsp.json")),
       },

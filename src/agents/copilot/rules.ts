@@ -1,7 +1,7 @@
 import { writeDocument } from "../../base/frontmatter.ts";
 import type { Setup } from "../../model/agent/agent.ts";
 import type { Placed } from "../../model/agent/placed.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { Rule } from "../../model/package/items.ts";
 import { localize } from "../../pipeline/plan/references.ts";
 import { ATTRIBUTION_RULE, anchorGlob, rulesThatApply } from "../../pipeline/plan/rules.ts";
@@ -15,25 +15,25 @@ export interface CopilotSetup extends Setup, InstalledCopies {
 }
 
 /** Gives the variables that point Copilot at the rules, since it ignores those of a plugin. */
-export function placeRules(draft: Draft, { ruleDirs }: CopilotSetup): Record<string, string> {
-  const rules = rulesThatApply(draft, "always", "files");
-  if (draft.path("rules").includes(",")) {
+export function placeRules(builder: PlanBuilder, { ruleDirs }: CopilotSetup): Record<string, string> {
+  const rules = rulesThatApply(builder, "always", "files");
+  if (builder.path("rules").includes(",")) {
     const reason = "Copilot reads no rules from a path with a comma; set AGENTPACK_STAGING_ROOT to one without";
-    for (const rule of rules) draft.skip(rule, reason);
+    for (const rule of rules) builder.skip(rule, reason);
     return {};
   }
-  for (const rule of rules) placeRule(draft, rule, "rules");
+  for (const rule of rules) placeRule(builder, rule, "rules");
   // The setting against the trailer counts only in the user's own file. No rule's name has an underscore.
-  if (!draft.keepAttribution) draft.write("rules/_attribution.instructions.md", `${ATTRIBUTION_RULE}\n`);
-  return draft.has("rules") ? { [RULES_VARIABLE]: [ruleDirs, draft.path("rules")].filter(Boolean).join(",") } : {};
+  if (!builder.keepAttribution) builder.write("rules/_attribution.instructions.md", `${ATTRIBUTION_RULE}\n`);
+  return builder.has("rules") ? { [RULES_VARIABLE]: [ruleDirs, builder.path("rules")].filter(Boolean).join(",") } : {};
 }
 
-export function placeRule(draft: Draft, rule: Placed<Rule>, dir: string): void {
+export function placeRule(builder: PlanBuilder, rule: Placed<Rule>, dir: string): void {
   const globs = rule.activation === "files" ? rule.globs.flatMap(expandBraces).map(anchorGlob) : ["**"];
-  const text = writeDocument({ applyTo: globs.join(",") }, localize(rule.body, rule, draft));
-  draft.writeItem(rule, `${dir}/${rule.alias}.instructions.md`, text);
-  draft.deliver(rule, "converted");
-  draft.note(rule, "delivered as an instructions file");
+  const text = writeDocument({ applyTo: globs.join(",") }, localize(rule.body, rule, builder));
+  builder.writeItem(rule, `${dir}/${rule.alias}.instructions.md`, text);
+  builder.deliver(rule, "converted");
+  builder.note(rule, "delivered as an instructions file");
 }
 
 /** In `applyTo`, a comma separates globs. */

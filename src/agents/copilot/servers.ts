@@ -1,4 +1,4 @@
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { ServerDefinition } from "../../model/package/items.ts";
 import { referencesIn, replaceReferences, type ServerField } from "../../model/package/variables.ts";
 import { anchorLanguageServer } from "../../pipeline/plan/language-servers.ts";
@@ -7,14 +7,14 @@ import { prepareServers, type ServerSupport } from "../../pipeline/plan/servers.
 const SERVERS: ServerSupport = { understands, cwd: true, sse: true, options: ["tools", "toolTimeoutSeconds"] };
 
 /** Gives the arguments that load the servers. As part of the plugin they would start in its folder, not the project. */
-export function placeServers(draft: Draft): string[] {
-  const servers = serverEntries(draft);
+export function placeServers(builder: PlanBuilder): string[] {
+  const servers = serverEntries(builder);
   if (servers.length === 0) return [];
-  return [`--additional-mcp-config=@${draft.writeJson("mcp.json", { mcpServers: Object.fromEntries(servers) })}`];
+  return [`--additional-mcp-config=@${builder.writeJson("mcp.json", { mcpServers: Object.fromEntries(servers) })}`];
 }
 
-export function serverEntries(draft: Draft, limits: Partial<ServerSupport> = {}): [string, unknown][] {
-  return prepareServers(draft, { ...SERVERS, ...limits }).map(({ name, definition }) => [
+export function serverEntries(builder: PlanBuilder, limits: Partial<ServerSupport> = {}): [string, unknown][] {
+  return prepareServers(builder, { ...SERVERS, ...limits }).map(({ name, definition }) => [
     name,
     serverEntry(definition),
   ]);
@@ -35,17 +35,17 @@ function serverEntry(server: ServerDefinition) {
   return { type, ...place, tools, timeout: seconds && Math.ceil(seconds * 1000) };
 }
 
-export function placeLanguageServers(draft: Draft): void {
-  const servers = languageServerEntries(draft);
-  if (servers.length > 0) draft.writeJson("plugin/lsp.json", { lspServers: Object.fromEntries(servers) });
+export function placeLanguageServers(builder: PlanBuilder): void {
+  const servers = languageServerEntries(builder);
+  if (servers.length > 0) builder.writeJson("plugin/lsp.json", { lspServers: Object.fromEntries(servers) });
 }
 
-export function languageServerEntries(draft: Draft): [string, unknown][] {
-  return draft.items.lsp.map((server) => {
-    const { command, args, env, extensionToLanguage: fileExtensions, options } = anchorLanguageServer(draft, server);
-    draft.deliver(server, "converted", server.alias);
+export function languageServerEntries(builder: PlanBuilder): [string, unknown][] {
+  return builder.items.lsp.map((server) => {
+    const { command, args, env, extensionToLanguage: fileExtensions, options } = anchorLanguageServer(builder, server);
+    builder.deliver(server, "converted", server.alias);
     if (options.settings)
-      draft.degrade(
+      builder.degrade(
         server,
         "Copilot CLI takes no `settings` for a language server, so the server runs with its defaults",
       );

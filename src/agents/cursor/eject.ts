@@ -1,7 +1,7 @@
 import { placeCommandFiles } from "../../features/eject/item-files.ts";
 import { loadsSharedFiles, placeProjectSkills } from "../../features/eject/project-files.ts";
 import type { Ejection } from "../../model/agent/ejection.ts";
-import { inProject } from "../../pipeline/plan/draft.ts";
+import { inProject } from "../../pipeline/plan/builder.ts";
 import { hookEntries } from "./hooks.ts";
 import { placeDocuments, serverEntries } from "./plan.ts";
 
@@ -19,14 +19,14 @@ export const cursorEjection: Ejection = {
   projectVariable: "${workspaceFolder}",
   advice: "approve the project's MCP servers in Cursor",
 
-  plan(draft, share) {
-    placeProjectSkills(draft, ".cursor/skills", { rules: false });
-    placeCommandFiles(draft, { path: ".cursor/commands/{name}.md" });
-    placeDocuments(draft, inProject(".cursor"));
-    for (const [name, value] of serverEntries(draft))
+  plan(builder, share) {
+    placeProjectSkills(builder, ".cursor/skills", { rules: false });
+    placeCommandFiles(builder, { path: ".cursor/commands/{name}.md" });
+    placeDocuments(builder, inProject(".cursor"));
+    for (const [name, value] of serverEntries(builder))
       share({ file: ".cursor/mcp.json", key: ["mcpServers", name], value });
 
-    const hooks = hookEntries(draft);
+    const hooks = hookEntries(builder);
     if (hooks.length > 0) share({ file: HOOKS, key: ["version"], value: 1, yields: true });
     for (const { event, handler } of hooks) share({ file: HOOKS, list: ["hooks", event], value: handler });
   },

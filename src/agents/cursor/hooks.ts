@@ -1,7 +1,7 @@
 import { groupBy, unique } from "../../base/values.ts";
 import type { WrapperSpec } from "../../features/build/hooks.ts";
 import type { Placed } from "../../model/agent/placed.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { Hook } from "../../model/package/items.ts";
 import { standaloneCommand, wellTypedHandler } from "../../pipeline/plan/hook-command.ts";
 import { type HookEntry, includeEngine } from "../../pipeline/plan/hook-files.ts";
@@ -51,25 +51,25 @@ export const cursorWrappers: WrapperSpec = {
   },
 };
 
-export function placeHooks(draft: Draft): void {
-  const events = [...groupBy(hookEntries(draft), ({ event }) => event)];
+export function placeHooks(builder: PlanBuilder): void {
+  const events = [...groupBy(hookEntries(builder), ({ event }) => event)];
   if (events.length === 0) return;
-  draft.writeJson("plugin/hooks/hooks.json", {
+  builder.writeJson("plugin/hooks/hooks.json", {
     version: 1,
     hooks: Object.fromEntries(events.map(([event, group]) => [event, group.map(({ handler }) => handler)])),
   });
 }
 
-export function hookEntries(draft: Draft): HookEntry[] {
-  const plan = planHooks(draft, HOOKS);
-  for (const hook of draft.items.hook) {
+export function hookEntries(builder: PlanBuilder): HookEntry[] {
+  const plan = planHooks(builder, HOOKS);
+  for (const hook of builder.items.hook) {
     if (!plan.native.includes(hook) && serversNamedBy(hook.matcher, hook.condition).length > 0)
-      draft.degrade(hook, "Cursor does not say whose tool is called, so it also runs for other servers' tools");
+      builder.degrade(hook, "Cursor does not say whose tool is called, so it also runs for other servers' tools");
   }
   const scripts = plan.table.scripts.flatMap(forCursorsTools);
-  const engine = includeEngine(draft, "cursor", { ...plan, table: { ...plan.table, scripts } });
+  const engine = includeEngine(builder, "cursor", { ...plan, table: { ...plan.table, scripts } });
   return [
-    ...plan.native.map((hook) => ({ event: hook.name, handler: nativeHandler(draft, hook) })),
+    ...plan.native.map((hook) => ({ event: hook.name, handler: nativeHandler(builder, hook) })),
     ...plan.routes.map((route) => ({
       event: route.nativeEvent,
       handler: { command: engine(route), matcher: route.tools?.join("|"), timeout: route.timeoutSeconds },
@@ -77,10 +77,10 @@ export function hookEntries(draft: Draft): HookEntry[] {
   ];
 }
 
-function nativeHandler(draft: Draft, hook: Placed<Hook>): Record<string, unknown> {
-  const { args, env, ...published } = localizeFields(wellTypedHandler(hook.handler), hook, draft);
-  const command = hook.command && standaloneCommand(draft, hook);
-  return { ...published, command, matcher: hook.matcher && localize(hook.matcher, hook, draft) };
+function nativeHandler(builder: PlanBuilder, hook: Placed<Hook>): Record<string, unknown> {
+  const { args, env, ...published } = localizeFields(wellTypedHandler(hook.handler), hook, builder);
+  const command = hook.command && standaloneCommand(builder, hook);
+  return { ...published, command, matcher: hook.matcher && localize(hook.matcher, hook, builder) };
 }
 
 /** Cursor tells less about a call than a matcher may ask. A guard must not miss it, so it gets the name that it waits for. */

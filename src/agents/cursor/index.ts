@@ -45,20 +45,20 @@ export const cursor: Agent = {
   },
   honours: ["subagent.model", "background"],
 
-  survey(look, kinds) {
+  survey(reads, kinds) {
     const below = (homes: string[], entry: string) =>
-      [look.userDir, look.workspace].flatMap((root) => homes.map((home) => join(root, home, entry)));
+      [reads.userDir, reads.workspace].flatMap((root) => homes.map((home) => join(root, home, entry)));
     // It reads other agents' skills and subagents too.
     const shared = [".cursor", ".claude", ".codex"];
-    const commands = fileNames(look, ".md", ...below([".cursor"], "commands"));
-    const skills = skillNames(look, ...below([...shared, ".agents"], "skills"));
+    const commands = fileNames(reads, ".md", ...below([".cursor"], "commands"));
+    const skills = skillNames(reads, ...below([...shared, ".agents"], "skills"));
     return {
       taken: {
         skill: [...skills, ...commands],
         command: commands,
-        subagent: declaredNames(look, ".md", ...below(shared, "agents")),
-        rule: fileNames(look, ".mdc", join(look.workspace, ".cursor", "rules")),
-        mcp: kinds.has("mcp") ? below([".cursor"], "mcp.json").flatMap((file) => look.keys(file, ["mcpServers"])) : [],
+        subagent: declaredNames(reads, ".md", ...below(shared, "agents")),
+        rule: fileNames(reads, ".mdc", join(reads.workspace, ".cursor", "rules")),
+        mcp: kinds.has("mcp") ? below([".cursor"], "mcp.json").flatMap((file) => reads.keys(file, ["mcpServers"])) : [],
       },
     };
   },

@@ -1,7 +1,7 @@
 import { writeDocument } from "../../base/frontmatter.ts";
 import { BUNDLE } from "../../model/agent/agent.ts";
 import type { Placed } from "../../model/agent/placed.ts";
-import type { Draft, Launch } from "../../model/agent/plan.ts";
+import type { Launch, PlanBuilder } from "../../model/agent/plan.ts";
 import type { ServerFormat } from "../../model/agent/project-layout.ts";
 import type { Rule, Subagent } from "../../model/package/items.ts";
 import { commandAsSkill } from "../../pipeline/plan/as-skills.ts";
@@ -20,62 +20,62 @@ const SERVERS: ServerFormat = { variable: "${env:{name}}", variableFields: [] };
 /** Its own ids hold a version, unlike aliases such as `sonnet`. */
 const MODELS = /^(inherit|fast|[a-z.-]+\d[a-z\d.-]*(\[[\w=,]*\])?)$/;
 
-export function planCursor(draft: Draft): Launch {
-  draft.writeJson("plugin/.cursor-plugin/plugin.json", { name: BUNDLE });
-  placeSkills(draft, SKILLS);
+export function planCursor(builder: PlanBuilder): Launch {
+  builder.writeJson("plugin/.cursor-plugin/plugin.json", { name: BUNDLE });
+  placeSkills(builder, SKILLS);
   // Skills are known to load through `--plugin-dir`, and are called like commands.
-  for (const command of draft.items.command) commandAsSkill(draft, command, SKILLS);
-  placeDocuments(draft, "plugin");
+  for (const command of builder.items.command) commandAsSkill(builder, command, SKILLS);
+  placeDocuments(builder, "plugin");
   // Its setting for this is in a file of the user's. No item's name has an underscore.
-  if (!draft.keepAttribution)
-    draft.write("plugin/rules/no_attribution.mdc", writeDocument({ alwaysApply: true }, `${ATTRIBUTION_RULE}\n`));
-  placeHooks(draft);
-  const servers = serverEntries(draft);
-  if (servers.length > 0) draft.writeJson("plugin/mcp.json", { mcpServers: Object.fromEntries(servers) });
-  return { args: ["--plugin-dir", draft.path("plugin")] };
+  if (!builder.keepAttribution)
+    builder.write("plugin/rules/no_attribution.mdc", writeDocument({ alwaysApply: true }, `${ATTRIBUTION_RULE}\n`));
+  placeHooks(builder);
+  const servers = serverEntries(builder);
+  if (servers.length > 0) builder.writeJson("plugin/mcp.json", { mcpServers: Object.fromEntries(servers) });
+  return { args: ["--plugin-dir", builder.path("plugin")] };
 }
 
 /** The subagents and rules. */
-export function placeDocuments(draft: Draft, root: string): void {
-  for (const subagent of draft.items.subagent) placeSubagent(draft, subagent, root);
-  for (const rule of draft.items.rule) placeRule(draft, rule, root);
+export function placeDocuments(builder: PlanBuilder, root: string): void {
+  for (const subagent of builder.items.subagent) placeSubagent(builder, subagent, root);
+  for (const rule of builder.items.rule) placeRule(builder, rule, root);
 }
 
-function placeSubagent(draft: Draft, subagent: Placed<Subagent>, root: string): void {
+function placeSubagent(builder: PlanBuilder, subagent: Placed<Subagent>, root: string): void {
   const { model, fields } = subagent;
-  const alias = draft.names.of(subagent).full;
-  const readonly = !mayUse(draft, subagent, "Write", "Edit");
+  const alias = builder.names.of(subagent).full;
+  const readonly = !mayUse(builder, subagent, "Write", "Edit");
   const isKnownModel = model === undefined || MODELS.test(model);
   const frontmatter = {
     name: alias,
-    description: descriptionOf(subagent, draft),
+    description: descriptionOf(subagent, builder),
     model: isKnownModel ? model : undefined,
     readonly: readonly || undefined,
     is_background: (fields.is_background ?? fields.background) === true || undefined,
   };
-  draft.writeItem(
+  builder.writeItem(
     subagent,
     `${root}/agents/${alias}.md`,
-    writeDocument(frontmatter, localize(subagent.body, subagent, draft)),
+    writeDocument(frontmatter, localize(subagent.body, subagent, builder)),
   );
-  draft.deliver(subagent, "native", alias);
-  if (!isKnownModel) dropModel(draft, subagent);
+  builder.deliver(subagent, "native", alias);
+  if (!isKnownModel) dropModel(builder, subagent);
 
-  const { allowed, denied } = toolLimits(draft, subagent);
+  const { allowed, denied } = toolLimits(builder, subagent);
   if ((allowed && subagent.tools) || denied.length > 0) {
     const effect = readonly ? "it is read-only, and may use any tool that only reads" : "it may use every tool";
-    draft.degrade(subagent, `Cursor takes no list of tools, so ${effect}`);
-    draft.drop(subagent, "tools");
+    builder.degrade(subagent, `Cursor takes no list of tools, so ${effect}`);
+    builder.drop(subagent, "tools");
   }
 }
 
-function placeRule(draft: Draft, rule: Placed<Rule>, root: string): void {
-  const description = descriptionOf(rule, draft);
-  const text = ruleFile({ ...rule, description, body: localize(rule.body, rule, draft) });
-  draft.writeItem(rule, `${root}/rules/${rule.alias}.mdc`, text);
-  draft.deliver(rule, "native", rule.alias);
+function placeRule(builder: PlanBuilder, rule: Placed<Rule>, root: string): void {
+  const description = descriptionOf(rule, builder);
+  const text = ruleFile({ ...rule, description, body: localize(rule.body, rule, builder) });
+  builder.writeItem(rule, `${root}/rules/${rule.alias}.mdc`, text);
+  builder.deliver(rule, "native", rule.alias);
 }
 
-export function serverEntries(draft: Draft): [string, unknown][] {
-  return serverEntriesIn(SERVERS, draft);
+export function serverEntries(builder: PlanBuilder): [string, unknown][] {
+  return serverEntriesIn(SERVERS, builder);
 }

@@ -4,7 +4,7 @@ import { basicString } from "../../base/edit/toml-spelling.ts";
 import { writeDocument } from "../../base/frontmatter.ts";
 import type { Name, Naming } from "../../model/agent/naming.ts";
 import type { Placed } from "../../model/agent/placed.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { Command, Rule, Subagent } from "../../model/package/items.ts";
 import { commandAsSkill, ruleAsSkill } from "../../pipeline/plan/as-skills.ts";
 import { explainArguments, firstArgumentNumber, inlineShellAsInstructions } from "../../pipeline/plan/command-body.ts";
@@ -48,26 +48,26 @@ const SUBAGENT_KEYS = [
 /** One name that does not fit makes Gemini drop the whole subagent. It takes a server's name to end at the first `_`. */
 const VALID_TOOL = /^(?!mcp_)|^mcp_[a-z\d.:-]+_(\*|_*[a-z\d.:-][\w.:-]*)$/i;
 
-export function placeCommand(draft: Draft, command: Placed<Command>, root: string, skills: SkillFormat): void {
-  const name = draft.names.of(command);
-  const own = isWrittenFor(command, draft.format) ? ownPrompt(draft, command) : undefined;
+export function placeCommand(builder: PlanBuilder, command: Placed<Command>, root: string, skills: SkillFormat): void {
+  const name = builder.names.of(command);
+  const own = isWrittenFor(command, builder.format) ? ownPrompt(builder, command) : undefined;
   if (own !== undefined) {
-    writeCommand(draft, command, name, own, root);
-    draft.deliver(command, "native", name.full);
+    writeCommand(builder, command, name, own, root);
+    builder.deliver(command, "native", name.full);
     return;
   }
-  const body = localize(inlineShellAsInstructions(draft, command, command.body), command, draft);
+  const body = localize(inlineShellAsInstructions(builder, command, command.body), command, builder);
   const prompt = PLACEHOLDER.test(body)
-    ? `Activate the skill \`${commandAsSkill(draft, command, skills, draft.names.claimSkill(command))}\` and follow it. The user gave: {{args}}`
+    ? `Activate the skill \`${commandAsSkill(builder, command, skills, builder.names.reserveSkillName(command))}\` and follow it. The user gave: {{args}}`
     : withArguments(command, body);
-  writeCommand(draft, command, name, prompt, root);
+  writeCommand(builder, command, name, prompt, root);
 }
 
 /** The prompt as published, unless what is filled into it would make a shell line that nobody has approved. */
-function ownPrompt(draft: Draft, command: Placed<Command>): string | undefined {
+function ownPrompt(builder: PlanBuilder, command: Placed<Command>): string | undefined {
   const { publishedBody } = command;
   if (publishedBody === undefined) return undefined;
-  const prompt = localize(publishedBody, command, draft);
+  const prompt = localize(publishedBody, command, builder);
   return prompt.split("!{").length === publishedBody.split("!{").length ? prompt : undefined;
 }
 
@@ -81,35 +81,35 @@ function withArguments(command: Command, body: string): string {
 
 /** A command, since the model can pick any skill. */
 export function placeManualRule(
-  draft: Draft,
+  builder: PlanBuilder,
   rule: Placed<Rule>,
   root: string,
   skills: SkillFormat,
   usersCommands: string[],
 ): void {
-  const body = localize(rule.body, rule, draft);
-  if (PLACEHOLDER.test(body) || usersCommands.includes(rule.alias)) ruleAsSkill(draft, rule, skills);
+  const body = localize(rule.body, rule, builder);
+  if (PLACEHOLDER.test(body) || usersCommands.includes(rule.alias)) ruleAsSkill(builder, rule, skills);
   else {
-    writeCommand(draft, rule, draft.names.claimSkill(rule), body, root);
-    draft.note(rule, "delivered as a command");
+    writeCommand(builder, rule, builder.names.reserveSkillName(rule), body, root);
+    builder.note(rule, "delivered as a command");
   }
 }
 
 function writeCommand(
-  draft: Draft,
+  builder: PlanBuilder,
   item: Placed<Command | Rule>,
   { full, short }: Name,
   prompt: string,
   root: string,
 ): void {
-  const text = `description = ${basicString(descriptionOf(item, draft))}\nprompt = ${basicString(prompt)}\n`;
-  draft.writeItem(item, `${root}/commands/${full.replaceAll(":", "/")}.toml`, text);
-  if (short) draft.write(`${root}/commands/${short}.toml`, text);
-  draft.deliver(item, "converted", full);
+  const text = `description = ${basicString(descriptionOf(item, builder))}\nprompt = ${basicString(prompt)}\n`;
+  builder.writeItem(item, `${root}/commands/${full.replaceAll(":", "/")}.toml`, text);
+  if (short) builder.write(`${root}/commands/${short}.toml`, text);
+  builder.deliver(item, "converted", full);
 }
 
-export function placeSubagent(draft: Draft, subagent: Placed<Subagent>, root: string): void {
-  const { full, file } = draft.names.of(subagent);
+export function placeSubagent(builder: PlanBuilder, subagent: Placed<Subagent>, root: string): void {
+  const { full, file } = builder.names.of(subagent);
   const path = `${root}/agents/${file}.md`;
   // One key that Gemini does not know makes it refuse the file, as it would a subagent written for another agent.
   const { tools: listed = [] } = subagent.fields;
@@ -119,36 +119,38 @@ export function placeSubagent(draft: Draft, subagent: Placed<Subagent>, root: st
     !listed.some((tool) => /^[A-Z]/.test(tool));
   if (
     isGeminis &&
-    isWrittenFor(subagent, draft.format) &&
+    isWrittenFor(subagent, builder.format) &&
     (subagent.model ?? "inherit").match(/^(inherit|gemini-|auto|pro|flash)/)
   ) {
     const published = {
-      ...localizeFields(subagent.fields, subagent, draft),
+      ...localizeFields(subagent.fields, subagent, builder),
       name: full,
-      description: descriptionOf(subagent, draft),
+      description: descriptionOf(subagent, builder),
     };
-    draft.writeItem(subagent, path, writeDocument(published, localize(subagent.body, subagent, draft)));
-    draft.asPublished.add(subagent);
-    draft.deliver(subagent, "native", full);
+    builder.writeItem(subagent, path, writeDocument(published, localize(subagent.body, subagent, builder)));
+    builder.asPublished.add(subagent);
+    builder.deliver(subagent, "native", full);
     return;
   }
   const { Glob = [], LS = [], ...others } = namesOf(GEMINI_TOOLS);
-  const tools = translateTools(draft, subagent, { ...others, Glob: [...Glob, ...LS], LS });
+  const tools = translateTools(builder, subagent, { ...others, Glob: [...Glob, ...LS], LS });
   const unfit = tools?.filter((tool) => !VALID_TOOL.test(tool)) ?? [];
-  if (unfit.length > 0) draft.degrade(subagent, `Gemini refuses the names ${unfit.join(", ")}, so these are withheld`);
+  if (unfit.length > 0)
+    builder.degrade(subagent, `Gemini refuses the names ${unfit.join(", ")}, so these are withheld`);
 
-  const model = subagent.model?.startsWith("gemini-") ? subagent.model : dropModel(draft, subagent);
+  const model = subagent.model?.startsWith("gemini-") ? subagent.model : dropModel(builder, subagent);
   const fields = {
     name: full,
-    description: descriptionOf(subagent, draft),
+    description: descriptionOf(subagent, builder),
     tools: tools?.filter((tool) => !unfit.includes(tool)),
     model,
   };
-  const body = localize(subagent.body, subagent, draft);
+  const body = localize(subagent.body, subagent, builder);
   const safeBody = withoutTemplates(body);
-  if (safeBody !== body) draft.note(subagent, "each `${name}` in its text is respelled, since Gemini would fail on it");
-  draft.writeItem(subagent, path, writeDocument(fields, safeBody));
-  draft.deliver(subagent, "converted", full);
+  if (safeBody !== body)
+    builder.note(subagent, "each `${name}` in its text is respelled, since Gemini would fail on it");
+  builder.writeItem(subagent, path, writeDocument(fields, safeBody));
+  builder.deliver(subagent, "converted", full);
 }
 
 /** `${HOME}` becomes `${HOME:-}` and `${count}` becomes `${ count }`, which a shell and JavaScript read as before. */

@@ -8,7 +8,7 @@ import {
 } from "../../features/eject/project-files.ts";
 import { BUNDLE } from "../../model/agent/agent.ts";
 import type { Ejection } from "../../model/agent/ejection.ts";
-import { inProject } from "../../pipeline/plan/draft.ts";
+import { inProject } from "../../pipeline/plan/builder.ts";
 import { joinAlwaysOnRules, rulesThatApply } from "../../pipeline/plan/rules.ts";
 import { placeCommand, placeSubagent, WORDS, withoutImports } from "./documents.ts";
 import { hookEntries } from "./hooks.ts";
@@ -23,19 +23,22 @@ export const geminiEjection: Ejection = {
   alsoLoads: loadsSharedFiles(["skill"]),
   advice: "trust the project in Gemini CLI, and acknowledge its subagents on the interactive screen",
 
-  plan(draft, share) {
+  plan(builder, share) {
     const root = inProject(".gemini");
-    placeProjectSkills(draft);
-    for (const item of [...draft.items.skill.filter(({ implicit }) => !implicit), ...rulesThatApply(draft, "manual")])
-      draft.degrade(item, "it is meant to run only when you ask, but the model can pick it too");
-    const shared = neutral(draft);
-    for (const command of draft.items.command) placeCommand(shared, command, root, projectSkillFormat(SHARED_SKILLS));
-    for (const subagent of draft.items.subagent) placeSubagent(draft, subagent, root);
+    placeProjectSkills(builder);
+    for (const item of [
+      ...builder.items.skill.filter(({ implicit }) => !implicit),
+      ...rulesThatApply(builder, "manual"),
+    ])
+      builder.degrade(item, "it is meant to run only when you ask, but the model can pick it too");
+    const shared = neutral(builder);
+    for (const command of builder.items.command) placeCommand(shared, command, root, projectSkillFormat(SHARED_SKILLS));
+    for (const subagent of builder.items.subagent) placeSubagent(builder, subagent, root);
 
-    const rules = joinAlwaysOnRules(neutral(draft));
+    const rules = joinAlwaysOnRules(neutral(builder));
     if (rules) share({ file: "GEMINI.md", block: BUNDLE, value: withoutImports(rules) });
-    shareNestedHooks(share, SETTINGS, hookEntries(draft));
-    for (const [name, value] of Object.entries(serverEntries(draft)))
+    shareNestedHooks(share, SETTINGS, hookEntries(builder));
+    for (const [name, value] of Object.entries(serverEntries(builder)))
       share({ file: SETTINGS, key: ["mcpServers", name], value });
   },
 };

@@ -1,4 +1,4 @@
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import { standaloneCommand, wellTypedHandler } from "../../pipeline/plan/hook-command.ts";
 import { type HookEntry, includeEngine, nestHooks } from "../../pipeline/plan/hook-files.ts";
 import { eventOf, type HookSupport, planHooks } from "../../pipeline/plan/hooks.ts";
@@ -28,14 +28,14 @@ const HOOKS: HookSupport = {
     hook.dialect === "gemini" && hook.command !== undefined && eventOf(hook) !== "SessionStart" && !IS_WINDOWS,
 };
 
-export function placeHooks(draft: Draft, root: string): void {
-  const entries = hookEntries(draft);
-  if (entries.length > 0) draft.writeJson(`${root}/hooks/hooks.json`, nestHooks(entries));
+export function placeHooks(builder: PlanBuilder, root: string): void {
+  const entries = hookEntries(builder);
+  if (entries.length > 0) builder.writeJson(`${root}/hooks/hooks.json`, nestHooks(entries));
 }
 
-export function hookEntries(draft: Draft): HookEntry[] {
-  const plan = planHooks(draft, HOOKS, { rules: scopedRulesByHook(draft) });
-  const engine = includeEngine(draft, "gemini", plan);
+export function hookEntries(builder: PlanBuilder): HookEntry[] {
+  const plan = planHooks(builder, HOOKS, { rules: scopedRulesByHook(builder) });
+  const engine = includeEngine(builder, "gemini", plan);
   return [
     ...plan.native.map((hook) => ({
       event: hook.name,
@@ -43,7 +43,7 @@ export function hookEntries(draft: Draft): HookEntry[] {
       handler: {
         ...wellTypedHandler(hook.handler),
         type: "command",
-        command: standaloneCommand(draft, hook),
+        command: standaloneCommand(builder, hook),
         env: undefined,
       },
     })),
@@ -54,8 +54,8 @@ export function hookEntries(draft: Draft): HookEntry[] {
         matcher: tools && `^(${tools.join("|")})$`,
         handler: {
           type: "command",
-          name: `agentpack ${draft.ejection ? "ejected " : ""}${route.event}`,
-          command: (IS_WINDOWS && !draft.ejection ? "& " : "") + engine(route),
+          name: `agentpack ${builder.ejection ? "ejected " : ""}${route.event}`,
+          command: (IS_WINDOWS && !builder.ejection ? "& " : "") + engine(route),
           timeout: route.timeoutSeconds * 1000,
         },
       };

@@ -1,11 +1,11 @@
 import { join, posix } from "node:path";
 import { BUNDLE, pluginDir } from "../../model/agent/agent.ts";
-import type { Draft, Launch, RedirectedHome } from "../../model/agent/plan.ts";
+import type { Launch, PlanBuilder, RedirectedHome } from "../../model/agent/plan.ts";
 import type { PartKind } from "../../model/package/parts.ts";
 import { ruleAsSkill } from "../../pipeline/plan/as-skills.ts";
 import { hasAuthorsNames } from "../../pipeline/plan/names.ts";
 import { partsOf } from "../../pipeline/plan/parts.ts";
-import { filledPlugins, type PluginDraft, pluginsOf } from "../../pipeline/plan/plugins.ts";
+import { filledPlugins, type PluginBuilder, pluginsOf } from "../../pipeline/plan/plugins.ts";
 import { joinAlwaysOnRules, rulesThatApply } from "../../pipeline/plan/rules.ts";
 import { placeSkills, type SkillFormat } from "../../pipeline/plan/skills.ts";
 import { unlessEmpty } from "../../pipeline/plan/user-items.ts";
@@ -26,52 +26,53 @@ const MANIFEST = "gemini-extension.json";
 
 const dirOf = (plugin: string) => pluginDir(plugin, "extension");
 
-export function planGemini(draft: Draft, setup: GeminiSetup): Launch {
-  const plugins = pluginsOf(draft);
+export function planGemini(builder: PlanBuilder, setup: GeminiSetup): Launch {
+  const plugins = pluginsOf(builder);
   for (const plugin of plugins) placeExtension(plugin, setup);
-  placeHooks(draft, dirOf(BUNDLE));
-  if (!plugins.some(({ plugin }) => plugin === BUNDLE) && (draft.has(dirOf(BUNDLE)) || plugins.length === 0))
-    draft.writeJson(`${dirOf(BUNDLE)}/${MANIFEST}`, { name: BUNDLE, version: "1.0.0" });
+  placeHooks(builder, dirOf(BUNDLE));
+  if (!plugins.some(({ plugin }) => plugin === BUNDLE) && (builder.has(dirOf(BUNDLE)) || plugins.length === 0))
+    builder.writeJson(`${dirOf(BUNDLE)}/${MANIFEST}`, { name: BUNDLE, version: "1.0.0" });
 
-  const filled = filledPlugins(draft, dirOf);
+  const filled = filledPlugins(builder, dirOf);
   return {
     args: [],
     // A list of extensions switches off all that it does not name.
     conditional: [
       { args: filled.map((plugin) => `--extensions=${extensionName(plugin)}`), when: "^(-e|--extensions)(=|$)" },
     ],
-    home: redirectedHome(draft, setup, filled),
-    warnings: reportObstacles(draft, setup),
+    home: redirectedHome(builder, setup, filled),
+    warnings: reportObstacles(builder, setup),
   };
 }
 
-function placeExtension(draft: PluginDraft, { taken, installed = [], home }: GeminiSetup): void {
-  const root = dirOf(draft.plugin);
+function placeExtension(builder: PluginBuilder, { taken, installed = [], home }: GeminiSetup): void {
+  const root = dirOf(builder.plugin);
   const skills: SkillFormat = { dir: `${root}/skills`, explicitOnly: false, staysInFolder: true };
-  placeSkills(draft, skills);
-  for (const command of draft.items.command) placeCommand(draft, command, root, skills);
-  for (const subagent of draft.items.subagent) placeSubagent(draft, subagent, root);
-  for (const rule of rulesThatApply(draft, "model")) ruleAsSkill(draft, rule, skills);
-  for (const rule of rulesThatApply(draft, "manual")) placeManualRule(draft, rule, root, skills, taken.command ?? []);
-  const rules = joinAlwaysOnRules(draft);
-  if (rules) draft.write(`${root}/GEMINI.md`, `${withoutImports(rules)}\n`);
+  placeSkills(builder, skills);
+  for (const command of builder.items.command) placeCommand(builder, command, root, skills);
+  for (const subagent of builder.items.subagent) placeSubagent(builder, subagent, root);
+  for (const rule of rulesThatApply(builder, "model")) ruleAsSkill(builder, rule, skills);
+  for (const rule of rulesThatApply(builder, "manual"))
+    placeManualRule(builder, rule, root, skills, taken.command ?? []);
+  const rules = joinAlwaysOnRules(builder);
+  if (rules) builder.write(`${root}/GEMINI.md`, `${withoutImports(rules)}\n`);
 
-  for (const [index, policy] of partsOf(draft, "policy").entries()) {
-    draft.copy(`${root}/policies/${index}-${posix.basename(policy.path)}`, join(policy.from.tree.dir, policy.path));
-    draft.deliver(policy, "native", policy.name);
+  for (const [index, policy] of partsOf(builder, "policy").entries()) {
+    builder.copy(`${root}/policies/${index}-${posix.basename(policy.path)}`, join(policy.from.tree.dir, policy.path));
+    builder.deliver(policy, "native", policy.name);
   }
   const valuesOf = (kind: PartKind) => {
-    const parts = partsOf(draft, kind).filter((part) => kind !== "option" || hasAuthorsNames(part));
-    if (kind !== "option") for (const part of parts) draft.deliver(part, "native", part.name);
+    const parts = partsOf(builder, kind).filter((part) => kind !== "option" || hasAuthorsNames(part));
+    if (kind !== "option") for (const part of parts) builder.deliver(part, "native", part.name);
     return unlessEmpty(parts.map(({ value }) => value));
   };
   // The user's values for its settings are in the copy that they installed.
-  const configured = installed.find(({ name, hasValues }) => hasValues && name === draft.plugin);
-  if (configured) draft.link(`${root}/.env`, join(home, ".gemini", "extensions", configured.folder, ".env"));
-  draft.writeJson(`${root}/${MANIFEST}`, {
-    name: extensionName(draft.plugin),
+  const configured = installed.find(({ name, hasValues }) => hasValues && name === builder.plugin);
+  if (configured) builder.link(`${root}/.env`, join(home, ".gemini", "extensions", configured.folder, ".env"));
+  builder.writeJson(`${root}/${MANIFEST}`, {
+    name: extensionName(builder.plugin),
     version: "1.0.0",
-    mcpServers: serverEntries(draft),
+    mcpServers: serverEntries(builder),
     excludeTools: valuesOf("excluded-tool"),
     plan: valuesOf("setting")?.[0],
     themes: valuesOf("theme"),
@@ -81,7 +82,7 @@ function placeExtension(draft: PluginDraft, { taken, installed = [], home }: Gem
 
 /** Gemini takes the variable for the user's whole home, also in `~/` paths, so all of that is mirrored. */
 function redirectedHome(
-  draft: Draft,
+  builder: PlanBuilder,
   { home, installed = [], enablementPatch }: GeminiSetup,
   plugins: string[],
 ): RedirectedHome {
@@ -96,21 +97,21 @@ function redirectedHome(
     merged: MERGED.map((file) => `.gemini/${file}`),
     patches: enablementPatch && { [`.gemini/${ENABLEMENT}`]: enablementPatch },
     ours: Object.fromEntries(
-      plugins.map((plugin) => [`.gemini/extensions/${extensionName(plugin)}`, draft.path(dirOf(plugin))]),
+      plugins.map((plugin) => [`.gemini/extensions/${extensionName(plugin)}`, builder.path(dirOf(plugin))]),
     ),
   };
 }
 
-function reportObstacles(draft: Draft, { limitsExtensions, disablesHooks }: GeminiSetup): string[] {
+function reportObstacles(builder: PlanBuilder, { limitsExtensions, disablesHooks }: GeminiSetup): string[] {
   const [reason, items] = limitsExtensions
     ? [
         "`security.allowedExtensions` in Gemini's settings keeps agentpack's extension from loading; remove it, or use `agentpack eject`",
-        [...Object.values(draft.items).flat(), ...draft.parts.filter(({ format }) => format === draft.format)],
+        [...Object.values(builder.items).flat(), ...builder.parts.filter(({ format }) => format === builder.format)],
       ]
     : [
         "`hooksConfig.enabled` is false in Gemini's settings, so no hook or file-scoped rule applies; remove it",
-        disablesHooks ? [...draft.items.hook, ...rulesThatApply(draft, "files")] : [],
+        disablesHooks ? [...builder.items.hook, ...rulesThatApply(builder, "files")] : [],
       ];
-  for (const item of items) draft.skip(item, reason);
+  for (const item of items) builder.skip(item, reason);
   return items.length > 0 ? [reason] : [];
 }

@@ -1,4 +1,4 @@
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { ServerDefinition } from "../../model/package/items.ts";
 import { escapeDollars, hasBareDollar } from "../../pipeline/plan/dollars.ts";
 import { prepareServers, type ServerSupport } from "../../pipeline/plan/servers.ts";
@@ -17,9 +17,9 @@ const SERVERS: ServerSupport = {
   ownKeys: ["authProviderType", "targetAudience", "targetServiceAccount"],
 };
 
-export function serverEntries(draft: Draft): Record<string, unknown> {
+export function serverEntries(builder: PlanBuilder): Record<string, unknown> {
   return Object.fromEntries(
-    prepareServers(draft, SERVERS).map(({ item, name, definition, inherits, unportable }) => [
+    prepareServers(builder, SERVERS).map(({ item, name, definition, inherits, unportable }) => [
       name,
       {
         ...connection(definition, inherits),

@@ -2,7 +2,7 @@ import { join, resolve } from "node:path";
 import { ifSound } from "../../base/errors.ts";
 import { parseJson } from "../../base/json.ts";
 import { asRecord } from "../../base/values.ts";
-import { BUNDLE, type Look, type PluginIdentity, type Setup } from "../../model/agent/agent.ts";
+import { BUNDLE, type PluginIdentity, type Setup, type TrackedReads } from "../../model/agent/agent.ts";
 import type { Splice } from "../../model/agent/plan.ts";
 import {
   declaredNames,
@@ -30,29 +30,29 @@ export function extensionName(plugin: string): string {
   return plugin.replace(/[^A-Za-z\d]/g, "-");
 }
 
-export function surveyGemini(look: Look, _kinds: unknown, packages: PluginIdentity[]): GeminiSetup {
-  const home = resolve(look.env(HOME_VARIABLE) ?? look.userDir);
-  const roots = [look.workspace, home].map((dir) => join(dir, ".gemini"));
+export function surveyGemini(reads: TrackedReads, _kinds: unknown, packages: PluginIdentity[]): GeminiSetup {
+  const home = resolve(reads.env(HOME_VARIABLE) ?? reads.userDir);
+  const roots = [reads.workspace, home].map((dir) => join(dir, ".gemini"));
   const ours = packages.flatMap(({ name, plugin }) => [name ?? [], extensionName(plugin)].flat());
-  const all = look.list(join(home, ".gemini", "extensions")).flatMap((folder) => {
+  const all = reads.list(join(home, ".gemini", "extensions")).flatMap((folder) => {
     const dir = join(home, ".gemini", "extensions", folder);
     if (folder === BUNDLE || folder.endsWith(".json")) return [];
     // A linked extension keeps only a note of its place here.
-    const { type, source } = readSettings(look, join(dir, ".gemini-extension-install.json"));
+    const { type, source } = readSettings(reads, join(dir, ".gemini-extension-install.json"));
     const root = type === "link" && typeof source === "string" ? source : dir;
-    const name = String(readSettings(look, join(root, "gemini-extension.json")).name ?? folder);
+    const name = String(readSettings(reads, join(root, "gemini-extension.json")).name ?? folder);
     return {
       folder,
       name,
       root,
       isOurs: ours.includes(name) || ours.includes(folder),
-      hasValues: look.exists(join(dir, ".env")),
+      hasValues: reads.exists(join(dir, ".env")),
     };
   });
   const extensions = all.flatMap(({ root, isOurs }) => (isOurs ? [] : root));
   const folders = (name: string) => [...roots, ...extensions].map((dir) => join(dir, name));
-  const settings = roots.map((dir) => readSettings(look, join(dir, "settings.json")));
-  const manifests = extensions.map((dir) => readSettings(look, join(dir, "gemini-extension.json")));
+  const settings = roots.map((dir) => readSettings(reads, join(dir, "settings.json")));
+  const manifests = extensions.map((dir) => readSettings(reads, join(dir, "gemini-extension.json")));
   const setting = (table: string, key: string) =>
     settings.map((file) => asRecord(file[table])[key]).find((value) => value !== undefined);
   const allowed = setting("security", "allowedExtensions");
@@ -64,7 +64,7 @@ export function surveyGemini(look: Look, _kinds: unknown, packages: PluginIdenti
     enablementPatch:
       ours.length > 0
         ? withoutEntries(
-            look.text(join(home, ".gemini", ENABLEMENT)),
+            reads.text(join(home, ".gemini", ENABLEMENT)),
             ours.filter((name) => name !== BUNDLE),
           )
         : undefined,
@@ -72,12 +72,12 @@ export function surveyGemini(look: Look, _kinds: unknown, packages: PluginIdenti
     disablesHooks: setting("hooksConfig", "enabled") === false,
     taken: {
       skill: skillNames(
-        look,
+        reads,
         ...folders("skills"),
-        ...[home, look.workspace].map((dir) => join(dir, ".agents", "skills")),
+        ...[home, reads.workspace].map((dir) => join(dir, ".agents", "skills")),
       ),
-      command: fileNames(look, ".toml", ...folders("commands")),
-      subagent: withoutEjected(look, "subagent", declaredNames(look, ".md", ...folders("agents"))),
+      command: fileNames(reads, ".toml", ...folders("commands")),
+      subagent: withoutEjected(reads, "subagent", declaredNames(reads, ".md", ...folders("agents"))),
       mcp: [...settings, ...manifests].flatMap((file) => Object.keys(asRecord(file.mcpServers))),
     },
   };

@@ -6,7 +6,7 @@ import {
   shareAlwaysOnRules,
 } from "../../features/eject/project-files.ts";
 import type { Ejection } from "../../model/agent/ejection.ts";
-import { inProject } from "../../pipeline/plan/draft.ts";
+import { inProject } from "../../pipeline/plan/builder.ts";
 import { languageServerEntries } from "../../pipeline/plan/language-servers.ts";
 import { rulesThatApply, scopedRulesByHook } from "../../pipeline/plan/rules.ts";
 import { HOOKS_FILE, placeHooks } from "./hooks.ts";
@@ -27,25 +27,25 @@ export const grokEjection: Ejection = {
   advice:
     "trust the project in Grok, or it loads none of this; its hooks need a Git repository; set GROK_LSP_TOOLS=1 for language servers",
 
-  plan(draft, share) {
+  plan(builder, share) {
     const root = inProject(".grok");
-    placeProjectSkills(draft);
-    placeCommandsAsProjectSkills(draft);
-    for (const subagent of draft.items.subagent) placeSubagent(draft, subagent, root);
-    const subagents = listSubagents(draft);
-    if (subagents) draft.write(`${root}/${RULES_FILE}`, writeDocument({}, `${subagents}\n`));
+    placeProjectSkills(builder);
+    placeCommandsAsProjectSkills(builder);
+    for (const subagent of builder.items.subagent) placeSubagent(builder, subagent, root);
+    const subagents = listSubagents(builder);
+    if (subagents) builder.write(`${root}/${RULES_FILE}`, writeDocument({}, `${subagents}\n`));
 
-    const readsClaudesRules = draft.ejection?.agents.includes("claude");
+    const readsClaudesRules = builder.ejection?.agents.includes("claude");
     if (readsClaudesRules) {
-      for (const rule of rulesThatApply(draft, "always", "files")) {
-        draft.deliver(rule, "native", rule.alias);
-        if (rule.activation === "files") draft.degrade(rule, "Grok reads it from .claude/rules, for every file");
+      for (const rule of rulesThatApply(builder, "always", "files")) {
+        builder.deliver(rule, "native", rule.alias);
+        if (rule.activation === "files") builder.degrade(rule, "Grok reads it from .claude/rules, for every file");
       }
-    } else shareAlwaysOnRules(draft, share);
-    placeHooks(draft, `${root}/${HOOKS_FILE}`, readsClaudesRules ? [] : scopedRulesByHook(draft));
+    } else shareAlwaysOnRules(builder, share);
+    placeHooks(builder, `${root}/${HOOKS_FILE}`, readsClaudesRules ? [] : scopedRulesByHook(builder));
 
-    for (const [name, value] of serverEntries(draft))
+    for (const [name, value] of serverEntries(builder))
       share({ file: `.grok/${CONFIG}`, key: ["mcp_servers", name], value });
-    for (const [name, value] of languageServerEntries(draft)) share({ file: ".grok/lsp.json", key: [name], value });
+    for (const [name, value] of languageServerEntries(builder)) share({ file: ".grok/lsp.json", key: [name], value });
   },
 };

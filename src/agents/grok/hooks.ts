@@ -1,5 +1,5 @@
 import { BUNDLE } from "../../model/agent/agent.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import { includeEngine, nestHooks } from "../../pipeline/plan/hook-files.ts";
 import { type EventSupport, type HookSupport, planHooks } from "../../pipeline/plan/hooks.ts";
 import { scopedRulesByHook } from "../../pipeline/plan/rules.ts";
@@ -29,20 +29,20 @@ const HOOKS: HookSupport = {
   tools: namesOf(GROK_TOOLS),
 };
 
-export function placeHooks(draft: Draft, file = HOOKS_FILE, rules = scopedRulesByHook(draft)): void {
-  const fences = draft.items.subagent.flatMap((subagent) => fenceOf(draft, subagent, false) ?? []);
-  const plan = planHooks(draft, HOOKS, { rules, fences });
-  const engine = includeEngine(draft, "grok", plan);
+export function placeHooks(builder: PlanBuilder, file = HOOKS_FILE, rules = scopedRulesByHook(builder)): void {
+  const fences = builder.items.subagent.flatMap((subagent) => fenceOf(builder, subagent, false) ?? []);
+  const plan = planHooks(builder, HOOKS, { rules, fences });
+  const engine = includeEngine(builder, "grok", plan);
   const entries = plan.routes.map((route) => ({
     event: route.nativeEvent,
     matcher: route.tools?.join("|"),
     handler: {
       type: "command",
-      command: draft.ejection ? engine(route) : forGrokShell(engine(route)),
+      command: builder.ejection ? engine(route) : forGrokShell(engine(route)),
       timeout: route.timeoutSeconds,
     },
   }));
-  if (entries.length > 0) draft.writeJson(file, nestHooks(entries));
+  if (entries.length > 0) builder.writeJson(file, nestHooks(entries));
 }
 
 /** Grok expands `$NAME` even between single quotes, so the quotes are closed after each `$`. Windows has PowerShell. */

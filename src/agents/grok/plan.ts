@@ -2,13 +2,13 @@ import { join } from "node:path";
 import { writeDocument } from "../../base/frontmatter.ts";
 import { BUNDLE, pluginDir } from "../../model/agent/agent.ts";
 import type { Placed } from "../../model/agent/placed.ts";
-import type { Draft, Launch, RedirectedHome } from "../../model/agent/plan.ts";
+import type { Launch, PlanBuilder, RedirectedHome } from "../../model/agent/plan.ts";
 import type { Command, ServerDefinition } from "../../model/package/items.ts";
 import { ruleAsSkill } from "../../pipeline/plan/as-skills.ts";
 import { inlineShellAsInstructions, replacePositionals } from "../../pipeline/plan/command-body.ts";
 import { escapeDollars, hasBareDollar } from "../../pipeline/plan/dollars.ts";
 import { placeLanguageServers } from "../../pipeline/plan/language-servers.ts";
-import { filledPlugins, type PluginDraft, pluginsOf } from "../../pipeline/plan/plugins.ts";
+import { filledPlugins, type PluginBuilder, pluginsOf } from "../../pipeline/plan/plugins.ts";
 import { descriptionOf, localize, localizeFields } from "../../pipeline/plan/references.ts";
 import { joinAlwaysOnRules, rulesThatApply } from "../../pipeline/plan/rules.ts";
 import { prepareServers, type ServerSupport } from "../../pipeline/plan/servers.ts";
@@ -28,44 +28,44 @@ const SKILLS: Omit<SkillFormat, "dir"> = {
 const PLAIN_NAME = /^\w[\w.-]*$/;
 const SERVERS: ServerSupport = { understands: (text) => !hasBareDollar(text), sse: true };
 
-export function planGrok(draft: Draft, setup: GrokSetup): Launch {
-  const plugins = pluginsOf(draft);
+export function planGrok(builder: PlanBuilder, setup: GrokSetup): Launch {
+  const plugins = pluginsOf(builder);
   for (const plugin of plugins) placePlugin(plugin);
-  placeHooks(draft);
-  const rules = [joinAlwaysOnRules(draft), listSubagents(draft)].filter(Boolean).join("\n\n");
-  if (rules) draft.write(RULES_FILE, writeDocument({}, `${rules}\n`));
+  placeHooks(builder);
+  const rules = [joinAlwaysOnRules(builder), listSubagents(builder)].filter(Boolean).join("\n\n");
+  if (rules) builder.write(RULES_FILE, writeDocument({}, `${rules}\n`));
 
   return {
     args: [],
     // Signing in would replace a link, so Grok is sent to the real file.
-    env: { [AUTH_VARIABLE]: setup.authFile, ...(draft.items.lsp.length > 0 && { GROK_LSP_TOOLS: "1" }) },
-    home: redirectedHome(draft, setup),
+    env: { [AUTH_VARIABLE]: setup.authFile, ...(builder.items.lsp.length > 0 && { GROK_LSP_TOOLS: "1" }) },
+    home: redirectedHome(builder, setup),
     warnings: [
-      ...reportBlockedServers(draft, setup),
+      ...reportBlockedServers(builder, setup),
       ...plugins.flatMap((plugin) => reportDisabledPlugin(plugin, setup)),
     ],
   };
 }
 
-function placePlugin(draft: PluginDraft): void {
-  const dir = pluginDir(draft.plugin);
+function placePlugin(builder: PluginBuilder): void {
+  const dir = pluginDir(builder.plugin);
   const skills = { ...SKILLS, dir: `${dir}/skills` };
-  draft.writeJson(`${dir}/plugin.json`, { name: draft.plugin });
-  placeSkills(draft, skills);
-  for (const command of draft.items.command) placeCommand(draft, command, dir);
-  for (const subagent of draft.items.subagent) placeSubagent(draft, subagent, dir);
-  for (const rule of rulesThatApply(draft, "model", "manual")) ruleAsSkill(draft, rule, skills);
-  const servers = serverEntries(draft);
-  if (servers.length > 0) draft.writeJson(`${dir}/.mcp.json`, { mcpServers: Object.fromEntries(servers) });
-  placeLanguageServers(draft, `${dir}/.lsp.json`);
+  builder.writeJson(`${dir}/plugin.json`, { name: builder.plugin });
+  placeSkills(builder, skills);
+  for (const command of builder.items.command) placeCommand(builder, command, dir);
+  for (const subagent of builder.items.subagent) placeSubagent(builder, subagent, dir);
+  for (const rule of rulesThatApply(builder, "model", "manual")) ruleAsSkill(builder, rule, skills);
+  const servers = serverEntries(builder);
+  if (servers.length > 0) builder.writeJson(`${dir}/.mcp.json`, { mcpServers: Object.fromEntries(servers) });
+  placeLanguageServers(builder, `${dir}/.lsp.json`);
 }
 
-function redirectedHome(draft: Draft, { home, patch = [], replaces = [] }: GrokSetup): RedirectedHome {
-  const plugins = filledPlugins(draft);
+function redirectedHome(builder: PlanBuilder, { home, patch = [], replaces = [] }: GrokSetup): RedirectedHome {
+  const plugins = filledPlugins(builder);
   // Of two plugins of one name Grok loads the one in its home, so an empty one switches an installed copy off.
   const blanks = replaces.filter((name) => PLAIN_NAME.test(name) && !plugins.includes(name));
-  for (const name of blanks) draft.writeJson(`${pluginDir(name)}/plugin.json`, { name });
-  const files = [RULES_FILE, HOOKS_FILE].filter((file) => draft.has(file)).map((file) => [file, draft.path(file)]);
+  for (const name of blanks) builder.writeJson(`${pluginDir(name)}/plugin.json`, { name });
+  const files = [RULES_FILE, HOOKS_FILE].filter((file) => builder.has(file)).map((file) => [file, builder.path(file)]);
   return {
     variable: HOME_VARIABLE,
     real: home,
@@ -78,46 +78,48 @@ function redirectedHome(draft: Draft, { home, patch = [], replaces = [] }: GrokS
     merged: [CONFIG, "trusted_folders.toml", "mcp_credentials.json"],
     patches: { [CONFIG]: patch },
     ours: Object.fromEntries([
-      ...[...plugins, ...blanks].map((plugin) => [`plugins/${plugin}`, draft.path(pluginDir(plugin))]),
+      ...[...plugins, ...blanks].map((plugin) => [`plugins/${plugin}`, builder.path(pluginDir(plugin))]),
       ...files,
     ]),
   };
 }
 
-function reportBlockedServers(draft: Draft, { blocked }: GrokSetup): string[] {
+function reportBlockedServers(builder: PlanBuilder, { blocked }: GrokSetup): string[] {
   const reason =
     "Grok starts no ejected server until you trust the project; accept its question, or pass `--trust` once";
-  const servers = [...draft.items.mcp, ...draft.items.lsp].filter(({ kind, alias }) => blocked?.[kind].includes(alias));
-  for (const server of servers) draft.skip(server, reason);
+  const servers = [...builder.items.mcp, ...builder.items.lsp].filter(({ kind, alias }) =>
+    blocked?.[kind].includes(alias),
+  );
+  for (const server of servers) builder.skip(server, reason);
   return servers.length > 0 ? [reason] : [];
 }
 
-function reportDisabledPlugin(draft: PluginDraft, { home, patch, disabled }: GrokSetup): string[] {
-  if (patch && !disabled?.includes(draft.plugin)) return [];
-  const reason = `the plugin \`${draft.plugin}\` cannot be enabled; check that ${join(home, CONFIG)} is valid, and that its \`plugins.disabled\` does not name it`;
-  const { skill, command, subagent, mcp, lsp } = draft.items;
-  for (const item of [skill, command, subagent, mcp, lsp, rulesThatApply(draft, "model", "manual")].flat())
-    draft.skip(item, reason);
+function reportDisabledPlugin(builder: PluginBuilder, { home, patch, disabled }: GrokSetup): string[] {
+  if (patch && !disabled?.includes(builder.plugin)) return [];
+  const reason = `the plugin \`${builder.plugin}\` cannot be enabled; check that ${join(home, CONFIG)} is valid, and that its \`plugins.disabled\` does not name it`;
+  const { skill, command, subagent, mcp, lsp } = builder.items;
+  for (const item of [skill, command, subagent, mcp, lsp, rulesThatApply(builder, "model", "manual")].flat())
+    builder.skip(item, reason);
   return [reason];
 }
 
-function placeCommand(draft: Draft, command: Placed<Command>, dir: string): void {
-  const { inner: name, full } = draft.names.of(command);
+function placeCommand(builder: PlanBuilder, command: Placed<Command>, dir: string): void {
+  const { inner: name, full } = builder.names.of(command);
   const fields = {
-    ...localizeFields(command.fields, command, draft),
+    ...localizeFields(command.fields, command, builder),
     name,
-    description: descriptionOf(command, draft),
+    description: descriptionOf(command, builder),
     "argument-hint": command.argumentHint,
     model: undefined,
   };
   const body = replacePositionals(command, command.body, (position) => `$${position}`);
-  const text = localize(inlineShellAsInstructions(draft, command, body), command, draft);
-  draft.writeItem(command, `${dir}/commands/${name}.md`, writeDocument(fields, text));
-  draft.deliver(command, "native", full);
+  const text = localize(inlineShellAsInstructions(builder, command, body), command, builder);
+  builder.writeItem(command, `${dir}/commands/${name}.md`, writeDocument(fields, text));
+  builder.deliver(command, "native", full);
 }
 
-export function serverEntries(draft: Draft): [string, unknown][] {
-  return prepareServers(draft, SERVERS).map(({ name, definition }) => [name, serverEntry(definition)]);
+export function serverEntries(builder: PlanBuilder): [string, unknown][] {
+  return prepareServers(builder, SERVERS).map(({ name, definition }) => [name, serverEntry(definition)]);
 }
 
 function serverEntry(server: ServerDefinition) {

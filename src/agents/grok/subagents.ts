@@ -2,7 +2,7 @@ import { writeDocument } from "../../base/frontmatter.ts";
 import { mapValues, unique } from "../../base/values.ts";
 import type { Naming } from "../../model/agent/naming.ts";
 import type { Placed } from "../../model/agent/placed.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { Subagent } from "../../model/package/items.ts";
 import { descriptionOf, localize } from "../../pipeline/plan/references.ts";
 import { splitToolRule, toolLimits } from "../../pipeline/plan/tools.ts";
@@ -23,31 +23,31 @@ export const WORDS: Naming = {
 };
 
 /** The file decides which tools are offered. What it cannot say, such as `Bash(git diff:*)`, is left to a fence. */
-export function placeSubagent(draft: Draft, subagent: Placed<Subagent>, root: string): void {
-  const allowed = toolLimits(draft, subagent).allowed?.map((rule) => splitToolRule(rule).tool);
+export function placeSubagent(builder: PlanBuilder, subagent: Placed<Subagent>, root: string): void {
+  const allowed = toolLimits(builder, subagent).allowed?.map((rule) => splitToolRule(rule).tool);
   const known = Object.keys(namesOf(GROK_TOOLS));
   const usesServers = !allowed || allowed.some((tool) => tool.startsWith("mcp__"));
-  const { inner, full, file } = draft.names.of(subagent);
+  const { inner, full, file } = builder.names.of(subagent);
   const fields = {
     name: inner,
-    description: descriptionOf(subagent, draft),
+    description: descriptionOf(subagent, builder),
     // An empty list would mean all tools.
     tools: allowed && unique([...allowed.filter((tool) => known.includes(tool)), "todo_write"]),
     mcpInheritance: usesServers ? undefined : "none",
   };
-  draft.writeItem(
+  builder.writeItem(
     subagent,
     `${root}/agents/${file}.md`,
-    writeDocument(fields, localize(subagent.body, subagent, draft)),
+    writeDocument(fields, localize(subagent.body, subagent, builder)),
   );
-  draft.deliver(subagent, "converted", full);
+  builder.deliver(subagent, "converted", full);
 }
 
 /** Grok runs a plugin's subagents, but tells the model neither of them nor of the argument that picks one. */
-export function listSubagents(draft: Draft): string {
-  const lines = draft.items.subagent.map((subagent) => {
-    const description = descriptionOf(subagent, draft).replace(/\s+/g, " ");
-    return `- ${draft.names.of(subagent).full}: ${description}`;
+export function listSubagents(builder: PlanBuilder): string {
+  const lines = builder.items.subagent.map((subagent) => {
+    const description = descriptionOf(subagent, builder).replace(/\s+/g, " ");
+    return `- ${builder.names.of(subagent).full}: ${description}`;
   });
   const heading =
     "To hand a task to one of these subagents, call `spawn_subagent` with its name in `subagent_type`. That argument works although the tool does not list it.";

@@ -1,6 +1,6 @@
 import { dirname, join, resolve } from "node:path";
 import { asRecord, unique } from "../../base/values.ts";
-import { BUNDLE, type Look, type PluginIdentity, type Setup } from "../../model/agent/agent.ts";
+import { BUNDLE, type PluginIdentity, type Setup, type TrackedReads } from "../../model/agent/agent.ts";
 import type { Splice } from "../../model/agent/plan.ts";
 import type { Kind } from "../../model/package/items.ts";
 import {
@@ -28,42 +28,42 @@ export interface GrokSetup extends Setup {
   disabled?: string[];
 }
 
-export function surveyGrok(look: Look, _kinds: unknown, packages: PluginIdentity[]): GrokSetup {
-  const home = resolve(look.env(HOME_VARIABLE) ?? join(look.userDir, ".grok"));
-  const config = look.text(join(home, CONFIG)) ?? "";
-  const own = [home, join(look.workspace, ".grok")];
-  const ignoresProject = !isTrusted(look, home);
+export function surveyGrok(reads: TrackedReads, _kinds: unknown, packages: PluginIdentity[]): GrokSetup {
+  const home = resolve(reads.env(HOME_VARIABLE) ?? join(reads.userDir, ".grok"));
+  const config = reads.text(join(home, CONFIG)) ?? "";
+  const own = [home, join(reads.workspace, ".grok")];
+  const ignoresProject = !isTrusted(reads, home);
   // A launch brings what is ejected and would not load.
-  const users = (kind: Kind, names: string[]) => (ignoresProject ? withoutEjected(look, kind, names) : names);
+  const users = (kind: Kind, names: string[]) => (ignoresProject ? withoutEjected(reads, kind, names) : names);
   // Grok reads other agents' folders too.
   const borrowed = (...names: string[]) =>
-    [look.userDir, look.workspace].flatMap((dir) => names.map((name) => join(dir, name)));
+    [reads.userDir, reads.workspace].flatMap((dir) => names.map((name) => join(dir, name)));
   const folders = (name: string, ...others: string[]) => [...own, ...borrowed(...others)].map((dir) => join(dir, name));
   // Skills and commands share one set of names.
   const named = [
-    ...skillNames(look, ...folders("skills", ".agents", ".claude", ".cursor")),
-    ...fileNames(look, ".md", ...folders("commands", ".agents", ".claude")),
+    ...skillNames(reads, ...folders("skills", ".agents", ".claude", ".cursor")),
+    ...fileNames(reads, ".md", ...folders("commands", ".agents", ".claude")),
   ];
   const callable = users("skill", users("command", users("rule", named)));
   const serverFiles = [
-    join(look.userDir, ".claude.json"),
-    join(look.workspace, ".mcp.json"),
+    join(reads.userDir, ".claude.json"),
+    join(reads.workspace, ".mcp.json"),
     ...borrowed(".cursor/mcp.json"),
   ];
   const mcp = [
-    ...[config, look.text(join(look.workspace, ".grok", CONFIG))].flatMap((text) =>
+    ...[config, reads.text(join(reads.workspace, ".grok", CONFIG))].flatMap((text) =>
       Object.keys(asRecord(readConfig(text)?.mcp_servers)),
     ),
-    ...serverFiles.flatMap((file) => look.keys(file, ["mcpServers"])),
+    ...serverFiles.flatMap((file) => reads.keys(file, ["mcpServers"])),
   ];
-  const lsp = own.flatMap((dir) => look.keys(join(dir, "lsp.json"), []));
+  const lsp = own.flatMap((dir) => reads.keys(join(dir, "lsp.json"), []));
   const plugins = unique([BUNDLE, ...packages.map(({ plugin }) => plugin)]);
 
   return {
     home,
     ignoresProject,
     blocked: ignoresProject ? { mcp, lsp } : undefined,
-    authFile: look.env(AUTH_VARIABLE) ?? join(home, "auth.json"),
+    authFile: reads.env(AUTH_VARIABLE) ?? join(home, "auth.json"),
     patch: enablePlugins(config, plugins),
     disabled: unlessEmpty(plugins.filter((plugin) => listedPlugins(config, "disabled").includes(plugin))),
     replaces: unlessEmpty(
@@ -76,17 +76,17 @@ export function surveyGrok(look: Look, _kinds: unknown, packages: PluginIdentity
     taken: {
       skill: callable,
       command: callable,
-      subagent: users("subagent", declaredNames(look, ".md", ...folders("agents"))),
+      subagent: users("subagent", declaredNames(reads, ".md", ...folders("agents"))),
       mcp: users("mcp", mcp),
-      lsp: withoutEjected(look, "lsp", lsp),
+      lsp: withoutEjected(reads, "lsp", lsp),
     },
   };
 }
 
 /** The nearest folder that the user has decided on counts. */
-function isTrusted(look: Look, home: string): boolean {
-  const folders = asRecord(readConfig(look.text(join(home, "trusted_folders.toml")))?.folders);
-  for (let dir = look.workspace; ; dir = dirname(dir)) {
+function isTrusted(reads: TrackedReads, home: string): boolean {
+  const folders = asRecord(readConfig(reads.text(join(home, "trusted_folders.toml")))?.folders);
+  for (let dir = reads.workspace; ; dir = dirname(dir)) {
     if (Object.hasOwn(folders, dir)) return asRecord(folders[dir]).trusted === true;
     if (dirname(dir) === dir) return false;
   }

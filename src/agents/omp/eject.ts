@@ -7,7 +7,7 @@ import {
 import { BUNDLE } from "../../model/agent/agent.ts";
 import type { Ejection } from "../../model/agent/ejection.ts";
 import { KINDS } from "../../model/package/items.ts";
-import { inProject } from "../../pipeline/plan/draft.ts";
+import { inProject } from "../../pipeline/plan/builder.ts";
 import { reexport } from "../../pipeline/plan/project-modules.ts";
 import { placeDocuments, placeExtension, placeLanguageServers, serverEntries, WORDS } from "./plan.ts";
 
@@ -17,14 +17,14 @@ export const ompEjection: Ejection = {
   leftToLaunch: KINDS,
   alsoLoads: { ...loadsSharedFiles([...IN_SKILL_FOLDER, "always-rule"]), claude: IN_SKILL_FOLDER },
 
-  plan(draft, share) {
-    placeProjectSkills(draft);
-    shareAlwaysOnRules(draft, share);
-    placeDocuments(draft, inProject(".omp"));
-    placeLanguageServers(draft, inProject(".omp"));
-    for (const [name, value] of serverEntries(draft))
+  plan(builder, share) {
+    placeProjectSkills(builder);
+    shareAlwaysOnRules(builder, share);
+    placeDocuments(builder, inProject(".omp"));
+    placeLanguageServers(builder, inProject(".omp"));
+    for (const [name, value] of serverEntries(builder))
       share({ file: ".omp/mcp.json", key: ["mcpServers", name], value });
-    const extension = placeExtension(draft, "run/extension.mjs");
-    if (extension) reexport(draft, `.omp/extensions/${BUNDLE}.js`, extension);
+    const extension = placeExtension(builder, "run/extension.mjs");
+    if (extension) reexport(builder, `.omp/extensions/${BUNDLE}.js`, extension);
   },
 };

@@ -26,22 +26,22 @@ export const omp: Agent = {
   format: "omp",
   naming: { ...WORDS, ...TEMPLATE_NAMING, toolPrefix: (server, plugin) => WORDS.toolPrefix(serverKey(server, plugin)) },
 
-  survey(look, _kinds, packages) {
-    const home = look.env("PI_CODING_AGENT_DIR") ?? join(look.userDir, look.env("PI_CONFIG_DIR") ?? ".omp", "agent");
-    const below = (entry: string) => [home, join(look.workspace, ".omp")].map((root) => join(root, entry));
-    const sharedSkills = [join(look.userDir, ".agents"), join(look.workspace, ".claude")];
-    const serversIn = (file: string) => look.keys(file, ["mcpServers"]);
+  survey(reads, _kinds, packages) {
+    const home = reads.env("PI_CODING_AGENT_DIR") ?? join(reads.userDir, reads.env("PI_CONFIG_DIR") ?? ".omp", "agent");
+    const below = (entry: string) => [home, join(reads.workspace, ".omp")].map((root) => join(root, entry));
+    const sharedSkills = [join(reads.userDir, ".agents"), join(reads.workspace, ".claude")];
+    const serversIn = (file: string) => reads.keys(file, ["mcpServers"]);
     const installs = join(home, "..", "plugins", "installed_plugins.json");
     return {
-      alsoInstalled: unlessEmpty(namedIn(look.keys(installs, ["plugins"]), packages, installs)),
+      alsoInstalled: unlessEmpty(namedIn(reads.keys(installs, ["plugins"]), packages, installs)),
       taken: {
-        skill: skillNames(look, ...below("skills"), ...sharedSkills.map((root) => join(root, "skills"))),
-        command: withoutEjected(look, "omp", "command", fileNames(look, ".md", ...below("commands"))),
-        subagent: withoutEjected(look, "omp", "subagent", declaredNames(look, ".md", ...below("agents"))),
-        rule: [".md", ".mdc"].flatMap((ending) => fileNames(look, ending, ...below("rules"))),
+        skill: skillNames(reads, ...below("skills"), ...sharedSkills.map((root) => join(root, "skills"))),
+        command: withoutEjected(reads, "omp", "command", fileNames(reads, ".md", ...below("commands"))),
+        subagent: withoutEjected(reads, "omp", "subagent", declaredNames(reads, ".md", ...below("agents"))),
+        rule: [".md", ".mdc"].flatMap((ending) => fileNames(reads, ending, ...below("rules"))),
         mcp: [
-          ...withoutEjected(look, "omp", "mcp", below("mcp.json").flatMap(serversIn)),
-          ...withoutEjected(look, "claude", "mcp", serversIn(join(look.workspace, ".mcp.json"))),
+          ...withoutEjected(reads, "omp", "mcp", below("mcp.json").flatMap(serversIn)),
+          ...withoutEjected(reads, "claude", "mcp", serversIn(join(reads.workspace, ".mcp.json"))),
         ],
       },
     };

@@ -3,11 +3,11 @@ import { writeDocument } from "../../base/frontmatter.ts";
 import { BUNDLE, type Setup } from "../../model/agent/agent.ts";
 import type { Naming } from "../../model/agent/naming.ts";
 import type { Placed } from "../../model/agent/placed.ts";
-import type { Draft, Launch } from "../../model/agent/plan.ts";
+import type { Launch, PlanBuilder } from "../../model/agent/plan.ts";
 import type { Rule, ServerDefinition, Subagent } from "../../model/package/items.ts";
 import type { ServerField } from "../../model/package/variables.ts";
 import { ruleAsSkill } from "../../pipeline/plan/as-skills.ts";
-import { includeRuntime } from "../../pipeline/plan/draft.ts";
+import { includeRuntime } from "../../pipeline/plan/builder.ts";
 import {
   type ExtensionSupport,
   placeTemplate,
@@ -50,58 +50,59 @@ const RESERVED_SUBAGENTS = ["main", "sub"];
 const HANDLER_SECONDS = 30;
 const SHUTDOWN_SECONDS = 2;
 
-export function planOmp(draft: Draft, { taken }: Setup): Launch {
-  placeSkills(draft, SKILLS);
-  placeDocuments(draft, "plugin");
-  for (const rule of rulesThatApply(draft, "always", "model")) placeRule(draft, rule);
-  for (const rule of rulesThatApply(draft, "manual")) ruleAsSkill(draft, rule, SKILLS);
-  const servers = serverEntries(draft);
-  if (servers.length > 0) draft.writeJson("plugin/.mcp.json", { mcpServers: Object.fromEntries(servers) });
-  placeLanguageServers(draft, "lsp");
-  placeExtension(draft, `plugin/hooks/pre/${BUNDLE}.js`, taken.mcp);
+export function planOmp(builder: PlanBuilder, { taken }: Setup): Launch {
+  placeSkills(builder, SKILLS);
+  placeDocuments(builder, "plugin");
+  for (const rule of rulesThatApply(builder, "always", "model")) placeRule(builder, rule);
+  for (const rule of rulesThatApply(builder, "manual")) ruleAsSkill(builder, rule, SKILLS);
+  const servers = serverEntries(builder);
+  if (servers.length > 0) builder.writeJson("plugin/.mcp.json", { mcpServers: Object.fromEntries(servers) });
+  placeLanguageServers(builder, "lsp");
+  placeExtension(builder, `plugin/hooks/pre/${BUNDLE}.js`, taken.mcp);
   return {
     args: [
-      ...(draft.has("plugin") ? ["-e", draft.path("plugin")] : []),
+      ...(builder.has("plugin") ? ["-e", builder.path("plugin")] : []),
       // Only this flag loads language servers, but it would put a prefix on every other name.
-      ...(draft.has("lsp") ? ["--plugin-dir", draft.path("lsp")] : []),
+      ...(builder.has("lsp") ? ["--plugin-dir", builder.path("lsp")] : []),
     ],
   };
 }
 
-export function placeDocuments(draft: Draft, dir: string): void {
-  for (const command of draft.items.command) placeTemplate(draft, command, { ...TEMPLATES, dir: `${dir}/commands` });
-  for (const subagent of draft.items.subagent) placeSubagent(draft, subagent, dir);
+export function placeDocuments(builder: PlanBuilder, dir: string): void {
+  for (const command of builder.items.command)
+    placeTemplate(builder, command, { ...TEMPLATES, dir: `${dir}/commands` });
+  for (const subagent of builder.items.subagent) placeSubagent(builder, subagent, dir);
 }
 
-function placeSubagent(draft: Draft, subagent: Placed<Subagent>, dir: string): void {
-  const name = draft.names.of(subagent).full;
+function placeSubagent(builder: PlanBuilder, subagent: Placed<Subagent>, dir: string): void {
+  const name = builder.names.of(subagent).full;
   if (RESERVED_SUBAGENTS.includes(name)) {
-    draft.skip(subagent, `omp keeps the name \`${name}\` for itself; give a copy in .agents/ another name`);
+    builder.skip(subagent, `omp keeps the name \`${name}\` for itself; give a copy in .agents/ another name`);
     return;
   }
   const fields = {
     name,
-    description: descriptionOf(subagent, draft),
-    tools: toolsBehindFence(draft, subagent, ownToolNames),
+    description: descriptionOf(subagent, builder),
+    tools: toolsBehindFence(builder, subagent, ownToolNames),
   };
-  draft.writeItem(
+  builder.writeItem(
     subagent,
     `${dir}/agents/${name}.md`,
-    writeDocument(fields, localize(subagent.body, subagent, draft)),
+    writeDocument(fields, localize(subagent.body, subagent, builder)),
   );
-  draft.deliver(subagent, "native", name);
+  builder.deliver(subagent, "native", name);
 }
 
-function placeRule(draft: Draft, rule: Placed<Rule>): void {
+function placeRule(builder: PlanBuilder, rule: Placed<Rule>): void {
   const fields = rule.activation === "always" ? { alwaysApply: true } : { description: rule.description };
-  draft.writeItem(rule, `plugin/rules/${rule.alias}.md`, writeDocument(fields, localize(rule.body, rule, draft)));
-  draft.deliver(rule, "native", rule.alias);
+  builder.writeItem(rule, `plugin/rules/${rule.alias}.md`, writeDocument(fields, localize(rule.body, rule, builder)));
+  builder.deliver(rule, "native", rule.alias);
 }
 
-export function serverEntries(draft: Draft): [name: string, entry: object][] {
-  const servers = prepareServers(draft, { understands, cwd: true, sse: true, options: ["toolTimeoutSeconds"] });
+export function serverEntries(builder: PlanBuilder): [name: string, entry: object][] {
+  const servers = prepareServers(builder, { understands, cwd: true, sse: true, options: ["toolTimeoutSeconds"] });
   return servers.map(({ item, name, definition }) => [
-    draft.ejection ? name : serverKey(name, item.from.plugin),
+    builder.ejection ? name : serverKey(name, item.from.plugin),
     serverEntry(definition),
   ]);
 }
@@ -128,32 +129,32 @@ function serverEntry(server: ServerDefinition) {
     : { type: server.transport, url: server.url, headers: server.headers, timeout };
 }
 
-export function placeLanguageServers(draft: Draft, dir: string): void {
-  const servers = draft.items.lsp.map((server) => {
-    const { command, args, env, extensionToLanguage, options } = anchorLanguageServer(draft, server);
-    draft.deliver(server, "native", server.alias);
+export function placeLanguageServers(builder: PlanBuilder, dir: string): void {
+  const servers = builder.items.lsp.map((server) => {
+    const { command, args, env, extensionToLanguage, options } = anchorLanguageServer(builder, server);
+    builder.deliver(server, "native", server.alias);
     if (Object.keys(env).length > 0)
-      draft.degrade(server, `omp does not pass on its \`env\`; export ${Object.keys(env).join(", ")} yourself`);
+      builder.degrade(server, `omp does not pass on its \`env\`; export ${Object.keys(env).join(", ")} yourself`);
     return [server.alias, { ...options, command, args, extensionToLanguage }];
   });
-  if (servers.length > 0) draft.writeJson(`${dir}/.lsp.json`, Object.fromEntries(servers));
+  if (servers.length > 0) builder.writeJson(`${dir}/.lsp.json`, Object.fromEntries(servers));
 }
 
 /** Gives the path of the extension, if one is needed. */
-export function placeExtension(draft: Draft, file: string, usersServers?: string[]): string | undefined {
-  const hooks = planExtensionHooks(draft, HOOKS, usersServers);
-  const hasServers = draft.items.mcp.length > 0;
+export function placeExtension(builder: PlanBuilder, file: string, usersServers?: string[]): string | undefined {
+  const hooks = planExtensionHooks(builder, HOOKS, usersServers);
+  const hasServers = builder.items.mcp.length > 0;
   if (!hasServers && [hooks.scripts, hooks.rules, hooks.fences].every((duties) => duties.length === 0))
     return undefined;
-  draft.writeJson(posix.join(file, "../..", CONFIG_FILE), { version: 1, hooks, hasServers } satisfies Config);
+  builder.writeJson(posix.join(file, "../..", CONFIG_FILE), { version: 1, hooks, hasServers } satisfies Config);
 
-  for (const hook of draft.items.hook) {
+  for (const hook of builder.items.hook) {
     const event = eventOf(hook);
     const limit = event === "SessionEnd" ? SHUTDOWN_SECONDS : HANDLER_SECONDS;
     if ((hook.timeoutSeconds ?? 0) > limit && !hook.handler.async)
-      draft.degrade(hook, `omp waits only ${limit} of its ${hook.timeoutSeconds} seconds`);
+      builder.degrade(hook, `omp waits only ${limit} of its ${hook.timeoutSeconds} seconds`);
     if (event === "PreToolUse" && toolsOf(hook)?.includes("Bash"))
-      draft.note(hook, "it sees `eval` code as a shell command, but not what the `github` and `debug` tools start");
+      builder.note(hook, "it sees `eval` code as a shell command, but not what the `github` and `debug` tools start");
   }
-  return includeRuntime(draft, "omp-extension.mjs", file);
+  return includeRuntime(builder, "omp-extension.mjs", file);
 }

@@ -3,7 +3,7 @@
 import { unique } from "../../base/values.ts";
 import type { Naming } from "../../model/agent/naming.ts";
 import type { Placed } from "../../model/agent/placed.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import { findShellLines } from "../../model/package/inline-shell.ts";
 import type { Command, Subagent } from "../../model/package/items.ts";
 import { ruleAsSkill } from "../../pipeline/plan/as-skills.ts";
@@ -51,38 +51,42 @@ const PERMISSIONS: [tools: string[], permissions: string[]][] = [
   ),
 ];
 
-export function planSkills(draft: Draft): SkillEntry[] {
-  placeSkills(draft, SKILLS);
-  return skillEntries(draft, SKILLS);
+export function planSkills(builder: PlanBuilder): SkillEntry[] {
+  placeSkills(builder, SKILLS);
+  return skillEntries(builder, SKILLS);
 }
 
 /** Lists the skills, and adds to their folder the rules that only the model or the user calls up. */
-export function skillEntries(draft: Draft, format: SkillFormat): SkillEntry[] {
-  const skills = draft.items.skill.map((item) => ({ item, name: draft.names.of(item).inner, implicit: item.implicit }));
-  const rules = rulesThatApply(draft, "model", "manual").map((item) => ({
+export function skillEntries(builder: PlanBuilder, format: SkillFormat): SkillEntry[] {
+  const skills = builder.items.skill.map((item) => ({
     item,
-    name: ruleAsSkill(draft, item, format),
+    name: builder.names.of(item).inner,
+    implicit: item.implicit,
+  }));
+  const rules = rulesThatApply(builder, "model", "manual").map((item) => ({
+    item,
+    name: ruleAsSkill(builder, item, format),
     implicit: item.activation === "model",
   }));
   return [...skills, ...rules].map(({ item, ...skill }) => ({
     ...skill,
-    description: descriptionOf(item, draft),
+    description: descriptionOf(item, builder),
   }));
 }
 
-export function planCommand(draft: Draft, command: Placed<Command>, isVersion2: boolean): CommandEntry[] {
+export function planCommand(builder: PlanBuilder, command: Placed<Command>, isVersion2: boolean): CommandEntry[] {
   // OpenCode takes every `$` before a digit for an argument. So real ones are set aside, and the rest is marked.
   const setAside = replacePositionals(command, command.body, (position) => `${LITERAL}${position + 1}`);
-  const template = localize(setAside, command, draft).replace(new RegExp(`[$${LITERAL}](?=\\d)`, "g"), (sign) =>
+  const template = localize(setAside, command, builder).replace(new RegExp(`[$${LITERAL}](?=\\d)`, "g"), (sign) =>
     sign === "$" ? `$${LITERAL}` : "$",
   );
   const runsShell =
     !isVersion2 && findShellLines(template).every((line) => !line.isFenced && !line.command.includes(LITERAL));
-  const text = runsShell ? template : inlineShellAsInstructions(draft, command, template);
-  const { full, short } = draft.names.of(command);
-  draft.deliver(command, "native", full);
+  const text = runsShell ? template : inlineShellAsInstructions(builder, command, template);
+  const { full, short } = builder.names.of(command);
+  builder.deliver(command, "native", full);
   const entry = {
-    description: descriptionOf(command, draft),
+    description: descriptionOf(command, builder),
     template: withoutStrayShell(text, runsShell ? command.body : "", AFTER_ANY_BANG),
   };
   return [full, short ?? []].flat().map((name) => ({ name, ...entry }));
@@ -92,20 +96,23 @@ export function planCommand(draft: Draft, command: Placed<Command>, isVersion2: 
  * An `allow` in a subagent's permissions would override the user's own `ask` or `deny`. So it gets only denials,
  * which hide tools from it, and a fence for all that these cannot say.
  */
-export function planSubagent(draft: Draft, subagent: Placed<Subagent>): { entry: SubagentEntry; fence?: Fence } {
-  const name = draft.names.of(subagent).full;
-  const fence = fenceOf(draft, subagent, false);
+export function planSubagent(
+  builder: PlanBuilder,
+  subagent: Placed<Subagent>,
+): { entry: SubagentEntry; fence?: Fence } {
+  const name = builder.names.of(subagent).full;
+  const fence = fenceOf(builder, subagent, false);
   const isWithheld = (tool: string) =>
     fence?.denied.some((rule) => rule.tool === tool && rule.subject === undefined) ||
     fence?.allowed?.every((rule) => rule.tool !== tool);
 
-  draft.deliver(subagent, "native", name);
-  if (name !== subagent.alias) draft.note(subagent, `OpenCode has a \`${subagent.alias}\` of its own`);
+  builder.deliver(subagent, "native", name);
+  if (name !== subagent.alias) builder.note(subagent, `OpenCode has a \`${subagent.alias}\` of its own`);
   return {
     entry: {
       name,
-      description: descriptionOf(subagent, draft),
-      prompt: localize(subagent.body, subagent, draft),
+      description: descriptionOf(subagent, builder),
+      prompt: localize(subagent.body, subagent, builder),
       denied: unique(PERMISSIONS.flatMap(([tools, permissions]) => (tools.every(isWithheld) ? permissions : []))),
     },
     fence,

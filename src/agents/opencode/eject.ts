@@ -21,28 +21,28 @@ export const opencodeEjection: Ejection = {
   leftToLaunch: KINDS,
   alsoLoads: { ...loadsSharedFiles([...IN_SKILL_FOLDER, "always-rule"]), claude: IN_SKILL_FOLDER },
 
-  plan(draft, share) {
+  plan(builder, share) {
     const format = projectSkillFormat(SHARED_SKILLS);
-    placeProjectSkills(draft, SHARED_SKILLS, { rules: false });
-    const rules = shareAlwaysOnRules(draft, share);
-    const plugin = placePlugin(draft, "either", {
-      skillsDir: draft.path(format.dir),
-      skills: skillEntries(neutral(draft), format),
-      rulesFile: rules ? draft.write("rules.md", rules) : undefined,
-      readable: [draft.stagingDir],
+    placeProjectSkills(builder, SHARED_SKILLS, { rules: false });
+    const rules = shareAlwaysOnRules(builder, share);
+    const plugin = placePlugin(builder, "either", {
+      skillsDir: builder.path(format.dir),
+      skills: skillEntries(neutral(builder), format),
+      rulesFile: rules ? builder.write("rules.md", rules) : undefined,
+      readable: [builder.stagingDir],
     });
     // Its id must differ from that of a launch's plugin.
     placeModule(
-      draft,
+      builder,
       `.opencode/plugins/${BUNDLE}.js`,
       (from) => `import plugin from ${from(plugin)};\nexport default { ...plugin, id: "${BUNDLE}-ejected" };`,
     );
 
-    for (const server of draft.items.lsp)
-      draft.note(server, `only OpenCode 1 runs it, and lets the model query it only with ${LSP_TOOL_VARIABLE}=true`);
-    for (const hook of draft.items.hook) {
+    for (const server of builder.items.lsp)
+      builder.note(server, `only OpenCode 1 runs it, and lets the model query it only with ${LSP_TOOL_VARIABLE}=true`);
+    for (const hook of builder.items.hook) {
       const event = eventOf(hook);
-      if (event && needsVersion1(event)) draft.degrade(hook, "OpenCode 2 has no such event");
+      if (event && needsVersion1(event)) builder.degrade(hook, "OpenCode 2 has no such event");
     }
   },
 };

@@ -1,12 +1,12 @@
 import { AgentpackError } from "../../base/errors.ts";
 import { parseJson } from "../../base/json.ts";
 import { isRecord, unique } from "../../base/values.ts";
-import type { Invocation, Scratch, Setup } from "../../model/agent/agent.ts";
+import type { Invocation, MergeContext, Setup } from "../../model/agent/agent.ts";
 import { CONFIG_VARIABLE, PURE_WARNING, STANDALONE } from "./plan.ts";
 
 export const OVERLAPPING_ARGUMENT = "^(--(pure|standalone|server|attach)(=|$)|attach$)";
 
-export function mergeWithUsers({ ours, theirs, env }: Invocation, _setup: Setup, scratch: Scratch): Invocation {
+export function mergeWithUsers({ ours, theirs, env }: Invocation, _setup: Setup, scratch: MergeContext): Invocation {
   const flags = theirs.slice(0, theirs.includes("--") ? theirs.indexOf("--") : undefined);
   const isGiven = (flag: string) => flags.some((arg) => arg.split("=")[0] === flag);
   const usesOtherServer = isGiven("--server") || isGiven("--attach") || theirs[0] === "attach";

@@ -1,7 +1,7 @@
 import { pathToFileURL } from "node:url";
 import { unique } from "../../base/values.ts";
-import type { Draft, Launch } from "../../model/agent/plan.ts";
-import { includeRuntime } from "../../pipeline/plan/draft.ts";
+import type { Launch, PlanBuilder } from "../../model/agent/plan.ts";
+import { includeRuntime } from "../../pipeline/plan/builder.ts";
 import { type HookSupport, planHooks } from "../../pipeline/plan/hooks.ts";
 import { anchorLanguageServer } from "../../pipeline/plan/language-servers.ts";
 import { joinAlwaysOnRules, scopedRulesByHook } from "../../pipeline/plan/rules.ts";
@@ -44,19 +44,19 @@ const EVENTS_OF_2: HookSupport["events"] = { ...EVENTS_OF_BOTH, PermissionReques
 /** Which OpenCode will load the plugin. Ejected files have to serve either. */
 type Version = 1 | 2 | "either";
 
-export function planOpenCode(draft: Draft, { isVersion2, isPure }: OpenCodeSetup): Launch {
-  const rules = joinAlwaysOnRules(draft);
-  const { skill, command, subagent, rule, lsp } = draft.items;
-  placePlugin(draft, isVersion2 ? 2 : 1, {
-    skillsDir: draft.path(SKILLS.dir),
-    skills: planSkills(draft),
-    rulesFile: rules ? draft.write("rules.md", `${rules}\n`) : undefined,
-    readable: unique([draft.dir, ...[...skill, ...command, ...subagent, ...rule].map(({ from }) => from.tree.dir)]),
+export function planOpenCode(builder: PlanBuilder, { isVersion2, isPure }: OpenCodeSetup): Launch {
+  const rules = joinAlwaysOnRules(builder);
+  const { skill, command, subagent, rule, lsp } = builder.items;
+  placePlugin(builder, isVersion2 ? 2 : 1, {
+    skillsDir: builder.path(SKILLS.dir),
+    skills: planSkills(builder),
+    rulesFile: rules ? builder.write("rules.md", `${rules}\n`) : undefined,
+    readable: unique([builder.dir, ...[...skill, ...command, ...subagent, ...rule].map(({ from }) => from.tree.dir)]),
   });
   return {
     args: isVersion2 ? [STANDALONE] : [],
     env: {
-      [CONFIG_VARIABLE]: JSON.stringify({ plugin: [pathToFileURL(draft.path("plugin")).href] }),
+      [CONFIG_VARIABLE]: JSON.stringify({ plugin: [pathToFileURL(builder.path("plugin")).href] }),
       ...(lsp.length > 0 && !isVersion2 && { [LSP_TOOL_VARIABLE]: "true" }),
     },
     warnings: isPure ? [PURE_WARNING] : [],
@@ -65,47 +65,47 @@ export function planOpenCode(draft: Draft, { isVersion2, isPure }: OpenCodeSetup
 
 /** Gives the path of the plugin's module. */
 export function placePlugin(
-  draft: Draft,
+  builder: PlanBuilder,
   version: Version,
   placed: Pick<Contents, "skillsDir" | "skills" | "rulesFile" | "readable">,
 ): string {
-  const subagents = draft.items.subagent.map((subagent) => planSubagent(draft, subagent));
-  draft.writeJson(`plugin/${CONTENTS_FILE}`, {
+  const subagents = builder.items.subagent.map((subagent) => planSubagent(builder, subagent));
+  builder.writeJson(`plugin/${CONTENTS_FILE}`, {
     version: 1,
     ...placed,
-    commands: draft.items.command.flatMap((item) => planCommand(draft, item, version !== 1)),
+    commands: builder.items.command.flatMap((item) => planCommand(builder, item, version !== 1)),
     subagents: subagents.map(({ entry }) => entry),
     // The plugin fills in variables itself, after OpenCode has read its own `{env:…}` and `{file:…}`.
-    servers: prepareServers(draft, {
+    servers: prepareServers(builder, {
       understands: () => true,
       byExtension: true,
       cwd: true,
       sse: version === 1,
       options: ["oauth", "toolTimeoutSeconds"],
     }).map(({ name, definition }) => ({ name, definition })),
-    languageServers: planLanguageServers(draft, version === 2),
+    languageServers: planLanguageServers(builder, version === 2),
     hooks: planHooks(
-      draft,
+      builder,
       { events: version === 2 ? EVENTS_OF_2 : EVENTS_OF_1, tools: {} },
-      { rules: scopedRulesByHook(draft), fences: subagents.flatMap(({ fence }) => fence ?? []) },
+      { rules: scopedRulesByHook(builder), fences: subagents.flatMap(({ fence }) => fence ?? []) },
     ).table,
   } satisfies Contents);
-  draft.writeJson("plugin/package.json", { type: "module", main: "index.js" });
-  return includeRuntime(draft, "opencode-plugin.mjs", "plugin/index.js");
+  builder.writeJson("plugin/package.json", { type: "module", main: "index.js" });
+  return includeRuntime(builder, "opencode-plugin.mjs", "plugin/index.js");
 }
 
 export function needsVersion1(event: HookEvent): boolean {
   return event in EVENTS_OF_1 && !(event in EVENTS_OF_2);
 }
 
-function planLanguageServers(draft: Draft, isVersion2: boolean): LanguageServerEntry[] {
-  return draft.items.lsp.flatMap((server) => {
+function planLanguageServers(builder: PlanBuilder, isVersion2: boolean): LanguageServerEntry[] {
+  return builder.items.lsp.flatMap((server) => {
     if (isVersion2) {
-      draft.skip(server, "OpenCode 2 runs no language servers");
+      builder.skip(server, "OpenCode 2 runs no language servers");
       return [];
     }
-    const { command, args, env, extensionToLanguage, options } = anchorLanguageServer(draft, server);
-    draft.deliver(server, "native", server.alias);
+    const { command, args, env, extensionToLanguage, options } = anchorLanguageServer(builder, server);
+    builder.deliver(server, "native", server.alias);
     return {
       name: server.alias,
       command: [command, ...args],

@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
 import { isSwitchedOn } from "../../base/env.ts";
 import { asRecord } from "../../base/values.ts";
-import type { Look, PluginIdentity, Setup } from "../../model/agent/agent.ts";
+import type { PluginIdentity, Setup, TrackedReads } from "../../model/agent/agent.ts";
 import { fileNames, namedIn, readSettings, skillNames, unlessEmpty } from "../../pipeline/plan/user-items.ts";
 
 export const PROGRAM = { executable: "opencode", variable: "OPENCODE_PATH" };
@@ -12,11 +12,11 @@ export interface OpenCodeSetup extends Setup {
   isPure: boolean;
 }
 
-export function surveyOpenCode(look: Look, _kinds: unknown, packages: PluginIdentity[]): OpenCodeSetup {
-  const { userDir, workspace } = look;
-  const named = (variable: string) => [look.env(variable) ?? []].flat().map((path) => resolve(look.cwd, path));
+export function surveyOpenCode(reads: TrackedReads, _kinds: unknown, packages: PluginIdentity[]): OpenCodeSetup {
+  const { userDir, workspace } = reads;
+  const named = (variable: string) => [reads.env(variable) ?? []].flat().map((path) => resolve(reads.cwd, path));
   const roots = [
-    join(look.env("XDG_CONFIG_HOME") ?? join(userDir, ".config"), "opencode"),
+    join(reads.env("XDG_CONFIG_HOME") ?? join(userDir, ".config"), "opencode"),
     join(userDir, ".opencode"),
     join(workspace, ".opencode"),
     ...named("OPENCODE_CONFIG_DIR"),
@@ -24,7 +24,7 @@ export function surveyOpenCode(look: Look, _kinds: unknown, packages: PluginIden
   const files = [...roots, workspace]
     .flatMap((dir) => [join(dir, "opencode.json"), join(dir, "opencode.jsonc")])
     .concat(named("OPENCODE_CONFIG"));
-  const configs = files.map((file) => readSettings(look, file));
+  const configs = files.map((file) => readSettings(reads, file));
   const installs = configs.flatMap(({ plugin, plugins }, index) =>
     namedIn([plugin ?? plugins].flat(), packages, files[index] ?? ""),
   );
@@ -34,12 +34,14 @@ export function surveyOpenCode(look: Look, _kinds: unknown, packages: PluginIden
   const keysOf = (table: (config: Record<string, unknown>) => unknown) =>
     configs.flatMap((config) => Object.keys(asRecord(table(config))));
   const documents = (kind: string) => [
-    ...fileNames(look, ".md", ...folders(kind)),
+    ...fileNames(reads, ".md", ...folders(kind)),
     ...keysOf((config) => config[kind] ?? config[`${kind}s`]),
   ];
   const sharedSkills = [
     ".agents",
-    ...(["", "_SKILLS"].some((end) => isSwitchedOn(look.env(`OPENCODE_DISABLE_CLAUDE_CODE${end}`))) ? [] : [".claude"]),
+    ...(["", "_SKILLS"].some((end) => isSwitchedOn(reads.env(`OPENCODE_DISABLE_CLAUDE_CODE${end}`)))
+      ? []
+      : [".claude"]),
   ].flatMap((folder) => [userDir, workspace].map((dir) => join(dir, folder, "skills")));
   const listedSkills = configs
     .flatMap(({ skills }) => (Array.isArray(skills) ? skills : asRecord(skills).paths))
@@ -48,10 +50,10 @@ export function surveyOpenCode(look: Look, _kinds: unknown, packages: PluginIden
 
   return {
     alsoInstalled: unlessEmpty(installs),
-    isVersion2: Number.parseInt(look.version(PROGRAM) ?? "1", 10) >= 2,
-    isPure: isSwitchedOn(look.env("OPENCODE_PURE")),
+    isVersion2: Number.parseInt(reads.version(PROGRAM) ?? "1", 10) >= 2,
+    isPure: isSwitchedOn(reads.env("OPENCODE_PURE")),
     taken: {
-      skill: skillNames(look, ...folders("skill"), ...sharedSkills, ...listedSkills),
+      skill: skillNames(reads, ...folders("skill"), ...sharedSkills, ...listedSkills),
       command: documents("command"),
       subagent: documents("agent"),
       mcp: keysOf(({ mcp }) => asRecord(mcp).servers ?? mcp),

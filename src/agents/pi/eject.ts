@@ -15,14 +15,14 @@ export const piEjection: Ejection = {
   alsoLoads: loadsSharedFiles(["always-rule"]),
   advice: "trust the project in pi, or start it with `--approve`",
 
-  plan(draft, share) {
-    placeProjectSkills(draft);
-    shareAlwaysOnRules(draft, share);
-    const own = placeExtension(draft, "");
-    reexport(draft, `${EXTENSIONS}/${BUNDLE}.js`, own);
+  plan(builder, share) {
+    placeProjectSkills(builder);
+    shareAlwaysOnRules(builder, share);
+    const own = placeExtension(builder, "");
+    reexport(builder, `${EXTENSIONS}/${BUNDLE}.js`, own);
     // A file each, so that one that fails does not take the hooks with it. Their names sort before ours.
-    for (const [index, extension] of publishedExtensions(draft).entries()) {
-      placeModule(draft, `${EXTENSIONS}/${BUNDLE}-${index + 1}.js`, (from) =>
+    for (const [index, extension] of publishedExtensions(builder).entries()) {
+      placeModule(builder, `${EXTENSIONS}/${BUNDLE}-${index + 1}.js`, (from) =>
         [
           `import { startUnlessLaunched } from ${from(own)};`,
           `export default (pi) => startUnlessLaunched(pi, () => import(${from(extension)}));`,

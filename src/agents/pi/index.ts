@@ -26,19 +26,19 @@ export const pi: Agent = {
   format: "pi",
   naming: { ...WORDS, ...TEMPLATE_NAMING },
 
-  survey(look, _kinds, packages) {
-    const home = expandHome(look.env("PI_CODING_AGENT_DIR") ?? "", look.userDir);
-    const roots = [home || join(look.userDir, ".pi", "agent"), join(look.workspace, ".pi")];
+  survey(reads, _kinds, packages) {
+    const home = expandHome(reads.env("PI_CODING_AGENT_DIR") ?? "", reads.userDir);
+    const roots = [home || join(reads.userDir, ".pi", "agent"), join(reads.workspace, ".pi")];
     const below = (entry: string) => roots.map((root) => join(root, entry));
     const installs = packages.length > 0 ? below("settings.json") : [];
     return {
       alsoInstalled: unlessEmpty(
-        installs.flatMap((file) => namedIn([readSettings(look, file).packages].flat(), packages, file)),
+        installs.flatMap((file) => namedIn([readSettings(reads, file).packages].flat(), packages, file)),
       ),
       taken: {
-        skill: skillNames(look, ...below("skills"), join(look.userDir, ".agents", "skills")),
-        command: fileNames(look, ".md", ...below("prompts")),
-        mcp: below("mcp.json").flatMap((file) => look.keys(file, ["mcpServers"])),
+        skill: skillNames(reads, ...below("skills"), join(reads.userDir, ".agents", "skills")),
+        command: fileNames(reads, ".md", ...below("prompts")),
+        mcp: below("mcp.json").flatMap((file) => reads.keys(file, ["mcpServers"])),
       },
     };
   },

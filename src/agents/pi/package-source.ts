@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import semver from "semver";
 import { asRecord, asString } from "../../base/values.ts";
 import { resolvePath } from "../../features/settings/paths.ts";
-import type { Site } from "../../model/agent/settings.ts";
+import type { SettingsLocation } from "../../model/agent/settings.ts";
 
 export interface PackageSource {
   kind: "npm" | "git" | "local";
@@ -24,7 +24,7 @@ export function isPath(source: string): boolean {
 }
 
 /** Gives nothing for what pi would not understand. */
-export function parseSource(entry: unknown, site: Site): PackageSource | undefined {
+export function parseSource(entry: unknown, site: SettingsLocation): PackageSource | undefined {
   const source = sourceText(entry);
   if (!source) return undefined;
   if (isPath(source)) return { kind: "local", name: resolvePath(site.folder, source, site) };

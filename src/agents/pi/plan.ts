@@ -2,12 +2,12 @@ import { join } from "node:path";
 import { BUNDLE, type Setup } from "../../model/agent/agent.ts";
 import type { Naming } from "../../model/agent/naming.ts";
 import type { Placed } from "../../model/agent/placed.ts";
-import type { Draft, Launch } from "../../model/agent/plan.ts";
+import type { Launch, PlanBuilder } from "../../model/agent/plan.ts";
 import type { ServerDefinition, Subagent } from "../../model/package/items.ts";
 import type { ServerField } from "../../model/package/variables.ts";
 import { replaceReferences } from "../../model/package/variables.ts";
 import { ruleAsSkill } from "../../pipeline/plan/as-skills.ts";
-import { includeRuntime } from "../../pipeline/plan/draft.ts";
+import { includeRuntime } from "../../pipeline/plan/builder.ts";
 import {
   type ExtensionSupport,
   placeTemplate,
@@ -49,52 +49,52 @@ const HOOKS: ExtensionSupport = {
   spell,
 };
 
-export function planPi(draft: Draft, { taken }: Setup): Launch {
-  placeSkills(draft, SKILLS);
-  for (const rule of rulesThatApply(draft, "model", "manual")) ruleAsSkill(draft, rule, SKILLS);
-  const own = placeExtension(draft, joinAlwaysOnRules(draft), taken.mcp);
+export function planPi(builder: PlanBuilder, { taken }: Setup): Launch {
+  placeSkills(builder, SKILLS);
+  for (const rule of rulesThatApply(builder, "model", "manual")) ruleAsSkill(builder, rule, SKILLS);
+  const own = placeExtension(builder, joinAlwaysOnRules(builder), taken.mcp);
   // Ours comes last, so that hooks judge a call as the others have left it.
-  return { args: [...publishedExtensions(draft), own].flatMap((file) => ["-e", file]) };
+  return { args: [...publishedExtensions(builder), own].flatMap((file) => ["-e", file]) };
 }
 
 /** The entry files of the packages' own code for pi. */
-export function publishedExtensions(draft: Draft): string[] {
-  return partsOf(draft, "extension").map((part) => {
-    draft.deliver(part, "native");
+export function publishedExtensions(builder: PlanBuilder): string[] {
+  return partsOf(builder, "extension").map((part) => {
+    builder.deliver(part, "native");
     return join(part.from.tree.dir, part.path);
   });
 }
 
 /** Gives the path of the extension. */
-export function placeExtension(draft: Draft, rules: string, usersServers?: string[]): string {
-  for (const command of draft.items.command) placeTemplate(draft, command, TEMPLATES);
+export function placeExtension(builder: PlanBuilder, rules: string, usersServers?: string[]): string {
+  for (const command of builder.items.command) placeTemplate(builder, command, TEMPLATES);
 
-  const ifFilled = (dir: string) => (draft.has(dir) ? [draft.path(dir)] : []);
-  const servers = prepareServers(draft, {
+  const ifFilled = (dir: string) => (builder.has(dir) ? [builder.path(dir)] : []);
+  const servers = prepareServers(builder, {
     understands,
     cwd: true,
     byExtension: true,
     options: ["tools", "toolTimeoutSeconds"],
   });
-  draft.writeJson(`run/${CONFIG_FILE}`, {
+  builder.writeJson(`run/${CONFIG_FILE}`, {
     version: 1,
     resources: { skillPaths: ifFilled(SKILLS.dir), promptPaths: ifFilled(TEMPLATES.dir) },
     rules,
-    subagents: draft.items.subagent.map((subagent) => subagentEntry(draft, subagent)),
+    subagents: builder.items.subagent.map((subagent) => subagentEntry(builder, subagent)),
     servers: servers.map(({ name, definition }) => [name, serverEntry(definition)]),
-    hooks: planExtensionHooks(draft, HOOKS, usersServers),
+    hooks: planExtensionHooks(builder, HOOKS, usersServers),
   } satisfies Config);
-  return includeRuntime(draft, "pi-extension.mjs", `run/${BUNDLE}.mjs`);
+  return includeRuntime(builder, "pi-extension.mjs", `run/${BUNDLE}.mjs`);
 }
 
-function subagentEntry(draft: Draft, subagent: Placed<Subagent>): SubagentEntry {
-  draft.deliver(subagent, "converted", draft.names.of(subagent).full);
-  draft.note(subagent, "the `delegate` tool runs it in a pi of its own");
+function subagentEntry(builder: PlanBuilder, subagent: Placed<Subagent>): SubagentEntry {
+  builder.deliver(subagent, "converted", builder.names.of(subagent).full);
+  builder.note(subagent, "the `delegate` tool runs it in a pi of its own");
   return {
-    name: draft.names.of(subagent).full,
-    description: descriptionOf(subagent, draft),
-    instructions: localize(subagent.body, subagent, draft),
-    tools: toolsBehindFence(draft, subagent, ownToolNames),
+    name: builder.names.of(subagent).full,
+    description: descriptionOf(subagent, builder),
+    instructions: localize(subagent.body, subagent, builder),
+    tools: toolsBehindFence(builder, subagent, ownToolNames),
   };
 }
 

@@ -7,7 +7,7 @@ import { isRecord, mapValues } from "../../base/values.ts";
 import { withoutLogin } from "../../features/settings/describe.ts";
 import { readOrEmpty } from "../../features/settings/documents.ts";
 import { resolvePath } from "../../features/settings/paths.ts";
-import type { AgentSettings, OwnedKey, Site } from "../../model/agent/settings.ts";
+import type { AgentSettings, OwnedKey, SettingsLocation } from "../../model/agent/settings.ts";
 import { isPath, type PackageSource, parseSource, sourceText } from "./package-source.ts";
 
 const RESOURCE_KEYS = ["extensions", "skills", "prompts", "themes"];
@@ -80,7 +80,7 @@ function idOf({ kind, name }: PackageSource): string {
 }
 
 /** Each package has a line, and its folder the next if it is installed. */
-function foldersIn(output: string, site: Site): Map<string, string> {
+function foldersIn(output: string, site: SettingsLocation): Map<string, string> {
   const pairs = stripVTControlCharacters(output).matchAll(/^ {2}(\S.*?)(?: \(filtered\))?\r?\n {4}(\S.*)$/gm);
   return new Map(
     [...pairs].flatMap(([, text, folder = ""]) => {
@@ -90,6 +90,6 @@ function foldersIn(output: string, site: Site): Map<string, string> {
   );
 }
 
-function projectFolderOf({ kind, name }: PackageSource, site: Site): string {
+function projectFolderOf({ kind, name }: PackageSource, site: SettingsLocation): string {
   return resolvePath(join(site.folder, kind, kind === "npm" ? "node_modules" : ""), name, site);
 }

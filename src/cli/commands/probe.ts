@@ -5,7 +5,7 @@ import { requireAgent } from "../../agents/registry.ts";
 import { usageError } from "../../base/errors.ts";
 import { ifExists } from "../../base/files.ts";
 import { groupBy } from "../../base/values.ts";
-import type { Receipt } from "../../features/probe/receipts.ts";
+import type { ProbeReceipt } from "../../features/probe/receipts.ts";
 import { EXIT_CODES, type Policy } from "../../model/findings.ts";
 import { probe } from "../../ops/probe.ts";
 import { findProject } from "../../project/find.ts";
@@ -73,7 +73,7 @@ function readContract(file: string): Uint8Array {
   return bytes;
 }
 
-function describe({ target, coverage, properties, findings, overall_status }: Receipt): string[] {
+function describe({ target, coverage, properties, findings, overall_status }: ProbeReceipt): string[] {
   const winners = properties.filter(({ property }) => property === "winner");
   const rows = coverage
     .filter(({ scope }) => scope === "workspace_session")

@@ -2,8 +2,8 @@ import { type Command, Option } from "commander";
 import { plural } from "../../base/text.ts";
 import { groupBy } from "../../base/values.ts";
 import { projectSpecs } from "../../features/worktree/sources.ts";
-import { listStandings, revokeProject, trustProject } from "../../ops/trust.ts";
-import type { Standing } from "../../project/approval/approvals.ts";
+import { listApprovals, revokeProject, trustProject } from "../../ops/trust.ts";
+import type { ApprovalStatus } from "../../project/approval/approvals.ts";
 import { describeSubjects } from "../../project/approval/review.ts";
 import { findProject, findWorkspace } from "../../project/find.ts";
 import { examples } from "../help.ts";
@@ -33,14 +33,14 @@ async function runTrust({ context, options, print, consent }: Session, flags: Fl
   const hasSpecs = projectSpecs(findWorkspace(context, options)).length > 0;
   const project = findProject(context, options, hasSpecs ? "any" : "existing");
   const { info } = context.reporter;
-  if (flags.list) print(...describeStandings(await listStandings(context, project)));
+  if (flags.list) print(...describeStandings(await listApprovals(context, project)));
   else if (flags.revoke) info(`Withdrew ${plural(await revokeProject(context, project), "approval")}`);
   else if ((await trustProject(context, project, consent(flags.yes))) === 0) info("Nothing awaits approval");
 }
 
-function describeStandings(standings: Standing[]): string[] {
-  if (standings.length === 0) return ["Nothing in this project needs approval"];
-  return [...groupBy(standings, ({ approval }) => HEADINGS[approval ?? "none"])].flatMap(([heading, group]) => [
+function describeStandings(statuses: ApprovalStatus[]): string[] {
+  if (statuses.length === 0) return ["Nothing in this project needs approval"];
+  return [...groupBy(statuses, ({ approval }) => HEADINGS[approval ?? "none"])].flatMap(([heading, group]) => [
     heading,
     ...describeSubjects(group.map(({ subject }) => subject)),
   ]);

@@ -1,12 +1,12 @@
 // The words on the screen that are not rows: details, help and the foot.
 import { plural } from "../../base/text.ts";
 import { groupBy } from "../../base/values.ts";
+import { explainMiss, type Selectable } from "../../model/manifest/selectables.ts";
 import { verdictsOf } from "../../model/manifest/selectors.ts";
-import { explainMiss, type Target } from "../../model/manifest/targets.ts";
 import { KIND_NOUNS } from "../../model/package/items.ts";
 import { MANIFEST_FILE } from "../../model/project.ts";
 import { descendantsOf, type Row, standingOf } from "./rows.ts";
-import { currentDraft, type Input, SERVERS_GROUP, type State } from "./state.ts";
+import { currentMode, type Input, SERVERS_GROUP, type State } from "./state.ts";
 
 export const HELP = [
   "Anywhere  ↑↓ j k       move; also PgUp, PgDn, Home, End",
@@ -44,7 +44,7 @@ export function footOf(state: State, row: Row | undefined): { message: string; k
     case "help":
       return { message: "", keys: "Any key closes the help" };
     case "delete":
-      return { message: `Delete the mode ${currentDraft(state).name}?`, keys: "y delete  n keep" };
+      return { message: `Delete the mode ${currentMode(state).name}?`, keys: "y delete  n keep" };
     case "quit":
       return { message: "Save your changes before quitting?", keys: "y save  d discard  n stay" };
     case "overwrite":
@@ -56,15 +56,15 @@ export function footOf(state: State, row: Row | undefined): { message: string; k
   const [about, keys] =
     state.pane === "modes"
       ? ["", "n new  r rename  d delete  b base  Tab tree"]
-      : [row?.target?.selector ?? "", "Space cycle  E/X subtree  ←→ fold  Tab modes"];
+      : [row?.selectable?.selector ?? "", "Space cycle  E/X subtree  ←→ fold  Tab modes"];
   return { message: notice ?? about, keys: `${keys}  s save  ? help  q quit` };
 }
 
 /** Paragraphs about whatever the cursor is on. */
 export function detailsOf(state: State, row: Row | undefined): string[] {
   if (state.pane === "modes" || !row) return describeMode(state);
-  if (row.target) return describeTarget(state, row.target);
-  if (row.type === "stray") return [row.label, "", "It matches nothing.", explainMiss(state.targets, row.id).hint];
+  if (row.selectable) return describeTarget(state, row.selectable);
+  if (row.type === "stray") return [row.label, "", "It matches nothing.", explainMiss(state.selectables, row.id).hint];
   if (row.id !== SERVERS_GROUP) return ["These selectors have no effect. Press c to remove them."];
   return [
     "A key pressed on this row applies to every server.",
@@ -74,7 +74,7 @@ export function detailsOf(state: State, row: Row | undefined): string[] {
 }
 
 function describeMode(state: State): string[] {
-  const { name, mode } = currentDraft(state);
+  const { name, mode } = currentMode(state);
   return [
     name,
     `Base ${mode.base}: ${mode.base === "all" ? "on unless disabled" : "off unless enabled"}`,
@@ -85,12 +85,12 @@ function describeMode(state: State): string[] {
   ];
 }
 
-function describeTarget(state: State, target: Target): string[] {
-  const { mode } = currentDraft(state);
+function describeTarget(state: State, selectable: Selectable): string[] {
+  const { mode } = currentMode(state);
   const verdicts = verdictsOf(mode);
-  const { isOn, by } = standingOf(mode, verdicts, target);
-  const reason = by === target.selector ? "set here" : `from ${by ?? `base ${mode.base}`}`;
-  const below = descendantsOf(target);
+  const { isOn, by } = standingOf(mode, verdicts, selectable);
+  const reason = by === selectable.selector ? "set here" : `from ${by ?? `base ${mode.base}`}`;
+  const below = descendantsOf(selectable);
   const files = below.filter(({ type }) => type === "file");
   const filesOn = files.filter((file) => standingOf(mode, verdicts, file).isOn);
   const kinds = groupBy(
@@ -98,9 +98,9 @@ function describeTarget(state: State, target: Target): string[] {
     ({ kind }) => kind,
   );
   const sections = [
-    [target.name, `${isOn ? "On" : "Off"}, ${reason}`],
-    [target.description],
-    target.items.flatMap(({ kind, name, description }) => [`${KIND_NOUNS[kind]} ${name}`, description]),
+    [selectable.name, `${isOn ? "On" : "Off"}, ${reason}`],
+    [selectable.description],
+    selectable.items.flatMap(({ kind, name, description }) => [`${KIND_NOUNS[kind]} ${name}`, description]),
     [
       files.length > 0 && `${filesOn.length} of ${plural(files.length, "file")} on`,
       [...kinds].map(([kind, items]) => plural(items.length, KIND_NOUNS[kind])).join(", "),

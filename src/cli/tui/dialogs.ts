@@ -1,7 +1,7 @@
+import { explainMiss, findSelectable } from "../../model/manifest/selectables.ts";
 import { isModeName, type Verdict, withVerdict } from "../../model/manifest/selectors.ts";
-import { explainMiss, findTarget } from "../../model/manifest/targets.ts";
 import { rowsOf } from "./rows.ts";
-import { currentDraft, type Dialog, type Input, SERVERS_GROUP, type State, withDraft } from "./state.ts";
+import { currentMode, type Dialog, type Input, SERVERS_GROUP, type State, withDraft } from "./state.ts";
 
 /** `closed` is the state without the dialog. */
 export function pressInDialog(closed: State, dialog: Dialog, key: string): State {
@@ -14,8 +14,8 @@ export function pressInDialog(closed: State, dialog: Dialog, key: string): State
     return { ...closed, request: { type: "save", overwrites: true, thenQuits: dialog.thenQuits } };
   }
   if (dialog.type === "quit") return { ...closed, request: { type: "save", thenQuits: true } };
-  const drafts = closed.drafts.toSpliced(closed.modeIndex, 1);
-  return { ...closed, drafts, modeIndex: Math.min(closed.modeIndex, drafts.length - 1) };
+  const editedModes = closed.editedModes.toSpliced(closed.modeIndex, 1);
+  return { ...closed, editedModes, modeIndex: Math.min(closed.modeIndex, editedModes.length - 1) };
 }
 
 function pressInInput(closed: State, input: Input, key: string): State {
@@ -31,27 +31,27 @@ function pressInInput(closed: State, input: Input, key: string): State {
 
 /** A string says why not. */
 function nameMode(state: State, { purpose, text: name }: Input): State | string {
-  if (purpose === "rename" && name === currentDraft(state).name) return state;
+  if (purpose === "rename" && name === currentMode(state).name) return state;
   if (!isModeName(name)) return "Use a name without spaces or slashes";
-  if (state.drafts.some((draft) => draft.name === name)) return `There is already a mode ${name}`;
+  if (state.editedModes.some((edited) => edited.name === name)) return `There is already a mode ${name}`;
   if (purpose === "rename") return withDraft(state, { name });
-  const drafts = state.drafts.concat({ name, mode: { base: "all", enable: [], disable: [] } });
-  return { ...state, drafts, modeIndex: drafts.length - 1 };
+  const editedModes = state.editedModes.concat({ name, mode: { base: "all", enable: [], disable: [] } });
+  return { ...state, editedModes, modeIndex: editedModes.length - 1 };
 }
 
 /** Sets the selector and unfolds the tree down to it. A string says why not. */
 function setTyped(state: State, text: string, verdict: Verdict): State | string {
-  const target = findTarget(state.targets, text);
-  if (!target) {
-    const { problem, hint } = explainMiss(state.targets, text);
+  const selectable = findSelectable(state.selectables, text);
+  if (!selectable) {
+    const { problem, hint } = explainMiss(state.selectables, text);
     return `${problem.replace(`\`${text}\``, "That")}. ${hint}`;
   }
   const open = new Set(state.open);
-  if (target.type === "server") open.add(SERVERS_GROUP);
-  for (let above = target.parent; above; above = above.parent) open.add(above.selector);
+  if (selectable.type === "server") open.add(SERVERS_GROUP);
+  for (let above = selectable.parent; above; above = above.parent) open.add(above.selector);
   const next = withDraft(
     { ...state, open },
-    { mode: withVerdict(currentDraft(state).mode, [target.selector], verdict) },
+    { mode: withVerdict(currentMode(state).mode, [selectable.selector], verdict) },
   );
-  return { ...next, rowIndex: rowsOf(next).findIndex((row) => row.target === target) };
+  return { ...next, rowIndex: rowsOf(next).findIndex((row) => row.selectable === selectable) };
 }

@@ -2,14 +2,14 @@
 import { EventEmitter, on } from "node:events";
 import { constants } from "node:os";
 import { emitKeypressEvents, type Interface, type Key } from "node:readline";
-import type { ModeDraft, Modes } from "../../ops/modes.ts";
+import type { EditedMode, Modes } from "../../ops/modes.ts";
 import type { Screen } from "../session.ts";
 import { reduce } from "./reducer.ts";
-import { type Event, initialState, type Opening, type SaveResult } from "./state.ts";
+import { type EditorStart, type Event, initialState, type SaveResult } from "./state.ts";
 import { drawScreen } from "./view.tsx";
 
 /** With `expected`, it reports a conflict unless the file still has those modes. */
-export type Save = (drafts: ModeDraft[], expected?: Modes) => Promise<SaveResult>;
+export type Save = (editedModes: EditedMode[], expected?: Modes) => Promise<SaveResult>;
 
 /** The alternate screen, no cursor, no line wrapping, and pasted text in brackets. */
 const ENTER = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h";
@@ -18,7 +18,7 @@ const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
 const ESCAPE_TIMEOUT_MS = 50;
 
 /** Gives the exit code. However it ends, the terminal is left as it was found. */
-export async function runEditor(screen: Screen, opening: Opening, save: Save): Promise<number> {
+export async function runEditor(screen: Screen, opening: EditorStart, save: Save): Promise<number> {
   const { input, output } = screen;
   const size = () => ({ columns: output.columns || 80, rows: output.rows || 24 });
   let state = initialState(opening, size());
@@ -55,7 +55,7 @@ export async function runEditor(screen: Screen, opening: Opening, save: Save): P
       if (event.type === "end") return event.exitCode;
       state = reduce(state, event);
       if (state.request?.type === "save") {
-        state = reduce(state, await save(state.drafts, state.request.overwrites ? undefined : state.saved));
+        state = reduce(state, await save(state.editedModes, state.request.overwrites ? undefined : state.saved));
       }
       if (state.request?.type === "quit") break;
       // Keys that arrive together are drawn once.

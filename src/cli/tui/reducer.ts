@@ -4,7 +4,7 @@ import { DEFAULT_MODE, type Verdict, verdictsOf, withVerdict } from "../../model
 import { MANIFEST_FILE } from "../../model/project.ts";
 import { pressInDialog } from "./dialogs.ts";
 import { descendantsOf, type Row, rowsOf } from "./rows.ts";
-import { currentDraft, type Event, hasChanges, listHeight, STRAYS_GROUP, type State, withDraft } from "./state.ts";
+import { currentMode, type Event, hasChanges, listHeight, STRAYS_GROUP, type State, withDraft } from "./state.ts";
 
 export function reduce(state: State, event: Event): State {
   return keepCursorInView(apply(state, event));
@@ -24,8 +24,8 @@ function apply(state: State, event: Event): State {
     case "saved":
       return {
         ...state,
-        saved: new Map(state.drafts.map(({ name, mode }) => [name, mode])),
-        drafts: state.drafts.map((draft) => ({ ...draft, savedAs: draft.name })),
+        saved: new Map(state.editedModes.map(({ name, mode }) => [name, mode])),
+        editedModes: state.editedModes.map((edited) => ({ ...edited, savedAs: edited.name })),
         notice: `Saved ${MANIFEST_FILE}`,
         request: thenQuits ? { type: "quit" } : undefined,
       };
@@ -40,7 +40,7 @@ function press(state: State, key: string): State {
   if (state.dialog) return pressInDialog({ ...state, dialog: undefined }, state.dialog, key);
   const step = stepOf(key, listHeight(state));
   if (step && state.pane === "tree") return { ...state, rowIndex: state.rowIndex + step };
-  if (step) return { ...state, modeIndex: clamp(state.modeIndex + step, 0, state.drafts.length - 1) };
+  if (step) return { ...state, modeIndex: clamp(state.modeIndex + step, 0, state.editedModes.length - 1) };
   switch (key) {
     case "tab":
       return { ...state, pane: state.pane === "modes" ? "tree" : "modes" };
@@ -64,7 +64,7 @@ function stepOf(key: string, page: number): number | undefined {
 }
 
 function pressOnMode(state: State, key: string): State {
-  const { name, mode } = currentDraft(state);
+  const { name, mode } = currentMode(state);
   if (name === DEFAULT_MODE && (key === "r" || key === "d")) {
     return { ...state, notice: `The mode ${name} cannot be renamed or deleted` };
   }
@@ -124,7 +124,7 @@ function foldOrClimb(state: State, rows: Row[], row: Row): State {
 }
 
 function nextVerdict(state: State, { selectors: [first = ""] }: Row): Verdict | undefined {
-  const verdict = verdictsOf(currentDraft(state).mode).get(first);
+  const verdict = verdictsOf(currentMode(state).mode).get(first);
   if (!verdict) return "enable";
   return verdict === "enable" ? "disable" : undefined;
 }
@@ -133,12 +133,12 @@ function set(state: State, row: Row, verdict: Verdict | undefined): State {
   if (verdict && (row.type === "stray" || row.id === STRAYS_GROUP)) {
     return { ...state, notice: "There is nothing to switch here; c removes the selector" };
   }
-  return withDraft(state, { mode: withVerdict(currentDraft(state).mode, row.selectors, verdict) });
+  return withDraft(state, { mode: withVerdict(currentMode(state).mode, row.selectors, verdict) });
 }
 
-function clearBelow(state: State, { target }: Row): State {
-  const below = target ? descendantsOf(target).map(({ selector }) => selector) : [];
-  return withDraft(state, { mode: withVerdict(currentDraft(state).mode, below) });
+function clearBelow(state: State, { selectable }: Row): State {
+  const below = selectable ? descendantsOf(selectable).map(({ selector }) => selector) : [];
+  return withDraft(state, { mode: withVerdict(currentMode(state).mode, below) });
 }
 
 function keepCursorInView(state: State): State {

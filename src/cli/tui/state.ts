@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Selectables } from "../../model/manifest/selectables.ts";
 import type { Mode, Verdict } from "../../model/manifest/selectors.ts";
-import type { Targets } from "../../model/manifest/targets.ts";
-import type { ModeDraft, Modes } from "../../ops/modes.ts";
+import type { EditedMode, Modes } from "../../ops/modes.ts";
 
 export interface State {
-  targets: Targets;
+  selectables: Selectables;
   /** What the file had at the start or the last save. */
   saved: Modes;
-  drafts: ModeDraft[];
+  editedModes: EditedMode[];
   pane: "modes" | "tree";
   modeIndex: number;
   rowIndex: number;
@@ -42,9 +42,9 @@ export type SaveResult = { type: "saved" } | { type: "conflict" } | { type: "fai
 export type Event =
   { type: "key"; key: string } | { type: "paste"; text: string } | { type: "resize"; size: Size } | SaveResult;
 
-export interface Opening {
+export interface EditorStart {
   modes: Modes;
-  targets: Targets;
+  selectables: Selectables;
   /** The mode to start on. */
   name: string;
 }
@@ -54,11 +54,11 @@ export const STRAYS_GROUP = "strays";
 /** The header, a pane's borders and title, and the two lines at the foot. */
 const FRAME_ROWS = 6;
 
-export function initialState({ modes, targets, name }: Opening, size: Size): State {
+export function initialState({ modes, selectables, name }: EditorStart, size: Size): State {
   return {
-    targets,
+    selectables,
     saved: modes,
-    drafts: [...modes].map(([name, mode]) => ({ name, savedAs: name, mode })),
+    editedModes: [...modes].map(([name, mode]) => ({ name, savedAs: name, mode })),
     pane: "modes",
     modeIndex: [...modes.keys()].indexOf(name),
     rowIndex: 0,
@@ -68,21 +68,21 @@ export function initialState({ modes, targets, name }: Opening, size: Size): Sta
   };
 }
 
-export function currentDraft({ drafts, modeIndex }: State): ModeDraft {
-  const draft = drafts[modeIndex];
-  if (!draft) throw new Error(`There is no mode at ${modeIndex}`);
-  return draft;
+export function currentMode({ editedModes, modeIndex }: State): EditedMode {
+  const edited = editedModes[modeIndex];
+  if (!edited) throw new Error(`There is no mode at ${modeIndex}`);
+  return edited;
 }
 
-export function withDraft(state: State, change: Partial<ModeDraft>): State {
-  return { ...state, drafts: state.drafts.with(state.modeIndex, { ...currentDraft(state), ...change }) };
+export function withDraft(state: State, change: Partial<EditedMode>): State {
+  return { ...state, editedModes: state.editedModes.with(state.modeIndex, { ...currentMode(state), ...change }) };
 }
 
 export function hasChanges(state: State): boolean {
-  return state.drafts.length !== state.saved.size || state.drafts.some((draft) => isChanged(state, draft));
+  return state.editedModes.length !== state.saved.size || state.editedModes.some((edited) => isChanged(state, edited));
 }
 
-export function isChanged({ saved }: State, { name, savedAs, mode }: ModeDraft): boolean {
+export function isChanged({ saved }: State, { name, savedAs, mode }: EditedMode): boolean {
   const meaning = ({ base, enable, disable }: Mode) => [base, new Set(enable), new Set(disable)];
   const before = saved.get(name);
   return savedAs !== name || !before || !isDeepStrictEqual(meaning(before), meaning(mode));

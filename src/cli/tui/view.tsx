@@ -5,7 +5,7 @@ import { printable } from "../../base/text.ts";
 import { type Mode, type Verdict, verdictsOf } from "../../model/manifest/selectors.ts";
 import { detailsOf, footOf, HELP } from "./details.ts";
 import { type Row, rowsOf, standingOf } from "./rows.ts";
-import { currentDraft, hasChanges, isChanged, listHeight, type State } from "./state.ts";
+import { currentMode, hasChanges, isChanged, listHeight, type State } from "./state.ts";
 
 const DETAILS_FROM_COLUMNS = 92;
 const SMALLEST = { columns: 40, rows: 8 };
@@ -27,7 +27,7 @@ function Screen({ state }: { state: State }) {
   const { columns, rows: height } = state.size;
   const rows = rowsOf(state);
   const row = rows[state.rowIndex];
-  const { name, mode } = currentDraft(state);
+  const { name, mode } = currentMode(state);
   const { message, keys } = footOf(state, row);
   const detailsWidth = columns >= DETAILS_FROM_COLUMNS ? Math.floor(columns * 0.3) : 0;
   return (
@@ -69,14 +69,14 @@ function ModesPane({ state }: { state: State }) {
   const height = listHeight(state);
   const first = Math.max(0, state.modeIndex - height + 1);
   const isActive = state.pane === "modes";
-  const place = state.drafts.length > height ? `${state.modeIndex + 1}/${state.drafts.length}` : "";
+  const place = state.editedModes.length > height ? `${state.modeIndex + 1}/${state.editedModes.length}` : "";
   return (
     <Pane title="Modes" note={place} width={MODES_WIDTH} isActive={isActive}>
-      {state.drafts.slice(first, first + height).map((draft, index) => (
+      {state.editedModes.slice(first, first + height).map((edited, index) => (
         <Line
-          key={draft.name}
-          label={draft.name}
-          tail={isChanged(state, draft) ? " *" : ""}
+          key={edited.name}
+          label={edited.name}
+          tail={isChanged(state, edited) ? " *" : ""}
           isCurrent={first + index === state.modeIndex}
           isActive={isActive}
         />
@@ -86,11 +86,11 @@ function ModesPane({ state }: { state: State }) {
 }
 
 function TreePane({ state, rows, width }: { state: State; rows: Row[]; width: number }) {
-  const { mode } = currentDraft(state);
+  const { mode } = currentMode(state);
   const verdicts = verdictsOf(mode);
   const holders = new Set<string>();
   for (const selector of verdicts.keys()) {
-    for (let above = state.targets.bySelector.get(selector)?.parent; above; above = above.parent) {
+    for (let above = state.selectables.bySelector.get(selector)?.parent; above; above = above.parent) {
       holders.add(above.selector);
     }
   }
@@ -116,11 +116,15 @@ function TreePane({ state, rows, width }: { state: State; rows: Row[]; width: nu
   );
 }
 
-function markOf(mode: Mode, verdicts: Map<string, Verdict>, { type, target, selectors: [first = ""] }: Row): string {
+function markOf(
+  mode: Mode,
+  verdicts: Map<string, Verdict>,
+  { type, selectable, selectors: [first = ""] }: Row,
+): string {
   if (type === "group") return "";
   const verdict = verdicts.get(first);
   if (verdict) return verdict === "enable" ? "[+] " : "[-] ";
-  return target && standingOf(mode, verdicts, target).isOn ? "[✓] " : "[✗] ";
+  return selectable && standingOf(mode, verdicts, selectable).isOn ? "[✓] " : "[✗] ";
 }
 
 function Pane(props: { title: string; note?: string; width: number; isActive?: boolean; children: ReactNode }) {

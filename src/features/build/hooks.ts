@@ -8,7 +8,7 @@ import { BUNDLE } from "../../model/agent/agent.ts";
 import type { Build } from "../../model/agent/build.ts";
 import type { Placed, StagedPackage } from "../../model/agent/placed.ts";
 import type { Hook, Item, PackageFormat } from "../../model/package/items.ts";
-import { createDraft } from "../../pipeline/plan/draft.ts";
+import { createPlanBuilder } from "../../pipeline/plan/builder.ts";
 import type { HookEntry } from "../../pipeline/plan/hook-files.ts";
 import { eventOf, type HookSupport, planHooks, type Route, runnableOf } from "../../pipeline/plan/hooks.ts";
 import { createLedger } from "../../pipeline/plan/ledger.ts";
@@ -99,7 +99,7 @@ export function planBuiltHooks(build: Build, target: string, spec: HookTarget): 
 
   function plan(hooks: Placed<Hook>[]) {
     const ledger = createLedger(target);
-    const { draft } = createDraft(hooks, {
+    const { builder } = createPlanBuilder(hooks, {
       settings: { ...NOWHERE, runtimeDir: build.runtimeDir },
       ledger,
       naming,
@@ -111,7 +111,7 @@ export function planBuiltHooks(build: Build, target: string, spec: HookTarget): 
       format: spec.format,
       allServers: servers,
     });
-    return { ...planHooks(draft, spec.support), accounts: ledger.accounts(hooks) };
+    return { ...planHooks(builder, spec.support), accounts: ledger.accounts(hooks) };
   }
 
   const { accounts } = plan([...originals.keys()]);

@@ -20,7 +20,7 @@ export function outputFolder(path: string, flag: string, checkouts: string[]): s
 }
 
 /** A build replaces the whole folder, so it must be ours or empty, and hold none of the `others`. */
-export function claimFolder(dir: string, flag: string, others: string[]): void {
+export function reserveFolder(dir: string, flag: string, others: string[]): void {
   mendKilledSwap(dir);
   const refuse = (problem: string) =>
     new AgentpackError("BUILD_OUTPUT_REFUSED", `${dir} ${problem}`, {

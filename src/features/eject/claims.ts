@@ -5,10 +5,10 @@ import { EJECT_DIR, PROJECT_TOKEN } from "../../base/staged-json.ts";
 import { unique } from "../../base/values.ts";
 import type { AnyAgent } from "../../model/agent/agent.ts";
 import { ejectedName, type SharedPart } from "../../model/agent/ejection.ts";
-import type { Account, Delivery, EjectSettings, PlannedFile } from "../../model/agent/plan.ts";
+import type { Delivery, EjectSettings, ItemResult, PlannedFile } from "../../model/agent/plan.ts";
 import type { Context } from "../../model/context.ts";
+import { inProject } from "../../pipeline/plan/builder.ts";
 import { followedFiles } from "../../pipeline/plan/copies.ts";
-import { inProject } from "../../pipeline/plan/draft.ts";
 import { type Planner, planFor } from "../../pipeline/plan/plan.ts";
 import type { ModeInventory } from "../../pipeline/stage/inventory.ts";
 import type { SelectedPackage } from "../../pipeline/stage/selection.ts";
@@ -71,8 +71,8 @@ export function planEjection(
       fillsOptions: false,
       projectVariables: [],
       readsInOverlay: agent.ejection.readsInOverlay ?? agent.readsInOverlay,
-      plan(draft) {
-        plan(draft, share);
+      plan(builder) {
+        plan(builder, share);
         return { args: [] };
       },
     };
@@ -106,7 +106,7 @@ export function planEjection(
     const arrived = planned.accounts.filter(
       ({ item, delivery }) => delivery.outcome !== "skipped" && offered.items.includes(item),
     );
-    const isAlwaysOn = ({ item }: Account) => item.kind === "rule" && item.activation === "always";
+    const isAlwaysOn = ({ item }: ItemResult) => item.kind === "rule" && item.activation === "always";
     ejected.items[agent.id] = withNames([], arrived);
     const { shared } = ejected;
     shared[SHARED_SKILLS] = withNames(
@@ -127,7 +127,7 @@ export function planEjection(
   return ejected;
 }
 
-function withNames(known: string[] | undefined, accounts: Account[]): string[] {
+function withNames(known: string[] | undefined, accounts: ItemResult[]): string[] {
   return unique([...(known ?? []), ...accounts.map(({ item }) => `${item.kind}:${ejectedName(item)}`)]);
 }
 

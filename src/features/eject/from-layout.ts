@@ -1,7 +1,7 @@
 // Derives an agent's ejection, the kinds that it lacks and the shared files that it loads from its project layout.
 import type { AnyAgent } from "../../model/agent/agent.ts";
 import type { Ejection, Loaded, SharedPart } from "../../model/agent/ejection.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { ProjectLayout, RuleLayout, ServerFile } from "../../model/agent/project-layout.ts";
 import { KIND_NOUNS, KINDS, type Kind } from "../../model/package/items.ts";
 import { ruleAsSkill } from "../../pipeline/plan/as-skills.ts";
@@ -40,7 +40,7 @@ export function agentFromLayout(data: AgentData): AnyAgent {
       projectVariable,
       leftToLaunch: [],
       alsoLoads: sharedFilesLoaded(layout),
-      plan: (draft, share) => placeItems(draft, share, layout),
+      plan: (builder, share) => placeItems(builder, share, layout),
     },
   };
 }
@@ -68,28 +68,32 @@ function sharedFilesLoaded({ skills, rules }: ProjectLayout): Record<string, Loa
   };
 }
 
-function placeItems(draft: Draft, share: Share, { skills, commands, subagents, rules, mcp }: ProjectLayout): void {
-  placeProjectSkills(draft, skills);
-  if (commands === "as-skills") placeCommandsAsProjectSkills(draft, skills);
-  else if (commands) placeCommandFiles(draft, commands, projectSkillFormat(skills).shellRules);
-  if (subagents) placeSubagentFiles(draft, subagents);
-  if (rules) placeRules(draft, share, rules, skills);
-  if (mcp) shareServers(draft, share, mcp);
+function placeItems(
+  builder: PlanBuilder,
+  share: Share,
+  { skills, commands, subagents, rules, mcp }: ProjectLayout,
+): void {
+  placeProjectSkills(builder, skills);
+  if (commands === "as-skills") placeCommandsAsProjectSkills(builder, skills);
+  else if (commands) placeCommandFiles(builder, commands, projectSkillFormat(skills).shellRules);
+  if (subagents) placeSubagentFiles(builder, subagents);
+  if (rules) placeRules(builder, share, rules, skills);
+  if (mcp) shareServers(builder, share, mcp);
 }
 
-function placeRules(draft: Draft, share: Share, { instructions, files }: RuleLayout, skills: string): void {
-  if (instructions) shareAlwaysOnRules(draft, share, instructions);
-  const shared = neutral(draft);
-  for (const rule of instructions ? rulesThatApply(draft, "files") : rulesThatApply(draft, "always", "files")) {
-    if (files) placeRuleFile(draft, rule, files);
+function placeRules(builder: PlanBuilder, share: Share, { instructions, files }: RuleLayout, skills: string): void {
+  if (instructions) shareAlwaysOnRules(builder, share, instructions);
+  const shared = neutral(builder);
+  for (const rule of instructions ? rulesThatApply(builder, "files") : rulesThatApply(builder, "always", "files")) {
+    if (files) placeRuleFile(builder, rule, files);
     // In the shared folder, the skill would also reach the agents that get the rule in a better form.
-    else if (skills === SHARED_SKILLS) draft.skip(rule, "the agent has no project file for this kind of rule");
+    else if (skills === SHARED_SKILLS) builder.skip(rule, "the agent has no project file for this kind of rule");
     else ruleAsSkill(shared, rule, projectSkillFormat(skills));
   }
 }
 
-function shareServers(draft: Draft, share: Share, format: ServerFile): void {
+function shareServers(builder: PlanBuilder, share: Share, format: ServerFile): void {
   const { file, key = "mcpServers", nameKey } = format;
-  for (const [name, value] of serverEntriesIn(format, draft))
+  for (const [name, value] of serverEntriesIn(format, builder))
     share(nameKey ? { file, list: [key], value: { [nameKey]: name, ...value } } : { file, key: [key, name], value });
 }

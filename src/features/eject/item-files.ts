@@ -3,11 +3,11 @@ import { stringify } from "smol-toml";
 import { writeDocument } from "../../base/frontmatter.ts";
 import { formatYaml } from "../../base/yaml.ts";
 import type { Placed } from "../../model/agent/placed.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { CommandFiles, DocumentFiles, RuleFiles, SubagentFiles } from "../../model/agent/project-layout.ts";
 import type { Command, Rule, Subagent } from "../../model/package/items.ts";
+import { inProject } from "../../pipeline/plan/builder.ts";
 import { explainArguments, firstArgumentNumber, inlineShellAsInstructions } from "../../pipeline/plan/command-body.ts";
-import { inProject } from "../../pipeline/plan/draft.ts";
 import { commaSeparatedGlobs } from "../../pipeline/plan/glob-list.ts";
 import { descriptionOf, localize } from "../../pipeline/plan/references.ts";
 import { anchorGlob } from "../../pipeline/plan/rules.ts";
@@ -18,50 +18,50 @@ import { toolLimits, translateTools } from "../../pipeline/plan/tools.ts";
 type Fields = Record<string, unknown>;
 
 /** `shellRules` say how the agent might find shell lines in a command. */
-export function placeCommandFiles(draft: Draft, format: CommandFiles, shellRules: ShellRule[] = []): void {
-  for (const command of draft.items.command) {
-    const text = inlineShellAsInstructions(draft, command, command.body);
+export function placeCommandFiles(builder: PlanBuilder, format: CommandFiles, shellRules: ShellRule[] = []): void {
+  for (const command of builder.items.command) {
+    const text = inlineShellAsInstructions(builder, command, command.body);
     const body = withArguments(command, text, format.arguments);
-    const inert = withoutStrayShell(localize(body, command, draft), "", ...shellRules);
-    placeDocument(draft, command, format, inert);
-    draft.deliver(command, body === command.body ? "native" : "converted", draft.names.of(command).file);
+    const inert = withoutStrayShell(localize(body, command, builder), "", ...shellRules);
+    placeDocument(builder, command, format, inert);
+    builder.deliver(command, body === command.body ? "native" : "converted", builder.names.of(command).file);
   }
 }
 
-export function placeSubagentFiles(draft: Draft, { tools, ...format }: SubagentFiles): void {
-  for (const subagent of draft.items.subagent) {
-    const limit = tools && { [tools.key]: translateTools(draft, subagent, tools.names) };
+export function placeSubagentFiles(builder: PlanBuilder, { tools, ...format }: SubagentFiles): void {
+  for (const subagent of builder.items.subagent) {
+    const limit = tools && { [tools.key]: translateTools(builder, subagent, tools.names) };
     const fields = { ...format.fields, ...limit };
-    placeDocument(draft, subagent, { ...format, fields }, localize(subagent.body, subagent, draft));
-    draft.deliver(subagent, "native", draft.names.of(subagent).file);
+    placeDocument(builder, subagent, { ...format, fields }, localize(subagent.body, subagent, builder));
+    builder.deliver(subagent, "native", builder.names.of(subagent).file);
 
-    const { allowed, denied } = toolLimits(draft, subagent);
+    const { allowed, denied } = toolLimits(builder, subagent);
     if (tools || (!allowed && denied.length === 0)) continue;
-    draft.degrade(subagent, "its tool limit is not enforced, so it may use every tool");
-    draft.drop(subagent, "tools");
+    builder.degrade(subagent, "its tool limit is not enforced, so it may use every tool");
+    builder.drop(subagent, "tools");
   }
 }
 
 /** For an always-on or file-scoped rule. */
-export function placeRuleFile(draft: Draft, rule: Placed<Rule>, { path, always, scoped }: RuleFiles): void {
+export function placeRuleFile(builder: PlanBuilder, rule: Placed<Rule>, { path, always, scoped }: RuleFiles): void {
   const isSkill = path.endsWith(`/${SKILL_FILE}`);
-  const name = isSkill ? draft.names.claimSkill(rule).file : rule.alias;
-  const heading = isSkill && { name, description: descriptionOf(rule, draft) };
+  const name = isSkill ? builder.names.reserveSkillName(rule).file : rule.alias;
+  const heading = isSkill && { name, description: descriptionOf(rule, builder) };
   const write = (fields: Fields | undefined, preface = "") =>
-    draft.write(
+    builder.write(
       pathOf(path, name),
-      writeDocument({ ...heading, ...fields }, preface + localize(rule.body, rule, draft)),
+      writeDocument({ ...heading, ...fields }, preface + localize(rule.body, rule, builder)),
     );
 
-  draft.deliver(rule, "native", name);
+  builder.deliver(rule, "native", name);
   if (rule.activation === "always") write(always);
   else if (scoped) {
     const globs = scoped.commaSeparated ? commaSeparatedGlobs(rule.globs) : rule.globs.map(anchorGlob);
     write({ ...scoped.fields, [scoped.key]: globs });
   } else {
     write(always, `For files matching ${rule.globs.join(", ")}:\n\n`);
-    draft.degrade(rule, "the agent cannot limit a rule to some files, so this rule is always in the prompt");
-    draft.drop(rule, "globs");
+    builder.degrade(rule, "the agent cannot limit a rule to some files, so this rule is always in the prompt");
+    builder.drop(rule, "globs");
   }
 }
 
@@ -72,18 +72,23 @@ function withArguments(command: Command, text: string, placeholder: string | und
   return text.replaceAll("$ARGUMENTS", () => placeholder);
 }
 
-function placeDocument(draft: Draft, item: Placed<Command | Subagent>, format: DocumentFiles, body: string): void {
+function placeDocument(
+  builder: PlanBuilder,
+  item: Placed<Command | Subagent>,
+  format: DocumentFiles,
+  body: string,
+): void {
   const { path, keys = {} } = format;
-  const name = draft.names.of(item).file;
+  const name = builder.names.of(item).file;
   const fields = {
     ...(keys.name && { [keys.name]: name }),
-    ...(keys.description && { [keys.description]: descriptionOf(item, draft) }),
+    ...(keys.description && { [keys.description]: descriptionOf(item, builder) }),
     ...(keys.argumentHint && item.kind === "command" && { [keys.argumentHint]: item.argumentHint }),
     ...format.fields,
   };
   const formatData = path.endsWith(".toml") ? stringify : /\.ya?ml$/.test(path) ? formatYaml : undefined;
   const data = Object.entries({ ...fields, [keys.body ?? "prompt"]: body }).filter(([, value]) => value !== undefined);
-  draft.writeItem(item, pathOf(path, name), formatData?.(Object.fromEntries(data)) ?? writeDocument(fields, body));
+  builder.writeItem(item, pathOf(path, name), formatData?.(Object.fromEntries(data)) ?? writeDocument(fields, body));
 }
 
 function pathOf(template: string, name: string): string {

@@ -5,7 +5,7 @@ import { isWithin } from "../../base/paths.ts";
 import { EJECT_DIR } from "../../base/staged-json.ts";
 import { realPathOf } from "../../base/write-guard.ts";
 import type { Overlay } from "../../pipeline/stage/overlay.ts";
-import type { Claim, Holdings } from "../../project/owned/claims.ts";
+import type { Claim, OwnedEntries } from "../../project/owned/claims.ts";
 import { stillHeld } from "../../project/owned/links.ts";
 import { placeOfOwn } from "../../project/owned/places.ts";
 import { digestAt, digestOf } from "../../project/owned/reconcile.ts";
@@ -32,7 +32,7 @@ export function withoutLinkedCopies(claims: Claim[], { parts }: Overlay, workspa
 }
 
 /** Leaves out the files that the user has already. They stay the user's, so `--remove` does not take them. */
-export function withoutUsersCopies(claims: Claim[], held: Holdings, workspace: string): Claim[] {
+export function withoutUsersCopies(claims: Claim[], held: OwnedEntries, workspace: string): Claim[] {
   const ours = new Set(stillHeld(workspace, held).files.map(({ path }) => placeOfOwn(workspace, path)));
   return claims.filter((claim) => {
     // Unrecorded files in our own folder mean a lost record, which must not pass in silence.

@@ -2,9 +2,9 @@
 import { BUNDLE } from "../../model/agent/agent.ts";
 import type { Loaded, SharedPart } from "../../model/agent/ejection.ts";
 import type { Naming } from "../../model/agent/naming.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import { commandAsSkill, ruleAsSkill } from "../../pipeline/plan/as-skills.ts";
-import { inProject } from "../../pipeline/plan/draft.ts";
+import { inProject } from "../../pipeline/plan/builder.ts";
 import type { HookEntry } from "../../pipeline/plan/hook-files.ts";
 import { neutralToolPrefix } from "../../pipeline/plan/renamings.ts";
 import { joinAlwaysOnRules, rulesThatApply } from "../../pipeline/plan/rules.ts";
@@ -29,12 +29,12 @@ export function projectSkillFormat(dir: string): SkillFormat {
   };
 }
 
-/** The draft as it must be for text that other agents read too. */
-export function neutral(draft: Draft): Draft {
+/** The builder as it must be for text that other agents read too. */
+export function neutral(builder: PlanBuilder): PlanBuilder {
   return {
-    ...draft,
+    ...builder,
     naming: NEUTRAL_NAMING,
-    names: draft.names.under(NEUTRAL_NAMING),
+    names: builder.names.under(NEUTRAL_NAMING),
     format: undefined,
     projectVariables: [],
   };
@@ -42,24 +42,28 @@ export function neutral(draft: Draft): Draft {
 
 /** The skills, and with `rules` the rules that only the model or the user calls up. */
 export function placeProjectSkills(
-  draft: Draft,
+  builder: PlanBuilder,
   dir = SHARED_SKILLS,
   { rules = true, readsClaudeFormat = false } = {},
 ): void {
   const format = { ...projectSkillFormat(dir), readsClaudeFormat };
-  const shared = neutral(draft);
+  const shared = neutral(builder);
   placeSkills(shared, format);
-  if (rules) for (const rule of rulesThatApply(draft, "model", "manual")) ruleAsSkill(shared, rule, format);
+  if (rules) for (const rule of rulesThatApply(builder, "model", "manual")) ruleAsSkill(shared, rule, format);
 }
 
 /** Gives the names of the skills. */
-export function placeCommandsAsProjectSkills(draft: Draft, dir = SHARED_SKILLS): string[] {
-  const shared = neutral(draft);
-  return draft.items.command.map((command) => commandAsSkill(shared, command, projectSkillFormat(dir)));
+export function placeCommandsAsProjectSkills(builder: PlanBuilder, dir = SHARED_SKILLS): string[] {
+  const shared = neutral(builder);
+  return builder.items.command.map((command) => commandAsSkill(shared, command, projectSkillFormat(dir)));
 }
 
-export function shareAlwaysOnRules(draft: Draft, share: (part: SharedPart) => void, file = SHARED_RULES): string {
-  const value = joinAlwaysOnRules(neutral(draft));
+export function shareAlwaysOnRules(
+  builder: PlanBuilder,
+  share: (part: SharedPart) => void,
+  file = SHARED_RULES,
+): string {
+  const value = joinAlwaysOnRules(neutral(builder));
   if (value) share({ file, block: BUNDLE, value });
   return value;
 }

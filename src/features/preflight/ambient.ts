@@ -5,14 +5,14 @@ import { hasCode } from "../../base/errors.ts";
 import { EJECT_RECORD } from "../../base/staged-json.ts";
 import { compareUtf8 } from "../../base/text.ts";
 import { unique } from "../../base/values.ts";
-import type { Agent, Look } from "../../model/agent/agent.ts";
+import type { Agent, TrackedReads } from "../../model/agent/agent.ts";
 import type { Placed } from "../../model/agent/placed.ts";
 import { OVERLAY } from "../../model/manifest/selectors.ts";
 import { KINDS } from "../../model/package/items.ts";
 import { SKILL_FILE } from "../../pipeline/plan/skills.ts";
 import { declaredName } from "../../pipeline/plan/user-items.ts";
 import type { Stage } from "../../pipeline/stage/generation.ts";
-import { openLook } from "../../pipeline/stage/look.ts";
+import { trackReads } from "../../pipeline/stage/tracked-reads.ts";
 
 export interface Place {
   path: string;
@@ -31,7 +31,7 @@ export interface Ambient {
   unreadable: (Place & { holdsSkills: boolean; problem: string })[];
 }
 
-interface Reads {
+interface RecordedReads {
   folders: Map<string, string[]>;
   texts: Map<string, string | undefined>;
   keys: Map<string, string[]>;
@@ -39,14 +39,14 @@ interface Reads {
 
 export function scanAmbient(stage: Stage, agent: Agent): Ambient {
   const { workspace } = stage.project;
-  const { look, reads } = watch(openLook(stage.context, workspace));
-  agent.survey(look, new Set(KINDS), []);
-  for (const file of agent.inherits?.(look) ?? []) look.text(file);
+  const { reads, recorded } = watch(trackReads(stage.context, workspace));
+  agent.survey(reads, new Set(KINDS), []);
+  for (const file of agent.inherits?.(reads) ?? []) reads.text(file);
 
   // Either of the two may lie in the other.
-  const [inner] = [workspace, look.userDir].sort((a, b) => b.length - a.length);
+  const [inner] = [workspace, reads.userDir].sort((a, b) => b.length - a.length);
   const isInProject = (path: string) =>
-    path.startsWith(workspace + sep) && (inner === workspace || !path.startsWith(look.userDir + sep));
+    path.startsWith(workspace + sep) && (inner === workspace || !path.startsWith(reads.userDir + sep));
   const placeOf = (path: string): Place => ({ path, scope: isInProject(path) ? "project" : "user" });
   const declared = declaredFiles(stage, agent);
   const undeclared = (found: Map<string, string[]>) =>
@@ -55,11 +55,13 @@ export function scanAmbient(stage: Stage, agent: Agent): Ambient {
       .sort(([a], [b]) => compareUtf8(a, b))
       .map(([path, names]) => ({ ...placeOf(path), names }));
 
-  const unreadable = unique([...reads.folders.keys(), ...reads.texts.keys(), ...reads.keys.keys()]).flatMap((path) => {
-    const problem = problemWith(path, reads.folders.has(path));
-    return problem ? [{ ...placeOf(path), holdsSkills: holdsSkills(path, reads), problem }] : [];
-  });
-  return { skills: undeclared(skillsIn(reads)), configuration: undeclared(configurationIn(reads)), unreadable };
+  const unreadable = unique([...recorded.folders.keys(), ...recorded.texts.keys(), ...recorded.keys.keys()]).flatMap(
+    (path) => {
+      const problem = problemWith(path, recorded.folders.has(path));
+      return problem ? [{ ...placeOf(path), holdsSkills: holdsSkills(path, recorded), problem }] : [];
+    },
+  );
+  return { skills: undeclared(skillsIn(recorded)), configuration: undeclared(configurationIn(recorded)), unreadable };
 }
 
 /** The user's own item that has the name of `item`. The project's comes first, as it does for agents. */
@@ -71,22 +73,22 @@ export function ownerOf({ skills, configuration }: Ambient, { kind, alias }: Pla
   return nearest.find(({ scope }) => scope === "project") ?? nearest[0];
 }
 
-function watch(inner: Look): { look: Look; reads: Reads } {
-  const reads: Reads = { folders: new Map(), texts: new Map(), keys: new Map() };
+function watch(inner: TrackedReads): { reads: TrackedReads; recorded: RecordedReads } {
+  const recorded: RecordedReads = { folders: new Map(), texts: new Map(), keys: new Map() };
   function keep<T>(answers: Map<string, T>, path: string, answer: T): T {
     answers.set(path, answer);
     return answer;
   }
-  const look: Look = {
+  const reads: TrackedReads = {
     ...inner,
-    list: (dir) => keep(reads.folders, dir, inner.list(dir)),
-    text: (file) => keep(reads.texts, file, inner.text(file)),
-    keys: (file, ...places) => keep(reads.keys, file, inner.keys(file, ...places)),
+    list: (dir) => keep(recorded.folders, dir, inner.list(dir)),
+    text: (file) => keep(recorded.texts, file, inner.text(file)),
+    keys: (file, ...places) => keep(recorded.keys, file, inner.keys(file, ...places)),
   };
-  return { look, reads };
+  return { reads, recorded };
 }
 
-function skillsIn({ texts }: Reads): Map<string, string[]> {
+function skillsIn({ texts }: RecordedReads): Map<string, string[]> {
   return new Map(
     [...texts].flatMap(([file, text]) =>
       text !== undefined && basename(file) === SKILL_FILE
@@ -96,22 +98,22 @@ function skillsIn({ texts }: Reads): Map<string, string[]> {
   );
 }
 
-function configurationIn(reads: Reads): Map<string, string[]> {
+function configurationIn(recorded: RecordedReads): Map<string, string[]> {
   const found = new Map<string, string[]>();
   const add = (path: string, names: string[]) => found.set(path, [...(found.get(path) ?? []), ...names]);
-  for (const [dir, entries] of reads.folders) {
-    if (holdsSkills(dir, reads)) continue;
+  for (const [dir, entries] of recorded.folders) {
+    if (holdsSkills(dir, recorded)) continue;
     for (const name of entries) if (!name.startsWith(".")) add(join(dir, name), [name.replace(/\..*/, "")]);
   }
-  for (const [file, text] of reads.texts) {
+  for (const [file, text] of recorded.texts) {
     const isEmpty = !text || /^\s*(\{\s*\}\s*)?$/.test(text);
     if (!isEmpty && basename(file) !== SKILL_FILE) add(file, declaredName(text));
   }
-  for (const [file, keys] of reads.keys) if (keys.length > 0) add(file, keys);
+  for (const [file, keys] of recorded.keys) if (keys.length > 0) add(file, keys);
   return found;
 }
 
-function holdsSkills(path: string, { folders, texts }: Reads): boolean {
+function holdsSkills(path: string, { folders, texts }: RecordedReads): boolean {
   const isSearched = folders.get(path)?.some((name) => texts.has(join(path, name, SKILL_FILE)));
   return isSearched || ["skill", "skills", SKILL_FILE].includes(basename(path));
 }

@@ -5,7 +5,7 @@ import { sha256 } from "../../base/hash.ts";
 import { compareUtf8 } from "../../base/text.ts";
 import { groupBy } from "../../base/values.ts";
 import type { Placed } from "../../model/agent/placed.ts";
-import type { Account, PlannedFile } from "../../model/agent/plan.ts";
+import type { ItemResult, PlannedFile } from "../../model/agent/plan.ts";
 import type { Evidence } from "../../model/diagnostic.ts";
 import type { ResolvedPackage } from "../../model/lock/lockfile.ts";
 import type { Kind } from "../../model/package/items.ts";
@@ -34,22 +34,22 @@ export interface PlannedWrite {
 }
 
 /** One agent's plan, with the user's side that it was made against. */
-export interface Prospect {
+export interface PlannedAgent {
   stage: Stage;
   packages: ResolvedPackage[];
   generation: Generation;
   ambient: Ambient;
 }
 
-export function artifactsOf(prospect: Prospect): Artifact[] {
-  const items = [...idsOf(prospect.generation)].map(([account, id]) => itemArtifact(prospect, account, id));
-  return [...pluginArtifacts(prospect), ...items].sort((a, b) => compareUtf8(a.id, b.id));
+export function artifactsOf(plannedAgent: PlannedAgent): Artifact[] {
+  const items = [...idsOf(plannedAgent.generation)].map(([account, id]) => itemArtifact(plannedAgent, account, id));
+  return [...pluginArtifacts(plannedAgent), ...items].sort((a, b) => compareUtf8(a.id, b.id));
 }
 
 /** The item that holds a name gets the plain id. */
-export function idsOf(generation: Generation): Map<Account, string> {
+export function idsOf(generation: Generation): Map<ItemResult, string> {
   const byName = groupBy(generation.plan().accounts, ({ item }) => `${item.kind}:${item.alias}`);
-  const lost = ({ rival }: Account) => Number(typeof rival === "object");
+  const lost = ({ rival }: ItemResult) => Number(typeof rival === "object");
   return new Map(
     [...byName].flatMap(([id, accounts]) =>
       accounts
@@ -81,7 +81,7 @@ export function workspaceWritesOf({ project }: Stage, generation: Generation): P
   return isCopied ? [{ target: generation.survey.agent.id, path: join(project.workspace, copy.to) }] : [];
 }
 
-function pluginArtifacts({ stage, packages }: Prospect): Artifact[] {
+function pluginArtifacts({ stage, packages }: PlannedAgent): Artifact[] {
   return packages.flatMap(({ module, locked }) => {
     const selected = stage.inventory.packages.find((one) => one.module === module);
     const name = selected?.name ?? locked.name ?? module.split(/[/#]/).findLast(Boolean) ?? module;
@@ -101,15 +101,16 @@ function pluginArtifacts({ stage, packages }: Prospect): Artifact[] {
   });
 }
 
-function itemArtifact(prospect: Prospect, account: Account, id: string): Artifact {
+function itemArtifact(plannedAgent: PlannedAgent, account: ItemResult, id: string): Artifact {
   const { item, delivery, dropped, rival } = account;
-  const kindOf = ({ package: module }: Placed) => prospect.packages.find((one) => one.module === module)?.locked.kind;
+  const kindOf = ({ package: module }: Placed) =>
+    plannedAgent.packages.find((one) => one.module === module)?.locked.kind;
   const winnerOf = (holder: Placed) =>
     (({ skill: "package", plugin: "plugin", own: "project" }) as const)[kindOf(holder) ?? "own"];
-  const winner = rival === "own" ? (ownerOf(prospect.ambient, item)?.scope ?? "user") : winnerOf(rival ?? item);
+  const winner = rival === "own" ? (ownerOf(plannedAgent.ambient, item)?.scope ?? "user") : winnerOf(rival ?? item);
   const omitted = delivery.outcome === "skipped";
   const file = (!omitted && account.file) || null;
-  const content = file && contentOf(prospect, file);
+  const content = file && contentOf(plannedAgent, file);
   return {
     id,
     kind: item.kind,
@@ -122,7 +123,7 @@ function itemArtifact(prospect: Prospect, account: Account, id: string): Artifac
     evidence: "generated",
     properties: {
       presence: !omitted,
-      ...originOf(item.package, prospect.packages),
+      ...originOf(item.package, plannedAgent.packages),
       winner,
       rendered_digest: content ? `sha256:${sha256(content)}` : null,
       output_path: file,
@@ -143,7 +144,7 @@ function originOf(module: string, packages: ResolvedPackage[]) {
 }
 
 /** A file that is not rendered is read from its package, since nothing need be staged yet. */
-function contentOf({ stage, generation }: Prospect, file: string): Uint8Array | undefined {
+function contentOf({ stage, generation }: PlannedAgent, file: string): Uint8Array | undefined {
   const planned = generation.plan().files.find(({ path }) => `${file}/`.startsWith(`${path}/`));
   if (planned && "content" in planned) return Buffer.from(planned.content);
   const staged = planned && join(sourceOf(planned), file.slice(planned.path.length));

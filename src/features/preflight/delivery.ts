@@ -5,7 +5,7 @@ import { plural } from "../../base/text.ts";
 import { groupBy } from "../../base/values.ts";
 import type { Agent } from "../../model/agent/agent.ts";
 import type { Placed } from "../../model/agent/placed.ts";
-import type { Account, Plan } from "../../model/agent/plan.ts";
+import type { ItemResult, Plan } from "../../model/agent/plan.ts";
 import { type Diagnostic, describeWarning, locatedAt } from "../../model/diagnostic.ts";
 import { type Policy, severityUnder } from "../../model/findings.ts";
 import type { McpServer } from "../../model/package/items.ts";
@@ -18,7 +18,7 @@ import { isUsersOwn } from "../../model/scope.ts";
 import { pinnable } from "../../pipeline/servers/describe.ts";
 import type { Stage } from "../../pipeline/stage/generation.ts";
 import { ownerOf } from "./ambient.ts";
-import { idsOf, type Prospect, workspaceWritesOf } from "./artifacts.ts";
+import { idsOf, type PlannedAgent, workspaceWritesOf } from "./artifacts.ts";
 
 export interface Rules {
   policy: Policy;
@@ -27,18 +27,18 @@ export interface Rules {
 
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD/i;
 
-export function deliveryFindings(prospect: Prospect, rules: Rules): Diagnostic[] {
-  const { generation } = prospect;
+export function deliveryFindings(plannedAgent: PlannedAgent, rules: Rules): Diagnostic[] {
+  const { generation } = plannedAgent;
   const ofItems = [...idsOf(generation)].flatMap(([account, id]) =>
-    accountFindings(prospect, account, rules).map((finding) =>
+    accountFindings(plannedAgent, account, rules).map((finding) =>
       locatedAt({ evidence: "generated", ...finding }, { package: account.item.package, item: id }),
     ),
   );
   return [
     ...ofItems,
     ...partFindings(generation.plan()),
-    ...ambientFindings(prospect, rules),
-    ...writeFindings(prospect, rules),
+    ...ambientFindings(plannedAgent, rules),
+    ...writeFindings(plannedAgent, rules),
     ...hookSummary(generation.plan().accounts),
   ].map((finding) => locatedAt(finding, { targets: [generation.survey.agent.id] }));
 }
@@ -71,7 +71,7 @@ export function inventoryFindings(
   ];
 }
 
-function accountFindings({ ambient }: Prospect, account: Account, rules: Rules): Diagnostic[] {
+function accountFindings({ ambient }: PlannedAgent, account: ItemResult, rules: Rules): Diagnostic[] {
   const { item, delivery, dropped, rival } = account;
   const severity = severityUnder(rules.policy);
   const subject = `the ${item.kind} \`${item.name}\``;
@@ -122,7 +122,7 @@ function partFindings({ report, accounts, budget }: Plan): Diagnostic[] {
   ];
 }
 
-function ambientFindings({ ambient, generation }: Prospect, { policy }: Rules): Diagnostic[] {
+function ambientFindings({ ambient, generation }: PlannedAgent, { policy }: Rules): Diagnostic[] {
   const { accounts } = generation.plan();
   const reported = accounts.flatMap(({ item, rival }) => (rival === "own" ? (ownerOf(ambient, item) ?? []) : []));
   const skills = ambient.skills.filter((skill) => !reported.includes(skill));
@@ -158,7 +158,7 @@ function ambientFindings({ ambient, generation }: Prospect, { policy }: Rules): 
   ];
 }
 
-function writeFindings({ stage, generation }: Prospect, { strictExternal }: Rules): Diagnostic[] {
+function writeFindings({ stage, generation }: PlannedAgent, { strictExternal }: Rules): Diagnostic[] {
   return workspaceWritesOf(stage, generation).map(({ path }) => ({
     code: strictExternal ? "WORKSPACE_WRITE_REQUIRED" : "WORKSPACE_WRITE_PLANNED",
     severity: strictExternal ? "violation" : "warning",
@@ -168,7 +168,7 @@ function writeFindings({ stage, generation }: Prospect, { strictExternal }: Rule
   }));
 }
 
-function hookSummary(accounts: Account[]): Diagnostic[] {
+function hookSummary(accounts: ItemResult[]): Diagnostic[] {
   const hooks = accounts.filter(({ item, isTwin }) => item.kind === "hook" && !isTwin);
   const arriving = hooks.filter(({ delivery }) => delivery.outcome !== "skipped").length;
   const message = `the agent gets ${arriving} of ${plural(hooks.length, "hook")}`;

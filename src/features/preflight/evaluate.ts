@@ -1,16 +1,16 @@
 // Holds a contract against what is known of each agent. Pure.
 import { isDeepStrictEqual } from "node:util";
 import type { Diagnostic, Evidence } from "../../model/diagnostic.ts";
-import type { Receipt } from "../probe/receipts.ts";
+import type { ProbeReceipt } from "../probe/receipts.ts";
 import type { Artifact, PlannedWrite } from "./artifacts.ts";
 import type { Contract, Requirement } from "./contract.ts";
 
-export interface Facts {
+export interface ContractFacts {
   agent: string;
   artifacts: Artifact[];
   writes: PlannedWrite[];
   /** Only one that may serve as evidence. */
-  receipt?: Pick<Receipt, "coverage" | "properties">;
+  receipt?: Pick<ProbeReceipt, "coverage" | "properties">;
 }
 
 export interface ContractResult {
@@ -27,7 +27,7 @@ type Verdict = Pick<ContractResult, "result" | "evidence" | "message">;
 type Values = [id: string, value: unknown][];
 
 /** `named` is the agent that was asked about, if one was. */
-export function evaluateContract(contract: Contract, facts: Facts[], named?: string) {
+export function evaluateContract(contract: Contract, facts: ContractFacts[], named?: string) {
   const results: ContractResult[] = [];
   const findings: Diagnostic[] = [];
   for (const requirement of contract.requirements) {
@@ -53,7 +53,7 @@ export function evaluateContract(contract: Contract, facts: Facts[], named?: str
   return { results, findings };
 }
 
-function verdictForAll(requirement: Requirement, facts: Facts[], named: string | undefined): Verdict {
+function verdictForAll(requirement: Requirement, facts: ContractFacts[], named: string | undefined): Verdict {
   const { target, allowance } = requirement;
   if (target && !named) return unknown(`it is about ${target}; give --agent ${target}`);
   if (target && target !== named) return { result: "not_applicable", message: `it is about ${target}` };
@@ -69,7 +69,7 @@ function verdictForAll(requirement: Requirement, facts: Facts[], named: string |
   return worst ?? unknown("no plan could be made");
 }
 
-function verdictFor(requirement: Requirement, facts: Facts): Verdict {
+function verdictFor(requirement: Requirement, facts: ContractFacts): Verdict {
   const { category, grade } = requirement;
   if (grade === "observed" || category === "runtime") return byReceipt(requirement, facts);
   if (category === "planned_write") return byWrites(requirement, facts.writes);
@@ -98,7 +98,7 @@ function byWrites(requirement: Requirement, writes: PlannedWrite[]): Verdict {
   return decide(!paths, "generated", `a launch writes ${paths || "nothing to the workspace"}`);
 }
 
-function byReceipt(requirement: Requirement, facts: Facts): Verdict {
+function byReceipt(requirement: Requirement, facts: ContractFacts): Verdict {
   const { category, scope, predicate, property, name } = requirement;
   const { receipt, agent } = facts;
   if (category === "planned_write" || (category === "plugin" && predicate !== "coverage_complete"))
@@ -140,7 +140,7 @@ function byValues({ predicate, property, expected }: Requirement, values: Values
   return decide(false, evidence, `${found.join(", and ")}; expected ${JSON.stringify(expected)}`);
 }
 
-function artifactsFor({ category, name }: Requirement, { artifacts }: Facts): Artifact[] {
+function artifactsFor({ category, name }: Requirement, { artifacts }: ContractFacts): Artifact[] {
   return artifacts.filter(
     ({ kind, id, name: own }) => kind === category && (!name || own === name || [name, `${kind}:${name}`].includes(id)),
   );

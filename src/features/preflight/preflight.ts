@@ -13,7 +13,7 @@ import { findShadowed } from "../../pipeline/resolve/shadow.ts";
 import { generationsFor, type Stage } from "../../pipeline/stage/generation.ts";
 import { notInstalled } from "../probe/findings.ts";
 import { type Identities, identitiesOf } from "../probe/identities.ts";
-import { loadReceipt, type Receipt } from "../probe/receipts.ts";
+import { loadReceipt, type ProbeReceipt } from "../probe/receipts.ts";
 import { scanAmbient } from "./ambient.ts";
 import { type Artifact, artifactsOf, declaredArtifacts, type PlannedWrite, workspaceWritesOf } from "./artifacts.ts";
 import type { Contract } from "./contract.ts";
@@ -22,7 +22,7 @@ import { type ContractResult, evaluateContract } from "./evaluate.ts";
 import { missingPlugins } from "./required-plugins.ts";
 import { stagingFindings } from "./staging.ts";
 
-export interface Inquiry extends Rules {
+export interface PreflightRequest extends Rules {
   mode: string;
   /** The one agent that is asked about, or else all. */
   agents: Agent[];
@@ -43,7 +43,7 @@ export interface Outcome {
   findings: Diagnostic[];
   lock?: Lock;
   identities?: Identities;
-  receipt?: Receipt;
+  receipt?: ProbeReceipt;
   artifacts?: Artifact[];
   writes?: PlannedWrite[];
   results?: ContractResult[];
@@ -51,51 +51,51 @@ export interface Outcome {
 
 export type Report = ReturnType<typeof reportOf>;
 
-export function examine(stage: Stage, definition: Definition, inquiry: Inquiry): Outcome {
-  const { agents, named } = inquiry;
-  const { prospects, findings, ...outcome } = examineContract(stage, definition, inquiry);
-  const generations = prospects.map(({ generation }) => generation);
+export function examine(stage: Stage, definition: Definition, request: PreflightRequest): Outcome {
+  const { agents, named } = request;
+  const { plannedAgents, findings, ...outcome } = examineContract(stage, definition, request);
+  const generations = plannedAgents.map(({ generation }) => generation);
   return {
     ...outcome,
     findings: [
       ...findings,
       ...(named ? [binaryFinding(stage, named)] : []),
       ...stagingFindings(stage, generations),
-      ...inventoryFindings(stage, agents, inquiry),
-      ...prospects.flatMap((prospect) => deliveryFindings(prospect, inquiry)),
+      ...inventoryFindings(stage, agents, request),
+      ...plannedAgents.flatMap((plannedAgent) => deliveryFindings(plannedAgent, request)),
       ...agents.flatMap((agent) => missingPlugins(stage, agent)),
-      ...notesOn(inquiry, outcome.receipt),
+      ...notesOn(request, outcome.receipt),
     ],
   };
 }
 
 /** The part that a strict launch needs too: the plans, the receipt, and the contract held against both. */
-export function examineContract(stage: Stage, { packages, ...definition }: Definition, inquiry: Inquiry) {
-  const { agents, named, contract, policy, strictExternal } = inquiry;
+export function examineContract(stage: Stage, { packages, ...definition }: Definition, request: PreflightRequest) {
+  const { agents, named, contract, policy, strictExternal } = request;
   const generations = generationsFor(stage, agents);
   const surveys = generations.map(({ survey }) => survey);
   const question = { surveys, agent: named, policy, strictExternal, contract: contract?.bytes };
   const identities = identitiesOf(stage, definition, question);
-  const { receipt, findings } = inquiry.receipt
-    ? loadReceipt(stage.context, stage.project, inquiry.receipt, identities)
+  const { receipt, findings } = request.receipt
+    ? loadReceipt(stage.context, stage.project, request.receipt, identities)
     : { receipt: undefined, findings: [] };
 
-  const prospects = generations.map((generation) => ({
+  const plannedAgents = generations.map((generation) => ({
     stage,
     packages,
     generation,
     ambient: scanAmbient(stage, generation.survey.agent),
   }));
-  const facts = prospects.map((prospect) => ({
-    agent: prospect.generation.survey.agent.id,
-    artifacts: artifactsOf(prospect),
-    writes: workspaceWritesOf(stage, prospect.generation),
+  const facts = plannedAgents.map((plannedAgent) => ({
+    agent: plannedAgent.generation.survey.agent.id,
+    artifacts: artifactsOf(plannedAgent),
+    writes: workspaceWritesOf(stage, plannedAgent.generation),
     receipt,
   }));
   const judged = contract && evaluateContract(contract, facts, named?.id);
   const artifacts = facts.flatMap((one) => one.artifacts);
   return {
-    prospects,
+    plannedAgents,
     lock: definition.lock,
     identities,
     receipt,
@@ -106,7 +106,7 @@ export function examineContract(stage: Stage, { packages, ...definition }: Defin
   };
 }
 
-export function reportOf(project: Project, inquiry: Inquiry, outcome: Outcome) {
+export function reportOf(project: Project, request: PreflightRequest, outcome: Outcome) {
   const { identities, receipt, artifacts = [] } = outcome;
   const locked = (wanted: string) => outcome.lock?.packages.filter(({ kind }) => kind === wanted).length ?? 0;
   const overall_status = overallStatus(outcome.findings);
@@ -116,10 +116,10 @@ export function reportOf(project: Project, inquiry: Inquiry, outcome: Outcome) {
     environment: project.environment ?? null,
     definition_root: project.root,
     workspace_root: project.workspace,
-    mode: inquiry.mode,
+    mode: request.mode,
     target: receipt?.target ?? identities?.target ?? null,
-    policy: inquiry.policy,
-    strict_external: inquiry.strictExternal,
+    policy: request.policy,
+    strict_external: request.strictExternal,
     source_identity: identities?.source_id ?? null,
     lock_digest: identities?.lock_digest ?? null,
     workspace_digest: identities?.workspace_digest ?? null,
@@ -153,7 +153,7 @@ function binaryFinding({ context }: Stage, agent: Agent): Diagnostic {
   return { code: "BINARY_FOUND", severity: "info", message: `${agent.title} is at ${file}`, location };
 }
 
-function notesOn({ strictExternal }: Inquiry, receipt: Receipt | undefined): Diagnostic[] {
+function notesOn({ strictExternal }: PreflightRequest, receipt: ProbeReceipt | undefined): Diagnostic[] {
   const notes: [Code, string | false | undefined][] = [
     ["INHERITANCE_BOUNDARY", "logins, instruction files, managed settings and an agent's own plugins are not checked"],
     ["STRICT_EXTERNAL", strictExternal && "a launch may write no configuration into the workspace"],

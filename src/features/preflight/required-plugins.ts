@@ -4,7 +4,7 @@ import type { Agent } from "../../model/agent/agent.ts";
 import type { Diagnostic } from "../../model/diagnostic.ts";
 import type { RequiredPlugin } from "../../model/package/content.ts";
 import type { Stage } from "../../pipeline/stage/generation.ts";
-import { openLook } from "../../pipeline/stage/look.ts";
+import { trackReads } from "../../pipeline/stage/tracked-reads.ts";
 
 export function missingPlugins({ context, project, inventory }: Stage, agent: Agent): Diagnostic[] {
   const needs = inventory.packages.flatMap(({ module, content }) =>
@@ -13,7 +13,7 @@ export function missingPlugins({ context, project, inventory }: Stage, agent: Ag
   if (needs.length === 0 || !agent.installedPlugins) return [];
   const atHand = [
     ...inventory.packages.map(({ content }) => content),
-    ...agent.installedPlugins(openLook(context, project.workspace)),
+    ...agent.installedPlugins(trackReads(context, project.workspace)),
   ];
   return needs
     .filter(({ required }) => !atHand.some((plugin) => satisfies(plugin, required)))

@@ -4,13 +4,13 @@ import { join } from "node:path";
 import { hasCode } from "../../base/errors.ts";
 import type { Process } from "../../base/foreground.ts";
 import { startProgram } from "../../base/run-program.ts";
-import type { Receipt } from "./receipts.ts";
+import type { ProbeReceipt } from "./receipts.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const HAS_GROUPS = process.platform !== "win32";
 
 export interface Answer {
-  termination: Receipt["termination"];
+  termination: ProbeReceipt["termination"];
   output: string;
   errors: string;
 }

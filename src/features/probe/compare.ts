@@ -1,7 +1,7 @@
 import { compareUtf8 } from "../../base/text.ts";
 import { unique } from "../../base/values.ts";
 import { DIGESTS } from "./identities.ts";
-import { type Receipt, succeeded } from "./receipts.ts";
+import { type ProbeReceipt, succeeded } from "./receipts.ts";
 
 type Value = string | boolean | null;
 
@@ -23,13 +23,13 @@ export interface Comparison {
   properties: Difference[];
 }
 
-export function compareReceipts(a: Receipt, b: Receipt): Comparison {
-  const agentOf = ({ target }: Receipt) => `${target.adapter} ${target.native_version ?? "of an unknown version"}`;
+export function compareReceipts(a: ProbeReceipt, b: ProbeReceipt): Comparison {
+  const agentOf = ({ target }: ProbeReceipt) => `${target.adapter} ${target.native_version ?? "of an unknown version"}`;
   const reasons = [
     ...[a, b].filter((receipt) => !succeeded(receipt)).map(({ receipt_id }) => `the probe ${receipt_id} failed`),
     ...(agentOf(a) === agentOf(b) ? [] : [`one receipt is for ${agentOf(a)}, the other for ${agentOf(b)}`]),
   ];
-  const differences = (entriesOf: (receipt: Receipt) => [string, Value][]): Difference[] => {
+  const differences = (entriesOf: (receipt: ProbeReceipt) => [string, Value][]): Difference[] => {
     const [left, right] = [new Map(entriesOf(a)), new Map(entriesOf(b))];
     return unique([...left.keys(), ...right.keys()])
       .sort(compareUtf8)

@@ -43,7 +43,7 @@ export interface Target {
   native_version: string | null;
 }
 
-export interface Question {
+export interface CheckScope {
   /** Of the one agent that is asked about, or else of all. */
   surveys: Survey[];
   agent?: Agent;
@@ -58,7 +58,7 @@ interface Definition {
   lock: Lock;
 }
 
-export function identitiesOf(stage: Stage, definition: Definition, question: Question): Identities {
+export function identitiesOf(stage: Stage, definition: Definition, question: CheckScope): Identities {
   const { root } = stage.project;
   const { agent, policy, strictExternal = false } = question;
   const ownContract = readIfExists(join(root, CONTRACT_FILE));

@@ -6,11 +6,11 @@ import type { Agent } from "../../model/agent/agent.ts";
 import type { Listing } from "../../model/agent/probe.ts";
 import { type Answer, ask } from "./ask.ts";
 import { documentsIn } from "./documents.ts";
-import { noCoverage, type Observation, observe, type Sighting } from "./observe.ts";
-import { MAX_EVIDENCE_BYTES, type Receipt, SCOPES } from "./receipts.ts";
+import { type ListingResult, noCoverage, type Observation, observe } from "./observe.ts";
+import { MAX_EVIDENCE_BYTES, type ProbeReceipt, SCOPES } from "./receipts.ts";
 import { copyDocuments, type Sandbox, type StagedSandbox } from "./sandbox.ts";
 
-export interface Interview {
+export interface ProbeRun {
   agent: Agent;
   executable: string;
   sandbox: Sandbox;
@@ -22,7 +22,7 @@ export interface Interview {
 
 export interface Transcript extends Observation {
   version?: string;
-  termination: Receipt["termination"];
+  termination: ProbeReceipt["termination"];
   /** Why it did not complete. */
   failure?: string;
   /** By `evidence_ref`. */
@@ -34,7 +34,7 @@ export interface Transcript extends Observation {
 
 const ENDINGS = { failed: "failed", cancelled: "was interrupted", timed_out: "did not end in time" };
 
-export async function interview(setting: Interview): Promise<Transcript> {
+export async function interview(setting: ProbeRun): Promise<Transcript> {
   const { agent, executable, sandbox, deadline } = setting;
   const { cwd } = sandbox.context;
   const transcript = emptyTranscript();
@@ -50,15 +50,15 @@ export async function interview(setting: Interview): Promise<Transcript> {
   }
 
   /** An answer that is too long to keep is kept as what was read from it. */
-  function keep(args: string[], output: string, read: unknown): Sighting["proof"] {
+  function keep(args: string[], output: string, read: unknown): ListingResult["proof"] {
     const text = Buffer.byteLength(output) <= MAX_EVIDENCE_BYTES ? output : JSON.stringify(read ?? null);
     const evidence_ref = `${setting.receiptId}/${transcript.evidence.size + 1}.txt`;
     transcript.evidence.set(evidence_ref, text);
     return { evidence: "observed", method: methodOf(args), evidence_ref, evidence_digest: `sha256:${sha256(text)}` };
   }
 
-  async function list(listings: Listing[], staged: StagedSandbox): Promise<Sighting[] | undefined> {
-    const sightings: Sighting[] = [];
+  async function list(listings: Listing[], staged: StagedSandbox): Promise<ListingResult[] | undefined> {
+    const listingResults: ListingResult[] = [];
     for (const listing of listings) {
       const output = await put(listing, staged);
       if (output === undefined) return undefined;
@@ -66,9 +66,9 @@ export async function interview(setting: Interview): Promise<Transcript> {
       if (!listed) transcript.unread.push(methodOf(listing.args));
       const when = listing.omits?.when;
       const isPartial = !!when && documents(staged).some((file) => when.test(readFileSync(file, "utf8")));
-      sightings.push({ listing, listed, isPartial, proof: keep(listing.args, output, listed) });
+      listingResults.push({ listing, listed, isPartial, proof: keep(listing.args, output, listed) });
     }
-    return sightings;
+    return listingResults;
   }
 
   const documents = ({ generation }: StagedSandbox) =>

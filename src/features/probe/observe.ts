@@ -10,7 +10,7 @@ import type { Coverage, Property } from "./receipts.ts";
 type Scope = Coverage["scope"];
 const KINDS = ["skill", "command", "subagent", "rule"] as const;
 
-export interface Sighting {
+export interface ListingResult {
   listing: Listing;
   /** Absent when the output was not understood. */
   listed?: Listed[];
@@ -33,10 +33,10 @@ export interface Observation {
   properties: Property[];
 }
 
-export function observe(scope: Scope, sightings: Sighting[], expectation: Expectation): Observation {
+export function observe(scope: Scope, listingResults: ListingResult[], expectation: Expectation): Observation {
   const isSecondName = ({ kind, name }: Listed) =>
     kind === "command" && expectation.report.some(({ shortName }) => shortName === name);
-  const seen = sightings
+  const seen = listingResults
     .flatMap(({ listed = [], proof }) =>
       listed.flatMap((entry) => (isSecondName(entry) ? [] : { ...identify(entry, expectation), proof })),
     )
@@ -58,7 +58,7 @@ export function observe(scope: Scope, sightings: Sighting[], expectation: Expect
   });
   const coverage = KINDS.map((category) => {
     const hasSome = seen.some((item) => item.category === category);
-    return { category, scope, ...completenessOf(category, sightings, hasSome) };
+    return { category, scope, ...completenessOf(category, listingResults, hasSome) };
   });
   return { coverage, properties };
 }
@@ -67,14 +67,18 @@ export function noCoverage(scope: Scope, reason: string): Coverage[] {
   return KINDS.map((category) => ({ category, scope, completeness: "none", reason }));
 }
 
-function completenessOf(kind: string, sightings: Sighting[], hasSome: boolean): Omit<Coverage, "category" | "scope"> {
-  const sighting = sightings.find(({ listing }) => listing.covers.some((covered) => covered === kind));
-  if (!sighting) {
+function completenessOf(
+  kind: string,
+  listingResults: ListingResult[],
+  hasSome: boolean,
+): Omit<Coverage, "category" | "scope"> {
+  const listingResult = listingResults.find(({ listing }) => listing.covers.some((covered) => covered === kind));
+  if (!listingResult) {
     return hasSome
       ? { completeness: "partial", reason: "the agent lists only those that it takes for skills" }
       : { completeness: "none", reason: `the agent has no listing of ${kind}s that is read` };
   }
-  const { listed, isPartial, listing, proof } = sighting;
+  const { listed, isPartial, listing, proof } = listingResult;
   if (!listed) return { completeness: "none", reason: `the output of \`${proof.method}\` was not understood` };
   return isPartial && listing.omits
     ? { completeness: "partial", reason: listing.omits.reason }

@@ -20,17 +20,17 @@ export const SCOPES = ["native_catalog", "controlled_projection", "workspace_ses
 const ID = /^\d{8}T\d{9}Z-[0-9a-f]{6}$/;
 const TARGET_KEYS = ["adapter", "adapter_revision", "capability_revision", "executable_identity"] as const;
 
-export type Receipt = z.infer<ReturnType<typeof receiptSchema>>;
-export type Coverage = Receipt["coverage"][number];
+export type ProbeReceipt = z.infer<ReturnType<typeof receiptSchema>>;
+export type Coverage = ProbeReceipt["coverage"][number];
 /**
  * `artifact_id` is `<category>:<name>`, by the item's name in agentpack, with no qualifier. The version is the
  * `native_version` of `runtime:<agent>`, in the scope `native_catalog`.
  */
-export type Property = Receipt["properties"][number];
+export type Property = ProbeReceipt["properties"][number];
 
-export interface StoredReceipt {
+export interface StoredProbeReceipt {
   file: string;
-  receipt: Receipt;
+  receipt: ProbeReceipt;
 }
 
 /** Gives the receipt only if it may serve as evidence for `identities`. The findings say why it may not. */
@@ -39,7 +39,7 @@ export function loadReceipt(
   project: Project,
   reference: string,
   identities: Identities,
-): { receipt?: Receipt; findings: Diagnostic[] } {
+): { receipt?: ProbeReceipt; findings: Diagnostic[] } {
   const agent = identities.target?.adapter;
   const argv = ["agentpack", "probe", "--agent", agent ?? "<agent>"];
   const hint = `Run \`${argv.join(" ")}\`, with the same mode, policy and contract`;
@@ -47,7 +47,7 @@ export function loadReceipt(
     findings: [{ ...finding, hint, location: { targets: agent ? [agent] : undefined } }],
   });
 
-  let stored: StoredReceipt;
+  let stored: StoredProbeReceipt;
   try {
     stored = findReceipt(context, () => project, reference, agent);
   } catch (error) {
@@ -80,7 +80,7 @@ export function findReceipt(
   project: () => Project,
   reference: string,
   agent?: string,
-): StoredReceipt {
+): StoredProbeReceipt {
   if (reference !== "latest") {
     const isId = ID.test(reference);
     return readReceipt(isId ? join(receiptsDir(project()), `${reference}.json`) : resolve(context.cwd, reference));
@@ -100,7 +100,7 @@ export function receiptIdAt(time: Date): string {
 }
 
 /** `evidence` holds the files by their `evidence_ref`. They are written first, so no receipt is without them. */
-export function saveReceipt(project: Project, receipt: Receipt, evidence: Map<string, string>): string {
+export function saveReceipt(project: Project, receipt: ProbeReceipt, evidence: Map<string, string>): string {
   const dir = receiptsDir(project);
   const file = join(dir, `${receipt.receipt_id}.json`);
   for (const [ref, text] of evidence) writeFileAtomic(join(dir, ref), text, { mode: 0o600 });
@@ -108,7 +108,7 @@ export function saveReceipt(project: Project, receipt: Receipt, evidence: Map<st
   return file;
 }
 
-export function succeeded({ termination }: Receipt): boolean {
+export function succeeded({ termination }: ProbeReceipt): boolean {
   return termination.status === "completed";
 }
 
@@ -123,7 +123,7 @@ function receiptsDir({ stateDir }: Project): string {
   return join(stateDir, "probe-receipts");
 }
 
-function readReceipt(file: string): StoredReceipt {
+function readReceipt(file: string): StoredProbeReceipt {
   if (!ifExists(() => statSync(file))?.isFile()) throw missing(`there is no receipt at ${file}`);
   const { data } = receiptSchema().safeParse(parseJson(readFileSync(file), file));
   if (data) return { file, receipt: data };
@@ -140,7 +140,7 @@ function missing(message: string): AgentpackError {
   });
 }
 
-function changedEvidence({ file, receipt }: StoredReceipt): string[] {
+function changedEvidence({ file, receipt }: StoredProbeReceipt): string[] {
   const refs = unique(receipt.properties.map(({ evidence_ref }) => evidence_ref));
   return refs.filter((ref) => {
     const path = join(dirname(file), ref);

@@ -9,7 +9,7 @@ import { locateHome } from "../../model/home.ts";
 import { createMirror, FILES } from "../../pipeline/launch/home/mirror.ts";
 import { applyGeneration, applyTrees, pointLink } from "../../pipeline/stage/apply.ts";
 import { type Stage, type Survey, surveyFor } from "../../pipeline/stage/generation.ts";
-import { openLook } from "../../pipeline/stage/look.ts";
+import { trackReads } from "../../pipeline/stage/tracked-reads.ts";
 import { documentsIn } from "./documents.ts";
 
 /** What a program needs to start. No key, token or proxy is among them. */
@@ -64,7 +64,7 @@ export function stageSandbox({ context, stateDir }: Sandbox, source: Stage, real
     };
   };
   const stage = { ...source, context, inventory: { ...source.inventory, forAgent } };
-  const survey = surveyFor(stage, real.agent, openLook(context, context.cwd));
+  const survey = surveyFor(stage, real.agent, trackReads(context, context.cwd));
   const options = { removesAdded: false };
   applyTrees(stage, options);
   const setup = { ...survey.setup, taken: real.setup.taken };

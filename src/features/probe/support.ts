@@ -1,7 +1,7 @@
-import type { Receipt } from "./receipts.ts";
+import type { ProbeReceipt } from "./receipts.ts";
 
 /** Built from an allow-list. Each value is one of a fixed set, or is cut out of its field by a pattern. */
-export function supportSummary(receipt: Receipt, agents: string[], now: Date) {
+export function supportSummary(receipt: ProbeReceipt, agents: string[], now: Date) {
   const { target, coverage, findings, properties } = receipt;
   const digits = (digest: string, count: number) => /:([0-9a-f]{64})$/.exec(digest)?.[1]?.slice(0, count) ?? null;
   return {

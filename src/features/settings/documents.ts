@@ -8,7 +8,7 @@ import { ifExists, readIfExists, writeFileAtomic } from "../../base/files.ts";
 import { parseJson } from "../../base/json.ts";
 import { asRecord } from "../../base/values.ts";
 import { guardWrite, keptElsewhere, namedLike, realPathOf } from "../../base/write-guard.ts";
-import type { AgentSettings, Site, Values } from "../../model/agent/settings.ts";
+import type { AgentSettings, SettingsLocation, Values } from "../../model/agent/settings.ts";
 import { OVERLAY } from "../../model/manifest/selectors.ts";
 import { jsonFormat } from "../../project/owned/json.ts";
 
@@ -56,12 +56,15 @@ export function readDestination(path: string, template: string, dialect: Dialect
 }
 
 /** The user's own links are followed. A project's are as foreign as its template: one that leaves it has had a yes. */
-export function placeOfDestination({ scope, workspace }: Site, { path, target, linksToTemplate }: Destination): string {
+export function placeOfDestination(
+  { scope, workspace }: SettingsLocation,
+  { path, target, linksToTemplate }: Destination,
+): string {
   if (scope === "user" || (!linksToTemplate && keptElsewhere(workspace, path))) return target;
   return guardWrite(workspace, relative(workspace, path), linksToTemplate ? {} : { follows: namedLike(path) });
 }
 
-export function writeDestination(site: Site, destination: Destination, bytes: Buffer): void {
+export function writeDestination(site: SettingsLocation, destination: Destination, bytes: Buffer): void {
   const options = destination.linksToTemplate ? { replacesLink: true, mode: 0o644 } : { mode: destination.mode };
   const place = placeOfDestination(site, destination);
   sweepDraftsOf([place]);

@@ -1,10 +1,10 @@
 // The extensions in a settings file, whether its keys hold them in a list or in a map.
 import { isRecord } from "../../base/values.ts";
-import type { Entry, OwnedKey, Ref, Site, Values } from "../../model/agent/settings.ts";
+import type { Entry, OwnedKey, Ref, SettingsLocation, Values } from "../../model/agent/settings.ts";
 import { valueAt } from "../../project/owned/values.ts";
 import { unreadable } from "./documents.ts";
 
-export function entriesOf(owned: OwnedKey, values: Values, site: Site): Entry[] {
+export function entriesOf(owned: OwnedKey, values: Values, site: SettingsLocation): Entry[] {
   const { key, identify } = owned;
   const held = valueAt(values, [key]);
   if (identify) return Array.isArray(held) ? held.map((value) => ({ key, value, ...identify(value, site) })) : [];
@@ -23,7 +23,7 @@ export function findEntry<T extends Ref>(entries: T[], { key, id }: Ref): T | un
   return entries.find((entry) => entry.key === key && entry.id === id);
 }
 
-export function checkEntries(owned: OwnedKey, template: Values, site: Site, file: string): void {
+export function checkEntries(owned: OwnedKey, template: Values, site: SettingsLocation, file: string): void {
   const refuse = (problem: string) => unreadable(`${file}: ${problem}`, "Correct the template");
   if (owned.key in template && !hasShape(owned, template[owned.key]))
     throw refuse(`\`${owned.key}\` is not ${owned.identify ? "a list" : "an object"}`);

@@ -2,7 +2,15 @@
 import { join } from "node:path";
 import { parseJson } from "../../base/json.ts";
 import { asRecord, asString, isRecord, mapValues } from "../../base/values.ts";
-import type { AgentSettings, Entry, OwnedKey, PluginRelations, Ref, Site, Values } from "../../model/agent/settings.ts";
+import type {
+  AgentSettings,
+  Entry,
+  OwnedKey,
+  PluginRelations,
+  Ref,
+  SettingsLocation,
+  Values,
+} from "../../model/agent/settings.ts";
 import { requiredPlugins } from "../../pipeline/read/manifests.ts";
 import { readOrEmpty } from "./documents.ts";
 import { resolvePath } from "./paths.ts";
@@ -21,8 +29,8 @@ const ADDRESSES = new Map([
 ]);
 
 /** `flags` gives what follows each command, or nothing where the agent's commands cannot serve the site. */
-export function marketplaceKeys(flags: (site: Site) => string[] | undefined): [OwnedKey, OwnedKey] {
-  const command = (site: Site, ...words: string[]) => {
+export function marketplaceKeys(flags: (site: SettingsLocation) => string[] | undefined): [OwnedKey, OwnedKey] {
+  const command = (site: SettingsLocation, ...words: string[]) => {
     const rest = flags(site);
     return rest && ["plugin", ...words, ...rest];
   };
@@ -72,7 +80,7 @@ export interface Whereabouts {
 
 export function pluginRelations(
   enablesRequired: boolean,
-  locate: (name: string, marketplace: string, site: Site, all: Entry[]) => Whereabouts,
+  locate: (name: string, marketplace: string, site: SettingsLocation, all: Entry[]) => Whereabouts,
 ): PluginRelations {
   return {
     enablesRequired,
@@ -93,7 +101,7 @@ export function pluginRef(name: unknown, marketplace: unknown): Ref {
 }
 
 /** Where a marketplace on this machine is. */
-export function folderOf(marketplace: unknown, site: Site): string | undefined {
+export function folderOf(marketplace: unknown, site: SettingsLocation): string | undefined {
   const path = localPath(marketplace);
   return path && resolvePath(site.workspace, path, site);
 }
@@ -113,7 +121,7 @@ function declarationsOf(name: string, { copies, marketplace }: Whereabouts): Val
   return [entry, ...[...copies, ...original].map(manifestIn)];
 }
 
-function addressOf(marketplace: unknown, site: Site): string | undefined {
+function addressOf(marketplace: unknown, site: SettingsLocation): string | undefined {
   const source = sourceOf(marketplace);
   const field = ADDRESSES.get(String(source.source));
   if (!field) return undefined;

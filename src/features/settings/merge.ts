@@ -2,13 +2,13 @@
 
 import { isSameValue } from "../../base/edit/same-value.ts";
 import { isRecord } from "../../base/values.ts";
-import type { AgentSettings, Entry, OwnedKey, Ref, Site, Values } from "../../model/agent/settings.ts";
+import type { AgentSettings, Entry, OwnedKey, Ref, SettingsLocation, Values } from "../../model/agent/settings.ts";
 import { valueAt } from "../../project/owned/values.ts";
 import { entriesOf, findEntry, hasShape, valueOfEntries } from "./entries.ts";
 
 export interface MergeRules {
   settings: AgentSettings;
-  site: Site;
+  site: SettingsLocation;
   /** With its paths rewritten for the site. */
   template: Values;
   /** The plugins that `install --from` put there. */

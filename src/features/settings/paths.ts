@@ -5,10 +5,10 @@ import { isAbsolute, join, relative, resolve } from "node:path";
 import { findCheckout } from "../../base/checkouts.ts";
 import type { Env } from "../../base/env.ts";
 import { expandHome, startsAtHome } from "../../base/paths.ts";
-import type { Site } from "../../model/agent/settings.ts";
+import type { SettingsLocation } from "../../model/agent/settings.ts";
 
 /** The user's file gets an absolute path. A project's may be committed, so there it stays relative. */
-export function movePath(path: string, base: string, { scope }: Site, project: string): string {
+export function movePath(path: string, base: string, { scope }: SettingsLocation, project: string): string {
   if (isAbsolute(path) || startsAtHome(path)) return path;
   const absolute = resolve(project, path.replaceAll("\\", "/"));
   if (scope === "user") return absolute;
@@ -16,7 +16,7 @@ export function movePath(path: string, base: string, { scope }: Site, project: s
   return /^\.\.(\/|$)/.test(moved) ? moved : `./${moved}`;
 }
 
-export function resolvePath(base: string, path: string, { userDir }: Pick<Site, "userDir">): string {
+export function resolvePath(base: string, path: string, { userDir }: Pick<SettingsLocation, "userDir">): string {
   return resolve(base, expandHome(path, userDir));
 }
 

@@ -1,21 +1,21 @@
 // Reads a project's templates and an agent's files, and says how they differ. Install and check both start here.
 import { join } from "node:path";
 import { isSameValue } from "../../base/edit/same-value.ts";
-import type { AgentSettings, Entry, Installed, Ref, Site } from "../../model/agent/settings.ts";
+import type { AgentSettings, Entry, Installed, Ref, SettingsLocation } from "../../model/agent/settings.ts";
 import type { Home } from "../../model/home.ts";
 import { digestOf, isUnedited } from "../../project/owned/reconcile.ts";
 import { type Destination, type Document, readDestination, readTemplate, templatePath } from "./documents.ts";
 import { checkEntries, entriesOf, findEntry } from "./entries.ts";
 import { type Merge, type MergeRules, mergeSettings } from "./merge.ts";
 import { movePath } from "./paths.ts";
-import { type Receipt, readReceipt } from "./receipts.ts";
+import { readReceipt, type SettingsReceipt } from "./receipts.ts";
 
 export const SETTINGS_FILE = "settings.json";
 
 export interface Request {
   agent: string;
   settings: AgentSettings;
-  site: Site;
+  site: SettingsLocation;
   /** The folder that the template's paths start at, and that the receipt names. */
   project: string;
   home: Home;
@@ -27,7 +27,7 @@ export interface FilePlan {
   templateFile: string;
   template: Document;
   destination: Destination;
-  receipt?: Receipt;
+  receipt?: SettingsReceipt;
 }
 
 export interface MergePlan extends FilePlan, Merge {

@@ -28,24 +28,24 @@ const builtSchema = z.object({
   plugins: z.array(z.object({ name: z.string(), marketplace: z.string(), scope: z.string(), folder: z.string() })),
 });
 
-export type Receipt = z.infer<typeof receiptSchema>;
+export type SettingsReceipt = z.infer<typeof receiptSchema>;
 
-export function readReceipt(home: Home, destination: string): Receipt | undefined {
+export function readReceipt(home: Home, destination: string): SettingsReceipt | undefined {
   return readRecord(receiptFile(home, destination), receiptSchema);
 }
 
-export function saveReceipt(home: Home, receipt: Omit<Receipt, "version">): void {
+export function saveReceipt(home: Home, receipt: Omit<SettingsReceipt, "version">): void {
   const record = { version: 1, ...receipt };
   if (!isSameValue(readReceipt(home, receipt.destination), record))
     writeRecord(receiptFile(home, receipt.destination), record);
 }
 
-export function receiptEntry({ key, id, value }: Entry): Receipt["entries"][number] {
+export function receiptEntry({ key, id, value }: Entry): SettingsReceipt["entries"][number] {
   return { key, id, sha256: sha256(JSON.stringify(value)) };
 }
 
 /** An entry that was edited since is the user's again. */
-export function wasWritten(receipt: Receipt | undefined, entry: Entry): boolean {
+export function wasWritten(receipt: SettingsReceipt | undefined, entry: Entry): boolean {
   return receipt?.entries.some((written) => isSameValue(written, receiptEntry(entry))) ?? false;
 }
 

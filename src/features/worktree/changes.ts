@@ -5,7 +5,7 @@ import { ifSound } from "../../base/errors.ts";
 import { parseJson } from "../../base/json.ts";
 import { compareUtf8 } from "../../base/text.ts";
 import type { NativeFile, Preparation, WorktreeTool } from "../../model/agent/worktree.ts";
-import { type Claim, type Holdings, NOTHING_HELD, type PartClaim } from "../../project/owned/claims.ts";
+import { type Claim, NOTHING_OWNED, type OwnedEntries, type PartClaim } from "../../project/owned/claims.ts";
 import { type Conflict, type Reconciliation, reconcile } from "../../project/owned/reconcile.ts";
 import { valueAt } from "../../project/owned/values.ts";
 import { hasImportedSpec } from "./import.ts";
@@ -15,7 +15,7 @@ import { meansTheSame } from "./reverse.ts";
 import { readProjectText } from "./sources.ts";
 import type { Spec } from "./spec.ts";
 
-export interface Changes extends Omit<Reconciliation, "holdings" | "conflicts" | "overruled"> {
+export interface Changes extends Omit<Reconciliation, "owned" | "conflicts" | "overruled"> {
   conflicts: (Conflict & { tool: string; isWholeFile: boolean; isImportable: boolean })[];
 }
 
@@ -28,7 +28,7 @@ export function planChanges(root: string, specs: Spec[], enabled: WorktreeTool[]
     const { preparation, handOwned } = mergeSpecs(enabled.includes(tool) ? specs : [], tool.id);
     const files = tool.files.filter(({ path }) => !handOwned.includes(path));
     const held = heldOf(before[tool.id], files);
-    const { writes, conflicts, vacated, holdings } = reconcile(root, held, [
+    const { writes, conflicts, vacated, owned } = reconcile(root, held, [
       ...files.flatMap((file) => claimOf(file, preparation)),
       ...(tool.shares?.(preparation) ?? []).filter((part) => !isAdapted(root, tool, part, held)),
     ]);
@@ -40,7 +40,7 @@ export function planChanges(root: string, specs: Spec[], enabled: WorktreeTool[]
       const isImportable = file?.read !== undefined && !hasImportedSpec(root, tool);
       changes.conflicts.push({ ...conflict, tool: tool.id, isWholeFile: file !== undefined, isImportable });
     }
-    if (holdings.files.length + holdings.parts.length > 0) after[tool.id] = holdings;
+    if (owned.files.length + owned.parts.length > 0) after[tool.id] = owned;
     else delete after[tool.id];
   }
 
@@ -51,7 +51,7 @@ export function planChanges(root: string, specs: Spec[], enabled: WorktreeTool[]
 }
 
 /** A record cannot make any other file ours, to be deleted. */
-function heldOf(held: Holdings = NOTHING_HELD, files: NativeFile[]): Holdings {
+function heldOf(held: OwnedEntries = NOTHING_OWNED, files: NativeFile[]): OwnedEntries {
   return { ...held, files: held.files.filter(({ path }) => files.some((file) => file.path === path)) };
 }
 
@@ -61,7 +61,7 @@ function claimOf({ path, write, executable = false }: NativeFile, preparation: P
 }
 
 /** The user has an entry of their own that runs our file, say with a longer timeout. Ours would run it twice. */
-function isAdapted(root: string, { files }: WorktreeTool, part: PartClaim, held: Holdings): boolean {
+function isAdapted(root: string, { files }: WorktreeTool, part: PartClaim, held: OwnedEntries): boolean {
   const text = readProjectText(root, part.file);
   if (!("list" in part) || !text?.trim()) return false;
   const list = valueAt(parseJson(text, part.file), part.list);

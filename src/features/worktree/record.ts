@@ -6,13 +6,13 @@ import { readIfExists } from "../../base/files.ts";
 import { parseJson } from "../../base/json.ts";
 import { asRecord, mapValues } from "../../base/values.ts";
 import { PROJECT_SPECS } from "../../model/agent/worktree.ts";
-import type { Holdings } from "../../project/owned/claims.ts";
+import type { OwnedEntries } from "../../project/owned/claims.ts";
 import { recoverRecord, settle } from "../../project/owned/recovery.ts";
-import { holdingsShape } from "../../project/owned/schema.ts";
+import { ownedEntriesShape } from "../../project/owned/schema.ts";
 
 export const RECORD_FILE = `${PROJECT_SPECS}/.generated.json`;
 
-export type Generated = Record<string, Holdings>;
+export type Generated = Record<string, OwnedEntries>;
 
 export function readGenerated(workspace: string): Generated {
   return readRecord(workspace, RECORD_FILE) ?? {};
@@ -22,7 +22,7 @@ export function recoverGenerated(workspace: string): void {
   recoverRecord<Generated>(workspace, {
     file: RECORD_FILE,
     read: readRecord,
-    holdingsIn: Object.values,
+    ownedEntriesIn: Object.values,
     merge: (last = {}, pending) =>
       formatGenerated(mapValues({ ...last, ...pending }, (_, tool) => settle(workspace, last[tool], pending[tool]))),
   });
@@ -37,7 +37,7 @@ function readRecord(workspace: string, file: string): Generated | undefined {
       hint: "Upgrade agentpack",
     });
   }
-  const tools = z.record(z.string(), z.object(holdingsShape()));
+  const tools = z.record(z.string(), z.object(ownedEntriesShape()));
   const { data } = z.object({ version: z.literal(1), tools }).safeParse(document);
   if (data) return data.tools;
   throw new AgentpackError("WORKTREE_RECORD_INVALID", `${file} is damaged`, {

@@ -18,7 +18,7 @@ import { fingerprintOf, isLocal, type OpenFolder, openFolder, pinOf, sourceOf } 
 type HeldPackage = Omit<LibraryPackage, "versions"> & Omit<PackageVersion, "folders"> & { folder: string };
 type HeldServer = Omit<LibraryServer["definitions"][number], "folders"> & { name: string; folder: string };
 
-interface Holdings {
+interface LibraryContents {
   packages: HeldPackage[];
   servers: HeldServer[];
   problems: FolderProblem[];
@@ -27,7 +27,7 @@ interface Holdings {
 export class Catalog {
   readonly #context: Context;
   /** Reading a project verifies all its packages, so the result is kept until its files or a local package change. */
-  readonly #known = new Map<string, { fingerprint: string; stamps: Stamp[]; holdings: Holdings }>();
+  readonly #known = new Map<string, { fingerprint: string; stamps: Stamp[]; contents: LibraryContents }>();
 
   constructor(context: Context) {
     this.#context = context;
@@ -77,8 +77,8 @@ export class Catalog {
     };
   }
 
-  async #all(): Promise<Holdings> {
-    const all: Holdings[] = [];
+  async #all(): Promise<LibraryContents> {
+    const all: LibraryContents[] = [];
     for (const folder of listFolders(this.#context.home))
       if (stateOf(folder) === "ready") all.push(await this.#of(folder));
     return {
@@ -88,17 +88,17 @@ export class Catalog {
     };
   }
 
-  async #of(folder: LaunchedFolder): Promise<Holdings> {
+  async #of(folder: LaunchedFolder): Promise<LibraryContents> {
     const fingerprint = fingerprintOf(this.#context, { ...folder, launched_at: "" });
     const known = this.#known.get(folder.path);
-    if (known?.fingerprint === fingerprint && known.stamps.every(isCurrent)) return known.holdings;
+    if (known?.fingerprint === fingerprint && known.stamps.every(isCurrent)) return known.contents;
     try {
       const open = openFolder(this.#context, folder.path);
       return await readProject(open.context, open.project, { offline: true }).then((state) => {
         const stamps = state.packages.flatMap(({ locked, tree }) => (isLocal(locked) ? tree.stamps : []));
-        const holdings = readHoldings(open, state);
-        this.#known.set(folder.path, { fingerprint, stamps, holdings });
-        return holdings;
+        const contents = readContents(open, state);
+        this.#known.set(folder.path, { fingerprint, stamps, contents });
+        return contents;
       });
     } catch (error) {
       return { packages: [], servers: [], problems: [{ ...problemOf(error), folder: folder.path }] };
@@ -106,7 +106,7 @@ export class Catalog {
   }
 }
 
-function readHoldings(open: OpenFolder, state: ProjectState): Holdings {
+function readContents(open: OpenFolder, state: ProjectState): LibraryContents {
   const folder = open.folder.path;
   const packages = state.packages.map(({ module, locked, tree }): HeldPackage => {
     const content = contentOf(open.context, { module, tree });

@@ -27,7 +27,7 @@ export interface Attempt extends OpenFolder {
 }
 
 /** What an operation has to add to the result. */
-export interface Aftermath {
+export interface ChangeEffects {
   notes?: string[];
   /** The mode for the folder's sessions from now on. */
   mode?: string;
@@ -39,7 +39,7 @@ export function installPackage(context: Context, request: InstallRequest): Promi
   const { ref, subdir, plugins = [] } = request;
   // On the command line, the shell does this.
   const spec = expandHome(request.spec.trim(), userDirectory(context.env));
-  async function add({ context, project, consent, folder, ask }: Attempt): Promise<Aftermath> {
+  async function add({ context, project, consent, folder, ask }: Attempt): Promise<ChangeEffects> {
     await addPackages(context, project, [spec], {
       ...{ ref, subdir, plugins, consent, all: false, sync: true },
       pick: ({ offers }) =>
@@ -66,7 +66,7 @@ export function changeFolder(
   context: Context,
   folder: string,
   { approve = [], restart = true }: ChangeOptions,
-  operation: (attempt: Attempt) => Promise<Aftermath>,
+  operation: (attempt: Attempt) => Promise<ChangeEffects>,
 ): Promise<ChangeResult> {
   const warnings: string[] = [];
   let question: Question | undefined;

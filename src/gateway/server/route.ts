@@ -1,7 +1,7 @@
 // A route is a schema and a function, both typed by the `Api` map, so the compiler finds one that is missing or differs.
 import type { Context, Hono } from "hono";
 import * as z from "zod/mini";
-import { asCommand } from "../../pipeline/store/claims.ts";
+import { asCommand } from "../../pipeline/store/leases.ts";
 import type { Api } from "../api.ts";
 import { Refusal } from "../refusal.ts";
 import type { Gateway } from "./gateway.ts";

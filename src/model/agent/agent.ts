@@ -4,7 +4,7 @@ import type { BuildTarget, SourceCheck } from "./build.ts";
 import type { Ejection } from "./ejection.ts";
 import type { Installer } from "./installer.ts";
 import type { Naming } from "./naming.ts";
-import type { Draft, Launch, PluginSupport, RedirectedHome } from "./plan.ts";
+import type { Launch, PlanBuilder, PluginSupport, RedirectedHome } from "./plan.ts";
 import type { AgentProbe } from "./probe.ts";
 import type { AgentSettings } from "./settings.ts";
 import type { WorktreeTool } from "./worktree.ts";
@@ -52,15 +52,15 @@ export interface Agent<S extends Setup = Setup> extends AnyAgent {
   /** Arguments that name the folder of the launch. They stay out of the plan, so that all folders share a generation. */
   argumentsAt?(place: { cwd: string; workspace: string }): NonNullable<CommandLine["conditional"]>;
   /** The user's permission rules, which may name items. */
-  permissionRules?(look: Look): { file: string; rule: string }[];
+  permissionRules?(reads: TrackedReads): { file: string; rule: string }[];
   /** Finds what the user already has, as far as it matters to these kinds. The result is JSON, and holds no secret unless the plan needs it. */
-  survey(look: Look, kinds: ReadonlySet<Kind>, plugins: PluginIdentity[]): S;
+  survey(reads: TrackedReads, kinds: ReadonlySet<Kind>, plugins: PluginIdentity[]): S;
   /** Files of settings or hooks that it reads and that no plan depends on, so that `survey` passes them over. */
-  inherits?(look: Look): string[];
+  inherits?(reads: TrackedReads): string[];
   /** For an agent whose plugins can require others: those that the user has installed. */
-  installedPlugins?(look: Look): { name: string; version?: string }[];
-  /** Fills the draft and accounts for each of its items. Pure: it may read nothing but its arguments. */
-  plan(draft: Draft, setup: S): Launch;
+  installedPlugins?(reads: TrackedReads): { name: string; version?: string }[];
+  /** Fills the builder and accounts for each of its items. Pure: it may read nothing but its arguments. */
+  plan(builder: PlanBuilder, setup: S): Launch;
   /** For an agent that a plugin can be built for. */
   installer?: Installer;
   /** Loads its format for `agentpack build`, if it installs plugins. */
@@ -74,7 +74,7 @@ export interface Agent<S extends Setup = Setup> extends AnyAgent {
   /** Absent for an agent that lists nothing without an account. */
   probe?: AgentProbe;
   /** Combines our arguments with the user's where `commandLine.overlap` says that one would replace the other. */
-  merge?(invocation: Invocation, setup: S, scratch: Scratch): Invocation;
+  merge?(invocation: Invocation, setup: S, scratch: MergeContext): Invocation;
 }
 
 export function hasLauncher(agent: AnyAgent): agent is Agent {
@@ -139,7 +139,7 @@ export interface Setup {
 }
 
 /** Reads the user's side. Every read is remembered, so a warm launch notices when its answer would differ. */
-export interface Look {
+export interface TrackedReads {
   userDir: string;
   workspace: string;
   /** Where the agent is started. Use it sparingly: a plan that depends on it is made anew for each folder. */
@@ -166,7 +166,7 @@ export interface Invocation {
 }
 
 /** What `merge` may use besides its arguments. */
-export interface Scratch {
+export interface MergeContext {
   cwd: string;
   userEnv: Env;
   /** Reads a file that the user named with `flag`, or fails with a message that says so. */

@@ -1,7 +1,7 @@
 import { KINDS, type Kind, type Rule } from "../package/items.ts";
 import type { Naming } from "./naming.ts";
 import type { Placed } from "./placed.ts";
-import type { Caller, Draft } from "./plan.ts";
+import type { Caller, PlanBuilder } from "./plan.ts";
 
 /** How an agent gets the items from files in the project, when no launcher starts it. */
 export interface Ejection {
@@ -14,10 +14,10 @@ export interface Ejection {
   /** In place of the agent's own, where it reads more of `.agents/` than a launch can count on. */
   readsInOverlay?: string[];
   /**
-   * Like `Agent.plan`, with a draft whose own folder is in `.agentpack/eject/`. `inProject(path)` addresses any other
+   * Like `Agent.plan`, with a builder whose own folder is in `.agentpack/eject/`. `inProject(path)` addresses any other
    * file of the project, and `share` adds to a file that the user owns.
    */
-  plan(draft: Draft, share: (part: SharedPart) => void): void;
+  plan(builder: PlanBuilder, share: (part: SharedPart) => void): void;
   /**
    * The kinds that a launch brings even when they are ejected. It leaves out the ejected items of every other kind.
    * With `hook` among them, the ejected hooks do nothing during a launch.

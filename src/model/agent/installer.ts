@@ -65,10 +65,10 @@ export interface Validator {
   /** The arguments that check one of its documents. */
   args(file: string): string[];
   /** The problems in what it prints. */
-  read(output: string): Complaint[];
+  read(output: string): ValidatorMessage[];
 }
 
-export interface Complaint {
+export interface ValidatorMessage {
   severity: "error" | "warning";
   message: string;
   /** Absolute. */

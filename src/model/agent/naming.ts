@@ -52,7 +52,7 @@ export interface Name {
 export interface Names {
   of(item: Placed): Name;
   /** Reserves a skill's name for an item that is no skill, with a suffix where its own is taken. */
-  claimSkill(item: Placed): Name;
+  reserveSkillName(item: Placed): Name;
   toolPrefixOf(server: Placed): string;
   /** How the references in this item's texts have to change. */
   renamingFor(item: Placed): Renaming;

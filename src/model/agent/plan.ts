@@ -126,14 +126,14 @@ export interface Plan {
   launch: Launch;
   report: Delivery[];
   /** The items' rows of the report, with what a check needs to know besides. */
-  accounts: Account[];
+  accounts: ItemResult[];
   budget?: BudgetUse;
   /** What a user would want to know of the launch, and need not act on. */
   remarks: string[];
   names: Names;
 }
 
-export interface Account {
+export interface ItemResult {
   item: Placed;
   delivery: Delivery;
   /** Its own file in the generation. An item that goes into shared configuration has none. */
@@ -179,7 +179,7 @@ export interface Caller {
   lacks?: string[];
 }
 
-/** What a draft knows when it is for an ejection. */
+/** What a builder knows when it is for an ejection. */
 export interface EjectSettings {
   agent: string;
   /** All that are ejected together. */
@@ -201,7 +201,7 @@ export interface PluginSupport {
 }
 
 /** A plan in the making. Methods that add a file take its path in the generation and give its absolute path. */
-export interface Draft extends Readonly<PlanSettings & PluginSupport> {
+export interface PlanBuilder extends Readonly<PlanSettings & PluginSupport> {
   readonly items: ItemsByKind;
   /** One that the plan does not account for is reported as skipped. */
   readonly parts: PlacedPart[];

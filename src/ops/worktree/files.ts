@@ -16,7 +16,7 @@ import type { LineDiagnostic } from "../../model/diagnostic.ts";
 import { OVERLAY } from "../../model/manifest/selectors.ts";
 import { MANIFEST_FILE, type Project } from "../../model/project.ts";
 import type { Consent } from "../../project/approval/review.ts";
-import { NOTHING_HELD } from "../../project/owned/claims.ts";
+import { NOTHING_OWNED } from "../../project/owned/claims.ts";
 import { commitWrites, refuseConflicts } from "../../project/owned/commit.ts";
 import { reconcile } from "../../project/owned/reconcile.ts";
 import { lockProject } from "../../project/transaction.ts";
@@ -106,7 +106,7 @@ export async function importWorktree(
   const [tool] = enabledTools(context, loaded, { targets: [name] });
   const imported = importSpec(project.workspace, tool, loaded.known);
   const claim = { file: imported.file, bytes: Buffer.from(imported.text), executable: false };
-  const changes = reconcile(project.workspace, NOTHING_HELD, [claim]);
+  const changes = reconcile(project.workspace, NOTHING_OWNED, [claim]);
   refuseConflicts(changes.conflicts, "Move it away, then import again");
   commitWrites(changes);
 

@@ -11,7 +11,7 @@ import { type KeysStamp, keysIn } from "./json-keys.ts";
 import type { GlobalOptions, LaunchLine } from "./line.ts";
 
 /** All that is needed to start an agent on a staged generation. */
-export interface Ticket {
+export interface LaunchSpec {
   agent: string;
   commandLine: CommandLine;
   launch: Launch;
@@ -23,7 +23,7 @@ export interface Ticket {
 /** A variable's value, or just whether it has one where the value may be secret. */
 export type VariableStamp = [name: string, value: string | boolean];
 
-export interface LaunchRecord extends Ticket {
+export interface LaunchRecord extends LaunchSpec {
   /** Holds the build, which also versions this format. */
   key: string;
   /** A different executable may be a different version of the agent, which takes other arguments. */

@@ -9,7 +9,7 @@ import { type HomeSession, openHome, type WriteBack } from "./home/session.ts";
 import { releaseLease, takeLease } from "./leases.ts";
 import type { LaunchLine } from "./line.ts";
 import { withLaunchVariables } from "./outer-env.ts";
-import type { Ticket } from "./record.ts";
+import type { LaunchSpec } from "./record.ts";
 
 export function findAgent(
   { executable, variable }: Pick<CommandLine, "executable" | "variable">,
@@ -28,12 +28,12 @@ export function overlapsUser({ overlap }: CommandLine, { args }: LaunchLine, env
   return (pattern && args.some((arg) => pattern.test(arg))) || !!overlap?.variables?.some((name) => env[name]);
 }
 
-export function warningsOf({ launch: { warnings = [], warningUnless } }: Ticket, { args }: LaunchLine): string[] {
+export function warningsOf({ launch: { warnings = [], warningUnless } }: LaunchSpec, { args }: LaunchLine): string[] {
   return warningUnless && !args.includes(warningUnless.flag) ? [...warnings, warningUnless.text] : warnings;
 }
 
 export function invocationOf(
-  { commandLine, launch }: Ticket,
+  { commandLine, launch }: LaunchSpec,
   { options, args: typed }: LaunchLine,
   env: Env,
 ): Invocation {
@@ -94,24 +94,24 @@ export interface Start {
   executable: string;
   invocation: Invocation;
   env: Env;
-  /** Ours, on the ticket's generation. */
+  /** Ours, on the planned generation. */
   lease: string;
   writeBack: WriteBack;
 }
 
 /** The agent gets a lease of its own, which outlasts us if we are killed. */
 export async function runLeased(
-  ticket: Ticket,
+  launchSpec: LaunchSpec,
   { executable, invocation, env, lease, writeBack }: Start,
 ): Promise<Exit> {
   const leases = [lease];
   let home: HomeSession | undefined;
   try {
-    home = invocation.home && openHome(ticket.homesDir, ticket.agent, invocation.home, writeBack);
+    home = invocation.home && openHome(launchSpec.homesDir, launchSpec.agent, invocation.home, writeBack);
     const agent = processOf(executable, { ...invocation, env: { ...invocation.env, ...home?.env } }, env);
     return await runAgent(agent, (pid) => {
       try {
-        leases.push(takeLease(ticket.leaseDir, ticket.generation, pid));
+        leases.push(takeLease(launchSpec.leaseDir, launchSpec.generation, pid));
         home?.hold(pid);
       } catch {
         // The agent is running, and our own lease covers it for as long as we live.

@@ -4,7 +4,7 @@ import { posix } from "node:path";
 import { writeDocument } from "../../base/frontmatter.ts";
 import type { Name } from "../../model/agent/naming.ts";
 import type { Placed } from "../../model/agent/placed.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { Command, Rule, Subagent } from "../../model/package/items.ts";
 import { explainArguments, inlineShellAsInstructions } from "./command-body.ts";
 import { localize } from "./references.ts";
@@ -13,13 +13,13 @@ import { explicitOnlyFields, explicitOnlyFiles, fitDescription, SKILL_FILE, type
 
 /** Gives the skill's name. */
 export function commandAsSkill(
-  draft: Draft,
+  builder: PlanBuilder,
   command: Placed<Command>,
   format: SkillFormat,
-  given = draft.names.of(command),
+  given = builder.names.of(command),
 ): string {
-  const body = inlineShellAsInstructions(draft, command, command.body);
-  return placeAsSkill(draft, command, format, {
+  const body = inlineShellAsInstructions(builder, command, command.body);
+  return placeAsSkill(builder, command, format, {
     name: given,
     body: explainArguments(command) + body,
     implicit: command.fields["disable-model-invocation"] !== true,
@@ -27,7 +27,7 @@ export function commandAsSkill(
 }
 
 /** Gives the name of the skill. */
-export function ruleAsSkill(draft: Draft, rule: Placed<Rule>, format: SkillFormat): string {
+export function ruleAsSkill(builder: PlanBuilder, rule: Placed<Rule>, format: SkillFormat): string {
   const occasion = {
     always: "Use for every task. ",
     files: `Use for files matching ${rule.globs.join(", ")}. `,
@@ -35,21 +35,21 @@ export function ruleAsSkill(draft: Draft, rule: Placed<Rule>, format: SkillForma
     manual: "",
   };
   const description = occasion[rule.activation] + rule.description;
-  const name = placeAsSkill(draft, rule, format, {
-    name: draft.names.claimSkill(rule),
+  const name = placeAsSkill(builder, rule, format, {
+    name: builder.names.reserveSkillName(rule),
     description,
     body: rule.body,
     implicit: rule.activation !== "manual",
   });
-  if (occasion[rule.activation]) draft.degrade(rule, "it applies only when the model decides to load it");
-  if (rule.activation === "files") draft.drop(rule, "globs");
+  if (occasion[rule.activation]) builder.degrade(rule, "it applies only when the model decides to load it");
+  if (rule.activation === "files") builder.drop(rule, "globs");
   return name;
 }
 
-export function subagentAsSkill(draft: Draft, subagent: Placed<Subagent>, format: SkillFormat): void {
-  placeAsSkill(draft, subagent, format, { name: draft.names.of(subagent), body: subagent.body, implicit: true });
-  draft.degrade(subagent, "it runs in the main conversation, with all of that conversation's tools");
-  if (subagent.tools) draft.drop(subagent, "tools");
+export function subagentAsSkill(builder: PlanBuilder, subagent: Placed<Subagent>, format: SkillFormat): void {
+  placeAsSkill(builder, subagent, format, { name: builder.names.of(subagent), body: subagent.body, implicit: true });
+  builder.degrade(subagent, "it runs in the main conversation, with all of that conversation's tools");
+  if (subagent.tools) builder.drop(subagent, "tools");
 }
 
 interface Conversion {
@@ -60,7 +60,7 @@ interface Conversion {
 }
 
 function placeAsSkill(
-  draft: Draft,
+  builder: PlanBuilder,
   item: Placed<Command | Rule | Subagent>,
   format: SkillFormat,
   skill: Conversion,
@@ -68,17 +68,17 @@ function placeAsSkill(
   const { inner, full, file: name } = skill.name;
   const fields = {
     name: inner,
-    description: fitDescription(draft, item, format, skill.description),
-    ...explicitOnlyFields(draft, item, format, skill.implicit),
+    description: fitDescription(builder, item, format, skill.description),
+    ...explicitOnlyFields(builder, item, format, skill.implicit),
   };
-  const body = withoutStrayShell(localize(skill.body, item, draft), item.body, ...(format.shellRules ?? []));
+  const body = withoutStrayShell(localize(skill.body, item, builder), item.body, ...(format.shellRules ?? []));
   const files = {
     [SKILL_FILE]: writeDocument(fields, body),
     ...explicitOnlyFiles(format, skill.implicit),
   };
-  for (const [file, content] of Object.entries(files)) draft.write(posix.join(format.dir, name, file), content);
-  draft.locate(item, posix.join(format.dir, name, SKILL_FILE));
-  draft.deliver(item, "converted", full);
-  draft.note(item, "delivered as a skill");
+  for (const [file, content] of Object.entries(files)) builder.write(posix.join(format.dir, name, file), content);
+  builder.locate(item, posix.join(format.dir, name, SKILL_FILE));
+  builder.deliver(item, "converted", full);
+  builder.note(item, "delivered as a skill");
   return inner;
 }

@@ -1,12 +1,12 @@
 // Agents give their list of skills a fixed room, and cut what does not fit without a word.
 import type { SkillBudget } from "../../model/agent/agent.ts";
-import type { Account, BudgetUse } from "../../model/agent/plan.ts";
+import type { BudgetUse, ItemResult } from "../../model/agent/plan.ts";
 
 /** `limit` is the user's own setting, if they have one. Built-in skills and the user's own share the room. */
 export function estimateBudget(
   agent: string,
   budget: SkillBudget,
-  accounts: Account[],
+  accounts: ItemResult[],
   limit?: number,
 ): BudgetUse | undefined {
   const sizes = accounts.flatMap(({ item, delivery, isTwin }) => {
@@ -30,7 +30,7 @@ export function estimateBudget(
   };
 }
 
-function isListed(item: Account["item"]): boolean {
+function isListed(item: ItemResult["item"]): boolean {
   if (item.kind === "skill") return item.implicit;
   return item.kind === "command"
     ? item.fields["disable-model-invocation"] !== true

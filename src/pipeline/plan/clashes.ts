@@ -29,13 +29,13 @@ export const LONGEST_NAME = 64;
 export function settleClashes(offers: Offer[], rules: ClashRules): Omit<Inventory, "parts"> {
   const all = offers.map(({ item, from }): Placed => ({ ...item, from, alias: plainName(item, from) }));
   const wanted = new Set(all.map((item) => keyOf(item)));
-  const claims = new Map<string, Placed[]>();
+  const byName = new Map<string, Placed[]>();
   const displaced: Inventory["displaced"] = [];
 
   for (const item of all.toSorted((a, b) => rankOf(a, rules) - rankOf(b, rules))) {
     if (item.kind === "hook") continue;
-    const rivals = claims.get(keyOf(item)) ?? [];
-    claims.set(keyOf(item), rivals);
+    const rivals = byName.get(keyOf(item)) ?? [];
+    byName.set(keyOf(item), rivals);
     const [holder] = rivals;
     const twin = rivals.find((rival) => areIdentical(rival, item, rules));
     if (twin) displaced.push({ item, by: twin, isIdentical: true });

@@ -1,7 +1,7 @@
 // The placeholders in a command's text, which each agent reads in its own way.
 
 import type { Placed } from "../../model/agent/placed.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import { findShellLines } from "../../model/package/inline-shell.ts";
 import type { Command } from "../../model/package/items.ts";
 
@@ -52,7 +52,7 @@ export function explainArguments(command: Template): string {
 }
 
 /** For an agent that does not run `` !`cmd` `` before it sends the text. */
-export function inlineShellAsInstructions(draft: Draft, item: Placed, body: string): string {
+export function inlineShellAsInstructions(builder: PlanBuilder, item: Placed, body: string): string {
   let [converted, done] = ["", 0];
   for (const line of findShellLines(body)) {
     const before = body.slice(done, line.start);
@@ -67,6 +67,6 @@ export function inlineShellAsInstructions(draft: Draft, item: Placed, body: stri
     done = line.end;
   }
   converted += body.slice(done);
-  if (converted !== body) draft.note(item, "the model is asked to run its inline shell commands");
+  if (converted !== body) builder.note(item, "the model is asked to run its inline shell commands");
   return converted;
 }

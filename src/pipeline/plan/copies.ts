@@ -1,17 +1,23 @@
 import { join, posix } from "node:path";
 import { compareUtf8 } from "../../base/text.ts";
 import { groupBy } from "../../base/values.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { FileEntry, Tree } from "../../model/package/tree.ts";
 
 /**
  * Plans real copies of the file or folder `from` of a tree, with its links followed, at `to` in the generation.
  * What is planned there already stays.
  */
-export function copyFiles(draft: Draft, tree: Tree, from: string, to: string, keep = (_file: string) => true): void {
+export function copyFiles(
+  builder: PlanBuilder,
+  tree: Tree,
+  from: string,
+  to: string,
+  keep = (_file: string) => true,
+): void {
   for (const { path, entry } of followedFiles(tree, from)) {
     const place = posix.join(to, path);
-    if (keep(path) && !draft.has(place)) draft.copy(place, join(tree.dir, entry.path), entry.executable);
+    if (keep(path) && !builder.has(place)) builder.copy(place, join(tree.dir, entry.path), entry.executable);
   }
 }
 
@@ -47,11 +53,11 @@ function firstFrom(sorted: Tree["entries"], path: string): number {
 }
 
 /** Links each file's outermost folder that holds nothing of ours. */
-export function linkAround(draft: Draft, files: string[], source: string, home: string): void {
+export function linkAround(builder: PlanBuilder, files: string[], source: string, home: string): void {
   for (const [name, below] of groupBy(files, (file) => file.replace(/\/.*/s, ""))) {
     const inner = below.flatMap((file) => (file === name ? [] : file.slice(name.length + 1)));
     const place = posix.join(home, name);
-    if (draft.has(place)) linkAround(draft, inner, join(source, name), place);
-    else draft.link(place, join(source, name));
+    if (builder.has(place)) linkAround(builder, inner, join(source, name), place);
+    else builder.link(place, join(source, name));
   }
 }

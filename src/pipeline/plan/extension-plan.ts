@@ -4,7 +4,7 @@ import { writeDocument } from "../../base/frontmatter.ts";
 import { unique } from "../../base/values.ts";
 import type { Naming } from "../../model/agent/naming.ts";
 import type { Placed } from "../../model/agent/placed.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { Command, Subagent } from "../../model/package/items.ts";
 import type { HookEvent } from "../../runtime/hooks/call.ts";
 import type { HookTable, ToolPattern } from "../../runtime/hooks/table.ts";
@@ -43,8 +43,11 @@ const SHARED_EVENTS: ExtensionSupport["events"] = {
   SessionEnd: "session_shutdown",
 };
 
-export function placeTemplate(draft: Draft, command: Placed<Command>, { dir, asText }: TemplateFormat): void {
-  const text = localize(inlineShellAsInstructions(draft, command, command.body), command, draft).replaceAll("\0", "");
+export function placeTemplate(builder: PlanBuilder, command: Placed<Command>, { dir, asText }: TemplateFormat): void {
+  const text = localize(inlineShellAsInstructions(builder, command, command.body), command, builder).replaceAll(
+    "\0",
+    "",
+  );
   const marked = replacePositionals(command, text, (position) => `\0${position + 1}\0`);
   const body = marked
     .split("\0")
@@ -52,12 +55,12 @@ export function placeTemplate(draft: Draft, command: Placed<Command>, { dir, asT
     .join("");
   // Arguments that have no place in the text would be lost.
   const hasPlace = marked !== text || /\$(ARGUMENTS|\{(\d+|@|ARGUMENTS):)/.test(text);
-  const fields = { description: descriptionOf(command, draft), "argument-hint": command.argumentHint };
-  const { full, short } = draft.names.of(command);
+  const fields = { description: descriptionOf(command, builder), "argument-hint": command.argumentHint };
+  const { full, short } = builder.names.of(command);
   const template = writeDocument(fields, hasPlace ? body : `${body}\n$ARGUMENTS\n`);
-  draft.writeItem(command, `${dir}/${full}.md`, template);
-  if (short) draft.write(`${dir}/${short}.md`, template);
-  draft.deliver(command, "native", full);
+  builder.writeItem(command, `${dir}/${full}.md`, template);
+  if (short) builder.write(`${dir}/${short}.md`, template);
+  builder.deliver(command, "native", full);
 }
 
 /**
@@ -65,26 +68,30 @@ export function placeTemplate(draft: Draft, command: Placed<Command>, { dir, asT
  * offered, since the fence judges each call.
  */
 export function toolsBehindFence(
-  draft: Draft,
+  builder: PlanBuilder,
   subagent: Placed<Subagent>,
   namesOf: (tool: string) => string[] | undefined,
 ): string[] | undefined {
-  const tools = toolLimits(draft, subagent).allowed?.map((rule) => splitToolRule(rule).tool);
+  const tools = toolLimits(builder, subagent).allowed?.map((rule) => splitToolRule(rule).tool);
   const unknown = unique(tools?.filter((tool) => !namesOf(tool)) ?? []);
-  if (subagent.tools && unknown.length > 0) draft.note(subagent, `the agent has no ${unknown.join(", ")}`);
+  if (subagent.tools && unknown.length > 0) builder.note(subagent, `the agent has no ${unknown.join(", ")}`);
   return tools && unique(tools.flatMap((tool) => namesOf(tool) ?? []));
 }
 
 /** Plans hooks, file-scoped rules and fences. Hooks guard the tools of `usersServers` too. */
-export function planExtensionHooks(draft: Draft, support: ExtensionSupport, usersServers: string[] = []): HookTable {
-  const fences = draft.items.subagent.flatMap((subagent) => {
-    const fence = fenceOf(draft, subagent, false);
-    if (fence) draft.note(subagent, "a hook holds it to its tools");
+export function planExtensionHooks(
+  builder: PlanBuilder,
+  support: ExtensionSupport,
+  usersServers: string[] = [],
+): HookTable {
+  const fences = builder.items.subagent.flatMap((subagent) => {
+    const fence = fenceOf(builder, subagent, false);
+    if (fence) builder.note(subagent, "a hook holds it to its tools");
     return fence ?? [];
   });
   const names = Object.entries({ ...SHARED_EVENTS, ...support.events });
   const events: HookSupport["events"] = Object.fromEntries(names.map(([event, name]) => [event, { name }]));
-  const { table } = planHooks(draft, { events, tools: {} }, { rules: scopedRulesByHook(draft), fences });
+  const { table } = planHooks(builder, { events, tools: {} }, { rules: scopedRulesByHook(builder), fences });
 
   // A guard written for the tool `get-docs` has to match it as `get_docs`.
   const respell = (text: string) =>
@@ -104,7 +111,7 @@ export function planExtensionHooks(draft: Draft, support: ExtensionSupport, user
     })),
     toolPrefixes: [
       ...table.toolPrefixes,
-      ...usersServers.map((name): [string, string] => [draft.naming.toolPrefix(name), neutralToolPrefix(name)]),
+      ...usersServers.map((name): [string, string] => [builder.naming.toolPrefix(name), neutralToolPrefix(name)]),
     ].sort(([a], [b]) => b.length - a.length),
   };
 }

@@ -1,7 +1,7 @@
 // The frontmatter keys that change what an item does. Each is acted on by the agent, or named as lost.
 
 import type { Placed } from "../../model/agent/placed.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { Document } from "../../model/package/items.ts";
 import { asSwitch, asText, pick } from "../read/fields.ts";
 import { isWrittenFor } from "./names.ts";
@@ -80,33 +80,33 @@ const FIELDS: Field[] = [
 
 /** `honours` has keys, or `<kind>.<key>` for one kind. */
 export function reportLostFields(
-  draft: Draft,
+  builder: PlanBuilder,
   honours: string[],
   dropped: (item: Placed) => ReadonlySet<string>,
 ): void {
-  const { skill, command, subagent } = draft.items;
+  const { skill, command, subagent } = builder.items;
   // Claude Code's keys are the common ones, so it is asked like any other agent.
-  const skills = skill.filter((item) => draft.format === "claude" || !isWrittenFor(item, draft.format));
+  const skills = skill.filter((item) => builder.format === "claude" || !isWrittenFor(item, builder.format));
   for (const item of [...skills, ...command, ...subagent]) {
-    if (draft.asPublished.has(item)) continue;
+    if (builder.asPublished.has(item)) continue;
     for (const field of FIELDS) {
       const isKept = honours.includes(field.key) || honours.includes(`${item.kind}.${field.key}`);
-      if (field.kinds.includes(item.kind) && !isKept && !dropped(item).has(field.key)) report(draft, item, field);
+      if (field.kinds.includes(item.kind) && !isKept && !dropped(item).has(field.key)) report(builder, item, field);
     }
   }
 }
 
 /** For an agent that takes some models, and not this one. */
-export function dropModel(draft: Draft, item: Placed & Document): undefined {
-  for (const field of FIELDS) if (field.key === "model") report(draft, item, field);
+export function dropModel(builder: PlanBuilder, item: Placed & Document): undefined {
+  for (const field of FIELDS) if (field.key === "model") report(builder, item, field);
 }
 
-function report(draft: Draft, item: Placed & Document, { key, loss, isMinor, matters }: Field): void {
+function report(builder: PlanBuilder, item: Placed & Document, { key, loss, isMinor, matters }: Field): void {
   const value = key === "background" ? pick(item.fields, key, "is_background") : pick(item.fields, key);
   const isEmpty =
     value === undefined || value === "" || (typeof value === "object" && Object.keys(value ?? {}).length === 0);
   if (isEmpty || matters?.(value) === false) return;
   const text = typeof loss === "string" ? loss : loss(value);
-  draft.drop(item, key, isMinor ? text : undefined);
-  if (!isMinor) draft.degrade(item, text);
+  builder.drop(item, key, isMinor ? text : undefined);
+  if (!isMinor) builder.degrade(item, text);
 }

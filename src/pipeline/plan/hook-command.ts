@@ -5,7 +5,7 @@ import { sha256 } from "../../base/hash.ts";
 import { shellLine, shellQuote } from "../../base/shell.ts";
 import { asRecord, asString, mapValues } from "../../base/values.ts";
 import type { Placed } from "../../model/agent/placed.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { Hook } from "../../model/package/items.ts";
 import { DATA_VARIABLES, fillRoots, PROJECT_VARIABLES, ROOT_VARIABLES } from "../../model/package/roots.ts";
 import { foreignVariables, HOOK_PROJECT, HOSTS, type HookHost } from "../../runtime/hooks/hosts.ts";
@@ -85,7 +85,7 @@ export function hookCommand(hook: Placed<Hook>): string {
  * The line with its environment, for an agent that runs it with no help from us. The variables are in a file,
  * since agents quote the whole line to the user and the model whenever the hook objects.
  */
-export function standaloneCommand(draft: Draft, hook: Placed<Hook>, prelude = ""): string {
+export function standaloneCommand(builder: PlanBuilder, hook: Placed<Hook>, prelude = ""): string {
   const host = hostOf(hook);
   const exports = [
     `export ${HOOK_PROJECT}="\${CLAUDE_PROJECT_DIR:-$PWD}"`,
@@ -100,8 +100,8 @@ export function standaloneCommand(draft: Draft, hook: Placed<Hook>, prelude = ""
     "",
   ].join("\n");
   const file = `run/${sha256(exports).slice(0, 8)}.env`;
-  if (!draft.has(file)) draft.write(file, exports);
-  return `. ${shellQuote(draft.path(file))}; ${prelude}${hookCommand(hook)}`;
+  if (!builder.has(file)) builder.write(file, exports);
+  return `. ${shellQuote(builder.path(file))}; ${prelude}${hookCommand(hook)}`;
 }
 
 /** A handler for the agent of its own dialect. Agents drop a whole file of hooks for one value of the wrong type. */

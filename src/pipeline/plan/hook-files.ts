@@ -2,8 +2,8 @@
 import { shellLine } from "../../base/shell.ts";
 import { groupBy } from "../../base/values.ts";
 import { portableNodeLine } from "../../base/windows.ts";
-import type { Draft } from "../../model/agent/plan.ts";
-import { includeRuntime, runtimeCommand } from "./draft.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
+import { includeRuntime, runtimeCommand } from "./builder.ts";
 import type { HookPlan, Route } from "./hooks.ts";
 
 export interface HookEntry {
@@ -14,17 +14,20 @@ export interface HookEntry {
 
 /** Stages the engine, built from the agent's `runtime/hook.ts`, and gives the shell line that runs it for a route. */
 export function includeEngine(
-  draft: Draft,
+  builder: PlanBuilder,
   agentId: string,
   { table, routes }: HookPlan,
   dir = "run",
 ): (route: Route) => string {
   if (routes.length > 0) {
-    includeRuntime(draft, `${agentId}-hook.cjs`, `${dir}/hook.cjs`);
-    draft.writeJson(`${dir}/hooks.json`, table);
+    includeRuntime(builder, `${agentId}-hook.cjs`, `${dir}/hook.cjs`);
+    builder.writeJson(`${dir}/hooks.json`, table);
   }
   return ({ event }) =>
-    nodeLine(draft, runtimeCommand(draft, draft.path(`${dir}/hook.cjs`), [draft.path(`${dir}/hooks.json`), event]));
+    nodeLine(
+      builder,
+      runtimeCommand(builder, builder.path(`${dir}/hook.cjs`), [builder.path(`${dir}/hooks.json`), event]),
+    );
 }
 
 /** The shape that Claude Code's `hooks.json` has, and that several other agents have taken over. */
@@ -38,6 +41,6 @@ export function nestHooks(entries: HookEntry[]): { hooks: Record<string, unknown
 }
 
 /** The shell line for words that start Node. An ejected line is the same on every system, since it is committed. */
-export function nodeLine({ ejection }: Draft, words: string[]): string {
+export function nodeLine({ ejection }: PlanBuilder, words: string[]): string {
   return process.platform === "win32" && !ejection ? portableNodeLine(words.slice(1)) : shellLine(words);
 }

@@ -3,7 +3,7 @@
 import { PROJECT_TOKEN } from "../../base/staged-json.ts";
 import { asString, groupBy, unique } from "../../base/values.ts";
 import type { Placed } from "../../model/agent/placed.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { Hook, HookDialect } from "../../model/package/items.ts";
 import type { Renaming } from "../../model/package/renaming.ts";
 import { fillRoots } from "../../model/package/roots.ts";
@@ -26,7 +26,7 @@ export interface HookSupport {
   /** The agent's names for each neutral tool, as its matchers want them. */
   tools: Record<string, string[]>;
   /** Whether the agent gives this hook exactly its meaning by itself. Then no Node starts for it. */
-  runsNatively?(hook: Placed<Hook>, draft: Draft): boolean;
+  runsNatively?(hook: Placed<Hook>, builder: PlanBuilder): boolean;
 }
 
 export interface EventSupport {
@@ -65,7 +65,7 @@ const ENGINE_GRACE_SECONDS = 5;
 const INTERPRETERS = /^(-.*|(ba|z)?sh|node|python3?|bun|npx|pwsh|powershell|exec|env)$/;
 
 export function planHooks(
-  draft: Draft,
+  builder: PlanBuilder,
   support: HookSupport,
   { rules = [], fences = [] }: EngineDuties = {},
 ): HookPlan {
@@ -80,34 +80,34 @@ export function planHooks(
     ...(fences.length > 0 ? [{ event: "PreToolUse" as const }] : []),
   ];
 
-  for (const hook of withoutTwins(draft, support.dialect ?? "claude")) {
+  for (const hook of withoutTwins(builder, support.dialect ?? "claude")) {
     const event = eventOf(hook);
     const supported = event && support.events[event];
     // Only the engine can tell when an ejected hook is another registration's to run.
-    const needsEngine = draft.ejection && supported && hook.command !== undefined;
-    if (!needsEngine && support.runsNatively?.(hook, draft)) {
+    const needsEngine = builder.ejection && supported && hook.command !== undefined;
+    if (!needsEngine && support.runsNatively?.(hook, builder)) {
       native.push(hook);
-      draft.deliver(hook, "native", hook.name);
-    } else if (!event || !supported) draft.skip(hook, `the agent has no event like ${hook.name}`);
+      builder.deliver(hook, "native", hook.name);
+    } else if (!event || !supported) builder.skip(hook, `the agent has no event like ${hook.name}`);
     else if (hook.command === undefined)
-      draft.skip(hook, `the agent cannot run a hook of type \`${hook.handler.type}\``);
+      builder.skip(hook, `the agent cannot run a hook of type \`${hook.handler.type}\``);
     else {
-      const script = scriptOf(draft, hook, event);
+      const script = scriptOf(builder, hook, event);
       scripts.push(script);
-      renamings[script.package] = draft.names.renamingFor(hook);
+      renamings[script.package] = builder.names.renamingFor(hook);
       needs.push({ event, tools: toolsOf(hook), timeoutSeconds: script.timeoutSeconds });
       if (supported.contextAt) {
         relays.set(event, supported.contextAt);
         needs.push({ event: supported.contextAt, tools: isToolEvent(event) ? toolsOf(hook) : undefined });
       }
-      draft.deliver(hook, "converted", supported.name);
+      builder.deliver(hook, "converted", supported.name);
     }
-    if (supported?.loss) draft.degrade(hook, supported.loss);
-    reportScriptLosses(draft, hook);
+    if (supported?.loss) builder.degrade(hook, supported.loss);
+    reportScriptLosses(builder, hook);
   }
 
-  const toolPrefixes = draft.allServers
-    .map((server): [string, string] => [draft.names.toolPrefixOf(server), neutralToolPrefix(server.alias)])
+  const toolPrefixes = builder.allServers
+    .map((server): [string, string] => [builder.names.toolPrefixOf(server), neutralToolPrefix(server.alias)])
     .sort(([a], [b]) => b.length - a.length);
   const routes = [...groupBy(needs, (need) => need.event)].flatMap(([event, group]): Route[] => {
     const nativeEvent = support.events[event]?.name;
@@ -122,14 +122,14 @@ export function planHooks(
     native,
     table: {
       version: 1,
-      ejected: draft.ejection && { ...draft.ejection, project: PROJECT_TOKEN },
+      ejected: builder.ejection && { ...builder.ejection, project: PROJECT_TOKEN },
       scripts,
       rules,
       fences,
       toolPrefixes,
       renamings,
-      subagents: draft.items.subagent.map((subagent) => [
-        draft.names.of(subagent).listed,
+      subagents: builder.items.subagent.map((subagent) => [
+        builder.names.of(subagent).listed,
         subagent.format ? `${subagent.from.name}:${subagent.ownName}` : subagent.ownName,
       ]),
       ...(relays.size > 0 && { relays: [...relays] }),
@@ -155,24 +155,25 @@ function nativeTools({ tools }: HookSupport, tool: string): string[] | undefined
   return Object.hasOwn(tools, tool) ? tools[tool] : undefined;
 }
 
-function reportScriptLosses(draft: Draft, hook: Placed<Hook>): void {
-  if (hook.missingFile) draft.degrade(hook, `it names ${hook.missingFile}, which is not in the package`);
-  if (hostOf(hook) !== "claude" || draft.format === "claude") return;
+function reportScriptLosses(builder: PlanBuilder, hook: Placed<Hook>): void {
+  if (hook.missingFile) builder.degrade(hook, `it names ${hook.missingFile}, which is not in the package`);
+  if (hostOf(hook) !== "claude" || builder.format === "claude") return;
   if (hook.needs?.includes("env-file"))
-    draft.degrade(
+    builder.degrade(
       hook,
       "its script names CLAUDE_ENV_FILE, which only Claude Code has, so what it exports there is lost",
     );
   if (hook.needs?.includes("transcript"))
-    draft.degrade(hook, "its script reads the transcript, which is not in Claude Code's format here, or is absent");
+    builder.degrade(hook, "its script reads the transcript, which is not in Claude Code's format here, or is absent");
 }
 
-function scriptOf(draft: Draft, hook: Placed<Hook>, event: HookEvent): Script {
+function scriptOf(builder: PlanBuilder, hook: Placed<Hook>, event: HookEvent): Script {
   const { dialect, matcher, condition } = hook;
   const handler = wellTypedHandler(hook.handler);
   const background = handler.async === true || handler.asyncRewake === true;
-  if (handler.asyncRewake) draft.degrade(hook, "it runs in the background, but cannot wake the agent with its result");
-  if (handler.loop_limit !== undefined && canBlock(event)) draft.note(hook, "its `loop_limit` is left to the script");
+  if (handler.asyncRewake)
+    builder.degrade(hook, "it runs in the background, but cannot wake the agent with its result");
+  if (handler.loop_limit !== undefined && canBlock(event)) builder.note(hook, "its `loop_limit` is left to the script");
   return {
     package: hook.from.name,
     dialect,
@@ -183,7 +184,7 @@ function scriptOf(draft: Draft, hook: Placed<Hook>, event: HookEvent): Script {
     ...runnableOf(hook),
     background: background || undefined,
     failClosed: handler.failClosed === true || undefined,
-    toolPrefixes: draft.allServers
+    toolPrefixes: builder.allServers
       .filter((server) => server.from === hook.from)
       .map((server) => {
         const [inPlugin, alone] = publishedToolPrefixes(server);
@@ -208,13 +209,13 @@ export function runnableOf(hook: Placed<Hook>): Runnable {
 }
 
 /** A package may ship one hook in two dialects. It must fire once, in the dialect nearest to the agent. */
-function withoutTwins(draft: Draft, preferred: HookDialect): Placed<Hook>[] {
+function withoutTwins(builder: PlanBuilder, preferred: HookDialect): Placed<Hook>[] {
   const order = unique([preferred, ...Object.keys(DIALECTS)]);
-  return draft.items.hook.filter((hook) => {
-    const twin = draft.items.hook.find(
+  return builder.items.hook.filter((hook) => {
+    const twin = builder.items.hook.find(
       (other) => order.indexOf(other.dialect) < order.indexOf(hook.dialect) && areTwins(hook, other),
     );
-    if (twin) draft.merge(hook, twin);
+    if (twin) builder.merge(hook, twin);
     return !twin;
   });
 }

@@ -1,15 +1,15 @@
 import type { Placed, PlacedPart, Reported } from "../../model/agent/placed.ts";
-import type { Account, Delivery, Draft, Outcome } from "../../model/agent/plan.ts";
+import type { Delivery, ItemResult, Outcome, PlanBuilder } from "../../model/agent/plan.ts";
 import { KINDS } from "../../model/package/items.ts";
 import { PART_KINDS } from "../../model/package/parts.ts";
 
 /** Collects what becomes of each item. */
 export interface Ledger
-  extends Pick<Draft, "deliver" | "note" | "degrade" | "drop" | "omit" | "locate" | "skip" | "merge"> {
+  extends Pick<PlanBuilder, "deliver" | "note" | "degrade" | "drop" | "omit" | "locate" | "skip" | "merge"> {
   /** Skips an item whose name another holds. */
-  displace(item: Placed, rival: Account["rival"], reason: string): void;
+  displace(item: Placed, rival: ItemResult["rival"], reason: string): void;
   dropped(item: Placed): ReadonlySet<string>;
-  accounts(items: Placed[]): Account[];
+  accounts(items: Placed[]): ItemResult[];
   /** A part that nobody has accounted for is skipped, for the reason given. */
   rowsOfParts(parts: PlacedPart[], reasonFor: (part: PlacedPart) => string): Delivery[];
 }
@@ -21,7 +21,7 @@ interface Entry {
   omissions: Set<string>;
   skipReason?: string;
   twin?: Placed;
-  rival?: Account["rival"];
+  rival?: ItemResult["rival"];
   file?: string;
   dropped: Set<string>;
   notes: Set<string>;
@@ -62,7 +62,7 @@ export function createLedger(agent: string): Ledger {
     entryOf(item).notes.add(note);
   }
 
-  function accountOf(item: Placed): Account {
+  function accountOf(item: Placed): ItemResult {
     const { twin, rival } = entryOf(item);
     const { file, dropped } = twin ? accountOf(twin) : entryOf(item);
     return {

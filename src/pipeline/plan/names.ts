@@ -8,7 +8,7 @@ import { slugOf } from "../read/slugs.ts";
 import { freeName, LONGEST_NAME, plainName } from "./clashes.ts";
 import { createRenamings } from "./renamings.ts";
 
-export interface Cast {
+export interface ItemsToName {
   /** The items that the plan delivers. */
   planned: Placed[];
   /** Those that the agent has from elsewhere, each with the planned item that stands in for it, if one does. */
@@ -22,10 +22,10 @@ const SEGMENT = /^\w(?:[\w .@+-]*[\w+-])?$/;
 const PLAIN_SEGMENT = /^[\w-]+$/;
 const NAMED_KINDS: NamedKind[] = ["skill", "command", "subagent"];
 
-export function createNames(cast: Cast, naming: Naming, format?: PackageFormat): Names {
+export function createNames(toName: ItemsToName, naming: Naming, format?: PackageFormat): Names {
   const known = new Map<Placed, Name>();
   const used = new Set<string>();
-  const taken = new Set(cast.takenSkills.map(slugOf));
+  const taken = new Set(toName.takenSkills.map(slugOf));
 
   function assign(item: Placed, kind: NamedKind, wanted: string): Name {
     const { plugin } = item.from;
@@ -61,27 +61,27 @@ export function createNames(cast: Cast, naming: Naming, format?: PackageFormat):
   }
 
   for (const kind of NAMED_KINDS) {
-    for (const item of cast.planned)
+    for (const item of toName.planned)
       if (item.kind === kind) known.set(item, assign(item, kind, wantedName(item, kind, naming, format)));
   }
-  for (const item of cast.planned) if (item.kind === "mcp") known.set(item, bare(serverName(item, naming, used)));
+  for (const item of toName.planned) if (item.kind === "mcp") known.set(item, bare(serverName(item, naming, used)));
 
   function of(item: Placed): Name {
-    const standIn = cast.others.get(item);
+    const standIn = toName.others.get(item);
     return known.get(item) ?? (standIn ? of(standIn) : bare(item.alias));
   }
   const names: Names = {
     of,
-    claimSkill: (item) =>
+    reserveSkillName: (item) =>
       assign(item, "skill", hasOwnScope(naming, item, "skill") ? plainName(item, item.from) : item.alias),
     toolPrefixOf(server) {
-      const holder = cast.others.get(server) ?? server;
+      const holder = toName.others.get(server) ?? server;
       return naming.toolPrefix(of(holder).inner, known.has(holder) ? holder.from.plugin : undefined);
     },
     renamingFor: (item) => renamings()(item),
-    under: (other) => createNames(cast, other),
+    under: (other) => createNames(toName, other),
   };
-  const renamings = lazy(() => createRenamings([...cast.planned, ...cast.others.keys()], names, naming, format));
+  const renamings = lazy(() => createRenamings([...toName.planned, ...toName.others.keys()], names, naming, format));
   return names;
 }
 

@@ -3,7 +3,7 @@
 
 import { join, posix } from "node:path";
 import type { Placed } from "../../model/agent/placed.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { Skill } from "../../model/package/items.ts";
 import { copyFiles, entriesAt } from "./copies.ts";
 import { localizeFile } from "./references.ts";
@@ -23,13 +23,13 @@ export interface Bridges {
 
 /** Plans what `home/../x` needs, and gives `body` with an absolute path wherever that place is not free. */
 export function bridgeReferences(
-  draft: Draft,
+  builder: PlanBuilder,
   skill: Placed<Skill>,
   home: string,
   body: string,
   bridges: Bridges,
 ): string {
-  const blocked = skill.outsideReferences().filter((reference) => !bridge(draft, skill, home, reference, bridges));
+  const blocked = skill.outsideReferences().filter((reference) => !bridge(builder, skill, home, reference, bridges));
   if (blocked.length === 0) return body;
   return body.replace(/(?<![\w./-])(?:\.\.\/)+[^\s`'"<>()[\]#*,;]*/g, (written) => {
     const path = posix.normalize(written);
@@ -39,7 +39,7 @@ export function bridgeReferences(
 }
 
 function bridge(
-  draft: Draft,
+  builder: PlanBuilder,
   skill: Placed<Skill>,
   home: string,
   reference: string,
@@ -55,17 +55,19 @@ function bridge(
 
   if (place.startsWith(`${skillsDir}/`)) {
     const [folder = "", ...inner] = posix.relative(skillsDir, place).split("/");
-    const neighbour = draft.items.skill.find((one) => draft.names.of(one).file.toLowerCase() === folder.toLowerCase());
+    const neighbour = builder.items.skill.find(
+      (one) => builder.names.of(one).file.toLowerCase() === folder.toLowerCase(),
+    );
     if (neighbour)
       return (
         neighbour.from === skill.from &&
-        draft.names.of(neighbour).file === folder &&
+        builder.names.of(neighbour).file === folder &&
         posix.join(neighbour.dir, ...inner) === target
       );
     if (place.startsWith("/")) return false;
-    const { command, subagent, rule } = draft.items;
+    const { command, subagent, rule } = builder.items;
     const mayBeNamedSo = (item: Placed & { slug: string }) =>
-      [item.alias, item.slug, draft.names.of(item).file.toLowerCase()].some((name) =>
+      [item.alias, item.slug, builder.names.of(item).file.toLowerCase()].some((name) =>
         folder.toLowerCase().startsWith(name),
       );
     // Any of these may become a skill of that name.
@@ -79,14 +81,14 @@ function bridge(
   }
 
   const source = join(tree.dir, target);
-  if (draft.has(place))
+  if (builder.has(place))
     return [...built].some(
       ([at, to]) => `${place}/`.startsWith(`${at}/`) && join(to, posix.relative(at, place)) === source,
     );
-  const rewritten = localizeFile(target, skill, draft);
-  if (rewritten) draft.write(place, rewritten);
-  else if (copies) copyFiles(draft, tree, target, place);
-  else draft.link(place, source);
+  const rewritten = localizeFile(target, skill, builder);
+  if (rewritten) builder.write(place, rewritten);
+  else if (copies) copyFiles(builder, tree, target, place);
+  else builder.link(place, source);
   built.set(place, source);
   return true;
 }

@@ -1,14 +1,14 @@
 import { type Agent, type AnyAgent, BUNDLE, type Setup } from "../../model/agent/agent.ts";
 import { ejectedName } from "../../model/agent/ejection.ts";
 import type { Placed } from "../../model/agent/placed.ts";
-import type { Draft, Inventory, Launch, Plan, PlanSettings } from "../../model/agent/plan.ts";
+import type { Inventory, Launch, Plan, PlanBuilder, PlanSettings } from "../../model/agent/plan.ts";
 import { OVERLAY } from "../../model/manifest/selectors.ts";
 import { estimateBudget } from "./budget.ts";
+import { createPlanBuilder } from "./builder.ts";
 import { plainName } from "./clashes.ts";
-import { createDraft } from "./draft.ts";
 import { reportLostFields } from "./fields.ts";
 import { createLedger, type Ledger } from "./ledger.ts";
-import { type Cast, createNames, hasAuthorsNames, hasOwnScope, isWrittenFor } from "./names.ts";
+import { createNames, hasAuthorsNames, hasOwnScope, type ItemsToName, isWrittenFor } from "./names.ts";
 import { planCommonParts, whyLeftOut } from "./parts.ts";
 import { placeRewrittenFiles } from "./references.ts";
 import { callOf } from "./renamings.ts";
@@ -21,10 +21,10 @@ export type Planner = AnyAgent & Pick<Agent, "plan">;
 export function planFor(agent: Planner, inventory: Inventory, setup: Setup, settings: PlanSettings): Plan {
   const ledger = createLedger(agent.id);
   const { naming, format, fillsOptions, projectVariables } = agent;
-  const { cast, all } = castItems(agent, inventory, setup, settings, ledger);
+  const { toName, all } = sortItems(agent, inventory, setup, settings, ledger);
   const parts = inventory.parts.filter(({ extensionFolder: folder }) => !folder || folder === agent.extensionFolder);
-  const names = createNames(cast, naming, format);
-  const { draft, files } = createDraft(cast.planned, {
+  const names = createNames(toName, naming, format);
+  const { builder, files } = createPlanBuilder(toName.planned, {
     settings,
     ledger,
     naming,
@@ -35,16 +35,16 @@ export function planFor(agent: Planner, inventory: Inventory, setup: Setup, sett
     parts,
     allServers: inventory.items.filter((item) => item.kind === "mcp"),
   });
-  const dirs = planCommonParts(draft);
-  const own = agent.plan(draft, setup);
-  placeRewrittenFiles(draft);
-  reportLostFields(draft, agent.honours ?? [], ledger.dropped);
-  reportLostWords(draft);
+  const dirs = planCommonParts(builder);
+  const own = agent.plan(builder, setup);
+  placeRewrittenFiles(builder);
+  reportLostFields(builder, agent.honours ?? [], ledger.dropped);
+  reportLostWords(builder);
 
   const launch: Launch = {
     ...own,
     path: dirs.length > 0 ? { ...own.path, dirs } : undefined,
-    formerCalls: formerCalls(draft, all),
+    formerCalls: formerCalls(builder, all),
   };
   const accounts = ledger.accounts(all);
   return {
@@ -55,15 +55,15 @@ export function planFor(agent: Planner, inventory: Inventory, setup: Setup, sett
     remarks: remarksOnInstalled(agent, setup),
     report: [
       ...accounts.map(({ item, delivery }) => ({ ...delivery, shortName: names.of(item).short })),
-      ...ledger.rowsOfParts(parts, (part) => whyLeftOut(part, draft)),
+      ...ledger.rowsOfParts(parts, (part) => whyLeftOut(part, builder)),
     ],
     budget: agent.skillBudget && estimateBudget(agent.id, agent.skillBudget, accounts, setup.skillBudget),
   };
 }
 
 /** Tells the items that the agent's plan has to deliver from those that are accounted for already. */
-function castItems(agent: AnyAgent, inventory: Inventory, setup: Setup, settings: PlanSettings, ledger: Ledger) {
-  const others: Cast["others"] = new Map();
+function sortItems(agent: AnyAgent, inventory: Inventory, setup: Setup, settings: PlanSettings, ledger: Ledger) {
+  const others: ItemsToName["others"] = new Map();
   const isMeant = (item: Placed) => !("isStray" in item && item.isStray) || isWrittenFor(item, agent.format);
   const displaced = inventory.displaced.filter(({ item }) => isMeant(item));
   // Natively, each plugin has its own copy under its own name.
@@ -91,8 +91,8 @@ function castItems(agent: AnyAgent, inventory: Inventory, setup: Setup, settings
     others.set(item, undefined);
     return false;
   });
-  const cast: Cast = { planned, others, takenSkills: setup.taken.skill ?? [] };
-  return { cast, all: [...offered, ...displaced.flatMap(({ item }) => (copies.includes(item) ? [] : item))] };
+  const toName: ItemsToName = { planned, others, takenSkills: setup.taken.skill ?? [] };
+  return { toName, all: [...offered, ...displaced.flatMap(({ item }) => (copies.includes(item) ? [] : item))] };
 }
 
 /** Where the agent gets the item from without this plan, if it does. */
@@ -110,7 +110,7 @@ function otherSource(
 }
 
 /** A script that was written before `agentpack migrate` still calls items as those of the bundle. */
-function formerCalls({ items, names, naming }: Draft, all: Placed[]): Launch["formerCalls"] {
+function formerCalls({ items, names, naming }: PlanBuilder, all: Placed[]): Launch["formerCalls"] {
   const callable = [...items.skill, ...items.command].filter(hasAuthorsNames).toReversed();
   const stillHeld = new Set(
     all.flatMap((item) => (["skill", "command"].includes(item.kind) && !hasAuthorsNames(item) ? item.alias : [])),

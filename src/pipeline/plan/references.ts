@@ -2,7 +2,7 @@
 import { basename, join, posix } from "node:path";
 import { isRecord, mapValues } from "../../base/values.ts";
 import type { Placed, StagedPackage } from "../../model/agent/placed.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import { rename } from "../../model/package/renaming.ts";
 import { fillRoots, ROOT_VARIABLES, type Roots } from "../../model/package/roots.ts";
 import { entriesAt, linkAround } from "./copies.ts";
@@ -24,9 +24,9 @@ export function rootsOf({ tree, dataDir }: StagedPackage): Roots {
 }
 
 /** Makes the references in an item's own text true for this agent, as the author's agent would fill them in. */
-export function localize(text: string, item: Placed, draft: Draft, skillDir?: string): string {
-  const withPaths = fillRoots(followPaths(followNames(text, item, draft), item, draft), rootsOf(item.from));
-  const filled = fillOptions(fillPlaces(withPaths, draft), item, draft);
+export function localize(text: string, item: Placed, builder: PlanBuilder, skillDir?: string): string {
+  const withPaths = fillRoots(followPaths(followNames(text, item, builder), item, builder), rootsOf(item.from));
+  const filled = fillOptions(fillPlaces(withPaths, builder), item, builder);
   if (item.kind !== "skill") return filled;
   // A script is started in its package, where it finds the files around it.
   return filled.replace(
@@ -36,9 +36,13 @@ export function localize(text: string, item: Placed, draft: Draft, skillDir?: st
 }
 
 /** The same for every string in frontmatter. */
-export function localizeFields(fields: Record<string, unknown>, item: Placed, draft: Draft): Record<string, unknown> {
+export function localizeFields(
+  fields: Record<string, unknown>,
+  item: Placed,
+  builder: PlanBuilder,
+): Record<string, unknown> {
   const visit = (value: unknown): unknown => {
-    if (typeof value === "string") return localize(value, item, draft);
+    if (typeof value === "string") return localize(value, item, builder);
     if (Array.isArray(value)) return value.map(visit);
     return isRecord(value) && !(value instanceof Date) ? mapValues(value, visit) : value;
   };
@@ -46,39 +50,44 @@ export function localizeFields(fields: Record<string, unknown>, item: Placed, dr
 }
 
 /** For a text in which no agent fills anything in, such as a description. It may well be about a variable. */
-export function followNames(text: string, item: Placed, draft: Draft): string {
-  return rename(text, draft.names.renamingFor(item));
+export function followNames(text: string, item: Placed, builder: PlanBuilder): string {
+  return rename(text, builder.names.renamingFor(item));
 }
 
-export function descriptionOf(item: Placed & { description: string }, draft: Draft): string {
-  return followNames(item.description, item, draft);
+export function descriptionOf(item: Placed & { description: string }, builder: PlanBuilder): string {
+  return followNames(item.description, item, builder);
 }
 
 /** One of the package's Markdown files as this agent needs it, or nothing if it is right as it is. */
-export function localizeFile(path: string, item: Placed, draft: Draft, place = placeOf): string | undefined {
+export function localizeFile(path: string, item: Placed, builder: PlanBuilder, place = placeOf): string | undefined {
   const text = /\.mdc?$/i.test(path) ? item.from.textOf?.(path) : undefined;
   if (text === undefined) return undefined;
-  const withNames = followNames(text, item, draft);
-  const localized = isWrittenFor(item, draft.format) ? withNames : followPaths(withNames, item, draft, place);
+  const withNames = followNames(text, item, builder);
+  const localized = isWrittenFor(item, builder.format) ? withNames : followPaths(withNames, item, builder, place);
   return localized === text ? undefined : localized;
 }
 
 /** Plans the rewritten files that some text points at, each among links to the rest of its package. */
-export function placeRewrittenFiles(draft: Draft): void {
-  for (const [from, files] of draft.rewritten) {
+export function placeRewrittenFiles(builder: PlanBuilder): void {
+  for (const [from, files] of builder.rewritten) {
     // The map grows meanwhile, since files point at further ones.
     for (const [path, item] of files)
-      if (item) draft.write(posix.join(viewOf(from), path), localizeFile(path, item, draft) ?? "");
+      if (item) builder.write(posix.join(viewOf(from), path), localizeFile(path, item, builder) ?? "");
     const rest = from.tree.entries.flatMap(({ path }) => (files.get(path) ? [] : path));
-    if (rest.length < from.tree.entries.length) linkAround(draft, rest, from.tree.dir, viewOf(from));
+    if (rest.length < from.tree.entries.length) linkAround(builder, rest, from.tree.dir, viewOf(from));
   }
 }
 
 /** Under the neutral prefix, or any other, in place of the agent's. */
-export function renameTools(text: string, item: Placed, draft: Draft, prefixOf: (server: Placed) => string): string {
+export function renameTools(
+  text: string,
+  item: Placed,
+  builder: PlanBuilder,
+  prefixOf: (server: Placed) => string,
+): string {
   if (!text.includes("mcp__")) return text;
   // Later entries win, so the package's own server beats another's of the same name.
-  const servers = draft.allServers
+  const servers = builder.allServers
     .toReversed()
     .sort((a, b) => Number(a.from === item.from) - Number(b.from === item.from));
   const pairs = servers.flatMap((server) => publishedToolPrefixes(server).map((prefix) => [prefix, prefixOf(server)]));
@@ -86,32 +95,32 @@ export function renameTools(text: string, item: Placed, draft: Draft, prefixOf: 
 }
 
 /** The paths to files that the package really has: below its root, or where a native install would put it. */
-function followPaths(text: string, item: Placed, draft: Draft, place = placeOf): string {
+function followPaths(text: string, item: Placed, builder: PlanBuilder, place = placeOf): string {
   const { from } = item;
   const has = (path: string) => entriesAt(from.tree, path).length > 0;
   return text
     .replace(ROOTED_PATH, (whole, path: string) =>
-      path && has(path.slice(1)) ? place(path.slice(1), item, draft) : whole,
+      path && has(path.slice(1)) ? place(path.slice(1), item, builder) : whole,
     )
     .replace(INSTALLED_PATH, (whole, isExtension: string | undefined, name: string, path: string) => {
-      if (isExtension) return name === from.name ? place(path.slice(1), item, draft) : whole;
-      const skill = draft.items.skill.find((one) => one.from === from && [one.name, one.ownName].includes(name));
+      if (isExtension) return name === from.name ? place(path.slice(1), item, builder) : whole;
+      const skill = builder.items.skill.find((one) => one.from === from && [one.name, one.ownName].includes(name));
       const inner = skill && path && posix.join(skill.dir, path.slice(1));
-      return inner && has(inner) ? place(inner, item, draft) : whole;
+      return inner && has(inner) ? place(inner, item, builder) : whole;
     });
 }
 
-function placeOf(path: string, item: Placed, draft: Draft): string {
+function placeOf(path: string, item: Placed, builder: PlanBuilder): string {
   const { from } = item;
   // An ejection holds no links to put around a rewritten file.
-  if (draft.ejection) return join(from.tree.dir, path);
-  const files = draft.rewritten.get(from) ?? new Map<string, Placed | undefined>();
+  if (builder.ejection) return join(from.tree.dir, path);
+  const files = builder.rewritten.get(from) ?? new Map<string, Placed | undefined>();
   if (!files.has(path)) {
     // Whether it changes does not depend on where its own references lead.
-    const changes = localizeFile(path, item, draft, () => "") !== undefined;
-    draft.rewritten.set(from, files.set(path, changes ? item : undefined));
+    const changes = localizeFile(path, item, builder, () => "") !== undefined;
+    builder.rewritten.set(from, files.set(path, changes ? item : undefined));
   }
-  return files.get(path) ? draft.path(posix.join(viewOf(from), path)) : join(from.tree.dir, path);
+  return files.get(path) ? builder.path(posix.join(viewOf(from), path)) : join(from.tree.dir, path);
 }
 
 function viewOf({ tree }: StagedPackage): string {

@@ -1,6 +1,6 @@
 import picomatch from "picomatch";
 import type { Placed } from "../../model/agent/placed.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { Rule } from "../../model/package/items.ts";
 import type { ScopedRule } from "../../runtime/hooks/table.ts";
 import { localize } from "./references.ts";
@@ -12,37 +12,37 @@ export const LONGEST_HOOK_TEXT = 8000;
 export const ATTRIBUTION_RULE =
   "Do not add a co-author trailer or any other line that credits you to commits or pull requests, unless the user asks for one.";
 
-export function rulesThatApply(draft: Draft, ...activations: Rule["activation"][]): Placed<Rule>[] {
-  return draft.items.rule.filter((rule) => activations.includes(rule.activation));
+export function rulesThatApply(builder: PlanBuilder, ...activations: Rule["activation"][]): Placed<Rule>[] {
+  return builder.items.rule.filter((rule) => activations.includes(rule.activation));
 }
 
 /** The always-on rules as one text for the system prompt. Those that would pass `longest` bytes become pointers. */
-export function joinAlwaysOnRules(draft: Draft, longest = Number.POSITIVE_INFINITY): string {
+export function joinAlwaysOnRules(builder: PlanBuilder, longest = Number.POSITIVE_INFINITY): string {
   let room = longest;
-  const texts = rulesThatApply(draft, "always").map((rule) => {
-    draft.deliver(rule, "converted");
-    draft.note(rule, "added to the system prompt");
-    const text = localize(rule.body, rule, draft).trim();
+  const texts = rulesThatApply(builder, "always").map((rule) => {
+    builder.deliver(rule, "converted");
+    builder.note(rule, "added to the system prompt");
+    const text = localize(rule.body, rule, builder).trim();
     if (Buffer.byteLength(text) <= room) {
       room -= Buffer.byteLength(text);
       return text;
     }
-    draft.degrade(
+    builder.degrade(
       rule,
       "the rules are too long for the prompt, so the model is told to read this one; shorten or disable some",
     );
-    return `Before you begin, read ${ruleFile(draft, rule)} and follow it.`;
+    return `Before you begin, read ${ruleFile(builder, rule)} and follow it.`;
   });
   return texts.join("\n\n");
 }
 
 /** The file-scoped rules, for the hook engine to add once a matching file is touched. */
-export function scopedRulesByHook(draft: Draft): ScopedRule[] {
-  return rulesThatApply(draft, "files").map((rule) => {
-    draft.deliver(rule, "converted");
-    draft.note(rule, "added by a hook when a matching file is read or changed");
-    const body = localize(rule.body, rule, draft).trim();
-    const text = body.length <= LONGEST_HOOK_TEXT ? body : `Read ${ruleFile(draft, rule)} now and follow it.`;
+export function scopedRulesByHook(builder: PlanBuilder): ScopedRule[] {
+  return rulesThatApply(builder, "files").map((rule) => {
+    builder.deliver(rule, "converted");
+    builder.note(rule, "added by a hook when a matching file is read or changed");
+    const body = localize(rule.body, rule, builder).trim();
+    const text = body.length <= LONGEST_HOOK_TEXT ? body : `Read ${ruleFile(builder, rule)} now and follow it.`;
     return {
       name: rule.alias,
       patterns: rule.globs.map(globPattern),
@@ -52,11 +52,11 @@ export function scopedRulesByHook(draft: Draft): ScopedRule[] {
 }
 
 /** Tells the model where the file-scoped rules are, for when no hook can bring them. */
-export function indexScopedRules(draft: Draft): string {
-  return rulesThatApply(draft, "files")
+export function indexScopedRules(builder: PlanBuilder): string {
+  return rulesThatApply(builder, "files")
     .map(
       (rule) =>
-        `Before you work on files matching ${rule.globs.join(", ")}, read ${ruleFile(draft, rule)} and follow it.`,
+        `Before you work on files matching ${rule.globs.join(", ")}, read ${ruleFile(builder, rule)} and follow it.`,
     )
     .join("\n");
 }
@@ -71,7 +71,7 @@ export function anchorGlob(glob: string): string {
   return anchored.replace(/\/$/, "/**") || "**";
 }
 
-function ruleFile(draft: Draft, rule: Placed<Rule>): string {
+function ruleFile(builder: PlanBuilder, rule: Placed<Rule>): string {
   const file = `rule-texts/${rule.alias}.md`;
-  return draft.has(file) ? draft.path(file) : draft.write(file, localize(rule.body, rule, draft));
+  return builder.has(file) ? builder.path(file) : builder.write(file, localize(rule.body, rule, builder));
 }

@@ -1,6 +1,6 @@
 // Writes MCP servers in the common shape, with the variations that a `ServerFormat` describes.
 import { mapValues } from "../../base/values.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { ServerFormat } from "../../model/agent/project-layout.ts";
 import { replaceReferences } from "../../model/package/variables.ts";
 import { passVariables } from "../../runtime/mcp/passed.ts";
@@ -8,9 +8,9 @@ import { type PreparedServer, prepareServers, type ServerSupport } from "./serve
 
 type Entry = Record<string, unknown>;
 
-export function serverEntriesIn(format: ServerFormat, draft: Draft): [name: string, entry: Entry][] {
+export function serverEntriesIn(format: ServerFormat, builder: PlanBuilder): [name: string, entry: Entry][] {
   const keys: Record<string, string | undefined> = format.keys ?? {};
-  return prepareServers(draft, supportOf(format)).map((server) => {
+  return prepareServers(builder, supportOf(format)).map((server) => {
     const type = format.type && { [format.type.key]: format.type[server.definition.transport] };
     const pairs = Object.entries({ ...type, ...baseEntry(format, server) }).filter(([, value]) => value !== undefined);
     return [server.name, Object.fromEntries(pairs.map(([key, value]) => [keys[key] ?? key, value]))];

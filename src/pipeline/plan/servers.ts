@@ -6,7 +6,7 @@ import { NETWORK_VARIABLES } from "../../base/network-settings.ts";
 import { PROJECT_TOKEN } from "../../base/staged-json.ts";
 import { mapValues, unique } from "../../base/values.ts";
 import type { Placed } from "../../model/agent/placed.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { LocalServer, McpServer, RemoteServer, ServerDefinition } from "../../model/package/items.ts";
 import { fillRoots, mentionsRoots, rootEnvironment } from "../../model/package/roots.ts";
 import {
@@ -21,7 +21,7 @@ import type { RunnerSpec } from "../../runtime/mcp/spec.ts";
 import { type NpmSpec, specOf } from "../npm-install/spec.ts";
 import { withPlainReferences } from "../read/server-definition.ts";
 import { parseLauncher } from "../servers/launcher.ts";
-import { includeRuntime, runtimeCommand } from "./draft.ts";
+import { includeRuntime, runtimeCommand } from "./builder.ts";
 import { isWrittenFor } from "./names.ts";
 import { rootsOf } from "./references.ts";
 import { fillServerVariables } from "./variables.ts";
@@ -85,14 +85,14 @@ export function expandsIn(...fields: ServerField[]): ServerSupport["understands"
   return (text, field) => referencesIn(text).every(({ fallback }) => fields.includes(field) && fallback === undefined);
 }
 
-export function prepareServers(draft: Draft, support: ServerSupport): PreparedServer[] {
-  return draft.items.mcp.map((item) => {
-    const published = withOptions(draft, item, withPlainReferences(item.definition));
+export function prepareServers(builder: PlanBuilder, support: ServerSupport): PreparedServer[] {
+  return builder.items.mcp.map((item) => {
+    const published = withOptions(builder, item, withPlainReferences(item.definition));
     const definition =
       published.transport === "stdio"
         ? withVersion(item, anchorLocal(item, published))
-        : settleRemote(draft, published);
-    const locked = lockedSpec(draft, item, definition);
+        : settleRemote(builder, published);
+    const locked = lockedSpec(builder, item, definition);
     const isNative =
       !locked &&
       textsOf(definition).every(([field, text]) => support.understands(text, field, definition)) &&
@@ -100,19 +100,19 @@ export function prepareServers(draft: Draft, support: ServerSupport): PreparedSe
       (definition.transport === "stdio"
         ? support.cwd || !definition.cwd
         : support.sse || definition.transport !== "sse");
-    const name = draft.names.of(item).inner;
-    draft.deliver(item, isNative ? "native" : "converted", name);
-    const passed = (isNative && isWrittenFor(item, draft.format) && support.ownKeys) || [];
+    const name = builder.names.of(item).inner;
+    builder.deliver(item, isNative ? "native" : "converted", name);
+    const passed = (isNative && isWrittenFor(item, builder.format) && support.ownKeys) || [];
     const unportable = Object.fromEntries(
       Object.entries(item.tuning?.unportable ?? {}).filter(([key]) => passed.includes(key)),
     );
-    reportLostOptions(draft, item, support, !!isNative, passed);
+    reportLostOptions(builder, item, support, !!isNative, passed);
     return {
       item,
       name,
       unportable,
       isRunner: !isNative,
-      ...(isNative ? { definition, inherits: [] } : throughRunner(draft, item, support, definition, locked)),
+      ...(isNative ? { definition, inherits: [] } : throughRunner(builder, item, support, definition, locked)),
     };
   });
 }
@@ -123,8 +123,8 @@ export function anchorIn({ from }: Placed): (text: string) => string {
   return (text) => (isInPackage(text) ? join(from.tree.dir, text) : fillRoots(text, rootsOf(from)));
 }
 
-function withOptions(draft: Draft, item: Placed<McpServer>, server: ServerDefinition): ServerDefinition {
-  const fill = (text: string) => fillServerVariables(text, item, draft);
+function withOptions(builder: PlanBuilder, item: Placed<McpServer>, server: ServerDefinition): ServerDefinition {
+  const fill = (text: string) => fillServerVariables(text, item, builder);
   const toolTimeoutSeconds = server.toolTimeoutSeconds ?? item.tuning?.toolTimeoutSeconds;
   if (server.transport !== "stdio") {
     const headers = Object.entries(mapValues(server.headers, fill)).filter(([, value]) => !isEmptyHeader(value));
@@ -133,7 +133,7 @@ function withOptions(draft: Draft, item: Placed<McpServer>, server: ServerDefini
   // Gemini hands an extension's settings to its servers unasked.
   const settings = (item.format === "gemini" && item.from.options) || [];
   const passed = settings.flatMap(({ variable }) =>
-    draft.givenOptions[variable] ? [[variable, `\${${variable}}`]] : [],
+    builder.givenOptions[variable] ? [[variable, `\${${variable}}`]] : [],
   );
   const { command, args, env, cwd } = server;
   return {
@@ -165,7 +165,7 @@ function anchorLocal(item: Placed<McpServer>, server: LocalServer): LocalServer 
 }
 
 /** Settles defaults now, so that the agent talks to the server itself and its own sign-in works. */
-function settleRemote({ unsetVariables, ejection }: Draft, server: RemoteServer): RemoteServer {
+function settleRemote({ unsetVariables, ejection }: PlanBuilder, server: RemoteServer): RemoteServer {
   if (ejection) return server;
   const settle = (text: string) =>
     replaceReferences(text, ({ name, fallback }) =>
@@ -185,7 +185,7 @@ function withVersion({ pin }: Placed, server: LocalServer): LocalServer {
   return { ...server, args: [...launcher.before, `${name}@${version}`, ...launcher.after] };
 }
 
-function lockedSpec({ host }: Draft, { pin }: Placed, server: ServerDefinition): NpmSpec | undefined {
+function lockedSpec({ host }: PlanBuilder, { pin }: Placed, server: ServerDefinition): NpmSpec | undefined {
   const launcher = parseLauncher(server);
   if (!pin || server.transport !== "stdio" || launcher.kind !== "npm" || launcher.unpinned) return undefined;
   // The one flag of npx that means something to the server.
@@ -195,7 +195,7 @@ function lockedSpec({ host }: Draft, { pin }: Placed, server: ServerDefinition):
 }
 
 function throughRunner(
-  draft: Draft,
+  builder: PlanBuilder,
   item: Placed<McpServer>,
   support: ServerSupport,
   definition: ServerDefinition,
@@ -203,18 +203,18 @@ function throughRunner(
 ) {
   const runner = RUNNERS[locked ? "locked" : definition.transport === "stdio" ? "local" : "remote"];
   const spec = locked ?? ({ version: 1, server: item.alias, definition } satisfies RunnerSpec<ServerDefinition>);
-  const specFile = draft.writeJson(`run/servers/${item.alias}.json`, spec);
-  const script = includeRuntime(draft, runner.bundle);
+  const specFile = builder.writeJson(`run/servers/${item.alias}.json`, spec);
+  const script = includeRuntime(builder, runner.bundle);
   const [, ...args] = support.byExtension
-    ? [draft.node, script, "--spec", specFile]
-    : runtimeCommand(draft, script, ["--spec", specFile], draft.ejection?.projectVariable);
-  draft.note(item, runner.note);
+    ? [builder.node, script, "--spec", specFile]
+    : runtimeCommand(builder, script, ["--spec", specFile], builder.ejection?.projectVariable);
+  builder.note(item, runner.note);
   const { tools, toolTimeoutSeconds } = definition;
   const referenced = textsOf(definition).flatMap(([, text]) => referencesIn(text).map(({ name }) => name));
   return {
     definition: {
       transport: "stdio",
-      command: draft.node,
+      command: builder.node,
       args,
       env: {},
       tools,
@@ -225,28 +225,28 @@ function throughRunner(
 }
 
 function reportLostOptions(
-  draft: Draft,
+  builder: PlanBuilder,
   item: Placed<McpServer>,
   { options = [] }: ServerSupport,
   isNative: boolean,
   passed: string[],
 ): void {
   const { definition, tuning = {}, missingFile } = item;
-  if (missingFile) draft.degrade(item, `it cannot start, since ${missingFile} is not in the package. ${NEEDS_BUILD}`);
+  if (missingFile) builder.degrade(item, `it cannot start, since ${missingFile} is not in the package. ${NEEDS_BUILD}`);
   for (const key of Object.keys(tuning.unportable ?? {}).filter((key) => !passed.includes(key)))
-    draft.degrade(item, `the agent has no setting like \`${key}\`, so the server starts without that setting`);
+    builder.degrade(item, `the agent has no setting like \`${key}\`, so the server starts without that setting`);
   if (tuning.excludedTools?.length && !options.includes("excludedTools"))
-    draft.degrade(item, `the tools that it excludes are offered too: ${tuning.excludedTools.join(", ")}`);
+    builder.degrade(item, `the tools that it excludes are offered too: ${tuning.excludedTools.join(", ")}`);
   if (tuning.startupTimeoutSeconds && !options.includes("startupTimeoutSeconds"))
-    draft.drop(item, "startup_timeout", "the agent's own time-out applies to its start");
+    builder.drop(item, "startup_timeout", "the agent's own time-out applies to its start");
   if ("oauth" in definition && definition.oauth && !(isNative && options.includes("oauth"))) {
-    draft.degrade(
+    builder.degrade(
       item,
       "the agent cannot take its OAuth settings; if signing in fails, give the server a token header in agentpack.toml",
     );
   }
   if (definition.tools && !options.includes("tools"))
-    draft.degrade(item, "all its tools are offered, not only those that it lists");
+    builder.degrade(item, "all its tools are offered, not only those that it lists");
   if ((definition.toolTimeoutSeconds ?? tuning.toolTimeoutSeconds) && !options.includes("toolTimeoutSeconds"))
-    draft.drop(item, "timeout", "the agent's own time-out applies");
+    builder.drop(item, "timeout", "the agent's own time-out applies");
 }

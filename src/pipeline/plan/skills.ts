@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { writeDocument } from "../../base/frontmatter.ts";
 import { asString } from "../../base/values.ts";
 import type { Placed } from "../../model/agent/placed.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { Document, Skill } from "../../model/package/items.ts";
 import type { TreeEntry } from "../../model/package/tree.ts";
 import { explainArguments, inlineShellAsInstructions } from "./command-body.ts";
@@ -47,39 +47,39 @@ const PLUGIN_MARKERS = /^\.\w+-plugin(\/|$)/i;
 
 const INNER_SKILL = /\/SKILL\.md$/i;
 
-export function placeSkills(draft: Draft, given: SkillFormat): void {
-  const format = draft.ejection ? { ...given, copies: true } : given;
+export function placeSkills(builder: PlanBuilder, given: SkillFormat): void {
+  const format = builder.ejection ? { ...given, copies: true } : given;
   const bridges: Bridges = { copies: !!format.copies, built: new Map() };
-  for (const skill of draft.items.skill) placeSkill(draft, skill, format, bridges);
+  for (const skill of builder.items.skill) placeSkill(builder, skill, format, bridges);
 }
 
 /** A skill that needs no change is one link to the package's shared copy; any other gets a `SKILL.md` of its own. */
-function placeSkill(draft: Draft, skill: Placed<Skill>, format: SkillFormat, bridges: Bridges): void {
-  const name = draft.names.of(skill);
+function placeSkill(builder: PlanBuilder, skill: Placed<Skill>, format: SkillFormat, bridges: Bridges): void {
+  const name = builder.names.of(skill);
   const home = posix.join(format.dir, name.file);
-  const isAsPublished = format.readsClaudeFormat && isAtHome(skill, draft.format);
-  const fields = fitFrontmatter(draft, skill, format, {
-    ...localizeFields(skill.fields, skill, draft),
+  const isAsPublished = format.readsClaudeFormat && isAtHome(skill, builder.format);
+  const fields = fitFrontmatter(builder, skill, format, {
+    ...localizeFields(skill.fields, skill, builder),
     name: (isAsPublished && skill.fields.name) || name.inner,
     // Without a description of its own, Claude Code does not offer it to the model.
     ...((!isAsPublished || skill.fields.description !== undefined) && {
-      description: describeSkill(draft, skill, format),
+      description: describeSkill(builder, skill, format),
     }),
-    ...explicitOnlyFields(draft, skill, format, skill.implicit),
+    ...explicitOnlyFields(builder, skill, format, skill.implicit),
   });
-  const rewritten = rewrittenFiles(draft, skill);
+  const rewritten = rewrittenFiles(builder, skill);
   const text =
-    format.readsClaudeFormat || isWrittenFor(skill, draft.format) ? skill.body : withoutPlaceholders(draft, skill);
+    format.readsClaudeFormat || isWrittenFor(skill, builder.format) ? skill.body : withoutPlaceholders(builder, skill);
   const isReadHere = rewritten.length > 0 || format.staysInFolder;
-  const localized = localize(text, skill, draft, isReadHere ? draft.path(home) : undefined);
-  const bridged = bridgeReferences(draft, skill, home, localized, bridges);
+  const localized = localize(text, skill, builder, isReadHere ? builder.path(home) : undefined);
+  const bridged = bridgeReferences(builder, skill, home, localized, bridges);
   const body = withoutStrayShell(bridged, skill.body, ...(format.shellRules ?? []));
 
   const contents = contentsOf(skill);
   // At home, the author's own files say whether the model may pick it.
-  const isOffered = skill.implicit || isAtHome(skill, draft.format);
+  const isOffered = skill.implicit || isAtHome(skill, builder.format);
   const policies = Object.entries(explicitOnlyFiles(format, isOffered)).filter(([file]) => !contents.has(file));
-  const extras = [...policies, ...rewritten, ...innerSkillFiles(draft, skill, format)];
+  const extras = [...policies, ...rewritten, ...innerSkillFiles(builder, skill, format)];
   const isUnchanged =
     skill.wellFormed &&
     skill.path === posix.join(skill.dir, SKILL_FILE) &&
@@ -91,41 +91,55 @@ function placeSkill(draft: Draft, skill: Placed<Skill>, format: SkillFormat, bri
   const isWhole =
     files.length === contents.size && skill.innerSkills.length === 0 && !(skill.dir === "" && format.shellRules);
 
-  if (isUnchanged && isWhole && !format.copies && extras.length === 0) draft.link(home, source);
+  if (isUnchanged && isWhole && !format.copies && extras.length === 0) builder.link(home, source);
   else {
     const ownFile = posix.join(home, SKILL_FILE);
-    if (isUnchanged) draft.copy(ownFile, join(source, SKILL_FILE));
-    else draft.write(ownFile, writeDocument(fields, body));
+    if (isUnchanged) builder.copy(ownFile, join(source, SKILL_FILE));
+    else builder.write(ownFile, writeDocument(fields, body));
     for (const [file, content] of extras)
-      if (!draft.has(posix.join(home, file))) draft.write(posix.join(home, file), content);
-    placeSupportFiles(draft, skill, format, home, files);
+      if (!builder.has(posix.join(home, file))) builder.write(posix.join(home, file), content);
+    placeSupportFiles(builder, skill, format, home, files);
   }
-  draft.locate(skill, posix.join(home, SKILL_FILE));
-  draft.deliver(skill, text === skill.body ? "native" : "converted", hasAuthorsNames(skill) ? name.listed : name.full);
+  builder.locate(skill, posix.join(home, SKILL_FILE));
+  builder.deliver(
+    skill,
+    text === skill.body ? "native" : "converted",
+    hasAuthorsNames(skill) ? name.listed : name.full,
+  );
 }
 
-function placeSupportFiles(draft: Draft, skill: Placed<Skill>, format: SkillFormat, home: string, files: string[]) {
+function placeSupportFiles(
+  builder: PlanBuilder,
+  skill: Placed<Skill>,
+  format: SkillFormat,
+  home: string,
+  files: string[],
+) {
   const { tree } = skill.from;
   // A script stays a link where it can: from its real place it finds the rest of its package, and the libraries.
   const isCopied = (file: string) =>
     !PLUGIN_MARKERS.test(file) && (!!format.copies || !isScript(entriesAt(tree, posix.join(skill.dir, file))[0]));
   const isSealed = skill.innerSkills.length > 0;
-  if (format.copies || format.staysInFolder || isSealed) copyFiles(draft, tree, skill.dir, home, isCopied);
+  if (format.copies || format.staysInFolder || isSealed) copyFiles(builder, tree, skill.dir, home, isCopied);
   if (format.copies) return;
   // A link that was not copied leads back up, where an agent would find skills as they were published.
   const isLeftOut = (file: string) => isSealed && entriesAt(tree, posix.join(skill.dir, file))[0]?.type === "link";
-  const rest = files.filter((file) => !draft.has(posix.join(home, file)) && !isLeftOut(file));
-  linkAround(draft, rest, join(tree.dir, skill.dir), home);
+  const rest = files.filter((file) => !builder.has(posix.join(home, file)) && !isLeftOut(file));
+  linkAround(builder, rest, join(tree.dir, skill.dir), home);
 }
 
 /** Each as it has to be for an agent to find nothing in it that approval did not. */
-function innerSkillFiles(draft: Draft, skill: Placed<Skill>, { shellRules = [] }: SkillFormat): [string, string][] {
+function innerSkillFiles(
+  builder: PlanBuilder,
+  skill: Placed<Skill>,
+  { shellRules = [] }: SkillFormat,
+): [string, string][] {
   if (skill.innerSkills.length === 0) return [];
   const byPath = new Map(skill.innerSkills.map((inner) => [inner.path, inner]));
   return followedFiles(skill.from.tree, skill.dir).flatMap(({ path, entry }): [string, string][] => {
     if (!INNER_SKILL.test(path) || PLUGIN_MARKERS.test(path)) return [];
     const { text = "", body = "" } = byPath.get(entry.path) ?? {};
-    const guarded = withoutStrayShell(followNames(text, skill, draft), body, ...shellRules);
+    const guarded = withoutStrayShell(followNames(text, skill, builder), body, ...shellRules);
     // OpenCode adds the folder's path to the text before it looks for shell lines. With no name, it is no skill.
     return [[path, path.includes("`") ? writeDocument({}, guarded) : guarded]];
   });
@@ -136,34 +150,39 @@ function isScript(entry: TreeEntry | undefined): boolean {
 }
 
 /** Its further Markdown files whose references have to change, by their path in the skill. */
-function rewrittenFiles(draft: Draft, skill: Placed<Skill>): [string, string][] {
+function rewrittenFiles(builder: PlanBuilder, skill: Placed<Skill>): [string, string][] {
   const seen = new Set([SKILL_FILE.toLowerCase()]);
   return [...contentsOf(skill)].flatMap((file): [string, string][] => {
     const text =
       !seen.has(file.toLowerCase()) &&
       !INNER_SKILL.test(file) &&
-      localizeFile(posix.join(skill.dir, file), skill, draft);
+      localizeFile(posix.join(skill.dir, file), skill, builder);
     seen.add(file.toLowerCase());
     return text ? [[file, text]] : [];
   });
 }
 
-function withoutPlaceholders(draft: Draft, skill: Placed<Skill>): string {
-  const body = inlineShellAsInstructions(draft, skill, skill.body);
+function withoutPlaceholders(builder: PlanBuilder, skill: Placed<Skill>): string {
+  const body = inlineShellAsInstructions(builder, skill, skill.body);
   if (!body.includes("$ARGUMENTS")) return body;
-  draft.note(skill, "the model is told what `$ARGUMENTS` stands for");
+  builder.note(skill, "the model is told what `$ARGUMENTS` stands for");
   return explainArguments({ body, argumentHint: asString(skill.fields["argument-hint"]) }) + body;
 }
 
 /** Claude Code lists `when_to_use` after the description. */
-function describeSkill(draft: Draft, skill: Placed<Skill>, format: SkillFormat): string {
+function describeSkill(builder: PlanBuilder, skill: Placed<Skill>, format: SkillFormat): string {
   const occasion =
-    !format.readsClaudeFormat && !isWrittenFor(skill, draft.format) && asString(skill.fields.when_to_use)?.trim();
-  return fitDescription(draft, skill, format, occasion ? `${skill.description} ${occasion}` : skill.description);
+    !format.readsClaudeFormat && !isWrittenFor(skill, builder.format) && asString(skill.fields.when_to_use)?.trim();
+  return fitDescription(builder, skill, format, occasion ? `${skill.description} ${occasion}` : skill.description);
 }
 
 /** Leaves out the largest optional keys until the rest fits. */
-function fitFrontmatter(draft: Draft, skill: Placed<Skill>, format: SkillFormat, fields: Record<string, unknown>) {
+function fitFrontmatter(
+  builder: PlanBuilder,
+  skill: Placed<Skill>,
+  format: SkillFormat,
+  fields: Record<string, unknown>,
+) {
   const sizeOf = (some: Record<string, unknown>) => Buffer.byteLength(writeDocument(some, ""));
   if (!format.longestFrontmatter) return fields;
   let excess = sizeOf(fields) - format.longestFrontmatter;
@@ -175,7 +194,7 @@ function fitFrontmatter(draft: Draft, skill: Placed<Skill>, format: SkillFormat,
   const kept = { ...fields };
   for (const { key, size } of optional) {
     if (excess <= 0) break;
-    draft.drop(skill, key, `its \`${key}\` is left out, since the agent ignores a frontmatter this long`);
+    builder.drop(skill, key, `its \`${key}\` is left out, since the agent ignores a frontmatter this long`);
     delete kept[key];
     excess -= size;
   }
@@ -183,24 +202,29 @@ function fitFrontmatter(draft: Draft, skill: Placed<Skill>, format: SkillFormat,
 }
 
 export function fitDescription(
-  draft: Draft,
+  builder: PlanBuilder,
   item: Placed & Document,
   format: SkillFormat,
   text = item.description,
 ): string {
-  const description = followNames(text, item, draft);
+  const description = followNames(text, item, builder);
   const { longestDescription: longest = Number.POSITIVE_INFINITY } = format;
   if (description.length > (format.shownDescription ?? description.length))
-    draft.omit(item, `the model sees only the first ${format.shownDescription} characters of its description`);
+    builder.omit(item, `the model sees only the first ${format.shownDescription} characters of its description`);
   if (description.length <= longest) return description;
-  draft.omit(item, `its description is cut to ${longest} characters`);
+  builder.omit(item, `its description is cut to ${longest} characters`);
   return `${description.slice(0, longest - 3).replace(/[\ud800-\udbff]$/, "")}...`;
 }
 
-export function explicitOnlyFields(draft: Draft, item: Placed, { explicitOnly }: SkillFormat, implicit: boolean) {
+export function explicitOnlyFields(
+  builder: PlanBuilder,
+  item: Placed,
+  { explicitOnly }: SkillFormat,
+  implicit: boolean,
+) {
   if (!implicit && !explicitOnly) {
-    draft.degrade(item, "it is meant to run only when you ask, but the model can pick it too");
-    draft.drop(item, "disable-model-invocation");
+    builder.degrade(item, "it is meant to run only when you ask, but the model can pick it too");
+    builder.drop(item, "disable-model-invocation");
   }
   return !implicit && explicitOnly === "frontmatter" ? { "disable-model-invocation": true } : {};
 }

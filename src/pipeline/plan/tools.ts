@@ -1,7 +1,7 @@
 // Tool lists and permission rules, which packages write in Claude Code's names.
 import { unique } from "../../base/values.ts";
 import type { Placed } from "../../model/agent/placed.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { Subagent } from "../../model/package/items.ts";
 import { fillRoots } from "../../model/package/roots.ts";
 import { currentToolNames } from "../../runtime/hooks/dialects/claude.ts";
@@ -52,10 +52,10 @@ export function compileToolRule(rule: string): ToolPattern {
 }
 
 /** What a subagent may and may not use, with `readOnly` worked in and servers under their neutral names. */
-export function toolLimits(draft: Draft, subagent: Placed<Subagent>): { allowed?: string[]; denied: string[] } {
+export function toolLimits(builder: PlanBuilder, subagent: Placed<Subagent>): { allowed?: string[]; denied: string[] } {
   const neutral = (rule: string) =>
     fillRoots(
-      renameTools(rule, subagent, draft, ({ alias }) => neutralToolPrefix(alias)),
+      renameTools(rule, subagent, builder, ({ alias }) => neutralToolPrefix(alias)),
       rootsOf(subagent.from),
     );
   const denied = (subagent.disallowedTools ?? []).map(neutral);
@@ -67,8 +67,8 @@ export function toolLimits(draft: Draft, subagent: Placed<Subagent>): { allowed?
 }
 
 /** For one tool of the agent's that does the work of all of `tools`: one must be granted whole, and none denied. */
-export function mayUse(draft: Draft, subagent: Placed<Subagent>, ...tools: string[]): boolean {
-  const { allowed, denied } = toolLimits(draft, subagent);
+export function mayUse(builder: PlanBuilder, subagent: Placed<Subagent>, ...tools: string[]): boolean {
+  const { allowed, denied } = toolLimits(builder, subagent);
   const isGranted = !allowed || allowed.some((rule) => tools.includes(rule));
   return isGranted && !denied.some((rule) => tools.includes(splitToolRule(rule).tool));
 }
@@ -78,21 +78,21 @@ export function mayUse(draft: Draft, subagent: Placed<Subagent>, ...tools: strin
  * tool to the agent's. What cannot be said exactly is left out, so access never widens.
  */
 export function translateTools(
-  draft: Draft,
+  builder: PlanBuilder,
   subagent: Placed<Subagent>,
   names: Record<string, string[]>,
 ): string[] | undefined {
-  const { allowed, denied } = toolLimits(draft, subagent);
+  const { allowed, denied } = toolLimits(builder, subagent);
   if (!allowed && denied.length === 0) return undefined;
   const ownNames = (tool: string): string[] => {
     const [, server, rest = "*"] = /^mcp__(.+?)(?:__(.+))?$/.exec(tool) ?? [];
-    if (server) return [ownToolPrefix(draft, server) + rest];
+    if (server) return [ownToolPrefix(builder, server) + rest];
     return Object.hasOwn(names, tool) ? (names[tool] ?? []) : [];
   };
   const rules = (allowed ?? Object.keys(names)).map(splitToolRule);
   const narrowed = [...rules, ...denied.map(splitToolRule)].filter((rule) => rule.specifier !== undefined);
   if (narrowed.length > 0) {
-    draft.degrade(
+    builder.degrade(
       subagent,
       `the agent cannot allow only some uses of a tool, so the subagent does not get ${unique(narrowed.map(({ tool }) => tool)).join(", ")}`,
     );
@@ -101,18 +101,22 @@ export function translateTools(
   const granted = rules.flatMap(({ tool, specifier }) => (specifier === undefined ? ownNames(tool) : []));
   const unknown = rules.filter(({ tool }) => ownNames(tool).length === 0).map(({ tool }) => tool);
   if (allowed && subagent.tools && unknown.length > 0)
-    draft.note(subagent, `the agent has no ${unique(unknown).join(", ")}`);
+    builder.note(subagent, `the agent has no ${unique(unknown).join(", ")}`);
   return unique(granted).filter((tool) => !forbidden.includes(tool));
 }
 
 /** The same limits for the hook engine to enforce. `readsThroughShell` is for an agent with no tool that reads files. */
-export function fenceOf(draft: Draft, subagent: Placed<Subagent>, readsThroughShell: boolean): Fence | undefined {
-  const { allowed, denied } = toolLimits(draft, subagent);
+export function fenceOf(
+  builder: PlanBuilder,
+  subagent: Placed<Subagent>,
+  readsThroughShell: boolean,
+): Fence | undefined {
+  const { allowed, denied } = toolLimits(builder, subagent);
   if (!allowed && denied.length === 0) return undefined;
   const mayRead =
     !denied.includes("Read") && (!allowed || allowed.some((rule) => ["Read", "Grep", "Glob"].includes(rule)));
   return {
-    subagent: draft.names.of(subagent).listed,
+    subagent: builder.names.of(subagent).listed,
     allowed: allowed?.map(compileToolRule),
     denied: denied.map(compileToolRule),
     readsThroughShell: readsThroughShell && mayRead,
@@ -120,7 +124,7 @@ export function fenceOf(draft: Draft, subagent: Placed<Subagent>, readsThroughSh
 }
 
 /** The agent's prefix for the tools of the server that has this neutral name. */
-export function ownToolPrefix({ allServers, names, naming }: Draft, server: string): string {
+export function ownToolPrefix({ allServers, names, naming }: PlanBuilder, server: string): string {
   const packaged = allServers.find(({ alias }) => alias === server);
   return packaged ? names.toolPrefixOf(packaged) : naming.toolPrefix(server);
 }

@@ -5,37 +5,37 @@ import { ifSound } from "../../base/errors.ts";
 import { parseJson } from "../../base/json.ts";
 import { EJECT_RECORD } from "../../base/staged-json.ts";
 import { asRecord, asString, unique } from "../../base/values.ts";
-import type { Look, PluginIdentity, Setup } from "../../model/agent/agent.ts";
+import type { PluginIdentity, Setup, TrackedReads } from "../../model/agent/agent.ts";
 import type { Kind } from "../../model/package/items.ts";
 
 /** Agents go by the folder or by the `name` inside, so both count. */
-export function skillNames(look: Look, ...dirs: string[]): string[] {
+export function skillNames(reads: TrackedReads, ...dirs: string[]): string[] {
   return dirs.flatMap((dir) =>
-    look.list(dir).flatMap((folder) => {
-      const text = folder.startsWith(".") ? undefined : look.text(join(dir, folder, "SKILL.md"));
+    reads.list(dir).flatMap((folder) => {
+      const text = folder.startsWith(".") ? undefined : reads.text(join(dir, folder, "SKILL.md"));
       return text === undefined ? [] : [folder, ...declaredName(text)];
     }),
   );
 }
 
 /** The stems of the files with this ending. */
-export function fileNames(look: Look, ending: string, ...dirs: string[]): string[] {
+export function fileNames(reads: TrackedReads, ending: string, ...dirs: string[]): string[] {
   return dirs.flatMap((dir) =>
-    look.list(dir).flatMap((file) => (file.endsWith(ending) ? [file.slice(0, -ending.length)] : [])),
+    reads.list(dir).flatMap((file) => (file.endsWith(ending) ? [file.slice(0, -ending.length)] : [])),
   );
 }
 
 /** For kinds that go by the `name` inside the file, in frontmatter or TOML, and else by its stem. */
-export function declaredNames(look: Look, ending: string, ...dirs: string[]): string[] {
+export function declaredNames(reads: TrackedReads, ending: string, ...dirs: string[]): string[] {
   return dirs.flatMap((dir) =>
-    fileNames(look, ending, dir).map((stem) => declaredName(look.text(join(dir, stem + ending)) ?? "")[0] ?? stem),
+    fileNames(reads, ending, dir).map((stem) => declaredName(reads.text(join(dir, stem + ending)) ?? "")[0] ?? stem),
   );
 }
 
 /** For a kind that a launch brings although it is ejected: those files are ours, not the user's. */
-export function withoutEjected(look: Look, kind: Kind, names: string[]): string[] {
+export function withoutEjected(reads: TrackedReads, kind: Kind, names: string[]): string[] {
   if (names.length === 0) return names;
-  const { agents } = asRecord(parseJson(look.text(join(look.workspace, EJECT_RECORD)) ?? "{}", EJECT_RECORD));
+  const { agents } = asRecord(parseJson(reads.text(join(reads.workspace, EJECT_RECORD)) ?? "{}", EJECT_RECORD));
   const ejected = Object.values(asRecord(agents)).flat();
   return names.filter((name) => !ejected.includes(`${kind}:${name}`));
 }
@@ -46,8 +46,8 @@ export function declaredName(text: string): string[] {
 }
 
 /** A JSON file of an agent's. One that does not parse counts as empty: the agent itself will say what is wrong with it. */
-export function readSettings(look: Look, file: string): Record<string, unknown> {
-  return asRecord(ifSound(() => parseJson(look.text(file) ?? "{}", file)));
+export function readSettings(reads: TrackedReads, file: string): Record<string, unknown> {
+  return asRecord(ifSound(() => parseJson(reads.text(file) ?? "{}", file)));
 }
 
 /** The packages that a list of an agent's own installs names, as in `kit@market`, `npm:kit@1` or a repository's URL. */

@@ -2,7 +2,7 @@
 import { basename } from "node:path";
 import type { Agent } from "../../model/agent/agent.ts";
 import type { Placed, Reported } from "../../model/agent/placed.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { PluginOption } from "../../model/package/parts.ts";
 import { PROJECT_VARIABLES } from "../../model/package/roots.ts";
 import { replaceReferences } from "../../model/package/variables.ts";
@@ -11,39 +11,39 @@ import { isAtHome } from "./names.ts";
 const OPTION = /\$\{user_config\.([\w.-]+)\}/g;
 
 /** In an item's text. `${workspaceFolder}` and its kin stay: there they are about an editor's files. */
-export function fillPlaces(text: string, draft: Draft): string {
-  return text.replace(/\$\{(\w+_PROJECT_DIR)\}/g, (whole, name: string) => placeOf(name, draft) ?? whole);
+export function fillPlaces(text: string, builder: PlanBuilder): string {
+  return text.replace(/\$\{(\w+_PROJECT_DIR)\}/g, (whole, name: string) => placeOf(name, builder) ?? whole);
 }
 
 /** In an item's text. */
-export function fillOptions(text: string, item: Placed, draft: Draft): string {
+export function fillOptions(text: string, item: Placed, builder: PlanBuilder): string {
   return text.replace(OPTION, (whole, key: string) => {
     const option = item.from.options?.find((one) => one.key === key);
-    if (!option || (item.kind !== "rule" && isLeftToAgent(option, item, draft))) return whole;
-    const value = draft.givenOptions[option.variable] ?? option.fallback;
+    if (!option || (item.kind !== "rule" && isLeftToAgent(option, item, builder))) return whole;
+    const value = builder.givenOptions[option.variable] ?? option.fallback;
     if (typeof value === "string") return value;
     if (value || option.isSecret)
-      draft.omit(item, `the option \`${key}\` is secret, so its text has the variable's name instead`);
-    else draft.degrade(item, `its text needs the option \`${key}\`, which has no value; set ${option.variable}`);
+      builder.omit(item, `the option \`${key}\` is secret, so its text has the variable's name instead`);
+    else builder.degrade(item, `its text needs the option \`${key}\`, which has no value; set ${option.variable}`);
     return `\${${option.variable}}`;
   });
 }
 
 /** In a server's definition. The variable of an option that the user has set stays a reference. */
-export function fillServerVariables(text: string, server: Placed, draft: Draft): string {
+export function fillServerVariables(text: string, server: Placed, builder: PlanBuilder): string {
   return replaceReferences(text, ({ name, fallback }) => {
     const kept = `\${${name}${fallback === undefined ? "" : `:-${fallback}`}}`;
     const option = server.from.options?.find(({ variable }) => variable === name);
-    if (!option) return placeOf(name, draft) ?? kept;
+    if (!option) return placeOf(name, builder) ?? kept;
     const value = option.fallback ?? fallback ?? (option.isRequired ? undefined : "");
-    if (value === undefined || draft.givenOptions[name] || isLeftToAgent(option, server, draft)) return kept;
+    if (value === undefined || builder.givenOptions[name] || isLeftToAgent(option, server, builder)) return kept;
     // Committed files serve people with other values.
-    return draft.ejection && !value.includes("}") ? `\${${name}:-${value}}` : value;
+    return builder.ejection && !value.includes("}") ? `\${${name}:-${value}}` : value;
   });
 }
 
-export function isLeftToAgent({ variable }: PluginOption, item: Reported, draft: Draft): boolean {
-  return asksForOptions(draft, item) && !draft.givenOptions[variable];
+export function isLeftToAgent({ variable }: PluginOption, item: Reported, builder: PlanBuilder): boolean {
+  return asksForOptions(builder, item) && !builder.givenOptions[variable];
 }
 
 export function asksForOptions(
@@ -53,7 +53,7 @@ export function asksForOptions(
   return !!fillsOptions && isAtHome(item, format);
 }
 
-function placeOf(name: string, { projectDir, userDir, projectVariables, ejection }: Draft): string | undefined {
+function placeOf(name: string, { projectDir, userDir, projectVariables, ejection }: PlanBuilder): string | undefined {
   if (projectVariables?.includes(name)) return undefined;
   if (PROJECT_VARIABLES.includes(name)) return projectDir;
   if (name === "workspaceFolderBasename") return ejection ? undefined : basename(projectDir);

@@ -1,7 +1,7 @@
 // Where an author's words no longer hold on this agent, and no rewriting mends them.
 import { unique } from "../../base/values.ts";
 import type { Placed } from "../../model/agent/placed.ts";
-import type { Draft } from "../../model/agent/plan.ts";
+import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { Command } from "../../model/package/items.ts";
 import { GEMINI_WORDS } from "../read/tool-names.ts";
 import { hasAuthorsNames, isWrittenFor } from "./names.ts";
@@ -10,20 +10,20 @@ const GEMINI_TOOL = new RegExp(String.raw`\b(?:${Object.keys(GEMINI_WORDS).join(
 /** Those of Claude Code's tools whose work a model cannot do with another. */
 const CLAUDE_TOOL = /\b(?:AskUserQuestion|EnterPlanMode|ExitPlanMode)\b/g;
 
-export function reportLostWords(draft: Draft): void {
-  const { skill, command, subagent, rule } = draft.items;
+export function reportLostWords(builder: PlanBuilder): void {
+  const { skill, command, subagent, rule } = builder.items;
   for (const item of [...skill, ...command, ...subagent, ...rule]) {
-    if (isWrittenFor(item, draft.format)) continue;
+    if (isWrittenFor(item, builder.format)) continue;
     const named = item.body.match(item.format === "gemini" ? GEMINI_TOOL : CLAUDE_TOOL) ?? [];
-    for (const tool of unique(named).filter((one) => !draft.naming.tools?.[GEMINI_WORDS[one] ?? one]))
-      draft.omit(item, `it names the tool \`${tool}\`, for which agentpack knows no counterpart in this agent`);
+    for (const tool of unique(named).filter((one) => !builder.naming.tools?.[GEMINI_WORDS[one] ?? one]))
+      builder.omit(item, `it names the tool \`${tool}\`, for which agentpack knows no counterpart in this agent`);
   }
-  if (!draft.ejection) for (const item of command.filter(hasAuthorsNames)) reportSpelling(draft, item);
+  if (!builder.ejection) for (const item of command.filter(hasAuthorsNames)) reportSpelling(builder, item);
 }
 
-function reportSpelling(draft: Draft, command: Placed<Command>): void {
-  const { full, inner } = draft.names.of(command);
+function reportSpelling(builder: PlanBuilder, command: Placed<Command>): void {
+  const { full, inner } = builder.names.of(command);
   if (full.endsWith(command.ownName) || inner !== command.slug) return;
   const loss = command.ownName.includes(":") ? "without its group, in lower case" : "in lower case, with dashes";
-  draft.omit(command, `you call it by its name ${loss}`);
+  builder.omit(command, `you call it by its name ${loss}`);
 }

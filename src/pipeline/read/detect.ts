@@ -8,7 +8,7 @@ import {
   BARE_SKILL,
   GEMINI,
   GEMINI_MANIFEST,
-  type Layout,
+  type PackageLayout,
   PI,
   PI_MANIFEST,
   PLUGIN,
@@ -20,7 +20,7 @@ import {
 } from "./layouts.ts";
 import type { Reading } from "./reading.ts";
 
-export function widestLayout(reading: Reading): Layout {
+export function widestLayout(reading: Reading): PackageLayout {
   const has = (...paths: string[]) => paths.some((path) => findFile(reading.root, path));
   const isPlugin = has(...VENDOR_MANIFESTS, "agentpack.toml");
   if (!isPlugin && has(SKILL_FILE)) return BARE_SKILL;
@@ -35,7 +35,7 @@ export function widestLayout(reading: Reading): Layout {
 }
 
 /** Beside a manifest, an agent's hidden folder is the author's set-up for working on the package. */
-export function withoutOwnSetup(layout: Layout): Layout {
+export function withoutOwnSetup(layout: PackageLayout): PackageLayout {
   const folders = mapValues(layout.folders, (starts) => starts.filter(({ path }) => !/^\.(?!apm\/)/.test(path)));
   return layout.manifests.length === 0 ? layout : { ...layout, folders };
 }
@@ -48,7 +48,7 @@ export function isForPi({ root, tree, limits }: Reading): boolean {
   );
 }
 
-export function merge(layouts: Layout[]): Layout {
+export function merge(layouts: PackageLayout[]): PackageLayout {
   return {
     manifests: layouts.flatMap(({ manifests }) => manifests),
     folders: joinLists(layouts.map(({ folders }) => folders)),
@@ -58,7 +58,7 @@ export function merge(layouts: Layout[]): Layout {
 }
 
 /** The plugin layout has the first say on names and the last on definitions. */
-function besidePlugin(others: Layout[]): Layout {
+function besidePlugin(others: PackageLayout[]): PackageLayout {
   return { ...merge([...others, PLUGIN]), folders: merge([PLUGIN, ...others]).folders };
 }
 

@@ -94,12 +94,12 @@ function withStatedNames(items: Map<Found, DocumentItem>): Map<Found, DocumentIt
     const stated = found.kind === "subagent" && found.flavor !== "copilot" && asString(fields.name)?.split(":").at(-1);
     return stated && /[a-z]/i.test(stated) ? stated : found.name;
   };
-  const claims = groupBy([...items], (entry) => slugOf(wanted(entry)));
+  const byName = groupBy([...items], (entry) => slugOf(wanted(entry)));
   return new Map(
     [...items].map((entry) => {
       const [found, item] = entry;
       const name = wanted(entry);
-      return [claims.get(slugOf(name))?.length === 1 ? { ...found, name } : found, item];
+      return [byName.get(slugOf(name))?.length === 1 ? { ...found, name } : found, item];
     }),
   );
 }

@@ -10,7 +10,7 @@ import { readDocuments } from "./documents.ts";
 import { DOCUMENT_KINDS, type FoundByKind, findDocuments, fullName } from "./find-documents.ts";
 import { PLAIN } from "./formats.ts";
 import { readHooks } from "./hooks.ts";
-import { type DocumentKind, type Layout, LIST_KEYS } from "./layouts.ts";
+import { type DocumentKind, LIST_KEYS, type PackageLayout } from "./layouts.ts";
 import { type Config, manifestText, readConfigs, readManifests } from "./manifests.ts";
 import { NOT_IN_PACKAGE, quietly, type Reading, warn } from "./reading.ts";
 import { readLanguageServers, readMcpServers } from "./servers.ts";
@@ -33,7 +33,7 @@ export interface EditionSources {
 }
 
 /** The first of `layouts` lends the others the kinds that they lack. */
-export function readEditions(shared: Reading, layouts: Layout[], sources: EditionSources): Edition[] {
+export function readEditions(shared: Reading, layouts: PackageLayout[], sources: EditionSources): Edition[] {
   const included = findIncluded(shared, sources);
   let lender: Findings | undefined;
   return layouts.map((layout) => {
@@ -77,7 +77,7 @@ function findPlain(reading: Reading, name: string): Findings {
   const { format, manifests, lacks = [] } = reading.layout;
   const isLacked = (kind: string) => lacks.includes(kind as Kind);
   const { hooks, mcpServers, lspServers } = PLAIN.configs;
-  const layout: Layout = {
+  const layout: PackageLayout = {
     format,
     manifests,
     folders: Object.fromEntries(Object.entries(PLAIN.folders).filter(([kind]) => isLacked(kind))),
@@ -91,7 +91,7 @@ function findPlain(reading: Reading, name: string): Findings {
 }
 
 /** Adds the kinds that the format lacks, less what the author does in that format's own way. */
-function complete(own: Findings, lender: Findings, layout: Layout, { hasExtensions }: EditionSources): Findings {
+function complete(own: Findings, lender: Findings, layout: PackageLayout, { hasExtensions }: EditionSources): Findings {
   const { format, lacks = [] } = layout;
   const isLent = (kind: Kind) => lacks.includes(kind) && !(kind === "hook" && format === "pi" && hasExtensions);
   const hasContext = format === "gemini" && own.documents.rule.some(({ isContext }) => isContext);

@@ -9,8 +9,8 @@ import {
   CURSOR_MANIFEST,
   copilotFolders,
   GEMINI_MANIFEST,
-  type Layout,
   OMP_MANIFEST,
+  type PackageLayout,
   PI_MANIFEST,
   TOML,
 } from "./layouts.ts";
@@ -23,7 +23,7 @@ const STUB =
   /^\{\n {2}"description": ".*",\n(?: {2}"displayName": ".*",\n)? {2}"name": ".*",\n {2}"version": ".*"\n\}$/;
 
 /** Where the kinds are that a format lacks, in a package that has no other. */
-export const PLAIN: Layout = {
+export const PLAIN: PackageLayout = {
   manifests: [],
   folders: {
     skill: at("skills"),
@@ -38,7 +38,7 @@ export const PLAIN: Layout = {
   },
 };
 
-const CLAUDE: Layout = {
+const CLAUDE: PackageLayout = {
   format: "claude",
   manifests: [CLAUDE_MANIFEST],
   folders: {
@@ -55,7 +55,7 @@ const CLAUDE: Layout = {
   listed: { skill: { isFlat: true }, command: { takesStrays: true }, subagent: { takesStrays: true } },
 };
 
-const CODEX: Layout = {
+const CODEX: PackageLayout = {
   format: "codex",
   manifests: [CODEX_MANIFEST],
   folders: { skill: at("skills") },
@@ -64,7 +64,7 @@ const CODEX: Layout = {
   lacks: ["command", "subagent", "rule", "lsp"],
 };
 
-const CURSOR: Layout = {
+const CURSOR: PackageLayout = {
   format: "cursor",
   manifests: [CURSOR_MANIFEST],
   folders: PLAIN.folders,
@@ -74,7 +74,7 @@ const CURSOR: Layout = {
 };
 
 const COPILOTS_FOLDERS = copilotFolders("com.github.copilot");
-const COPILOT: Layout = {
+const COPILOT: PackageLayout = {
   ...merge([
     COPILOTS_FOLDERS,
     { ...PLAIN, configs: { ...PLAIN.configs, hooks: at("hooks/hooks.json", "hooks.json") } },
@@ -85,9 +85,9 @@ const COPILOT: Layout = {
   replaces: ["skills", "commands", "agents", "hooks"],
 };
 
-const OMP: Layout = { ...PLAIN, format: "omp", manifests: [OMP_MANIFEST], replaces: ["commands", "agents"] };
+const OMP: PackageLayout = { ...PLAIN, format: "omp", manifests: [OMP_MANIFEST], replaces: ["commands", "agents"] };
 
-const GEMINI: Layout = {
+const GEMINI: PackageLayout = {
   format: "gemini",
   manifests: [GEMINI_MANIFEST],
   folders: {
@@ -99,7 +99,7 @@ const GEMINI: Layout = {
   lacks: ["command", "rule", "lsp"],
 };
 
-const PI: Layout = {
+const PI: PackageLayout = {
   format: "pi",
   manifests: [PI_MANIFEST],
   folders: {},
@@ -108,13 +108,13 @@ const PI: Layout = {
 };
 
 /** The layout of each format that the package is published in, with its one manifest. The nearest for others is first. */
-export function publishedLayouts(reading: Reading): Layout[] {
+export function publishedLayouts(reading: Reading): PackageLayout[] {
   const textOf = (path: string) => {
     const file = findFile(reading.root, path);
     return file && (file.size <= reading.limits.configBytes ? decodeText(readFile(reading.tree, file)) : "");
   };
   const isPublished = (path: string) => textOf(path) !== undefined && !STUB.test(textOf(path) ?? "");
-  const withManifest = (layout: Layout, ...candidates: string[]) => {
+  const withManifest = (layout: PackageLayout, ...candidates: string[]) => {
     const manifest = [...candidates, ...layout.manifests].find(isPublished);
     return manifest ? [{ ...layout, manifests: [manifest] }] : [];
   };

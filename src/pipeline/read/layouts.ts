@@ -24,7 +24,7 @@ export interface Start {
 }
 
 /** Where one family of packages keeps its items. */
-export interface Layout {
+export interface PackageLayout {
   format?: PackageFormat;
   /** In reading order: a later one wins. */
   manifests: string[];
@@ -86,7 +86,7 @@ const ITEM_ROOTS = ["", ".claude/", ".cursor/", ".opencode/", ".agents/", ".grok
 export const at = (...paths: string[]): Start[] => paths.map((path) => ({ path }));
 const inItemRoots = (folder: string) => at(...ITEM_ROOTS.map((root) => root + folder));
 
-export const PLUGIN: Layout = {
+export const PLUGIN: PackageLayout = {
   manifests: VENDOR_MANIFESTS,
   // Other projects keep `prompts/` and `instructions/` too, so there only Copilot's endings count.
   folders: {
@@ -103,7 +103,7 @@ export const PLUGIN: Layout = {
 };
 
 /** Copilot's folders below `root`. */
-export function copilotFolders(root: string): Layout {
+export function copilotFolders(root: string): PackageLayout {
   const below = (...names: string[]) => names.map((name): Start => ({ path: `${root}/${name}`, flavor: "copilot" }));
   return {
     manifests: [],
@@ -121,23 +121,23 @@ export function copilotFolders(root: string): Layout {
   };
 }
 
-export const PORTABLE: Layout[] = [
+export const PORTABLE: PackageLayout[] = [
   { manifests: PORTABLE_MANIFESTS, folders: {}, configs: { lspServers: [{ path: "lsp.json" }] } },
   copilotFolders("com.github.copilot"),
 ];
 
-export const APM: Layout = { ...copilotFolders(".apm"), manifests: [APM_MANIFEST] };
+export const APM: PackageLayout = { ...copilotFolders(".apm"), manifests: [APM_MANIFEST] };
 
-export const GEMINI: Layout = {
+export const GEMINI: PackageLayout = {
   manifests: [GEMINI_MANIFEST],
   folders: { command: [{ path: "commands", only: TOML, flavor: "gemini" }] },
   configs: {},
 };
 
-export const PI: Layout = { manifests: [PI_MANIFEST], folders: {}, configs: {} };
+export const PI: PackageLayout = { manifests: [PI_MANIFEST], folders: {}, configs: {} };
 
 /** Beside a manifest, these folders are the author's own set-up for working on the package. */
-export const WITHOUT_MANIFEST: Layout[] = [
+export const WITHOUT_MANIFEST: PackageLayout[] = [
   { ...copilotFolders(".github"), contextFiles: [".github/copilot-instructions.md"] },
   {
     manifests: [],
@@ -158,10 +158,10 @@ export const WITHOUT_MANIFEST: Layout[] = [
 ];
 
 /** Everything beside its `SKILL.md` is a support file. */
-export const BARE_SKILL: Layout = { manifests: [], folders: {}, configs: {} };
+export const BARE_SKILL: PackageLayout = { manifests: [], folders: {}, configs: {} };
 
 /** A project's `.agents/` folder. */
-export const OVERLAY_LAYOUT: Layout = {
+export const OVERLAY_LAYOUT: PackageLayout = {
   manifests: [],
   folders: { skill: at("skills"), command: at("commands"), subagent: at("agents"), rule: at("rules") },
   configs: { hooks: [{ path: "hooks/hooks.json" }], mcpServers: [{ path: "mcp.json" }] },

@@ -27,11 +27,11 @@ export function ownNameOf({ kind, format, groups, isListed, listedAs, flavor }: 
 
 /** A name that several items of one kind claim tells none apart, so each keeps the name made from its place. */
 export function withDistinctOwnNames(items: DocumentItem[]): DocumentItem[] {
-  const claims = groupBy(items, ({ ownName }) => slugOf(ownName));
+  const byName = groupBy(items, ({ ownName }) => slugOf(ownName));
   const slugs = new Set(items.map(({ slug }) => slug));
   return items.map((item) => {
     const wanted = slugOf(item.ownName);
-    const isFree = claims.get(wanted)?.length === 1;
+    const isFree = byName.get(wanted)?.length === 1;
     if (item.kind !== "skill") return isFree ? item : { ...item, ownName: item.slug };
     // Another skill may fall back on the name of its folder.
     const isOwn = isFree && (wanted === item.slug || !slugs.has(wanted));

@@ -6,7 +6,7 @@ import type { PackageFormat } from "../../model/package/items.ts";
 import type { Part, PartKind, PluginOption } from "../../model/package/parts.ts";
 import { asText } from "./fields.ts";
 import { type File, type Folder, find, findFile, pathsBelow } from "./files.ts";
-import { CLAUDE_MANIFEST, GEMINI_MANIFEST, type Layout, PI_MANIFEST } from "./layouts.ts";
+import { CLAUDE_MANIFEST, GEMINI_MANIFEST, type PackageLayout, PI_MANIFEST } from "./layouts.ts";
 import { type Config, declaredPaths, exclusionsOf, readManifests } from "./manifests.ts";
 import {
   NOT_IN_PACKAGE,
@@ -28,7 +28,7 @@ const CONNECTOR =
   "it is hosted by its vendor, and works only where you have connected it in that vendor's app; add an MCP server for the same service";
 
 /** `layouts` are those of the package's editions. */
-export function readParts(reading: Reading, layouts: Layout[]): { parts: Part[]; options: PluginOption[] } {
+export function readParts(reading: Reading, layouts: PackageLayout[]): { parts: Part[]; options: PluginOption[] } {
   const has = (format: PackageFormat) => layouts.some((layout) => layout.format === format);
   // A package of agentpack's own, and one that it built, follow Claude Code's layout.
   const isPlugin = has("claude") || (!layouts[0]?.format && !!findFile(reading.root, CLAUDE_MANIFEST));

@@ -18,8 +18,8 @@ import {
   BUILT_MANIFEST,
   CATALOGS,
   GEMINI_MANIFEST,
-  type Layout,
   OVERLAY_LAYOUT,
+  type PackageLayout,
   PLUGIN,
   PORTABLE_MANIFESTS,
   SKILL_FILE,
@@ -112,7 +112,7 @@ function startReading(tree: Tree, module: string, limits = limitsFrom({})): Read
   return { tree, root: indexTree(tree), scope: "package", module, layout: PLUGIN, limits, ...found };
 }
 
-function layoutsToRead(reading: Reading): Layout[] {
+function layoutsToRead(reading: Reading): PackageLayout[] {
   const { layout, root } = reading;
   // A built root has everything once for each target, and any of those forms serves every agent.
   if (layout === BARE_SKILL || findFile(root, BUILT_MANIFEST)) return [layout];

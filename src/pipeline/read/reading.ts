@@ -7,7 +7,7 @@ import { checkLimit, type LimitName, type Limits } from "../../model/limits.ts";
 import type { Tree } from "../../model/package/tree.ts";
 import type { Scope } from "../../model/scope.ts";
 import { type File, type Folder, readFile } from "./files.ts";
-import type { DocumentItem, Layout } from "./layouts.ts";
+import type { DocumentItem, PackageLayout } from "./layouts.ts";
 
 /** What the steps of reading one package share. */
 export interface Reading {
@@ -15,7 +15,7 @@ export interface Reading {
   root: Folder;
   scope: Scope;
   module: string;
-  layout: Layout;
+  layout: PackageLayout;
   limits: Limits;
   /** By message, since every edition of a package meets the same faults. */
   warnings: Map<string, Diagnostic>;

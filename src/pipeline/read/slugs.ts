@@ -19,15 +19,15 @@ export function slugOf(name: string): string {
 /** A different slug for each item of one kind. Equal stems get their subfolder in front; what still clashes, a number. */
 export function assignSlugs(items: Found[]): Map<Found, string> {
   const namesakes = groupBy(items, ({ name }) => slugOf(name));
-  const claims = groupBy(items, ({ kind, name, groups }) =>
+  const namesakesOf = groupBy(items, ({ kind, name, groups }) =>
     kind !== "skill" && namesakes.get(slugOf(name))?.length !== 1 ? slugOf([...groups, name].join("-")) : slugOf(name),
   );
-  const taken = new Set(claims.keys());
+  const taken = new Set(namesakesOf.keys());
   const slugs = new Map<Found, string>();
-  for (const [wanted, claimants] of claims) {
-    const owner = claimants.find(({ name }) => name === wanted) ?? claimants[0];
+  for (const [wanted, rivals] of namesakesOf) {
+    const owner = rivals.find(({ name }) => name === wanted) ?? rivals[0];
     let number = 1;
-    for (const item of claimants) {
+    for (const item of rivals) {
       let slug = wanted;
       while (item !== owner && taken.has(slug)) {
         const suffix = `-${++number}`;

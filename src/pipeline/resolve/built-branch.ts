@@ -7,7 +7,7 @@ import { shellLine } from "../../base/shell.ts";
 import { isNamedByKey, type PathSource, type RemoteSource, repositoryName } from "../../model/source.ts";
 import { otherBranchesOf } from "../sources/checkout-branches.ts";
 import { listNames } from "./marketplace.ts";
-import { describeTarget, type Target, urlFromRoot, type Workplace } from "./target.ts";
+import { describeWanted, type ResolveContext, urlFromRoot, type WantedSource } from "./wanted-source.ts";
 
 interface Candidate {
   branch: string;
@@ -23,9 +23,9 @@ const USUAL_NAMES = [
 
 /** A hint with the command that adds `target` from another branch than that of `commit`. With `all`, its whole catalog. */
 export async function suggestBuiltBranch(
-  target: Target,
+  target: WantedSource,
   { commit, all }: { commit: string; all: boolean },
-  at: Workplace,
+  at: ResolveContext,
 ): Promise<ErrorOptions> {
   // The publishing branch may keep the plugin in another folder, and its catalog says which.
   const { plugin, ...source } = target.catalog ?? target.source;
@@ -49,7 +49,7 @@ export async function suggestBuiltBranch(
   };
 }
 
-async function inRepository(source: RemoteSource, commit: string, { store }: Workplace): Promise<Candidate[]> {
+async function inRepository(source: RemoteSource, commit: string, { store }: ResolveContext): Promise<Candidate[]> {
   try {
     const { branches } = await store.refs(source);
     return [...branches].flatMap(([branch, tip]) => (tip === commit ? [] : { branch, source }));
@@ -60,7 +60,7 @@ async function inRepository(source: RemoteSource, commit: string, { store }: Wor
   }
 }
 
-async function inCheckout({ dir }: PathSource, { context, root }: Workplace): Promise<Candidate[]> {
+async function inCheckout({ dir }: PathSource, { context, root }: ResolveContext): Promise<Candidate[]> {
   const folder = realpathSync.native(resolve(root, dir));
   const checkout = findCheckout(folder, context.env);
   // The branches of the user's own project say nothing of a folder that was copied into it.
@@ -75,8 +75,8 @@ function rankOf({ branch }: Candidate): number {
   return rank === -1 ? USUAL_NAMES.length : rank;
 }
 
-function wordsFor({ branch, source }: Candidate, { context, root }: Workplace): string[] {
-  if (isNamedByKey(source)) return [describeTarget({ source, ref: branch })];
+function wordsFor({ branch, source }: Candidate, { context, root }: ResolveContext): string[] {
+  if (isNamedByKey(source)) return [describeWanted({ source, ref: branch })];
   // A relative `file:` URL starts at the manifest, and a typed one at the current folder.
   const url = urlFromRoot(repositoryName(source), root, context.cwd);
   return [url, ...(source.path ? ["--subdir", source.path] : []), "--ref", branch];

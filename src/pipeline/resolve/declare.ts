@@ -7,18 +7,25 @@ import type { Dependency } from "../../model/manifest/dependency.ts";
 import { below, kindOf } from "../../model/source.ts";
 import { readableEntries } from "../store/catalog.ts";
 import { CATALOGS } from "../store/markers.ts";
-import type { Survey } from "../store/store.ts";
+import type { SourceOverview } from "../store/store.ts";
 import { locateSpec, type Narrowing } from "./locate.ts";
-import { needsRefKey, surveyTarget } from "./look-inside.ts";
+import { needsRefKey, overviewOfWanted } from "./look-inside.ts";
 import { listNames, type Marketplace, readMarketplace, takeOffer } from "./marketplace.ts";
 import { offersOnlyItself } from "./own-catalog.ts";
 import type { Spec } from "./spec.ts";
-import { describeTarget, isSameSource, moduleOf, refKeyOf, type Target, type Workplace } from "./target.ts";
+import {
+  describeWanted,
+  isSameSource,
+  moduleOf,
+  type ResolveContext,
+  refKeyOf,
+  type WantedSource,
+} from "./wanted-source.ts";
 
 export interface Declaration {
   module: string;
   value: string | Record<string, string>;
-  target: Target;
+  target: WantedSource;
 }
 
 export interface Choice extends Narrowing {
@@ -39,23 +46,23 @@ export interface Request extends Choice {
 /** Enough for the largest published catalog: without a terminal, this list is how one reads it. */
 const NAMES_TO_CHOOSE_FROM = 500;
 
-export async function declareAll(request: Request, at: Workplace): Promise<Declaration[]> {
+export async function declareAll(request: Request, at: ResolveContext): Promise<Declaration[]> {
   const found = await settleAll(
     request.specs.map(async (spec) => {
       const target = await locateSpec(spec, request, at);
-      const survey = mayBeMarketplace(target, request, at) ? await surveyTarget(target, at) : undefined;
-      const isSettled = survey?.isPackage && namesOnePackage(spec, target, request);
-      return { target, survey: isSettled ? undefined : survey };
+      const overview = mayBeMarketplace(target, request, at) ? await overviewOfWanted(target, at) : undefined;
+      const isSettled = overview?.isPackage && namesOnePackage(spec, target, request);
+      return { target, overview: isSettled ? undefined : overview };
     }),
   );
-  const targets: Target[] = [];
+  const targets: WantedSource[] = [];
   // In turn, since each may ask a question.
-  for (const { target, survey } of found)
-    targets.push(...(survey ? await choose(target, survey, request, at) : [target]));
+  for (const { target, overview } of found)
+    targets.push(...(overview ? await choose(target, overview, request, at) : [target]));
   return settleAll(targets.map((target) => declare(target, at)));
 }
 
-function mayBeMarketplace(target: Target, request: Request, at: Workplace): boolean {
+function mayBeMarketplace(target: WantedSource, request: Request, at: ResolveContext): boolean {
   const { source } = target;
   if (request.plugins.length > 0) return true;
   if (source.plugin) return false;
@@ -65,7 +72,7 @@ function mayBeMarketplace(target: Target, request: Request, at: Workplace): bool
 }
 
 /** Whether the user pointed at the package itself, so that a catalog beside its manifest does not count. */
-function namesOnePackage(spec: Spec, { source }: Target, { plugins, all, subdir }: Choice): boolean {
+function namesOnePackage(spec: Spec, { source }: WantedSource, { plugins, all, subdir }: Choice): boolean {
   if (plugins.length > 0 || all) return false;
   if (subdir || spec.type === "blob") return true;
   // A bare name that leads to a repository is the alias of a package that was added before.
@@ -73,24 +80,24 @@ function namesOnePackage(spec: Spec, { source }: Target, { plugins, all, subdir 
 }
 
 async function choose(
-  target: Target,
-  survey: Survey,
+  target: WantedSource,
+  overview: SourceOverview,
   { plugins, all, pick }: Choice,
-  at: Workplace,
-): Promise<Target[]> {
-  const marketplace = readMarketplace({ ...target, source: { ...target.source, plugin: undefined } }, survey, at);
+  at: ResolveContext,
+): Promise<WantedSource[]> {
+  const marketplace = readMarketplace({ ...target, source: { ...target.source, plugin: undefined } }, overview, at);
   const names = marketplace.offers.map(({ name }) => name);
   const take = (chosen: string[]) => chosen.map((name) => takeOffer(marketplace, name, at));
   if (names.length === 0 && plugins.length > 0) {
-    throw new AgentpackError("NO_CATALOG", `${describeTarget(target)} has no catalog of plugins`, {
+    throw new AgentpackError("NO_CATALOG", `${describeWanted(target)} has no catalog of plugins`, {
       hint: "Leave out --plugin to add it as one package",
     });
   }
   if (plugins.length > 0) return take(plugins);
-  if (names.length === 0 || (names.length === 1 && (await unwrapsItself(target, survey, at)))) return [target];
+  if (names.length === 0 || (names.length === 1 && (await unwrapsItself(target, overview, at)))) return [target];
   if (all) return take(names);
-  if (survey.isPackage && (await offersOnlyItself(target, marketplace.offers, at))) return [target];
-  const orItself = survey.isPackage ? ". For the package at its root, pass `--subdir .`" : "";
+  if (overview.isPackage && (await offersOnlyItself(target, marketplace.offers, at))) return [target];
+  const orItself = overview.isPackage ? ". For the package at its root, pass `--subdir .`" : "";
   if (orItself && (pick || names.length === 1))
     at.context.reporter.info(`Using the catalog of ${marketplace.label}${orItself}`);
   if (names.length === 1) return take(names);
@@ -102,20 +109,24 @@ async function choose(
 }
 
 /** The store merges a lone plugin's folders for each agent, if each is a package and spelled as it expects. */
-async function unwrapsItself(target: Target, { catalogs, isPackage }: Survey, at: Workplace): Promise<boolean> {
+async function unwrapsItself(
+  target: WantedSource,
+  { catalogs, isPackage }: SourceOverview,
+  at: ResolveContext,
+): Promise<boolean> {
   const { env, reporter } = at.context;
   const steering = catalogs.filter(({ file }) => CATALOGS.includes(file));
-  const entries = readableEntries(steering, describeTarget(target), { limits: limitsFrom(env), reporter });
+  const entries = readableEntries(steering, describeWanted(target), { limits: limitsFrom(env), reporter });
   const local = entries.filter(({ folder }) => folder !== undefined);
   if (isPackage || local.length === 0) return false;
   for (const { folder, anchored } of local) {
     if (!folder || !anchored) return false;
-    if (!(await surveyTarget({ ...target, source: below(target.source, folder) }, at)).isPackage) return false;
+    if (!(await overviewOfWanted({ ...target, source: below(target.source, folder) }, at)).isPackage) return false;
   }
   return true;
 }
 
-async function declare(target: Target, { root, store }: Workplace): Promise<Declaration> {
+async function declare(target: WantedSource, { root, store }: ResolveContext): Promise<Declaration> {
   const { source, ref } = target;
   const module = moduleOf(target, root);
   const isKeyed = source.type !== "path" && ref && needsRefKey(target);

@@ -8,7 +8,7 @@ import { type Source, withoutCredentials } from "../../model/source.ts";
 import { findAlias } from "./aliases.ts";
 import { mirrorFolders } from "./locate.ts";
 import { type PageSpec, parseSpec, readingsOf, type Spec } from "./spec.ts";
-import { fromRoot, isSamePlace, isSameSource, urlFromRoot } from "./target.ts";
+import { fromRoot, isSamePlace, isSameSource, urlFromRoot } from "./wanted-source.ts";
 
 type Test = (dependency: Dependency) => boolean;
 

@@ -9,14 +9,21 @@ import type { Store } from "../store/store.ts";
 import { findAlias } from "./aliases.ts";
 import { findRevision, refNotFound } from "./refs.ts";
 import { innerFolder, type PageSpec, readingsOf, SPEC_FORMS, type Spec } from "./spec.ts";
-import { describeTarget, fromRoot, isFolder, type Target, urlFromRoot, type Workplace } from "./target.ts";
+import {
+  describeWanted,
+  fromRoot,
+  isFolder,
+  type ResolveContext,
+  urlFromRoot,
+  type WantedSource,
+} from "./wanted-source.ts";
 
 export interface Narrowing {
   subdir?: string;
   ref?: string;
 }
 
-export async function locateSpec(spec: Spec, narrowing: Narrowing, at: Workplace): Promise<Target> {
+export async function locateSpec(spec: Spec, narrowing: Narrowing, at: ResolveContext): Promise<WantedSource> {
   // A ref asks for the repository, as `@ref` does.
   const wanted = spec.type === "github" && narrowing.ref !== undefined ? { ...spec, shorthand: undefined } : spec;
   const target = narrow(await locate(wanted, at), narrowing);
@@ -35,7 +42,7 @@ export function mirrorFolders({ home }: Context, spec: Spec): string[] {
   return [inMirror(spec.shorthand), inMirror(spec.source.owner, spec.source.repo, spec.source.path)];
 }
 
-async function locate(spec: Spec, { context, root, store }: Workplace): Promise<Target> {
+async function locate(spec: Spec, { context, root, store }: ResolveContext): Promise<WantedSource> {
   switch (spec.type) {
     case "tree":
     case "blob":
@@ -58,22 +65,22 @@ async function locate(spec: Spec, { context, root, store }: Workplace): Promise<
 }
 
 /** Looks `typed` up in the mirror and the aliases, and tells the user if it stands for something other than `plainly`. */
-function recall(context: Context, spec: Spec, typed: string, plainly?: Target): Target | undefined {
+function recall(context: Context, spec: Spec, typed: string, plainly?: WantedSource): WantedSource | undefined {
   const dir = mirrorFolders(context, spec).find(isFolder);
-  const known: Target | undefined = dir ? { source: { type: "path", dir } } : findAlias(context, typed);
-  if (!known || (plainly && describeTarget(known) === describeTarget(plainly))) return undefined;
-  context.reporter.info(`\`${typed}\` stands for ${describeTarget(known)}${dir ? ", in the local mirror" : ""}`);
+  const known: WantedSource | undefined = dir ? { source: { type: "path", dir } } : findAlias(context, typed);
+  if (!known || (plainly && describeWanted(known) === describeWanted(plainly))) return undefined;
+  context.reporter.info(`\`${typed}\` stands for ${describeWanted(known)}${dir ? ", in the local mirror" : ""}`);
   return known;
 }
 
-function narrow(target: Target, { subdir, ref }: Narrowing): Target {
+function narrow(target: WantedSource, { subdir, ref }: Narrowing): WantedSource {
   const folder = innerFolder(subdir ?? "");
   if (folder === undefined) {
     throw usageError(`--subdir ${subdir} is not a folder inside the repository`, "Give a path such as plugins/kit");
   }
   if (ref !== undefined && (target.source.type === "path" || target.ref !== undefined || ref.trim() === "")) {
     const hint = "Give one branch, tag, commit or range, for a repository that is named without one";
-    throw usageError(`--ref "${ref}" cannot be used with ${describeTarget(target)}`, hint);
+    throw usageError(`--ref "${ref}" cannot be used with ${describeWanted(target)}`, hint);
   }
   const narrowed = ref === undefined ? target : { ...target, ref, isLiteral: false };
   return folder === ""
@@ -81,7 +88,7 @@ function narrow(target: Target, { subdir, ref }: Narrowing): Target {
     : { ...narrowed, source: below(target.source, folder), shorthand: undefined, entry: undefined };
 }
 
-async function locatePage(spec: PageSpec, store: Store): Promise<Target> {
+async function locatePage(spec: PageSpec, store: Store): Promise<WantedSource> {
   const { ref, source } = await chooseReading(spec, store, false);
   const target = { source, ref: ref === "HEAD" ? undefined : ref, isLiteral: true };
   if (spec.type === "tree") return target;

@@ -4,27 +4,27 @@ import { hasCode } from "../../base/errors.ts";
 import { limitsFrom } from "../../model/limits.ts";
 import { type Constraint, isCommit, parseConstraint } from "../../model/manifest/constraint.ts";
 import { isNamedByKey, type RemoteSource } from "../../model/source.ts";
-import type { Pin, Survey } from "../store/store.ts";
+import type { Pin, SourceOverview } from "../store/store.ts";
 import { findRevision } from "./refs.ts";
-import { moduleOf, refKeyOf, type Target, type Workplace } from "./target.ts";
+import { moduleOf, type ResolveContext, refKeyOf, type WantedSource } from "./wanted-source.ts";
 
-export async function surveyTarget(target: Target, at: Workplace): Promise<Survey> {
+export async function overviewOfWanted(target: WantedSource, at: ResolveContext): Promise<SourceOverview> {
   const { source } = target;
-  if (source.type === "path") return at.store.survey(source, undefined);
+  if (source.type === "path") return at.store.overview(source, undefined);
   const pin = await pinOf(source, target, at);
   try {
-    return await at.store.survey(source, pin.commit);
+    return await at.store.overview(source, pin.commit);
   } catch (error) {
     // A cached tree holds its catalogs too, so it gives the same answer without the network.
     const dir = hasCode(error, "NETWORK", "TIMEOUT") ? await cachedFolder(pin, at) : undefined;
     if (dir === undefined) throw error;
-    const { surveyFolder } = await import("../store/survey.ts");
-    return surveyFolder(dir, limitsFrom(at.context.env));
+    const { overviewOfFolder } = await import("../store/overview.ts");
+    return overviewOfFolder(dir, limitsFrom(at.context.env));
   }
 }
 
 /** Where the files of a target that is a package can be read. */
-export async function folderOfPackage(target: Target, at: Workplace): Promise<string> {
+export async function folderOfPackage(target: WantedSource, at: ResolveContext): Promise<string> {
   const { source } = target;
   if (source.type === "path") return resolve(at.root, source.dir);
   const [stored] = await at.store.trees([await pinOf(source, target, at)]);
@@ -32,7 +32,7 @@ export async function folderOfPackage(target: Target, at: Workplace): Promise<st
   return stored.tree.dir;
 }
 
-async function cachedFolder(pin: Pin, { store }: Workplace): Promise<string | undefined> {
+async function cachedFolder(pin: Pin, { store }: ResolveContext): Promise<string | undefined> {
   try {
     return (await store.trees([pin], { offline: true }))[0]?.tree.dir;
   } catch (error) {
@@ -41,17 +41,17 @@ async function cachedFolder(pin: Pin, { store }: Workplace): Promise<string | un
   }
 }
 
-async function pinOf(source: RemoteSource, target: Target, at: Workplace): Promise<Pin> {
+async function pinOf(source: RemoteSource, target: WantedSource, at: ResolveContext): Promise<Pin> {
   return { module: moduleOf(target, at.root), source, commit: await commitOf(source, target, at) };
 }
 
 /** Whether a bare string in the manifest would not do for the target's ref. */
-export function needsRefKey({ source, ref = "HEAD", isLiteral }: Target): boolean {
+export function needsRefKey({ source, ref = "HEAD", isLiteral }: WantedSource): boolean {
   if (ref === "HEAD") return false;
   return !isNamedByKey(source) || (isLiteral === true && parseConstraint(ref).type === "range");
 }
 
-async function commitOf(source: RemoteSource, target: Target, { store }: Workplace): Promise<string> {
+async function commitOf(source: RemoteSource, target: WantedSource, { store }: ResolveContext): Promise<string> {
   const { ref = "" } = target;
   const isName = needsRefKey(target) && !isCommit(ref) && (await refKeyOf(store, source, target)) !== "version";
   const constraint: Constraint = isName ? { type: "ref", name: ref } : parseConstraint(ref);

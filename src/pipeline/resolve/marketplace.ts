@@ -14,9 +14,9 @@ import { below, isNamedByKey, type RemoteSource } from "../../model/source.ts";
 import { githubSource } from "../../model/sources/github.ts";
 import { type CatalogEntry, parseCatalog, readableEntries } from "../store/catalog.ts";
 import { CATALOGS } from "../store/markers.ts";
-import type { Survey } from "../store/store.ts";
+import type { SourceOverview } from "../store/store.ts";
 import { innerFolder, readNetworkUrl } from "./spec.ts";
-import { describeTarget, type Target, type Workplace } from "./target.ts";
+import { describeWanted, type ResolveContext, type WantedSource } from "./wanted-source.ts";
 
 export interface Marketplace {
   label: string;
@@ -27,24 +27,24 @@ export interface Marketplace {
 }
 
 export type Offer = { name: string; description?: string } & Outcome;
-type Outcome = { target: Target; caveat?: string; refusal?: undefined } | { refusal: string };
+type Outcome = { target: WantedSource; caveat?: string; refusal?: undefined } | { refusal: string };
 
 const NAMES_SHOWN = 12;
 const ITEM_FIELDS = ["skills", "commands", "agents", "hooks", "mcpServers", "lspServers"];
 const LEAVES = "its source is not a folder inside the repository";
 
 export function readMarketplace(
-  catalog: Target,
-  survey: Survey,
-  { context, root }: Omit<Workplace, "store">,
+  catalog: WantedSource,
+  overview: SourceOverview,
+  { context, root }: Omit<ResolveContext, "store">,
 ): Marketplace {
-  const label = describeTarget(catalog);
+  const label = describeWanted(catalog);
   const reader = { limits: limitsFrom(context.env), reporter: context.reporter };
   const offers = new Map<string, Offer>();
   const renames = new Map<string, unknown>();
-  for (const file of survey.catalogs) {
+  for (const file of overview.catalogs) {
     // An unreadable catalog is a warning for a package, but an error for a marketplace that has no other.
-    const isVital = survey.catalogs.length === 1 && !survey.isPackage;
+    const isVital = overview.catalogs.length === 1 && !overview.isPackage;
     const listed = isVital
       ? parseCatalog(file.text, `${file.file} of ${label}`, reader.limits)
       : readableEntries([file], label, reader);
@@ -52,7 +52,7 @@ export function readMarketplace(
     if (entries.length === 0) continue;
     const byName = sharedFolders(entries);
     // Without its entry's name, a marketplace's own folder would be the marketplace again.
-    if (!survey.isPackage) byName.add("");
+    if (!overview.isPackage) byName.add("");
     // Without an entry's name, the store finds a definition only in the usual catalogs, and in a repository only at its root.
     const isFoundUnasked =
       CATALOGS.includes(file.file) && (catalog.source.type === "path" || catalog.source.path === "");
@@ -70,7 +70,7 @@ export function readMarketplace(
   return { label, offers: [...offers.values()], renames };
 }
 
-export function takeOffer(marketplace: Marketplace, wanted: string, { context }: Workplace): Target {
+export function takeOffer(marketplace: Marketplace, wanted: string, { context }: ResolveContext): WantedSource {
   const { label, offers, renames } = marketplace;
   const named = (name: unknown) => offers.find((offer) => offer.name === name);
   const offer = named(wanted) ?? named(renames.get(wanted));
@@ -105,7 +105,7 @@ function sharedFolders(entries: CatalogEntry[]): Set<string | undefined> {
   return new Set(entries.filter(({ folder, name }) => firstNames.get(folder) !== name).map(({ folder }) => folder));
 }
 
-function follow(entry: CatalogEntry, catalog: Target, byName: Set<string | undefined>, root: string): Outcome {
+function follow(entry: CatalogEntry, catalog: WantedSource, byName: Set<string | undefined>, root: string): Outcome {
   const { name, fields } = entry;
   // The name may become a manifest key, or end a module id.
   if (!isPlainSegment(name) || /[#@]/.test(name))
@@ -134,7 +134,7 @@ function follow(entry: CatalogEntry, catalog: Target, byName: Set<string | undef
 function followLocal(
   name: string,
   path: string | undefined,
-  catalog: Target,
+  catalog: WantedSource,
   needsName: boolean,
   root: string,
 ): Outcome {

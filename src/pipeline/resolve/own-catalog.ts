@@ -9,12 +9,12 @@ import { limitsFrom } from "../../model/limits.ts";
 import { PLUGIN_MANIFESTS } from "../store/markers.ts";
 import { folderOfPackage } from "./look-inside.ts";
 import { type Offer, repositoryAt } from "./marketplace.ts";
-import { isSamePlace, type Target, type Workplace } from "./target.ts";
+import { isSamePlace, type ResolveContext, type WantedSource } from "./wanted-source.ts";
 
 /** Whether the catalogs of the package `target` offer nothing that can be added but that package. */
-export async function offersOnlyItself(target: Target, offers: Offer[], at: Workplace): Promise<boolean> {
+export async function offersOnlyItself(target: WantedSource, offers: Offer[], at: ResolveContext): Promise<boolean> {
   const [sole, ...others] = offers;
-  const isHere = ({ source }: Target) => isSamePlace(source, target.source, at.root);
+  const isHere = ({ source }: WantedSource) => isSamePlace(source, target.source, at.root);
   // Each agent's catalog may have its own name for the package. Entries that divide it up carry `plugin`.
   if (!sole || others.length > 0)
     return offers.every((offer) => offer.refusal === undefined && isHere(offer.target) && !offer.target.source.plugin);
@@ -31,7 +31,7 @@ export async function offersOnlyItself(target: Target, offers: Offer[], at: Work
 }
 
 /** An unusable manifest is reported when the package is read. */
-function manifestsIn(dir: string, { context }: Workplace): Record<string, unknown>[] {
+function manifestsIn(dir: string, { context }: ResolveContext): Record<string, unknown>[] {
   return PLUGIN_MANIFESTS.map((file) => join(dir, file)).flatMap((path) => {
     const stats = ifExists(() => statSync(path));
     const bytes = stats?.isFile() && stats.size <= limitsFrom(context.env).configBytes && readIfExists(path);

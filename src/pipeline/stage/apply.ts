@@ -18,7 +18,7 @@ import {
   stableNameOf,
 } from "./generation.ts";
 import { rememberProject } from "./known-projects.ts";
-import { type Layout, stagingRootOf } from "./layout.ts";
+import { type StagingPaths, stagingRootOf } from "./paths.ts";
 import {
   type FolderRecord,
   type GenerationFacts,
@@ -60,7 +60,7 @@ export function applyTrees({ context, project, layout, inventory }: Stage, optio
 
 /** The trees come first: a generation may copy from them. */
 export function applyGeneration(stage: Stage, survey: Survey, options: ApplyOptions): AppliedGeneration {
-  const generation = generationFor(stage, survey, claimSlot(stage, survey));
+  const generation = generationFor(stage, survey, reserveSlot(stage, survey));
   const factsOf = (): GenerationFacts => ({
     agent: survey.agent.id,
     mode: stage.inventory.mode,
@@ -97,7 +97,7 @@ export function pointLink(link: string, target: string): void {
   renameSync(draft, link);
 }
 
-export function treesOf(layout: Layout, generations: Iterable<string>): Set<string> {
+export function treesOf(layout: StagingPaths, generations: Iterable<string>): Set<string> {
   return new Set([...generations].flatMap((name) => readFolderRecord(layout, name)?.generation?.trees ?? []));
 }
 
@@ -105,7 +105,7 @@ export function treesOf(layout: Layout, generations: Iterable<string>): Set<stri
  * Those of `generations` that an agent is running on. None of the others can be started afterwards without the
  * project's lock, since touching its record sends a warm launch to the full program.
  */
-export function retire(layout: Layout, generations: string[]): Set<string> {
+export function retire(layout: StagingPaths, generations: string[]): Set<string> {
   const now = new Date();
   for (const name of generations) ifExists(() => utimesSync(recordFile(layout, name), now, now));
   const leased = leasedGenerations(layout.leases);
@@ -113,7 +113,7 @@ export function retire(layout: Layout, generations: string[]): Set<string> {
 }
 
 function applyFolder(
-  layout: Layout,
+  layout: StagingPaths,
   dir: string,
   removesAdded: boolean,
   plan: () => { files: PlannedFile[]; generation?: GenerationFacts },
@@ -136,7 +136,7 @@ function applyFolder(
 }
 
 /** The first stable name that no running agent holds for other content. */
-function claimSlot(stage: Stage, survey: Survey): number {
+function reserveSlot(stage: Stage, survey: Survey): number {
   const { layout, inventory } = stage;
   const rivals = new Map<string, string>();
   for (const name of listFolders(layout.generations).filter((name) => name.startsWith(`${survey.agent.id}-`))) {

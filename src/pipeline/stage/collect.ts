@@ -6,13 +6,13 @@ import { hasCode } from "../../base/errors.ts";
 import { removeTree, unpublishDirectory } from "../../base/files.ts";
 import { leasedGenerations, sweepLeases } from "../launch/leases.ts";
 import { retire, treesOf } from "./apply.ts";
-import type { Layout } from "./layout.ts";
+import type { StagingPaths } from "./paths.ts";
 import { type GenerationFacts, listFolders, readFolderRecord, recordFile } from "./records.ts";
 
 export type Wanted = (name: string, facts: GenerationFacts) => boolean;
 
 /** Removes the generations that `isWanted` refuses and no agent is running on, and the trees that only they used. */
-export function collectStaging(layout: Layout, isWanted: Wanted): void {
+export function collectStaging(layout: StagingPaths, isWanted: Wanted): void {
   for (const dir of findUnused(layout, isWanted, (unwanted) => retire(layout, unwanted))) {
     const link = readFolderRecord(layout, dir)?.generation?.launch.link;
     if (link && pointsAt(link, basename(dir))) removeTree(link);
@@ -25,7 +25,7 @@ export function collectStaging(layout: Layout, isWanted: Wanted): void {
 
 /** The folders that `collectStaging` would remove. */
 export function findUnused(
-  layout: Layout,
+  layout: StagingPaths,
   isWanted: Wanted,
   leasedOf = (_unwanted: string[]) => leasedGenerations(layout.leases),
 ): string[] {
@@ -46,7 +46,7 @@ export function findUnused(
   ];
 }
 
-function removeFolder(layout: Layout, dir: string): void {
+function removeFolder(layout: StagingPaths, dir: string): void {
   removeTree(recordFile(layout, dir));
   unpublishDirectory(dir);
 }

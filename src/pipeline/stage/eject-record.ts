@@ -11,11 +11,11 @@ import type { Agent } from "../../model/agent/agent.ts";
 import { kindsLoadedFromOwnFiles, type Loaded } from "../../model/agent/ejection.ts";
 import type { Lock } from "../../model/lock/lockfile.ts";
 import type { Manifest } from "../../model/manifest/manifest.ts";
-import type { Holdings } from "../../project/owned/claims.ts";
+import type { OwnedEntries } from "../../project/owned/claims.ts";
 import { recoverRecord, settle } from "../../project/owned/recovery.ts";
-import { holdingsShape } from "../../project/owned/schema.ts";
+import { ownedEntriesShape } from "../../project/owned/schema.ts";
 
-export interface EjectRecord extends Holdings {
+export interface EjectRecord extends OwnedEntries {
   version: 1;
   mode: string;
   /** A digest of the packages and servers that it was made from. */
@@ -42,7 +42,7 @@ export function readEjectRecord(workspace: string, file = EJECT_RECORD): EjectRe
     agents: z.record(z.string(), z.array(z.string())),
     shared: z.record(z.string(), z.array(z.string())),
   };
-  const { data } = z.object({ ...shape, ...holdingsShape() }).safeParse(document);
+  const { data } = z.object({ ...shape, ...ownedEntriesShape() }).safeParse(document);
   if (data) return data;
   throw new AgentpackError("EJECT_RECORD_INVALID", `${file} is damaged`, {
     hint: "Restore it from version control",
@@ -53,7 +53,7 @@ export function recoverEjectRecord(workspace: string): void {
   recoverRecord<EjectRecord>(workspace, {
     file: EJECT_RECORD,
     read: readEjectRecord,
-    holdingsIn: (record) => [record],
+    ownedEntriesIn: (record) => [record],
     // The old digest stays, since the files are not yet those of the new one.
     merge: (last, { links, ...pending }) =>
       formatEjectRecord({ ...pending, source: last?.source ?? "", ...settle(workspace, last, { ...pending, links }) }),

@@ -4,7 +4,7 @@ import { isSwitchedOn } from "../../base/env.ts";
 import { sha256 } from "../../base/hash.ts";
 import type { Stamp } from "../../base/stamps.ts";
 import { unique } from "../../base/values.ts";
-import type { Agent, Look, Setup } from "../../model/agent/agent.ts";
+import type { Agent, Setup, TrackedReads } from "../../model/agent/agent.ts";
 import type { Inventory, Plan, PlannedFile, PlanSettings } from "../../model/agent/plan.ts";
 import type { Context } from "../../model/context.ts";
 import { userDirectory } from "../../model/home.ts";
@@ -16,14 +16,14 @@ import { planFor } from "../plan/plan.ts";
 import { withPlainReferences } from "../read/server-definition.ts";
 import { type EjectRecord, itemsLoadedBy } from "./eject-record.ts";
 import type { ModeInventory } from "./inventory.ts";
-import type { Layout } from "./layout.ts";
-import { openLook } from "./look.ts";
+import type { StagingPaths } from "./paths.ts";
+import { trackReads } from "./tracked-reads.ts";
 
 /** What is the same for every agent of one command. */
 export interface Stage {
   context: Context;
   project: Project;
-  layout: Layout;
+  layout: StagingPaths;
   inventory: ModeInventory;
   /** Of what it rests on besides the manifest, the lock and the packages. */
   stamps: Stamp[];
@@ -51,11 +51,11 @@ export interface Generation {
 
 /** The generations that these agents would get now. */
 export function generationsFor(stage: Stage, agents: Agent[]): Generation[] {
-  const look = openLook(stage.context, stage.project.workspace);
-  return agents.map((agent) => generationFor(stage, surveyFor(stage, agent, look)));
+  const reads = trackReads(stage.context, stage.project.workspace);
+  return agents.map((agent) => generationFor(stage, surveyFor(stage, agent, reads)));
 }
 
-export function surveyFor({ context, inventory, ejected }: Stage, agent: Agent, look: Look): Survey {
+export function surveyFor({ context, inventory, ejected }: Stage, agent: Agent, reads: TrackedReads): Survey {
   const offered = inventory.forAgent(agent);
   const remoteVariables = serverVariables(offered).filter(({ server }) => server.definition.transport !== "stdio");
   const packages = unique(
@@ -64,15 +64,15 @@ export function surveyFor({ context, inventory, ejected }: Stage, agent: Agent, 
   const plugins = packages.flatMap(({ scope, name, plugin, format }) =>
     scope !== "package" ? [] : { name: format && name, plugin },
   );
-  const setup = agent.survey(look, new Set(offered.items.map(({ kind }) => kind)), plugins);
-  const options = packages.flatMap(({ options = [] }) => options).filter(({ variable }) => look.isSet(variable));
+  const setup = agent.survey(reads, new Set(offered.items.map(({ kind }) => kind)), plugins);
+  const options = packages.flatMap(({ options = [] }) => options).filter(({ variable }) => reads.isSet(variable));
   const inputs = {
     setup,
-    keepAttribution: isSwitchedOn(look.env("AGENTPACK_KEEP_ATTRIBUTION")),
-    unsetVariables: unique(remoteVariables.map(({ name }) => name)).filter((name) => !look.isSet(name)),
+    keepAttribution: isSwitchedOn(reads.env("AGENTPACK_KEEP_ATTRIBUTION")),
+    unsetVariables: unique(remoteVariables.map(({ name }) => name)).filter((name) => !reads.isSet(name)),
     givenOptions: Object.fromEntries(
       options.map(
-        ({ variable }) => [variable, inventory.secretOptions.has(variable) || (look.env(variable) ?? "")] as const,
+        ({ variable }) => [variable, inventory.secretOptions.has(variable) || (reads.env(variable) ?? "")] as const,
       ),
     ),
     ejectedItems: setup.ignoresProject ? [] : itemsLoadedBy(agent, ejected),
@@ -81,7 +81,7 @@ export function surveyFor({ context, inventory, ejected }: Stage, agent: Agent, 
     JSON.stringify([
       context.program,
       context.home.root,
-      look.userDir,
+      reads.userDir,
       agent.id,
       inventory.mode,
       inventory.digest,

@@ -14,8 +14,8 @@ import { limitsFrom } from "../../model/limits.ts";
 import type { Lock } from "../../model/lock/lockfile.ts";
 import { findRecord } from "../../model/lock/server-record.ts";
 import type { Manifest } from "../../model/manifest/manifest.ts";
+import { explainMiss, findSelectable, type Selectables } from "../../model/manifest/selectables.ts";
 import { findMode, OVERLAY, selectionOf } from "../../model/manifest/selectors.ts";
-import { explainMiss, findTarget, type Targets } from "../../model/manifest/targets.ts";
 import { editionFor } from "../../model/package/content.ts";
 import type { McpServer } from "../../model/package/items.ts";
 import { isUsersOwn } from "../../model/scope.ts";
@@ -23,11 +23,11 @@ import { type Offer, settleClashes } from "../plan/clashes.ts";
 import { entriesAt } from "../plan/copies.ts";
 import { readPackages } from "./contents.ts";
 import { type LayerSources, layersOf, type ManifestLayer, withoutFiles } from "./layers.ts";
-import type { Layout } from "./layout.ts";
 import { withNpmInstall } from "./npm-install.ts";
 import { OVERLAY_SWITCH } from "./overlay.ts";
+import type { StagingPaths } from "./paths.ts";
+import { listSelectables } from "./selectables.ts";
 import { dataDirOf, offerEdition, pluginNamer, type SelectedPackage, select } from "./selection.ts";
-import { listTargets } from "./targets.ts";
 
 export interface Sources extends LayerSources {
   lock: Pick<Lock, "servers">;
@@ -50,7 +50,7 @@ export interface ModeInventory {
   packageWarnings: { modules: string[]; text: string }[];
 }
 
-export function takeInventory(context: Context, sources: Sources, layout: Layout, mode: string): ModeInventory {
+export function takeInventory(context: Context, sources: Sources, layout: StagingPaths, mode: string): ModeInventory {
   const { manifest, overlay } = sources;
   const selection = selectionOf(findMode(manifest.modes, mode));
   const layers = layersOf(context, sources);
@@ -128,26 +128,26 @@ export function takeInventory(context: Context, sources: Sources, layout: Layout
   };
 }
 
-export function targetsOf(context: Context, sources: Sources): Targets {
-  return listTargets(readPackages(context, sources), sources.manifest, sources.overlay);
+export function selectablesOf(context: Context, sources: Sources): Selectables {
+  return listSelectables(readPackages(context, sources), sources.manifest, sources.overlay);
 }
 
 /** One for each selector of those modes that matches nothing. */
 export function strayWarnings(context: Context, sources: Sources, modes: string[]): string[] {
   const isOverlayOff = isSwitchedOff(context.env[OVERLAY_SWITCH]);
-  let targets: Targets | undefined;
+  let selectables: Selectables | undefined;
   return modes.flatMap((name) => {
     const { enable, disable } = findMode(sources.manifest.modes, name);
     return [...enable, ...disable].flatMap((selector) => {
-      targets ??= targetsOf(context, sources);
-      if (findTarget(targets, selector) || (isOverlayOff && selector.startsWith(OVERLAY))) return [];
-      const { problem, hint } = explainMiss(targets, selector);
+      selectables ??= selectablesOf(context, sources);
+      if (findSelectable(selectables, selector) || (isOverlayOff && selector.startsWith(OVERLAY))) return [];
+      const { problem, hint } = explainMiss(selectables, selector);
       return `mode \`${name}\`: ${problem}. ${hint}`;
     });
   });
 }
 
-function offersOf(layer: ManifestLayer, layout: Layout): Offer[] {
+function offersOf(layer: ManifestLayer, layout: StagingPaths): Offer[] {
   const from = withoutFiles(layer, dataDirOf(layer.module, layout));
   return layer.servers.map((item) => ({ item, from }));
 }

@@ -14,7 +14,7 @@ import type { Part } from "../../model/package/parts.ts";
 import { type LibrariesSpec, npmRoot, type Place, placeOf } from "../npm-install/spec.ts";
 import { entriesAt } from "../plan/copies.ts";
 import { listSome } from "../read/reading.ts";
-import type { Layout } from "./layout.ts";
+import type { StagingPaths } from "./paths.ts";
 import { listFolders } from "./records.ts";
 
 export interface NpmInstall {
@@ -60,7 +60,7 @@ function canUseNpmDependencies({ items, parts, tree }: Selected): boolean {
   return items.some(runsCode) || parts.some(({ power }) => power);
 }
 
-export function withNpmInstall<T extends Selected>(staged: T, home: Home, layout: Layout): T {
+export function withNpmInstall<T extends Selected>(staged: T, home: Home, layout: StagingPaths): T {
   const { lockfile, tree } = staged.content.npm ?? {};
   // A tree that is committed cannot link into this user's cache.
   if (!lockfile || !tree?.length || layout.namesTreesByPackage || !canUseNpmDependencies(staged)) return staged;
@@ -76,7 +76,7 @@ export function npmLinkOf({ npmInstall }: Pick<Selected, "npmInstall">): Planned
 }
 
 /** The names of the installs that a project's staged trees link to, less those of the trees in `except`. */
-export function linkedInstalls(layout: Layout, except: string[]): string[] {
+export function linkedInstalls(layout: StagingPaths, except: string[]): string[] {
   const trees = listFolders(layout.trees).map((name) => join(layout.trees, name));
   return trees.flatMap((dir) => {
     try {

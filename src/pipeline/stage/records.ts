@@ -3,7 +3,7 @@ import { listIfExists } from "../../base/files.ts";
 import type { Stamp } from "../../base/stamps.ts";
 import { readVersioned, writeVersionedCompact } from "../../base/versioned-json.ts";
 import type { BudgetUse, Delivery, Launch } from "../../model/agent/plan.ts";
-import type { Layout } from "./layout.ts";
+import type { StagingPaths } from "./paths.ts";
 
 /** Says that a staged folder was found to be as planned when its stamps were taken. */
 export interface FolderRecord {
@@ -27,16 +27,16 @@ export interface GenerationFacts {
   budget?: BudgetUse;
 }
 
-export function recordFile(layout: Layout, folder: string): string {
+export function recordFile(layout: StagingPaths, folder: string): string {
   return join(layout.records, `${basename(folder)}.json`);
 }
 
 /** Records can be made again, so one that is cut short or of another version counts as absent. */
-export function readFolderRecord(layout: Layout, folder: string): FolderRecord | undefined {
+export function readFolderRecord(layout: StagingPaths, folder: string): FolderRecord | undefined {
   return readVersioned<FolderRecord>(recordFile(layout, folder));
 }
 
-export function writeFolderRecord(layout: Layout, folder: string, record: FolderRecord): void {
+export function writeFolderRecord(layout: StagingPaths, folder: string, record: FolderRecord): void {
   writeVersionedCompact(recordFile(layout, folder), record, { mode: 0o600 });
 }
 

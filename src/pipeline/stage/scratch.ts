@@ -3,12 +3,12 @@ import { join, resolve } from "node:path";
 import { AgentpackError } from "../../base/errors.ts";
 import { draftPath, ifExists } from "../../base/files.ts";
 import { decodeText } from "../../base/text.ts";
-import type { Scratch } from "../../model/agent/agent.ts";
+import type { MergeContext } from "../../model/agent/agent.ts";
 import type { Context } from "../../model/context.ts";
-import type { Layout } from "./layout.ts";
+import type { StagingPaths } from "./paths.ts";
 
 /** The caller removes `dir` when the launch ends. If it is killed, the next collection does. */
-export function openScratch({ cwd, env, reporter }: Context, layout: Layout): Scratch & { dir: string } {
+export function openScratch({ cwd, env, reporter }: Context, layout: StagingPaths): MergeContext & { dir: string } {
   const dir = draftPath(layout.scratch, "launch");
   return {
     dir,

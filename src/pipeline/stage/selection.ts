@@ -16,10 +16,10 @@ import { entriesAt } from "../plan/copies.ts";
 import { find, indexTree } from "../read/files.ts";
 import { slugOf } from "../read/slugs.ts";
 import type { ReadPackage } from "./contents.ts";
-import type { Layout } from "./layout.ts";
 import { libraryParts, type NpmInstall, npmLinkOf } from "./npm-install.ts";
 import type { Overlay } from "./overlay.ts";
-import { decidingPath, selectablePath } from "./targets.ts";
+import type { StagingPaths } from "./paths.ts";
+import { decidingPath, selectablePath } from "./selectables.ts";
 
 export interface SelectedPackage extends StagedPackage, ReadPackage {
   scope: ReadPackage["scope"];
@@ -33,7 +33,12 @@ export interface SelectedPackage extends StagedPackage, ReadPackage {
 /** Longer Markdown is data, not prose for a model. */
 const LONGEST_TEXT = 1024 * 1024;
 
-export function select(read: ReadPackage, selection: Selection, overlay: Overlay, layout: Layout): SelectedPackage {
+export function select(
+  read: ReadPackage,
+  selection: Selection,
+  overlay: Overlay,
+  layout: StagingPaths,
+): SelectedPackage {
   const { module, agent, source, content } = read;
   const isOn = (path: string) => selection.file(module, selectablePath(read, overlay, path));
   const entries = withoutCutLinks(
@@ -117,7 +122,7 @@ export function filesOfPackage({ tree, source, npmInstall }: SelectedPackage): P
   return [...files, ...npmLinkOf({ npmInstall })];
 }
 
-export function dataDirOf(module: string, layout: Layout): string {
+export function dataDirOf(module: string, layout: StagingPaths): string {
   return join(layout.pluginData, ...module.split("/").map((segment) => segment.replace(/[^\w.-]|^\.+$/g, "_")));
 }
 

@@ -8,8 +8,8 @@ import { readVersioned, writeVersionedCompact } from "../../base/versioned-json.
 import type { Context } from "../../model/context.ts";
 import type { VerifiedTree } from "../../model/package/tree.ts";
 import { abandonedIn } from "../sources/workspace.ts";
-import { claimTree } from "./claims.ts";
-import { type Inspection, inspectTree, type Marks, parseContentHash, type Scheme } from "./content-hash.ts";
+import { type Inspection, inspectTree, parseContentHash, type Scheme, type TreeMetadata } from "./content-hash.ts";
+import { leaseTree } from "./leases.ts";
 import { listSome } from "./messages.ts";
 
 /** An entry is a folder with the hashed tree and, beside it, its marks. */
@@ -27,7 +27,7 @@ export interface Owner {
 /** A hashed entry that is still in a temporary folder. */
 export interface Candidate extends Inspection {
   entry: string;
-  marks: Marks;
+  marks: TreeMetadata;
 }
 
 /** What killed commands left, in every folder of the cache. */
@@ -47,7 +47,7 @@ export function verifyCached(
   owner: Owner,
   repair: boolean,
 ): VerifiedTree | undefined {
-  if (!context.leavesNoTrace) claimTree(context.home, entryPath(context, contentHash));
+  if (!context.leavesNoTrace) leaseTree(context.home, entryPath(context, contentHash));
   const tree = inspectCached(context, contentHash);
   if (!tree || tree.contentHash === contentHash) return tree;
   if (repair) return undefined;
@@ -63,7 +63,7 @@ export function verifyCached(
   });
 }
 
-export function cachedMarks(context: Context, contentHash: string): Marks | undefined {
+export function cachedMarks(context: Context, contentHash: string): TreeMetadata | undefined {
   const record = readVersioned(join(entryPath(context, contentHash), MARKS));
   return (
     record && {
@@ -75,7 +75,7 @@ export function cachedMarks(context: Context, contentHash: string): Marks | unde
   );
 }
 
-export function hashEntry(entry: string, marks: Marks, scheme: Scheme, expected?: string): Candidate {
+export function hashEntry(entry: string, marks: TreeMetadata, scheme: Scheme, expected?: string): Candidate {
   return { entry, marks, ...inspectTree(join(entry, FILES), marks, scheme, expected) };
 }
 
@@ -87,7 +87,7 @@ export function publish(context: Context, candidate: Candidate, key: string, { m
     const paths = listSome(marks.aside);
     context.reporter.warn(`\`${module}\` has paths that differ only in case from others, and are left out: ${paths}`);
   }
-  claimTree(context.home, target);
+  leaseTree(context.home, target);
   writeVersionedCompact(keyPath(context, key), { hashes: unique([contentHash, ...hashesOf(context, key)]) });
   writeVersionedCompact(join(entry, MARKS), marks);
   if (existsSync(target)) {

@@ -7,7 +7,7 @@ import { sizeOf } from "../../base/walk.ts";
 import type { Context } from "../../model/context.ts";
 import { discard } from "../sources/workspace.ts";
 import { abandonedDrafts, hashesOf, treeName } from "./cache.ts";
-import { claimedTrees, withClaimsLock } from "./claims.ts";
+import { leasedTrees, withClaimsLock } from "./leases.ts";
 import { isFresh } from "./refs-cache.ts";
 
 export interface Wanted {
@@ -45,7 +45,7 @@ export function collectCache(context: Context, keep: Wanted[], { dryRun = false 
 
 function findGarbage(context: Context, keep: Wanted[]): string[] {
   const hashes = keep.flatMap(({ cacheKey, contentHash }) => contentHash ?? hashesOf(context, cacheKey));
-  const trees = new Set([...hashes.map(treeName), ...claimedTrees(context.home)]);
+  const trees = new Set([...hashes.map(treeName), ...leasedTrees(context.home)]);
   const keys = new Set(keep.map(({ cacheKey }) => cacheKey));
   const unless = (folder: string, isNeeded: (path: string) => boolean) =>
     listIfExists(join(context.home.cache, folder))

@@ -14,7 +14,7 @@ import { foldCase } from "./case-clashes.ts";
 export type Scheme = "v1" | "v2" | "resolved-v1";
 
 /** What the files of a cached tree do not say themselves. */
-export interface Marks {
+export interface TreeMetadata {
   executables: string[];
   /** Links kept as files that hold the target, where the system would not make a link. */
   linksAsText: string[];
@@ -39,7 +39,7 @@ export function parseContentHash(contentHash: string): { scheme: Scheme; digest:
 }
 
 /** Hashes the tree in `dir` as it is on disk. If an older form of the hash gives `expected`, that is the result. */
-export function inspectTree(dir: string, marks: Marks, scheme: Scheme, expected?: string): Inspection {
+export function inspectTree(dir: string, marks: TreeMetadata, scheme: Scheme, expected?: string): Inspection {
   const { entries, stamps, altered, files } = scan(dir, marks);
   const aside = new Set(marks.aside);
   const result = (contentHash: string) => ({
@@ -83,7 +83,7 @@ export function staysInside({ path, target }: LinkEntry): boolean {
   return !/^\.\.(\/|$)/.test(posix.join(parentOf(path), plain));
 }
 
-function scan(root: string, marks: Marks) {
+function scan(root: string, marks: TreeMetadata) {
   const executables = new Set(marks.executables);
   const linksAsText = new Set(marks.linksAsText);
   const entries: TreeEntry[] = [];

@@ -11,19 +11,19 @@ import { type CatalogEntry, readableEntries } from "./catalog.ts";
 import { type CommitReader, listCommit, readCatalogs, revisit } from "./commit.ts";
 import { staysInside } from "./content-hash.ts";
 import { applyDefinition, entryNotFound, findDefinition } from "./definition.ts";
-import { createDraft, type Draft, keepLink, openFile, writeFile } from "./draft.ts";
+import { createPlanBuilder, type Draft, keepLink, openFile, writeFile } from "./draft.ts";
 import { ALL_CATALOGS, CATALOGS, ROOT_MARKERS } from "./markers.ts";
 import { listSome } from "./messages.ts";
 import { holdsAny, normalise } from "./normalise.ts";
 
-export interface Order {
+export interface ExtractRequest {
   module: string;
   source: RemoteSource;
   /** Whether a link to elsewhere in the commit becomes its target's content. */
   resolveLinks: boolean;
 }
 
-interface Job<T extends Order = Order> {
+interface Job<T extends ExtractRequest = ExtractRequest> {
   order: T;
   draft: Draft;
 }
@@ -36,7 +36,7 @@ interface Copy {
 }
 
 /** Builds every ordered package in one pass over the archive. Only outside links and catalogs cost another. */
-export async function buildPackages<T extends Order>(
+export async function buildPackages<T extends ExtractRequest>(
   reader: CommitReader,
   orders: T[],
   workspace: string,
@@ -44,7 +44,7 @@ export async function buildPackages<T extends Order>(
   const { archive, limits, reporter } = reader;
   let jobs: Job<T>[] = [];
   const listing = await listCommit(archive, () => {
-    jobs = orders.map((order) => ({ order, draft: createDraft({ module: order.module, limits, workspace }) }));
+    jobs = orders.map((order) => ({ order, draft: createPlanBuilder({ module: order.module, limits, workspace }) }));
     const byFolder = groupBy(jobs, (job) => job.order.source.path);
     return (entry) =>
       entry.type === "link"
@@ -136,7 +136,7 @@ function placeLinks({ order, draft }: Job, links: LinkEntry[], listing: Listing,
   return copies;
 }
 
-function notFound({ source: { path } }: Order, listing: Listing, label: string): AgentpackError {
+function notFound({ source: { path } }: ExtractRequest, listing: Listing, label: string): AgentpackError {
   const where = path === "" ? "" : ` in \`${path}\``;
   return new AgentpackError("PACKAGE_NOT_FOUND", `${label} has no files${where}`, { hint: whereElse(path, listing) });
 }

@@ -11,7 +11,7 @@ import { findPackageRoot } from "./commit.ts";
 import { parseContentHash } from "./content-hash.ts";
 import { finishDraft } from "./draft.ts";
 import { buildPackages } from "./extract.ts";
-import { surveyCommit } from "./survey.ts";
+import { overviewOfCommit } from "./overview.ts";
 
 export type Fetcher = ReturnType<typeof createFetcher>;
 
@@ -61,7 +61,7 @@ export function createFetcher(context: Context, repositoryOf: (source: RemoteSou
       return archive.commit;
     },
 
-    survey: (source: RemoteSource, commit: string) => surveyCommit(readerOf(source, commit), source.path),
+    overview: (source: RemoteSource, commit: string) => overviewOfCommit(readerOf(source, commit), source.path),
 
     packageRootAbove: (source: RemoteSource, commit: string) => findPackageRoot(readerOf(source, commit), source.path),
   };

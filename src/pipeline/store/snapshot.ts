@@ -16,11 +16,11 @@ import { type Candidate, cachedMarks, hashesOf, publish, verifyCached } from "./
 import { type CatalogEntry, readableEntries } from "./catalog.ts";
 import { parseContentHash } from "./content-hash.ts";
 import { applyDefinition, entryNotFound, findDefinition } from "./definition.ts";
-import { copyFile, createDraft, type Draft, executablesOf, finishDraft } from "./draft.ts";
+import { copyFile, createPlanBuilder, type Draft, executablesOf, finishDraft } from "./draft.ts";
 import { warnOfDroppedLinks } from "./extract.ts";
 import { CATALOGS, ROOT_MARKERS } from "./markers.ts";
 import { normalise } from "./normalise.ts";
-import { surveyFolder } from "./survey.ts";
+import { overviewOfFolder } from "./overview.ts";
 
 export interface SnapshotRequest {
   /** The project's folder. */
@@ -77,7 +77,7 @@ export async function takeSnapshot(
   }
 
   return withWorkspace(context, (workspace) => {
-    const draft = createDraft({ module, limits, workspace });
+    const draft = createPlanBuilder({ module, limits, workspace });
     const commit = commitOf(content, (file, observe, path) =>
       copyFile(draft, join(dir, file.path), { ...file, path }, observe),
     );
@@ -98,7 +98,9 @@ function definitionOf(
 ): CatalogEntry | undefined {
   const limits = limitsFrom(env);
   for (let base = dir; ; base = dirname(base)) {
-    const catalogs = surveyFolder(base, limits).catalogs.filter(({ file }) => source.plugin || CATALOGS.includes(file));
+    const catalogs = overviewOfFolder(base, limits).catalogs.filter(
+      ({ file }) => source.plugin || CATALOGS.includes(file),
+    );
     stamps.push(...catalogs.map(({ file }) => stampOf(join(base, file))));
     const entries = readableEntries(catalogs, base, { limits, reporter });
     const definition = findDefinition(entries, relative(base, dir).replaceAll(sep, "/"), source);

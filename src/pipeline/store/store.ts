@@ -12,11 +12,11 @@ import { discard } from "../sources/workspace.ts";
 import { abandonedDrafts, hashesOf, verifyCached } from "./cache.ts";
 import type { Fetcher } from "./fetch.ts";
 import { PLUGIN_MANIFESTS } from "./markers.ts";
+import type { SourceOverview } from "./overview.ts";
+import { cachedOverview } from "./overview-cache.ts";
 import { cachedRefs, fetchRefs } from "./refs-cache.ts";
-import type { Survey } from "./survey.ts";
-import { cachedSurvey } from "./survey-cache.ts";
 
-export type { Pin, Survey };
+export type { Pin, SourceOverview };
 
 export interface Store {
   /** With `fresh`, only the server's answer will do. */
@@ -33,7 +33,7 @@ export interface Store {
     options?: Pick<TreeOptions, "repair">,
   ): Promise<StoredTree>;
   /** The catalogs and markers of the source's folder. A repository needs `commit`, whose download `trees` shares. */
-  survey(source: Source, commit: string | undefined): Promise<Survey>;
+  overview(source: Source, commit: string | undefined): Promise<SourceOverview>;
   /** For a blob URL: the nearest package root at or above `source.path`. */
   packageRootAbove(source: RemoteSource, commit: string): Promise<string>;
 }
@@ -151,14 +151,14 @@ export function openStore(context: Context, root: string): Store {
       const { tree, commit } = await takeSnapshot(context, { root, module, source, known, repair });
       return storedTree(tree, commit, true);
     },
-    async survey(source, commit) {
+    async overview(source, commit) {
       if (source.type === "path") {
-        const { surveyFolder } = await import("./survey.ts");
-        return surveyFolder(resolve(root, source.dir), limitsFrom(context.env));
+        const { overviewOfFolder } = await import("./overview.ts");
+        return overviewOfFolder(resolve(root, source.dir), limitsFrom(context.env));
       }
       if (commit === undefined) throw new Error("A repository is surveyed at a commit");
       const key = cacheKey({ ...source, plugin: undefined }, commit);
-      return cachedSurvey(context, key, async () => (await fetcher()).survey(source, commit));
+      return cachedOverview(context, key, async () => (await fetcher()).overview(source, commit));
     },
     packageRootAbove: async (source, commit) => (await fetcher()).packageRootAbove(source, commit),
   };

@@ -10,14 +10,14 @@ import type { Home } from "../../model/home.ts";
 import type { Project } from "../../model/project.ts";
 import type { Subject } from "./subject.ts";
 
-export interface Standing {
+export interface ApprovalStatus {
   subject: Subject;
   approval: "content" | "folder" | undefined;
   /** The approval is valid while this stamp is unchanged. */
   stamp: Stamp;
 }
 
-export function standingOf(home: Home, project: Project, subject: Subject): Standing {
+export function approvalStatusOf(home: Home, project: Project, subject: Subject): ApprovalStatus {
   const byContent = presenceStamp(contentFile(home, subject));
   if (isPresent(byContent)) return { subject, approval: "content", stamp: byContent };
   const former = subject.formerDigest && contentFile(home, { digest: subject.formerDigest });

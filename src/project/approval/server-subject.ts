@@ -16,13 +16,13 @@ import { listSome } from "../../pipeline/read/reading.ts";
 import { describeServer } from "./powers.ts";
 import { findProjectCode } from "./project-code.ts";
 import { repositoryOf } from "./repository.ts";
-import type { Holdings, Subject } from "./subject.ts";
+import type { ApprovalInputs, Subject } from "./subject.ts";
 
 /** The scripts that version 0.1 bound an approval to. */
 const FORMER_SCRIPT = /\.(m?[jt]s|cjs|py|sh|bash|rb|php|pl|ps1|jar)$/;
 
-export function serverSubject(holdings: Holdings, server: McpServer): Subject {
-  const { manifest, lock } = holdings;
+export function serverSubject(inputs: ApprovalInputs, server: McpServer): Subject {
+  const { manifest, lock } = inputs;
   const { name, definition } = server;
   const record = findRecord(lock.servers, name, definition);
   const runsScripts = manifest.installScripts.includes(record?.name ?? name);
@@ -46,9 +46,9 @@ export function serverSubject(holdings: Holdings, server: McpServer): Subject {
   const line = `server ${name}: ${describeServer(definition)}${terms.length > 0 ? ` (${terms.join(", ")})` : ""}`;
   const subject = { scope: server.scope, origin: server.package, server: name };
   const isOwn = isUsersOwn(server);
-  const former = isOwn ? formerScripts(holdings.project, definition) : [];
+  const former = isOwn ? formerScripts(inputs.project, definition) : [];
   const formerDigest = digestWith(former.map(digestOfFile));
-  const code = projectCodeOf(holdings, definition, isOwn, !!record?.tree);
+  const code = projectCodeOf(inputs, definition, isOwn, !!record?.tree);
   const stamps = code.flatMap((one) => one.stamps);
   const found = code.filter(({ digests }) => digests.length > 0);
   const binding = found.length > 0 ? found : code.filter(({ mayRunMore }) => mayRunMore).slice(0, 1);
@@ -70,7 +70,7 @@ export function serverSubject(holdings: Holdings, server: McpServer): Subject {
 }
 
 /** For the workspace's repository, and for the manifest's if that is another. */
-function projectCodeOf({ project, cwd }: Holdings, server: ServerDefinition, isOwn: boolean, isLocked: boolean) {
+function projectCodeOf({ project, cwd }: ApprovalInputs, server: ServerDefinition, isOwn: boolean, isLocked: boolean) {
   if (server.transport !== "stdio") return [];
   const text = JSON.stringify(server);
   const namesProject = PROJECT_VARIABLES.some((name) => text.includes(name));

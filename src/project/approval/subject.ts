@@ -22,7 +22,7 @@ export interface Subject {
   stamps: Stamp[];
 }
 
-export interface Holdings {
+export interface ApprovalInputs {
   /** Where an agent would be started. */
   cwd: string;
   /** None of the agents in question runs shell lines of the skills in the checkout. */

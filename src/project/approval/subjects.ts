@@ -13,29 +13,33 @@ import { manifestLayer } from "../../pipeline/stage/layers.ts";
 import { shellLinesInCheckout } from "./checkout-skills.ts";
 import { powersOf } from "./powers.ts";
 import { serverSubject } from "./server-subject.ts";
-import type { Holdings, Subject } from "./subject.ts";
+import type { ApprovalInputs, Subject } from "./subject.ts";
 
 /** A package with the items that are in question: all of them, or those of one mode. */
-export type Offered = ReadPackage & { items: Item[]; parts: Part[] };
+export type PackageInQuestion = ReadPackage & { items: Item[]; parts: Part[] };
 
-export function findSubjects(holdings: Holdings, packages: Offered[], manifestServers: Iterable<string>): Subject[] {
+export function findSubjects(
+  inputs: ApprovalInputs,
+  packages: PackageInQuestion[],
+  manifestServers: Iterable<string>,
+): Subject[] {
   const wanted = new Set(manifestServers);
-  const declared = manifestLayer(holdings).servers.flatMap((server) =>
-    wanted.has(server.name) && !server.isDisabled ? serverSubject(holdings, server) : [],
+  const declared = manifestLayer(inputs).servers.flatMap((server) =>
+    wanted.has(server.name) && !server.isDisabled ? serverSubject(inputs, server) : [],
   );
-  return [...packages.flatMap((offered) => packageSubjects(holdings, offered)), ...declared];
+  return [...packages.flatMap((offered) => packageSubjects(inputs, offered)), ...declared];
 }
 
 function packageSubjects(
-  holdings: Holdings,
-  { scope, module, agent, source, content, items, parts, include }: Offered,
+  inputs: ApprovalInputs,
+  { scope, module, agent, source, content, items, parts, include }: PackageInQuestion,
 ): Subject[] {
-  const folder = folderOf(holdings, scope, module);
+  const folder = folderOf(inputs, scope, module);
   const servers = items.filter((item) => item.kind === "mcp");
   // The approval holds in every mode, so it shows what this one leaves out too.
   const declared = [...content.items, ...content.parts].flatMap(powersOf);
   const inCheckout =
-    scope === "overlay" && !agent && !holdings.skipsCheckoutSkills ? shellLinesInCheckout(source, declared) : [];
+    scope === "overlay" && !agent && !inputs.skipsCheckoutSkills ? shellLinesInCheckout(source, declared) : [];
   if (servers.length + inCheckout.length + [...items, ...parts].flatMap(powersOf).length === 0) return [];
   const lines = [...declared, ...inCheckout];
   // The module and `include` count, since they decide which items are delivered, and whose data they get.
@@ -48,12 +52,12 @@ function packageSubjects(
   const digest = sha256(JSON.stringify(laterPowers.length > 0 ? [...bound, "parts"] : bound));
   return [
     { digest, scope, origin: module, lines, folder, stamps: [] },
-    ...servers.map((server) => ({ ...serverSubject(holdings, server), folder })),
+    ...servers.map((server) => ({ ...serverSubject(inputs, server), folder })),
   ];
 }
 
 export function folderOf(
-  { project, manifest }: Pick<Holdings, "project" | "manifest">,
+  { project, manifest }: Pick<ApprovalInputs, "project" | "manifest">,
   scope: Scope,
   module: string,
 ): string | undefined {

@@ -14,21 +14,21 @@ export interface FileClaim {
 export type PartClaim = SharedPart;
 
 /** What was written, as kept in a committed record. It holds none of the user's text. */
-export interface Holdings {
+export interface OwnedEntries {
   files: { path: string; sha256: string }[];
-  parts: HeldPart[];
+  parts: OwnedPart[];
   /** Shared files and folders that were not there before, and go when nothing else is in them. */
   created: string[];
   /** Where the paths that went through a link led. A path that is not listed led to itself. */
   links?: Record<string, string>;
 }
 
-export type HeldPart = PartClaim & {
+export type OwnedPart = PartClaim & {
   /** The text that was inserted. Taking exactly this out restores the file byte for byte. */
   inserted: string;
 };
 
-export const NOTHING_HELD: Holdings = { files: [], parts: [], created: [] };
+export const NOTHING_OWNED: OwnedEntries = { files: [], parts: [], created: [] };
 
 export function describePart(part: PartClaim): string {
   if ("block" in part) return `the ${part.block} block of ${part.file}`;

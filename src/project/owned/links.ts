@@ -2,11 +2,11 @@
 import { join, relative, sep } from "node:path";
 import { ifSound } from "../../base/errors.ts";
 import { realPathOf } from "../../base/write-guard.ts";
-import type { Holdings } from "./claims.ts";
+import type { OwnedEntries } from "./claims.ts";
 import { placeOfOwn } from "./places.ts";
 
 /** Records the real target of each path, for `stillHeld`. */
-export function withLinks(root: string, { files, parts, created }: Holdings): Holdings {
+export function withLinks(root: string, { files, parts, created }: OwnedEntries): OwnedEntries {
   const realRoot = realPathOf(root);
   const links = [
     // A link where a whole file belongs is replaced by the file.
@@ -19,7 +19,7 @@ export function withLinks(root: string, { files, parts, created }: Holdings): Ho
 }
 
 /** Forgets the paths that lead elsewhere than when they were written. */
-export function stillHeld(root: string, held: Holdings): Holdings {
+export function stillHeld(root: string, held: OwnedEntries): OwnedEntries {
   const realRoot = realPathOf(root);
   const links = new Map(Object.entries(held.links ?? {}));
   const isInPlace = (path: string) =>

@@ -9,7 +9,14 @@ import { sha256 } from "../../base/hash.ts";
 import { compareUtf8, decodeText } from "../../base/text.ts";
 import { groupBy, unique } from "../../base/values.ts";
 import { blockFormat } from "./blocks.ts";
-import { type Claim, describePart, type FileClaim, type HeldPart, type Holdings, type PartClaim } from "./claims.ts";
+import {
+  type Claim,
+  describePart,
+  type FileClaim,
+  type OwnedEntries,
+  type OwnedPart,
+  type PartClaim,
+} from "./claims.ts";
 import type { Format } from "./format.ts";
 import { jsonFormat } from "./json.ts";
 import { stillHeld, withLinks } from "./links.ts";
@@ -23,7 +30,7 @@ export interface Reconciliation {
   writes: { file: string; bytes?: Uint8Array; executable?: boolean; isShared?: boolean }[];
   /** Why the writes must not be made, unless the user insists. */
   conflicts: Conflict[];
-  holdings: Holdings;
+  owned: OwnedEntries;
   /** Folders of ours to remove if they end up empty. */
   vacated: string[];
   /** Claims that give way to one with other content, because links make the two paths one file. */
@@ -38,13 +45,13 @@ export interface Conflict {
 }
 
 /** Throws if a shared file does not parse or cannot be edited, or a path leads where we do not write. */
-export function reconcile(root: string, recorded: Holdings, claims: Claim[]): Reconciliation {
+export function reconcile(root: string, recorded: OwnedEntries, claims: Claim[]): Reconciliation {
   const held = stillHeld(root, recorded);
   const result: Reconciliation = {
     root,
     writes: [],
     conflicts: [],
-    holdings: { files: [], parts: [], created: [] },
+    owned: { files: [], parts: [], created: [] },
     vacated: [],
     overruled: [],
   };
@@ -70,9 +77,9 @@ export function reconcile(root: string, recorded: Holdings, claims: Claim[]): Re
   const ours = folders.filter(
     (folder) => held.created.includes(folder) || !ifExists(() => lstatSync(join(root, folder))),
   );
-  result.holdings.created = [...result.holdings.created, ...ours].sort(compareUtf8);
-  result.vacated = held.created.filter((path) => !result.holdings.created.includes(path));
-  return { ...result, holdings: withLinks(root, result.holdings) };
+  result.owned.created = [...result.owned.created, ...ours].sort(compareUtf8);
+  result.vacated = held.created.filter((path) => !result.owned.created.includes(path));
+  return { ...result, owned: withLinks(root, result.owned) };
 }
 
 /** Git may turn line ends on checkout, which is no edit. */
@@ -96,8 +103,8 @@ export function isUnedited(actual: string, recorded: string | undefined, wanted:
 
 /** Goes by where files really are, since links may give one several paths. */
 function reconcileFiles(
-  { root, writes, conflicts, holdings, overruled }: Reconciliation,
-  held: Holdings,
+  { root, writes, conflicts, owned, overruled }: Reconciliation,
+  held: OwnedEntries,
   claims: FileClaim[],
 ): void {
   const recorded = groupBy(held.files, ({ path }) => placeOfOwn(root, path));
@@ -111,7 +118,7 @@ function reconcileFiles(
     const stats = ifExists(() => lstatSync(place));
     const actual = digestAt(place);
     const digest = claim && digestOf(claim.bytes);
-    if (digest) holdings.files.push({ path: file, sha256: digest });
+    if (digest) owned.files.push({ path: file, sha256: digest });
     for (const rival of rivals)
       if (rival !== claim && digestOf(rival.bytes) !== digest) overruled.push({ file: rival.file, by: file });
 
@@ -145,12 +152,12 @@ interface SharedFile {
   /** One of its paths in the project. */
   file: string;
   place: string;
-  before: HeldPart[];
+  before: OwnedPart[];
   created: string[];
 }
 
 function reconcileParts(
-  { writes, conflicts, holdings }: Reconciliation,
+  { writes, conflicts, owned }: Reconciliation,
   { file, place, before, created }: SharedFile,
   claims: PartClaim[],
 ): void {
@@ -162,11 +169,11 @@ function reconcileParts(
   format.parse(start, file);
 
   const isCreated = original === undefined || [{ file }, ...before].some((part) => created.includes(part.file));
-  if (isCreated && claims.length > 0) holdings.created.push(file);
+  if (isCreated && claims.length > 0) owned.created.push(file);
   // The user may have moved or reformatted our parts. While they say the same, they stay as they are.
   const withoutText = before.map(({ inserted, ...part }) => part);
   if (isSameValue(withoutText, claims) && before.every((part) => format.find(start, part) === "ours")) {
-    holdings.parts.push(...before);
+    owned.parts.push(...before);
     return;
   }
 
@@ -188,7 +195,7 @@ function reconcileParts(
     if (!insertion) conflicts.push({ file, what: describePart(part), cause: "taken" });
     else {
       text = withInsertion(text, insertion);
-      holdings.parts.push({ ...JSON.parse(JSON.stringify(part)), inserted: insertion.text });
+      owned.parts.push({ ...JSON.parse(JSON.stringify(part)), inserted: insertion.text });
     }
   }
 
@@ -201,7 +208,7 @@ function reconcileParts(
   }
 }
 
-function withoutPart(format: Format, text: string, part: HeldPart): string {
+function withoutPart(format: Format, text: string, part: OwnedPart): string {
   for (let at = text.lastIndexOf(part.inserted); at >= 0; at = at > 0 ? text.lastIndexOf(part.inserted, at - 1) : -1) {
     const rest = text.slice(0, at) + text.slice(at + part.inserted.length);
     try {

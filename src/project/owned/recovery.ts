@@ -7,7 +7,7 @@ import { AgentpackError, ifSound } from "../../base/errors.ts";
 import { readIfExists, removeIfEmpty, writeFileAtomic } from "../../base/files.ts";
 import { decodeText } from "../../base/text.ts";
 import { groupBy, unique } from "../../base/values.ts";
-import { type HeldPart, type Holdings, NOTHING_HELD } from "./claims.ts";
+import { NOTHING_OWNED, type OwnedEntries, type OwnedPart } from "./claims.ts";
 import { pendingRecordOf } from "./commit.ts";
 import { stillHeld, withLinks } from "./links.ts";
 import { placeOfOwn, placeOfShared } from "./places.ts";
@@ -16,7 +16,7 @@ import { digestAt, formatOf } from "./reconcile.ts";
 export interface RecordFormat<Stored> {
   file: string;
   read(root: string, file: string): Stored | undefined;
-  holdingsIn(record: Stored): Holdings[];
+  ownedEntriesIn(record: Stored): OwnedEntries[];
   /** The text of one record for both, made with `settle`. */
   merge(last: Stored | undefined, pending: Stored): string;
 }
@@ -26,7 +26,7 @@ export function recoverRecord<Stored>(root: string, format: RecordFormat<Stored>
   const pendingFile = pendingRecordOf(format.file);
   const [recordPath, pendingPath] = [placeOfOwn(root, format.file), placeOfOwn(root, pendingFile)];
   const [last, pending] = [format.read(root, format.file), readPending(root, pendingFile, format)];
-  const held = [last, pending].flatMap((record) => (record ? format.holdingsIn(record) : []));
+  const held = [last, pending].flatMap((record) => (record ? format.ownedEntriesIn(record) : []));
   const places = held.flatMap(({ files, parts }) => [
     ...files.flatMap(({ path }) => ifSound(() => placeOfOwn(root, path)) ?? []),
     ...parts.flatMap(({ file }) => ifSound(() => placeOfShared(root, file)) ?? []),
@@ -55,14 +55,18 @@ function readPending<Stored>(root: string, file: string, format: RecordFormat<St
 }
 
 /** For each file, whichever of the two holdings describes it. */
-export function settle(root: string, older: Holdings = NOTHING_HELD, newer: Holdings = NOTHING_HELD): Holdings {
+export function settle(
+  root: string,
+  older: OwnedEntries = NOTHING_OWNED,
+  newer: OwnedEntries = NOTHING_OWNED,
+): OwnedEntries {
   const [last, pending] = [stillHeld(root, older), stillHeld(root, newer)];
   const written = pending.files.filter(({ path, sha256 }) => digestAt(placeOfOwn(root, path)) === sha256);
   const isWritten = new Set(written.map(({ path }) => path));
   const shared = groupBy([...last.parts, ...pending.parts], ({ file }) => placeOfShared(root, file));
   const parts = [...shared].flatMap(([place, both]) => {
     const text = decodeText(readIfExists(place) ?? new Uint8Array());
-    const partsOf = (holdings: Holdings) => holdings.parts.filter((part) => both.includes(part));
+    const partsOf = (owned: OwnedEntries) => owned.parts.filter((part) => both.includes(part));
     const [before, after] = [partsOf(last), partsOf(pending)];
     return misfit(text, before, after) < misfit(text, after, before) ? before : after;
   });
@@ -74,14 +78,15 @@ export function settle(root: string, older: Holdings = NOTHING_HELD, newer: Hold
 }
 
 /** Counts the mismatches between `parts` and the text. The user may have edited the text, so the best match wins. */
-function misfit(text: string, parts: HeldPart[], rivals: HeldPart[]): number {
-  const isThere = (part: HeldPart) => {
+function misfit(text: string, parts: OwnedPart[], rivals: OwnedPart[]): number {
+  const isThere = (part: OwnedPart) => {
     const format = formatOf(part.file);
     const whole = text.trim() ? text : format.blank;
     format.parse(whole, part.file);
     return format.find(whole, part) === "ours";
   };
-  const isListed = (rival: HeldPart) => parts.some((part) => isSameValue({ ...part, inserted: rival.inserted }, rival));
+  const isListed = (rival: OwnedPart) =>
+    parts.some((part) => isSameValue({ ...part, inserted: rival.inserted }, rival));
   return [
     ...parts.filter((part) => !isThere(part)),
     ...parts.filter((part) => isThere(part) && !text.includes(part.inserted) && rivals.some(isThere)),

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 
 /** The keys of `Holdings`, for the schema of a record that holds them. */
-export function holdingsShape() {
+export function ownedEntriesShape() {
   const path = z.array(z.string()).check(z.minLength(1));
   // In the order in which a part's keys are first written, so that a record which is read and saved keeps its bytes.
   const part = <Shape extends z.core.$ZodShape>(shape: Shape) =>

@@ -4,48 +4,48 @@ import { unique } from "../../base/values.ts";
 import type { Kind } from "../package/items.ts";
 import { type Mode, readingsOf, SELECTOR_FORMS, selectorProblem } from "./selectors.ts";
 
-export interface Target {
+export interface Selectable {
   type: "package" | "folder" | "file" | "server";
   /** In its canonical spelling. */
   selector: string;
   name: string;
-  parent?: Target;
-  children: Target[];
+  parent?: Selectable;
+  children: Selectable[];
   /** The items that it defines. A skill belongs to its folder. */
   items: { kind: Kind; name: string; description?: string }[];
   description?: string;
 }
 
-export interface Targets {
+export interface Selectables {
   /** The packages in manifest order, then the overlay. */
-  packages: Target[];
-  servers: Target[];
-  bySelector: Map<string, Target>;
+  packages: Selectable[];
+  servers: Selectable[];
+  bySelector: Map<string, Selectable>;
   /** From the selector of a link to that of its real path. */
   links: Map<string, string>;
 }
 
-export interface Miss {
+export interface SelectorProblem {
   problem: string;
   hint: string;
 }
 
-export function findTarget({ bySelector }: Targets, text: string): Target | undefined {
+export function findSelectable({ bySelector }: Selectables, text: string): Selectable | undefined {
   return readingsOf(text).flatMap((reading) => bySelector.get(reading) ?? [])[0];
 }
 
-export function selectorsWithoutTarget(targets: Targets, mode: Mode): string[] {
-  return unique([...mode.enable, ...mode.disable]).filter((text) => !findTarget(targets, text));
+export function unmatchedSelectors(selectables: Selectables, mode: Mode): string[] {
+  return unique([...mode.enable, ...mode.disable]).filter((text) => !findSelectable(selectables, text));
 }
 
-/** For a selector that `findTarget` does not find. */
-export function explainMiss(targets: Targets, text: string): Miss {
+/** For a selector that `findSelectable` does not find. */
+export function explainMiss(selectables: Selectables, text: string): SelectorProblem {
   const problem = selectorProblem(text);
   if (problem) return { problem: `\`${text}\` ${problem}`, hint: `Write ${SELECTOR_FORMS}` };
-  return { problem: `\`${text}\` matches nothing`, hint: remedyFor(targets, text) };
+  return { problem: `\`${text}\` matches nothing`, hint: remedyFor(selectables, text) };
 }
 
-function remedyFor({ links, bySelector }: Targets, text: string): string {
+function remedyFor({ links, bySelector }: Selectables, text: string): string {
   if (/[*?]/.test(text)) return "There are no globs; a folder stands for everything in it";
   for (const [link, real] of links) {
     const reading = readingsOf(text).find((reading) => `${reading}/`.startsWith(`${link}/`));

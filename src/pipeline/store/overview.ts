@@ -9,14 +9,14 @@ import { type CommitReader, listCommit, readCatalogs } from "./commit.ts";
 import { ALL_CATALOGS, PACKAGE_MARKERS } from "./markers.ts";
 import { holdsAny } from "./normalise.ts";
 
-export interface Survey {
-  /** In search order. `file` starts at the surveyed folder. */
+export interface SourceOverview {
+  /** In search order. `file` starts at the folder in question. */
   catalogs: CatalogFile[];
   /** Whether it has a marker other than a catalog. */
   isPackage: boolean;
 }
 
-export async function surveyCommit(reader: CommitReader, folder: string): Promise<Survey> {
+export async function overviewOfCommit(reader: CommitReader, folder: string): Promise<SourceOverview> {
   const listing = await listCommit(reader.archive);
   return {
     catalogs: await readCatalogs(reader, listing, folder, ALL_CATALOGS),
@@ -24,7 +24,7 @@ export async function surveyCommit(reader: CommitReader, folder: string): Promis
   };
 }
 
-export function surveyFolder(dir: string, limits: Limits): Survey {
+export function overviewOfFolder(dir: string, limits: Limits): SourceOverview {
   const statsOf = (file: string) => ifExists(() => statSync(join(dir, file)));
   const catalogs = ALL_CATALOGS.flatMap((file) => {
     const stats = statsOf(file);

@@ -1,17 +1,20 @@
 import { join } from "node:path";
 import { PROJECT_TOKEN } from "../../base/staged-json.ts";
 import type { Placed } from "../../model/agent/placed.ts";
-import type { Draft, ItemsByKind, PlannedFile, PlanSettings } from "../../model/agent/plan.ts";
+import type { ItemsByKind, PlanBuilder, PlannedFile, PlanSettings } from "../../model/agent/plan.ts";
 import { KINDS } from "../../model/package/items.ts";
 import type { Ledger } from "./ledger.ts";
 
-type DraftParts = Pick<Draft, "naming" | "names" | "allServers" | "format" | "fillsOptions" | "projectVariables"> & {
+type BuilderParts = Pick<
+  PlanBuilder,
+  "naming" | "names" | "allServers" | "format" | "fillsOptions" | "projectVariables"
+> & {
   settings: PlanSettings;
   ledger: Ledger;
-  parts?: Draft["parts"];
+  parts?: PlanBuilder["parts"];
 };
 
-export function createDraft(placed: Placed[], { settings, ledger, parts = [], ...about }: DraftParts) {
+export function createPlanBuilder(placed: Placed[], { settings, ledger, parts = [], ...about }: BuilderParts) {
   const files: PlannedFile[] = [];
   // In lower case, since the disk may not tell cases apart.
   const leaves = new Set<string>();
@@ -34,7 +37,7 @@ export function createDraft(placed: Placed[], { settings, ledger, parts = [], ..
   }
 
   const { accounts, displace, rowsOfParts, dropped, ...accounting } = ledger;
-  const draft: Draft = {
+  const builder: PlanBuilder = {
     ...settings,
     ...accounting,
     ...about,
@@ -53,7 +56,7 @@ export function createDraft(placed: Placed[], { settings, ledger, parts = [], ..
     copy: (path, copyOf, executable = false) => add({ path, copyOf, executable }),
     link: (path, linkTo) => add({ path, linkTo }),
   };
-  return { draft, files };
+  return { builder, files };
 }
 
 export function byKind(placed: Placed[]): ItemsByKind {
@@ -61,11 +64,11 @@ export function byKind(placed: Placed[]): ItemsByKind {
 }
 
 /** Puts a bundle built from a `runtime/` folder in the generation, where an upgrade of agentpack cannot change it. */
-export function includeRuntime(draft: Draft, bundle: string, file = `run/${bundle}`): string {
-  return draft.has(file) ? draft.path(file) : draft.copy(file, join(draft.runtimeDir, bundle));
+export function includeRuntime(builder: PlanBuilder, bundle: string, file = `run/${bundle}`): string {
+  return builder.has(file) ? builder.path(file) : builder.copy(file, join(builder.runtimeDir, bundle));
 }
 
-/** In an ejection, the path of a project file that lies outside the draft's own folder. */
+/** In an ejection, the path of a project file that lies outside the builder's own folder. */
 export function inProject(file: string): string {
   return `/${file}`;
 }
@@ -79,7 +82,7 @@ const FIND_AND_RUN =
 
 /** The words that start an included runtime. `projectVariable` is what the agent fills in with the project, if anything. */
 export function runtimeCommand(
-  { node, ejection }: Draft,
+  { node, ejection }: PlanBuilder,
   script: string,
   args: string[],
   projectVariable?: string,

@@ -20,9 +20,9 @@ function claimsDirectory(home: Home): string {
 }
 
 /** The tree at `path` stays from now until this process ends, or all of its `asCommand` calls have. */
-export function claimTree(home: Home, path: string): void {
+export function leaseTree(home: Home, path: string): void {
   const dir = claimsDirectory(home);
-  if (own.size === 0) process.once("exit", releaseClaims);
+  if (own.size === 0) process.once("exit", releaseTrees);
   const file = own.get(dir) ?? draftPath(dir, CLAIM);
   own.set(dir, file);
   try {
@@ -39,16 +39,16 @@ export async function asCommand<T>(work: () => Promise<T> | T): Promise<T> {
   try {
     return await work();
   } finally {
-    if (--commandsInFlight === 0) releaseClaims();
+    if (--commandsInFlight === 0) releaseTrees();
   }
 }
 
-function releaseClaims(): void {
+function releaseTrees(): void {
   for (const file of own.values()) discard(file);
 }
 
 /** The names of the trees that other running commands use. */
-export function claimedTrees(home: Home): string[] {
+export function leasedTrees(home: Home): string[] {
   const dir = claimsDirectory(home);
   return listIfExists(dir).flatMap(({ name }) => {
     const pid = draftOwner(name);

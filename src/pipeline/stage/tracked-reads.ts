@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { hasCode } from "../../base/errors.ts";
 import { isPresent, presenceStamp, type Stamp, stampOf } from "../../base/stamps.ts";
 import { compareUtf8, decodeText } from "../../base/text.ts";
-import type { Look } from "../../model/agent/agent.ts";
+import type { TrackedReads } from "../../model/agent/agent.ts";
 import type { Context } from "../../model/context.ts";
 import { userDirectory } from "../../model/home.ts";
 import { type KeysStamp, keysIn } from "../launch/json-keys.ts";
@@ -10,16 +10,16 @@ import type { VariableStamp } from "../launch/record.ts";
 import { findAgent } from "../launch/start.ts";
 import { rememberedVersion } from "./agent-version.ts";
 
-export interface WatchedLook extends Look {
+export interface WatchedReads extends TrackedReads {
   stamps: Stamp[];
   variables: VariableStamp[];
   keyStamps: KeysStamp[];
 }
 
-export function openLook(
+export function trackReads(
   { env, cwd, leavesNoTrace }: Pick<Context, "env" | "cwd" | "leavesNoTrace">,
   workspace: string,
-): WatchedLook {
+): WatchedReads {
   const stamps: Stamp[] = [];
   const variables: VariableStamp[] = ["HOME", "USERPROFILE"].map((name) => [name, env[name] ?? ""]);
 

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { compareUtf8 } from "../../base/text.ts";
 import type { Manifest } from "../../model/manifest/manifest.ts";
+import type { Selectable, Selectables } from "../../model/manifest/selectables.ts";
 import { pathSelector, SERVER_PATHS, serverSelector } from "../../model/manifest/selectors.ts";
-import type { Target, Targets } from "../../model/manifest/targets.ts";
 import type { PackageContent } from "../../model/package/content.ts";
 import type { Item } from "../../model/package/items.ts";
 import type { Part } from "../../model/package/parts.ts";
@@ -21,15 +21,15 @@ interface Offering {
 }
 
 /** Everything that a selector can name, whatever the mode. */
-export function listTargets(offerings: Offering[], manifest: Manifest, overlay: Overlay): Targets {
-  const targets: Targets = { packages: [], servers: [], bySelector: new Map(), links: new Map() };
-  for (const offering of offerings) addPackage(targets, offering, overlay);
-  for (const name of manifest.servers.keys()) addServer(targets, name, MANIFEST_FILE);
-  const byPlace = (a: Target, b: Target) =>
+export function listSelectables(offerings: Offering[], manifest: Manifest, overlay: Overlay): Selectables {
+  const selectables: Selectables = { packages: [], servers: [], bySelector: new Map(), links: new Map() };
+  for (const offering of offerings) addPackage(selectables, offering, overlay);
+  for (const name of manifest.servers.keys()) addServer(selectables, name, MANIFEST_FILE);
+  const byPlace = (a: Selectable, b: Selectable) =>
     Number(a.type === "file") - Number(b.type === "file") || compareUtf8(a.name, b.name);
-  for (const { children } of targets.bySelector.values()) children.sort(byPlace);
-  targets.servers.sort(byPlace);
-  return targets;
+  for (const { children } of selectables.bySelector.values()) children.sort(byPlace);
+  selectables.servers.sort(byPlace);
+  return selectables;
 }
 
 /** The path by which a mode judges an item. */
@@ -44,9 +44,9 @@ export function selectablePath({ scope, agent }: Offering, overlay: Overlay, pat
   return overlay.realPaths.get(seen) ?? seen;
 }
 
-function addPackage(targets: Targets, offering: Offering, overlay: Overlay): void {
+function addPackage(selectables: Selectables, offering: Offering, overlay: Overlay): void {
   const { module, content, source } = offering;
-  const at = (path: string, type: Target["type"]) => ensurePath(targets, module, path, type);
+  const at = (path: string, type: Selectable["type"]) => ensurePath(selectables, module, path, type);
   const real = (path: string) => selectablePath(offering, overlay, path);
   at("", "package").description = content.description;
 
@@ -54,39 +54,53 @@ function addPackage(targets: Targets, offering: Offering, overlay: Overlay): voi
   for (const { type, path } of source.entries) {
     if (type === "file") at(real(path), "file");
     const behind = type === "link" && find(root, path);
-    if (behind) targets.links.set(pathSelector(module, path), pathSelector(module, behind.path));
+    if (behind) selectables.links.set(pathSelector(module, path), pathSelector(module, behind.path));
   }
   if (offering.scope === "overlay") {
     for (const [seen, path] of overlay.realPaths)
-      targets.links.set(pathSelector(module, seen), pathSelector(module, path));
+      selectables.links.set(pathSelector(module, seen), pathSelector(module, path));
   }
   for (const item of content.items) {
     const file = at(real(decidingPath(item)), "file");
     const owner = (item.kind === "skill" && file.parent) || file;
     owner.items.push({ kind: item.kind, name: item.name, description: "slug" in item ? item.description : undefined });
-    if (item.kind === "mcp") addServer(targets, item.name, module);
+    if (item.kind === "mcp") addServer(selectables, item.name, module);
   }
 }
 
-function ensurePath(targets: Targets, module: string, path: string, type: Target["type"]): Target {
+function ensurePath(selectables: Selectables, module: string, path: string, type: Selectable["type"]): Selectable {
   const selector = pathSelector(module, path);
-  const known = targets.bySelector.get(selector);
+  const known = selectables.bySelector.get(selector);
   if (known) return known;
-  const parent = path ? ensurePath(targets, module, path.replace(/\/?[^/]*$/, ""), "folder") : undefined;
-  const target: Target = { type, selector, name: posix.basename(path) || module, parent, children: [], items: [] };
-  (parent?.children ?? targets.packages).push(target);
-  targets.bySelector.set(selector, target);
-  return target;
+  const parent = path ? ensurePath(selectables, module, path.replace(/\/?[^/]*$/, ""), "folder") : undefined;
+  const selectable: Selectable = {
+    type,
+    selector,
+    name: posix.basename(path) || module,
+    parent,
+    children: [],
+    items: [],
+  };
+  (parent?.children ?? selectables.packages).push(selectable);
+  selectables.bySelector.set(selector, selectable);
+  return selectable;
 }
 
-function addServer({ servers, bySelector }: Targets, name: string, origin: string): void {
+function addServer({ servers, bySelector }: Selectables, name: string, origin: string): void {
   const selector = serverSelector(name);
   const known = bySelector.get(selector);
   if (known) {
     known.description += ` and ${origin}`;
     return;
   }
-  const target: Target = { type: "server", selector, name, children: [], items: [], description: `From ${origin}` };
-  servers.push(target);
-  bySelector.set(selector, target);
+  const selectable: Selectable = {
+    type: "server",
+    selector,
+    name,
+    children: [],
+    items: [],
+    description: `From ${origin}`,
+  };
+  servers.push(selectable);
+  bySelector.set(selector, selectable);
 }

@@ -3,7 +3,7 @@ import type { Context } from "../../model/context.ts";
 import type { Project } from "../../model/project.ts";
 
 /** Where a project's staged files live. The names are short, since Windows counts a path's characters. */
-export interface Layout {
+export interface StagingPaths {
   /** Holds `trees` and `generations`, and nothing that an agent should not read. */
   stagingDir: string;
   trees: string;
@@ -18,7 +18,7 @@ export interface Layout {
   namesTreesByPackage?: boolean;
 }
 
-export function layoutOf(context: Context, { stateDir }: Pick<Project, "stateDir">): Layout {
+export function stagingPathsOf(context: Context, { stateDir }: Pick<Project, "stateDir">): StagingPaths {
   const moved = stagingRootOf(context);
   const base = moved ? join(moved, basename(stateDir)) : stateDir;
   const stagingDir = join(base, "s");

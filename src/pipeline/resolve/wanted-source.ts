@@ -10,7 +10,7 @@ import { withoutGitSuffix } from "../../model/sources/git.ts";
 import type { Store } from "../store/store.ts";
 import { refNotFound } from "./refs.ts";
 
-export interface Target {
+export interface WantedSource {
   /** A folder is given as the manifest would give it. */
   source: Source;
   ref?: string;
@@ -25,7 +25,7 @@ export interface Target {
 }
 
 /** Typed paths start at `context.cwd`, and the manifest's at `root`. */
-export interface Workplace {
+export interface ResolveContext {
   context: Context;
   root: string;
   store: Store;
@@ -34,18 +34,22 @@ export interface Workplace {
 export type RefKey = "commit" | "tag" | "branch" | "version";
 
 /** The module id, which for a folder or a Git URL is a name of our choosing. */
-export function moduleOf({ source, entry }: Target, root: string): string {
+export function moduleOf({ source, entry }: WantedSource, root: string): string {
   const { manifest } = kindOf(source);
   if (manifest.namedBy === "key") return manifest.moduleId(source);
   return (entry ?? source.plugin) || manifest.defaultKey(source, root);
 }
 
-export function describeTarget({ source, ref }: Target): string {
+export function describeWanted({ source, ref }: WantedSource): string {
   return describeSource(source) + (ref ? `@${ref}` : "");
 }
 
 /** The key under which a dependency table names `ref`. A tag or branch of that very name comes before a range. */
-export async function refKeyOf(store: Store, source: RemoteSource, { ref = "", isLiteral }: Target): Promise<RefKey> {
+export async function refKeyOf(
+  store: Store,
+  source: RemoteSource,
+  { ref = "", isLiteral }: WantedSource,
+): Promise<RefKey> {
   if (isCommit(ref)) return "commit";
   for (const fresh of [false, true]) {
     const refs = await store.refs(source, { fresh });
