@@ -39,6 +39,8 @@ async function expectRecovery(project, sound) {
   for (const file of listFiles(project.dir)) expect(project.read(file)).toBe(sound.read(file));
   const shapeOf = ({ user }) =>
     listFiles(user.agentpackHome)
+      // Compiled code is kept for the libraries that a run happened to need.
+      .filter((file) => !file.startsWith("cache/v1/code/"))
       .map((file) => file.replace(/[0-9a-f]{10,}/g, "#"))
       .sort();
   expect(shapeOf(project)).toEqual(shapeOf(sound));
