@@ -6,6 +6,7 @@ const GENERAL = {
   INTERNAL: "A bug in agentpack",
   SYSTEM: "The operating system refused a file operation",
   DISK_FULL: "Git ran out of disk space",
+  BUSY: "Another agentpack command holds a lock that this one needs",
   CANCELLED: "A prompt was cancelled",
   NO_TERMINAL: "The command needs a terminal",
   INVALID_SETTING: "An environment variable or a network setting has a value that cannot be used",

@@ -2,17 +2,20 @@
 //
 // It is the operating system's lock on a file, through an addon. The file stays afterwards: removing it would let two
 // processes lock different files. Where the addon does not load, as on musl, `folder-lock.ts` stands in.
+
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { AgentpackError } from "./errors.ts";
 import { type Lock, openFolderLock } from "./folder-lock.ts";
+import { pause } from "./processes.ts";
 import { lazy } from "./values.ts";
 
 const RETRY_MS = 20;
+const BRIEF_WAIT_MS = 10_000;
 
 interface Addon {
   tryLock(descriptor: number): boolean;
-  waitForLockSync(descriptor: number): void;
 }
 
 const loadAddon = lazy((): { addon?: Addon } => {
@@ -43,7 +46,15 @@ export async function withFileLock<T>(path: string, work: () => Promise<T> | T, 
 export function withFileLockSync<T>(path: string, work: () => T): T {
   const lock = openLock(path);
   try {
-    lock.acquire();
+    const deadline = Date.now() + BRIEF_WAIT_MS;
+    while (!lock.tryAcquire()) {
+      if (Date.now() > deadline) {
+        throw new AgentpackError("BUSY", `another agentpack command has held ${path} for too long`, {
+          hint: "Resume or end that command, which may be suspended, and try again",
+        });
+      }
+      pause(RETRY_MS);
+    }
     return work();
   } finally {
     lock.close();
@@ -57,7 +68,6 @@ function openLock(path: string): Lock {
   const descriptor = openSync(path, "a+");
   return {
     tryAcquire: () => addon.tryLock(descriptor),
-    acquire: () => addon.waitForLockSync(descriptor),
     close: () => closeSync(descriptor),
   };
 }

@@ -8,16 +8,13 @@ import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { hasCode } from "./errors.ts";
 import { draftPath, listIfExists, removeIfEmpty, removeTree } from "./files.ts";
-import { isRunning, pause, startTimeOf } from "./processes.ts";
+import { isRunning, startTimeOf } from "./processes.ts";
 
-const RETRY_MS = 10;
 /** How a rename onto a folder with files fails. */
 const TAKEN = process.platform === "win32" ? ["EPERM", "EEXIST"] : ["ENOTEMPTY", "EEXIST"];
 
 export interface Lock {
   tryAcquire(): boolean;
-  /** Blocks until the lock is ours. */
-  acquire(): void;
   /** Frees the lock if it is ours. */
   close(): void;
 }
@@ -47,9 +44,6 @@ export function openFolderLock(folder: string): Lock {
 
   return {
     tryAcquire,
-    acquire() {
-      while (!tryAcquire()) pause(RETRY_MS);
-    },
     close() {
       removeTree(join(folder, holder));
       removeIfEmpty(folder);

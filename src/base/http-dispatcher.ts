@@ -4,25 +4,30 @@ import type { Env } from "./env.ts";
 import { HttpError, shown } from "./http-errors.ts";
 import { authorities, loginOf, NETWORK_VARIABLES, proxyFor } from "./network-settings.ts";
 
-const PROXY_PROTOCOLS = ["http:", "https:", "socks:", "socks5:"];
+export interface ConnectionRules {
+  connectMs: number;
+  /** The limit for each later wait: for the headers, and for more of the body. 0 is no limit. */
+  silenceMs: number;
+  /** undici's support is experimental, so a caller that can hand over to `git` leaves this out. */
+  usesSocks?: boolean;
+}
 
 /** By settings, so that requests share connections and the certificates are parsed once. */
 const dispatchers = new Map<string, Promise<Dispatcher>>();
 
-/** `timeoutMs` limits each wait: for a connection, for the headers, and for more of the body. 0 is no limit. */
-export function dispatcherFor(env: Env, timeoutMs: number): Promise<Dispatcher> {
-  const settings = JSON.stringify([timeoutMs, NETWORK_VARIABLES.map((name) => env[name])]);
-  const dispatcher = dispatchers.get(settings) ?? createDispatcher(env, timeoutMs);
+export function dispatcherFor(env: Env, rules: ConnectionRules): Promise<Dispatcher> {
+  const settings = JSON.stringify([rules, NETWORK_VARIABLES.map((name) => env[name])]);
+  const dispatcher = dispatchers.get(settings) ?? createDispatcher(env, rules);
   dispatchers.set(settings, dispatcher);
   return dispatcher;
 }
 
-async function createDispatcher(env: Env, timeoutMs: number): Promise<Dispatcher> {
+async function createDispatcher(env: Env, { connectMs, silenceMs, usesSocks }: ConnectionRules): Promise<Dispatcher> {
   const { Agent, buildConnector, Pool, ProxyAgent } = await import("undici");
   const ca = authorities(env);
   const secureContext = ca && process.getBuiltinModule("node:tls").createSecureContext({ ca });
-  const connection = { secureContext, timeout: timeoutMs };
-  const timeouts = { headersTimeout: timeoutMs, bodyTimeout: timeoutMs };
+  const connection = { secureContext, timeout: connectMs };
+  const timeouts = { headersTimeout: silenceMs, bodyTimeout: silenceMs };
   const connector = buildConnector(connection);
   // The name for TLS is left to follow from the host: ProxyAgent would pass an IP address, which TLS forbids.
   const connect: typeof connector = (options, done) => connector({ ...options, servername: undefined }, done);
@@ -33,7 +38,10 @@ async function createDispatcher(env: Env, timeoutMs: number): Promise<Dispatcher
     const url = new URL(origin);
     const proxy = proxyFor(url, env);
     if (!proxy) return direct(origin);
-    if (!PROXY_PROTOCOLS.includes(proxy.protocol)) {
+    // undici leaves every name to the proxy, which is what the `h` asks for.
+    if (usesSocks && /^socks(5h?)?:$/.test(proxy.protocol))
+      return new ProxyAgent({ uri: proxy.href.replace(/^socks5h/, "socks5"), requestTls: connection, ...timeouts });
+    if (!/^https?:$/.test(proxy.protocol)) {
       throw new HttpError("PROXY", `the proxy for ${shown(url)} uses \`${proxy.protocol}\`, which is not supported`, {
         hint: "Name an HTTP or HTTPS proxy in HTTPS_PROXY",
       });
@@ -41,7 +49,7 @@ async function createDispatcher(env: Env, timeoutMs: number): Promise<Dispatcher
     return new ProxyAgent({
       uri: proxy.href,
       token: loginOf(proxy),
-      // Many proxies allow tunnels to port 443 only, so plain HTTP is forwarded instead.
+      // Many proxies allow tunnels to port 443 only, so plain HTTP is forwarded instead, if the proxy itself is plain.
       proxyTunnel: false,
       proxyTls: connection,
       requestTls: connection,

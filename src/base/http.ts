@@ -69,7 +69,8 @@ async function downloadOnce<T>(
 }
 
 async function send(url: URL, headers: HttpOptions["headers"], env: Env) {
-  const dispatcher = await dispatcherFor(env, Math.ceil(timeoutSeconds(env) * 1000));
+  const limit = Math.ceil(timeoutSeconds(env) * 1000);
+  const dispatcher = await dispatcherFor(env, { connectMs: limit, silenceMs: limit });
   try {
     const response = await dispatcher.request({
       method: "GET",

@@ -5,8 +5,8 @@ import type { Agent } from "../model/agent/agent.ts";
 
 const TARGETS = AGENTS.filter(({ hasOptionalMarketplace }) => hasOptionalMarketplace);
 
-export function marketplaceOptions(): Option[] {
-  return TARGETS.map(optionOf);
+export function marketplaceOptions(describe: (title: string) => string): Option[] {
+  return TARGETS.map((agent) => optionOf(agent, describe(agent.title)));
 }
 
 /** The targets whose flag is given. */
@@ -14,6 +14,6 @@ export function chosenMarketplaces(flags: object): string[] {
   return TARGETS.filter((agent) => optionOf(agent).attributeName() in flags).map(({ id }) => id);
 }
 
-function optionOf({ id, title }: Agent): Option {
-  return new Option(`--${id}-marketplace`, `make the build output a ${title} marketplace too`);
+function optionOf({ id }: Agent, description?: string): Option {
+  return new Option(`--${id}-marketplace`, description);
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { AgentpackError, hasCode, messageOf } from "../base/errors.ts";
 import { DEFAULT_MODE, findMode } from "../model/manifest/selectors.ts";
-import { readModes, readTargets, saveModes } from "../ops/modes.ts";
+import { readModes, readSelectables, saveModes } from "../ops/modes.ts";
 import { findProject } from "../project/find.ts";
 import type { Session } from "./session.ts";
 import type { Save } from "./tui/editor.ts";
@@ -20,7 +20,7 @@ export async function editModesOnScreen({ context, options, terminal }: Session,
   const name = typed ?? options.mode ?? DEFAULT_MODE;
   findMode(modes, name);
   const [selectables, { runEditor }] = await Promise.all([
-    readTargets(context, project),
+    readSelectables(context, project),
     loadEditor(context.program.dir),
   ]);
 

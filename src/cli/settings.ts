@@ -41,6 +41,7 @@ export async function runTemplates(session: Session, agent: string, flags: Templ
   if (!proposal) {
     const template = templatePath(requireAgent(agent).id, SETTINGS_FILE);
     context.reporter.info(`Nothing to apply: there is no template ${template} in ${project.workspace}`);
+    context.reporter.info("To fetch the project's packages, run `agentpack install` with no agent");
     return 0;
   }
   if (flags.check) return check(session, proposal, flags);

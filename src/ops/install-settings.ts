@@ -115,7 +115,7 @@ async function requestFor({ env, cwd, home }: Context, { workspace }: Project, a
     const able = AGENTS.filter((other) => other.settings).map(({ id }) => id);
     throw usageError(
       `settings templates are not supported for ${agent.title}`,
-      `They are for ${able.join(", ")}. A built plugin needs --from; to add a package to this project, use \`agentpack add\``,
+      `They are for ${able.join(", ")}. A built plugin needs --from; to fetch the project's packages, run \`agentpack install\` with no agent`,
     );
   }
   const { scope = "user", keepExtra = false } = options;

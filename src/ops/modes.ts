@@ -37,7 +37,7 @@ export function readModes({ reporter }: Context, project: Project): Modes {
   return modes;
 }
 
-export function readTargets(context: Context, project: Project): Promise<Selectables> {
+export function readSelectables(context: Context, project: Project): Promise<Selectables> {
   return readProject(context, project).then((state) => selectablesOf(context, sourcesOf(context, state)));
 }
 
@@ -73,7 +73,7 @@ export async function setSelectors(
   typed: string[],
 ): Promise<string[]> {
   findMode(readModes(context, project), name);
-  const selectables = await readTargets(context, project);
+  const selectables = await readSelectables(context, project);
   const selectors = typed.map((text) => {
     const selectable = findSelectable(selectables, text);
     if (selectable) return selectable.selector;

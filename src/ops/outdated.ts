@@ -33,7 +33,7 @@ export interface Outdated {
   servers: Freshness<string>[];
 }
 
-type Finding<Version> = Omit<Freshness<Version>, "name" | "locked">;
+type Versions<Version> = Omit<Freshness<Version>, "name" | "locked">;
 
 const NOT_LOCKED = "not in the lock";
 
@@ -78,7 +78,7 @@ function seemsOverruled(requirements: Requirements, locked: LockedPackage): bool
 async function attempt<Version>(
   name: string,
   locked: Version | undefined,
-  check: () => Promise<Finding<Version>>,
+  check: () => Promise<Versions<Version>>,
 ): Promise<Freshness<Version>> {
   try {
     return { name, locked, ...(await check()) };
@@ -93,7 +93,7 @@ async function checkPackage(
   store: Store,
   locked: LockedPackage | undefined,
   requirements: Requirements | undefined,
-): Promise<Finding<Revision>> {
+): Promise<Versions<Revision>> {
   const entry = requirements?.[0] ?? (locked && pinAsLocked(home, locked));
   if (!entry) throw new Error("A package is either locked or required");
   const { module, source } = entry;
@@ -122,7 +122,7 @@ async function checkPackage(
   return { allowed, newest, status: statusOf(revision.commit, allowed?.commit, newest?.commit) };
 }
 
-async function checkServer(context: Context, record: LockedServer): Promise<Finding<string>> {
+async function checkServer(context: Context, record: LockedServer): Promise<Versions<string>> {
   const versions = await serverKind(record.launcher).findVersions?.(context, record);
   if (!versions) return { status: "skipped", reason: record.reason ?? "only versions from npm are compared" };
   return { ...versions, status: statusOf(record.version, versions.allowed, versions.newest) };

@@ -67,6 +67,7 @@ export function previewSync(context: Context, project: Project, options: SyncOpt
 }
 
 /** Fails unless the lock, the cache and the staged files agree. Gives the number of packages. */
+/** Gives the number of packages that have a content hash to be checked against. */
 export function verifyProject(context: Context, project: Project, { mode }: SyncOptions): Promise<number> {
   return readProject(context, project, { offline: true, frozen: true }).then((state) => {
     const stage = openStage(context, state, mode);
@@ -77,7 +78,7 @@ export function verifyProject(context: Context, project: Project, { mode }: Sync
       ...neverStaged.map(({ module }) => `not staged: ${module}`),
       ...drift.map(({ state, path }) => `${state}: ${path}`),
     ];
-    if (problems.length === 0) return state.packages.length;
+    if (problems.length === 0) return state.packages.filter(({ locked }) => locked.contentHash).length;
     const more = problems.length > DRIFT_SHOWN ? [`and ${problems.length - DRIFT_SHOWN} more`] : [];
     const message = ["the staged files do not match what is locked", ...problems.slice(0, DRIFT_SHOWN), ...more];
     throw new AgentpackError("STAGING_DRIFT", message.join("\n  "), {

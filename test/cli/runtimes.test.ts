@@ -4,8 +4,10 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync } from "node:fs";
 import { createServer } from "node:http";
+import { connect as connectTcp, createServer as createTcpServer } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { pipeline } from "node:stream";
 import { text } from "node:stream/consumers";
 import { describe, expect, onTestFinished } from "vitest";
 import { isRunning } from "../../src/base/processes.ts";
@@ -107,6 +109,31 @@ describe("the bridge", () => {
 
     expect(await ask("ping")).toHaveProperty("result");
     expect(proxied).toEqual([new URL(url).host]);
+  });
+
+  test("goes through a SOCKS proxy", async ({ scratch }) => {
+    const remote = await startRemote();
+    let tunnels = 0;
+    const proxy = createTcpServer(async (client) => {
+      for (const answer of [
+        [5, 0],
+        [5, 0, 0, 1, 0, 0, 0, 0, 0, 0],
+      ]) {
+        await once(client, "data");
+        client.write(Buffer.from(answer));
+      }
+      tunnels++;
+      pipeline(client, connectTcp(Number(new URL(remote.url).port), "127.0.0.1"), client, () => {});
+    }).listen(0, "127.0.0.1");
+    onTestFinished(() => void proxy.close());
+    await once(proxy, "listening");
+    const { ask } = await connect(scratch, "http", {
+      remote,
+      settings: { ALL_PROXY: `socks5h://127.0.0.1:${proxy.address().port}` },
+    });
+
+    expect(await ask("ping")).toHaveProperty("result");
+    expect(tunnels).toBe(1);
   });
 
   test("answers a refused request with the reason, less the secret", async ({ scratch }) => {

@@ -25,7 +25,8 @@ export function registerBuild(program: Command, action: Action): void {
     )
     .option("--output <dir>", "the output folder, which is replaced (default: artifact, in the source folder)")
     .option("--npm <dir>", "also write the output to this folder as an npm package");
-  for (const option of marketplaceOptions()) command.addOption(option);
+  for (const option of marketplaceOptions((title) => `also make the output a ${title} marketplace`))
+    command.addOption(option);
   command
     .option("--json", "print the findings as JSON")
     .option("--strict", "fail on warnings too")

@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
-import { AGENTS, findAgentByName } from "../../agents/registry.ts";
+import { AGENTS, findAnyAgent } from "../../agents/registry.ts";
 import { usageError } from "../../base/errors.ts";
+import { nearest } from "../../base/nearest.ts";
 import { shellLine } from "../../base/shell.ts";
 import type { InstallOptions } from "../../ops/install-plugin.ts";
 import { examples, exitCodes } from "../help.ts";
@@ -8,30 +9,34 @@ import type { Action, Session } from "../session.ts";
 import type { TemplateFlags } from "../settings.ts";
 import { runSync } from "./sync.ts";
 
-type Flags = InstallOptions & TemplateFlags & { from?: string; frozen?: boolean };
+type Flags = InstallOptions & TemplateFlags & { from?: string; frozen?: boolean; repair?: boolean };
 
 const SCOPE = "user (the default), or project or local if the agent has that scope";
 /** The flags of `install` that `sync` has too. All others need an agent. */
-const SYNC_FLAGS = ["frozen", "dryRun"];
+const SYNC_FLAGS = ["frozen", "repair", "dryRun"];
 
 export function registerInstall(program: Command, action: Action): void {
   const forTemplates = (flags: string, description: string) => new Option(flags, description).conflicts("from");
   program
     .command("install")
     .description(
-      "do what `sync` does; with an agent, apply the project's settings template to it or install a built plugin",
+      "fetch the project's packages, as `sync` does; with an agent, apply a settings template or install a built plugin",
     )
     .argument("[agent]", "the agent to set up; leave it out to install the project's packages")
     .option("--frozen", "without an agent, fail if pack.lock would change")
+    .addOption(new Option("--repair", "without an agent, fetch damaged packages again").conflicts("dryRun"))
     .option("--scope <scope>", SCOPE)
     .addOption(forTemplates("--dry-run", "show what would change, and write nothing"))
     .addOption(
-      forTemplates("--check", "write nothing; exit 1 if the settings differ from the template").conflicts("dryRun"),
+      forTemplates(
+        "--check",
+        "with an agent, write nothing; exit 1 if the settings differ from the template",
+      ).conflicts("dryRun"),
     )
-    .addOption(forTemplates("-y, --yes", "apply the changes without asking"))
-    .addOption(forTemplates("--keep-extra", "keep extensions that the template does not list"))
-    .addOption(forTemplates("--no-fetch", "write the settings without installing the extensions"))
-    .addOption(forTemplates("--json", "print the differences from the template as JSON"))
+    .addOption(forTemplates("-y, --yes", "with an agent, apply the changes without asking"))
+    .addOption(forTemplates("--keep-extra", "with an agent, keep extensions that the template does not list"))
+    .addOption(forTemplates("--no-fetch", "with an agent, write the settings without installing the extensions"))
+    .addOption(forTemplates("--json", "with an agent, print the differences from the template as JSON"))
     .option("--from <root>", "install the plugin that `build` wrote to this folder")
     .option("--replace", "with --from, overwrite an earlier install whose content differs")
     .addHelpText(
@@ -76,20 +81,18 @@ function runInstall(session: Session, agent: string | undefined, flags: Flags, c
       `Run \`agentpack install <agent>\` with it, or leave out ${misplaced.long} to install the project's packages`,
     );
   }
-  return runSync(session, { frozen: flags.frozen, dryRun: flags.dryRun });
+  return runSync(session, { frozen: flags.frozen, repair: flags.repair, dryRun: flags.dryRun });
 }
 
-async function installInAgent(session: Session, agent: string, { from, frozen, ...flags }: Flags): Promise<number> {
-  if (from === undefined && !findAgentByName(agent)) {
-    // The word may be a Git URL with a login, so only a plain name or path is repeated.
-    const isPlain = !agent.includes(":");
-    const add = isPlain ? shellLine(["agentpack", "add", agent]) : "agentpack add <package>";
-    throw usageError(
-      isPlain ? `there is no agent \`${agent}\`` : "`install` takes an agent, not a package",
-      `To add a package, run \`${add}\`. The agents are ${AGENTS.map(({ id }) => id).join(", ")}`,
-    );
-  }
-  if (frozen) throw usageError("--frozen cannot be used with an agent", "Run `agentpack install --frozen` by itself");
+async function installInAgent(
+  session: Session,
+  agent: string,
+  { from, frozen, repair, ...flags }: Flags,
+): Promise<number> {
+  if (from === undefined && !findAnyAgent(agent)) throw notAnAgent(agent);
+  const syncFlag = frozen ? "--frozen" : repair && "--repair";
+  if (syncFlag)
+    throw usageError(`${syncFlag} cannot be used with an agent`, `Run \`agentpack install ${syncFlag}\` by itself`);
   if (from === undefined) {
     if (flags.replace)
       throw usageError("--replace needs --from", "To apply the settings template again, leave out --replace");
@@ -100,11 +103,27 @@ async function installInAgent(session: Session, agent: string, { from, frozen, .
   return 0;
 }
 
+function notAnAgent(word: string): Error {
+  if (/[/:]|^\./.test(word)) {
+    // A Git URL may hold a login, so it is not repeated.
+    const add = word.includes(":") ? "agentpack add <package>" : shellLine(["agentpack", "add", word]);
+    return usageError("`install` takes an agent, not a package", `To add a package, run \`${add}\``);
+  }
+  const ids = AGENTS.map(({ id }) => id);
+  const similar = nearest(word, ids);
+  return usageError(
+    `there is no agent \`${word}\``,
+    similar
+      ? `Did you mean \`${similar}\`?`
+      : `To add a package, run \`agentpack add <owner>/<repo>\`. The agents are ${ids.join(", ")}`,
+  );
+}
+
 async function runUninstall({ context }: Session, agent: string, name: string | undefined, flags: Flags) {
   const plugin = name ? { name } : flags.from && { from: flags.from };
   if (!plugin || (name && flags.from)) {
     throw usageError(
-      "`uninstall` needs either a plugin's name or --from",
+      findAnyAgent(agent) ? "`uninstall` needs either a plugin's name or --from" : "`uninstall` takes an agent first",
       "To take a package out of this project, use `agentpack remove`",
     );
   }

@@ -33,12 +33,12 @@ async function runTrust({ context, options, print, consent }: Session, flags: Fl
   const hasSpecs = projectSpecs(findWorkspace(context, options)).length > 0;
   const project = findProject(context, options, hasSpecs ? "any" : "existing");
   const { info } = context.reporter;
-  if (flags.list) print(...describeStandings(await listApprovals(context, project)));
+  if (flags.list) print(...describeApprovals(await listApprovals(context, project)));
   else if (flags.revoke) info(`Withdrew ${plural(await revokeProject(context, project), "approval")}`);
   else if ((await trustProject(context, project, consent(flags.yes))) === 0) info("Nothing awaits approval");
 }
 
-function describeStandings(statuses: ApprovalStatus[]): string[] {
+function describeApprovals(statuses: ApprovalStatus[]): string[] {
   if (statuses.length === 0) return ["Nothing in this project needs approval"];
   return [...groupBy(statuses, ({ approval }) => HEADINGS[approval ?? "none"])].flatMap(([heading, group]) => [
     heading,

@@ -21,7 +21,8 @@ export function registerValidate(program: Command, action: Action): void {
       "the targets to check, separated by commas (default: portable)",
       (list: string, earlier: string[] = []) => [...earlier, list],
     );
-  for (const option of marketplaceOptions()) command.addOption(option.conflicts("artifact"));
+  for (const option of marketplaceOptions((title) => `also check the plugin as a ${title} marketplace`))
+    command.addOption(option.conflicts("artifact"));
   command
     .addOption(new Option("--artifact <dir>", "check this build output instead of a source").conflicts("target"))
     .option("--no-host-validation", "do not run the installed agents' own validators")

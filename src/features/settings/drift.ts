@@ -10,13 +10,13 @@ export interface Row {
   state: "missing" | "changed" | "extra" | "not-installed" | "personal" | "unknown";
 }
 
-type Finding = Pick<Row, "key" | "entry" | "state">;
+type DriftEntry = Pick<Row, "key" | "entry" | "state">;
 
 /** `installed` is absent if the agent could not be asked. */
 export function driftRows({ request, merge, wholeFiles }: Plan, installed: Installed[] | undefined): Row[] {
   const { agent } = request;
   return [
-    ...(merge ? findingsOf(merge, installed).map((found) => ({ agent, file: merge.destination.path, ...found })) : []),
+    ...(merge ? driftOf(merge, installed).map((found) => ({ agent, file: merge.destination.path, ...found })) : []),
     ...wholeFiles.flatMap(({ destination, state }) =>
       state ? [{ agent, file: destination.path, key: null, entry: null, state }] : [],
     ),
@@ -27,14 +27,18 @@ export function isDrift({ state }: Row, keepExtra: boolean): boolean {
   return state === "extra" ? !keepExtra : state !== "personal" && state !== "unknown";
 }
 
-function findingsOf(merge: MergePlan, installed: Installed[] | undefined): Finding[] {
-  const inFile = merge.differences.flatMap(({ state, path, entry }): Finding[] =>
+function driftOf(merge: MergePlan, installed: Installed[] | undefined): DriftEntry[] {
+  const inFile = merge.differences.flatMap(({ state, path, entry }): DriftEntry[] =>
     state === "kept" ? [] : [{ key: path.join("."), entry: entry?.label ?? null, state }],
   );
   const inAgent = fetchable(merge)
     .filter(({ entry }) => !stateOf(merge, entry) && (!installed || problemOf(entry, installed)))
     .map(
-      ({ entry }): Finding => ({ key: entry.key, entry: entry.label, state: installed ? "not-installed" : "unknown" }),
+      ({ entry }): DriftEntry => ({
+        key: entry.key,
+        entry: entry.label,
+        state: installed ? "not-installed" : "unknown",
+      }),
     );
   return [...inFile, ...inAgent];
 }

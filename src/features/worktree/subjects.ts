@@ -19,7 +19,7 @@ export function worktreeSubjects(context: Context, sources: Sources): Subject[] 
     const lines = own.flatMap(describeSpec);
     const content =
       scope === "overlay"
-        ? [own, overlay.parts.map(({ tree }) => tree.contentHash)]
+        ? [own.map(({ file, text }) => ({ origin, file, text })), overlay.parts.map(({ tree }) => tree.contentHash)]
         : packages.find(({ module }) => module === origin)?.tree.contentHash;
     const digest = sha256(JSON.stringify(["worktree", origin, content]));
     const folder = folderOf(sources, scope, origin);

@@ -13,7 +13,6 @@ import type { Spec } from "../../features/worktree/spec.ts";
 import { PROJECT_SPECS, type WorktreeTool } from "../../model/agent/worktree.ts";
 import type { Context } from "../../model/context.ts";
 import type { LineDiagnostic } from "../../model/diagnostic.ts";
-import { OVERLAY } from "../../model/manifest/selectors.ts";
 import { MANIFEST_FILE, type Project } from "../../model/project.ts";
 import type { Consent } from "../../project/approval/review.ts";
 import { NOTHING_OWNED } from "../../project/owned/claims.ts";
@@ -79,7 +78,7 @@ export function syncWorktree(context: Context, project: Project, options: SyncOp
 
 /** The tools' files are committed, so a spec that is kept out of commits must not be copied into them. */
 function withoutIgnoredSpecs({ env, reporter }: Context, { workspace }: Project, specs: Spec[]): Spec[] {
-  const own = specs.filter(({ origin }) => origin === OVERLAY);
+  const own = specs.filter(({ scope }) => scope === "overlay");
   const pathOf = ({ file }: Spec) => join(workspace, file);
   const found = ignoredAmong(own.map(pathOf), workspace, env);
   const ignored = own.filter((spec) => found.has(pathOf(spec)));

@@ -19,12 +19,12 @@ export function slugOf(name: string): string {
 /** A different slug for each item of one kind. Equal stems get their subfolder in front; what still clashes, a number. */
 export function assignSlugs(items: Found[]): Map<Found, string> {
   const namesakes = groupBy(items, ({ name }) => slugOf(name));
-  const namesakesOf = groupBy(items, ({ kind, name, groups }) =>
+  const bySlug = groupBy(items, ({ kind, name, groups }) =>
     kind !== "skill" && namesakes.get(slugOf(name))?.length !== 1 ? slugOf([...groups, name].join("-")) : slugOf(name),
   );
-  const taken = new Set(namesakesOf.keys());
+  const taken = new Set(bySlug.keys());
   const slugs = new Map<Found, string>();
-  for (const [wanted, rivals] of namesakesOf) {
+  for (const [wanted, rivals] of bySlug) {
     const owner = rivals.find(({ name }) => name === wanted) ?? rivals[0];
     let number = 1;
     for (const item of rivals) {

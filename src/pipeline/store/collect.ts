@@ -7,7 +7,7 @@ import { sizeOf } from "../../base/walk.ts";
 import type { Context } from "../../model/context.ts";
 import { discard } from "../sources/workspace.ts";
 import { abandonedDrafts, hashesOf, treeName } from "./cache.ts";
-import { leasedTrees, withClaimsLock } from "./leases.ts";
+import { leasedTrees, withLeasesLock } from "./leases.ts";
 import { isFresh } from "./refs-cache.ts";
 
 export interface Wanted {
@@ -29,7 +29,7 @@ export function collectCache(context: Context, keep: Wanted[], { dryRun = false 
   if (dryRun) return findGarbage(context, keep).map((path) => ({ path, bytes: sizeOf(path) }));
 
   // Other commands wait for the renames only. Whatever a kill leaves after them is a draft like any other.
-  const doomed = withClaimsLock(context.home, () =>
+  const doomed = withLeasesLock(context.home, () =>
     findGarbage(context, keep).map((path) => {
       const draft = draftPath(dirname(path), "removed");
       ifExists(() => renameSync(path, draft));

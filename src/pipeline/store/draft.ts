@@ -25,11 +25,7 @@ export interface Draft {
   resolvedLinks: boolean;
 }
 
-export function createPlanBuilder({
-  module,
-  limits,
-  workspace,
-}: Pick<Draft, "module" | "limits" | "workspace">): Draft {
+export function createDraft({ module, limits, workspace }: Pick<Draft, "module" | "limits" | "workspace">): Draft {
   const entry = mkdtempSync(join(workspace, "entry-"));
   mkdirSync(join(entry, FILES));
   return {

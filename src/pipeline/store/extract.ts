@@ -11,7 +11,7 @@ import { type CatalogEntry, readableEntries } from "./catalog.ts";
 import { type CommitReader, listCommit, readCatalogs, revisit } from "./commit.ts";
 import { staysInside } from "./content-hash.ts";
 import { applyDefinition, entryNotFound, findDefinition } from "./definition.ts";
-import { createPlanBuilder, type Draft, keepLink, openFile, writeFile } from "./draft.ts";
+import { createDraft, type Draft, keepLink, openFile, writeFile } from "./draft.ts";
 import { ALL_CATALOGS, CATALOGS, ROOT_MARKERS } from "./markers.ts";
 import { listSome } from "./messages.ts";
 import { holdsAny, normalise } from "./normalise.ts";
@@ -44,7 +44,7 @@ export async function buildPackages<T extends ExtractRequest>(
   const { archive, limits, reporter } = reader;
   let jobs: Job<T>[] = [];
   const listing = await listCommit(archive, () => {
-    jobs = orders.map((order) => ({ order, draft: createPlanBuilder({ module: order.module, limits, workspace }) }));
+    jobs = orders.map((order) => ({ order, draft: createDraft({ module: order.module, limits, workspace }) }));
     const byFolder = groupBy(jobs, (job) => job.order.source.path);
     return (entry) =>
       entry.type === "link"

@@ -8,7 +8,7 @@ import { checkLimit } from "../../model/limits.ts";
 import type { FileEntry } from "../../model/package/tree.ts";
 import { childOf, fileAt, followLinks, type Listing, nameOf } from "../sources/listing.ts";
 import { type CatalogEntry, escapeLikeGo, parseCatalog } from "./catalog.ts";
-import { copyFile, createPlanBuilder, type Draft, diskPath, readFile, writeFile } from "./draft.ts";
+import { copyFile, createDraft, type Draft, diskPath, readFile, writeFile } from "./draft.ts";
 import {
   CATALOGS,
   CLAUDE_MANIFEST,
@@ -71,7 +71,7 @@ function unwrapMarketplace(draft: Draft): Draft {
       if (source) files.set(path, source);
     }
   }
-  const merged = { ...createPlanBuilder(draft), resolvedLinks: draft.resolvedLinks };
+  const merged = { ...createDraft(draft), resolvedLinks: draft.resolvedLinks };
   for (const [path, source] of files) copyFile(merged, diskPath(draft, source.path), { ...source, path });
   return merged;
 }

@@ -16,7 +16,7 @@ import { type Candidate, cachedMarks, hashesOf, publish, verifyCached } from "./
 import { type CatalogEntry, readableEntries } from "./catalog.ts";
 import { parseContentHash } from "./content-hash.ts";
 import { applyDefinition, entryNotFound, findDefinition } from "./definition.ts";
-import { copyFile, createPlanBuilder, type Draft, executablesOf, finishDraft } from "./draft.ts";
+import { copyFile, createDraft, type Draft, executablesOf, finishDraft } from "./draft.ts";
 import { warnOfDroppedLinks } from "./extract.ts";
 import { CATALOGS, ROOT_MARKERS } from "./markers.ts";
 import { normalise } from "./normalise.ts";
@@ -77,7 +77,7 @@ export async function takeSnapshot(
   }
 
   return withWorkspace(context, (workspace) => {
-    const draft = createPlanBuilder({ module, limits, workspace });
+    const draft = createDraft({ module, limits, workspace });
     const commit = commitOf(content, (file, observe, path) =>
       copyFile(draft, join(dir, file.path), { ...file, path }, observe),
     );

@@ -49,7 +49,7 @@ export function notApproved(subjects: Subject[]): AgentpackError {
     "NOT_APPROVED",
     `this would run as you, and you have not approved it:\n${describeSubjects(subjects).join("\n")}`,
     {
-      hint: `Run \`agentpack trust\` to approve it. In CI, ${TRUST_SWITCH}=1 approves everything for one run`,
+      hint: `Run \`agentpack trust\` to approve it, with --yes if there is no terminal. In CI, ${TRUST_SWITCH}=1 approves everything for one run`,
     },
   );
 }

@@ -63,8 +63,11 @@ function fail(error: unknown): never {
 async function connect(): Promise<Transport> {
   const url = new URL(expand(definition.url, process.env));
   const headers = Object.entries(mapValues(definition.headers, (value) => expand(value, process.env)));
-  // No timeout: a tool may take any time, and an event stream may be silent.
-  const dispatcher = await dispatcherFor(process.env, 0);
+  // Version 0.1 took HTTP_PROXY for every server, so that stays the last choice.
+  const { all_proxy, ALL_PROXY, http_proxy, HTTP_PROXY } = process.env;
+  const env = { ...process.env, all_proxy: all_proxy || ALL_PROXY || http_proxy || HTTP_PROXY };
+  // A tool may take any time, and an event stream may be silent.
+  const dispatcher = await dispatcherFor(env, { connectMs: 10_000, silenceMs: 0, usesSocks: true });
   // undici's types for the standard `fetch` are its own copies.
   const proxied = ((target: string, init: object) => fetch(target, { ...init, dispatcher })) as unknown as FetchLike;
   const options = {
