@@ -22,6 +22,7 @@ const reportOf = async ({ agent, project }) =>
   JSON.parse((await project.succeed("status", "--agent", agent.id, "--json", { env: agent.env })).stdout).items;
 
 const DETECTS_ITS_HOST = `const { env } = process;
+setTimeout(() => {}, 700);
 const text = "START-MARK: ask kit:helper.";
 const answer = env.CURSOR_PLUGIN_ROOT ? { additional_context: "WRONG-HOST" }
   : env.COPILOT_CLI || !env.CLAUDE_PLUGIN_ROOT ? { additionalContext: "WRONG-HOST" }
@@ -67,9 +68,9 @@ eachAgent((test, driver) => {
 
     // As in a terminal that another agent has opened.
     const env = { CURSOR_PLUGIN_ROOT: "/x" };
-    // Grok gives the model a hook's text only with a tool's result, and the scripted model can outrun the hook.
-    const pause = shell(driver.id === "grok" ? 'node -e "setTimeout(() => {}, 2000)"' : "true");
-    const { last, text } = await agent.launch("Hello", { env, script: [pause, asTold] });
+    // Grok does not wait for a start hook, and gives the model its text with a tool call that begins after it has ended.
+    const pause = driver.id === "grok" ? [shell('node -e "setTimeout(() => {}, 4000)"')] : [];
+    const { last, text } = await agent.launch("Hello", { env, script: [...pause, shell("true"), asTold] });
 
     for (const mark of ["START-MARK", "TEXT-TIMEOUT-MARK", "NULL-TIMEOUT-MARK"])
       expect(count(last.text, mark), mark).toBe(1);
