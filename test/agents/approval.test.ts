@@ -23,14 +23,13 @@ const CASES = [
     "asks",
     { "skills/outer/SKILL.md": skill("outer"), "skills/outer/go/SKILL.md": skill("go", "!`touch M`") },
   ],
-  ["an empty placeholder", ["claude", "opencode"], "inert", command("GO-MARK !$ARGUMENTS`touch M`")],
+  ["an empty placeholder", ["claude", "opencode", "opencode-2"], "inert", command("GO-MARK !$ARGUMENTS`touch M`")],
   ["a bang at a word's end", ["opencode"], "inert", { "skills/go/SKILL.md": skill("go", "GO-MARK now!`touch M`") }],
   ["a fence inside a value", ["claude"], "inert", command("GO-MARK", { description: "Goes --- !`touch M`" })],
 ];
 
 eachAgent(
   (test, driver) => {
-    // OpenCode 2 runs no shell lines.
     const cases = CASES.filter(([, agents]) => agents.includes(driver.variant ?? driver.id));
 
     test.for(cases)("%s runs nothing unapproved", async ([, , outcome, files], { agent, project, user }) => {

@@ -5,7 +5,8 @@ export default defineConfig({
     include: ["test/agents/**/*.test.ts"],
     testTimeout: 180_000,
     hookTimeout: 60_000,
-    maxWorkers: 2,
+    // One more than two cores, since an agent often waits.
+    maxWorkers: 3,
     isolate: false,
   },
 });
