@@ -17,23 +17,16 @@ import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { buildWeb } from "./build-web.mjs";
+import { loadTypeScript } from "./load-typescript.mjs";
 
 const root = join(dirname(fileURLToPath(import.meta.url)), "..");
 const dist = join(root, "dist");
 const { version, dependencies, optionalDependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 
 const HONO = ["@hono/node-server", "hono", "hono/body-limit", "hono/cookie", "hono/streaming", "hono/utils/mime"];
+const DOWNLOAD_LIBRARIES = ["isomorphic-git", "tar", "undici"];
 /** Slow to load and seldom needed: each gets a bundle of its own, read on the first `await import(…)`. */
-const LAZY_LIBRARIES = [
-  "@clack/prompts",
-  "@decimalturn/toml-patch",
-  "diff",
-  "isomorphic-git",
-  "tar",
-  "undici",
-  "ws",
-  ...HONO,
-];
+const LAZY_LIBRARIES = ["@clack/prompts", "@decimalturn/toml-patch", "diff", "ws", ...DOWNLOAD_LIBRARIES, ...HONO];
 /** The runtime bundles that may load libraries, since nobody waits on their start. */
 const LONG_RUNNING = ["runtime/mcp-bridge.cjs"];
 const BUILD_PLACEHOLDER = "@@BUILD_STAMP@@";
@@ -92,9 +85,10 @@ const results = await Promise.all([
       : bundleWithoutLibraries(source, output, output.endsWith(".mjs") ? { format: "esm", supported: {} } : {}),
   ),
 ]);
-writeOutputs(results.flatMap((result) => result.outputFiles));
+const stamp = writeOutputs(results.flatMap((result) => result.outputFiles));
 buildWeb(join(dist, "web"));
 keepCompiledCode();
+await compileLibraries();
 
 /** Ships the code cache that one `add` leaves in a scratch home, so that the user's first command is as quick as the rest. */
 function keepCompiledCode() {
@@ -109,6 +103,14 @@ function keepCompiledCode() {
     cpSync(cached, join(dist, "code"), { recursive: true });
   } else console.warn("warning: dist has no code cache, because `agentpack add example` failed");
   rmSync(scratch, { recursive: true });
+}
+
+/** That `add` downloads nothing, so it loads none of the libraries that a download needs. */
+async function compileLibraries() {
+  const { createLoader } = await loadTypeScript("src/bin/code-cache.ts");
+  const loader = createLoader({ dir: dist, build: stamp }, join(dist, "code"));
+  for (const library of DOWNLOAD_LIBRARIES) loader.load(lazyPath(library));
+  loader.save();
 }
 
 function bundle(entry, output, options = {}) {
@@ -142,4 +144,5 @@ function writeOutputs(files) {
     writeFileSync(file.path, file.text.replaceAll(BUILD_PLACEHOLDER, stamp));
   }
   chmodSync(join(dist, "agentpack.cjs"), 0o755);
+  return stamp;
 }

@@ -1,9 +1,6 @@
 // Runs other people's programs with no network but loopback.
 import { spawnSync } from "node:child_process";
-import { rmSync } from "node:fs";
-import { basename, delimiter, join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { buildSync } from "esbuild";
+import { delimiter } from "node:path";
 import { fail, root } from "./support.mjs";
 
 const INSIDE = "--inside-namespace";
@@ -26,23 +23,6 @@ export async function installThenIsolate(install, run) {
   if (process.platform === "linux") enterNamespace(args);
   console.error("Only Linux can cut these programs off from the network. Here they run with it.");
   return run(args);
-}
-
-/** Node 20 runs no TypeScript. */
-export async function loadTypeScript(file) {
-  // Inside node_modules, so that it finds the libraries.
-  const outfile = join(root, "node_modules", ".cache", `${basename(file)}-${process.pid}.mjs`);
-  buildSync({
-    entryPoints: [join(root, file)],
-    bundle: true,
-    platform: "node",
-    format: "esm",
-    packages: "external",
-    loader: { ".sh": "text" },
-    define: { "import.meta.dirname": JSON.stringify(join(root, "test", "rig")) },
-    outfile,
-  });
-  return import(pathToFileURL(outfile).href).finally(() => rmSync(outfile));
 }
 
 export function exitWith(command, args) {

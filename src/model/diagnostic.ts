@@ -1,4 +1,5 @@
 import type { Code } from "../base/codes.ts";
+import type { Reporter } from "./context.ts";
 
 /** From the gravest. A violation breaks a policy or a contract, though the agent could start. */
 export const SEVERITIES = ["error", "violation", "warning", "info"] as const;
@@ -53,7 +54,16 @@ export function locatedAt(diagnostic: Diagnostic, location: Location): Diagnosti
   return { ...diagnostic, location: { ...location, ...diagnostic.location } };
 }
 
-/** One line for a warning from reading a package. */
-export function describeWarning({ code, message, hint }: Diagnostic): string {
-  return `${message}${code === "ITEM_UNUSABLE" ? ", so it is skipped" : ""}${hint ? `. ${hint}` : ""}`;
+export function warning(code: Code, message: string, hint?: string, location?: Location): Diagnostic {
+  return { code, severity: "warning", message, hint, location };
+}
+
+/** As one line of a command's output. */
+export function describeWarning({ code, message, hint, location }: Diagnostic): string {
+  const prefix = location?.package ? `${location.package}: ` : "";
+  return `${prefix}${message}${code === "ITEM_UNUSABLE" ? ", so it is skipped" : ""}${hint ? `. ${hint}` : ""}`;
+}
+
+export function reportWarnings(reporter: Reporter, warnings: Diagnostic[]): void {
+  for (const one of warnings) reporter.warn(describeWarning(one));
 }

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { AgentpackError, hasCode, usageError } from "../base/errors.ts";
 import { unique } from "../base/values.ts";
 import type { Context } from "../model/context.ts";
-import { describeWarning } from "../model/diagnostic.ts";
+import { locatedAt, reportWarnings } from "../model/diagnostic.ts";
 import type { LockedPackage } from "../model/lock/lockfile.ts";
 import type { Dependency } from "../model/manifest/dependency.ts";
 import type { ManifestEdit } from "../model/manifest/edit.ts";
@@ -119,7 +119,10 @@ function addOnce(
       const content = contentOf(context, resolved);
       const { name, warnings, items, worktreeSpecs = [] } = content;
       const license = describeLicense(content, tree);
-      for (const warning of warnings) context.reporter.warn(`${module}: ${describeWarning(warning)}`);
+      reportWarnings(
+        context.reporter,
+        warnings.map((one) => locatedAt(one, { package: module })),
+      );
       const isBareSkill = locked.kind === "skill" && items.length === 1 && items[0]?.kind === "skill";
       const hasWorktreeSpecs = worktreeSpecs.length > 0;
       return { ...asked, locked, name, license, isBareSkill, hasWorktreeSpecs };

@@ -3,6 +3,7 @@ import { decodeText } from "../base/text.ts";
 import { audit } from "../features/audit/audit.ts";
 import type { Context } from "../model/context.ts";
 import type { LineDiagnostic } from "../model/diagnostic.ts";
+import { reportWarnings } from "../model/diagnostic.ts";
 import { locksOverlay, type Project } from "../model/project.ts";
 import { type ReadPackage, readPackages } from "../pipeline/stage/contents.ts";
 import { readProjectFiles } from "../project/files.ts";
@@ -15,7 +16,7 @@ export function auditProject(context: Context, project: Project): Promise<LineDi
   return readProject(context, project, { offline: true }).then((state) => {
     const files = readProjectFiles(project);
     const sources = sourcesOf(context, state);
-    for (const warning of sources.overlay.warnings) context.reporter.warn(warning);
+    reportWarnings(context.reporter, sources.overlay.warnings);
     return audit({
       root: project.root,
       locksOverlay: locksOverlay(project),

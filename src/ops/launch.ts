@@ -8,6 +8,7 @@ import { isPresent, stampOf } from "../base/stamps.ts";
 import { printable } from "../base/text.ts";
 import type { Agent } from "../model/agent/agent.ts";
 import type { Context } from "../model/context.ts";
+import { reportWarnings } from "../model/diagnostic.ts";
 import { CONTRACT_FILE, type Project } from "../model/project.ts";
 import { SESSION_VARIABLE } from "../pipeline/launch/gateway.ts";
 import { recoverMirrors, writeBack } from "../pipeline/launch/home/write-back.ts";
@@ -156,7 +157,8 @@ function prepare(stage: Stage, state: ProjectState, agent: Agent, line: LaunchLi
     leaseDir: stage.layout.leases,
     homesDir: homesDirectory(context.home),
   };
-  for (const warning of [...once, ...warningsOf(launchSpec, line)]) context.reporter.warn(warning);
+  reportWarnings(context.reporter, once);
+  for (const text of warningsOf(launchSpec, line)) context.reporter.warn(text);
 
   const stamps = [
     stampOf(recordFile(stage.layout, generation.dir)),

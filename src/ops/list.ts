@@ -3,6 +3,7 @@ import { openText } from "../base/edit/text.ts";
 import { AgentpackError } from "../base/errors.ts";
 import { unique } from "../base/values.ts";
 import type { Context } from "../model/context.ts";
+import { reportWarnings } from "../model/diagnostic.ts";
 import { limitsFrom } from "../model/limits.ts";
 import { isDisabled, type Lock, type LockedPackage } from "../model/lock/lockfile.ts";
 import { parseManifest, refuseManifest } from "../model/manifest/manifest.ts";
@@ -35,7 +36,7 @@ export async function listPackages(context: Context, project: Project): Promise<
   const files = readProjectFiles(project);
   const { dependencies, warnings } = parseManifest(openText(files.manifest.bytes ?? Buffer.of(), refuseManifest).text);
   const lock = readLock(files.lock);
-  for (const warning of warnings) reporter.warn(warning);
+  reportWarnings(reporter, warnings);
 
   const store = openStore(context, project.root);
   const { demands, isComplete } = await demandsAtHand(context, project, store, lock, dependencies);

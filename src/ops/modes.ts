@@ -1,8 +1,10 @@
 // Reading and editing `[modes]`. The lock covers every mode, so nothing here changes it or stages anything.
+
 import { isDeepStrictEqual } from "node:util";
 import { openText } from "../base/edit/text.ts";
 import { AgentpackError, usageError } from "../base/errors.ts";
 import type { Context } from "../model/context.ts";
+import { reportWarnings } from "../model/diagnostic.ts";
 import { editManifest, type ManifestEdit } from "../model/manifest/edit.ts";
 import { parseManifest, refuseManifest } from "../model/manifest/manifest.ts";
 import { explainMiss, findSelectable, type Selectables } from "../model/manifest/selectables.ts";
@@ -33,7 +35,7 @@ export interface EditedMode {
 
 export function readModes({ reporter }: Context, project: Project): Modes {
   const { modes, warnings } = openManifest(project).manifest;
-  for (const warning of warnings) reporter.warn(warning);
+  reportWarnings(reporter, warnings);
   return modes;
 }
 

@@ -2,6 +2,7 @@ import { openText } from "../base/edit/text.ts";
 import { AgentpackError } from "../base/errors.ts";
 import { unique } from "../base/values.ts";
 import type { Context } from "../model/context.ts";
+import { reportWarnings } from "../model/diagnostic.ts";
 import type { LockedPackage } from "../model/lock/lockfile.ts";
 import type { LockedServer } from "../model/lock/schema.ts";
 import { findRecord } from "../model/lock/server-record.ts";
@@ -42,7 +43,7 @@ export async function findOutdated(context: Context, project: Project): Promise<
   const files = readProjectFiles(project);
   const manifest = parseManifest(openText(files.manifest.bytes ?? Buffer.of(), refuseManifest).text);
   const lock = readLock(files.lock);
-  for (const warning of manifest.warnings) context.reporter.warn(warning);
+  reportWarnings(context.reporter, manifest.warnings);
   const store = openStore(context, project.root);
   const { demands, isComplete } = await demandsAtHand(context, project, store, lock, manifest.dependencies);
 

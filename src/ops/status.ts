@@ -2,6 +2,7 @@ import { ALL_AGENTS } from "../agents/registry.ts";
 import { type AnyAgent, hasLauncher } from "../model/agent/agent.ts";
 import type { BudgetUse, Delivery } from "../model/agent/plan.ts";
 import type { Context } from "../model/context.ts";
+import { reportWarnings } from "../model/diagnostic.ts";
 import type { Project } from "../model/project.ts";
 import { generationsFor } from "../pipeline/stage/generation.ts";
 import { withLibraryState } from "../pipeline/stage/install-libraries.ts";
@@ -34,8 +35,7 @@ export function status(context: Context, project: Project, named?: AnyAgent[], m
     warnOfPackages(stage, agents);
     const plans = generationsFor(stage, launched).map(({ survey, plan }) => ({ agent: survey.agent, ...plan() }));
     const reads = trackReads(context, project.workspace);
-    for (const warning of launched.flatMap((agent) => staleRuleWarnings(stage, agent, reads)))
-      context.reporter.warn(warning);
+    for (const agent of launched) reportWarnings(context.reporter, staleRuleWarnings(stage, agent, reads));
     return {
       report: [
         ...withLibraryState(

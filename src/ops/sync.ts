@@ -5,6 +5,7 @@ import { missingPlugins } from "../features/preflight/required-plugins.ts";
 import type { AnyAgent } from "../model/agent/agent.ts";
 import type { BudgetUse, Delivery } from "../model/agent/plan.ts";
 import type { Context } from "../model/context.ts";
+import { reportWarnings } from "../model/diagnostic.ts";
 import { DEFAULT_MODE } from "../model/manifest/selectors.ts";
 import type { Project } from "../model/project.ts";
 import { type Applied, applyGeneration, applyTrees } from "../pipeline/stage/apply.ts";
@@ -42,15 +43,8 @@ const DRIFT_SHOWN = 40;
 export function sync(context: Context, project: Project, options: SyncOptions): Promise<Staged> {
   return changeProject(context, project, changeOf(options), (state) => {
     const inUse = [...state.manifest.modes].filter(([, { enable, disable }]) => enable.length + disable.length > 0);
-    const warnings =
-      inUse.length > 0
-        ? strayWarnings(
-            context,
-            sourcesOf(context, state),
-            inUse.map(([name]) => name),
-          )
-        : [];
-    for (const warning of warnings) context.reporter.warn(warning);
+    const modes = inUse.map(([name]) => name);
+    if (modes.length > 0) reportWarnings(context.reporter, strayWarnings(context, sourcesOf(context, state), modes));
     return stageProject(context, state, { ...options, isStrict: true });
   });
 }
@@ -66,8 +60,7 @@ export function previewSync(context: Context, project: Project, options: SyncOpt
   });
 }
 
-/** Fails unless the lock, the cache and the staged files agree. Gives the number of packages. */
-/** Gives the number of packages that have a content hash to be checked against. */
+/** Fails unless the lock, the cache and the staged files agree. Gives the number of packages with a content hash. */
 export function verifyProject(context: Context, project: Project, { mode }: SyncOptions): Promise<number> {
   return readProject(context, project, { offline: true, frozen: true }).then((state) => {
     const stage = openStage(context, state, mode);
@@ -129,8 +122,10 @@ export function warnOfPackages(stage: Stage, agents: AnyAgent[], about?: string[
   const concerned = stage.inventory.packageWarnings.filter(
     ({ modules }) => !about || modules.some((one) => about.includes(one)),
   );
-  for (const text of [...concerned.map(({ text }) => text), ...unrecordedWarnings(stage, agents)])
-    stage.context.reporter.warn(text);
+  reportWarnings(stage.context.reporter, [
+    ...concerned.map(({ diagnostic }) => diagnostic),
+    ...unrecordedWarnings(stage, agents),
+  ]);
 }
 
 /** Reads the packages and applies the mode. It writes nothing. */
@@ -138,7 +133,7 @@ export function openStage(context: Context, state: ProjectState, mode = DEFAULT_
   const layout = stagingPathsOf(context, state.project);
   const sources = sourcesOf(context, state);
   const inventory = takeInventory(context, sources, layout, mode);
-  for (const warning of inventory.warnings) context.reporter.warn(warning);
+  reportWarnings(context.reporter, inventory.warnings);
   return {
     context,
     project: state.project,

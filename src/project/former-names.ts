@@ -1,7 +1,9 @@
 // The names that items have under the older naming, where all packages are the one plugin `agentpack`.
+
 import { type Agent, BUNDLE, type TrackedReads } from "../model/agent/agent.ts";
 import type { Placed } from "../model/agent/placed.ts";
 import type { Inventory } from "../model/agent/plan.ts";
+import { type Diagnostic, warning } from "../model/diagnostic.ts";
 import { settleClashes } from "../pipeline/plan/clashes.ts";
 import { createNames } from "../pipeline/plan/names.ts";
 import type { Stage } from "../pipeline/stage/generation.ts";
@@ -65,10 +67,15 @@ export function staleRules(stage: Stage, agent: Agent, reads: TrackedReads): Sta
   });
 }
 
-export function staleRuleWarnings(stage: Stage, agent: Agent, reads: TrackedReads): string[] {
+export function staleRuleWarnings(stage: Stage, agent: Agent, reads: TrackedReads): Diagnostic[] {
   return (stage.inventory.naming === "native" ? staleRules(stage, agent, reads) : []).map(
     ({ file, rule, replacement }) =>
-      `the permission rule \`${rule}\` in ${file} has an old name, and does not cover this project's packages; ${replacement ? `add \`${replacement}\`` : "add one with each plugin's own name"}`,
+      warning(
+        "STALE_PERMISSION_RULE",
+        `the permission rule \`${rule}\` in ${file} has an old name, and does not cover this project's packages`,
+        replacement ? `Add \`${replacement}\`` : "Add one with each plugin's own name",
+        { file },
+      ),
   );
 }
 

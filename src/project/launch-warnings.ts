@@ -2,6 +2,7 @@
 
 import { groupBy, unique } from "../base/values.ts";
 import type { Agent, TrackedReads } from "../model/agent/agent.ts";
+import { type Diagnostic, describeWarning, warning } from "../model/diagnostic.ts";
 import { remarksOnInstalled } from "../pipeline/plan/plan.ts";
 import { asksForOptions } from "../pipeline/plan/variables.ts";
 import { listSome } from "../pipeline/read/reading.ts";
@@ -14,8 +15,8 @@ import type { ProjectState } from "./state.ts";
 
 export interface LaunchWarnings {
   /** For the first launch after a change. */
-  once: string[];
-  /** Something that the user asked for will not work in this very session. */
+  once: Diagnostic[];
+  /** Something that the user asked for will not work in this very session. As lines, since a warm launch prints them. */
   always: string[];
 }
 
@@ -27,31 +28,41 @@ export function launchWarnings(
 ): LaunchWarnings {
   const { agent, setup } = generation.survey;
   return {
-    once: unique([
+    once: [
       ...state.warnings,
       ...unrecordedWarnings(stage, [agent]),
       ...staleRuleWarnings(stage, agent, reads),
       ...remarksOnInstalled(agent, setup),
-    ]),
+    ],
     always: unique([
-      ...ejectionWarnings(stage, state, agent),
-      ...unsetWarnings(stage, agent, facts, reads),
+      ...[...ejectionWarnings(stage, state, agent), ...unsetWarnings(stage, agent, facts, reads)].map(describeWarning),
       ...(facts.launch.warnings ?? []),
     ]),
   };
 }
 
 /** The agent loads the ejected files whatever we pass, so they win over the lock and the mode. */
-function ejectionWarnings({ ejected, inventory }: Stage, state: ProjectState, agent: Agent): string[] {
+function ejectionWarnings({ ejected, inventory }: Stage, state: ProjectState, agent: Agent): Diagnostic[] {
   if (!ejected || itemsLoadedBy(agent, ejected).length === 0) return [];
   if (ejected.source !== sourceDigest(state))
-    return ["the ejected files are older than pack.lock, and the agent loads those; run `agentpack eject`"];
+    return [
+      warning(
+        "EJECT_DRIFT",
+        "the ejected files are older than pack.lock, and the agent loads those",
+        "Run `agentpack eject`",
+      ),
+    ];
   return ejected.mode === inventory.mode
     ? []
-    : [`the agent also loads the files ejected for the mode \`${ejected.mode}\``];
+    : [warning("EJECTED_MODE", `the agent also loads the files ejected for the mode \`${ejected.mode}\``)];
 }
 
-function unsetWarnings({ inventory }: Stage, agent: Agent, { report }: GenerationFacts, reads: TrackedReads): string[] {
+function unsetWarnings(
+  { inventory }: Stage,
+  agent: Agent,
+  { report }: GenerationFacts,
+  reads: TrackedReads,
+): Diagnostic[] {
   const missing = serverVariables(inventory.forAgent(agent)).filter(({ name, fallback, server }) => {
     const row = report.find((one) => one.kind === "mcp" && one.name === server.name && one.package === server.package);
     const option = server.from.options?.find(({ variable }) => variable === name);
@@ -61,6 +72,6 @@ function unsetWarnings({ inventory }: Stage, agent: Agent, { report }: Generatio
   return [...groupBy(missing, ({ name }) => name)].map(([name, uses]) => {
     const servers = unique(uses.map(({ server }) => `\`${server.alias}\``));
     const subject = servers.length === 1 ? `the server ${servers[0]} needs` : `the servers ${listSome(servers)} need`;
-    return `${subject} the variable ${name}, which is not set`;
+    return warning("VARIABLE_NOT_SET", `${subject} the variable ${name}, which is not set`);
   });
 }

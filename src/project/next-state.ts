@@ -1,8 +1,10 @@
 // The steps from the two files of a project to its next state. None of them writes a project file.
+
 import { basename } from "node:path";
 import { isSwitchedOn } from "../base/env.ts";
 import { AgentpackError } from "../base/errors.ts";
 import type { Context } from "../model/context.ts";
+import { type Diagnostic, reportWarnings, warning } from "../model/diagnostic.ts";
 import { isDisabled, type Lock, type ResolvedPackage } from "../model/lock/lockfile.ts";
 import { serversAsStored } from "../model/lock/read.ts";
 import type { LockedServer } from "../model/lock/schema.ts";
@@ -17,7 +19,7 @@ import { openStore, type Store } from "../pipeline/store/store.ts";
 import { type EditedManifest, type ManifestEditor, readEditedManifest } from "./edit-manifest.ts";
 import { type ProjectFile, readLock, readLockOrMend } from "./files.ts";
 import { noManifest } from "./find.ts";
-import { installScriptNotices, isLockable, mergeServers } from "./servers.ts";
+import { installScriptWarnings, isLockable, mergeServers } from "./servers.ts";
 import type { ProjectState } from "./state.ts";
 
 /** `{}` follows the manifest, as `sync` and a launch do. */
@@ -60,7 +62,7 @@ export async function nextState(
   const { lock: withPackages, packages } = await lockPackages(context, store, declared, change);
   const warnings = checkHashes(context, packages);
   const { records, servers } = await lockProjectServers(context, declared, packages, change);
-  for (const warning of warnings) context.reporter.warn(warning);
+  reportWarnings(context.reporter, warnings);
 
   const lock = { ...withPackages, servers: records };
   const changes = [
@@ -86,7 +88,7 @@ async function readDeclared(
   // Following a manifest that is not there would drop every pin.
   if (!files.manifest.bytes && relock && !edit) throw noManifest(project.root);
   const read = await readEditedManifest(project, files.manifest, edit, store);
-  for (const warning of read.manifest.warnings) context.reporter.warn(warning);
+  reportWarnings(context.reporter, read.manifest.warnings);
   const { lock, merge } = replaceUnreadableLock ? readLockOrMend(context, files.lock) : { lock: readLock(files.lock) };
   const isLockAlone = read.manifest.dependencies.length === 0 && !relock && !!files.lock.bytes;
   return { ...read, project, previous: lock, merge, isLockAlone };
@@ -139,7 +141,7 @@ async function lockProjectServers(
     records = serversAsStored([...locked, ...known.filter(isKept)]);
   }
   const resolved = records.filter(({ name }) => policy.resolve === "all" || policy.resolve?.includes(name));
-  for (const notice of installScriptNotices(manifest, resolved)) context.reporter.warn(notice);
+  reportWarnings(context.reporter, installScriptWarnings(manifest, resolved));
   return { servers, records };
 }
 
@@ -168,13 +170,12 @@ function frozenLock({ bytes }: ProjectFile, changes: string[]): AgentpackError {
   });
 }
 
-function checkHashes({ env }: Context, packages: ResolvedPackage[]): string[] {
+function checkHashes({ env }: Context, packages: ResolvedPackage[]): Diagnostic[] {
   const unhashed = packages.filter(({ locked }) => !locked.contentHash);
   return unhashed.map(({ module }) => {
     const problem = `\`${module}\` has no content hash in ${LOCK_FILE}, so its files cannot be verified`;
-    if (isSwitchedOn(env.AGENTPACK_REQUIRE_VERIFIED)) {
-      throw new AgentpackError("UNVERIFIED", problem, { hint: "Run `agentpack lock` to record one" });
-    }
-    return `${problem}; run \`agentpack lock\` to record one`;
+    const hint = "Run `agentpack lock` to record one";
+    if (isSwitchedOn(env.AGENTPACK_REQUIRE_VERIFIED)) throw new AgentpackError("UNVERIFIED", problem, { hint });
+    return warning("UNVERIFIED_PACKAGE", problem, hint);
   });
 }

@@ -4,6 +4,7 @@ import { ALL_AGENTS } from "../agents/registry.ts";
 import { unique } from "../base/values.ts";
 import type { AnyAgent } from "../model/agent/agent.ts";
 import type { Context } from "../model/context.ts";
+import { type Diagnostic, warning } from "../model/diagnostic.ts";
 import type { LockedServer } from "../model/lock/schema.ts";
 import type { Manifest } from "../model/manifest/manifest.ts";
 import { OVERLAY } from "../model/manifest/selectors.ts";
@@ -67,8 +68,8 @@ export function isLockable(project: Project, source: LockedServer["source"]): bo
   return source !== OVERLAY || locksOverlay(project);
 }
 
-/** One line for the servers of this mode that a record would have pinned. */
-export function unrecordedWarnings({ project, inventory }: Stage, agents: AnyAgent[]): string[] {
+/** One warning for all the servers of this mode that a record would have pinned. */
+export function unrecordedWarnings({ project, inventory }: Stage, agents: AnyAgent[]): Diagnostic[] {
   const servers = agents.flatMap((agent) => inventory.forAgent(agent).items).filter((item) => item.kind === "mcp");
   const unrecorded = servers.filter(
     (server) =>
@@ -78,21 +79,22 @@ export function unrecordedWarnings({ project, inventory }: Stage, agents: AnyAge
   );
   const names = unique(unrecorded.map(({ name }) => `\`${name}\``));
   if (names.length === 0) return [];
-  return names.length === 1
-    ? [
-        `the server ${names[0]} has no matching record in ${LOCK_FILE}, so it runs as written; run \`agentpack lock\` to pin it`,
-      ]
-    : [
-        `the servers ${listSome(names)} have no matching record in ${LOCK_FILE}, so they run as written; run \`agentpack lock\` to pin them`,
-      ];
+  const [message, them] =
+    names.length === 1
+      ? [`the server ${names[0]} has no matching record in ${LOCK_FILE}, so it runs as written`, "it"]
+      : [`the servers ${listSome(names)} have no matching record in ${LOCK_FILE}, so they run as written`, "them"];
+  return [warning("UNLOCKED_SERVER", message, `Run \`agentpack lock\` to pin ${them}`)];
 }
 
-export function installScriptNotices({ installScripts }: Manifest, records: LockedServer[]): string[] {
+export function installScriptWarnings({ installScripts }: Manifest, records: LockedServer[]): Diagnostic[] {
   return records
     .filter(({ name, install_scripts }) => install_scripts && !installScripts.includes(name))
-    .map(
-      ({ name }) =>
-        `the server \`${name}\` has packages with install scripts, which are not run. If it needs them, as a native addon does, add ${JSON.stringify(name)} to \`install_scripts\` under [mcp] in ${MANIFEST_FILE}`,
+    .map(({ name }) =>
+      warning(
+        "INSTALL_SCRIPTS",
+        `the server \`${name}\` has packages with install scripts, which are not run`,
+        `If it needs them, as a native addon does, add ${JSON.stringify(name)} to \`install_scripts\` under [mcp] in ${MANIFEST_FILE}`,
+      ),
     );
 }
 

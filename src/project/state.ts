@@ -1,4 +1,5 @@
 import type { Stamp } from "../base/stamps.ts";
+import type { Diagnostic } from "../model/diagnostic.ts";
 import type { Lock, ResolvedPackage } from "../model/lock/lockfile.ts";
 import type { Manifest } from "../model/manifest/manifest.ts";
 import type { Project } from "../model/project.ts";
@@ -16,8 +17,8 @@ export interface ProjectState {
   servers: MergedServer[];
   /** How `lock` differs from the file, one line for each package and server. */
   changes: string[];
-  /** Already said once. A warm launch says them again. */
-  warnings: string[];
+  /** About packages that cannot be verified. They have been reported already. */
+  warnings: Diagnostic[];
   /** Of the manifest and the lock; after a change, valid once `changeProject` has returned. */
   stamps: Stamp[];
 }

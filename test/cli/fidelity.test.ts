@@ -48,7 +48,7 @@ test("a launch warns of an old permission rule once, and not when the new one is
   const warnings = async () => (await launchStandIn(project, ["claude"])).stderr;
 
   writeFiles(user.home, denying("Skill(agentpack:lint)"));
-  expect(await warnings()).toContain("add `Skill(kit:lint)`");
+  expect(await warnings()).toContain("Add `Skill(kit:lint)`");
   expect(await warnings()).toBe("");
 
   writeFiles(user.home, denying("Skill(agentpack:lint)", "Skill(kit:lint)"));

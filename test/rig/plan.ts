@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { AGENTS, requireAgent } from "../../src/agents/registry.ts";
+import { describeWarning } from "../../src/model/diagnostic.ts";
 import { newManifestText, parseManifest } from "../../src/model/manifest/manifest.ts";
 import { applyGeneration, applyTrees } from "../../src/pipeline/stage/apply.ts";
 import { surveyFor } from "../../src/pipeline/stage/generation.ts";
@@ -65,7 +66,9 @@ export function stageFor(
   return {
     ...facts,
     project: root,
-    warnings: [...inventory.warnings, ...inventory.packageWarnings.map(({ text }) => text)],
+    warnings: [...inventory.warnings, ...inventory.packageWarnings.map(({ diagnostic }) => diagnostic)].map(
+      describeWarning,
+    ),
     unread: unreadOf(stage, [requireAgent(agentId)]),
     path,
     read: (file) => readText(path(file)),

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { openText } from "../../src/base/edit/text.ts";
+import { describeWarning } from "../../src/model/diagnostic.ts";
 import { editManifest } from "../../src/model/manifest/edit.ts";
 import { parseManifest, refuseManifest } from "../../src/model/manifest/manifest.ts";
 
@@ -63,7 +64,9 @@ describe("reading", () => {
       transport: "http",
       oauth: { clientId: "id", callbackPort: 8080 },
     });
-    expect(warnings.join()).toMatch(/`mcp.servers.api.oauth.scope`.*`colour`.*`mcp.servers.web.headers`/);
+    expect(warnings.map(describeWarning).join()).toMatch(
+      /`mcp.servers.api.oauth.scope`.*`colour`.*`mcp.servers.web.headers`/,
+    );
   });
 
   test.for([
@@ -110,7 +113,9 @@ describe("reading", () => {
   });
 
   test("a warning names its place, and the nearest key if one is near", () => {
-    expect(parseManifest("colour = 1\n[dependancies]\n[modes.a]\n disabled = []").warnings).toEqual([
+    expect(
+      parseManifest("colour = 1\n[dependancies]\n[modes.a]\n disabled = []").warnings.map(describeWarning),
+    ).toEqual([
       "agentpack.toml: line 4, column 2: unknown key `modes.a.disabled` is ignored (did you mean `disable`?)",
       "agentpack.toml: line 1, column 1: unknown key `colour` is ignored",
       "agentpack.toml: line 2, column 2: unknown key `dependancies` is ignored (did you mean `dependencies`?)",

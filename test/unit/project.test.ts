@@ -68,7 +68,7 @@ test("a download gives an unhashed entry no hash when frozen, or when hashes are
   shop.write({ [LOCK]: lock });
 
   rmSync(shop.home.cache, { recursive: true });
-  expect((await shop.follow({ frozen: true })).warnings).toEqual([expect.stringContaining("no content hash")]);
+  expect((await shop.follow({ frozen: true })).warnings).toMatchObject([{ code: "UNVERIFIED_PACKAGE" }]);
   rmSync(shop.home.cache, { recursive: true });
   shop.env.AGENTPACK_REQUIRE_VERIFIED = "1";
   await expect(shop.follow()).rejects.toMatchObject({ code: "UNVERIFIED" });

@@ -1,6 +1,7 @@
 import { basicString, formatKey } from "../../base/edit/toml-spelling.ts";
 import { AgentpackError } from "../../base/errors.ts";
 import { isRecord } from "../../base/values.ts";
+import { type Diagnostic, warning } from "../diagnostic.ts";
 import type { ServerDefinition } from "../package/items.ts";
 import { MANIFEST_FILE } from "../project.ts";
 import { isOnThisMachine } from "../source.ts";
@@ -26,8 +27,8 @@ export interface Manifest {
   /** The servers whose npm packages may run install scripts. */
   installScripts: string[];
   worktreeTargets?: string[];
-  /** One sentence for each key that was ignored. */
-  warnings: string[];
+  /** One for each key that was ignored. */
+  warnings: Diagnostic[];
 }
 
 export interface ManifestServer {
@@ -52,8 +53,9 @@ export function parseManifest(text: string): Manifest {
   const document = parseToml(text, refuse);
   refuseNewerFormat(document.manifest_version, refuse);
 
-  const warnings: string[] = [];
-  const ignore: Ignore = (problem, at) => warnings.push(`${MANIFEST_FILE}: ${placed(text, problem, at)}`);
+  const warnings: Diagnostic[] = [];
+  const ignore: Ignore = (problem, at) =>
+    warnings.push(warning("MANIFEST_KEY_IGNORED", `${MANIFEST_FILE}: ${placed(text, problem, at)}`));
   const schemas = manifestSchemas();
   const file = validate(schemas.manifest, document, {
     refuse,

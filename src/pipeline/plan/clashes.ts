@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { BUNDLE } from "../../model/agent/agent.ts";
 import type { Placed, StagedPackage } from "../../model/agent/placed.ts";
 import type { Inventory } from "../../model/agent/plan.ts";
+import { type Diagnostic, warning } from "../../model/diagnostic.ts";
 import type { LockedServer } from "../../model/lock/schema.ts";
 import { findRecord } from "../../model/lock/server-record.ts";
 import type { Item } from "../../model/package/items.ts";
@@ -18,7 +19,7 @@ export interface Offer {
 export interface ClashRules {
   /** Whether two skills' folders hold the same bytes. */
   haveSameFiles(a: Placed, b: Placed): boolean;
-  warn(message: string, modules: string[]): void;
+  warn(about: Diagnostic, modules: string[]): void;
   /** Between packages, a server that is locked under a name keeps it. */
   records?: LockedServer[];
 }
@@ -42,10 +43,10 @@ export function settleClashes(offers: Offer[], rules: ClashRules): Omit<Inventor
     else if (holder && isUsersOwn(holder) && holder.from !== item.from) {
       displaced.push({ item, by: holder, isIdentical: false });
       if (item.kind === "mcp")
-        rules.warn(`the server \`${item.name}\` of ${holder.package} replaces that of ${item.package}`, [
-          holder.package,
-          item.package,
-        ]);
+        rules.warn(
+          warning("ITEM_REPLACED", `the server \`${item.name}\` of ${holder.package} replaces that of ${item.package}`),
+          [holder.package, item.package],
+        );
     } else {
       rivals.push(item);
       if (!holder) continue;
@@ -53,7 +54,10 @@ export function settleClashes(offers: Offer[], rules: ClashRules): Omit<Inventor
       wanted.add(keyOf(item));
       const where = item.from.plugin === holder.from.plugin ? "" : "where an agent does not keep plugins apart, ";
       rules.warn(
-        `${holder.package} and ${item.package} both have the ${item.kind} \`${holder.alias}\`; ${where}the second arrives as \`${item.alias}\``,
+        warning(
+          "ITEM_RENAMED",
+          `${holder.package} and ${item.package} both have the ${item.kind} \`${holder.alias}\`; ${where}the second arrives as \`${item.alias}\``,
+        ),
         [holder.package, item.package],
       );
     }

@@ -2,6 +2,7 @@ import { type Agent, type AnyAgent, BUNDLE, type Setup } from "../../model/agent
 import { ejectedName } from "../../model/agent/ejection.ts";
 import type { Placed } from "../../model/agent/placed.ts";
 import type { Inventory, Launch, Plan, PlanBuilder, PlanSettings } from "../../model/agent/plan.ts";
+import { type Diagnostic, describeWarning, warning } from "../../model/diagnostic.ts";
 import { OVERLAY } from "../../model/manifest/selectors.ts";
 import { estimateBudget } from "./budget.ts";
 import { createPlanBuilder } from "./builder.ts";
@@ -52,7 +53,7 @@ export function planFor(agent: Planner, inventory: Inventory, setup: Setup, sett
     launch,
     accounts,
     names,
-    remarks: remarksOnInstalled(agent, setup),
+    remarks: remarksOnInstalled(agent, setup).map(describeWarning),
     report: [
       ...accounts.map(({ item, delivery }) => ({ ...delivery, shortName: names.of(item).short })),
       ...ledger.rowsOfParts(parts, (part) => whyLeftOut(part, builder)),
@@ -125,12 +126,20 @@ function formerCalls({ items, names, naming }: PlanBuilder, all: Placed[]): Laun
   return pairs.length > 0 ? Object.fromEntries(pairs) : undefined;
 }
 
-export function remarksOnInstalled({ title }: AnyAgent, { replaces = [], alsoInstalled = [] }: Setup): string[] {
+export function remarksOnInstalled({ title }: AnyAgent, { replaces = [], alsoInstalled = [] }: Setup): Diagnostic[] {
   return [
-    ...replaces.map((id) => `the package of the same name takes the place of your installed \`${id}\` for each launch`),
-    ...alsoInstalled.map(
-      ({ name, file }) =>
-        `\`${name}\` is also installed in ${title} itself, and a launch cannot switch that copy off; remove it from ${file}`,
+    ...replaces.map((id) =>
+      warning(
+        "ALSO_INSTALLED",
+        `the package of the same name takes the place of your installed \`${id}\` for each launch`,
+      ),
+    ),
+    ...alsoInstalled.map(({ name, file }) =>
+      warning(
+        "ALSO_INSTALLED",
+        `\`${name}\` is also installed in ${title} itself, and a launch cannot switch that copy off`,
+        `Remove it from ${file}`,
+      ),
     ),
   ];
 }

@@ -4,12 +4,11 @@ import { readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { isSwitchedOff } from "../../base/env.ts";
 import { sha256 } from "../../base/hash.ts";
-import { unique } from "../../base/values.ts";
 import { type Agent, BUNDLE } from "../../model/agent/agent.ts";
 import type { Placed, ServerPin } from "../../model/agent/placed.ts";
 import type { Inventory } from "../../model/agent/plan.ts";
 import type { Context } from "../../model/context.ts";
-import { describeWarning } from "../../model/diagnostic.ts";
+import { type Diagnostic, locatedAt, warning } from "../../model/diagnostic.ts";
 import { limitsFrom } from "../../model/limits.ts";
 import type { Lock } from "../../model/lock/lockfile.ts";
 import { findRecord } from "../../model/lock/server-record.ts";
@@ -45,9 +44,9 @@ export interface ModeInventory {
   /** Stands for everything that the items were made from. */
   digest: string;
   /** About the project's own files, which the user can mend. */
-  warnings: string[];
+  warnings: Diagnostic[];
   /** About the packages, each with the modules that it concerns. */
-  packageWarnings: { modules: string[]; text: string }[];
+  packageWarnings: { modules: string[]; diagnostic: Diagnostic }[];
 }
 
 export function takeInventory(context: Context, sources: Sources, layout: StagingPaths, mode: string): ModeInventory {
@@ -64,8 +63,8 @@ export function takeInventory(context: Context, sources: Sources, layout: Stagin
   const servers = layers
     .flatMap((layer) => (layer.scope === "manifest" ? offersOf(layer, layout) : []))
     .filter(({ item }) => selection.server(item.name));
-  const said = all.flatMap(({ module, content }) =>
-    content.warnings.map((warning) => ({ modules: [module], text: `${module}: ${describeWarning(warning)}` })),
+  const found = all.flatMap(({ module, content }) =>
+    content.warnings.map((one) => ({ modules: [module], diagnostic: locatedAt(one, { package: module }) })),
   );
   const settled = new Map<string, Inventory>();
 
@@ -84,7 +83,7 @@ export function takeInventory(context: Context, sources: Sources, layout: Stagin
     const editions = offering.map((selected) => offerEdition(selected, format, pluginOf));
     const { items, displaced } = settleClashes([...editions.flatMap(({ offers }) => offers), ...servers], {
       haveSameFiles: (a, b) => digestOfSkill(a, packages) === digestOfSkill(b, packages),
-      warn: (text, modules) => said.push({ modules, text }),
+      warn: (diagnostic, modules) => found.push({ modules, diagnostic }),
       records: sources.lock.servers,
     });
     for (const item of [...items, ...displaced.map(({ item }) => item)])
@@ -100,7 +99,7 @@ export function takeInventory(context: Context, sources: Sources, layout: Stagin
   }
 
   forAgent({});
-  const isProjects = ({ modules }: (typeof said)[number]) =>
+  const isProjects = ({ modules }: (typeof found)[number]) =>
     modules.every((module) => layers.some((layer) => layer.module === module && isUsersOwn(layer)));
   const everyServer = [...servers.map(({ item }) => item), ...packages.flatMap(({ items }) => items)];
   const inputs = [
@@ -119,12 +118,12 @@ export function takeInventory(context: Context, sources: Sources, layout: Stagin
       all.flatMap(({ options = [] }) => options.flatMap((one) => (one.isSecret ? one.variable : []))),
     ),
     digest: sha256(JSON.stringify(inputs)),
-    warnings: unique([
+    warnings: [
       ...overlay.warnings,
       ...strayWarnings(context, sources, [mode]),
-      ...said.filter(isProjects).map(({ text }) => text),
-    ]),
-    packageWarnings: said.filter((one) => !isProjects(one)),
+      ...found.filter(isProjects).map(({ diagnostic }) => diagnostic),
+    ],
+    packageWarnings: found.filter((one) => !isProjects(one)),
   };
 }
 
@@ -133,7 +132,7 @@ export function selectablesOf(context: Context, sources: Sources): Selectables {
 }
 
 /** One for each selector of those modes that matches nothing. */
-export function strayWarnings(context: Context, sources: Sources, modes: string[]): string[] {
+export function strayWarnings(context: Context, sources: Sources, modes: string[]): Diagnostic[] {
   const isOverlayOff = isSwitchedOff(context.env[OVERLAY_SWITCH]);
   let selectables: Selectables | undefined;
   return modes.flatMap((name) => {
@@ -142,7 +141,7 @@ export function strayWarnings(context: Context, sources: Sources, modes: string[
       selectables ??= selectablesOf(context, sources);
       if (findSelectable(selectables, selector) || (isOverlayOff && selector.startsWith(OVERLAY))) return [];
       const { problem, hint } = explainMiss(selectables, selector);
-      return `mode \`${name}\`: ${problem}. ${hint}`;
+      return warning("SELECTOR_INVALID", `mode \`${name}\`: ${problem}`, hint);
     });
   });
 }

@@ -1,8 +1,9 @@
 // Lets `gc` find the projects that this home has served.
 
 import { join } from "node:path";
-import { listIfExists, readIfExists, writeFileAtomic } from "../../base/files.ts";
-import { readVersioned } from "../../base/versioned-json.ts";
+import { isDeepStrictEqual } from "node:util";
+import { listIfExists } from "../../base/files.ts";
+import { readVersioned, writeVersionedCompact } from "../../base/versioned-json.ts";
 import type { Home } from "../../model/home.ts";
 import type { Project } from "../../model/project.ts";
 
@@ -14,9 +15,9 @@ export interface KnownProject extends Project {
 }
 
 export function rememberProject({ root, workspace, stateDir }: Project, stagingRoot: string | undefined): void {
-  const text = `${JSON.stringify({ version: 1, root, workspace, stagingRoot })}\n`;
   const file = join(stateDir, FILE);
-  if (readIfExists(file)?.toString() !== text) writeFileAtomic(file, text);
+  const known = { root, workspace, ...(stagingRoot !== undefined && { stagingRoot }) };
+  if (!isDeepStrictEqual(readVersioned(file), known)) writeVersionedCompact(file, known);
 }
 
 export function knownProjects(home: Home): KnownProject[] {

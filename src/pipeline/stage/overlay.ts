@@ -1,4 +1,5 @@
 // The project's own `.agents/` folder: never locked, but read and staged like a package.
+
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { isSwitchedOff } from "../../base/env.ts";
@@ -10,6 +11,7 @@ import { compareUtf8 } from "../../base/text.ts";
 import { lazy } from "../../base/values.ts";
 import { type Visitor, walkTree } from "../../base/walk.ts";
 import type { Context } from "../../model/context.ts";
+import { type Diagnostic, warning } from "../../model/diagnostic.ts";
 import { checkLimit, limitsFrom } from "../../model/limits.ts";
 import { OVERLAY } from "../../model/manifest/selectors.ts";
 import type { FileEntry, VerifiedTree } from "../../model/package/tree.ts";
@@ -20,7 +22,7 @@ export interface Overlay {
   /** The folders for one agent come first, since their items replace the common ones. */
   parts: OverlayPart[];
   stamps: Stamp[];
-  warnings: string[];
+  warnings: Diagnostic[];
   /** For each path that reaches another of the overlay through a link, that other one. */
   realPaths: Map<string, string>;
   /** What `eject` wrote, which is no part of the overlay. */
@@ -65,7 +67,9 @@ export function scanOverlay({ env }: Context, workspace: string, agents: string[
     if (!isPresent(stamp)) return false;
     const real = realPathIfSound(stamp[0]);
     if (!real?.startsWith(join(workspace, sep)) || ancestors.includes(real)) {
-      overlay.warnings.push(`${OVERLAY}/${path} is left out: it is a link that leads nowhere or out of the project`);
+      overlay.warnings.push(
+        warning("BROKEN_LINK", `${OVERLAY}/${path} is left out: it is a link that leads nowhere or out of the project`),
+      );
       return false;
     }
     const realRoot = ancestors[0] ?? real;

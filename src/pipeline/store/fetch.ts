@@ -67,9 +67,10 @@ export function createFetcher(context: Context, repositoryOf: (source: RemoteSou
   };
 }
 
-function mismatch({ module, commit, contentHash = "" }: Pin, actual: string): AgentpackError {
+function mismatch({ module, source, commit, contentHash = "" }: Pin, actual: string): AgentpackError {
+  const mirror = source.type === "github" ? ", and AGENTPACK_GITHUB_URL if you use a mirror" : "";
   return new AgentpackError("INTEGRITY_MISMATCH", `the download of \`${module}\` does not match pack.lock`, {
     details: { module, expected: contentHash, actual, commit },
-    hint: "The download was discarded. Check the history of pack.lock, and AGENTPACK_GITHUB_URL if you use a mirror",
+    hint: `The download was discarded. Check the history of pack.lock${mirror}`,
   });
 }
