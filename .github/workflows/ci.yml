@@ -38,6 +38,8 @@ jobs:
       - if: runner.os != 'Windows'
         run: env -u CI npm test
       - if: runner.os != 'Windows'
+        run: env -u CI npm run test:stress
+      - if: runner.os != 'Windows'
         run: npm run test:install
       - if: runner.os == 'Linux'
         run: npm run test:compat

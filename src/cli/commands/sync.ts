@@ -41,7 +41,7 @@ export async function runSync({ context, options, print }: Session, flags: Flags
   } else if (flags.dryRun) {
     const { changes, agents, drift } = await previewSync(context, project, settings);
     const lines = [
-      ...changes.map((change) => `would change ${LOCK_FILE}: ${change}`),
+      ...changes.map((change) => `${LOCK_FILE}: ${change}`),
       ...(agents.length > 0 ? [`would stage for ${agents.join(", ")}`] : []),
       ...drift.map(({ state, path }) => `would ${state === "added" ? "remove" : "restore"} ${path}`),
     ];
