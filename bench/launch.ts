@@ -67,7 +67,7 @@ export async function hooks({ newShop }) {
     {
       hooks: [{ command: line }],
     },
-  ] = readJson(join(/--plugin-dir=(\S+)/.exec(launched)[1], "hooks/hooks.json")).hooks.PreToolUse;
+  ] = readJson(join(/--plugin-dir=(\S+\/plugin)\s/.exec(launched)[1], "hooks/hooks.json")).hooks.PreToolUse;
   const input = json({
     hook_event_name: "PreToolUse",
     session_id: "s",

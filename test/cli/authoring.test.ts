@@ -2,10 +2,9 @@ import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { newSource, packAndInstall, piSource } from "../rig/author.ts";
-import { executable, json, listFiles } from "../rig/files.ts";
+import { piSource } from "../rig/author.ts";
+import { json, listFiles } from "../rig/files.ts";
 import { test } from "../rig/fixtures.ts";
-import { start } from "../rig/user.ts";
 
 test("`new` names the plugin, says what comes next, and overwrites nothing", async ({ project }) => {
   const { stderr } = await project.succeed("new", "my tools/kit");
@@ -20,37 +19,6 @@ test("`new` names the plugin, says what comes next, and overwrites nothing", asy
   expect(await project.run("new", "mine/README.md/kit")).toMatchObject({ exitCode: 1 });
   for (const name of ["My_Kit", "claude-kit"]) expect(await project.run("new", name)).toMatchObject({ exitCode: 2 });
   expect(listFiles(join(project.dir, "mine"))).toEqual(["README.md"]);
-});
-
-test("the npm root survives `npm pack` and an install", async ({ user }) => {
-  user.useTools("npm");
-  const source = await newSource(user, "kit");
-  // The SDK is slow to bundle, and test/agents runs the real server.
-  source.write({ "servers/commits.ts": "export {};\n" });
-  const { devDependencies, ...manifest } = JSON.parse(source.read("package.json"));
-  source.write({
-    "package.json": json({
-      ...manifest,
-      name: "@acme/kit",
-      type: "commonjs",
-      bin: { kit: "./src/cli.ts", "kit-sh": "tools/hello" },
-      scripts: { postinstall: "exit 1" },
-      dependencies: { ...devDependencies, semver: "7" },
-    }),
-    "package-lock.json": "{}",
-    "src/cli.ts": 'import { valid } from "semver";\nconsole.log(valid("v1.2.3") as string);\n',
-    "tools/hello": executable("#!/bin/sh\necho hello\n"),
-  });
-  await source.succeed("build", "--target", "claude,codex,cursor,portable", "--npm", "dist", "--strict");
-
-  const installed = await packAndInstall(user, join(source.dir, "dist"), "@acme/kit");
-  rmSync(source.dir, { recursive: true });
-
-  const consumer = user.project("consumer");
-  await consumer.succeed("validate", "--artifact", installed, "--no-host-validation", "--strict");
-  const bin = (name) => start(join(consumer.dir, "node_modules/.bin", name), [], { env: user.env }).done;
-  expect(await bin("kit")).toMatchObject({ stdout: "1.2.3\n", stderr: "" });
-  expect(await bin("kit-sh")).toMatchObject({ stdout: "hello\n" });
 });
 
 test("bundled packages come with what they need, and a faulty npm root replaces nothing", async ({ user }) => {

@@ -1,12 +1,11 @@
 import { defineConfig } from "vitest/config";
+import everyday from "../../vitest.config.ts";
 
 export default defineConfig({
   test: {
+    ...everyday.test,
     include: ["test/web/**/*.test.ts"],
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
     expect: { poll: { timeout: 15_000, interval: 20 } },
     maxWorkers: 2,
-    isolate: false,
   },
 });
