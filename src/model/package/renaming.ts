@@ -38,11 +38,42 @@ const PROGRAM =
 
 export function rename(text: string, renaming: Renaming): string {
   if (Object.keys(renaming).length === 0) return text;
+  const cue = cueOf(renaming);
+  if (text.search(cue) === -1) return text;
   const inProgram = { ...renaming, tools: undefined };
   return text
     .split(PROGRAM)
-    .map((part, index) => renameIn(part, index % 2 === 0 ? renaming : inProgram))
+    .map((part, index) => replaceLines(part, cue, (line) => renameIn(line, index % 2 === 0 ? renaming : inProgram)))
     .join("");
+}
+
+const cues = new WeakMap<Renaming, RegExp>();
+
+/** Finds the lines that may need a change. `REFERENCE` is too slow to run over all of a package's text for each agent. */
+function cueOf(renaming: Renaming): RegExp {
+  const known = cues.get(renaming);
+  if (known) return known;
+  const names = Object.values(renaming).flatMap((table) => Object.keys(table ?? {}));
+  const patterns = names.map((name) => {
+    if (name.includes(":")) return String.raw`:[\w-]`;
+    return name.startsWith("mcp__") ? "mcp__" : name.replace(/\W/g, "\\$&");
+  });
+  const cue = new RegExp([...new Set(patterns)].join("|") || "(?!)", "g");
+  cues.set(renaming, cue);
+  return cue;
+}
+
+function replaceLines(text: string, cue: RegExp, replace: (line: string) => string): string {
+  let result = "";
+  let done = 0;
+  for (const { index } of text.matchAll(cue)) {
+    if (index < done) continue;
+    const start = text.lastIndexOf("\n", index) + 1;
+    const end = text.indexOf("\n", index) + 1 || text.length;
+    result += text.slice(done, start) + replace(text.slice(start, end));
+    done = end;
+  }
+  return result + text.slice(done);
 }
 
 function renameIn(text: string, { items, calls, subagents, tools, servers }: Renaming): string {
