@@ -3,6 +3,7 @@ import { expect } from "vitest";
 import { emptyLock } from "../../src/model/lock/lockfile.ts";
 import { definitionHash } from "../../src/model/lock/server-record.ts";
 import { parseManifest } from "../../src/model/manifest/manifest.ts";
+import { approvalStatusOf, approve } from "../../src/project/approval/approvals.ts";
 import { describeSubjects } from "../../src/project/approval/review.ts";
 import { findSubjects } from "../../src/project/approval/subjects.ts";
 import { json, markdown, plugin, writeFiles } from "../rig/files.ts";
@@ -22,6 +23,29 @@ function subjectsOf({ files, manifest = "", servers = [], root = "/shop", cwd = 
     : [];
   return findSubjects(inputs, packages, inputs.manifest.servers.keys());
 }
+
+test("a portable plugin's server is not bound to the project, and keeps the approval that was", ({ scratch }) => {
+  const root = writeFiles(join(scratch, "shop"), { "db.js": "" });
+  const serverOf = ($schema, args) => {
+    const files = {
+      ".claude-plugin/plugin.json": json({ name: "kit", mcpServers: "./mcp.json" }),
+      "plugin.json": json({ $schema, name: "kit" }),
+      "mcp.json": json({ mcpServers: { db: { command: "node", args } } }),
+    };
+    return subjectsOf({ files, root }).at(-1);
+  };
+  const portable = (...args) => serverOf("https://agent-plugins.org/schemas/1.0.0/plugin.schema.json", args);
+  const inProject = (...args) => serverOf(undefined, args);
+  const statusOf = (subject) => approvalStatusOf({ state: scratch }, { root: "/other" }, subject).approval;
+  approve({ state: scratch }, { root }, [inProject("own.js"), inProject("db.js")]);
+
+  expect(portable("own.js").lines).toEqual(["server db: node own.js"]);
+  expect(statusOf(portable("own.js"))).toBe("content");
+  // That approval was for the project's db.js, and now the plugin's would run.
+  expect(statusOf(portable("db.js"))).toBeUndefined();
+  expect(portable("${PWD}/db.js").lines[1]).toContain("runs this repository's db.js");
+});
+
 const document = (fields, body = "Text") => markdown({ description: "D", ...fields }, body);
 
 test.for([

@@ -131,6 +131,8 @@ export interface McpServer extends Origin {
   definition: ServerDefinition;
   /** Apart from `definition`, whose every field an approval is bound to. */
   tuning?: ServerTuning;
+  /** It follows the Agent Plugins specification: it starts in the plugin's root, unless it names a `cwd`. */
+  isPortable?: boolean;
   /** A program that it names in its package, and that the package lacks. */
   missingFile?: string;
 }

@@ -90,7 +90,7 @@ export function prepareServers(builder: PlanBuilder, support: ServerSupport): Pr
     const published = withOptions(builder, item, withPlainReferences(item.definition));
     const definition =
       published.transport === "stdio"
-        ? withVersion(item, anchorLocal(item, published))
+        ? withVersion(item, (item.isPortable ? anchorPortable : anchorLocal)(item, published))
         : settleRemote(builder, published);
     const locked = lockedSpec(builder, item, definition);
     const isNative =
@@ -160,8 +160,30 @@ function anchorLocal(item: Placed<McpServer>, server: LocalServer): LocalServer 
     command: anchor(server.command),
     args: server.args.map(anchor),
     env: { ...(runsOwnCode && rootEnvironment(rootsOf(item.from))), ...mapValues(server.env, anchor) },
-    cwd: cwd && (isAbsolute(cwd) || cwd.startsWith("${") ? cwd : resolve(item.from.tree.dir, cwd)),
+    cwd: cwd && folderIn(item, cwd),
   };
+}
+
+/** By the Agent Plugins specification only the command can be a path in the plugin, and no `env` replaces its folders. */
+function anchorPortable(item: Placed<McpServer>, server: LocalServer): LocalServer {
+  const roots = rootsOf(item.from);
+  const fill = (text: string) => fillRoots(text, roots);
+  return {
+    ...server,
+    command: server.command.startsWith("./") ? join(roots.root, server.command) : fill(server.command),
+    args: server.args.map(fill),
+    env: {
+      ...rootEnvironment(roots),
+      ...mapValues(server.env, fill),
+      PLUGIN_ROOT: roots.root,
+      PLUGIN_DATA: roots.data,
+    },
+    cwd: folderIn(item, fill(server.cwd || ".")),
+  };
+}
+
+function folderIn({ from }: Placed, cwd: string): string {
+  return isAbsolute(cwd) || cwd.startsWith("${") ? cwd : resolve(from.tree.dir, cwd);
 }
 
 /** Settles defaults now, so that the agent talks to the server itself and its own sign-in works. */

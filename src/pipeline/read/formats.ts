@@ -107,18 +107,24 @@ const PI: PackageLayout = {
   lacks: ["command", "subagent", "rule", "hook", "mcp", "lsp"],
 };
 
+/** Whether the package declares the portable format of the Agent Plugins specification. */
+export function isAgentPlugin(reading: Reading): boolean {
+  return /"\$schema"\s*:\s*"[^"]*agent-plugins/.test(textAt(reading, PORTABLE_MANIFEST) ?? "");
+}
+
+function textAt({ root, tree, limits }: Reading, path: string): string | undefined {
+  const file = findFile(root, path);
+  return file && (file.size <= limits.configBytes ? decodeText(readFile(tree, file)) : "");
+}
+
 /** The layout of each format that the package is published in, with its one manifest. The nearest for others is first. */
 export function publishedLayouts(reading: Reading): PackageLayout[] {
-  const textOf = (path: string) => {
-    const file = findFile(reading.root, path);
-    return file && (file.size <= reading.limits.configBytes ? decodeText(readFile(reading.tree, file)) : "");
-  };
+  const textOf = (path: string) => textAt(reading, path);
   const isPublished = (path: string) => textOf(path) !== undefined && !STUB.test(textOf(path) ?? "");
   const withManifest = (layout: PackageLayout, ...candidates: string[]) => {
     const manifest = [...candidates, ...layout.manifests].find(isPublished);
     return manifest ? [{ ...layout, manifests: [manifest] }] : [];
   };
-  const isAgentPlugin = /"\$schema"\s*:\s*"[^"]*agent-plugins/.test(textOf(PORTABLE_MANIFEST) ?? "");
   const vendors = [CLAUDE, CODEX, CURSOR].flatMap((layout) => withManifest(layout));
   // Stubs are made from a manifest or from agentpack.toml. Without either, the manifest only looks like one.
   const looksLikeStub = vendors.length === 0 && textOf(CLAUDE_MANIFEST) && textOf("agentpack.toml") === undefined;
@@ -130,7 +136,7 @@ export function publishedLayouts(reading: Reading): PackageLayout[] {
     ...withManifest(GEMINI),
     ...(isForPi(reading) ? [PI] : []),
   ];
-  if (!isAgentPlugin) return others;
+  if (!isAgentPlugin(reading)) return others;
   const codex = withManifest(CODEX, PORTABLE_MANIFEST);
   const replaced = others.flatMap((layout) => (layout.format === "codex" ? codex : layout));
   return vendors.some(({ format }) => format === "codex") ? replaced : [...others, ...codex];

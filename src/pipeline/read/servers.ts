@@ -2,12 +2,13 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { compareUtf8 } from "../../base/text.ts";
-import { asRecord, isRecord, mapValues } from "../../base/values.ts";
+import { asRecord, asString, isRecord, mapValues } from "../../base/values.ts";
 import { checkLimit } from "../../model/limits.ts";
 import type { LanguageServer, McpServer } from "../../model/package/items.ts";
 import { textList, textMap } from "./fields.ts";
 import { findFile } from "./files.ts";
-import { BUILT_MANIFEST } from "./layouts.ts";
+import { isAgentPlugin } from "./formats.ts";
+import { BUILT_MANIFEST, OVERLAY_LAYOUT } from "./layouts.ts";
 import type { Config } from "./manifests.ts";
 import { missingProgram } from "./named-files.ts";
 import { type Reading, unlessUnusable, unusable, warn } from "./reading.ts";
@@ -21,7 +22,8 @@ interface ServerFormat<T> {
 }
 
 export function readMcpServers(reading: Reading, configs: Config[]): McpServer[] {
-  return readServers(reading, configs, {
+  const portable = configs.filter((config) => isPortableConfig(reading, config)).map(({ path }) => path);
+  const servers = readServers(reading, configs, {
     noun: "MCP server",
     wrappers: ["mcpServers", "mcp_servers", "servers"],
     parse: (value, label, path) => {
@@ -31,10 +33,25 @@ export function readMcpServers(reading: Reading, configs: Config[]): McpServer[]
         return undefined;
       }
       const definition = parseServerDefinition(value, label);
-      const missingFile = missingProgram(reading, definition);
-      return { kind: "mcp" as const, definition, tuning: tuningOf(asRecord(value), label), missingFile };
+      return { kind: "mcp" as const, definition, tuning: tuningOf(asRecord(value), label) };
     },
   });
+  return servers.map((server) => {
+    const { definition, path } = server;
+    if (definition.transport !== "stdio" || !portable.includes(path))
+      return { ...server, missingFile: missingProgram(reading, definition) };
+    const missingFile = missingProgram(reading, { ...definition, cwd: definition.cwd || "." });
+    return { ...server, missingFile, isPortable: true };
+  });
+}
+
+/** A portable plugin's `mcp.json`, or the same file under another name. */
+function isPortableConfig(reading: Reading, { path, data }: Config): boolean {
+  const { root, layout } = reading;
+  // In a built root, Claude Code's file stands for all targets.
+  if (layout === OVERLAY_LAYOUT || (findFile(root, BUILT_MANIFEST) && findFile(root, ".mcp.json"))) return false;
+  const isTheFile = path === findFile(root, "mcp.json")?.path || /agent-plugins/.test(asString(data.$schema) ?? "");
+  return isTheFile && isAgentPlugin(reading);
 }
 
 export function readLanguageServers(reading: Reading, configs: Config[]): LanguageServer[] {

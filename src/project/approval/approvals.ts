@@ -20,6 +20,9 @@ export interface ApprovalStatus {
 export function approvalStatusOf(home: Home, project: Project, subject: Subject): ApprovalStatus {
   const byContent = presenceStamp(contentFile(home, subject));
   if (isPresent(byContent)) return { subject, approval: "content", stamp: byContent };
+  const byEquivalent =
+    subject.equivalentDigest && presenceStamp(contentFile(home, { digest: subject.equivalentDigest }));
+  if (byEquivalent && isPresent(byEquivalent)) return { subject, approval: "content", stamp: byEquivalent };
   const former = subject.formerDigest && contentFile(home, { digest: subject.formerDigest });
   if (former && projectOf(former) === project.root)
     return { subject, approval: "content", stamp: presenceStamp(former) };
@@ -41,6 +44,7 @@ export function approve(home: Home, { root }: Project, subjects: Subject[], { fo
 export function revoke(home: Home, { root }: Project, subjects: Subject[]): number {
   const current = subjects.flatMap((subject) => [
     contentFile(home, subject),
+    ...(subject.equivalentDigest ? [contentFile(home, { digest: subject.equivalentDigest })] : []),
     ...(subject.folder ? [folderFile(home, subject.folder)] : []),
   ]);
   const files = listIfExists(directory(home))

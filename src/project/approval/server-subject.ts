@@ -10,9 +10,11 @@ import { groupBy, isRecord, unique } from "../../base/values.ts";
 import { findRecord } from "../../model/lock/server-record.ts";
 import type { McpServer, ServerDefinition } from "../../model/package/items.ts";
 import { mentionsRoots, PROJECT_VARIABLES } from "../../model/package/roots.ts";
+import { textsOf } from "../../model/package/variables.ts";
 import type { Project } from "../../model/project.ts";
 import { isUsersOwn } from "../../model/scope.ts";
 import { listSome } from "../../pipeline/read/reading.ts";
+import { namesProject } from "./command-words.ts";
 import { describeServer } from "./powers.ts";
 import { findProjectCode } from "./project-code.ts";
 import { repositoryOf } from "./repository.ts";
@@ -54,6 +56,12 @@ export function serverSubject(inputs: ApprovalInputs, server: McpServer): Subjec
   const binding = found.length > 0 ? found : code.filter(({ mayRunMore }) => mayRunMore).slice(0, 1);
   if (binding.length === 0) return { ...subject, digest: formerDigest, lines: [line], stamps };
 
+  if (server.isPortable && !pointsAtProject(inputs.project, definition)) {
+    // It once started in the project, and its approval was bound to the repository even if it ran nothing from there.
+    const equivalentDigest = found.length === 0 ? digestWith(bindingOf(binding)) : undefined;
+    return { ...subject, digest: formerDigest, equivalentDigest, lines: [line], stamps };
+  }
+
   const names = binding.flatMap(({ digests }) => digests.map(([path]) => path));
   const isAsBefore = found.length === 1 && names.every((path) => former.includes(join(found[0]?.top ?? "", path)));
   const runs =
@@ -62,22 +70,30 @@ export function serverSubject(inputs: ApprovalInputs, server: McpServer): Subjec
       : "may run this repository's code, but names no file that is here";
   return {
     ...subject,
-    digest: digestWith(binding.map(({ id, digests }) => ({ id, digests }))),
+    digest: digestWith(bindingOf(binding)),
     formerDigest: isAsBefore ? formerDigest : undefined,
     lines: [line, `server ${name} ${runs}`],
     stamps,
   };
 }
 
+function bindingOf(code: ReturnType<typeof projectCodeOf>): unknown[] {
+  return code.map(({ id, digests }) => ({ id, digests }));
+}
+
+/** Whether a server that starts in its package could still be told to run the project's files. */
+function pointsAtProject({ workspace, root }: Project, server: ServerDefinition): boolean {
+  return textsOf(server).some(([, text]) => namesProject(text) || text.includes(workspace) || text.includes(root));
+}
+
 /** For the workspace's repository, and for the manifest's if that is another. */
 function projectCodeOf({ project, cwd }: ApprovalInputs, server: ServerDefinition, isOwn: boolean, isLocked: boolean) {
   if (server.transport !== "stdio") return [];
   const text = JSON.stringify(server);
-  const namesProject = PROJECT_VARIABLES.some((name) => text.includes(name));
   const words = [server.command, ...server.args];
   // The package's own approval covers a server that starts from its files.
   const startsInPackage = mentionsRoots(text) || server.cwd !== undefined || words.some((one) => one.startsWith("./"));
-  if (!isOwn && startsInPackage && !namesProject) return [];
+  if (!isOwn && startsInPackage && !PROJECT_VARIABLES.some((name) => text.includes(name))) return [];
 
   const starts = unique([project.workspace, project.root, ...foldersBetween(project.workspace, cwd)]);
   const located = starts.map((start) => ({

@@ -18,6 +18,8 @@ export interface Subject {
   folder?: string;
   /** The digest under which version 0.1 approved the same code. It holds only for the project that it was given in. */
   formerDigest?: string;
+  /** Another digest under which an earlier release approved the same code. */
+  equivalentDigest?: string;
   /** Of files that the digest covers and that a launch would not otherwise watch. */
   stamps: Stamp[];
 }
