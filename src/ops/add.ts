@@ -8,13 +8,15 @@ import type { Dependency } from "../model/manifest/dependency.ts";
 import type { ManifestEdit } from "../model/manifest/edit.ts";
 import { isPlainSegment } from "../model/module-id.ts";
 import { MANIFEST_FILE, type Project } from "../model/project.ts";
+import { withoutCredentials } from "../model/source.ts";
 import { describeLicense } from "../pipeline/read/license.ts";
 import { rememberAlias } from "../pipeline/resolve/aliases.ts";
 import { type Choice, type Declaration, declareAll, type Request } from "../pipeline/resolve/declare.ts";
+import { warnOfOtherVersion } from "../pipeline/resolve/other-version.ts";
 import { parseSpec } from "../pipeline/resolve/spec.ts";
 import { describeWanted, isSameSource, refKeyOf, type WantedSource } from "../pipeline/resolve/wanted-source.ts";
 import { contentOf } from "../pipeline/stage/contents.ts";
-import type { Store } from "../pipeline/store/store.ts";
+import { openStore, type Store } from "../pipeline/store/store.ts";
 import type { Consent } from "../project/approval/review.ts";
 import type { ProjectChange } from "../project/next-state.ts";
 import { refuseUnbuilt } from "../project/refuse-unbuilt.ts";
@@ -64,6 +66,7 @@ export async function addPackages(
   options: AddOptions,
 ): Promise<AddResult> {
   const specs = typed.map(parseSpec);
+  for (const text of typed) reportUnused(context, text);
   if (specs.length > 1 && (options.plugins.length > 0 || options.subdir !== undefined || options.ref !== undefined)) {
     throw usageError("--plugin, --subdir and --ref go with one package at a time", "Run `agentpack add` once for each");
   }
@@ -77,6 +80,14 @@ export async function addPackages(
     if (!hasCode(error, "SEVERAL_PLUGINS")) throw error;
     return attempt(true);
   });
+}
+
+function reportUnused({ reporter }: Context, typed: string): void {
+  if (withoutCredentials(typed.trim()) !== typed.trim())
+    reporter.info("The login in the address is neither used nor saved. Git's credential helper can hold it");
+  const spec = parseSpec(typed);
+  const unused = "unused" in spec ? (spec.unused ?? []) : [];
+  if (unused.length > 0) reporter.info(`Ignoring ${unused.map((part) => `\`${part}\``).join(" and ")} in the address`);
 }
 
 function rememberAliases(context: Context, added: AddedPackage[]): void {
@@ -127,6 +138,8 @@ function addOnce(
       const hasWorktreeSpecs = worktreeSpecs.length > 0;
       return { ...asked, locked, name, license, isBareSkill, hasWorktreeSpecs };
     });
+    for (const { target, locked } of added)
+      await warnOfOtherVersion(target, locked, { context, root, store: openStore(context, root) });
     reviewChanges(context, state, request.consent, { modules: [...wanted.keys()] });
     const staged = request.sync
       ? await stageProject(context, state, { ...request, about: [...wanted.keys()] })

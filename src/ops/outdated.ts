@@ -38,7 +38,10 @@ type Versions<Version> = Omit<Freshness<Version>, "name" | "locked">;
 
 const NOT_LOCKED = "not in the lock";
 
-/** Asks every host at once, and takes no remembered answer. It downloads nothing and writes no project file. */
+/**
+ * Asks every host at once, and takes no remembered answer. It writes no project file, and downloads only
+ * a package that is not cached and whose name decides which tags are its own.
+ */
 export async function findOutdated(context: Context, project: Project): Promise<Outdated> {
   const files = readProjectFiles(project);
   const manifest = parseManifest(openText(files.manifest.bytes ?? Buffer.of(), refuseManifest).text);

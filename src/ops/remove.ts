@@ -21,7 +21,7 @@ export function removePackages(
   options: RemoveOptions,
 ): Promise<void> {
   function edit(manifest: Manifest): ManifestEdit[] {
-    const doomed = unique(typed.map((text) => findDependency(context, project, manifest, text)));
+    const doomed = unique(typed.map((text) => findDependency(context, project, manifest.dependencies, text)));
     const modules = manifest.dependencies.map(({ module }) => module);
     const isDoomed = (selector: string) => doomed.some(({ module }) => module === moduleOf(selector, modules));
     return [...doomed.map(({ key }) => ({ table: ["dependencies"], key })), ...dropSelectors(manifest.modes, isDoomed)];

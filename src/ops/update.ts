@@ -1,10 +1,11 @@
 import { hasCode } from "../base/errors.ts";
 import type { Context } from "../model/context.ts";
 import type { Lock } from "../model/lock/lockfile.ts";
+import { parseConstraint } from "../model/manifest/constraint.ts";
 import type { Manifest } from "../model/manifest/manifest.ts";
 import type { Project } from "../model/project.ts";
-import { githubModuleId, parseGithubName } from "../model/sources/github.ts";
 import { findDependency } from "../pipeline/resolve/find-dependency.ts";
+import { lockedRemote, revisionOf } from "../pipeline/resolve/pin.ts";
 import type { Consent } from "../project/approval/review.ts";
 import type { ProjectChange } from "../project/next-state.ts";
 import { changeProject } from "../project/transaction.ts";
@@ -34,13 +35,16 @@ export function updatePackages(
 export function changeForUpdate(context: Context, project: Project, typed: string[]): ProjectChange {
   function findModule(text: string, manifest: Manifest, lock: Lock): string {
     try {
-      return findDependency(context, project, manifest, text).module;
+      return findDependency(context, project, manifest.dependencies, text).module;
     } catch (error) {
-      const name = parseGithubName(text);
-      const ids = [text, name && githubModuleId(name.source)];
-      const indirect = lock.packages.find(({ module }) => ids.includes(module));
-      if (indirect && hasCode(error, "NOT_A_DEPENDENCY", "USAGE")) return indirect.module;
-      throw error;
+      if (!hasCode(error, "NOT_A_DEPENDENCY", "USAGE")) throw error;
+      const exact = lock.packages.find(({ module }) => module === text);
+      if (exact) return exact.module;
+      const indirect = lock.packages.flatMap((locked) => {
+        const source = lockedRemote(locked);
+        return source ? { module: locked.module, source, constraint: parseConstraint(revisionOf(locked).ref) } : [];
+      });
+      return findDependency(context, project, indirect, text).module;
     }
   }
 

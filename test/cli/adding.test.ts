@@ -7,6 +7,7 @@ import { json, link, plugin, skill, writeFiles } from "../rig/files.ts";
 import { test } from "../rig/fixtures.ts";
 
 const declared = (project) => parse(project.read("agentpack.toml")).dependencies;
+const commits = (project) => parse(project.read("pack.lock")).packages.map(({ commit }) => commit);
 const catalog = (plugins, fields) => ({ ".claude-plugin/marketplace.json": json({ plugins, ...fields }) });
 const under = (dir, files) => Object.fromEntries(Object.entries(files).map(([path, file]) => [`${dir}/${path}`, file]));
 const kit = (name) => plugin(name, { [`skills/${name}/SKILL.md`]: skill(name) });
@@ -51,6 +52,98 @@ describe("Git URLs", () => {
     expect(await delivered(project)).toEqual(["db", "web"]);
     await project.succeed("remove", file, `${forge.url}/team/kit`);
     expect(declared(project) ?? {}).toEqual({});
+  });
+});
+
+describe("pasted addresses", () => {
+  test("keep their ref, or say what is left out", async ({ forge, project }) => {
+    const tagged = forge.repo("acme/kit").commit(kit("kit"), { tag: "v1.0.0" }).head;
+    const head = forge.repo("acme/kit").commit({ note: "" }).head;
+
+    expect((await project.succeed("add", "https://github.com/acme/kit#usage", "--no-sync")).stderr).toContain(
+      "has no branch or tag `usage`, so `#usage` is ignored",
+    );
+    expect(commits(project)).toEqual([head]);
+    expect(await refusal(project, "add", "https://github.com/acme/kit#v1.0.1")).toContain("has no branch, tag or");
+    for (const spec of ["https://github.com/acme/kit.git#v1.0.0", "acme/kit#v1.0.0"]) {
+      await project.succeed("add", spec, "--no-sync");
+      expect(declared(project)).toEqual({ "github.com/acme/kit": "v1.0.0" });
+    }
+    expect((await project.succeed("update", "github:acme/kit#main", "--no-sync")).stderr).toContain(
+      "follows v1.0.0, and the `main` that you gave is ignored",
+    );
+    expect(commits(project)).toEqual([tagged]);
+    expect(await refusal(project, "remove", "https://github.com/acme/kit/tree/main/web")).toContain("is not in");
+    await project.succeed("remove", "acme/kit#v1.0.0", "--no-sync");
+  });
+
+  test.for([
+    ["GitHub Enterprise", "team/kit", "team/kit/tree/fix/x/plugins/db", "team/kit.git"],
+    ["Gitea, of a file", "team/kit", "team/kit/src/branch/fix/x/plugins/db/.claude-plugin/plugin.json", "team/kit.git"],
+    ["Bitbucket Cloud", "team/kit", "team/kit/src/COMMIT/plugins/db/?at=fix%2Fx", "team/kit.git"],
+    ["Azure DevOps", "_git/kit", "_git/kit?path=/plugins/db&version=GBfix/x", "_git/kit"],
+  ])("may be a page of %s", async ([, slug, path, clone], { forge, project }) => {
+    const { head } = forge.repo(slug).commit({ note: "" }).commit(TWO, { branch: "fix/x" });
+    const page = `${forge.url}/${path.replace("COMMIT", head)}`;
+
+    await project.succeed("add", page, "--no-sync");
+
+    expect(declared(project)).toEqual({ db: { git: `${forge.url}/${clone}`, subdir: "plugins/db", branch: "fix/x" } });
+    await project.succeed("remove", page, "--no-sync");
+  });
+
+  test("may name a branch that has a tag's name, and a folder inside a package", async ({ forge, project }) => {
+    const repo = forge.repo("team/kit").commit({ note: "" }, { tag: "v1" }).commit(kit("kit"), { branch: "v1" });
+    await project.succeed("add", `${forge.url}/team/kit/src/branch/v1/skills`, "--no-sync");
+    expect(declared(project).skills).toMatchObject({ subdir: "skills", branch: "v1" });
+    expect(commits(project)).toEqual([repo.head]);
+  });
+
+  test("may only look like a page", async ({ forge, project }) => {
+    const repo = forge.repo("team/kit").commit(kit("kit"));
+    const url = `${forge.url}/group/tools/src/kit`;
+    const env = { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: `url.${repo.dir}.insteadOf`, GIT_CONFIG_VALUE_0: url };
+    await project.succeed("add", url, "--no-sync", { env });
+    expect(declared(project)).toEqual({ kit: { git: url } });
+
+    project.write({ "agentpack.toml": `[dependencies]\nweb = { git = "${forge.url}/team/kit/tree/main/web" }` });
+    expect(await refusal(project, "lock")).toContain(`or write git = "${forge.url}/team/kit.git" with \`subdir\``);
+  });
+});
+
+describe("a range", () => {
+  const refs = (project) => parse(project.read("pack.lock")).packages.map(({ url }) => /tree\/([^/]+)/.exec(url)[1]);
+
+  test("takes the tags of the plugin's name, whatever its folder is called", async ({ forge, project }) => {
+    const files = { ...catalog([{ name: "lint", source: "./js" }]), ...under("js", kit("lint")), ...kit("root") };
+    const repo = forge.repo("acme/kit").commit(files, { tag: "lint--v1.2.0" });
+    for (const tag of ["lint--v1.3.0", "js--v1.8.0"]) repo.commit({}, { tag });
+    forge
+      .repo("acme/app")
+      .commit({ ...kit("app"), "agentpack.toml": '[dependencies]\n"github.com/acme/kit/js" = "~1.3"' });
+
+    await project.succeed("add", "acme/kit@^1.2", "--plugin", "lint", "--no-sync");
+    expect(refs(project)).toEqual(["lint--v1.3.0"]);
+
+    for (const tag of ["lint--v1.3.1", "lint--v1.4.0", "lint--v2.0.0", "v1.9.0"]) repo.commit({}, { tag });
+    const downloads = forge.downloads().length;
+    const { packages } = JSON.parse((await project.run("outdated", "--json")).stdout);
+    expect(JSON.stringify(packages)).toMatch(/lint--v1\.3\.0.*lint--v1\.4\.0.*lint--v2\.0\.0/);
+    expect(forge.downloads()).toHaveLength(downloads);
+    await project.succeed("update", "--no-sync");
+    expect(refs(project)).toEqual(["lint--v1.4.0"]);
+    await project.succeed("add", "acme/app", "--no-sync");
+    expect(refs(project).sort()).toEqual(["HEAD", "lint--v1.3.1"]);
+  });
+
+  test("that was typed as one version says when it takes another", async ({ forge, project }) => {
+    forge.repo("acme/kit").commit(kit("kit"), { tag: "v1.2.3" }).commit({}, { tag: "kit--v1.9.0" });
+    const add = async (ref) => (await project.succeed("add", `acme/kit@${ref}`, "--no-sync")).stderr;
+
+    expect(await add("1.2.3")).toMatch(/is at kit--v1.9.0. For exactly 1.2.3, run `agentpack add '\S+kit@=1.2.3'`/);
+    expect(await add("1.2.4")).toMatch(/has no version 1.2.4.*kit@kit--v1.9.0`/);
+    expect((await add("1.9.0")) + (await add("=1.2.3"))).not.toContain("range");
+    expect(refs(project)).toEqual(["v1.2.3"]);
   });
 });
 
@@ -171,6 +264,54 @@ describe("catalogs", () => {
     await project.succeed("add", "acme/one");
     expect(declared(project)).toEqual({ "github.com/acme/one": {} });
     expect(await delivered(project)).toEqual(["web"]);
+  });
+
+  test.for([
+    ["is one skill", { "SKILL.md": skill("paint") }],
+    ["has another name in its manifest", kit("brush")],
+  ])("of one plugin lead to its folder if it %s", async ([, files], { forge, project }) => {
+    forge.repo("acme/one").commit({ ...catalog([{ name: "paint", source: "./tools/a" }]), ...under("tools/a", files) });
+    await project.succeed("add", "acme/one", "--no-sync");
+    expect(declared(project)).toEqual({ "github.com/acme/one/tools/a": {} });
+  });
+
+  test("define a plugin in any agent's spelling, at the folder that exists", async ({ forge, project }) => {
+    const entries = [
+      { name: "a", source: { type: "local", path: "./a" }, skills: ["./more/a"] },
+      { name: "web", source: "./web" },
+    ];
+    forge.repo("acme/market").commit({
+      ".grok-plugin/marketplace.json": json({ metadata: { pluginRoot: "./plugins" }, plugins: entries }),
+      "a/more/a/SKILL.md": skill("a"),
+      ...under("plugins/web", kit("web")),
+    });
+    await project.succeed("add", "acme/market", "--all");
+    expect(declared(project)).toEqual({ "github.com/acme/market/a#a": {}, "github.com/acme/market/plugins/web": {} });
+    expect(await delivered(project)).toEqual(["a", "web"]);
+  });
+
+  test("may list a path that the plugin lacks, which is reported", async ({ forge, project }) => {
+    const entry = { name: "web", source: "./web", skills: ["./skills/gone"] };
+    forge.repo("acme/market").commit({ ...catalog([entry]), "web/skills/a/SKILL.md": skill("a") });
+    expect((await project.succeed("add", "acme/market")).stderr).toContain("1 skipped");
+    expect(await delivered(project)).toEqual(["a", "skills/gone"]);
+  });
+
+  test("at a folder's top give way to the folder's own items", async ({ project }) => {
+    const plugins = [{ name: "web", source: "./web" }];
+    const files = {
+      "marketplace.json": json({ plugins }),
+      "skills/a/SKILL.md": skill("a"),
+      ...under("web", kit("web")),
+    };
+    project.write(under("kit", files));
+    expect((await project.succeed("add", "./kit", "--no-sync")).stderr).toContain("pass --plugin <name> or --all");
+    await project.succeed("add", "./kit", "--plugin", "web", "--no-sync");
+    project.write({
+      "list/marketplace.json": json({ plugins: ["a", "b"].map((name) => ({ name, source: `work:x/${name}` })) }),
+    });
+    expect(await refusal(project, "add", "./list")).toContain("plugins: a, b");
+    expect(declared(project)).toEqual({ kit: { path: "kit" }, web: { path: "kit/web" } });
   });
 
   test("add nothing if one entry is refused, and say why", async ({ forge, project }) => {

@@ -1,7 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseManifest } from "../../src/model/manifest/manifest.ts";
-import { innerFolder, parseSpec, readNetworkUrl } from "../../src/pipeline/resolve/spec.ts";
+import { innerFolder } from "../../src/model/module-id.ts";
+import { repositoryAt } from "../../src/pipeline/resolve/entry-source.ts";
+import { parseSpec } from "../../src/pipeline/resolve/spec.ts";
 
 test.for([
   ["ssh://git@git.example:7999/team/kit.git", { type: "git", url: "ssh://git@git.example:7999/team/kit.git" }],
@@ -25,8 +27,94 @@ test.for([
   "git://git.example/kit",
   "https://git.example",
   "https://git.example/team/kit/-/issues/1",
+  "https://git.example/team/_git/kit/pullrequest/1",
+  "https://git.example/_git/kit?path=/../x",
+  "https://git.example/_git/kit?version=main",
+  "https://git.example/kit.git#egg=kit",
+  "https://git.example/kit.git#path:../x",
+  "https://git.example/kit.git#semver:main",
+  "https://git.example/kit.git@v1#v2",
+  "https://git.example/kit.git?ref=v1#v2",
+  "work:-x/kit",
+  "ext::sh/kit",
+  "npm:@acme/kit",
+  "me:password@work:acme/kit",
 ])("'%s' is no spec", (text) => {
   expect(() => parseSpec(text)).toThrow("does not name a package");
+});
+
+const KIT = "https://git.example/team/kit.git";
+const onGithub = (path = "") => ({ type: "github", owner: "acme", repo: "kit", path });
+
+test.for([
+  [`${KIT}#v1`, { url: KIT, ref: "v1", isLiteral: true }],
+  [`${KIT}#feature%2Fx`, { url: KIT, ref: "feature/x" }],
+  [`${KIT}?ref=v1+a&token=secret`, { url: KIT, ref: "v1+a", unused: ["?token=…"] }],
+  [`git+${KIT}#semver:1.2.3`, { url: KIT, ref: "=1.2.3" }],
+  [`git+${KIT}#main::path:/web`, { url: KIT, ref: "main", path: "web" }],
+  [`git+${KIT}@v1#subdirectory=web`, { url: KIT, ref: "v1", path: "web" }],
+  ["git+https://me:secret@git.example/team/kit.git", { url: KIT }],
+  ["git+ssh://git@git.example:22/team/kit.git#v1", { url: "ssh://git@git.example:22/team/kit.git", ref: "v1" }],
+  ["git+ssh://git@git.example:team/kit.git", { url: "git@git.example:team/kit.git" }],
+  ["git@github-work:acme/kit.git#v1", { url: "git@github-work:acme/kit.git", ref: "v1" }],
+  ["work:acme/kit", { type: "git", url: "work:acme/kit" }],
+  ["file:///srv/kit.git#v1", { url: "file:///srv/kit.git", ref: "v1" }],
+  ["file:///srv/c#/kit", { url: "file:///srv/c#/kit" }],
+  ["gitlab:group/sub/kit#v1", { url: "https://gitlab.com/group/sub/kit.git", ref: "v1" }],
+  ["github:Acme/kit#fix/x", { source: onGithub(), ref: "fix/x" }],
+  ["acme/kit#fix/x", { source: onGithub(), ref: "fix/x" }],
+  ["acme/kit:plugins/web", { source: onGithub("plugins/web") }],
+  ["https://github.com/acme/kit#readme", { source: onGithub(), ref: "readme", mayBeAnchor: true }],
+  ["https://git.example/team/tools/src/kit.git", { type: "git" }],
+])("the address %s", ([text, spec]) => {
+  expect(parseSpec(text)).toMatchObject(spec);
+});
+
+test.for([
+  ["team/kit/tree/fix/x/web", KIT, { type: "tree", segments: ["fix", "x", "web"], otherwise: { type: "git" } }],
+  ["team/kit/blob/main/a.md?plain=1#L3", KIT, { type: "blob", unused: ["?plain=…", "#L3"] }],
+  ["team/kit/releases/tag/v1", KIT, { type: "tree", ref: "v1", refKind: "tag" }],
+  ["team/kit/-/tree/v1/web?ref_type=heads", KIT, { refKind: "branch", unused: [] }],
+  ["team/kit/src/tag/v1/web", KIT, { type: "browse", segments: ["v1", "web"], refKind: "tag" }],
+  ["team/kit/src/main/src/web/", KIT, { type: "browse", segments: ["main", "src", "web"] }],
+  [
+    "git/projects/TEAM/repos/kit/browse/a%20b?at=refs%2Fheads%2Ffix%2Fx",
+    "https://git.example/git/scm/team/kit.git",
+    { segments: ["a b"], ref: "fix/x", refKind: "branch" },
+  ],
+  ["users/me/repos/kit/browse", "https://git.example/scm/~me/kit.git", { segments: [], ref: "HEAD" }],
+  [
+    "org/My%20Shop/_git/kit?path=%2Fweb&version=GTv1&_a=contents",
+    "https://git.example/org/My%20Shop/_git/kit",
+    { segments: ["web"], ref: "v1", refKind: "tag", unused: [] },
+  ],
+])("the page %s", ([path, url, page]) => {
+  expect(parseSpec(`https://git.example/${path}`)).toMatchObject({ repository: { url }, ...page });
+});
+
+const dependency = (table) => parseManifest(`[dependencies]\nkit = { ${table} }`).dependencies[0];
+
+test.for([
+  [`git = "git+https://me:pw@git.example/kit.git#v1"`, "https://me:pw@git.example/kit.git", "", { name: "v1" }],
+  [`git = "github:acme/kit/a#semver:^1", subdir = "b"`, "https://github.com/acme/kit.git", "a/b", { range: "^1" }],
+  [`git = "https://github.com/Acme/kit/"`, "https://github.com/Acme/kit/", "", { type: "default" }],
+  [`git = "https://github.com/acme/kit/tree/main/a"`, "https://github.com/acme/kit.git", "a", { name: "main" }],
+  [`git = "https://git.example/team/kit/src/branch/fix/x/a", branch = "fix/x"`, KIT, "a", { name: "fix/x" }],
+  [`git = "https://git.example/_git/kit?path=/a&version=GBx"`, "https://git.example/_git/kit", "a", { type: "branch" }],
+  [`git = "https://git.example/team/tools/src/kit"`, "https://git.example/team/tools/src/kit", "", { type: "default" }],
+  [`git = "https://git.example/a/b/src/c?key=x"`, "https://git.example/a/b/src/c?key=x", "", { type: "default" }],
+  [`git = "work:acme/kit", tag = "v1"`, "work:acme/kit", "", { type: "tag" }],
+])("a manifest with %s", ([table, url, path, constraint]) => {
+  expect(dependency(table)).toMatchObject({ source: { url, path }, constraint });
+});
+
+test.for([
+  [`git = "${KIT}#v1", tag = "v2"`, "names the ref `v1` in `git`, and another"],
+  [`git = "${KIT}#egg=kit"`, "cannot use"],
+  [`git = "https://git.example/_git/kit?path=/a&token=x"`, "?token=…"],
+  [`git = "https://github.com/acme/kit/blob/main/a.md"`, "the page of a file"],
+])("a manifest with %s is refused", ([table, problem]) => {
+  expect(() => dependency(table)).toThrow(problem);
 });
 
 test("any text is refused in words, or is a spec that hides logins and stays in its repository", () => {
@@ -37,6 +125,11 @@ test("any text is refused in words, or is a spec that hides logins and stays in 
     "https://me:secret@git.example/",
     "ssh://",
     "git@",
+    "git+https://me:secret@git.example/",
+    "git+file:",
+    "work:a/",
+    "github:acme/kit",
+    "https://git.example/a/_git/kit?path=",
     "file:",
   );
   const parts = [
@@ -50,6 +143,9 @@ test("any text is refused in words, or is a spec that hides logins and stays in 
     "/-/",
     "tree/",
     "blob/",
+    "src/",
+    ".git",
+    "path:",
     "@",
     ":",
     "#",
@@ -61,7 +157,7 @@ test("any text is refused in words, or is a spec that hides logins and stays in 
   ];
   const seen = new Set();
   const property = fc.property(start, fc.string({ unit: fc.constantFrom(...parts), size: "small" }), (head, tail) => {
-    expect(JSON.stringify(readNetworkUrl(head + tail) ?? "")).not.toContain('"file:');
+    expect(JSON.stringify(repositoryAt(head + tail) ?? "")).not.toContain('"file:');
     let spec: ReturnType<typeof parseSpec>;
     try {
       spec = parseSpec(head + tail);
@@ -71,7 +167,7 @@ test("any text is refused in words, or is a spec that hides logins and stays in 
     }
     seen.add(spec.type);
     expect(JSON.stringify(spec)).not.toContain("secret");
-    const folder = spec.source?.path ?? spec.segments?.join("/") ?? "";
+    const folder = spec.source?.path ?? (spec.url && spec.path) ?? spec.segments?.join("/") ?? "";
     expect(innerFolder(`./${folder}`)).toBe(folder);
     if (spec.type !== "git") return;
     const [{ source }] = parseManifest(`[dependencies]\nkit = { git = ${JSON.stringify(spec.url)} }`).dependencies;

@@ -61,6 +61,7 @@ test("an old commit is found by its abbreviation, and on a host that only serves
 
 test.for([
   ["ssh://git@127.0.0.1:7999/team/kit.git", "-p 7999 git@127.0.0.1 git-upload-pack '/team/kit.git'"],
+  ["work:team/kit", "work git-upload-pack 'team/kit'"],
   ["deploy@127.0.0.1:team/kit.git", "deploy@127.0.0.1 git-upload-pack 'team/kit.git'"],
 ])("%s reaches SSH unchanged", async ([url, call], { kit, machine, user, env }) => {
   writeFiles(user.bin, { ssh: script(`echo "$*" >> "$HOME/calls"; exec git upload-pack '${kit.dir}'`) });

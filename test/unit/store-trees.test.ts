@@ -177,7 +177,6 @@ test.for([
   ["l", { "a/SKILL.md": "s", l: link("a") }, /no files in/, /leads to, `a`/],
   ["", { [CATALOG]: catalog({ name: "a", source: "./a" }, { name: "b" }) }, /catalog of 2 plugins/, /acme\/kit\/a`/],
   ["", { [CATALOG]: catalog({ name: "a", source: "../a" }) }, /lives elsewhere/, /repository/],
-  ["p", { [CATALOG]: catalog({ name: "p", source: "./p", skills: ["./gone"] }), "p/x": "" }, /`.\/gone`/, /author/],
   ["", { ".claude-plugin/plugin.json": "{" }, /plugin.json is not valid JSON/, /author/],
   ["", { "agentpack.toml": "=" }, /not valid TOML \(line 1/, /author/],
   ["", plugin("p", { ".cursor-plugin": link("none") }), /`.cursor-plugin` is in its way/, /author/],

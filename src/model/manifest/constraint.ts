@@ -19,6 +19,13 @@ export function parseConstraint(text: string): Constraint {
   return isRange ? { type: "range", range: text } : { type: "ref", name: text };
 }
 
+/** The name, commit or range that was asked for. */
+export function textOf(constraint: Constraint): string {
+  if (constraint.type === "default") return "HEAD";
+  if (constraint.type === "commit") return constraint.commit;
+  return constraint.type === "range" ? constraint.range : constraint.name;
+}
+
 /** Our ranges in the dialect of `semver`: a comma means "and", and a bare version means `^`. */
 export function semverRange(range: string): string | undefined {
   const alternatives = range.split("||").map((alternative) =>

@@ -3,8 +3,10 @@ import { formatKey } from "../../base/edit/toml-spelling.ts";
 import { isRecord } from "../../base/values.ts";
 import { isPlainSegment } from "../module-id.ts";
 import { SOURCE_KINDS, type Source, withPlugin } from "../source.ts";
+import { looksLikeAddress } from "../sources/address.ts";
 import { type Refuse, validate } from "../toml.ts";
 import { type Constraint, isCommit, parseConstraint, semverRange } from "./constraint.ts";
+import { expandGitAddress } from "./git-address.ts";
 import type { DependencyTable, ManifestSchemas } from "./schema.ts";
 
 export interface Dependency {
@@ -23,11 +25,13 @@ export function readDependency(key: string, value: unknown, schemas: ManifestSch
   const at = ["dependencies", key];
   const invalid: Refuse = (problem, hint, inner = []) =>
     refuse(`\`${formatKey(at)}\` ${problem}`, hint, [...at, ...inner]);
+  if (typeof value === "string" && looksLikeAddress(value))
+    throw invalid("has an address where its ref belongs", 'Write <name> = { git = "<address>" }');
   if (typeof value === "string") return readFromKey(key, value === "" ? undefined : parseConstraint(value), invalid);
   if (!isRecord(value) || value instanceof Date) throw invalid("must be a table such as {}, or a ref in quotes");
   if (key === "github" && Object.hasOwn(value, "com")) throw invalid("is a module id without quotes", "Quote the key");
 
-  const table = validate(schemas.dependency, value, {
+  const written = validate(schemas.dependency, value, {
     at,
     refuse,
     onUnknown({ path, key, suggestion }) {
@@ -35,7 +39,7 @@ export function readDependency(key: string, value: unknown, schemas: ManifestSch
       throw refuse(`unknown key \`${key}\`${suggestion}`, `Use one of: ${known}`, path);
     },
   });
-  const constraint = readConstraint(table, invalid);
+  const { table, constraint } = expandGitAddress(written, readConstraint(written, invalid), invalid);
   const source = readFromTable(table, constraint, invalid);
   const include = readInclude(table, invalid);
   if (!source) return { ...readFromKey(key, constraint, invalid), ...include };
@@ -66,7 +70,7 @@ function readFromKey(key: string, constraint: Constraint | undefined, invalid: R
   }
   throw invalid(
     "is not a module id",
-    'Write "github.com/<owner>/<repo>[/<path>]" = {}, or for a folder <name> = { path = "<folder>" }',
+    'Write "github.com/<owner>/<repo>[/<path>]" = {}, for a Git URL <name> = { git = "<url>" }, or for a folder <name> = { path = "<folder>" }',
   );
 }
 

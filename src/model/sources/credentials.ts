@@ -2,6 +2,6 @@
 export function withoutCredentials(url: string): string {
   // What follows a colon and is no port is a password, which may have a slash in it.
   return url
-    .replace(/^(https?:\/\/)(?:[^/]*|[^/:[]*:(?!\d*\/)[^@]*)@/i, "$1")
-    .replace(/^(ssh:\/\/[^/:@]*):[^/]*@/i, "$1@");
+    .replace(/^((?:git\+)?https?:\/\/)(?:[^/]*|[^/:[]*:(?!\d*\/)[^@]*)@/i, "$1")
+    .replace(/^((?:git\+)?ssh:\/\/[^/:@]*):[^/]*@/i, "$1@");
 }

@@ -1,6 +1,7 @@
 // A folder of a repository on any host, reached through the user's `git`.
 import { posix } from "node:path";
 import { withoutCredentials } from "./credentials.ts";
+import { isNetworkUrl } from "./git-url.ts";
 import type { RemoteKind, RemoteSourceBase } from "./kind.ts";
 
 export interface GitSource extends RemoteSourceBase {
@@ -9,7 +10,7 @@ export interface GitSource extends RemoteSourceBase {
   url: string;
 }
 
-const GIT_URL = /^((https?|ssh):\/\/[^-/]|file:|\w[\w.-]*@\w[\w.-]*:(?!-))/i;
+const isGitUrl = (url: string) => /^(file:|ssh:\/\/[^-/])/i.test(url) || isNetworkUrl(url);
 
 export const git: RemoteKind<GitSource> = {
   identity: ({ url, path }) => `git:${withoutCredentials(url)}\0${path}`,
@@ -29,10 +30,12 @@ export const git: RemoteKind<GitSource> = {
     defaultKey: ({ url, path }) =>
       posix.basename(path) || withoutGitSuffix(withoutCredentials(url)).replace(/^.*[/:\\]/s, ""),
     read({ git: url = "", subdir = "" }, _constraint, invalid) {
-      if (!GIT_URL.test(url)) {
-        throw invalid("needs a `git` URL that starts with https:, http:, ssh:, file: or user@host:", undefined, [
-          "git",
-        ]);
+      if (!isGitUrl(url)) {
+        throw invalid(
+          "needs a `git` URL that starts with https:, http:, ssh:, file:, github: or [user@]host:",
+          undefined,
+          ["git"],
+        );
       }
       const segments = subdir.split("/").filter((segment) => segment !== "" && segment !== ".");
       return { type: "git", url, path: segments.join("/") };
@@ -43,7 +46,7 @@ export const git: RemoteKind<GitSource> = {
     since: 5,
     // A Git URL has too many forms to list, so this kind takes every entry that no other kind recognises.
     recognises: () => true,
-    readSource: ({ url, path }) => (GIT_URL.test(url) ? { type: "git", url, path } : undefined),
+    readSource: ({ url, path }) => (isGitUrl(url) ? { type: "git", url, path } : undefined),
     write: ({ url, path }, { ref }) => ({ url: withoutCredentials(url), owner: "", repo: "", path, ref }),
   },
 };

@@ -3,11 +3,10 @@ import { realpathSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
 import { findCheckout } from "../../base/checkouts.ts";
 import { AgentpackError, type ErrorOptions } from "../../base/errors.ts";
-import { shellLine } from "../../base/shell.ts";
-import { isNamedByKey, type PathSource, type RemoteSource, repositoryName } from "../../model/source.ts";
+import type { PathSource, RemoteSource } from "../../model/source.ts";
 import { otherBranchesOf } from "../sources/checkout-branches.ts";
 import { listNames } from "./marketplace.ts";
-import { describeWanted, type ResolveContext, urlFromRoot, type WantedSource } from "./wanted-source.ts";
+import { addCommand, type ResolveContext, type WantedSource } from "./wanted-source.ts";
 
 interface Candidate {
   branch: string;
@@ -35,7 +34,7 @@ export async function suggestBuiltBranch(
   const candidates = found.toSorted((a, b) => rankOf(a) - rankOf(b));
   const [best] = candidates;
   if (best) {
-    const command = shellLine(["agentpack", "add", ...wordsFor(best, at), ...choice]);
+    const command = addCommand(best.source, best.branch, at, choice);
     return {
       details: { branches: listNames(candidates.map(({ branch }) => branch)) },
       hint: `If the built package is published on another branch, add that one, as in \`${command}\``,
@@ -73,11 +72,4 @@ async function inCheckout({ dir }: PathSource, { context, root }: ResolveContext
 function rankOf({ branch }: Candidate): number {
   const rank = USUAL_NAMES.findIndex((name) => name.test(branch));
   return rank === -1 ? USUAL_NAMES.length : rank;
-}
-
-function wordsFor({ branch, source }: Candidate, { context, root }: ResolveContext): string[] {
-  if (isNamedByKey(source)) return [describeWanted({ source, ref: branch })];
-  // A relative `file:` URL starts at the manifest, and a typed one at the current folder.
-  const url = urlFromRoot(repositoryName(source), root, context.cwd);
-  return [url, ...(source.path ? ["--subdir", source.path] : []), "--ref", branch];
 }

@@ -7,7 +7,7 @@ import { identityOf, type RemoteSource } from "../../model/source.ts";
 import type { Store } from "../store/store.ts";
 import { isEntryFor, type Pin, pinAsLocked, revisionOf } from "./pin.ts";
 import { canBeOutranked, isAnswer, nameOf, needsRefs, type Ranking, rank } from "./rank.ts";
-import { findRevision, type Revision } from "./refs.ts";
+import { findRevision, type Revision, type Search } from "./refs.ts";
 import {
   conflict,
   describeConstraint,
@@ -30,6 +30,8 @@ export interface ChoiceOptions {
   /** More requirements may turn up, so take an entry that a stronger one could account for. */
   tentative: boolean;
   offline?: boolean;
+  /** Where the module is pinned, for a caller that gives no entries. */
+  near?: Revision;
 }
 
 const SETTLE = `Change one of them, or name a commit for it in ${MANIFEST_FILE}`;
@@ -39,7 +41,7 @@ export async function choosePin(
   store: Store,
   home: Home,
   requirements: Requirements,
-  { entries, move, tentative, offline }: ChoiceOptions,
+  { entries, move, tentative, offline, near }: ChoiceOptions,
 ): Promise<Choice> {
   const [first] = requirements;
   const { module, source } = first;
@@ -75,15 +77,16 @@ export async function choosePin(
   const kept = fitting();
   if (kept && !move) return keep(kept);
 
-  const revision = await findWinner(store, source, ranking, move);
+  const locked = candidates.filter(({ source }) => source.type !== "mirror").map(revisionOf)[0] ?? near;
+  const revision = await findWinner(store, source, ranking, { fresh: move, locked });
   const isSameRef = kept && revisionOf(kept).ref === revision.ref;
   return choice({ module, direct, source, ...revision, kept: isSameRef ? kept : undefined }, revision.ref);
 }
 
-async function findWinner(store: Store, source: RemoteSource, { winners }: Ranking, fresh: boolean): Promise<Revision> {
+async function findWinner(store: Store, source: RemoteSource, { winners }: Ranking, search: Search): Promise<Revision> {
   const ranges = winners.flatMap(({ constraint }) => (constraint.type === "range" ? constraint.range : []));
   try {
-    return await findRevision(store, source, winners[0].constraint, { fresh, within: ranges });
+    return await findRevision(store, source, winners[0].constraint, { ...search, within: ranges });
   } catch (error) {
     if (new Set(ranges).size < 2 || !hasCode(error, "REF_NOT_FOUND")) throw error;
     throw conflict(winners, describeConstraint, `No tag is in all of these ranges. ${SETTLE}`);

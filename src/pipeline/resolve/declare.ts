@@ -5,11 +5,12 @@ import { plural } from "../../base/text.ts";
 import { limitsFrom } from "../../model/limits.ts";
 import type { Dependency } from "../../model/manifest/dependency.ts";
 import { below, kindOf } from "../../model/source.ts";
-import { readableEntries } from "../store/catalog.ts";
-import { CATALOGS } from "../store/markers.ts";
+import { readPackage } from "../read/read.ts";
+import { type CatalogFile, readableEntries } from "../store/catalog.ts";
+import { CATALOGS, FALLBACK_CATALOGS } from "../store/markers.ts";
 import type { SourceOverview } from "../store/store.ts";
 import { locateSpec, type Narrowing } from "./locate.ts";
-import { needsRefKey, overviewOfWanted } from "./look-inside.ts";
+import { needsRefKey, overviewOfWanted, treeIfSound } from "./look-inside.ts";
 import { listNames, type Marketplace, readMarketplace, takeOffer } from "./marketplace.ts";
 import { offersOnlyItself } from "./own-catalog.ts";
 import type { Spec } from "./spec.ts";
@@ -72,22 +73,24 @@ function mayBeMarketplace(target: WantedSource, request: Request, at: ResolveCon
 }
 
 /** Whether the user pointed at the package itself, so that a catalog beside its manifest does not count. */
-function namesOnePackage(spec: Spec, { source }: WantedSource, { plugins, all, subdir }: Choice): boolean {
+function namesOnePackage(spec: Spec, { source, isFromFile }: WantedSource, { plugins, all, subdir }: Choice): boolean {
   if (plugins.length > 0 || all) return false;
-  if (subdir || spec.type === "blob") return true;
+  if (subdir || isFromFile) return true;
   // A bare name that leads to a repository is the alias of a package that was added before.
   return source.type !== "path" && (source.path !== "" || spec.type === "name");
 }
 
 async function choose(
   target: WantedSource,
-  overview: SourceOverview,
-  { plugins, all, pick }: Choice,
+  found: SourceOverview,
+  choice: Choice,
   at: ResolveContext,
 ): Promise<WantedSource[]> {
+  const { plugins, all, pick } = choice;
+  const overview = { ...found, catalogs: await catalogsThatCount(target, found, choice, at) };
   const marketplace = readMarketplace({ ...target, source: { ...target.source, plugin: undefined } }, overview, at);
   const names = marketplace.offers.map(({ name }) => name);
-  const take = (chosen: string[]) => chosen.map((name) => takeOffer(marketplace, name, at));
+  const take = (chosen: string[]) => settleAll(chosen.map((name) => takeOffer(marketplace, name, at)));
   if (names.length === 0 && plugins.length > 0) {
     throw new AgentpackError("NO_CATALOG", `${describeWanted(target)} has no catalog of plugins`, {
       hint: "Leave out --plugin to add it as one package",
@@ -108,6 +111,32 @@ async function choose(
   });
 }
 
+/** A fallback catalog never takes over from a catalog in a usual place, nor unasked from a folder that has items. */
+async function catalogsThatCount(
+  target: WantedSource,
+  { catalogs, isPackage }: SourceOverview,
+  { plugins, all }: Choice,
+  at: ResolveContext,
+): Promise<CatalogFile[]> {
+  const usual = catalogs.filter(({ file }) => !FALLBACK_CATALOGS.includes(file));
+  const fallbacks = catalogs.filter((one) => !usual.includes(one) && /"plugins"\s*:\s*\[/.test(one.text));
+  if (plugins.length > 0) return [...usual, ...fallbacks];
+  if (usual.length > 0 || fallbacks[0] === undefined) return usual;
+  if (all || !(isPackage || (await hasItems(target, at)))) return fallbacks;
+  if (!isPackage) {
+    at.context.reporter.warn(
+      `${describeWanted(target)} is added as one package. For the plugins that its ${fallbacks[0].file} lists, pass --plugin <name> or --all`,
+    );
+  }
+  return [];
+}
+
+async function hasItems(target: WantedSource, at: ResolveContext): Promise<boolean> {
+  const tree = await treeIfSound(target, at);
+  const content = tree && readPackage(tree, moduleOf(target, at.root), { limits: limitsFrom(at.context.env) });
+  return content !== undefined && content.items.length + content.parts.length > 0;
+}
+
 /** The store merges a lone plugin's folders for each agent, if each is a package and spelled as it expects. */
 async function unwrapsItself(
   target: WantedSource,
@@ -123,7 +152,8 @@ async function unwrapsItself(
     if (!folder || !anchored) return false;
     if (!(await overviewOfWanted({ ...target, source: below(target.source, folder) }, at)).isPackage) return false;
   }
-  return true;
+  // It also wants a plugin manifest with the entry's name in each, which the agents do not.
+  return (await treeIfSound(target, at)) !== undefined;
 }
 
 async function declare(target: WantedSource, { root, store }: ResolveContext): Promise<Declaration> {

@@ -1,77 +1,133 @@
 // Which line of the manifest a typed spec means, for `remove` and `update`.
 import { AgentpackError } from "../../base/errors.ts";
 import type { Context } from "../../model/context.ts";
-import type { Dependency } from "../../model/manifest/dependency.ts";
-import type { Manifest } from "../../model/manifest/manifest.ts";
+import { type Constraint, textOf } from "../../model/manifest/constraint.ts";
+import { selfAndParents } from "../../model/module-id.ts";
 import { MANIFEST_FILE, type Project } from "../../model/project.ts";
-import { type Source, withoutCredentials } from "../../model/source.ts";
+import { type Source, withoutCredentials, withPlugin } from "../../model/source.ts";
+import { type GitAddress, type PageAddress, readAddress, readingsOf } from "../../model/sources/address.ts";
 import { findAlias } from "./aliases.ts";
 import { mirrorFolders } from "./locate.ts";
-import { type PageSpec, parseSpec, readingsOf, type Spec } from "./spec.ts";
+import { parseSpec, type Spec } from "./spec.ts";
 import { fromRoot, isSamePlace, isSameSource, urlFromRoot } from "./wanted-source.ts";
 
-type Test = (dependency: Dependency) => boolean;
+/** A line of the manifest, or a package that only the lock has. */
+export interface Candidate {
+  key?: string;
+  module: string;
+  source: Source;
+  constraint: Constraint;
+}
 
-/** The dependency that the user means, or an error. It works offline, and for a folder that is gone. */
-export function findDependency(context: Context, project: Project, manifest: Manifest, typed: string): Dependency {
-  const { dependencies } = manifest;
-  const exact = dependencies.find(({ key, module }) => key === typed || module === typed);
+/** One way to read a spec, with the ref that it then names. */
+interface Reading {
+  matches(candidate: Candidate): boolean;
+  ref?: string;
+}
+
+/** The candidate that the user means, or an error. It works offline, and for a folder that is gone. */
+export function findDependency<C extends Candidate>(
+  context: Context,
+  project: Project,
+  candidates: C[],
+  typed: string,
+): C {
+  const exact = candidates.find(({ key, module }) => key === typed || module === typed);
   if (exact) return exact;
-  for (const test of testsFor(parseSpec(typed), context, project.root)) {
-    const [found, ...others] = dependencies.filter(test);
-    if (found && others.length > 0) throw ambiguous(typed, [found, ...others]);
-    if (found) return found;
+  for (const { matches, ref = "HEAD" } of readingsOfSpec(parseSpec(typed), context, project.root)) {
+    const [found, ...others] = candidates.filter(matches);
+    if (!found) continue;
+    const [chosen, ...rivals] = others.length === 0 ? [found] : [found, ...others].filter((one) => follows(one, ref));
+    if (!chosen || rivals.length > 0 || (others.length > 0 && ref === "HEAD"))
+      throw ambiguous(typed, [found, ...others]);
+    if (ref !== "HEAD" && !follows(chosen, ref)) {
+      const followed = chosen.constraint.type === "default" ? "the default branch" : textOf(chosen.constraint);
+      context.reporter.warn(
+        `\`${chosen.module}\` follows ${followed}, and the \`${ref}\` that you gave is ignored. Only \`agentpack add\` changes a ref`,
+      );
+    }
+    return chosen;
   }
-  throw notDeclared(typed, dependencies);
+  throw notDeclared(typed, candidates);
+}
+
+function follows({ constraint }: Candidate, ref: string): boolean {
+  return textOf(constraint) === ref;
 }
 
 /** The closest reading first. */
-function testsFor(spec: Spec, context: Context, root: string): Test[] {
-  const isAt = (source: Source): Test[] => [
-    (dependency) => isSameSource(dependency.source, source, root),
-    (dependency) => !source.plugin && isSamePlace(dependency.source, source, root),
+function readingsOfSpec(spec: Spec, context: Context, root: string): Reading[] {
+  const isAt = (source: Source, ref?: string): Reading[] => [
+    { ref, matches: (one) => isSameSource(one.source, source, root) },
+    { ref, matches: (one) => !source.plugin && isSamePlace(one.source, source, root) },
+    { ref, matches: (one) => isSameSource(onGithub(one.source), source, root) },
   ];
-  const recalled = (alias: string | undefined): Test[] => {
+  const recalled = (alias: string | undefined): Reading[] => {
     const mirrored = mirrorFolders(context, spec).map((dir): Source => ({ type: "path", dir }));
     const known = alias === undefined ? undefined : findAlias(context, alias);
-    return [...mirrored, ...(known ? [known.source] : [])].flatMap(isAt);
+    return [...mirrored, ...(known ? [known.source] : [])].flatMap((source) => isAt(source));
+  };
+  const onlyIfFollowed = ({ matches, ref = "" }: Reading): Reading => ({
+    ref,
+    matches: (one) => matches(one) && follows(one, ref),
+  });
+  const inRepository = ({ url, path = "", ref }: GitAddress): Reading[] => {
+    const source: Source = { type: "git", url: urlFromRoot(url, context.cwd, root), path };
+    const isInside = (one: Candidate) =>
+      one.source.type === "git" && isSamePlace({ ...one.source, path: "" }, source, root);
+    return [...isAt(source, ref), { ref, matches: isInside }];
   };
   switch (spec.type) {
-    case "github":
-      return [...isAt(spec.source), ...recalled(spec.shorthand)];
+    case "github": {
+      const { plugin, ...place } = spec.source;
+      const asRef = plugin && !spec.ref ? isAt(place, plugin).map(onlyIfFollowed) : [];
+      return [...isAt(spec.source, spec.ref), ...asRef, ...recalled(spec.shorthand)];
+    }
     case "tree":
     case "blob":
-      return foldersOf(spec).flatMap(isAt);
+    case "browse": {
+      const readings = foldersOf(spec).flatMap(({ path, ref, isDoubtful }) => {
+        const found = isAt({ ...spec.repository, path }, ref);
+        return isDoubtful ? found.map(onlyIfFollowed) : found;
+      });
+      return [...(spec.otherwise ? inRepository(spec.otherwise) : []), ...readings];
+    }
     case "path":
       return isAt({ type: "path", dir: fromRoot(spec.path, context.cwd, root) });
-    case "git": {
-      const repository: Source = { type: "git", url: urlFromRoot(spec.url, context.cwd, root), path: "" };
-      const isInside: Test = ({ source }) =>
-        source.type === "git" && isSamePlace({ ...source, path: "" }, repository, root);
-      return [...isAt(repository), isInside];
-    }
+    case "git":
+      return inRepository(spec);
     case "name": {
       // The manifest is the same for the whole team, so it wins over this user's aliases.
-      const isNamed: Test = ({ module }) => module.split(/[/#]/).at(-1)?.toLowerCase() === spec.name.toLowerCase();
-      return [isNamed, ...recalled(spec.name)];
+      const isNamed = ({ module }: Candidate) => module.split(/[/#]/).at(-1)?.toLowerCase() === spec.name.toLowerCase();
+      return [{ matches: isNamed }, ...recalled(spec.name)];
     }
   }
 }
 
+/** A `git` dependency on github.com, as the same folder is named in a module id. */
+function onGithub(source: Source): Source {
+  const address = source.type === "git" ? readAddress(source.url) : undefined;
+  if (source.type !== "git" || address?.type !== "github") return source;
+  return withPlugin({ ...address.source, path: source.path }, source.plugin);
+}
+
 /** Every folder that a page could belong to, deepest first. */
-function foldersOf(page: PageSpec): Source[] {
+function foldersOf(page: PageAddress): { path: string; ref: string; isDoubtful: boolean }[] {
+  // Without the network, only its name tells a file from a folder.
+  const isFile = page.type === "blob" || (page.type === "browse" && /.\.\w+$/.test(page.segments.at(-1) ?? ""));
   return readingsOf(page)
-    .flatMap(({ source }) =>
-      (page.type === "blob" ? selfAndParents(source.path) : [source.path]).map((path) => ({ ...source, path })),
+    .flatMap(({ path, ref }, index) =>
+      (isFile ? selfAndParents(path) : [path]).map((folder) => ({
+        path: folder,
+        ref,
+        // Any folder's page can be read as the root of a branch with a long name.
+        isDoubtful: index > 0 && folder === "",
+      })),
     )
     .sort((a, b) => b.path.length - a.path.length);
 }
 
-function selfAndParents(path: string): string[] {
-  return path === "" ? [""] : [path, ...selfAndParents(path.slice(0, Math.max(0, path.lastIndexOf("/"))))];
-}
-
-function ambiguous(typed: string, candidates: Dependency[]): AgentpackError {
+function ambiguous(typed: string, candidates: Candidate[]): AgentpackError {
   return new AgentpackError(
     "AMBIGUOUS_DEPENDENCY",
     `\`${withoutCredentials(typed)}\` matches several packages in ${MANIFEST_FILE}`,
@@ -82,7 +138,7 @@ function ambiguous(typed: string, candidates: Dependency[]): AgentpackError {
   );
 }
 
-function notDeclared(typed: string, dependencies: Dependency[]): AgentpackError {
+function notDeclared(typed: string, dependencies: Candidate[]): AgentpackError {
   const part = `/${typed.toLowerCase()}/`;
   const similar = dependencies.find(({ module }) => `${module.toLowerCase()}/`.includes(part));
   return new AgentpackError("NOT_A_DEPENDENCY", `\`${withoutCredentials(typed)}\` is not in ${MANIFEST_FILE}`, {

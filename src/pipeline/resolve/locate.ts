@@ -1,14 +1,19 @@
 // From a spec to the folder that it names, by way of the mirror, the aliases and a repository's refs.
 
-import { join, posix, resolve } from "node:path";
-import { AgentpackError, usageError } from "../../base/errors.ts";
+import { join, resolve } from "node:path";
+import { AgentpackError, hasCode, usageError } from "../../base/errors.ts";
 import type { Context } from "../../model/context.ts";
-import { isCommit, isShortCommit, parseConstraint } from "../../model/manifest/constraint.ts";
-import { below } from "../../model/source.ts";
+import { limitsFrom } from "../../model/limits.ts";
+import { isCommit, isShortCommit } from "../../model/manifest/constraint.ts";
+import { innerFolder, selfAndParents } from "../../model/module-id.ts";
+import { below, type RemoteSource, repositoryName } from "../../model/source.ts";
+import { type GitAddress, type GithubAddress, sourceOf } from "../../model/sources/address.ts";
+import { readableEntries } from "../store/catalog.ts";
 import type { Store } from "../store/store.ts";
 import { findAlias } from "./aliases.ts";
-import { findRevision, refNotFound } from "./refs.ts";
-import { innerFolder, type PageSpec, readingsOf, SPEC_FORMS, type Spec } from "./spec.ts";
+import { locatePage } from "./locate-page.ts";
+import { overviewOfWanted } from "./look-inside.ts";
+import { SPEC_FORMS, type Spec } from "./spec.ts";
 import {
   describeWanted,
   fromRoot,
@@ -42,18 +47,20 @@ export function mirrorFolders({ home }: Context, spec: Spec): string[] {
   return [inMirror(spec.shorthand), inMirror(spec.source.owner, spec.source.repo, spec.source.path)];
 }
 
-async function locate(spec: Spec, { context, root, store }: ResolveContext): Promise<WantedSource> {
+async function locate(spec: Spec, at: ResolveContext): Promise<WantedSource> {
+  const { context, root } = at;
   switch (spec.type) {
     case "tree":
     case "blob":
-      return locatePage(spec, store);
+    case "browse":
+      return locatePage(spec, at);
     case "git":
-      return { source: { type: "git", url: urlFromRoot(spec.url, context.cwd, root), path: "" } };
+      return locateRepository(spec, sourceOf({ ...spec, url: urlFromRoot(spec.url, context.cwd, root) }), at);
     case "path":
       return { source: { type: "path", dir: fromRoot(spec.path, context.cwd, root) } };
     case "github": {
-      const direct = { source: spec.source, ref: spec.ref, shorthand: spec.shorthand };
-      return (spec.shorthand && recall(context, spec, spec.shorthand, direct)) || direct;
+      const direct = { ...(await locateRepository(spec, spec.source, at)), shorthand: spec.shorthand };
+      return (spec.shorthand && recall(context, spec, spec.shorthand, direct)) || entryOrRef(direct, at);
     }
     case "name": {
       const known = recall(context, spec, spec.name);
@@ -82,30 +89,53 @@ function narrow(target: WantedSource, { subdir, ref }: Narrowing): WantedSource 
     const hint = "Give one branch, tag, commit or range, for a repository that is named without one";
     throw usageError(`--ref "${ref}" cannot be used with ${describeWanted(target)}`, hint);
   }
-  const narrowed = ref === undefined ? target : { ...target, ref, isLiteral: false };
+  const narrowed = ref === undefined ? target : { ...target, ref, isLiteral: false, refKind: undefined };
   return folder === ""
     ? narrowed
     : { ...narrowed, source: below(target.source, folder), shorthand: undefined, entry: undefined };
 }
 
-async function locatePage(spec: PageSpec, store: Store): Promise<WantedSource> {
-  const { ref, source } = await chooseReading(spec, store, false);
-  const target = { source, ref: ref === "HEAD" ? undefined : ref, isLiteral: true };
-  if (spec.type === "tree") return target;
-  const constraint = ref === "HEAD" || isCommit(ref) ? parseConstraint(ref) : ({ type: "ref", name: ref } as const);
-  const { commit } = await findRevision(store, source, constraint, { fresh: false });
-  const file = posix.join(source.path, ...spec.segments.slice(-1));
-  return { ...target, source: { ...source, path: await store.packageRootAbove({ ...source, path: file }, commit) } };
+/** What follows `#` on a web page's URL is a ref if the repository has it, and else a place on the page. */
+async function locateRepository(
+  address: GithubAddress | GitAddress,
+  source: RemoteSource,
+  { context, store }: ResolveContext,
+): Promise<WantedSource> {
+  const { ref, isLiteral, refKind, mayBeAnchor } = address;
+  if (!ref || !mayBeAnchor || isCommit(ref) || isShortCommit(ref) || (await hasRef(store, source, ref)))
+    return { source, ref, isLiteral, refKind };
+  context.reporter.warn(`${repositoryName(source)} has no branch or tag \`${ref}\`, so \`#${ref}\` is ignored`);
+  return { source };
 }
 
-async function chooseReading(spec: PageSpec, store: Store, fresh: boolean): Promise<ReturnType<typeof readingsOf>[0]> {
-  const readings = readingsOf(spec);
-  const [first] = readings;
-  if (first && (first.ref === "HEAD" || isCommit(first.ref))) return first;
-  const refs = await store.refs(spec.repository, { fresh });
-  const named = readings.findLast(({ ref }) => refs.tags.has(ref) || refs.branches.has(ref));
-  if (named) return named;
-  if (first && isShortCommit(first.ref)) return first;
-  if (!fresh) return chooseReading(spec, store, true);
-  throw refNotFound(spec.repository, refs, { type: "ref", name: first?.ref ?? "" });
+/** `<owner>/<repo>#<name>` is a catalog's entry here, and a ref in npm. The entry wins. */
+async function entryOrRef(target: WantedSource, at: ResolveContext): Promise<WantedSource> {
+  const { plugin, ...source } = target.source;
+  if (!plugin || target.ref || source.type === "path") return target;
+  try {
+    const isRef = isCommit(plugin) || isShortCommit(plugin) || (await hasRef(at.store, source, plugin, [false]));
+    if (!isRef || (await listsEntry(source, plugin, at))) return target;
+    return { source, ref: plugin, isLiteral: true };
+  } catch (error) {
+    // Offline, the lock and the cache may still have the entry.
+    if (hasCode(error, "NETWORK", "TIMEOUT")) return target;
+    throw error;
+  }
+}
+
+async function listsEntry(source: RemoteSource, name: string, at: ResolveContext): Promise<boolean> {
+  const reader = { limits: limitsFrom(at.context.env), reporter: at.context.reporter };
+  for (const path of selfAndParents(source.path)) {
+    const { catalogs } = await overviewOfWanted({ source: { ...source, path } }, at);
+    if (readableEntries(catalogs, repositoryName(source), reader).some((entry) => entry.name === name)) return true;
+  }
+  return false;
+}
+
+async function hasRef(store: Store, source: RemoteSource, name: string, tries = [false, true]): Promise<boolean> {
+  for (const fresh of tries) {
+    const { branches, tags } = await store.refs(source, { fresh });
+    if (branches.has(name) || tags.has(name)) return true;
+  }
+  return false;
 }

@@ -2,10 +2,13 @@
 import { resolve } from "node:path";
 import { hasCode } from "../../base/errors.ts";
 import { limitsFrom } from "../../model/limits.ts";
-import { type Constraint, isCommit, parseConstraint } from "../../model/manifest/constraint.ts";
+import { type Constraint, parseConstraint } from "../../model/manifest/constraint.ts";
+import type { Tree } from "../../model/package/tree.ts";
 import { isNamedByKey, type RemoteSource } from "../../model/source.ts";
-import type { Pin, SourceOverview } from "../store/store.ts";
+import { constraintOf } from "../../model/sources/address.ts";
+import type { Pin, SourceOverview, Store } from "../store/store.ts";
 import { findRevision } from "./refs.ts";
+import { versionTagsOf } from "./version-tags.ts";
 import { moduleOf, type ResolveContext, refKeyOf, type WantedSource } from "./wanted-source.ts";
 
 export async function overviewOfWanted(target: WantedSource, at: ResolveContext): Promise<SourceOverview> {
@@ -32,6 +35,18 @@ export async function folderOfPackage(target: WantedSource, at: ResolveContext):
   return stored.tree.dir;
 }
 
+/** The target as one package, unless the store refuses to build that. */
+export async function treeIfSound(target: WantedSource, at: ResolveContext): Promise<Tree | undefined> {
+  const { source } = target;
+  try {
+    if (source.type === "path") return (await at.store.snapshot(moduleOf(target, at.root), source)).tree;
+    return (await at.store.trees([await pinOf(source, target, at)]))[0]?.tree;
+  } catch (error) {
+    if (hasCode(error, "INVALID_PACKAGE", "SEVERAL_PLUGINS", "LIMIT_EXCEEDED")) return undefined;
+    throw error;
+  }
+}
+
 async function cachedFolder(pin: Pin, { store }: ResolveContext): Promise<string | undefined> {
   try {
     return (await store.trees([pin], { offline: true }))[0]?.tree.dir;
@@ -46,14 +61,26 @@ async function pinOf(source: RemoteSource, target: WantedSource, at: ResolveCont
 }
 
 /** Whether a bare string in the manifest would not do for the target's ref. */
-export function needsRefKey({ source, ref = "HEAD", isLiteral }: WantedSource): boolean {
+export function needsRefKey({ source, ref = "HEAD", isLiteral, refKind }: WantedSource): boolean {
   if (ref === "HEAD") return false;
-  return !isNamedByKey(source) || (isLiteral === true && parseConstraint(ref).type === "range");
+  return !isNamedByKey(source) || !!refKind || (isLiteral === true && parseConstraint(ref).type === "range");
 }
 
-async function commitOf(source: RemoteSource, target: WantedSource, { store }: ResolveContext): Promise<string> {
-  const { ref = "" } = target;
-  const isName = needsRefKey(target) && !isCommit(ref) && (await refKeyOf(store, source, target)) !== "version";
-  const constraint: Constraint = isName ? { type: "ref", name: ref } : parseConstraint(ref);
-  return (await findRevision(store, source, constraint, { fresh: false })).commit;
+/** What the target's line of the manifest will ask for. */
+async function constraintFor(source: RemoteSource, target: WantedSource, store: Store): Promise<Constraint> {
+  const isName = needsRefKey(target) && (await refKeyOf(store, source, target)) !== "version";
+  return constraintOf({ ...target, isLiteral: isName });
+}
+
+export async function commitOf(source: RemoteSource, target: WantedSource, { store }: ResolveContext): Promise<string> {
+  const constraint = await constraintFor(source, target, store);
+  try {
+    return (await findRevision(store, source, constraint, { fresh: false })).commit;
+  } catch (error) {
+    if (constraint.type !== "range" || !hasCode(error, "REF_NOT_FOUND")) throw error;
+    // Where each plugin has its own tags, the catalog has none. The range then goes to the plugins that are chosen.
+    const refs = await store.refs(source);
+    if (!refs.head || !versionTagsOf(refs).some(({ plugin }) => plugin)) throw error;
+    return refs.head;
+  }
 }

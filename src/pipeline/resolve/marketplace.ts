@@ -2,21 +2,21 @@
 
 import { realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { AgentpackError } from "../../base/errors.ts";
+import { AgentpackError, hasCode } from "../../base/errors.ts";
 import { ifExists } from "../../base/files.ts";
 import { parseJson } from "../../base/json.ts";
 import { isWithin } from "../../base/paths.ts";
 import { asRecord, asString } from "../../base/values.ts";
 import { limitsFrom } from "../../model/limits.ts";
-import { isCommit, isShortCommit } from "../../model/manifest/constraint.ts";
-import { isPlainSegment } from "../../model/module-id.ts";
-import { below, isNamedByKey, type RemoteSource } from "../../model/source.ts";
-import { githubSource } from "../../model/sources/github.ts";
-import { type CatalogEntry, parseCatalog, readableEntries } from "../store/catalog.ts";
+import { innerFolder, isPlainSegment } from "../../model/module-id.ts";
+import { below, repositoryName, withPlugin } from "../../model/source.ts";
+import { constraintOf } from "../../model/sources/address.ts";
+import { type CatalogEntry, isLocalSource, parseCatalog, readableEntries } from "../store/catalog.ts";
 import { CATALOGS } from "../store/markers.ts";
 import type { SourceOverview } from "../store/store.ts";
-import { innerFolder, readNetworkUrl } from "./spec.ts";
-import { describeWanted, type ResolveContext, type WantedSource } from "./wanted-source.ts";
+import { LEAVES, readRemoteSource, refOfEntry } from "./entry-source.ts";
+import { commitOf } from "./look-inside.ts";
+import { describeWanted, isFolder, type ResolveContext, type WantedSource } from "./wanted-source.ts";
 
 export interface Marketplace {
   label: string;
@@ -27,11 +27,18 @@ export interface Marketplace {
 }
 
 export type Offer = { name: string; description?: string } & Outcome;
-type Outcome = { target: WantedSource; caveat?: string; refusal?: undefined } | { refusal: string };
+type Outcome = Way | { refusal: string };
+
+interface Way {
+  target: WantedSource;
+  /** The folder as other agents read the entry, for when the target's does not exist. */
+  otherwise?: WantedSource;
+  caveats: string[];
+  refusal?: undefined;
+}
 
 const NAMES_SHOWN = 12;
 const ITEM_FIELDS = ["skills", "commands", "agents", "hooks", "mcpServers", "lspServers"];
-const LEAVES = "its source is not a folder inside the repository";
 
 export function readMarketplace(
   catalog: WantedSource,
@@ -56,7 +63,8 @@ export function readMarketplace(
     // Without an entry's name, the store finds a definition only in the usual catalogs, and in a repository only at its root.
     const isFoundUnasked =
       CATALOGS.includes(file.file) && (catalog.source.type === "path" || catalog.source.path === "");
-    for (const entry of entries) if (!isFoundUnasked && itemFieldsOf(entry).length > 0) byName.add(entry.folder);
+    for (const { folder, folders } of entries.filter((entry) => itemFieldsOf(entry).length > 0))
+      for (const reading of folders) if (!isFoundUnasked || reading !== folder) byName.add(reading);
     for (const entry of entries) {
       const earlier = offers.get(entry.name);
       if (earlier && earlier.refusal === undefined) continue;
@@ -70,7 +78,8 @@ export function readMarketplace(
   return { label, offers: [...offers.values()], renames };
 }
 
-export function takeOffer(marketplace: Marketplace, wanted: string, { context }: ResolveContext): WantedSource {
+export async function takeOffer(marketplace: Marketplace, wanted: string, at: ResolveContext): Promise<WantedSource> {
+  const { context } = at;
   const { label, offers, renames } = marketplace;
   const named = (name: unknown) => offers.find((offer) => offer.name === name);
   const offer = named(wanted) ?? named(renames.get(wanted));
@@ -81,8 +90,9 @@ export function takeOffer(marketplace: Marketplace, wanted: string, { context }:
     });
   }
   if (offer.name !== wanted) context.reporter.info(`${label} has renamed \`${wanted}\` to \`${offer.name}\``);
-  if (offer.caveat) context.reporter.warn(`\`${offer.name}\` of ${label}: ${offer.caveat}`);
-  return offer.target;
+  for (const caveat of offer.caveats) context.reporter.warn(`\`${offer.name}\` of ${label}: ${caveat}`);
+  const { target, otherwise } = offer;
+  return otherwise && !(await exists(target, at)) && (await exists(otherwise, at)) ? otherwise : target;
 }
 
 export function listNames(names: string[], shown = NAMES_SHOWN): string {
@@ -100,50 +110,59 @@ function unknownPlugin({ label, offers, renames }: Marketplace, wanted: string):
   });
 }
 
-function sharedFolders(entries: CatalogEntry[]): Set<string | undefined> {
-  const firstNames = new Map(entries.toReversed().map(({ folder, name }) => [folder, name]));
-  return new Set(entries.filter(({ folder, name }) => firstNames.get(folder) !== name).map(({ folder }) => folder));
+function sharedFolders(entries: CatalogEntry[]): Set<string> {
+  const places = entries.flatMap(({ folders, name }) => folders.map((folder) => ({ folder, name })));
+  const firstNames = new Map(places.toReversed().map(({ folder, name }) => [folder, name]));
+  return new Set(places.filter(({ folder, name }) => firstNames.get(folder) !== name).map(({ folder }) => folder));
 }
 
-function follow(entry: CatalogEntry, catalog: WantedSource, byName: Set<string | undefined>, root: string): Outcome {
+function follow(entry: CatalogEntry, catalog: WantedSource, byName: Set<string>, root: string): Outcome {
   const { name, fields } = entry;
   // The name may become a manifest key, or end a module id.
   if (!isPlainSegment(name) || /[#@]/.test(name))
     return { refusal: "its name holds a slash, `#`, `@` or a control character" };
-  const source = asRecord(fields.source);
-  const kind = typeof fields.source === "string" ? "local" : asString(source.source);
-  const url = asString(source.url) ?? "";
-  const path = asString(source.path) ?? "";
-  switch (kind) {
-    case "local":
-      return followLocal(name, entry.folder, catalog, byName.has(entry.folder), root);
-    case "github":
-      return followRemote(entry, repositoryAt(asString(source.repo) ?? ""));
-    case "url":
-    case "git":
-    case "git-subdir":
-      if (/^\.(\/|$)/.test(url)) return followLocal(name, innerFolder(`${url}/${path}`), catalog, false, root);
-      return followRemote(entry, repositoryAt(url));
-    case undefined:
-      return { refusal: "it names no source" };
-    default:
-      return { refusal: `its source is \`${kind}\`, and only a Git repository can be pinned to a commit` };
-  }
+  return isLocalSource(fields.source) ? followLocal(entry, catalog, byName, root) : followRemote(entry, catalog);
 }
 
 function followLocal(
-  name: string,
-  path: string | undefined,
+  { name, fields, folders }: CatalogEntry,
   catalog: WantedSource,
-  needsName: boolean,
+  byName: Set<string>,
   root: string,
 ): Outcome {
-  const folder = path === undefined ? undefined : innerFolder(path);
-  if (folder === undefined) return { refusal: LEAVES };
-  if (catalog.source.type === "path" && leadsOutside(resolve(root, catalog.source.dir), folder))
-    return { refusal: LEAVES };
-  const source = { ...below(catalog.source, folder), ...(needsName && { plugin: name }) };
-  return { target: { source, ref: catalog.ref, isLiteral: catalog.isLiteral, entry: name, catalog: catalog.source } };
+  const { source, ref, isLiteral, refKind } = catalog;
+  const isOutside = (folder: string) =>
+    innerFolder(folder) === undefined || (source.type === "path" && leadsOutside(resolve(root, source.dir), folder));
+  const own = asRecord(fields.source).url === undefined ? {} : refOfEntry(fields.source);
+  if (typeof own === "string") return { refusal: own };
+  const takesOwnRef = own.ref !== undefined && source.type !== "path" && ref === undefined;
+  const [target, otherwise] = folders.map((folder) => ({
+    source: withPlugin(below(source, folder), byName.has(folder) ? name : undefined),
+    ...(takesOwnRef ? own : { ref, isLiteral, refKind }),
+    entry: name,
+    catalog: source,
+  }));
+  if (!target || folders.some(isOutside)) return { refusal: LEAVES };
+  const isOverruled = own.ref !== undefined && own.ref !== target.ref;
+  return {
+    target,
+    otherwise,
+    caveats: isOverruled ? [`it is taken from beside the catalog, not at \`${own.ref}\``] : [],
+  };
+}
+
+async function exists(target: WantedSource, at: ResolveContext): Promise<boolean> {
+  const { source } = target;
+  if (source.type === "path") return isFolder(resolve(at.root, source.dir));
+  try {
+    await at.store.packageRootAbove(source, await commitOf(source, target, at), { keepsFolder: true });
+    return true;
+  } catch (error) {
+    if (hasCode(error, "PACKAGE_NOT_FOUND")) return false;
+    // Offline, the likelier folder may be in the cache.
+    if (hasCode(error, "NETWORK", "TIMEOUT")) return true;
+    throw error;
+  }
 }
 
 function leadsOutside(dir: string, folder: string): boolean {
@@ -151,38 +170,21 @@ function leadsOutside(dir: string, folder: string): boolean {
   return real !== undefined && !isWithin(realpathSync.native(dir), real);
 }
 
-function followRemote(entry: CatalogEntry, repository: RemoteSource | undefined): Outcome {
-  const { name, fields } = entry;
-  if (!repository) return { refusal: "its source is not a repository on an HTTP or SSH host" };
-  const { path, sha, ref } = asRecord(fields.source);
-  const folder = innerFolder(asString(path) ?? "");
-  if (folder === undefined) return { refusal: LEAVES };
-  if (sha && !(typeof sha === "string" && (isCommit(sha) || isShortCommit(sha))))
-    return { refusal: "its `sha` is not a commit id" };
-  // In a module id, these would start a ref or an entry's name.
-  if (isNamedByKey(repository) && /[^/][#@]/.test(folder)) return { refusal: "its folder has `#` or `@` in its name" };
+function followRemote(entry: CatalogEntry, catalog: WantedSource): Outcome {
+  const repository = readRemoteSource(entry.fields.source);
+  if (typeof repository === "string") return { refusal: repository };
   const defined = itemFieldsOf(entry).map((field) => `\`${field}\``);
-  return {
-    target: {
-      source: { ...repository, path: folder },
-      ref: asString(sha || ref) || undefined,
-      isLiteral: true,
-      entry: name,
-    },
-    caveat:
-      defined.length > 0
-        ? `the plugin is taken as its own repository defines it, without the catalog entry's ${defined.join(", ")}`
-        : undefined,
-  };
+  const caveats = [
+    ...(defined.length > 0
+      ? [`the plugin is taken as its own repository defines it, without the catalog entry's ${defined.join(", ")}`]
+      : []),
+    ...(constraintOf(catalog).type === "range"
+      ? [`the range \`${catalog.ref}\` does not apply to it, since it lives in ${repositoryName(repository.source)}`]
+      : []),
+  ];
+  return { target: { ...repository, entry: entry.name }, caveats };
 }
 
 function itemFieldsOf({ fields }: CatalogEntry): string[] {
   return ITEM_FIELDS.filter((field) => fields[field] !== undefined);
-}
-
-export function repositoryAt(address: string): RemoteSource | undefined {
-  if (/^[\w-]+\/[\w.-]+$/.test(address)) return githubSource(address.split("/"));
-  const spec = readNetworkUrl(address);
-  if (spec?.type === "git") return { type: "git", url: spec.url, path: "" };
-  return spec?.type === "github" ? spec.source : undefined;
 }

@@ -1,6 +1,4 @@
-// How far a pin is from what its repository has now. It asks for refs and downloads nothing.
-import rcompare from "semver/functions/rcompare.js";
-import valid from "semver/functions/valid.js";
+// How far a pin is from what its repository has now.
 import { AgentpackError } from "../../base/errors.ts";
 import type { Home } from "../../model/home.ts";
 import type { Refs } from "../../model/source.ts";
@@ -10,6 +8,7 @@ import { isRemote } from "./pin.ts";
 import { isAnswer, nameOf, rank } from "./rank.ts";
 import type { Revision } from "./refs.ts";
 import type { Requirements } from "./requirements.ts";
+import { parseVersionTag, type VersionTag, versionTagsOf } from "./version-tags.ts";
 
 /** Where `update` would put the pin. */
 export async function newestAllowed(
@@ -25,7 +24,12 @@ export async function newestAllowed(
     const commit = nameOf(ranking.winners[0]);
     return locked && isAnswer(ranking, locked) ? locked : { ref: commit, commit };
   }
-  const { pin } = await choosePin(store, home, requirements, { entries: [], move: true, tentative: false });
+  const { pin } = await choosePin(store, home, requirements, {
+    entries: [],
+    move: true,
+    tentative: false,
+    near: locked,
+  });
   if (!isRemote(pin)) throw new Error(`${pin.module} is a folder, which has no refs`);
   return { ref: pin.ref, commit: pin.commit };
 }
@@ -42,16 +46,15 @@ export function newestByRef(refs: Refs, locked: Revision): Revision {
 
 /** For a branch its tip, for a version the highest release, and else the default branch. */
 export function newestOfAll(refs: Refs, from: Revision): Revision {
-  const { head, branches, tags } = refs;
+  const { head, branches } = refs;
   if (isBranch(refs, from.ref)) return { ref: from.ref, commit: branches.get(from.ref) ?? head ?? from.commit };
-  const versions = [...tags]
-    .filter(([tag]) => valid(tag))
-    .map(([ref, commit]) => ({ ref, commit }))
-    .sort((a, b) => rcompare(a.ref, b.ref));
+  // A plugin's tag is compared with that plugin's other tags.
+  const versions = versionTagsOf(refs).filter(({ plugin }) => plugin === parseVersionTag(from.ref)?.plugin);
   const isOwn = ({ ref, commit }: Revision) => ref === from.ref || commit === from.commit;
-  const isRelease = ({ ref }: Revision) => !valid(ref)?.includes("-");
+  const isRelease = ({ version }: VersionTag) => !version.includes("-");
   const highest = versions.some(isOwn) ? versions.find((version) => isRelease(version) || isOwn(version)) : undefined;
-  return highest ?? (head ? { ref: "HEAD", commit: head } : from);
+  if (highest) return { ref: highest.ref, commit: highest.commit };
+  return head ? { ref: "HEAD", commit: head } : from;
 }
 
 function isBranch({ branches, tags }: Refs, ref: string): boolean {

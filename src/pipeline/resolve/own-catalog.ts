@@ -1,14 +1,10 @@
 // Many packages carry a catalog only so that they can be installed from it. Such a catalog offers no choice.
-import { statSync } from "node:fs";
-import { join } from "node:path";
-import { ifSound } from "../../base/errors.ts";
-import { ifExists, readIfExists } from "../../base/files.ts";
-import { parseJson } from "../../base/json.ts";
 import { asRecord, asString } from "../../base/values.ts";
 import { limitsFrom } from "../../model/limits.ts";
-import { PLUGIN_MANIFESTS } from "../store/markers.ts";
+import { repositoryAt } from "./entry-source.ts";
 import { folderOfPackage } from "./look-inside.ts";
-import { type Offer, repositoryAt } from "./marketplace.ts";
+import type { Offer } from "./marketplace.ts";
+import { manifestsIn } from "./plugin-manifests.ts";
 import { isSamePlace, type ResolveContext, type WantedSource } from "./wanted-source.ts";
 
 /** Whether the catalogs of the package `target` offer nothing that can be added but that package. */
@@ -23,18 +19,9 @@ export async function offersOnlyItself(target: WantedSource, offers: Offer[], at
   // A clone or a fork lists the repository that it came from, and only its manifest tells that this is the same package.
   const { source } = sole.target;
   if (source.type === "path" || source.path !== "") return false;
-  return manifestsIn(await folderOfPackage(target, at), at).some(({ name, repository }) => {
+  return manifestsIn(await folderOfPackage(target, at), limitsFrom(at.context.env)).some(({ name, repository }) => {
     const address = asString(asRecord(repository).url ?? repository) ?? "";
-    const home = repositoryAt(address.replace(/^git\+/, ""));
+    const home = repositoryAt(address)?.source;
     return name === sole.name || (home !== undefined && isSamePlace(home, source, at.root));
-  });
-}
-
-/** An unusable manifest is reported when the package is read. */
-function manifestsIn(dir: string, { context }: ResolveContext): Record<string, unknown>[] {
-  return PLUGIN_MANIFESTS.map((file) => join(dir, file)).flatMap((path) => {
-    const stats = ifExists(() => statSync(path));
-    const bytes = stats?.isFile() && stats.size <= limitsFrom(context.env).configBytes && readIfExists(path);
-    return bytes ? [asRecord(ifSound(() => parseJson(bytes, path)))] : [];
   });
 }

@@ -56,7 +56,7 @@ function kindOfName(name: string, refs: Refs | undefined): Kind {
   if (refs?.tags.has(name)) return "tag";
   if (refs?.branches.has(name)) return "branch";
   if (isShortCommit(name)) return "commit";
-  return /^v?\d/.test(name) ? "tag" : "branch";
+  return /^v?\d|--v\d/.test(name) ? "tag" : "branch";
 }
 
 /** Empty for ranges and the default branch, which never clash by name. */

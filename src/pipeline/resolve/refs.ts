@@ -1,11 +1,11 @@
 // From a constraint to a commit, and whether a locked ref still answers a constraint.
-import rcompare from "semver/functions/rcompare.js";
 import satisfies from "semver/functions/satisfies.js";
-import { AgentpackError } from "../../base/errors.ts";
-import { compareUtf8 } from "../../base/text.ts";
+import { AgentpackError, hasCode } from "../../base/errors.ts";
 import { type Constraint, isCommit, isShortCommit, semverRange } from "../../model/manifest/constraint.ts";
 import { type Refs, type RemoteSource, repositoryName } from "../../model/source.ts";
+import { readAddress } from "../../model/sources/address.ts";
 import type { Store } from "../store/store.ts";
+import { parseVersionTag, versionsOf } from "./version-tags.ts";
 
 export interface Revision {
   /** What was asked for: `HEAD`, a name or a commit. For a range, the tag that won. */
@@ -25,18 +25,32 @@ export function fits({ ref, commit }: Revision, constraint: Constraint): boolean
   return ref === (constraint.type === "default" ? "HEAD" : constraint.name);
 }
 
+export interface Search {
+  fresh: boolean;
+  /** More ranges that a range's tag must be in. */
+  within?: string[];
+  /** Where the package is pinned now. */
+  locked?: Revision;
+}
+
 export async function findRevision(
   store: Store,
   source: RemoteSource,
   constraint: Constraint,
-  { fresh, within = [] }: { fresh: boolean /** More ranges that a range's tag must be in. */; within?: string[] },
+  search: Search,
 ): Promise<Revision> {
   if (constraint.type === "commit") return { ref: constraint.commit, commit: constraint.commit };
-  const refs = await store.refs(source, { fresh });
-  const revision = match(refs, constraint, within);
-  if (revision) return revision;
+  const { fresh, within = [], locked } = search;
+  const refs = await store.refs(source, { fresh }).catch((error) => Promise.reject(orPage(error, source)));
+  const revision =
+    constraint.type === "range"
+      ? (await versionsOf(store, source, refs, locked)).find(({ ref }) =>
+          [constraint.range, ...within].every((range) => inRange(ref, range)),
+        )
+      : findNamed(refs, constraint);
+  if (revision) return { ref: revision.ref, commit: revision.commit };
   // A remembered answer may be older than the ref.
-  if (!fresh) return findRevision(store, source, constraint, { fresh: true, within });
+  if (!fresh) return findRevision(store, source, constraint, { ...search, fresh: true });
   if (constraint.type === "ref" && isShortCommit(constraint.name)) {
     const commit = await store.expandCommit(source, constraint.name.toLowerCase());
     if (commit) return { ref: constraint.name, commit };
@@ -46,7 +60,10 @@ export async function findRevision(
 
 type Floating = Exclude<Constraint, { type: "commit" }>;
 
-function match({ head, branches, tags }: Refs, constraint: Floating, within: string[]): Revision | undefined {
+function findNamed(
+  { head, branches, tags }: Refs,
+  constraint: Exclude<Floating, { type: "range" }>,
+): Revision | undefined {
   const found = (ref: string, commit: string | undefined) => (commit ? { ref, commit } : undefined);
   switch (constraint.type) {
     case "default":
@@ -57,20 +74,21 @@ function match({ head, branches, tags }: Refs, constraint: Floating, within: str
       return found(constraint.name, branches.get(constraint.name));
     case "ref":
       return found(constraint.name, tags.get(constraint.name) ?? branches.get(constraint.name));
-    case "range": {
-      const candidates = [...tags.keys()].filter((tag) =>
-        [constraint.range, ...within].every((range) => inRange(tag, range)),
-      );
-      const [highest] = candidates.sort((a, b) => rcompare(a, b) || compareUtf8(a, b));
-      return highest === undefined ? undefined : found(highest, tags.get(highest));
-    }
   }
 }
 
-/** `semver` drops one leading `v` and takes only full versions. */
-function inRange(tag: string, range: string): boolean {
-  const translated = semverRange(range);
-  return translated !== undefined && satisfies(tag, translated);
+export function inRange(tag: string, range: string): boolean {
+  const [version, translated] = [parseVersionTag(tag)?.version, semverRange(range)];
+  return version !== undefined && translated !== undefined && satisfies(version, translated);
+}
+
+/** A manifest's URL that may be a page or a repository is taken for a repository. If it is none, no login would help. */
+function orPage(error: unknown, source: RemoteSource): unknown {
+  const page = source.type === "git" ? readAddress(source.url) : undefined;
+  if (!page || !("repository" in page) || !(error instanceof AgentpackError)) return error;
+  if (!hasCode(error, "REPOSITORY_NOT_FOUND", "GIT_FAILED")) return error;
+  const hint = `If this is a web page, give it to \`agentpack add\`, or write git = "${repositoryName(page.repository)}" with \`subdir\` and a ref`;
+  return new AgentpackError(error.code, error.message, { ...error, hint, cause: error });
 }
 
 export function refNotFound(source: RemoteSource, refs: Refs, constraint: Floating): AgentpackError {
@@ -82,13 +100,19 @@ export function refNotFound(source: RemoteSource, refs: Refs, constraint: Floati
     });
   if (constraint.type === "default") return fail("has no default branch", "Push a commit to it, or name a ref");
   if (constraint.type === "range") {
-    const hint = `Widen the range. For a branch of that name, write { branch = "${constraint.range}" } in the manifest`;
+    const hasPluginTags = [...refs.tags.keys()].some((tag) => parseVersionTag(tag)?.plugin);
+    const whose = hasPluginTags ? "A tag <plugin>--v<version> counts only for the plugin of that name. " : "";
+    const hint = `${whose}Widen the range. For a branch of that name, write { branch = "${constraint.range}" } in the manifest`;
     return fail(`has no tag in the range \`${constraint.range}\``, hint);
   }
   const kind = constraint.type === "ref" ? "branch, tag or commit" : constraint.type;
+  const longer = [...refs.branches.keys()].find((name) => name.startsWith(`${constraint.name}/`));
+  const orLonger = longer
+    ? `. Beside a page's URL in the manifest, write the whole name, as in branch = "${longer}"`
+    : "";
   return fail(
     `has no ${kind} \`${constraint.name}\``,
-    "Name one of the repository's branches or tags, or a full commit",
+    `Name one of the repository's branches or tags, or a full commit${orLonger}`,
   );
 }
 

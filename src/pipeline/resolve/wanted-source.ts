@@ -3,19 +3,27 @@
 import { realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { ifExists } from "../../base/files.ts";
+import { shellLine } from "../../base/shell.ts";
 import type { Context } from "../../model/context.ts";
 import { isCommit, isShortCommit, parseConstraint } from "../../model/manifest/constraint.ts";
-import { describeSource, kindOf, type RemoteSource, repositoryName, type Source } from "../../model/source.ts";
+import {
+  describeSource,
+  isNamedByKey,
+  kindOf,
+  type RemoteSource,
+  repositoryName,
+  type Source,
+} from "../../model/source.ts";
+import type { NamedRef } from "../../model/sources/address.ts";
 import { withoutGitSuffix } from "../../model/sources/git.ts";
 import type { Store } from "../store/store.ts";
 import { refNotFound } from "./refs.ts";
 
-export interface WantedSource {
+export interface WantedSource extends NamedRef {
   /** A folder is given as the manifest would give it. */
   source: Source;
-  ref?: string;
-  /** Whether `ref` is a name even if it reads as a range, as `1.x` does. */
-  isLiteral?: boolean;
+  /** The folder is the package around a file that was named. */
+  isFromFile?: boolean;
   /** The catalog entry that led here. */
   entry?: string;
   /** The folder of that entry's catalog, if it is in the same repository. */
@@ -44,13 +52,29 @@ export function describeWanted({ source, ref }: WantedSource): string {
   return describeSource(source) + (ref ? `@${ref}` : "");
 }
 
+/** The command that adds a repository's folder at `ref`. */
+export function addCommand(
+  source: RemoteSource,
+  ref: string,
+  { context, root }: Omit<ResolveContext, "store">,
+  flags: string[] = [],
+): string {
+  // A relative `file:` URL starts at the manifest, and a typed one at the current folder.
+  const url = urlFromRoot(repositoryName(source), root, context.cwd);
+  const words = isNamedByKey(source)
+    ? [describeWanted({ source, ref })]
+    : [url, ...(source.path ? ["--subdir", source.path] : []), "--ref", ref];
+  return shellLine(["agentpack", "add", ...words, ...flags]);
+}
+
 /** The key under which a dependency table names `ref`. A tag or branch of that very name comes before a range. */
 export async function refKeyOf(
   store: Store,
   source: RemoteSource,
-  { ref = "", isLiteral }: WantedSource,
+  { ref = "", isLiteral, refKind }: WantedSource,
 ): Promise<RefKey> {
   if (isCommit(ref)) return "commit";
+  if (refKind) return refKind;
   for (const fresh of [false, true]) {
     const refs = await store.refs(source, { fresh });
     if (refs.tags.has(ref)) return "tag";

@@ -7,6 +7,7 @@ import type { Env } from "../../base/env.ts";
 import { AgentpackError, hasCode } from "../../base/errors.ts";
 import type { Context } from "../../model/context.ts";
 import { type GitSource, type Refs, repositoryName, withoutCredentials } from "../../model/source.ts";
+import { isNetworkUrl } from "../../model/sources/git-url.ts";
 import { gitFailure } from "./git-failure.ts";
 import { loginOf } from "./git-login.ts";
 import { type GitCall, GitError, runGit, startGit } from "./git-process.ts";
@@ -14,8 +15,6 @@ import { callRemote, type Remote } from "./git-remote.ts";
 import { type Repository, refsFrom } from "./repository.ts";
 import { withWorkspace } from "./workspace.ts";
 
-/** Neither a user nor a host starts with a dash, which SSH would take for an option. */
-const NETWORK_URL = /^(https?:\/\/[^-/]|ssh:\/\/(\w[^/]*@)?[\w[][^/@]*\/|\w[\w.-]*@(\w[\w.-]*|\[[\da-f:]+\]):[^-])/i;
 const EVERY_REF = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"];
 
 /** A relative `file:` URL starts at `root`. */
@@ -43,9 +42,9 @@ function addressFor(url: string, root: string): string {
   // Git would take `file:../kit` for a path on a host called `file`.
   const [, path] = /^file:(?:\/\/(?:localhost)?(?=\/))?(.+)$/i.exec(url) ?? [];
   if (isPrintable && path) return pathToFileURL(resolve(root, decode(path).replace(/^\/(?=[a-z]:)/i, ""))).href;
-  if (isPrintable && NETWORK_URL.test(url)) return url.replace(/^\w+:\/\//, (scheme) => scheme.toLowerCase());
+  if (isNetworkUrl(url)) return url.replace(/^\w+:\/\//, (scheme) => scheme.toLowerCase());
   throw new AgentpackError("INVALID_SOURCE", `\`${withoutCredentials(url)}\` is not a Git URL that agentpack fetches`, {
-    hint: "Use https://host/path, ssh://user@host/path, user@host:path or file:///path",
+    hint: "Use https://host/path, ssh://user@host/path, [user@]host:path or file:///path",
   });
 }
 

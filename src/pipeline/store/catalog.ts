@@ -3,7 +3,7 @@ import { type Node, parseTree } from "jsonc-parser";
 import { hasCode, messageOf } from "../../base/errors.ts";
 import { parseJson } from "../../base/json.ts";
 import { compareUtf8 } from "../../base/text.ts";
-import { asRecord, asString } from "../../base/values.ts";
+import { asRecord, asString, unique } from "../../base/values.ts";
 import type { Reporter } from "../../model/context.ts";
 import { checkLimit, type Limits } from "../../model/limits.ts";
 
@@ -15,7 +15,9 @@ export interface CatalogFile {
 export interface CatalogEntry {
   name: string;
   fields: Record<string, unknown>;
-  /** The folder that a local source names; "" is the catalog's own. Absent for a remote source or one that escapes. */
+  /** Every folder that some agent reads a local source as, the likeliest first. "" is the catalog's own. */
+  folders: string[];
+  /** The one reading that steers how a tree is built. It is part of the content hash, so it takes no new spelling. */
   folder: string | undefined;
   /** Whether the source is spelled as a single-plugin marketplace must spell it. */
   anchored: boolean;
@@ -55,6 +57,7 @@ export function parseCatalog(text: string, label: string, limits: Limits): Catal
     return {
       name: asString(fields.name) ?? "",
       fields,
+      folders: foldersOf(pluginRoot, fields.source),
       folder: source === undefined ? undefined : folderOf(pluginRoot, source),
       anchored: pluginRoot !== "" || source?.startsWith("./") === true,
       manifest() {
@@ -68,6 +71,43 @@ export function parseCatalog(text: string, label: string, limits: Limits): Catal
 /** Go's JSON encoder escapes these too, and the hash is over its bytes. */
 export function escapeLikeGo(json: string): string {
   return json.replace(/[<>&\u2028\u2029]/g, (match) => `\\u${match.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+/** Grok Build calls the key `type`, and needs none. */
+export function sourceKindOf(source: unknown): string | undefined {
+  const { source: kind, type } = asRecord(source);
+  return asString(kind ?? type);
+}
+
+/** Whether the source is meant as a path from the catalog, sound or not. */
+export function isLocalSource(source: unknown): boolean {
+  return pathOf(source) !== undefined;
+}
+
+function pathOf(source: unknown): string | undefined {
+  if (typeof source === "string") return /^[^/\\]{2,}:/.test(source) ? undefined : source;
+  const { url, repo, path } = asRecord(source);
+  const kind = sourceKindOf(source);
+  // Codex takes the catalog's own repository as a relative URL.
+  if (typeof url === "string" && /^\s*\.(\/|\s*$)/.test(url) && kind !== "local")
+    return `${url.trim()}/${asString(path) ?? ""}`;
+  return kind === "local" || (kind ?? url ?? repo) === undefined ? asString(path) : undefined;
+}
+
+/** Copilot CLI and Oh My Pi put `pluginRoot` before every path, Claude Code before a bare name, Codex before none. */
+function foldersOf(pluginRoot: string, source: unknown): string[] {
+  const [root, path] = [pluginRoot, pathOf(source)].map((text) => text?.trim().replaceAll("\\", "/"));
+  if (path === undefined || /^\/|:/.test(path)) return [];
+  const inside = (...parts: string[]) => {
+    const folder = posix.join(".", ...parts).replace(/\/$/, "");
+    return /^\.\.(\/|$)/.test(folder) ? [] : [folder === "." ? "" : folder];
+  };
+  const plain = inside(path);
+  if (!root || (asRecord(source).url !== undefined && sourceKindOf(source) !== "local")) return plain;
+  const [base] = /^\/|:/.test(root) ? [] : inside(root);
+  // Below a root that leads outside, only a path that Claude Code reads without it is sound.
+  if (base === undefined) return path.startsWith("./") ? plain : [];
+  return plain[0]?.startsWith(`${base}/`) ? plain : unique([...inside(base, path), ...plain]);
 }
 
 function localSource(source: unknown): string | undefined {

@@ -66,13 +66,14 @@ async function rootCatalogEntries(reader: CommitReader, listing: Listing): Promi
 const OTHER_LAYOUTS = ["plugin.json", "gemini-extension.json", "apm.yml"];
 
 /** The nearest folder at or above `path` that has a marker or a catalog entry. With none, the file's own folder. */
-export async function findPackageRoot(reader: CommitReader, path: string): Promise<string> {
+export async function findPackageRoot(reader: CommitReader, path: string, keepsFolder = false): Promise<string> {
   const listing = await listCommit(reader.archive);
   if (!listing.entries.has(path) && !listing.folders.has(path)) {
     throw new AgentpackError("PACKAGE_NOT_FOUND", `${reader.archive.label} has no \`${path}\``, {
       hint: "Check the path, its case, and the branch or tag",
     });
   }
+  if (keepsFolder && listing.folders.has(path)) return path;
   const start = listing.folders.has(path) ? path : parentOf(path);
   const folders = [start];
   for (let folder = start; folder !== ""; folder = parentOf(folder)) folders.push(parentOf(folder));

@@ -4,17 +4,18 @@ import { parseJson } from "../../base/json.ts";
 import { asRecord } from "../../base/values.ts";
 import { ENTRY_MARKER } from "../../model/package/tree.ts";
 import { isNamedByKey, type Source } from "../../model/source.ts";
-import { fileAt, realPath } from "../sources/listing.ts";
+import { fileAt } from "../sources/listing.ts";
 import type { CatalogEntry } from "./catalog.ts";
 import { type Draft, readFile, removeFile, writeFile } from "./draft.ts";
 import { CLAUDE_MANIFEST, PLUGIN_MANIFESTS } from "./markers.ts";
 
-const PATH_FIELDS = ["commands", "agents", "skills", "hooks", "outputStyles"];
 const LIST_FIELDS = ["commands", "agents", "skills", "rules"];
 
 /** The first entry for `folder`, as the catalog sees it, that has the source's entry name if it has one. */
 export function findDefinition(entries: CatalogEntry[], folder: string, { plugin }: Source): CatalogEntry | undefined {
-  return entries.find((entry) => entry.folder === folder && entry.name === (plugin ?? entry.name));
+  const named = entries.filter(({ name }) => name === (plugin ?? name));
+  const exact = named.find((entry) => entry.folder === folder);
+  return exact ?? (plugin ? named.find(({ folders }) => folders.includes(folder)) : undefined);
 }
 
 export function entryNotFound(module: string, plugin: string): AgentpackError {
@@ -23,15 +24,8 @@ export function entryNotFound(module: string, plugin: string): AgentpackError {
   });
 }
 
+/** A path that the entry declares and the folder lacks is reported when the package is read, as for any manifest. */
 export function applyDefinition(draft: Draft, entry: CatalogEntry, source: Source): void {
-  for (const path of PATH_FIELDS.flatMap((field) => entry.fields[field])) {
-    if (typeof path === "string" && !path.includes("*") && realPath(draft.listing, path) === undefined) {
-      const problem = `has no \`${path}\`, which its catalog entry \`${entry.name}\` declares`;
-      throw new AgentpackError("INVALID_PACKAGE", `\`${draft.module}\` ${problem}`, {
-        hint: "Ask the package's author to correct it, or use another commit",
-      });
-    }
-  }
   overrideManifests(draft, entry);
   if (!fileAt(draft.listing, CLAUDE_MANIFEST)) writeFile(draft, CLAUDE_MANIFEST, entry.manifest());
   // Where the module id does not name the entry, a file in the tree does.

@@ -63,7 +63,8 @@ export function createFetcher(context: Context, repositoryOf: (source: RemoteSou
 
     overview: (source: RemoteSource, commit: string) => overviewOfCommit(readerOf(source, commit), source.path),
 
-    packageRootAbove: (source: RemoteSource, commit: string) => findPackageRoot(readerOf(source, commit), source.path),
+    packageRootAbove: (source: RemoteSource, commit: string, keepsFolder?: boolean) =>
+      findPackageRoot(readerOf(source, commit), source.path, keepsFolder),
   };
 }
 

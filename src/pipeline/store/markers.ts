@@ -17,6 +17,20 @@ export const CATALOGS = [
   ".agents/plugins/marketplace.json",
   OMP_CATALOG,
 ];
-/** The last two are read for an entry that is asked for by name, and steer nothing else. */
-export const ALL_CATALOGS = [...CATALOGS, ".codex-plugin/marketplace.json", ".github/plugin/marketplace.json"];
+/** Files that need not be catalogs, or that packages carry on the side. Such a one counts where nothing else would. */
+export const FALLBACK_CATALOGS = [
+  ".grok-plugin/marketplace.json",
+  ".plugin/marketplace.json",
+  "marketplace.json",
+  ".agents/plugins/api_marketplace.json",
+  ".grok-plugin/plugin.json",
+  CLAUDE_MANIFEST,
+];
+/** Those after `CATALOGS` are read for an entry that is asked for by name, and steer nothing else. */
+export const ALL_CATALOGS = [
+  ...CATALOGS,
+  ".codex-plugin/marketplace.json",
+  ".github/plugin/marketplace.json",
+  ...FALLBACK_CATALOGS,
+];
 export const ROOT_MARKERS = [...PACKAGE_MARKERS, ...CATALOGS];

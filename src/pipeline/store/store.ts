@@ -34,8 +34,8 @@ export interface Store {
   ): Promise<StoredTree>;
   /** The catalogs and markers of the source's folder. A repository needs `commit`, whose download `trees` shares. */
   overview(source: Source, commit: string | undefined): Promise<SourceOverview>;
-  /** For a blob URL: the nearest package root at or above `source.path`. */
-  packageRootAbove(source: RemoteSource, commit: string): Promise<string>;
+  /** For a blob URL: the nearest package root at or above `source.path`. With `keepsFolder`, only for a file. */
+  packageRootAbove(source: RemoteSource, commit: string, options?: { keepsFolder?: boolean }): Promise<string>;
 }
 
 export interface TreeOptions {
@@ -160,7 +160,8 @@ export function openStore(context: Context, root: string): Store {
       const key = cacheKey({ ...source, plugin: undefined }, commit);
       return cachedOverview(context, key, async () => (await fetcher()).overview(source, commit));
     },
-    packageRootAbove: async (source, commit) => (await fetcher()).packageRootAbove(source, commit),
+    packageRootAbove: async (source, commit, options) =>
+      (await fetcher()).packageRootAbove(source, commit, options?.keepsFolder),
   };
 }
 

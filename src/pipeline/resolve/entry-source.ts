@@ -1,0 +1,56 @@
+// Where a catalog's entry says its plugin is, if that is another repository.
+import { asRecord, asString } from "../../base/values.ts";
+import { isCommit, isShortCommit } from "../../model/manifest/constraint.ts";
+import { innerFolder } from "../../model/module-id.ts";
+import { isNamedByKey, isOnThisMachine, type RemoteSource } from "../../model/source.ts";
+import { type NamedRef, readAddress, sourceOf } from "../../model/sources/address.ts";
+import { sourceKindOf } from "../store/catalog.ts";
+
+export const LEAVES = "its source is not a folder inside the repository";
+
+const GIT_KINDS = [undefined, "github", "url", "git", "git-subdir"];
+
+type Repository = { source: RemoteSource } & NamedRef;
+
+/** For a source that is not local. A string is the reason to refuse it. */
+export function readRemoteSource(written: unknown): Repository | string {
+  const fields = asRecord(written);
+  const kind = sourceKindOf(written);
+  if (kind === "local") return LEAVES;
+  if (!GIT_KINDS.includes(kind))
+    return `its source is \`${kind}\`, and only a Git repository can be pinned to a commit`;
+  const address =
+    asString(written) ?? asString(kind === "github" ? (fields.repo ?? fields.url) : (fields.url ?? fields.repo));
+  if (address === undefined && kind === undefined) return "it names no source";
+  const repository = repositoryAt(address ?? "");
+  if (!repository) return "its source is not a repository on an HTTP or SSH host";
+
+  const folder = innerFolder((asString(fields.path) ?? "").trim().replaceAll("\\", "/"));
+  if (folder === undefined) return LEAVES;
+  const path = [repository.source.path, folder].filter(Boolean).join("/");
+  // In a module id, these would start a ref or an entry's name.
+  if (isNamedByKey(repository.source) && /[^/][#@]/.test(path)) return "its folder has `#` or `@` in its name";
+  const named = refOfEntry(written);
+  if (typeof named === "string") return named;
+  if (named.ref && !fields.sha && repository.ref && repository.ref !== named.ref)
+    return `it names two refs, \`${repository.ref}\` and \`${named.ref}\``;
+  return { ...(named.ref ? named : { isLiteral: true, ...repository }), source: { ...repository.source, path } };
+}
+
+/** The entry's `sha`, else its `ref`. A string is the reason to refuse it. */
+export function refOfEntry(written: unknown): NamedRef | string {
+  const fields = asRecord(written);
+  const sha = asString(fields.sha)?.trim() ?? fields.sha;
+  if (sha && !(typeof sha === "string" && (isCommit(sha) || isShortCommit(sha)))) return "its `sha` is not a commit id";
+  const [, kind, ref] = /^(?:refs\/(heads|tags)\/)?(.+)$/s.exec(asString(sha || fields.ref)?.trim() ?? "") ?? [];
+  return { ref, isLiteral: true, ...(kind && { refKind: kind === "tags" ? "tag" : "branch" }) };
+}
+
+/** A repository on another machine. Never anything on this machine's disk. */
+export function repositoryAt(text: string): Repository | undefined {
+  const found = readAddress(text.trim().replace(/^[\w-]+\/[\w.-]+(#|@|$)/, "github:$&"));
+  const address = found && "repository" in found ? found.otherwise : found;
+  if (!address || isOnThisMachine(sourceOf(address))) return undefined;
+  const { ref, isLiteral, refKind } = address;
+  return { source: sourceOf(address), ...(ref && !address.mayBeAnchor && { ref, isLiteral, refKind }) };
+}
