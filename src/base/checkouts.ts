@@ -37,6 +37,6 @@ export function mayBeTracked(dir: string, names: string[], userEnv: Env): boolea
   return status === 0 ? stdout !== "" : isInCheckout(dir);
 }
 
-function isInCheckout(dir: string): boolean {
+export function isInCheckout(dir: string): boolean {
   return existsSync(join(dir, ".git")) || (dirname(dir) !== dir && isInCheckout(dirname(dir)));
 }

@@ -57,13 +57,8 @@ export function writeFile(draft: Draft, path: string, content: string | Buffer, 
   fill(openFile(draft, { type: "file", path, size: bytes.length, executable }), (write) => write(bytes));
 }
 
-export function copyFile(draft: Draft, from: string, file: FileEntry, observe?: (chunk: Buffer) => void): void {
-  fill(openFile(draft, file), (write) =>
-    readChunks(from, (chunk) => {
-      observe?.(chunk);
-      write(chunk);
-    }),
-  );
+export function copyFile(draft: Draft, from: string, file: FileEntry): void {
+  fill(openFile(draft, file), (write) => readChunks(from, write));
 }
 
 export function readFile(draft: Draft, path: string, limit: LimitName): Buffer {
@@ -113,7 +108,7 @@ function makeLink(target: string, path: string): boolean {
   return asLink;
 }
 
-function fill(sink: Sink, produce: (write: Sink["write"]) => void): void {
+export function fill(sink: Sink, produce: (write: Sink["write"]) => void): void {
   try {
     produce(sink.write);
   } finally {

@@ -1,24 +1,26 @@
 import { createHash } from "node:crypto";
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
-import { readChunks } from "../../base/chunks.ts";
 import { AgentpackError } from "../../base/errors.ts";
 import { draftOwner, ifExists } from "../../base/files.ts";
 import { sha256 } from "../../base/hash.ts";
 import { type Stamp, stampOf } from "../../base/stamps.ts";
 import type { Context } from "../../model/context.ts";
-import { limitsFrom } from "../../model/limits.ts";
-import type { FileEntry, VerifiedTree } from "../../model/package/tree.ts";
+import { LimitError, limitsFrom } from "../../model/limits.ts";
+import type { VerifiedTree } from "../../model/package/tree.ts";
 import { cacheKey, type PathSource } from "../../model/source.ts";
 import { type DirectoryContent, readDirectory } from "../sources/directory.ts";
+import { readWithLineEnds } from "../sources/line-ends.ts";
+import { readWorkingTree } from "../sources/working-tree.ts";
 import { withWorkspace } from "../sources/workspace.ts";
 import { type Candidate, cachedMarks, hashesOf, publish, verifyCached } from "./cache.ts";
 import { type CatalogEntry, readableEntries } from "./catalog.ts";
 import { parseContentHash } from "./content-hash.ts";
 import { applyDefinition, entryNotFound, findDefinition } from "./definition.ts";
-import { copyFile, createDraft, type Draft, executablesOf, finishDraft } from "./draft.ts";
+import { createDraft, type Draft, executablesOf, fill, finishDraft, openFile } from "./draft.ts";
 import { warnOfDroppedLinks } from "./extract.ts";
 import { CATALOGS, ROOT_MARKERS } from "./markers.ts";
+import { listSome } from "./messages.ts";
 import { normalise } from "./normalise.ts";
 import { overviewOfFolder } from "./overview.ts";
 
@@ -29,19 +31,55 @@ export interface SnapshotRequest {
   source: PathSource;
   known: { commit: string; contentHash?: string } | undefined;
   repair: boolean;
+  /** The command is one that records hashes. */
+  rehash: boolean;
+}
+
+interface Snapshot {
+  tree: VerifiedTree;
+  commit: string;
 }
 
 const PROJECT_FILES = ["agentpack.toml", "pack.lock"];
 
 /** Copies a folder into the cache, unless the cache holds what it held when `known` was recorded and still does. */
-export async function takeSnapshot(
+export async function takeSnapshot(context: Context, request: SnapshotRequest): Promise<Snapshot> {
+  const { root, module, source, known } = request;
+  const dir = realFolder(resolve(root, source.dir), module);
+  const options = { label: module, limits: limitsFrom(context.env), isExcluded: ownFiles(context, root) };
+  const content = readDirectory(dir, { ...options, workingTree: await readWorkingTree(context, dir) });
+
+  // Earlier releases locked a folder as the disk had it. Such an entry stays while it is true.
+  if (known && !content.isAsOnDisk && commitOf(dir, content) !== known.commit) {
+    const onDisk = unlessTooLarge(() => readDirectory(dir, options));
+    if (onDisk && commitOf(dir, onDisk) === known.commit) return snapshotOf(context, request, dir, onDisk);
+  }
+  if (content.personallyIgnored.length > 0) {
+    context.reporter.warn(
+      `\`${module}\` leaves out files that your own Git settings ignore: ${listSome(content.personallyIgnored)}. ` +
+        "Include them with `git add --force`, or list them in a .gitignore",
+    );
+  }
+  return snapshotOf(context, request, dir, content);
+}
+
+function unlessTooLarge(read: () => DirectoryContent): DirectoryContent | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof LimitError) return undefined;
+    throw error;
+  }
+}
+
+async function snapshotOf(
   context: Context,
-  { root, module, source, known, repair }: SnapshotRequest,
-): Promise<{ tree: VerifiedTree; commit: string }> {
+  { root, module, source, known, repair, rehash }: SnapshotRequest,
+  dir: string,
+  content: DirectoryContent,
+): Promise<Snapshot> {
   const written = resolve(root, source.dir);
-  const dir = realFolder(written, module);
   const limits = limitsFrom(context.env);
-  const content = readDirectory(dir, { label: module, limits, isExcluded: ownFiles(context, root) });
   // A link on the way to the folder can be pointed elsewhere.
   const stamps = written === dir ? content.stamps : [stampOf(written), ...content.stamps];
   const isDefined = source.plugin !== undefined || !content.files.some(({ path }) => ROOT_MARKERS.includes(path));
@@ -55,10 +93,8 @@ export async function takeSnapshot(
   const shape = content.files.map((file) => `${+file.source.executable}${+(file.path !== file.source.path)}`).join("");
   const keyOf = (commit: string) => sha256(cacheKey(source, commit), shape, module, definition?.manifest() ?? "");
 
-  const currentCommit = () => commitOf(content, (file, observe) => readChunks(join(dir, file.path), observe));
-
   if (context.leavesNoTrace) {
-    const commit = currentCommit();
+    const commit = commitOf(dir, content);
     if (commit !== known?.commit) {
       throw new AgentpackError("LOCK_STALE", `the files of \`${module}\` differ from what pack.lock records`, {
         hint: "Run `agentpack lock`, and commit pack.lock",
@@ -70,21 +106,23 @@ export async function takeSnapshot(
     throw new AgentpackError("NOT_CACHED", `not in the cache: ${module}`, { hint: "Run `agentpack sync` to copy it" });
   }
 
-  if (known?.contentHash && hashesOf(context, keyOf(known.commit)).includes(known.contentHash)) {
-    const commit = currentCommit();
+  // A v1 hash that an earlier command kept for bits from Git must not stop this one from recording them.
+  const mayBeTooWeak = rehash && !content.hasDiskModes;
+  if (known?.contentHash && !mayBeTooWeak && hashesOf(context, keyOf(known.commit)).includes(known.contentHash)) {
+    const commit = commitOf(dir, content);
     const cached = commit === known.commit && verifyCached(context, known.contentHash, { module, commit }, repair);
     if (cached) return result(cached, commit);
   }
 
   return withWorkspace(context, (workspace) => {
     const draft = createDraft({ module, limits, workspace });
-    const commit = commitOf(content, (file, observe, path) =>
-      copyFile(draft, join(dir, file.path), { ...file, path }, observe),
-    );
+    const commit = commitOf(dir, content, draft);
     draft.resolvedLinks = content.files.some((file) => file.path !== file.source.path);
     warnOfDroppedLinks(context.reporter, module, content.droppedLinks);
     if (definition) applyDefinition(draft, definition, source);
-    const candidate = hashSnapshot(context, normalise(draft), commit === known?.commit ? known.contentHash : undefined);
+    const locked = commit === known?.commit ? known.contentHash : undefined;
+    // Bits that come from Git may be no `chmod`: an earlier release did not read them.
+    const candidate = hashSnapshot(context, normalise(draft), locked, content.hasDiskModes || rehash);
     return result(publish(context, candidate, keyOf(commit), { module, commit }), commit);
   });
 }
@@ -131,15 +169,18 @@ function realOrPlanned(path: string): string {
   return real ?? (dirname(path) === path ? path : join(realOrPlanned(dirname(path)), basename(path)));
 }
 
-/** `read` passes each file's bytes on, so that a copy and its commit come from the same read. */
-function commitOf(
-  { files }: DirectoryContent,
-  read: (file: FileEntry, observe: (chunk: Buffer) => void, path: string) => void,
-): string {
+/** With a draft, the files are copied into it, so that a copy and its commit come from the same read. */
+function commitOf(dir: string, { files }: DirectoryContent, draft?: Draft): string {
   const hash = createHash("sha256");
-  for (const { path, source } of files) {
+  for (const { path, source, lineEnds } of files) {
     hash.update(`${path}\0`);
-    read(source, (chunk) => hash.update(chunk), path);
+    const read = (copy?: (chunk: Buffer) => void) =>
+      readWithLineEnds(join(dir, source.path), lineEnds, (chunk) => {
+        hash.update(chunk);
+        copy?.(chunk);
+      });
+    if (draft) fill(openFile(draft, { ...source, path }), read);
+    else read();
   }
   return hash.digest("hex").slice(0, 40);
 }
@@ -148,10 +189,10 @@ function commitOf(
  * A locked hash stays while it is true of the folder, even if its prefix is an older one. A v1 hash is true whatever
  * is executable, but its cached tree is not: after a `chmod` the package needs a hash that tells.
  */
-function hashSnapshot(context: Context, draft: Draft, locked: string | undefined): Candidate {
+function hashSnapshot(context: Context, draft: Draft, locked: string | undefined, seesChmod: boolean): Candidate {
   if (locked === undefined) return finishDraft(draft);
   const before = parseContentHash(locked).scheme === "v1" ? cachedMarks(context, locked)?.executables : undefined;
-  const chmodded = before !== undefined && before.join("\0") !== executablesOf(draft).join("\0");
+  const chmodded = seesChmod && before !== undefined && before.join("\0") !== executablesOf(draft).join("\0");
   const candidate = chmodded ? undefined : finishDraft(draft, locked);
   return candidate?.contentHash === locked ? candidate : finishDraft(draft);
 }

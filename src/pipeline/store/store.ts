@@ -30,7 +30,7 @@ export interface Store {
     module: string,
     source: PathSource,
     known?: { commit: string; contentHash?: string },
-    options?: Pick<TreeOptions, "repair">,
+    options?: Pick<TreeOptions, "repair" | "rehash">,
   ): Promise<StoredTree>;
   /** The catalogs and markers of the source's folder. A repository needs `commit`, whose download `trees` shares. */
   overview(source: Source, commit: string | undefined): Promise<SourceOverview>;
@@ -145,10 +145,10 @@ export function openStore(context: Context, root: string): Store {
       }
       return pins.flatMap((pin) => verified.get(keyOf(pin)) ?? []);
     },
-    async snapshot(module, source, known, { repair = false } = {}) {
+    async snapshot(module, source, known, { repair = false, rehash = false } = {}) {
       sweep();
       const { takeSnapshot } = await import("./snapshot.ts");
-      const { tree, commit } = await takeSnapshot(context, { root, module, source, known, repair });
+      const { tree, commit } = await takeSnapshot(context, { root, module, source, known, repair, rehash });
       return storedTree(tree, commit, true);
     },
     async overview(source, commit) {
