@@ -14,6 +14,10 @@ export interface HttpOptions {
   env: Env;
   /** Sent to the first site only, never across a redirect to another. */
   headers?: Record<string, string>;
+  /** Makes it a POST, which must be safe to repeat. */
+  body?: string;
+  /** A failure gets no second try. */
+  once?: boolean;
   /** Hears why a try failed, before the pause that precedes the next. */
   onRetry?: (reason: string, pauseMs: number) => void;
 }
@@ -25,7 +29,7 @@ export interface HttpResponse {
 }
 
 /**
- * Streams a GET into `consume`. Network errors, 429 and 5xx get three tries. A body can break off, so `consume` may
+ * Streams the answer into `consume`. Network errors, 429 and 5xx get three tries. A body can break off, so `consume` may
  * be called again and must then start afresh.
  */
 export async function download<T>(
@@ -37,7 +41,7 @@ export async function download<T>(
     try {
       return await downloadOnce(new URL(url), options, consume);
     } catch (error) {
-      const backOff = PAUSES_MS[attempt];
+      const backOff = options.once ? undefined : PAUSES_MS[attempt];
       if (!(error instanceof HttpError) || error.retryAfterMs === undefined || backOff === undefined) throw error;
       const pause = Math.max(backOff, error.retryAfterMs);
       options.onRetry?.(error.message, pause);
@@ -48,12 +52,16 @@ export async function download<T>(
 
 async function downloadOnce<T>(
   first: URL,
-  { env, headers }: HttpOptions,
+  { env, headers, body: sent }: HttpOptions,
   consume: (response: HttpResponse) => Promise<T>,
 ): Promise<T> {
   let url = first;
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-    const { statusCode, body, ...response } = await send(url, url.origin === first.origin ? headers : undefined, env);
+    const { statusCode, body, ...response } = await send(url, {
+      env,
+      body: sent,
+      headers: url.origin === first.origin ? headers : undefined,
+    });
     try {
       const answer = mapValues(response.headers, (value) => (Array.isArray(value) ? value[0] : value));
       if (statusCode === 200) return await consume({ headers: answer, body: chunksOf(body, url, env) });
@@ -68,12 +76,13 @@ async function downloadOnce<T>(
   throw redirectError(first, "redirects without end");
 }
 
-async function send(url: URL, headers: HttpOptions["headers"], env: Env) {
+async function send(url: URL, { env, headers, body }: HttpOptions) {
   const limit = Math.ceil(timeoutSeconds(env) * 1000);
   const dispatcher = await dispatcherFor(env, { connectMs: limit, silenceMs: limit });
   try {
     const response = await dispatcher.request({
-      method: "GET",
+      method: body === undefined ? "GET" : "POST",
+      body,
       origin: url.origin,
       path: url.pathname + url.search,
       headers: { "user-agent": "agentpack", authorization: loginOf(url), ...headers },

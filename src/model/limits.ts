@@ -9,6 +9,8 @@ const GB = 1024 * MB;
 const LIMITS = {
   repositoryFiles: [200_000, "files in a repository"],
   repositoryBytes: [2 * GB, "for a repository"],
+  submodules: [100, "submodules in a package"],
+  submoduleDepth: [5, "levels of submodules"],
   packageFiles: [50_000, "files in a package"],
   packageBytes: [512 * MB, "for a package"],
   fileBytes: [128 * MB, "for one file"],

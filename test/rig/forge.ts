@@ -1,4 +1,5 @@
 import { execFileSync, spawn } from "node:child_process";
+import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -8,21 +9,25 @@ import { buffer } from "node:stream/consumers";
 const GIT_ENV = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1", GIT_CONFIG_GLOBAL: "/dev/null" };
 const AUTHOR = "Acme <dev@acme.example> 1700000000 +0000";
 
-/** GitHub on loopback: Git's own smart HTTP, and `git archive` tarballs at GitHub's paths. */
+/** GitHub on loopback: Git's own smart HTTP, `git archive` tarballs at GitHub's paths, and Git LFS. */
 export async function startForge(dir) {
   const repos = new Map();
   const published = new Map();
   const faults = [];
+  const lfsObjects = new Map();
   const server = createServer((request, response) => {
     forge.requests.push(request.url);
     forge.logins.push(request.headers.authorization);
-    if (forge.login && request.headers.authorization !== forge.login) {
+    if (forge.login && ![forge.login].flat().includes(request.headers.authorization)) {
       return send(response, { status: 401, headers: { "www-authenticate": 'Basic realm="forge"' } });
     }
     const fault = faults.find(({ pattern, times }) => times > 0 && request.url.match(pattern));
     if (fault) fault.times--;
     answer(request).then(
-      (reply) => (fault?.send ?? send)(response, reply),
+      (reply) => {
+        forge.bytesSent += reply.body?.length ?? 0;
+        (fault?.send ?? send)(response, reply);
+      },
       (error) => send(response, { status: 500, body: String(error) }),
     );
   });
@@ -34,8 +39,17 @@ export async function startForge(dir) {
     requests: [],
     /** The `Authorization` header of every request so far. */
     logins: [],
-    /** When set, the one `Authorization` header that is let in. */
+    /** When set, the `Authorization` header that is let in, or a list of them. */
     login: undefined,
+    /** Whether Git may fetch a part of a commit. */
+    allowsFilters: false,
+    bytesSent: 0,
+    /** Stores `content` in Git LFS, and gives the pointer to commit. */
+    lfs(content) {
+      const id = createHash("sha256").update(content).digest("hex");
+      lfsObjects.set(id, content);
+      return `version https://git-lfs.github.com/spec/v1\noid sha256:${id}\nsize ${content.length}\n`;
+    },
     downloads: () => forge.requests.filter((path) => path.endsWith(".tar.gz")),
     repo(slug) {
       const key = slug.toLowerCase();
@@ -54,13 +68,28 @@ export async function startForge(dir) {
   };
 
   async function answer(request) {
-    const [, name = "", rest] = /^\/([^/]+\/[^/]+?)(?:\.git)?(\/.*)$/.exec(request.url) ?? [];
+    if (request.url.startsWith("/lfs/")) return { body: lfsObjects.get(request.url.slice("/lfs/".length)) };
+    if (request.url.endsWith("/info/lfs/objects/batch")) return answerLfs(JSON.parse(await buffer(request)));
+    const url = request.url.replace(/^\/api\/repos(\/.*)\/tarball\/(\w+)$/, "$1/archive/$2.tar.gz");
+    const [, name = "", rest] = /^\/([^/]+\/[^/]+?)(?:\.git)?(\/.*)$/.exec(url) ?? [];
     const slug = name.toLowerCase();
     const revision = /^\/archive\/(\w+)\.tar\.gz$/.exec(rest)?.[1];
     if (published.has(slug)) return answerPublished(published.get(slug), revision);
     // GitHub does not tell a missing repository from a private one.
     if (!repos.has(slug)) return { status: revision ? 404 : 401 };
-    return revision ? gitArchive(repos.get(slug).dir, revision) : gitBackend(dir, `/${slug}.git${rest}`, request);
+    if (revision) return gitArchive(repos.get(slug).dir, revision);
+    return gitBackend(dir, `/${slug}.git${rest}`, request, forge.allowsFilters);
+  }
+
+  function answerLfs({ objects }) {
+    const answerFor = ({ oid }) =>
+      lfsObjects.has(oid)
+        ? { actions: { download: { href: `${forge.url}/lfs/${oid}` } } }
+        : { error: { code: 404, message: "Object not found" } };
+    return {
+      headers: { "content-type": "application/vnd.git-lfs+json" },
+      body: JSON.stringify({ objects: objects.map((object) => ({ ...object, ...answerFor(object) })) }),
+    };
   }
 
   return forge;
@@ -94,7 +123,7 @@ function createRepo(dir) {
     dir,
     /** The id of the last commit made, on whichever branch. */
     head: undefined,
-    /** Changes `files` (as for `writeFiles`; `null` deletes). A new branch starts at `main`. Tags are annotated. */
+    /** Changes `files` (as for `writeFiles`; `null` deletes; `{ commit }` is a submodule). A new branch starts at `main`. Tags are annotated. */
     commit(files, { branch = "main", tag } = {}) {
       const parent = tips.get(branch) ?? tips.get("main");
       const script = [
@@ -117,6 +146,7 @@ function createRepo(dir) {
 
 function change(path, file) {
   if (file === null) return [`D ${path}\n`];
+  if (file.commit) return [`M 160000 ${file.commit} ${path}\n`];
   const mode = file.target ? "120000" : file.mode & 0o100 ? "100755" : "100644";
   return [`M ${mode} inline ${path}\n`, ...data(file.target ?? file.content ?? file)];
 }
@@ -128,9 +158,10 @@ async function gitArchive(dir, revision) {
   return body ? { body } : { status: 404 };
 }
 
-async function gitBackend(root, url, request) {
+async function gitBackend(root, url, request, allowsFilters) {
   const [path, query = ""] = url.split("?");
   const output = await git(["http-backend"], await buffer(request), {
+    GIT_CONFIG_PARAMETERS: `'uploadpack.allowFilter=${allowsFilters}'`,
     GIT_PROJECT_ROOT: root,
     GIT_HTTP_EXPORT_ALL: "1",
     GIT_PROTOCOL: request.headers["git-protocol"],

@@ -56,6 +56,7 @@ test.for([
   ["a tree", lockText(4, PACKAGE, HASH, SERVER, TREE)],
   ["install scripts", lockText(5, SERVER, "install_scripts = true\n", TREE)],
   ["resolved links", lockText(5, PACKAGE, HASH.replace("v1", "resolved-v1"))],
+  ["a clone's files", lockText(6, PACKAGE, HASH.replace("v1", "clone-sub-lfs-v1"))],
   ["another Git host", lockText(5, PACKAGE.replace("https://github.com", "ssh://git.example"), "ref = 'v2'\n")],
 ])("a lock with %s is written as it was read", ([, text]) => {
   expect(formatLock(parse(text))).toBe(text);
@@ -65,9 +66,9 @@ test.for([
 });
 
 test.for([
-  [lockText(6, "new = 1"), "LOCK_TOO_NEW", "version 6"],
-  [lockText(1), "LOCK_UNREADABLE", "must be 2 to 5"],
-  ["", "LOCK_UNREADABLE", "must be 2 to 5"],
+  [lockText(7, "new = 1"), "LOCK_TOO_NEW", "version 7"],
+  [lockText(1), "LOCK_UNREADABLE", "must be 2 to 6"],
+  ["", "LOCK_UNREADABLE", "must be 2 to 6"],
   [lockText(2, "[[skills]]"), "LOCK_UNREADABLE", "`[[skills]]`"],
   [lockText(2, PACKAGE, "colour = 1"), "LOCK_UNREADABLE", "`packages[0].colour`"],
   [lockText(2, PACKAGE, PACKAGE), "LOCK_UNREADABLE", "locked twice"],

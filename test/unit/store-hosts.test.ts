@@ -3,7 +3,9 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { expect } from "vitest";
 import { proxyFor } from "../../src/base/network-settings.ts";
+import { openCommit } from "../../src/pipeline/sources/commit-source.ts";
 import { githubRepository, githubSite } from "../../src/pipeline/sources/github.ts";
+import { releaseWorkspaces } from "../../src/pipeline/sources/workspace.ts";
 import { basic, companyNetwork } from "../rig/company-network.ts";
 import { writeFiles } from "../rig/files.ts";
 import { FAULTS } from "../rig/forge.ts";
@@ -38,6 +40,7 @@ test("git gives the refs and the tree that an archive does, whatever the user's 
 
   expect(await store.refs(source)).toEqual(await store.refs(github("acme/kit")));
   expect((await fetchHead(store, source)).contentHash).toBe((await fetchHead(store, github("acme/kit"))).contentHash);
+  releaseWorkspaces();
   expect(machine.stored()).toHaveLength(1);
 });
 
@@ -152,7 +155,10 @@ test("git stands in for an archive that cannot be had", async ({ forge, kit, mac
 /** The forge in GitHub's own place, for a user who is signed in to `gh`. */
 function signedIn({ forge, machine, user, env }, variables = {}, isMirror = false) {
   writeFiles(user.bin, { gh: script('echo "$*" >> "$HOME/gh-calls"; echo from-gh') });
-  return githubRepository(machine.context({ ...env, ...variables }), github("acme/kit"), { url: forge.url, isMirror });
+  return githubRepository(machine.context({ ...env, ...variables }), github("acme/kit"), {
+    url: forge.url,
+    api: isMirror ? undefined : `${forge.url}/api`,
+  });
 }
 const ghWasAsked = (user) => existsSync(join(user.home, "gh-calls"));
 
@@ -167,22 +173,58 @@ test.for([
   expect(ghWasAsked(user)).toBe(token === "from-gh");
 });
 
-test("git gets the token where archives refuse it", async ({ forge, kit, machine, user, env }) => {
-  forge.login = basic("x-access-token:from-gh");
-  forge.fail(/archive/, FAULTS.status(404));
-  expect(await signedIn({ forge, machine, user, env }).fetchArchive(kit.head, buffer)).not.toHaveLength(0);
+test("a private archive comes from the API, with whichever token has access", async ({
+  forge,
+  kit,
+  machine,
+  user,
+  env,
+}) => {
+  forge.login = [basic("x-access-token:second"), "Bearer second"];
+  const { archives } = signedIn({ forge, machine, user, env }, { GITHUB_TOKEN: "first", GH_TOKEN: "second" });
+  expect(await archives.fetch(kit.head, buffer)).not.toHaveLength(0);
+  expect([forge.requests.at(-1), forge.logins.at(-1)]).toEqual([
+    `/api/repos/acme/kit/tarball/${kit.head}`,
+    "Bearer second",
+  ]);
+  expect(ghWasAsked(user)).toBe(false);
+});
+
+test("git gets the token where archives refuse it, and its absence is named", async ({
+  forge,
+  kit,
+  machine,
+  user,
+  env,
+}) => {
+  forge.login = basic("x-access-token:token");
+  function list(variables) {
+    const repository = signedIn({ forge, machine, user, env }, { GH_TOKEN: "token", ...variables });
+    return openCommit(machine.context({ ...env, ...variables }), repository, kit.head).use({
+      forecast: "everything",
+      fromClone: ({ listing }) => [...listing.entries.keys()],
+    });
+  }
+  expect(await list()).toEqual(["SKILL.md"]);
+  await expect(list({ PATH: "" })).rejects.toMatchObject({
+    code: "GIT_MISSING",
+    message: expect.stringContaining("can be read"),
+  });
 });
 
 test("no token is asked for by a public repository or a mirror", async ({ forge, kit, machine, user, env }) => {
   const repository = signedIn({ forge, machine, user, env });
-  await repository.fetchArchive(kit.head, buffer);
-  await expect(repository.fetchArchive("c".repeat(40), buffer)).rejects.toThrow("has no commit");
+  await repository.archives.fetch(kit.head, buffer);
+  await expect(repository.archives.fetch("c".repeat(40), buffer)).rejects.toThrow("has no commit");
   forge.login = basic("x-access-token:from-gh");
   await expect(signedIn({ forge, machine, user, env }, {}, true).listRefs()).rejects.toThrow("is not public");
 
   expect(forge.logins.filter(Boolean)).toEqual([]);
   expect(ghWasAsked(user)).toBe(false);
-  expect([githubSite({}), githubSite(env)]).toMatchObject([{ isMirror: false }, { isMirror: true }]);
+  expect([githubSite({}), githubSite(env)]).toEqual([
+    { url: "https://github.com", api: "https://api.github.com" },
+    { url: forge.url },
+  ]);
 });
 
 test("a token does not follow a redirect to another site", async ({ scratch, forge, kit, machine, user, env }) => {

@@ -45,7 +45,7 @@ test("refs are peeled, and kept for 15 minutes", async ({ forge, machine }) => {
 
 test.for([
   ["a refusal", FAULTS.status(401), "REPOSITORY_NOT_FOUND"],
-  ["a sign-in page", FAULTS.status(200, { "content-type": "text/html" }), "BAD_ANSWER"],
+  ["a sign-in page", FAULTS.status(200, { "content-type": "text/html" }), "REPOSITORY_NOT_FOUND"],
   ["a list that stops early", FAULTS.body((body) => body.subarray(0, -10)), "BAD_ANSWER"],
 ])("%s is no list of refs", async ([, fault, code], { forge, machine }) => {
   forge.publish("acme/kit", { commit: COMMIT });
@@ -97,7 +97,8 @@ test.for([
   [/truncated/, 1, FAULTS.body((body) => body.subarray(0, -4))],
   [/truncated/, 1, rewritten((tar) => tar.subarray(0, 1024))],
   [/checksum failure/, 1, rewritten((tar) => tar.fill("x", 1024, 1030))],
-  [/not valid gzip/, 1, FAULTS.body(() => "<html>")],
+  [/not valid gzip/, 1, FAULTS.body(() => "text")],
+  [/refused: .* sign-in page/, 1, FAULTS.body(() => "\n<!DOCTYPE html>")],
 ])("a failed download says %s after %i requests", async ([message, requests, fault, env], { forge, machine }) => {
   forge.fail(/archive/, fault);
   await expect(fetchKit({ forge, machine }, env)).rejects.toThrow(message);

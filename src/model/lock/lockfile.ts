@@ -38,3 +38,6 @@ export function emptyLock(name = "", version = ""): Lock {
 export function isDisabled({ disabledPlugins }: Lock, { cacheKey }: LockedPackage): boolean {
   return disabledPlugins.includes(cacheKey) || disabledPlugins.includes(cacheKey.slice(0, 16));
 }
+
+/** Its scheme, and its digest. */
+export const CONTENT_HASH = /^sha256-tree-(v1|v2|resolved-v1|clone(?:-sub)?(?:-lfs)?-v1):([0-9a-f]{64})$/;

@@ -6,13 +6,12 @@ import { cacheKey } from "../source.ts";
 import { parseToml, type Refuse, validate } from "../toml.ts";
 import { findConflict } from "./conflict.ts";
 import { isDeclarable, readProvenance, sourceTypeOf } from "./locked-source.ts";
-import type { Lock, LockedPackage } from "./lockfile.ts";
+import { CONTENT_HASH, type Lock, type LockedPackage } from "./lockfile.ts";
 import { type LockedServer, lockSchemas, type PackageTable } from "./schema.ts";
 import { formatLock } from "./write.ts";
 
 const OLDEST_VERSION = 2;
-const NEWEST_VERSION = 5;
-const CONTENT_HASH = /^sha256-tree-(v1|v2|resolved-v1):[0-9a-f]{64}$/;
+const NEWEST_VERSION = 6;
 
 /** The code of the one kind of refusal that `agentpack lock` may answer by replacing the file. */
 export const LOCK_UNREADABLE = "LOCK_UNREADABLE";

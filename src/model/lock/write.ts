@@ -37,6 +37,7 @@ function lowestVersion({ packages, servers }: Lock): number {
 
 function versionForHash(contentHash: string | undefined): number {
   if (!contentHash) return 2;
+  if (contentHash.startsWith("sha256-tree-clone-")) return 6;
   return contentHash.startsWith("sha256-tree-resolved-") ? 5 : 3;
 }
 

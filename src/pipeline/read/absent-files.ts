@@ -10,13 +10,21 @@ const LFS_POINTER_BYTES = { least: 120, most: 140 };
 export function noteAbsentFiles(reading: Reading): void {
   const { tree, root } = reading;
   for (const path of submodules(reading).filter((path) => !find(root, path)))
-    noteFault(reading, path, "it is a Git submodule, which is not fetched; add its repository as a package");
+    noteFault(
+      reading,
+      path,
+      "it is a Git submodule, and was not fetched when the package was locked; add the package again, or add that repository",
+    );
   for (const entry of tree.entries) {
     if (entry.type === "link") {
       if (!find(root, entry.path)) noteFault(reading, entry.path, "it is a link to nothing");
     } else if (entry.size >= LFS_POINTER_BYTES.least && entry.size <= LFS_POINTER_BYTES.most) {
       if (readFile(tree, entry).toString().startsWith(LFS_POINTER))
-        noteFault(reading, entry.path, "it is kept in Git LFS, and only its pointer is fetched");
+        noteFault(
+          reading,
+          entry.path,
+          "it is kept in Git LFS, and only its pointer was locked; add the package again where `git lfs` works",
+        );
     }
   }
 }

@@ -1,23 +1,39 @@
 import { closeSync, mkdirSync, openSync, readSync, unlinkSync, writeFileSync } from "node:fs";
 import { draftPath } from "../../base/files.ts";
 import type { Limits } from "../../model/limits.ts";
-import type { Repository } from "./repository.ts";
-import { damagedArchive, readTarball, type Visitor } from "./tarball.ts";
+import type { CommitFiles } from "./commit-files.ts";
+import { addEntry, emptyListing, type Listing, nameOf } from "./listing.ts";
+import type { Archives } from "./repository.ts";
+import { damagedArchive, readTarball, type Sink, type Visitor } from "./tarball.ts";
+import { noteObjectId, treeIdOf } from "./tree-id.ts";
 
-/** One commit's files. They are downloaded by the first walk, and kept for any later one. */
-export interface Archive {
-  label: string;
-  /** The full id, once a walk has ended and if the archive names it. */
+/** A host's archive of one commit. It is downloaded when it is first read, and kept for any later read. */
+export interface Archive extends CommitFiles {
+  /** The full id, once it has been read and if the archive names it. */
   commit: string | undefined;
-  /** `begin` is called anew whenever a broken download starts over. */
-  walk(begin: () => Visitor): Promise<void>;
+  isStarted: boolean;
+  describe(): Promise<Description>;
+}
+
+/** What tells whether an archive holds the same as a clone. */
+export interface Description {
+  treeId: string;
+  /** Those of `export-ignore`, `export-subst` and `filter=lfs` that a `.gitattributes` in it names. */
+  attributes: Set<string>;
+  hasSubmodules: boolean;
 }
 
 const REPLAY_BYTES = 256 * 1024;
 
-export function openArchive(repository: Repository, commit: string, limits: Limits, tempDir: string): Archive {
-  const label = `${repository.name} at ${commit.slice(0, 7)}`;
+export function openArchive(
+  archives: Archives,
+  { commit, label }: { commit: string; label: string },
+  limits: Limits,
+  tempDir: string,
+): Archive {
   let downloaded: Promise<Spool> | undefined;
+  let listed: Listing | undefined;
+  let described: Promise<Description> | undefined;
 
   async function downloadInto(gzip: AsyncIterable<Buffer>, visit: Visitor): Promise<Spool> {
     const spool = openSpool(tempDir);
@@ -31,25 +47,71 @@ export function openArchive(repository: Repository, commit: string, limits: Limi
     }
   }
 
+  async function walk(begin: () => Visitor): Promise<void> {
+    archive.isStarted = true;
+    // The first walk may have failed for a reason of its own, such as a limit on its package.
+    let spool: Spool | undefined;
+    for (let awaited: typeof downloaded; !spool && downloaded !== awaited; ) {
+      awaited = downloaded;
+      spool = await awaited?.catch(() => undefined);
+    }
+    if (spool) {
+      await readTarball(spool.replay(), { label, limits }, begin());
+    } else {
+      downloaded = archives.fetch(commit, (gzip) => downloadInto(gzip, begin()));
+      await downloaded;
+    }
+  }
+
+  async function describe(): Promise<Description> {
+    const ids = new Map<string, Buffer>();
+    const attributes = new Set<string>();
+    const listing = await archive.list([""], () => (entry) => [
+      ...noteObjectId(ids, entry),
+      ...(nameOf(entry.path) === ".gitattributes" ? [noteAttributes(attributes)] : []),
+    ]);
+    return { treeId: treeIdOf(listing, ids), attributes, hasSubmodules: listing.entries.has(".gitmodules") };
+  }
+
   const archive: Archive = {
     label,
     commit: undefined,
-    async walk(begin) {
-      // The first walk may have failed for a reason of its own, such as a limit on its package.
-      let spool: Spool | undefined;
-      for (let awaited: typeof downloaded; !spool && downloaded !== awaited; ) {
-        awaited = downloaded;
-        spool = await awaited?.catch(() => undefined);
-      }
-      if (spool) {
-        await readTarball(spool.replay(), { label, limits }, begin());
-      } else {
-        downloaded = repository.fetchArchive(commit, (gzip) => downloadInto(gzip, begin()));
-        await downloaded;
-      }
+    isStarted: false,
+    describe() {
+      described ??= describe();
+      return described;
+    },
+    read: (_paths, visit) => walk(() => visit),
+    async list(_folders, begin) {
+      if (listed && !begin) return listed;
+      let listing = emptyListing();
+      await walk(() => {
+        listing = emptyListing();
+        const visit = begin?.();
+        return (entry) => {
+          const obstacle = addEntry(listing, entry);
+          if (obstacle === undefined) return visit?.(entry) ?? [];
+          if (obstacle !== entry.path && listing.entries.get(obstacle)?.type === "link") return [];
+          throw damagedArchive(label, `it holds \`${obstacle}\` twice`);
+        };
+      });
+      listed = listing;
+      return listing;
     },
   };
   return archive;
+}
+
+function noteAttributes(found: Set<string>): Sink {
+  let text = "";
+  return {
+    write(chunk) {
+      // A name may start in the chunk before.
+      text = text.slice(-16) + chunk.toString("latin1");
+      for (const [name] of text.matchAll(/export-ignore|export-subst|filter=lfs/g)) found.add(name);
+    },
+    close() {},
+  };
 }
 
 type Spool = ReturnType<typeof openSpool>;

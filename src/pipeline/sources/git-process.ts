@@ -15,6 +15,7 @@ export interface GitCall {
   gitDir: string;
   args: string[];
   env?: Env;
+  input?: string;
   /** Lets Git and SSH ask on the terminal. */
   interactive?: boolean;
   /** Ends Git after this long without output. */
@@ -42,11 +43,17 @@ const SETTINGS = [
   "fetch.unpackLimit=1",
 ];
 
-export async function runGit(context: Context, call: GitCall): Promise<GitExit & { stdout: string }> {
+export function hasGit({ env, cwd }: Context): boolean {
+  return findExecutable("git", env, cwd) !== undefined;
+}
+
+export async function runGit(context: Context, call: GitCall): Promise<GitExit & { stdout: string; bytes: Buffer }> {
   const { stdout, exit } = startGit(context, call);
   const chunks: Buffer[] = [];
   stdout.on("data", (chunk: Buffer) => chunks.push(chunk));
-  return { ...(await exit), stdout: Buffer.concat(chunks).toString() };
+  const result = await exit;
+  const bytes = Buffer.concat(chunks);
+  return { ...result, bytes, stdout: bytes.toString() };
 }
 
 export function startGit(context: Context, call: GitCall): { stdout: Readable; exit: Promise<GitExit> } {
@@ -62,11 +69,13 @@ export function startGit(context: Context, call: GitCall): { stdout: Readable; e
     [`--git-dir=${gitDir}`, ...SETTINGS.flatMap((setting) => ["-c", setting]), ...args],
     {
       env: gitEnvironment(call.env ?? context.env, interactive),
-      stdio: ["ignore", "pipe", "pipe"],
       detached,
       windowsHide: true,
     },
   );
+
+  // Git may end without reading it.
+  child.stdin.on("error", () => {}).end(call.input);
 
   const result = { timedOut: false, stderr: "" };
   const watchdog =
@@ -76,6 +85,8 @@ export function startGit(context: Context, call: GitCall): { stdout: Readable; e
           result.timedOut = true;
           end(child, detached);
         }, silenceSeconds * 1000);
+  // `git lfs` reports its progress there.
+  if (watchdog) child.stdout.on("data", () => watchdog.refresh());
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
     watchdog?.refresh();
     result.stderr = (result.stderr + text).slice(-STDERR_KEPT);

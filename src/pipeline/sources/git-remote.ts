@@ -27,12 +27,18 @@ let lastQuestion: Promise<unknown> | undefined;
 export async function callRemote(
   context: Context,
   remote: Remote,
-  { gitDir, args, label }: { gitDir: string; args: string[]; label: string },
+  { gitDir, args, input, label }: Pick<GitCall, "gitDir" | "args" | "input"> & { label: string },
 ): Promise<string> {
   let env = withSettings(context.env, remote.settings);
   let { login } = remote;
   const run = (options: Partial<GitCall>) =>
-    runGit(context, { gitDir, args: [...(login?.args ?? []), ...args], env: { ...env, ...login?.env }, ...options });
+    runGit(context, {
+      gitDir,
+      input,
+      args: [...(login?.args ?? []), ...args],
+      env: { ...env, ...login?.env },
+      ...options,
+    });
   const runSilently = () =>
     context.reporter.progress(label, (onProgress) => run({ onProgress, silenceSeconds: timeoutSeconds(env) }));
 

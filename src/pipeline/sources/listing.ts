@@ -80,6 +80,12 @@ export function pathWithin(dir: string, path: string): string | undefined {
   return path.startsWith(`${dir}/`) ? path.slice(dir.length + 1) : undefined;
 }
 
+/** Whether `path` is one of `paths`, or lies below one. */
+export function isCovered(paths: Set<string>, path: string): boolean {
+  for (let at = path; !paths.has(at); at = parentOf(at)) if (at === "") return false;
+  return true;
+}
+
 export function childOf(dir: string, name: string): string {
   return dir === "" ? name : `${dir}/${name}`;
 }

@@ -8,18 +8,43 @@ export interface Repository {
   /** Tells this repository on this host from any other. It is never shown. */
   address: string;
   listRefs(): Promise<Refs>;
+  /** Runs a Git command that talks to the host, with the logins that it takes. Gives the command's output. */
+  callGit(call: RemoteCall): Promise<string>;
+  /** Of a host that serves commits without Git. */
+  archives?: Archives;
+}
+
+export interface RemoteCall {
+  gitDir: string;
+  args(url: string): string[];
+  input?: string;
+  /** Shown while it runs. */
+  label: string;
+}
+
+export interface Archives {
   /**
    * Streams what `git archive --format=tar.gz --prefix=<any>/` gives for a full or abbreviated commit. If the stream
-   * breaks off, `consume` may be called again. Throws `COMMIT_NOT_FOUND`.
+   * breaks off, `consume` may be called again. Throws an `HttpError` where Git may do better.
    */
-  fetchArchive<T>(commit: string, consume: (gzip: AsyncIterable<Buffer>) => Promise<T>): Promise<T>;
+  fetch<T>(commit: string, consume: (gzip: AsyncIterable<Buffer>) => Promise<T>): Promise<T>;
+  /** The id of the commit's tree, if the host tells. */
+  treeOf(commit: string): Promise<string | undefined>;
+  /** Whether Git can fetch a part of a commit. */
+  allowsFilters(): Promise<boolean>;
 }
 
 export function behindGate(repository: Repository, gate: Gate): Repository {
+  const { archives } = repository;
   return {
     ...repository,
     listRefs: () => gate(() => repository.listRefs()),
-    fetchArchive: (commit, consume) => gate(() => repository.fetchArchive(commit, consume)),
+    callGit: (call) => gate(() => repository.callGit(call)),
+    archives: archives && {
+      fetch: (commit, consume) => gate(() => archives.fetch(commit, consume)),
+      treeOf: (commit) => gate(() => archives.treeOf(commit)),
+      allowsFilters: () => gate(() => archives.allowsFilters()),
+    },
   };
 }
 

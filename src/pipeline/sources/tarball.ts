@@ -19,8 +19,16 @@ const CHUNK_BYTES = 256 * 1024;
 const SYSTEM_PATH_LENGTH = 4096;
 
 /** Walks a `git archive` in flat memory. Gives the commit that the archive says it is of, if it says. */
-export async function readTarball(
+export function readTarball(
   gzip: AsyncIterable<Buffer>,
+  options: { label: string; limits: Limits },
+  visit: Visitor,
+): Promise<string | undefined> {
+  return readTar(gunzip(gzip, options.label), options, visit);
+}
+
+export async function readTar(
+  tar: AsyncIterable<Buffer>,
   { label, limits }: { label: string; limits: Limits },
   visit: Visitor,
 ): Promise<string | undefined> {
@@ -68,7 +76,7 @@ export async function readTarball(
   });
 
   try {
-    for await (const chunk of gunzip(gzip, label)) {
+    for await (const chunk of tar) {
       bytes += chunk.length;
       checkLimit(limits, "repositoryBytes", bytes, label);
       // The rest is padding, but gzip's checksum comes after it.
@@ -99,7 +107,7 @@ async function* gunzip(gzip: AsyncIterable<Buffer>, label: string): AsyncIterabl
 }
 
 /** Refuses a path that leaves its folder on any system, and on Windows one that names a drive or a stream. */
-function safeSegments(path: string, label: string): string[] {
+export function safeSegments(path: string, label: string): string[] {
   const escapes = /^[\\/]|^[a-z]:|(^|[\\/])\.\.([\\/]|$)|\0/i.test(path);
   if (escapes || (process.platform === "win32" && path.includes(":"))) {
     throw new AgentpackError("UNSAFE_ARCHIVE", `the archive of ${label} has an entry that escapes it: \`${path}\``, {

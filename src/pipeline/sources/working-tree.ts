@@ -7,7 +7,7 @@ import { findExecutable } from "../../base/executable.ts";
 import { runProgram } from "../../base/run-program.ts";
 import type { Context } from "../../model/context.ts";
 import type { LineEnds } from "./line-ends.ts";
-import { parentOf } from "./listing.ts";
+import { isCovered } from "./listing.ts";
 
 /** A file as Git would commit it. What is absent is as the disk has it. */
 export interface GitFile {
@@ -41,9 +41,8 @@ export async function readWorkingTree({ env, cwd }: Context, dir: string): Promi
 }
 
 export function isIgnoredIn({ files, ignored }: WorkingTree, path: string): boolean {
-  if (files.has(path.normalize("NFC"))) return false;
-  for (let at = path.normalize("NFC"); at !== ""; at = parentOf(at)) if (ignored.has(at)) return true;
-  return false;
+  const key = path.normalize("NFC");
+  return !files.has(key) && isCovered(ignored, key);
 }
 
 async function addCheckout(tree: WorkingTree, gitAt: (dir: string) => Git, dir: string, prefix: string): Promise<void> {

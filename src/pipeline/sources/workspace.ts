@@ -23,6 +23,22 @@ export async function withWorkspace<T>(context: Context, work: (dir: string) => 
   }
 }
 
+const lasting = new Set<string>();
+
+/** A folder on the cache's file system that stays until the process ends, or until `releaseWorkspaces`. */
+export function lastingWorkspace(context: Context): string {
+  const dir = draftPath(tempDirectory(context));
+  mkdirSync(dir, { recursive: true });
+  if (!process.listeners("exit").includes(releaseWorkspaces)) process.once("exit", releaseWorkspaces);
+  lasting.add(dir);
+  return dir;
+}
+
+export function releaseWorkspaces(): void {
+  for (const dir of lasting) discard(dir);
+  lasting.clear();
+}
+
 /** The drafts in `dir` that killed commands left. */
 export function abandonedIn(dir: string): string[] {
   return listIfExists(dir).flatMap(({ name }) => {

@@ -8,7 +8,14 @@ import { readVersioned, writeVersionedCompact } from "../../base/versioned-json.
 import type { Context } from "../../model/context.ts";
 import type { VerifiedTree } from "../../model/package/tree.ts";
 import { abandonedIn } from "../sources/workspace.ts";
-import { type Inspection, inspectTree, parseContentHash, type Scheme, type TreeMetadata } from "./content-hash.ts";
+import {
+  extrasOf,
+  type Inspection,
+  inspectTree,
+  parseContentHash,
+  type Scheme,
+  type TreeMetadata,
+} from "./content-hash.ts";
 import { leaseTree } from "./leases.ts";
 import { listSome } from "./messages.ts";
 
@@ -35,9 +42,24 @@ export function abandonedDrafts({ home }: Context): string[] {
   return listIfExists(home.cache).flatMap(({ name }) => abandonedIn(join(home.cache, name)));
 }
 
-/** The hashes that `key` was seen to give, the latest first. Only a download ties a commit to a tree; a lock does not. */
+/** The hashes that `key` was seen to give, a clone's first and then the latest. Only a download ties a commit to a tree; a lock does not. */
 export function hashesOf(context: Context, key: string): string[] {
-  return asStrings(readVersioned(keyPath(context, key))?.hashes);
+  return hashesIn(keyPath(context, key));
+}
+
+export function hashesIn(keyFile: string): string[] {
+  const record = readVersioned(keyFile);
+  return [...asStrings(record?.cloneHashes), ...asStrings(record?.hashes)];
+}
+
+/** Version 0.1 may share this cache, and fails on a prefix in `hashes` that it does not know. */
+function noteHash(context: Context, key: string, contentHash: string): void {
+  const all = unique([contentHash, ...hashesOf(context, key)]);
+  const cloneHashes = all.filter((hash) => extrasOf(parseContentHash(hash).scheme));
+  writeVersionedCompact(keyPath(context, key), {
+    hashes: all.filter((hash) => !cloneHashes.includes(hash)),
+    cloneHashes,
+  });
 }
 
 /** Hashes the cached tree. Gives nothing if there is none, and throws if it was changed, unless it is to be repaired. */
@@ -88,7 +110,7 @@ export function publish(context: Context, candidate: Candidate, key: string, { m
     context.reporter.warn(`\`${module}\` has paths that differ only in case from others, and are left out: ${paths}`);
   }
   leaseTree(context.home, target);
-  writeVersionedCompact(keyPath(context, key), { hashes: unique([contentHash, ...hashesOf(context, key)]) });
+  noteHash(context, key, contentHash);
   writeVersionedCompact(join(entry, MARKS), marks);
   if (existsSync(target)) {
     const cached = inspectCached(context, contentHash);

@@ -1,12 +1,11 @@
 import { existsSync, renameSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { draftOwner, draftPath, ifExists, listIfExists } from "../../base/files.ts";
-import { asStrings } from "../../base/values.ts";
 import { readVersioned } from "../../base/versioned-json.ts";
 import { sizeOf } from "../../base/walk.ts";
 import type { Context } from "../../model/context.ts";
 import { discard } from "../sources/workspace.ts";
-import { abandonedDrafts, hashesOf, treeName } from "./cache.ts";
+import { abandonedDrafts, hashesIn, hashesOf, treeName } from "./cache.ts";
 import { leasedTrees, withLeasesLock } from "./leases.ts";
 import { isFresh } from "./refs-cache.ts";
 
@@ -54,7 +53,7 @@ function findGarbage(context: Context, keep: Wanted[]): string[] {
       .filter((path) => !isNeeded(path));
   return [
     ...unless("trees", (path) => trees.has(basename(path))),
-    ...unless("keys", (path) => asStrings(readVersioned(path)?.hashes).some((hash) => trees.has(treeName(hash)))),
+    ...unless("keys", (path) => hashesIn(path).some((hash) => trees.has(treeName(hash)))),
     ...unless("surveys", (path) => keys.has(basename(path, ".json"))),
     ...unless("refs", (path) => isFresh(readVersioned(path)?.time)),
     ...unless("code", (path) => basename(path).startsWith(context.program.build)),

@@ -1,65 +1,53 @@
-// Reading a commit's archive: what it lists, and single files from anywhere in it.
+// Reading single files from anywhere in a commit.
 import { AgentpackError } from "../../base/errors.ts";
 import { decodeText } from "../../base/text.ts";
 import type { Reporter } from "../../model/context.ts";
 import { checkLimit, type Limits } from "../../model/limits.ts";
 import type { FileEntry } from "../../model/package/tree.ts";
-import type { Archive } from "../sources/archive.ts";
-import { addEntry, childOf, emptyListing, fileAt, type Listing, parentOf } from "../sources/listing.ts";
-import { damagedArchive, type Sink, type Visitor } from "../sources/tarball.ts";
+import type { CommitFiles } from "../sources/commit-files.ts";
+import { childOf, fileAt, type Listing, parentOf } from "../sources/listing.ts";
+import type { Sink } from "../sources/tarball.ts";
 import { type CatalogEntry, type CatalogFile, readableEntries } from "./catalog.ts";
 import { CATALOGS, ROOT_MARKERS } from "./markers.ts";
 import { holdsAny } from "./normalise.ts";
 
 export interface CommitReader {
-  archive: Archive;
+  files: CommitFiles;
   limits: Limits;
   reporter: Reporter;
 }
 
-/** Walks the archive and lists it. The visitor hears of each path once, and of none below a link. */
-export async function listCommit(archive: Archive, begin: () => Visitor = () => () => []): Promise<Listing> {
-  let listing = emptyListing();
-  await archive.walk(() => {
-    listing = emptyListing();
-    const visit = begin();
-    return (entry) => {
-      const obstacle = addEntry(listing, entry);
-      if (obstacle === undefined) return visit(entry);
-      if (obstacle !== entry.path && listing.entries.get(obstacle)?.type === "link") return [];
-      throw damagedArchive(archive.label, `it holds \`${obstacle}\` twice`);
-    };
-  });
-  return listing;
-}
-
-/** Walks the archive again, for files that turned out to be needed after they had gone by. */
-export async function revisit(archive: Archive, wanted: Map<string, (file: FileEntry) => Sink[]>): Promise<void> {
+/** For files that turned out to be needed after the listing was made. */
+export async function revisit(files: CommitFiles, wanted: Map<string, (file: FileEntry) => Sink[]>): Promise<void> {
   if (wanted.size === 0) return;
-  await archive.walk(() => (entry) => (entry.type === "file" && wanted.get(entry.path)?.(entry)) || []);
+  await files.read([...wanted.keys()], (entry) => (entry.type === "file" && wanted.get(entry.path)?.(entry)) || []);
 }
 
-/** Those of `files` that `folder` has, in their order. */
+/** Those of `names` that `folder` has, in their order. */
 export async function readCatalogs(
-  { archive, limits }: CommitReader,
+  { files, limits }: CommitReader,
   listing: Listing,
   folder: string,
-  files: string[],
+  names: string[],
 ): Promise<CatalogFile[]> {
-  const found = files.flatMap((file) => {
+  const found = names.flatMap((file) => {
     const entry = fileAt(listing, childOf(folder, file));
-    if (entry) checkLimit(limits, "catalogBytes", entry.size, `${entry.path} of ${archive.label}`);
     return entry ? { file, path: entry.path } : [];
   });
   const contents = new Map(found.map(({ path }) => [path, [] as Buffer[]]));
-  const collect = (chunks: Buffer[]) => () => [{ write: (chunk: Buffer) => chunks.push(chunk), close() {} }];
-  await revisit(archive, new Map([...contents].map(([path, chunks]) => [path, collect(chunks)])));
+  const collect =
+    (chunks: Buffer[]) =>
+    ({ path, size }: FileEntry) => {
+      checkLimit(limits, "catalogBytes", size, `${path} of ${files.label}`);
+      return [{ write: (chunk: Buffer) => chunks.push(chunk), close() {} }];
+    };
+  await revisit(files, new Map([...contents].map(([path, chunks]) => [path, collect(chunks)])));
   return found.map(({ file, path }) => ({ file, text: decodeText(Buffer.concat(contents.get(path) ?? [])) }));
 }
 
 /** The entries of the repository's root catalogs, in search order. */
 async function rootCatalogEntries(reader: CommitReader, listing: Listing): Promise<CatalogEntry[]> {
-  return readableEntries(await readCatalogs(reader, listing, "", CATALOGS), reader.archive.label, reader);
+  return readableEntries(await readCatalogs(reader, listing, "", CATALOGS), reader.files.label, reader);
 }
 
 /** They mark a package for a reader, but play no part in building its tree. */
@@ -67,9 +55,9 @@ const OTHER_LAYOUTS = ["plugin.json", "gemini-extension.json", "apm.yml"];
 
 /** The nearest folder at or above `path` that has a marker or a catalog entry. With none, the file's own folder. */
 export async function findPackageRoot(reader: CommitReader, path: string): Promise<string> {
-  const listing = await listCommit(reader.archive);
+  const listing = await reader.files.list();
   if (!listing.entries.has(path) && !listing.folders.has(path)) {
-    throw new AgentpackError("PACKAGE_NOT_FOUND", `${reader.archive.label} has no \`${path}\``, {
+    throw new AgentpackError("PACKAGE_NOT_FOUND", `${reader.files.label} has no \`${path}\``, {
       hint: "Check the path, its case, and the branch or tag",
     });
   }

@@ -6,12 +6,14 @@ import { AgentpackError } from "../../base/errors.ts";
 import { type Stamp, stampOf } from "../../base/stamps.ts";
 import { compareUtf8 } from "../../base/text.ts";
 import { walkTree } from "../../base/walk.ts";
+import { CONTENT_HASH } from "../../model/lock/lockfile.ts";
 import type { LinkEntry, TreeEntry } from "../../model/package/tree.ts";
+import type { Extras } from "../sources/checkout.ts";
 import { childOf, isRelative, parentOf } from "../sources/listing.ts";
 import { foldCase } from "./case-clashes.ts";
 
 /** The middle of a content hash's prefix. It selects how the tree is built and hashed. */
-export type Scheme = "v1" | "v2" | "resolved-v1";
+export type Scheme = "v1" | "v2" | "resolved-v1" | `clone${"" | "-sub"}${"" | "-lfs"}-v1`;
 
 /** What the files of a cached tree do not say themselves. */
 export interface TreeMetadata {
@@ -31,11 +33,20 @@ export interface Inspection {
 }
 
 export function parseContentHash(contentHash: string): { scheme: Scheme; digest: string } {
-  const [, scheme, digest] = /^sha256-tree-(v1|v2|resolved-v1):([0-9a-f]{64})$/.exec(contentHash) ?? [];
+  const [, scheme, digest] = CONTENT_HASH.exec(contentHash) ?? [];
   if (digest) return { scheme: scheme as Scheme, digest };
   throw new AgentpackError("INVALID_CONTENT_HASH", `\`${contentHash}\` is not a content hash that agentpack knows`, {
     hint: "Restore pack.lock from version control, or upgrade agentpack",
   });
+}
+
+export function cloneScheme({ submodules, lfs }: Extras): Scheme {
+  return `clone${submodules ? "-sub" : ""}${lfs ? "-lfs" : ""}-v1`;
+}
+
+/** Nothing for a scheme whose trees are built from what `git archive` exports. */
+export function extrasOf(scheme: Scheme): Extras | undefined {
+  return scheme.startsWith("clone") ? { submodules: scheme.includes("-sub"), lfs: scheme.includes("-lfs") } : undefined;
 }
 
 /** Hashes the tree in `dir` as it is on disk. If an older form of the hash gives `expected`, that is the result. */

@@ -81,8 +81,8 @@ export function keepLink(draft: Draft, link: LinkEntry): void {
   claim(draft, link);
 }
 
-/** Completes the draft and hashes it: by the scheme of `expected`, else by the oldest that can tell it all. */
-export function finishDraft(draft: Draft, expected?: string): Candidate {
+/** Completes the draft and hashes it: by the scheme of `expected`, else `wanted`, else the oldest that can tell it all. */
+export function finishDraft(draft: Draft, expected?: string, wanted?: Scheme): Candidate {
   const linksAsText: string[] = [];
   for (const entry of draft.listing.entries.values()) {
     if (entry.type === "link" && !create(draft, entry.path, (path) => makeLink(entry.target, path))) {
@@ -92,7 +92,7 @@ export function finishDraft(draft: Draft, expected?: string): Candidate {
   const executables = executablesOf(draft);
   const { aside, respelled } = draft.spellings;
   const fitting: Scheme = draft.resolvedLinks ? "resolved-v1" : executables.length > 0 ? "v2" : "v1";
-  const scheme = expected === undefined ? fitting : parseContentHash(expected).scheme;
+  const scheme = expected === undefined ? (wanted ?? fitting) : parseContentHash(expected).scheme;
   return hashEntry(draft.entry, { executables, linksAsText, aside, respelled }, scheme, expected);
 }
 

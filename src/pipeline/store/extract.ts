@@ -8,7 +8,7 @@ import type { FileEntry, LinkEntry } from "../../model/package/tree.ts";
 import type { RemoteSource } from "../../model/source.ts";
 import { childOf, followLinks, type Listing, parentOf, pathWithin, realPath } from "../sources/listing.ts";
 import { type CatalogEntry, readableEntries } from "./catalog.ts";
-import { type CommitReader, listCommit, readCatalogs, revisit } from "./commit.ts";
+import { type CommitReader, readCatalogs, revisit } from "./commit.ts";
 import { staysInside } from "./content-hash.ts";
 import { applyDefinition, entryNotFound, findDefinition } from "./definition.ts";
 import { createDraft, type Draft, keepLink, openFile, writeFile } from "./draft.ts";
@@ -35,15 +35,16 @@ interface Copy {
   source: FileEntry;
 }
 
-/** Builds every ordered package in one pass over the archive. Only outside links and catalogs cost another. */
+/** Builds every ordered package in one pass over the commit. Only outside links and catalogs cost another. */
 export async function buildPackages<T extends ExtractRequest>(
   reader: CommitReader,
   orders: T[],
   workspace: string,
 ): Promise<Job<T>[]> {
-  const { archive, limits, reporter } = reader;
+  const { files, limits, reporter } = reader;
+  const folders = orders.map(({ source }) => source.path);
   let jobs: Job<T>[] = [];
-  const listing = await listCommit(archive, () => {
+  const listing = await files.list(folders, () => {
     jobs = orders.map((order) => ({ order, draft: createDraft({ module: order.module, limits, workspace }) }));
     const byFolder = groupBy(jobs, (job) => job.order.source.path);
     return (entry) =>
@@ -54,13 +55,13 @@ export async function buildPackages<T extends ExtractRequest>(
 
   const links = [...listing.entries.values()].filter((entry) => entry.type === "link");
   const copies = jobs.flatMap((job) => {
-    if (!listing.folders.get(job.order.source.path)?.length) throw notFound(job.order, listing, archive.label);
+    if (!listing.folders.get(job.order.source.path)?.length) throw notFound(job.order, listing, files.label);
     return placeLinks(job, links, listing, reporter);
   });
   const sinksFor = (group: Copy[]) => (file: FileEntry) =>
     group.map(({ draft, path }) => openFile(draft, { ...file, path }));
   const bySource = groupBy(copies, (copy) => copy.source.path);
-  await revisit(archive, new Map([...bySource].map(([path, group]) => [path, sinksFor(group)])));
+  await revisit(files, new Map([...bySource].map(([path, group]) => [path, sinksFor(group)])));
 
   const catalogs = new Map<string, CatalogEntry[]>();
   const built: Job<T>[] = [];
@@ -88,7 +89,7 @@ async function definitionOf(
     const base = segments.slice(0, depth).join("/");
     const key = `${files.length} ${base}`;
     const entries =
-      known.get(key) ?? readableEntries(await readCatalogs(reader, listing, base, files), reader.archive.label, reader);
+      known.get(key) ?? readableEntries(await readCatalogs(reader, listing, base, files), reader.files.label, reader);
     known.set(key, entries);
     const definition = findDefinition(entries, segments.slice(depth).join("/"), source);
     if (definition) return definition;

@@ -1,76 +1,182 @@
-import { AgentpackError } from "../../base/errors.ts";
+import { AgentpackError, hasCode } from "../../base/errors.ts";
 import type { Context } from "../../model/context.ts";
 import { limitsFrom } from "../../model/limits.ts";
 import type { Pin, VerifiedTree } from "../../model/package/tree.ts";
 import { cacheKey, commitKey, type RemoteSource } from "../../model/source.ts";
-import { type Archive, openArchive } from "../sources/archive.ts";
+import { checkOut, exportOf } from "../sources/checkout.ts";
+import type { Clone, Forecast } from "../sources/clone.ts";
+import { type CommitSource, openCommit } from "../sources/commit-source.ts";
+import { hasGit } from "../sources/git-process.ts";
+import { childOf } from "../sources/listing.ts";
 import type { Repository } from "../sources/repository.ts";
-import { tempDirectory, withWorkspace } from "../sources/workspace.ts";
+import { withWorkspace } from "../sources/workspace.ts";
+import { type BuildSetup, type Built, buildFromClone, buildFromExport, needsClone, pathsOf } from "./build-pins.ts";
 import { publish } from "./cache.ts";
-import { findPackageRoot } from "./commit.ts";
-import { parseContentHash } from "./content-hash.ts";
-import { finishDraft } from "./draft.ts";
-import { buildPackages } from "./extract.ts";
+import { type CommitReader, findPackageRoot } from "./commit.ts";
+import { ALL_CATALOGS, catalogsAbove, PACKAGE_MARKERS } from "./markers.ts";
 import { overviewOfCommit } from "./overview.ts";
 
 export type Fetcher = ReturnType<typeof createFetcher>;
 
-/** All that needs a commit's bytes. However often they are needed, each commit is downloaded once. */
+/** All that needs a commit's bytes. However often they are needed, they are downloaded once. */
 export function createFetcher(context: Context, repositoryOf: (source: RemoteSource) => Repository) {
+  const { reporter } = context;
   const limits = limitsFrom(context.env);
-  const archives = new Map<string, Archive>();
+  const commits = new Map<string, CommitSource>();
 
-  function readerOf(source: RemoteSource, commit: string) {
+  function commitOf(source: RemoteSource, commit: string): CommitSource {
     const key = commitKey(source, commit);
-    const archive = archives.get(key) ?? openArchive(repositoryOf(source), commit, limits, tempDirectory(context));
-    archives.set(key, archive);
-    return { archive, limits, reporter: context.reporter };
+    const opened = commits.get(key) ?? openCommit(context, repositoryOf(source), commit);
+    commits.set(key, opened);
+    return opened;
+  }
+  const cloneOf = (source: RemoteSource, commit: string, paths: string[]) =>
+    commitOf(source, commit).clone(forecastOf(paths));
+
+  /** Lets `look` read `paths` as a clone holds them. The result is not complete if that could not be had. */
+  function lookAt<T>(
+    source: RemoteSource,
+    commit: string,
+    { paths, forecast }: { paths: string[]; forecast: Forecast },
+    look: (reader: CommitReader) => Promise<T>,
+  ): Promise<{ result: T; isComplete: boolean }> {
+    return commitOf(source, commit).use({
+      forecast,
+      isPartial: source.path !== "",
+      fromArchive: async (files, failure) => ({
+        result: await look({ files, limits, reporter }),
+        isComplete: !failure,
+      }),
+      async fromClone(clone) {
+        let isComplete = true;
+        const onFailure = () => {
+          isComplete = false;
+        };
+        const extras = { submodules: true, lfs: false };
+        const files = await checkOut(context, clone, { source, paths, extras, cloneOf, onFailure });
+        return { result: await look({ files, limits, reporter }), isComplete };
+      },
+    });
   }
 
   return {
     /** The pins share one repository and commit. None enters the cache unless all of them verify. */
     fetchTrees: (source: RemoteSource, commit: string, pins: Pin[]): Promise<Map<Pin, VerifiedTree>> =>
       withWorkspace(context, async (workspace) => {
-        const orders = pins.map((pin) => ({
-          pin,
-          module: pin.module,
-          source: pin.source,
-          resolveLinks: pin.contentHash === undefined || parseContentHash(pin.contentHash).scheme === "resolved-v1",
-        }));
-        const built = await buildPackages(readerOf(source, commit), orders, workspace);
-        const checked = built.map(({ order: { pin }, draft }) => {
-          const candidate = finishDraft(draft, pin.contentHash);
-          if (pin.contentHash && candidate.contentHash !== pin.contentHash) throw mismatch(pin, candidate.contentHash);
-          return { pin, candidate };
-        });
-        return new Map(
-          checked.map(({ pin, candidate }) => [pin, publish(context, candidate, cacheKey(pin.source, commit), pin)]),
-        );
+        const built = await buildVerified({ context, workspace, cloneOf }, commitOf(source, commit), pins);
+        return new Map(built.map(([pin, tree]) => [pin, publish(context, tree, cacheKey(pin.source, commit), pin)]));
       }),
 
-    /** An archive names its commit, and will most likely be needed next. */
+    /** What is downloaded names its commit, and will most likely be needed next. */
     async expandCommit(source: RemoteSource, prefix: string): Promise<string | undefined> {
-      const { archive } = readerOf(source, prefix);
-      try {
-        await archive.walk(() => () => []);
-      } catch (error) {
-        if (error instanceof AgentpackError && error.code === "COMMIT_NOT_FOUND") return undefined;
-        throw error;
-      }
-      if (archive.commit) archives.set(commitKey(source, archive.commit), archive);
-      return archive.commit;
+      const opened = commitOf(source, prefix);
+      const commit = await opened
+        .use({
+          forecast: "everything",
+          isPartial: false,
+          takesAnyArchive: true,
+          fromArchive: (archive) => archive.describe().then(() => archive.commit),
+          fromClone: async (clone) => clone.commit,
+        })
+        .catch((error) => (hasCode(error, "COMMIT_NOT_FOUND") ? undefined : Promise.reject(error)));
+      if (commit) commits.set(commitKey(source, commit), opened);
+      return commit;
     },
 
-    overview: (source: RemoteSource, commit: string) => overviewOfCommit(readerOf(source, commit), source.path),
+    overview(source: RemoteSource, commit: string) {
+      const inFolder = (names: string[]) => names.map((name) => childOf(source.path, name));
+      // A package's files are needed next. Of a marketplace, nobody knows yet which.
+      const forecast: Forecast = (has) => {
+        const isMarketplace = inFolder(ALL_CATALOGS).some(has) && !inFolder(PACKAGE_MARKERS).some(has);
+        return [...catalogsAbove(source.path), ...(isMarketplace ? [] : [source.path])];
+      };
+      const paths = inFolder([...ALL_CATALOGS, ...PACKAGE_MARKERS]);
+      return lookAt(source, commit, { paths, forecast }, (reader) => overviewOfCommit(reader, source.path));
+    },
 
-    packageRootAbove: (source: RemoteSource, commit: string) => findPackageRoot(readerOf(source, commit), source.path),
+    async packageRootAbove(source: RemoteSource, commit: string): Promise<string> {
+      const need = { paths: [source.path], forecast: () => catalogsAbove("") };
+      return (await lookAt(source, commit, need, (reader) => findPackageRoot(reader, source.path))).result;
+    },
   };
 }
 
-function mismatch({ module, source, commit, contentHash = "" }: Pin, actual: string): AgentpackError {
+function forecastOf(paths: string[]): Forecast {
+  return paths.includes("") ? "everything" : () => paths;
+}
+
+async function buildVerified(setup: BuildSetup, commit: CommitSource, pins: Pin[]): Promise<Built[]> {
+  const { context } = setup;
+  const forecast = forecastOf(pins.flatMap(pathsOf));
+  const cloned = pins.find(needsClone);
+  if (cloned && !hasGit(context)) throw gitNeeded(cloned);
+
+  /** What may make a host's archive differ from the one that Git makes here. */
+  const unsteady = new Set<string>();
+  let usedClone = false;
+  function fromClone(clone: Clone): Promise<Built[]> {
+    usedClone = true;
+    if (clone.attributes.exportSubst.size > 0) unsteady.add("export-subst");
+    if (clone.attributes.lfs.size > 0) unsteady.add("filter=lfs");
+    return buildFromClone(setup, clone, pins);
+  }
+  const built = cloned
+    ? await fromClone(await commit.clone(forecast))
+    : await commit.use({
+        forecast,
+        isPartial: forecast !== "everything",
+        takesAnyArchive: pins.every(({ contentHash }) => contentHash),
+        fromClone,
+        fromArchive(archive, failure) {
+          if (failure) {
+            context.reporter.warn(
+              `the archive of ${archive.label} may lack files or submodules that a clone has: ` +
+                `${failure.message}. ${failure.hint}, then remove the package and add it again`,
+            );
+          }
+          return buildFromExport(setup, archive, pins);
+        },
+      });
+
+  const wrong = built.filter(isMismatch).map(([pin]) => pin);
+  if (wrong.length === 0) return built;
+  const { archive } = commit;
+  if (archive && !usedClone) for (const attribute of (await archive.describe()).attributes) unsteady.add(attribute);
+  // The hash may be from the other of the two.
+  const mayBeOther = archive && !wrong.some(needsClone) && (unsteady.has("export-subst") || unsteady.has("filter=lfs"));
+  const fromOther = async () => (usedClone && archive ? archive : exportOf(await commit.clone(forecast)));
+  const again = new Map(
+    mayBeOther
+      ? await fromOther()
+          .then((files) => buildFromExport(setup, files, wrong))
+          .catch((error) => (error instanceof AgentpackError ? [] : Promise.reject(error)))
+      : [],
+  );
+  const best = built.map(([pin, candidate]): Built => [pin, again.get(pin) ?? candidate]);
+  const still = best.find(isMismatch);
+  if (still) throw mismatch(still, unsteady.has("export-subst") && !needsClone(still[0]));
+  return best;
+}
+
+function isMismatch([{ contentHash }, candidate]: Built): boolean {
+  return contentHash !== undefined && contentHash !== candidate.contentHash;
+}
+
+function gitNeeded({ module }: Pin): AgentpackError {
+  const message = `\`${module}\` is locked with files that only \`git\` can fetch, and \`git\` is not on PATH`;
+  return new AgentpackError("GIT_MISSING", message, { hint: "Install Git" });
+}
+
+function mismatch(
+  [{ module, source, commit, contentHash = "" }, actual]: Built,
+  isSubstituted: boolean,
+): AgentpackError {
   const mirror = source.type === "github" ? ", and AGENTPACK_GITHUB_URL if you use a mirror" : "";
+  const substitution = isSubstituted
+    ? ". The repository uses `export-subst`, so its archive can change: to lock a clone's files instead, remove the package and add it again"
+    : "";
   return new AgentpackError("INTEGRITY_MISMATCH", `the download of \`${module}\` does not match pack.lock`, {
-    details: { module, expected: contentHash, actual, commit },
-    hint: `The download was discarded. Check the history of pack.lock${mirror}`,
+    details: { module, expected: contentHash, actual: actual.contentHash, commit },
+    hint: `The download was discarded. Check the history of pack.lock${mirror}${substitution}`,
   });
 }

@@ -7,7 +7,7 @@ import { withFileLockSync } from "../../base/file-lock.ts";
 import { draftOwner, draftPath, listIfExists, readIfExists } from "../../base/files.ts";
 import { isRunning } from "../../base/processes.ts";
 import type { Home } from "../../model/home.ts";
-import { discard } from "../sources/workspace.ts";
+import { discard, releaseWorkspaces } from "../sources/workspace.ts";
 
 /** The names on disk are those of version 0.1, whose commands may share this cache. */
 const LEASE = "claim";
@@ -38,13 +38,16 @@ export function leaseTree(home: Home, path: string): void {
   }
 }
 
-/** For a process that outlives its commands, and would otherwise keep every tree that it has ever used. */
+/** For a process that outlives its commands, and would otherwise keep every tree and clone that it has ever used. */
 export async function asCommand<T>(work: () => Promise<T> | T): Promise<T> {
   commandsInFlight++;
   try {
     return await work();
   } finally {
-    if (--commandsInFlight === 0) releaseTrees();
+    if (--commandsInFlight === 0) {
+      releaseTrees();
+      releaseWorkspaces();
+    }
   }
 }
 

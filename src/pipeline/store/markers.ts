@@ -20,3 +20,10 @@ export const CATALOGS = [
 /** The last two are read for an entry that is asked for by name, and steer nothing else. */
 export const ALL_CATALOGS = [...CATALOGS, ".codex-plugin/marketplace.json", ".github/plugin/marketplace.json"];
 export const ROOT_MARKERS = [...PACKAGE_MARKERS, ...CATALOGS];
+
+/** Every place of a catalog that may define the package in `folder`. */
+export function catalogsAbove(folder: string): string[] {
+  const segments = folder.split("/").filter(Boolean);
+  const bases = Array.from({ length: segments.length + 1 }, (_, depth) => segments.slice(0, depth));
+  return bases.flatMap((base) => ALL_CATALOGS.map((file) => [...base, file].join("/")));
+}

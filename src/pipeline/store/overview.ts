@@ -5,7 +5,7 @@ import { ifExists } from "../../base/files.ts";
 import { decodeText } from "../../base/text.ts";
 import { checkLimit, type Limits } from "../../model/limits.ts";
 import type { CatalogFile } from "./catalog.ts";
-import { type CommitReader, listCommit, readCatalogs } from "./commit.ts";
+import { type CommitReader, readCatalogs } from "./commit.ts";
 import { ALL_CATALOGS, PACKAGE_MARKERS } from "./markers.ts";
 import { holdsAny } from "./normalise.ts";
 
@@ -17,7 +17,7 @@ export interface SourceOverview {
 }
 
 export async function overviewOfCommit(reader: CommitReader, folder: string): Promise<SourceOverview> {
-  const listing = await listCommit(reader.archive);
+  const listing = await reader.files.list();
   return {
     catalogs: await readCatalogs(reader, listing, folder, ALL_CATALOGS),
     isPackage: holdsAny(listing, PACKAGE_MARKERS, folder),

@@ -1,0 +1,219 @@
+import { spawnSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { join } from "node:path";
+import { describe, expect } from "vitest";
+import { basic } from "../rig/company-network.ts";
+import { executable, json, link, writeFiles } from "../rig/files.ts";
+import { FAULTS, startForge } from "../rig/forge.ts";
+import { test as base, contentsOf, github } from "../rig/store.ts";
+
+const NO_GIT = { PATH: "" };
+const gitmodules = (urls) =>
+  Object.entries(urls)
+    .map(([path, url]) => `[submodule "${path}"]\npath = ${path}\nurl = ${url}\n`)
+    .join("");
+
+/** `take(path, options)` builds a folder of the head of `acme/kit`, on a machine with an empty cache. */
+const test = base.extend({
+  take: ({ forge, machine, user }, use) => {
+    let homes = 0;
+    return use(async (path, { via = "github", url = `${forge.url}/acme/kit.git`, hash, env, commit } = {}) => {
+      const home = join(user.dir, `home-${homes++}`);
+      const store = machine.open({ ...user.env, GIT_CONFIG_NOSYSTEM: "1", AGENTPACK_HOME: home, ...env });
+      const source = via === "git" ? { type: "git", url, path } : { ...github("acme/kit"), path };
+      const pin = { module: "kit", source, commit: commit ?? forge.repo("acme/kit").head, contentHash: hash };
+      if (!hash) await store.overview(source, pin.commit);
+      const [{ tree }] = await store.trees([pin]);
+      return { files: contentsOf(tree), hash: tree.contentHash, scheme: /tree-(.*):/.exec(tree.contentHash)[1] };
+    });
+  },
+});
+
+test.for([
+  ["github", false],
+  ["github", true],
+  ["git", true],
+])("%s gives what export-ignore hides, with filters %s", async ([via, filters], { forge, machine, take }) => {
+  forge.allowsFilters = filters;
+  forge.repo("acme/kit").commit({
+    ".gitattributes": ".gitattributes export-ignore\nscripts/ export-ignore\n",
+    "p/SKILL.md": "s",
+    "p/scripts/go": executable("#!"),
+  });
+  const taken = await take("p", { via });
+  expect(taken).toMatchObject({ scheme: "clone-v1", files: { "scripts/go": "x:#!" } });
+  expect(await take("p", { via, hash: taken.hash })).toEqual(taken);
+  expect(machine.warnings).toEqual([]);
+});
+
+test("without Git, the archive is taken with a warning, and its hash stays valid", async ({ forge, machine, take }) => {
+  forge.repo("acme/kit").commit({ ".gitattributes": ".* export-ignore", "SKILL.md": "s", ".hidden": "h" });
+  const old = await take("", { env: NO_GIT });
+  expect(old).toMatchObject({ scheme: "v1" });
+  expect(machine.warnings).toEqual([expect.stringMatching(/may lack files.*Install Git/)]);
+
+  for (const via of ["github", "git"]) expect(await take("", { via, hash: old.hash })).toEqual(old);
+  const { hash } = await take("");
+  await expect(take("", { hash, env: NO_GIT })).rejects.toMatchObject({ code: "GIT_MISSING" });
+});
+
+test("export-subst is not applied, so a push leaves the hash true", async ({ forge, take }) => {
+  const kit = forge.repo("acme/kit").commit({ ".gitattributes": "version export-subst", version: "$Format:%D$" });
+  const commit = kit.head;
+  const [old, taken] = [await take("", { env: NO_GIT }), await take("")];
+  // Git here would fill in other names than the host did.
+  forge.allowsFilters = true;
+  expect(await take("", { hash: old.hash })).toEqual(old);
+  kit.commit({ other: "x" });
+
+  expect(taken.files.version).toBe("$Format:%D$");
+  expect(await take("", { commit, hash: taken.hash })).toEqual(taken);
+  await expect(take("", { commit, hash: old.hash })).rejects.toMatchObject({
+    hint: expect.stringContaining("export-subst"),
+  });
+});
+
+test("a package that attributes leave alone keeps its old hash, whatever the user's settings", async ({
+  forge,
+  user,
+  take,
+}) => {
+  writeFiles(user.home, { ".gitconfig": "[core]\nautocrlf = true\neol = crlf" });
+  forge.repo("acme/kit").commit({
+    ".gitattributes": "* text=auto\ntests export-ignore\n*.md export-subst\n*.bat eol=crlf ident",
+    "p/SKILL.md": "a\n",
+    "p/go.bat": "$Id$\n",
+    "tests/a": "a",
+  });
+  const archived = await take("p", { env: NO_GIT });
+  expect(archived).toMatchObject({ scheme: "v1", files: { "go.bat": expect.stringMatching(/^\$Id: \w{40} \$\r\n$/) } });
+  for (const via of ["github", "git"]) expect(await take("p", { via })).toEqual(archived);
+});
+
+test("an archive that equals its commit costs one more request, and no process", async ({ forge, machine, take }) => {
+  forge.allowsFilters = true;
+  forge.repo("acme/kit").commit({ "a.b": "", "a/b": executable("#!"), "a-b/é": link("../a.b") });
+  await take("", { env: NO_GIT });
+  expect(forge.requests.map((path) => /refs|archive|upload-pack$/.exec(path)[0]).sort()).toEqual([
+    "archive",
+    "refs",
+    "upload-pack",
+  ]);
+  expect(machine.warnings).toEqual([]);
+});
+
+test.for(["github", "git"])("%s fetches only a folder, its links and its catalog", async (via, { forge, take }) => {
+  forge.allowsFilters = true;
+  forge.repo("acme/kit").commit({
+    ".claude-plugin/marketplace.json": json({ plugins: [{ name: "p", source: "./p" }] }),
+    "p/shared": link("../alias/docs"),
+    alias: link("shared"),
+    "shared/docs/a.md": "a",
+    big: randomBytes(300_000),
+  });
+  const { files, scheme } = await take("p", { via });
+  expect(files).toMatchObject({ "shared/a.md": "a", ".claude-plugin/plugin.json": expect.stringContaining('"p"') });
+  expect(scheme).toBe("resolved-v1");
+  expect(forge.bytesSent).toBeLessThan(10_000);
+});
+
+test("a host that allows filters but no single files gives the whole commit", async ({ forge, user, take }) => {
+  forge.allowsFilters = true;
+  // In this version of the protocol, Git's own server is such a host.
+  writeFiles(user.home, { ".gitconfig": "[protocol]\nversion = 0" });
+  forge.repo("acme/kit").commit({ "p/SKILL.md": "s", big: randomBytes(20_000) });
+  expect((await take("p", { via: "git" })).files).toEqual({ "SKILL.md": "s" });
+  expect(forge.bytesSent).toBeGreaterThan(20_000);
+});
+
+describe("submodules", () => {
+  test.for(["github", "git"])("%s gives them at their recorded commits", async (via, { forge, machine, take }) => {
+    const deep = forge.repo("other/deep").commit({ d: "deep", ".gitattributes": "* export-ignore" }).head;
+    const lent = forge.repo("acme/lent");
+    const commit = lent.commit({
+      "s/SKILL.md": "recorded",
+      ".gitmodules": gitmodules({ "s/deep": "git@github.com:other/deep.git" }),
+      "s/deep": { commit: deep },
+    }).head;
+    lent.commit({ "s/SKILL.md": "newer" });
+    forge.repo("acme/kit").commit({
+      ".gitmodules": gitmodules({ "p/lent": "../lent.git", vendor: "../lent", unused: "../none.git" }),
+      "p/lent": { commit },
+      "p/linked": link("../vendor/s/SKILL.md"),
+      vendor: { commit },
+      unused: { commit },
+    });
+
+    const taken = await take("p", { via });
+
+    expect(taken.files).toMatchObject({ "lent/s/SKILL.md": "recorded", "lent/s/deep/d": "deep", linked: "recorded" });
+    expect(taken.scheme).toBe("clone-sub-v1");
+    expect((await take("vendor/s", { via })).files).toMatchObject({ "SKILL.md": "recorded" });
+    expect(machine.warnings).toEqual([]);
+    const shallow = { AGENTPACK_MAX_SUBMODULE_DEPTH: "1" };
+    await expect(take("p", { via, env: shallow })).rejects.toMatchObject({ code: "LIMIT_EXCEEDED" });
+  });
+
+  test("one with an address that a catalog may not have is named, and not fetched", async ({
+    forge,
+    machine,
+    take,
+  }) => {
+    const { head: commit, dir } = forge.repo("acme/lent").commit({ secret: "x" });
+    const urls = { a: `file://${dir}`, b: dir, c: "ext::x", d: "../../../lent", e: "--upload-pack=x", f: "" };
+    const links = Object.fromEntries(Object.keys(urls).map((path) => [path, { commit }]));
+    const kit = forge
+      .repo("acme/kit")
+      .commit({ "SKILL.md": "s", ".gitmodules": gitmodules({ ...urls, g: "../lent.git" }), ...links });
+    expect(Object.keys((await take("")).files)).toEqual([".gitmodules", "SKILL.md"]);
+    expect(machine.warnings).toEqual(Object.keys(urls).map((path) => expect.stringContaining(`submodule \`${path}\``)));
+
+    kit.commit({ g: { commit } });
+    expect(await take("", { via: "git", url: `file://${kit.dir}` })).toMatchObject({ scheme: "v1" });
+  });
+
+  test("a login stays with its host, and a locked submodule must arrive", async ({
+    scratch,
+    forge,
+    machine,
+    take,
+    onTestFinished,
+  }) => {
+    const host = await startForge(join(scratch, "host"));
+    onTestFinished(() => host.close());
+    const [far, near] = [host, forge].map((each) => each.repo("acme/lent").commit({ a: "a" }).head);
+    const urls = { far: `${host.url}/acme/lent.git`, near: "../lent.git" };
+    forge.repo("acme/kit").commit({ ".gitmodules": gitmodules(urls), far: { commit: far }, near: { commit: near } });
+    forge.login = basic("me:secret");
+    const options = { via: "git", url: `${forge.url.replace("//", "//me:secret@")}/acme/kit.git` };
+    const { hash, files } = await take("", options);
+    expect(files).toMatchObject({ "far/a": "a", "near/a": "a" });
+
+    host.login = forge.login;
+    await expect(take("", { ...options, hash })).rejects.toThrow(/locked with its submodules \(far, near\)/);
+    expect(await take("", options)).toMatchObject({ scheme: "v1" });
+    expect(machine.warnings).toEqual([expect.stringMatching(/lacks its submodules \(far, near\)/)]);
+    expect(host.logins.filter(Boolean)).toEqual([]);
+  });
+});
+
+describe.skipIf(spawnSync("git-lfs", ["version"]).status !== 0)("Git LFS, where it is installed", () => {
+  test("one lock gives the same bytes with and without it, or a refusal", async ({ forge, machine, user, take }) => {
+    const pointer = forge.lfs("content");
+    const files = { ".gitattributes": "*.bin filter=lfs -text", "p/a.bin": pointer, "p/sample.txt": pointer };
+    const kit = forge.repo("acme/kit").commit({ ...files, "unused.bin": pointer.replace(/:\w/, ":0") });
+    const without = await take("p");
+    const refused = take("p", { hash: without.hash.replace("v1", "clone-lfs-v1") });
+    await expect(refused).rejects.toMatchObject({ message: expect.stringContaining("a.bin"), hint: "Install Git LFS" });
+
+    user.useTools("git-lfs");
+    const taken = await take("p");
+
+    expect(taken).toMatchObject({ scheme: "clone-lfs-v1", files: { "a.bin": "content", "sample.txt": pointer } });
+    expect(await take("p", { via: "git", hash: taken.hash })).toEqual(taken);
+    expect(await take("p", { via: "git", hash: without.hash })).toEqual(without);
+    kit.commit({ "p/gone.bin": pointer.replace(/:\w{4}/, ":0000") });
+    expect(await take("p")).toMatchObject({ scheme: "v1" });
+    expect(machine.warnings.at(-1)).toMatch(/lacks its Git LFS files \(p\/a.bin, p\/gone.bin\)/);
+  });
+});
