@@ -37,6 +37,31 @@ test("a self-hosted package reaches a teammate, updates from its host and works 
   expect(await teammate.run("update")).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("cannot reach") });
 });
 
+test("a submodule's skill and an export-ignored script are delivered, and no clone is left", async ({
+  forge,
+  project,
+  user,
+}) => {
+  const commit = forge.repo("acme/borrowed").commit(skill("Borrowed")).head;
+  forge.repo("acme/kit").commit({
+    ".claude-plugin/plugin.json": '{"name": "kit"}',
+    ".gitattributes": ".* export-ignore\nscripts export-ignore",
+    ".gitmodules": '[submodule "b"]\npath = skills/kit\nurl = ../borrowed.git',
+    "skills/kit": { commit },
+    "scripts/go.sh": "#!",
+  });
+  // In a process of its own, since a clone goes when that ends.
+  const { stderr, exitCode } = await project.start(["add", "acme/kit"]).done;
+
+  expect([exitCode, stderr]).toEqual([0, expect.not.stringContaining("warning")]);
+  expect(project.read("pack.lock")).toMatch(/lockfile_version = 6[\s\S]*sha256-tree-clone-sub-v1/);
+  const files = readdirSync(user.agentpackHome, { recursive: true });
+  const staged = files.filter((path) => !path.startsWith("cache"));
+  for (const name of ["skills/kit/SKILL.md", "scripts/go.sh"])
+    expect(staged).toContainEqual(expect.stringContaining(name));
+  expect(files.filter((path) => path.startsWith("cache/v1/tmp/"))).toEqual([]);
+});
+
 test("a write that fails halfway leaves nothing in the cache", async ({ forge, project, user }) => {
   forge.repo("acme/kit").commit({ ...skill("Big"), big: "x".repeat(500_000) });
   const args = ["-c", 'ulimit -f 100; exec node "$0" add acme/kit', AGENTPACK];

@@ -113,3 +113,24 @@ test("version 5 keeps another host, a catalog entry, a resolved link and a folde
   upgrade(project.user);
   await expectUnchanged(project, "sync", "lock");
 });
+
+test("an entry that was locked from an archive stays, and a clone's is refused by the release", async ({
+  forge,
+  project,
+  newUser,
+}) => {
+  forge.allowsFilters = true;
+  const hidden = { ".gitattributes": "scripts export-ignore", "a/SKILL.md": skill("a"), "a/scripts/go.sh": "#!" };
+  forge.repo("acme/kit").commit({ ...hidden, "b/SKILL.md": skill("b") });
+  await project.succeed("add", "acme/kit/a", "acme/kit/b");
+  await expectUnchanged(checkOut(project, upgrade(newUser("teammate"))), "sync --frozen", "lock");
+
+  const release = project.user.program;
+  const { a, b } = Object.fromEntries(["a", "b"].map((name) => [name, upgrade(project.user).project(name)]));
+  await a.succeed("add", "acme/kit/a");
+  await b.succeed("add", "acme/kit/b");
+  await expectUnchanged(checkOut(b, newUser("behind")), "sync --frozen");
+  project.user.program = release;
+  expect((await a.run("sync")).stderr).toContain("Upgrade agentpack");
+  await expectUnchanged(project, "sync");
+});

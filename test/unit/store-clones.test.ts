@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { basic } from "../rig/company-network.ts";
 import { executable, json, link, writeFiles } from "../rig/files.ts";
-import { FAULTS, startForge } from "../rig/forge.ts";
+import { startForge } from "../rig/forge.ts";
 import { test as base, contentsOf, github } from "../rig/store.ts";
 
 const NO_GIT = { PATH: "" };
@@ -90,17 +90,21 @@ test("a package that attributes leave alone keeps its old hash, whatever the use
   for (const via of ["github", "git"]) expect(await take("p", { via })).toEqual(archived);
 });
 
-test("an archive that equals its commit costs one more request, and no process", async ({ forge, machine, take }) => {
-  forge.allowsFilters = true;
-  forge.repo("acme/kit").commit({ "a.b": "", "a/b": executable("#!"), "a-b/é": link("../a.b") });
-  await take("", { env: NO_GIT });
-  expect(forge.requests.map((path) => /refs|archive|upload-pack$/.exec(path)[0]).sort()).toEqual([
-    "archive",
-    "refs",
-    "upload-pack",
-  ]);
-  expect(machine.warnings).toEqual([]);
-});
+test.for([true, false])(
+  "checking an archive costs one small request, with filters %s",
+  async (filters, { forge, machine, take }) => {
+    forge.allowsFilters = filters;
+    forge.repo("acme/kit").commit({ "a.b": randomBytes(20_000), "a/b": executable("#!"), "a-b/é": link("../a.b") });
+    await take("", { env: NO_GIT });
+    expect(forge.requests.map((path) => /refs|archive|upload-pack$/.exec(path)[0]).sort()).toEqual([
+      "archive",
+      "refs",
+      "upload-pack",
+    ]);
+    expect(forge.bytesSent).toBeLessThan(25_000);
+    expect(machine.warnings).toEqual([]);
+  },
+);
 
 test.for(["github", "git"])("%s fetches only a folder, its links and its catalog", async (via, { forge, take }) => {
   forge.allowsFilters = true;
@@ -150,8 +154,17 @@ describe("submodules", () => {
     expect(taken.scheme).toBe("clone-sub-v1");
     expect((await take("vendor/s", { via })).files).toMatchObject({ "SKILL.md": "recorded" });
     expect(machine.warnings).toEqual([]);
-    const shallow = { AGENTPACK_MAX_SUBMODULE_DEPTH: "1" };
-    await expect(take("p", { via, env: shallow })).rejects.toMatchObject({ code: "LIMIT_EXCEEDED" });
+  });
+
+  test.for([
+    ["SUBMODULES", "0"],
+    ["SUBMODULE_DEPTH", "0"],
+    ["PACKAGE_FILES", "2"],
+  ])("past the limit on %s, they are left out with a warning", async ([name, value], { forge, machine, take }) => {
+    const commit = forge.repo("acme/lent").commit({ a: "a", b: "b" }).head;
+    forge.repo("acme/kit").commit({ ".gitmodules": gitmodules({ lent: "../lent" }), lent: { commit } });
+    expect(await take("", { env: { [`AGENTPACK_MAX_${name}`]: value } })).toMatchObject({ scheme: "v1" });
+    expect(machine.warnings).toEqual([expect.stringMatching(`lacks its submodules.*AGENTPACK_MAX_${name} `)]);
   });
 
   test("one with an address that a catalog may not have is named, and not fetched", async ({

@@ -1,7 +1,10 @@
 // The two ways to read a clone: as `git archive` exports it, and as a checkout holds it.
 import { readChunks } from "../../base/chunks.ts";
+import type { AgentpackError } from "../../base/errors.ts";
+import { inParallel } from "../../base/parallel.ts";
+import { compareUtf8 } from "../../base/text.ts";
 import type { Context } from "../../model/context.ts";
-import { checkLimit, limitsFrom } from "../../model/limits.ts";
+import { checkLimit, LimitError, limitsFrom } from "../../model/limits.ts";
 import type { TreeEntry } from "../../model/package/tree.ts";
 import type { RemoteSource } from "../../model/source.ts";
 import type { Clone } from "./clone.ts";
@@ -27,7 +30,7 @@ export interface CheckoutRequest {
   /** Opens a submodule's commit, of which `paths` will be read. */
   cloneOf(source: RemoteSource, commit: string, paths: string[]): Promise<Clone>;
   /** Hears that one kind of extra could not be fetched. Unless it throws, all of that kind are left out. */
-  onFailure(kind: keyof Extras, paths: string[], error: GitError): void;
+  onFailure(kind: keyof Extras, paths: string[], error: AgentpackError): void;
 }
 
 export interface Checkout extends CommitFiles {
@@ -44,6 +47,8 @@ interface Mount {
   source: RemoteSource;
   depth: number;
 }
+
+const PARALLEL_SUBMODULES = 8;
 
 export function exportOf(clone: Clone): CommitFiles {
   const { exportIgnore } = clone.attributes;
@@ -108,48 +113,52 @@ async function mountSubmodules(
 ): Promise<Mount[] | undefined> {
   const limits = limitsFrom(context.env);
   const mounts = [root];
-  const origins = new Map<Mount, Map<string, Origin>>();
-  for (;;) {
-    const reach = reachOf(listingOf(mounts), request.paths);
-    const isPending = (path: string) =>
-      reach.touches(path) && !refused.has(path) && !mounts.some((mount) => mount.path === path);
-    const pending = mounts.flatMap((parent) =>
-      [...parent.clone.submodules]
-        .map(([inner, commit]) => ({ parent, inner, commit, path: childOf(parent.path, inner) }))
-        .filter(({ path }) => isPending(path)),
-    );
-    if (pending.length === 0) return mounts;
-    checkLimit(limits, "submodules", mounts.length - 1 + refused.size + pending.length, root.clone.label);
-    for (const { parent } of pending) {
-      checkLimit(limits, "submoduleDepth", parent.depth + 1, root.clone.label);
-      if (!origins.has(parent)) origins.set(parent, await originsOf(parent.clone, parent.source, limits));
-    }
-
-    const results = await Promise.allSettled(
-      pending.map(async ({ parent, inner, commit, path }): Promise<Mount[]> => {
-        const origin = origins.get(parent)?.get(inner) ?? [];
-        if ("refusal" in origin) refused.set(path, origin.refusal);
-        let failure: unknown;
-        for (const source of "refusal" in origin ? [] : origin) {
-          try {
-            const clone = await request.cloneOf(source, commit, seenFrom(path, reach.paths));
-            return [{ path, clone, source, depth: parent.depth + 1 }];
-          } catch (error) {
-            failure ??= error;
-          }
-        }
-        return failure ? Promise.reject(failure) : [];
-      }),
-    );
-    for (const result of results) {
-      if (result.status === "fulfilled") mounts.push(...result.value);
-      else {
-        const all = new Set([...mounts.slice(1), ...pending].map(({ path }) => path));
-        request.onFailure("submodules", [...all], expected(result.reason));
-        return undefined;
+  const wanted = new Set<string>();
+  try {
+    for (;;) {
+      const reach = reachOf(listingOf(mounts), request.paths);
+      const pending = mounts.flatMap((parent) =>
+        [...parent.clone.submodules]
+          .map(([inner, commit]) => ({ parent, inner, commit, path: childOf(parent.path, inner) }))
+          .filter(({ path }) => reach.touches(path) && !wanted.has(path)),
+      );
+      if (pending.length === 0) return mounts;
+      for (const { path } of pending) wanted.add(path);
+      checkLimit(limits, "submodules", wanted.size, root.clone.label);
+      const origins = new Map<Mount, Map<string, Origin>>();
+      for (const parent of new Set(pending.map(({ parent }) => parent))) {
+        checkLimit(limits, "submoduleDepth", parent.depth + 1, root.clone.label);
+        origins.set(parent, await originsOf(parent.clone, parent.source, limits));
       }
+      await inParallel(pending, PARALLEL_SUBMODULES, async ({ parent, inner, commit, path }) => {
+        const origin = origins.get(parent)?.get(inner) ?? [];
+        if ("refusal" in origin) return refused.set(path, origin.refusal);
+        const open = async (source: RemoteSource): Promise<Mount> => {
+          const clone = await request.cloneOf(source, commit, seenFrom(path, reach.paths));
+          return { path, clone, source, depth: parent.depth + 1 };
+        };
+        return mounts.push(await firstThatWorks(origin, open));
+      });
+      // Of two paths that differ only in case the first is delivered, so the order must not be that of arrival.
+      mounts.sort((a, b) => compareUtf8(a.path, b.path));
+    }
+  } catch (error) {
+    request.onFailure("submodules", [...wanted], expected(error));
+    return undefined;
+  }
+}
+
+/** If none does, the first failure is thrown. */
+async function firstThatWorks(sources: RemoteSource[], open: (source: RemoteSource) => Promise<Mount>): Promise<Mount> {
+  let failure: unknown;
+  for (const source of sources) {
+    try {
+      return await open(source);
+    } catch (error) {
+      failure ??= expected(error);
     }
   }
+  throw failure;
 }
 
 /** All or none, likewise. */
@@ -176,9 +185,9 @@ async function fetchLfs(
   }
 }
 
-/** A host or a program that is missing can be done without. Anything else is thrown. */
-function expected(error: unknown): GitError {
-  if (error instanceof GitError && error.code !== "DISK_FULL") return error;
+/** A package can do without what is out of reach or too large. Any other failure is thrown. */
+function expected(error: unknown): AgentpackError {
+  if (error instanceof LimitError || (error instanceof GitError && error.code !== "DISK_FULL")) return error;
   throw error;
 }
 

@@ -69,12 +69,14 @@ export function openCommit(context: Context, repository: Repository, commit: str
   return { use, clone, archive };
 }
 
-/** Downloads the archive, and asks for the commit's tree meanwhile. */
+/** Downloads the archive, and asks for the commit's tree: meanwhile, where the host allows filters. */
 async function equalsClone(context: Context, archives: Archives, archive: Archive, commit: string): Promise<boolean> {
-  const [{ treeId, attributes, hasSubmodules }, expected] = await Promise.all([
-    archive.describe(),
-    archives.treeOf(archive.commit ?? commit),
-  ]);
+  const described = archive.describe();
+  async function askHost(): Promise<string | undefined> {
+    const guess = (await archives.allowsFilters()) ? undefined : (await described).treeId;
+    return archives.treeOf(archive.commit ?? commit, guess);
+  }
+  const [{ treeId, attributes, hasSubmodules }, expected] = await Promise.all([described, askHost()]);
   const showsSigns = hasSubmodules || attributes.has("export-ignore") || attributes.has("export-subst");
   // Of a mirror that serves nothing but archives, only the archive's own files can tell.
   const isSame = expected ? expected === treeId : !showsSigns && !(await archives.allowsFilters());

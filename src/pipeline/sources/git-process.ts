@@ -47,6 +47,12 @@ export function hasGit({ env, cwd }: Context): boolean {
   return findExecutable("git", env, cwd) !== undefined;
 }
 
+export function requireGit({ env, cwd }: Context): string {
+  const executable = findExecutable("git", env, cwd);
+  if (executable) return executable;
+  throw new GitError("GIT_MISSING", "this source needs `git`, which is not on PATH", { hint: "Install Git" });
+}
+
 export async function runGit(context: Context, call: GitCall): Promise<GitExit & { stdout: string; bytes: Buffer }> {
   const { stdout, exit } = startGit(context, call);
   const chunks: Buffer[] = [];
@@ -58,10 +64,7 @@ export async function runGit(context: Context, call: GitCall): Promise<GitExit &
 
 export function startGit(context: Context, call: GitCall): { stdout: Readable; exit: Promise<GitExit> } {
   const { gitDir, args, interactive = false, silenceSeconds, onProgress } = call;
-  const executable = findExecutable("git", context.env, context.cwd);
-  if (!executable) {
-    throw new GitError("GIT_MISSING", "this source needs `git`, which is not on PATH", { hint: "Install Git" });
-  }
+  const executable = requireGit(context);
   // In a session of its own, SSH has no terminal to ask on.
   const detached = !interactive && !WINDOWS;
   const child = startProgram(

@@ -6,7 +6,7 @@ import { authorities, timeoutSeconds } from "../../base/network-settings.ts";
 import type { Context } from "../../model/context.ts";
 import { gitFailure } from "./git-failure.ts";
 import type { Login } from "./git-login.ts";
-import { type GitCall, runGit } from "./git-process.ts";
+import { type GitCall, requireGit, runGit } from "./git-process.ts";
 
 export interface Remote {
   /** For messages. */
@@ -29,6 +29,8 @@ export async function callRemote(
   remote: Remote,
   { gitDir, args, input, label }: Pick<GitCall, "gitDir" | "args" | "input"> & { label: string },
 ): Promise<string> {
+  // Before any line says that a download has begun.
+  requireGit(context);
   let env = withSettings(context.env, remote.settings);
   let { login } = remote;
   const run = (options: Partial<GitCall>) =>

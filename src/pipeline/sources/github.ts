@@ -166,8 +166,8 @@ export function githubRepository(context: Context, source: GithubSource, site = 
           }
         })
         .catch((error) => Promise.reject(explain(error, "COMMIT_NOT_FOUND", `has no commit ${commit}`))),
-    async treeOf(commit) {
-      const { headers, body } = commitRequest(commit, await archives.allowsFilters());
+    async treeOf(commit, guess) {
+      const { headers, body } = commitRequest(commit, guess);
       const ask = (token?: string) =>
         get(
           `${address}.git/git-upload-pack`,

@@ -28,8 +28,8 @@ export interface Archives {
    * breaks off, `consume` may be called again. Throws an `HttpError` where Git may do better.
    */
   fetch<T>(commit: string, consume: (gzip: AsyncIterable<Buffer>) => Promise<T>): Promise<T>;
-  /** The id of the commit's tree, if the host tells. */
-  treeOf(commit: string): Promise<string | undefined>;
+  /** The id of the commit's tree, if the host tells. One that allows no filters needs `guess` to keep its answer short. */
+  treeOf(commit: string, guess?: string): Promise<string | undefined>;
   /** Whether Git can fetch a part of a commit. */
   allowsFilters(): Promise<boolean>;
 }
@@ -42,7 +42,7 @@ export function behindGate(repository: Repository, gate: Gate): Repository {
     callGit: (call) => gate(() => repository.callGit(call)),
     archives: archives && {
       fetch: (commit, consume) => gate(() => archives.fetch(commit, consume)),
-      treeOf: (commit) => gate(() => archives.treeOf(commit)),
+      treeOf: (commit, guess) => gate(() => archives.treeOf(commit, guess)),
       allowsFilters: () => gate(() => archives.allowsFilters()),
     },
   };

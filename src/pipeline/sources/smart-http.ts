@@ -43,10 +43,13 @@ export async function parseAdvertisement({ headers, body }: HttpResponse, name: 
   return { refs: refsFrom(commits), allowsFilters: capabilities?.includes("filter") === true };
 }
 
-/** Asks `git-upload-pack`, in protocol version 2, for a pack that starts with `commit`: if it may, for nothing more. */
-export function commitRequest(commit: string, allowsFilters: boolean) {
+/**
+ * Asks `git-upload-pack`, in protocol version 2, for a pack that starts with `commit`. Its files are left out by a
+ * filter, or by saying that we have its tree.
+ */
+export function commitRequest(commit: string, tree?: string) {
   const packet = (line: string) => `${(line.length + 5).toString(16).padStart(4, "0")}${line}\n`;
-  const wishes = [`want ${commit}`, "deepen 1", ...(allowsFilters ? ["filter tree:0"] : []), "no-progress", "done"];
+  const wishes = [`want ${commit}`, "deepen 1", tree ? `have ${tree}` : "filter tree:0", "no-progress", "done"];
   return {
     headers: {
       "content-type": "application/x-git-upload-pack-request",

@@ -2,12 +2,11 @@
 // clone would hold, under the oldest prefix that gives those files.
 import { AgentpackError } from "../../base/errors.ts";
 import type { Context, Reporter } from "../../model/context.ts";
-import { limitsFrom } from "../../model/limits.ts";
+import { LimitError, limitsFrom } from "../../model/limits.ts";
 import type { Pin } from "../../model/package/tree.ts";
 import { type CheckoutRequest, checkOut, type Extras, exportOf, mayDifferFromExport } from "../sources/checkout.ts";
 import type { Clone } from "../sources/clone.ts";
 import type { CommitFiles } from "../sources/commit-files.ts";
-import type { GitError } from "../sources/git-process.ts";
 import type { Candidate } from "./cache.ts";
 import { cloneScheme, extrasOf, parseContentHash } from "./content-hash.ts";
 import { type Draft, finishDraft } from "./draft.ts";
@@ -23,6 +22,7 @@ export interface BuildSetup {
 
 export type Built = [Pin, Candidate];
 
+const EVERYTHING: Extras = { submodules: true, lfs: true };
 const EXTRA_NAMES = { submodules: "submodules", lfs: "Git LFS files" };
 
 /** All that building the pin's tree may read, links aside. */
@@ -48,30 +48,43 @@ export async function buildFromClone(setup: BuildSetup, clone: Clone, pins: Pin[
   return built;
 }
 
-async function buildFromCheckout(setup: BuildSetup, clone: Clone, pin: Pin): Promise<Candidate> {
+async function buildFromCheckout(setup: BuildSetup, clone: Clone, pin: Pin, wanted = EVERYTHING): Promise<Candidate> {
   const { context, cloneOf } = setup;
   const { module, source, contentHash } = pin;
+  const warnOfLack = (what: string, { message, hint }: AgentpackError) =>
+    context.reporter.warn(
+      `\`${module}\` lacks its ${what}: ${message}. ${hint}, then remove the package and add it again`,
+    );
+
   const checkout = await checkOut(context, clone, {
     source,
     paths: pathsOf(pin),
-    extras: (contentHash && extrasOf(parseContentHash(contentHash).scheme)) || { submodules: true, lfs: true },
+    extras: (contentHash && extrasOf(parseContentHash(contentHash).scheme)) || wanted,
     cloneOf,
-    onFailure(kind, paths, error) {
-      if (contentHash) throw lockedExtraMissing(module, kind, paths, error);
-      const remedy = `${error.hint}, then remove the package and add it again`;
-      context.reporter.warn(
-        `\`${module}\` lacks its ${EXTRA_NAMES[kind]} (${listSome(paths)}): ${error.message}. ${remedy}`,
-      );
+    onFailure(kind, paths, cause) {
+      const what = `${EXTRA_NAMES[kind]} (${listSome(paths)})`;
+      if (!contentHash) return warnOfLack(what, cause);
+      const message = `\`${module}\` is locked with its ${what}, but ${cause.message}`;
+      throw new AgentpackError(cause.code, message, { details: cause.details, hint: cause.hint, cause });
     },
   });
   for (const [path, reason] of checkout.refused) {
     context.reporter.warn(`\`${module}\` lacks the submodule \`${path}\`: ${reason}`);
   }
-  const [[, draft]] = (await draftsOf(setup, checkout, [pin], context.reporter)) as [[Pin, Draft]];
+  const held = (["submodules", "lfs"] as const).find((kind) => checkout.extras[kind]);
+  let draft: Draft;
+  try {
+    [[, draft]] = (await draftsOf(setup, checkout, [pin], context.reporter)) as [[Pin, Draft]];
+  } catch (error) {
+    // A small plugin may have large projects as submodules, and need none of them.
+    if (contentHash || !held || !(error instanceof LimitError)) throw error;
+    warnOfLack(EXTRA_NAMES[held], error);
+    return buildFromCheckout(setup, clone, pin, { ...checkout.extras, [held]: false });
+  }
   if (contentHash) return finishDraft(draft, contentHash);
 
   const candidate = finishDraft(draft, undefined, cloneScheme(checkout.extras));
-  const exported = checkout.extras.submodules || checkout.extras.lfs ? undefined : await quietExport(setup, clone, pin);
+  const exported = held ? undefined : await quietExport(setup, clone, pin);
   const digestOf = (hash: string) => parseContentHash(hash).digest;
   return exported && digestOf(exported.contentHash) === digestOf(candidate.contentHash) ? exported : candidate;
 }
@@ -105,9 +118,4 @@ async function draftsOf(
     setup.workspace,
   );
   return built.map(({ order, draft }) => [order.pin, draft]);
-}
-
-function lockedExtraMissing(module: string, kind: keyof Extras, paths: string[], cause: GitError): AgentpackError {
-  const message = `\`${module}\` is locked with its ${EXTRA_NAMES[kind]} (${listSome(paths)}), but ${cause.message}`;
-  return new AgentpackError(cause.code, message, { details: cause.details, hint: cause.hint, cause });
 }
