@@ -57,13 +57,8 @@ export function writeFile(draft: Draft, path: string, content: string | Buffer, 
   fill(openFile(draft, { type: "file", path, size: bytes.length, executable }), (write) => write(bytes));
 }
 
-export function copyFile(draft: Draft, from: string, file: FileEntry, observe?: (chunk: Buffer) => void): void {
-  fill(openFile(draft, file), (write) =>
-    readChunks(from, (chunk) => {
-      observe?.(chunk);
-      write(chunk);
-    }),
-  );
+export function copyFile(draft: Draft, from: string, file: FileEntry): void {
+  fill(openFile(draft, file), (write) => readChunks(from, write));
 }
 
 export function readFile(draft: Draft, path: string, limit: LimitName): Buffer {
@@ -86,8 +81,8 @@ export function keepLink(draft: Draft, link: LinkEntry): void {
   claim(draft, link);
 }
 
-/** Completes the draft and hashes it: by the scheme of `expected`, else by the oldest that can tell it all. */
-export function finishDraft(draft: Draft, expected?: string): Candidate {
+/** Completes the draft and hashes it: by the scheme of `expected`, else `wanted`, else the oldest that can tell it all. */
+export function finishDraft(draft: Draft, expected?: string, wanted?: Scheme): Candidate {
   const linksAsText: string[] = [];
   for (const entry of draft.listing.entries.values()) {
     if (entry.type === "link" && !create(draft, entry.path, (path) => makeLink(entry.target, path))) {
@@ -97,7 +92,7 @@ export function finishDraft(draft: Draft, expected?: string): Candidate {
   const executables = executablesOf(draft);
   const { aside, respelled } = draft.spellings;
   const fitting: Scheme = draft.resolvedLinks ? "resolved-v1" : executables.length > 0 ? "v2" : "v1";
-  const scheme = expected === undefined ? fitting : parseContentHash(expected).scheme;
+  const scheme = expected === undefined ? (wanted ?? fitting) : parseContentHash(expected).scheme;
   return hashEntry(draft.entry, { executables, linksAsText, aside, respelled }, scheme, expected);
 }
 
@@ -113,7 +108,7 @@ function makeLink(target: string, path: string): boolean {
   return asLink;
 }
 
-function fill(sink: Sink, produce: (write: Sink["write"]) => void): void {
+export function fill(sink: Sink, produce: (write: Sink["write"]) => void): void {
   try {
     produce(sink.write);
   } finally {
