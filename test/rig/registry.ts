@@ -33,9 +33,9 @@ export async function startRegistry() {
     downloads: () => registry.requests.filter((path) => path.endsWith(".tgz")),
     /**
      * `files` are as for `writeFiles`, `tag` is the dist-tag that moves here (`null` for none), `tarball` replaces the
-     * bytes, and every other field goes into package.json. It gives the version's `dist`.
+     * bytes, `daysOld` dates the version, and every other field goes into package.json. It gives the version's `dist`.
      */
-    publish({ files = {}, tag = "latest", tarball, ...fields }) {
+    publish({ files = {}, tag = "latest", tarball, daysOld = 0, ...fields }) {
       const manifest = { version: "1.0.0", ...fields };
       const { name, version } = manifest;
       const bytes = tarball ?? pack({ "package.json": JSON.stringify(manifest), ...files });
@@ -45,8 +45,9 @@ export async function startRegistry() {
         shasum: createHash("sha1").update(bytes).digest("hex"),
         integrity: `sha512-${createHash("sha512").update(bytes).digest("base64")}`,
       };
-      if (!packages.has(name)) packages.set(name, { name, "dist-tags": {}, versions: {} });
+      if (!packages.has(name)) packages.set(name, { name, "dist-tags": {}, versions: {}, time: {} });
       packages.get(name).versions[version] = { ...manifest, dist };
+      packages.get(name).time[version] = new Date(Date.now() - daysOld * 86_400_000).toISOString();
       tarballs.set(path, bytes);
       if (tag) registry.tag(name, tag, version);
       return dist;

@@ -23,8 +23,18 @@ export async function inScratchProject<T>(manifest: object, work: (dir: string) 
   }
 }
 
+/** Whether `runNpm` failed with this code of npm's. */
+export function failedWith(error: unknown, code: string): boolean {
+  return error instanceof AgentpackError && error.code === NPM_FAILED && error.details?.npm === code;
+}
+
 /** Gives what npm printed. Of a failure it keeps only the code, since the rest may quote an address with a login. */
-export async function runNpm(context: Context, args: string[], dir: string, env: Env = context.env): Promise<string> {
+export async function runNpm(
+  context: Context,
+  args: string[],
+  dir: string,
+  { env = context.env, goodStatus = 0 }: { env?: Env; goodStatus?: number } = {},
+): Promise<string> {
   const npm = findExecutable("npm", env, dir);
   if (!npm) throw new AgentpackError(NPM_FAILED, "npm is not on PATH");
   const line = [...args, "--global=false", "--no-update-notifier", "--logs-max=0"];
@@ -33,7 +43,8 @@ export async function runNpm(context: Context, args: string[], dir: string, env:
     env,
     timeout: TIMEOUT_MS,
   });
-  if (status === 0) return stdout;
-  const code = timedOut ? "a time-out" : (/ code (\w+)/.exec(stderr)?.[1] ?? `status ${status ?? error?.code}`);
-  throw new AgentpackError(NPM_FAILED, `\`npm ${args[0]}\` failed with ${code}`);
+  const named = / code (\w+)/.exec(stderr)?.[1];
+  if (status === 0 || (status === goodStatus && !named)) return stdout;
+  const code = timedOut ? "a time-out" : (named ?? `status ${status ?? error?.code}`);
+  throw new AgentpackError(NPM_FAILED, `\`npm ${args[0]}\` failed with ${code}`, { details: { npm: code } });
 }

@@ -21,8 +21,11 @@ export interface NpmConfig {
   project: Settings;
 }
 
-/** A cloned file may name registries and bring its own logins. Proxies, authorities and variables are the user's. */
-const PROJECT_KEY = /^(@[^:]+:)?registry$|^\/\/.+:(_authToken|_auth|username|_password)$/;
+/** The two ways to tell npm how old a version must be. Either one overrides both in a lower layer. */
+export const AGE_KEYS = ["min-release-age", "before"];
+/** A cloned file may name registries, logins and a release age. Proxies, authorities and variables are the user's. */
+const PROJECT_KEY =
+  /^(@[^:]+:)?registry$|^\/\/.+:(_authToken|_auth|username|_password)$|^(min-release-age(-exclude)?|before)$/;
 
 const configs = new WeakMap<Env, Map<string, Promise<NpmConfig>>>();
 
@@ -57,6 +60,7 @@ async function readConfig(context: Context): Promise<NpmConfig> {
   const projectFile = join(nearestProject(cwd) ?? cwd, ".npmrc");
   const project = (projectFile === userFile ? [] : readSettings(projectFile)).filter(([key, value]) => {
     if (!PROJECT_KEY.test(key) || fromEnv.has(key)) return false;
+    if (AGE_KEYS.includes(key) && AGE_KEYS.some((other) => fromEnv.has(other))) return false;
     if (!`${key}${value}`.includes("${")) return true;
     reporter.warn(
       `${projectFile}: \`${key}\` is ignored, since a project may not send your variables anywhere. Move it to ${userFile}`,

@@ -55,13 +55,15 @@ export async function registryFor(context: Context, packageName: string, overrid
   return { url, headers: headersFor(url), headersFor, env: networkEnv(context.env, config.own) };
 }
 
-/** The environment in which npm, run outside the project, uses the same registries. */
+/** The environment in which npm, run outside the project, uses the same registries and release age. */
 export async function npmEnvironment(context: Context, overrides: Env): Promise<Env> {
   const foreign = foreignSettings(context, await npmConfig(context), overrides);
   const inherited = Object.entries(context.env).filter(
     ([name]) => !foreign.has(name.toLowerCase().replace(/^npm_config_/, "")),
   );
-  return Object.fromEntries([...inherited, ...[...foreign].map(([key, value]) => [`npm_config_${key}`, value])]);
+  // In a variable, an empty line separates the items of a list.
+  const added = [...foreign].map(([key, value]) => [`npm_config_${key}`, value.replaceAll("\n", "\n\n")]);
+  return Object.fromEntries([...inherited, ...added]);
 }
 
 /** What a version or dist-tag stands for today. */

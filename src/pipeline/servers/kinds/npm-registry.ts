@@ -7,6 +7,8 @@ import type { LockedServer } from "../../../model/lock/schema.ts";
 import { LOCK_FILE } from "../../../model/project.ts";
 import { NPM_FAILED } from "../../npm/command.ts";
 import { lookUp } from "../../npm/registry.ts";
+import { lookUpOldEnough, tooYoung } from "../../npm/release-age.ts";
+import { exactVersion } from "../../npm/version.ts";
 import type { Versions } from "./kind.ts";
 import { resolveTree } from "./npm-tree.ts";
 
@@ -27,7 +29,7 @@ export async function pinServer(
   { name, spec, env, locksTree }: PinRequest,
   known: LockedServer[],
 ): Promise<LockedServer> {
-  const published = await lookUp(context, name, spec, env);
+  const published = await choose(context, name, spec, env, known);
   const plain: LockedServer = { ...described, ...published, status: "pinned", reason: undefined };
   refuseRepublished(plain, known);
   if (!locksTree) return plain;
@@ -51,9 +53,11 @@ export async function findVersions(context: Context, record: LockedServer): Prom
   const { package: name, requested = "", version, integrity, registry } = record;
   if (!name || !version) return undefined;
   const spec = requested.slice(name.length + 1) || "latest";
-  const ask = (wanted: string) => lookUp(context, name, wanted, registry ? { npm_config_registry: registry } : {});
-  const latest = ask("latest");
-  const [allowed, newest] = await Promise.all([spec === "latest" ? latest : ask(spec), latest]);
+  const env = registry ? { npm_config_registry: registry } : {};
+  const [allowed, latest] = await Promise.all([
+    choose(context, name, spec, env, [record]),
+    spec === "latest" ? undefined : lookUpOldEnough(context, name, "latest", env),
+  ]);
   if (
     allowed.version === version &&
     integrity &&
@@ -65,8 +69,17 @@ export async function findVersions(context: Context, record: LockedServer): Prom
     });
   }
   // A dist-tag such as `next` runs ahead of `latest`.
-  const highest = gt(newest.version, allowed.version) ? newest.version : allowed.version;
+  const highest = latest && gt(latest.version, allowed.version) ? latest.version : allowed.version;
   return { allowed: allowed.version, newest: highest };
+}
+
+/** `update` and `outdated` both choose here. An exact version that is locked already is no choice, however young. */
+async function choose(context: Context, name: string, spec: string, env: Env, known: LockedServer[]) {
+  const exact = exactVersion(spec);
+  const isLocked = exact && known.some((old) => old.package === name && old.version === exact);
+  const published = await (isLocked ? lookUp : lookUpOldEnough)(context, name, spec, env);
+  if (!published) throw tooYoung(name, spec);
+  return published;
 }
 
 /** A version's bytes never change on an honest registry. */

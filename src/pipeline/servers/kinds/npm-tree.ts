@@ -2,13 +2,13 @@
 import { readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { Env } from "../../../base/env.ts";
-import { AgentpackError, messageOf } from "../../../base/errors.ts";
+import { AgentpackError } from "../../../base/errors.ts";
 import { compareUtf8 } from "../../../base/text.ts";
 import { unique } from "../../../base/values.ts";
 import type { Context } from "../../../model/context.ts";
 import type { LockedServer } from "../../../model/lock/schema.ts";
 import { treeDigest } from "../../../model/lock/server-record.ts";
-import { inScratchProject, NPM_FAILED, runNpm } from "../../npm/command.ts";
+import { failedWith, inScratchProject, NPM_FAILED, runNpm } from "../../npm/command.ts";
 import { npmEnvironment, type Published } from "../../npm/registry.ts";
 
 type Tree = Pick<LockedServer, "bin" | "tree" | "tree_digest" | "install_scripts">;
@@ -76,10 +76,10 @@ export async function resolveTree(context: Context, name: string, pin: Published
 async function askNpm(context: Context, name: string, version: string, serverEnv: Env) {
   const env = { ...(await npmEnvironment(context, serverEnv)), ...RUN_NOTHING };
   return inScratchProject({ dependencies: { [name]: version } }, async (dir) => {
-    await runNpm(context, INSTALL, dir, env).catch((error) => {
+    await runNpm(context, INSTALL, dir, { env }).catch((error) => {
       // A server for another platform is locked for the teammates who have it.
-      if (!messageOf(error).includes("EBADPLATFORM")) throw error;
-      return runNpm(context, [...INSTALL, "--force"], dir, env);
+      if (!failedWith(error, "EBADPLATFORM")) throw error;
+      return runNpm(context, [...INSTALL, "--force"], dir, { env });
     });
     return JSON.parse(readFileSync(join(dir, "package-lock.json"), "utf8")).packages as Record<string, NpmEntry>;
   });
