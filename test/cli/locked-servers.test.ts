@@ -157,6 +157,23 @@ describe("mcp-exec", () => {
     expect(existsSync(user.agentpackHome)).toBe(false);
   });
 
+  test("builds again what an earlier release took for built, and keeps the server's files", async ({
+    project,
+    registry,
+    user,
+  }) => {
+    const dep = { scripts: { postinstall: `test -n "$BLOCKED" || echo "module.exports = 'built'" > index.js` } };
+    const exec = starter(project, lockByHand(registry, { dep, install_scripts: true }));
+    expect(await exec({ env: { BLOCKED: "1" } }).done).toMatchObject({ stdout: "locked|\n" });
+    const records = join(user.agentpackHome, "cache/v1/npm/records");
+    const [name] = readdirSync(records);
+    const { built, ...earlier } = readJson(join(records, name));
+    writeFiles(records, { [name]: json(earlier) });
+
+    expect(await exec().done).toMatchObject({ stdout: "built|\n", stderr: "Installing srv@1.0.0\n" });
+    expect(readText(join(installedModules(user), "srv/memory.jsonl"))).toBe("xx");
+  });
+
   test("gc spares a running server, and saves what it wrote", async ({ project, registry, user }) => {
     const running = starter(project, lockByHand(registry))({ input: null });
     await once(running.child.stdout, "data");

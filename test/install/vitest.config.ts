@@ -1,5 +1,10 @@
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
-  test: { include: ["test/install/**/*.test.ts"], testTimeout: 600_000, hookTimeout: 120_000 },
+  test: {
+    include: ["test/install/**/*.test.ts"],
+    globalSetup: "test/install/npms.ts",
+    testTimeout: 600_000,
+    hookTimeout: 120_000,
+  },
 });

@@ -43,6 +43,7 @@ export function createUser(dir, env = {}) {
     bin,
     /** The build that they run. */
     program: AGENTPACK,
+    node: process.execPath,
     agentpackHome: join(home, ".local", "share", "agentpack"),
     env: { HOME: home, PATH: bin, AGENTPACK_TRUST: "1", ...NO_REGISTRY, ...env },
     /** Puts programs of this machine on the user's PATH. */
@@ -64,12 +65,13 @@ function createProject(user, dir) {
     read: (file) => readFileSync(join(dir, file), "utf8"),
     has: (file) => existsSync(join(dir, file)),
     start: (args, { env, cwd = ".", input } = {}) =>
-      start(process.execPath, [user.program, ...args], { cwd: join(dir, cwd), env: { ...user.env, ...env }, input }),
+      start(user.node, [user.program, ...args], { cwd: join(dir, cwd), env: { ...user.env, ...env }, input }),
     /** Runs agentpack, in a resident process if the command fits one. A last argument that is an object gives `env`, `cwd` and `input`. */
     run(...words) {
       const [args, options] = typeof words.at(-1) === "object" ? [words.slice(0, -1), words.at(-1)] : [words, {}];
       const command = { args, cwd: join(dir, options.cwd ?? "."), env: { ...user.env, ...options.env } };
-      const canReuse = user.program === AGENTPACK && options.input === undefined && fitsResident(command);
+      const isUsual = user.program === AGENTPACK && user.node === process.execPath;
+      const canReuse = isUsual && options.input === undefined && fitsResident(command);
       return canReuse ? runInResident(command) : project.start(args, options).done;
     },
     /** Like `run`, for a step that has to work. */

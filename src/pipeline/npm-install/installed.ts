@@ -14,6 +14,8 @@ export interface Installed {
   folders: [path: string, signature: string][];
   /** The packages whose install scripts did not run. */
   unbuilt: string[];
+  /** Whether npm ran every install script. Absent from earlier releases' records. */
+  built?: boolean;
   /** Those of the tarballs that it can be mended from. */
   integrities: string[];
 }
@@ -36,10 +38,16 @@ export function readInstalled({ record }: Place): Installed | undefined {
 /** The record, if metadata alone shows that the tree is as it was installed. */
 export function findUnchanged(place: Place): Installed | undefined {
   const installed = readInstalled(place);
+  if (!installed || mayBeUnbuilt(place, installed)) return undefined;
   const isUnchanged =
-    installed?.files.every(([path, signature]) => isCurrent([place.dir + sep + path, signature])) &&
+    installed.files.every(([path, signature]) => isCurrent([place.dir + sep + path, signature])) &&
     !additionsTo(place.dir, installed).some(({ isCode }) => isCode);
   return isUnchanged ? installed : undefined;
+}
+
+/** Earlier releases took a tree for built even if npm had blocked its scripts. */
+export function mayBeUnbuilt({ needsBuild }: Place, { built }: Installed): boolean {
+  return !!needsBuild && !built;
 }
 
 /** Lists only the folders whose own metadata has changed. */

@@ -7,9 +7,10 @@ import { draftPath, ifExists, publishDirectory, removeTree } from "../../base/fi
 import { stampOf } from "../../base/stamps.ts";
 import { writeVersionedCompact } from "../../base/versioned-json.ts";
 import { walkTree } from "../../base/walk.ts";
-import { additionsTo, digestAt, type Installed, readInstalled } from "./installed.ts";
-import { linkPrograms, packagesWithScripts, runScripts } from "./scripts.ts";
-import { entriesForThisMachine, isServer, ownerOf, type Place, runsScripts, type TreeSpec } from "./spec.ts";
+import { additionsTo, digestAt, type Installed, mayBeUnbuilt, readInstalled } from "./installed.ts";
+import { npmRebuild } from "./npm-project.ts";
+import { linkPrograms, packagesWithScripts } from "./scripts.ts";
+import { entriesForThisMachine, isServer, nameAt, ownerOf, type Place, runsScripts, type TreeSpec } from "./spec.ts";
 
 export interface Installer {
   env: Env;
@@ -23,7 +24,11 @@ type Listing = Pick<Installed, "files" | "folders">;
 /** The record comes last, so nothing runs from a tree that a kill left half mended. */
 export async function settleTree(place: Place, spec: TreeSpec, installer: Installer): Promise<Installed> {
   const before = readInstalled(place);
-  const installed = (before && restamp(place.dir, before)) ?? (await install(place, spec, installer));
+  const isOutdated = !!before && mayBeUnbuilt(place, before);
+  // What a new build replaces was not tampered with, so it gets no warning.
+  const warn = isOutdated ? () => {} : installer.warn;
+  const sound = before && !isOutdated ? restamp(place.dir, before) : undefined;
+  const installed = sound ?? (await install(place, spec, { ...installer, warn }));
   const stamps = installed.folders.map(([path]) => stampOf(join(place.dir, path))[1]);
   const additions = additionsTo(place.dir, installed);
   for (const { path } of additions.filter(({ isCode }) => isCode)) {
@@ -59,10 +64,13 @@ async function install(place: Place, spec: TreeSpec, { env, fill, warn }: Instal
     linkPrograms(draft, entries);
     if (isServer(spec)) ifExists(() => chmodSync(join(draft, "node_modules", spec.package, spec.bin), 0o755));
     const withScripts = packagesWithScripts(draft, entries);
-    if (runsScripts(spec) && withScripts.length > 0) runScripts(draft, spec, env);
+    if (runsScripts(spec) && withScripts.length > 0) {
+      npmRebuild(draft, entries, withScripts, env, `the install scripts of ${ownerOf(spec)} failed`);
+    }
     const installed: Installed = {
       ...list(draft),
-      unbuilt: runsScripts(spec) ? [] : withScripts,
+      unbuilt: runsScripts(spec) ? [] : withScripts.map(({ path }) => nameAt(path)),
+      built: runsScripts(spec),
       integrities: entries.flatMap(({ integrity }) => integrity ?? []),
     };
     if (!existsSync(place.dir)) {

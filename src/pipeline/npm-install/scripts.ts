@@ -1,16 +1,12 @@
-// What npm does to packages once they are unpacked: it links their programs, and runs their install scripts.
+// What unpacked packages declare for their install: programs to link, and scripts to run.
 import { chmodSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join, posix } from "node:path";
+import { join, posix } from "node:path";
 import type { Env } from "../../base/env.ts";
-import { AgentpackError } from "../../base/errors.ts";
-import { findExecutable } from "../../base/executable.ts";
 import { readIfExists } from "../../base/files.ts";
-import { runProgramSync } from "../../base/run-program.ts";
 import { asRecord } from "../../base/values.ts";
 import { ESCAPES, type NpmSpec, nameAt, type TreeEntry } from "./spec.ts";
 
 const WINDOWS = process.platform === "win32";
-const LINES_SHOWN = 20;
 
 /** As under `npx`, a server finds the programs of its dependencies on its `PATH`. */
 export function linkPrograms(dir: string, entries: TreeEntry[]): void {
@@ -31,13 +27,13 @@ export function linkPrograms(dir: string, entries: TreeEntry[]): void {
   }
 }
 
-export function packagesWithScripts(dir: string, entries: TreeEntry[]): string[] {
-  return entries.flatMap(({ path }) => {
+export function packagesWithScripts(dir: string, entries: TreeEntry[]): TreeEntry[] {
+  return entries.filter(({ path }) => {
     const { scripts, gypfile } = readPackageJson(join(dir, path));
-    const hasScripts =
+    return (
       ["preinstall", "install", "postinstall"].some((name) => asRecord(scripts)[name]) ||
-      (gypfile !== false && existsSync(join(dir, path, "binding.gyp")));
-    return hasScripts ? nameAt(path) : [];
+      (gypfile !== false && existsSync(join(dir, path, "binding.gyp")))
+    );
   });
 }
 
@@ -46,33 +42,6 @@ export function unbuiltWarning({ server }: NpmSpec, packages: string[]): string 
     `the server \`${server}\` runs without the install scripts of ${packages.join(", ")}. ` +
     `If it needs them, as a native addon does, add install_scripts = [${JSON.stringify(server)}] to [mcp] in agentpack.toml`
   );
-}
-
-export function runScripts(dir: string, spec: NpmSpec, env: Env): void {
-  writeFileSync(join(dir, "package.json"), JSON.stringify({ dependencies: { [spec.package]: spec.version } }));
-  runNpm(
-    ["rebuild", "--ignore-scripts=false"],
-    dir,
-    env,
-    `the install scripts of the server \`${spec.server}\` failed`,
-  );
-}
-
-/** npm runs under our Node, for whose ABI it must build. Its output is shown only if it fails. */
-export function runNpm(args: string[], dir: string, env: Env, failure: string): void {
-  const npm = findExecutable("npm", env, dir);
-  if (!npm) throw new AgentpackError("NPM_MISSING", `${failure}: there is no \`npm\` on PATH`, { hint: "Install npm" });
-  const settings = ["--prefix", dir, "--global=false", "--no-audit", "--no-fund", "--no-update-notifier"];
-  const { status, stderr, error } = runProgramSync(npm, [...args, ...settings], {
-    cwd: dir,
-    env: withFirstOnPath(env, dirname(process.execPath)),
-    stdio: ["ignore", "ignore", "pipe"],
-  });
-  if (status === 0) return;
-  const lines = (error?.message ?? stderr).trim().split("\n").slice(-LINES_SHOWN);
-  throw new AgentpackError("NPM_FAILED", [`${failure}:`, ...lines].join("\n  "), {
-    hint: "Fix the problem that npm reports, then start the agent again",
-  });
 }
 
 export function withFirstOnPath(env: Env, folder: string): Env {

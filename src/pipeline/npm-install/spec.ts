@@ -49,6 +49,8 @@ export interface Place {
   dir: string;
   record: string;
   leases: string;
+  /** Whether the tree's install scripts must have run. Unknown for a place that was found by its name. */
+  needsBuild?: boolean;
 }
 
 const NAME = String.raw`(@[\w~-][\w.~-]*/)?[\w~-][\w.~!*'()-]*`;
@@ -159,10 +161,8 @@ export function placeOf(root: string, spec: TreeSpec): Place {
   // Staging asks for a package's place, and must not fail over a tree that only cannot be installed.
   const paths = (isServer(spec) ? entriesForThisMachine(spec) : withoutForeign(spec.tree)).map(({ path }) => path);
   const built = runsScripts(spec) && [process.platform, process.arch, process.versions.modules];
-  return placeNamed(
-    root,
-    `${namePrefix(spec.tree_digest)}${sha256(JSON.stringify([paths, built || null])).slice(0, 8)}`,
-  );
+  const name = `${namePrefix(spec.tree_digest)}${sha256(JSON.stringify([paths, built || null])).slice(0, 8)}`;
+  return { ...placeNamed(root, name), needsBuild: runsScripts(spec) };
 }
 
 export function namePrefix(digest: string): string {

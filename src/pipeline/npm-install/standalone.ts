@@ -4,9 +4,9 @@ import { join } from "node:path";
 import type { Env } from "../../base/env.ts";
 import { leasedGenerations, releaseLease, takeLease } from "../launch/leases.ts";
 import { findUnchanged } from "./installed.ts";
+import { npmCi } from "./npm-project.ts";
 import { type Installer, settleTree } from "./publish.ts";
-import { runNpm } from "./scripts.ts";
-import { entriesForThisMachine, type NpmSpec, nameAt, type Place, publishedName, type TreeEntry } from "./spec.ts";
+import { entriesForThisMachine, type NpmSpec, type Place } from "./spec.ts";
 
 const LONGEST_PAUSE_MS = 200;
 
@@ -14,7 +14,9 @@ export async function installStandalone(place: Place, spec: NpmSpec, env: Env, w
   const lease = await takeTurn(place);
   try {
     writeFileSync(join(place.root, ".gitignore"), "*\n");
-    if (!findUnchanged(place)) await settleTree(place, spec, { env, warn, fill: (draft) => npmCi(draft, spec, env) });
+    const failure = `the server \`${spec.server}\` could not be installed`;
+    const fill = (draft: string) => npmCi(draft, entriesForThisMachine(spec), env, failure);
+    if (!findUnchanged(place)) await settleTree(place, spec, { env, warn, fill });
   } finally {
     releaseLease(lease);
   }
@@ -29,34 +31,4 @@ async function takeTurn({ leases, name }: Place): Promise<string> {
     releaseLease(lease);
     await new Promise((resolve) => setTimeout(resolve, Math.random() * LONGEST_PAUSE_MS));
   }
-}
-
-function npmCi(dir: string, spec: NpmSpec, env: Env): void {
-  const entries = entriesForThisMachine(spec);
-  // npm drops what nothing depends on, and the lock has no edges. So each package depends on those directly below it.
-  const dependenciesOf = (parent: string) =>
-    Object.fromEntries(
-      entries
-        .filter(({ path }) => path === `${parent}node_modules/${nameAt(path)}`)
-        .map((entry) => [nameAt(entry.path), requestFor(entry)]),
-    );
-  const root = { dependencies: dependenciesOf("") };
-  const packages = entries.map((entry) => {
-    const { path, version, integrity, resolved } = entry;
-    const name = publishedName(entry);
-    return [
-      path,
-      { name, version, integrity, resolved: name ? undefined : resolved, dependencies: dependenciesOf(`${path}/`) },
-    ];
-  });
-  const lock = { lockfileVersion: 3, packages: { "": root, ...Object.fromEntries(packages) } };
-  writeFileSync(join(dir, "package.json"), JSON.stringify(root));
-  writeFileSync(join(dir, "package-lock.json"), JSON.stringify(lock));
-  const failure = `the server \`${spec.server}\` could not be installed`;
-  runNpm(["ci", "--ignore-scripts", "--prefer-offline"], dir, env, failure);
-}
-
-function requestFor(entry: TreeEntry): string | undefined {
-  const name = publishedName(entry);
-  return name && name !== nameAt(entry.path) ? `npm:${name}@${entry.version}` : entry.version;
 }

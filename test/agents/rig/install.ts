@@ -39,7 +39,8 @@ function install(driver, target) {
   const draft = `${target}.draft-${process.pid}`;
   writeFiles(draft, { "package.json": json({ private: true, dependencies: driver.packages }) });
   const args = [process.env.npm_execpath, "install", "--prefix", draft, "--no-audit", "--no-fund", "--loglevel=error"];
-  const env = { ...process.env, ...driver.installEnv?.(draft) };
+  // Several of these programs are put in place by an install script, which npm 12 would block.
+  const env = { ...process.env, npm_config_dangerously_allow_all_scripts: "true", ...driver.installEnv?.(draft) };
   const { status } = spawnSync(process.execPath, args, { cwd: draft, env, stdio: "inherit" });
   if (status !== 0 || !existsSync(join(draft, "node_modules", ".bin", driver.executable))) {
     throw new Error(`npm could not install ${driver.id}. Run again, or leave it out with AGENTS=<the others>.`);
