@@ -12,7 +12,7 @@ import { findRunning, type Running } from "./state/running.ts";
 
 const PATIENCE_MS = 30_000;
 
-export function serveCommand({ program }: Context, listen: string): [string, ...string[]] {
+export function serveCommand({ program }: Context, listen: string): [node: string, script: string, ...args: string[]] {
   return [program.node, join(program.dir, "agentpack.cjs"), "gateway", "serve", "--listen", listen];
 }
 

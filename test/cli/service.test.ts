@@ -1,8 +1,9 @@
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { constants, copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect } from "vitest";
-import { executable, writeFiles } from "../rig/files.ts";
+import { executable, listFiles, writeFiles } from "../rig/files.ts";
 import { test } from "../rig/fixtures.ts";
+import { installTalker, launchOnce, startGateway } from "../rig/gateway.ts";
 
 // It logs its calls, and starts what the unit says, with the unit's variables and no others.
 const SYSTEMCTL = `#!/usr/bin/env node
@@ -50,5 +51,41 @@ test.runIf(process.platform === "linux")(
       "start",
       "disable",
     ]);
+  },
+);
+
+test.runIf(process.platform === "linux")(
+  "the service, a running gateway and staged files outlast an upgrade of Homebrew's Node",
+  async ({ project, user, scratch }) => {
+    const [keg, link] = [join(scratch, "Cellar/node/1.0.0"), join(scratch, "opt/node")];
+    for (const dir of [join(keg, "bin"), dirname(link)]) mkdirSync(dir, { recursive: true });
+    copyFileSync(process.execPath, join(keg, "bin/node"), constants.COPYFILE_FICLONE);
+    symlinkSync(keg, link);
+    symlinkSync(user.program, join(user.bin, "agentpack"));
+    user.node = join(link, "bin/node");
+    writeFiles(user.bin, { systemctl: executable(SYSTEMCTL) });
+    installTalker(user);
+    project.write({ "agentpack.toml": '[mcp.servers.db]\ncommand = "db"\ncwd = "."\n' });
+    await project.succeed("trust", "--yes");
+    await launchOnce(project);
+
+    try {
+      await project.succeed("service", "install", "--listen", "0");
+      const unit = readFileSync(join(user.home, ".config/systemd/user/agentpack-gateway.service"), "utf8");
+      expect(unit).toContain(`"${user.node}" "${user.bin}/agentpack" "gateway"`);
+      const staged = listFiles(user.agentpackHome).filter((file) => file.endsWith(".mcp.json"));
+      expect(readFileSync(join(user.agentpackHome, staged[0]), "utf8")).toContain(`"${user.node}"`);
+
+      rmSync(keg, { recursive: true });
+      user.node = process.execPath;
+      const api = await (await startGateway(project)).setUp();
+      await api.view(await api("POST /sessions", { folder: project.dir, agent: "claude" })).see("ready");
+      await project.succeed("service", "stop");
+      await project.succeed("service", "start");
+    } finally {
+      user.node = process.execPath;
+      await project.succeed("gateway", "stop-agents");
+      await project.succeed("service", "uninstall");
+    }
   },
 );

@@ -51,7 +51,9 @@ test("a worker's launch line means what the user's did, also to an agent with a 
 describe("a service's definition keeps awkward text as text", () => {
   const service = {
     name: "agentpack-gateway",
-    command: ["/my apps/node", '/a "b" $c %d <e>/agentpack.cjs'],
+    node: "/my apps/node",
+    program: '/a "b" $c %d <e>/agentpack.cjs',
+    args: [],
     variables: { PATH: "/x 100%:/$y&z" },
     dir: "/state",
     log: "/state/log",
@@ -61,7 +63,7 @@ describe("a service's definition keeps awkward text as text", () => {
 
   test("systemd", () => {
     expect(textOf("linux")).toContain(
-      'ExecStart="/my apps/node" "/a \\"b\\" $$c %%d <e>/agentpack.cjs"\nEnvironment="PATH=/x 100%%:/$y&z"\n',
+      'ExecStart="/bin/sh" "/state/start.sh" "/my apps/node" "/a \\"b\\" $$c %%d <e>/agentpack.cjs"\nEnvironment="PATH=/x 100%%:/$y&z"\n',
     );
   });
   test("launchd", () => {

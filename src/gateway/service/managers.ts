@@ -2,10 +2,14 @@
 import { join } from "node:path";
 import type { Env } from "../../base/env.ts";
 import { userDirectory } from "../../model/home.ts";
+import START_SCRIPT from "./start.sh?raw";
 
 export interface Service {
   name: string;
-  command: string[];
+  /** Either may be gone by the next login, so each manager runs a script that then looks for another. */
+  node: string;
+  program: string;
+  args: string[];
   variables: Record<string, string>;
   /** A folder of ours. */
   dir: string;
@@ -36,7 +40,14 @@ export const MANAGERS: Partial<Record<NodeJS.Platform, (service: Service, env: E
   win32: taskScheduler,
 };
 
-function systemd({ name, command, variables }: Service, env: Env): Manager {
+function throughStartScript({ node, program, args, dir }: Service) {
+  const script = { path: join(dir, "start.sh"), content: START_SCRIPT };
+  return { script, command: ["/bin/sh", script.path, node, program, ...args] };
+}
+
+function systemd(service: Service, env: Env): Manager {
+  const { name, variables } = service;
+  const { script, command } = throughStartScript(service);
   const unit = `${name}.service`;
   const control = (...args: string[]) => ({ argv: ["systemctl", "--user", ...args] });
   const quote = (word: string) => JSON.stringify(word).replaceAll("%", "%%");
@@ -60,7 +71,7 @@ function systemd({ name, command, variables }: Service, env: Env): Manager {
   const path = join(env.XDG_CONFIG_HOME || join(userDirectory(env), ".config"), "systemd", "user", unit);
   return {
     title: "systemd",
-    files: [{ path, content: lines.join("\n") }],
+    files: [{ path, content: lines.join("\n") }, script],
     install: [control("daemon-reload"), control("enable", unit)],
     start: [control("start", unit)],
     stop: [control("stop", unit)],
@@ -68,7 +79,9 @@ function systemd({ name, command, variables }: Service, env: Env): Manager {
   };
 }
 
-function launchd({ name, command, variables, log }: Service, env: Env): Manager {
+function launchd(service: Service, env: Env): Manager {
+  const { name, variables, log } = service;
+  const { script, command } = throughStartScript(service);
   const path = join(userDirectory(env), "Library", "LaunchAgents", `${name}.plist`);
   const domain = `gui/${process.getuid?.()}`;
   const control = (...args: string[]) => ({ argv: ["launchctl", ...args] });
@@ -88,7 +101,7 @@ function launchd({ name, command, variables, log }: Service, env: Env): Manager 
   const content = `<?xml version="1.0" encoding="UTF-8"?>\n<plist version="1.0"><dict>\n${entries.join("")}</dict></plist>\n`;
   return {
     title: "launchd",
-    files: [{ path, content }],
+    files: [{ path, content }, script],
     install: [unload],
     start: [{ ...control("bootstrap", domain, path), mayFail: true }, control("kickstart", `${domain}/${name}`)],
     stop: [unload],
@@ -97,15 +110,26 @@ function launchd({ name, command, variables, log }: Service, env: Env): Manager 
 }
 
 /** A task has no variables of its own, so it runs a batch file that sets them. */
-function taskScheduler({ name, command, variables, dir, log }: Service, env: Env): Manager {
+function taskScheduler({ name, node, program, args, variables, dir, log }: Service, env: Env): Manager {
   const [definition, script] = [join(dir, "service.xml"), join(dir, "service.cmd")];
   const control = (verb: string, ...args: string[]) => ({ argv: ["schtasks", verb, "/TN", name, ...args] });
   const quote = (word: string) => `"${word.replaceAll("%", "%%").replace(/["\r\n]/g, "")}"`;
+  const run = (...words: string[]) => `${[...words, ...args].map(quote).join(" ")} 2>${quote(log)}`;
   const batch = [
     "@echo off",
     "chcp 65001 >nul",
+    'set "LOGIN_PATH=%PATH%"',
     ...Object.entries(variables).map(([key, value]) => `set ${quote(`${key}=${value}`)}`),
-    `${command.map(quote).join(" ")} 2>${quote(log)}`,
+    `if exist ${quote(node)} if exist ${quote(program)} goto installed`,
+    'set "PATH=%LOGIN_PATH%;%PATH%"',
+    `if exist ${quote(program)} goto other_node`,
+    `agentpack ${run()}`,
+    "exit /b",
+    ":other_node",
+    `node ${run(program)}`,
+    "exit /b",
+    ":installed",
+    run(node, program),
     "",
   ];
   const user = `<UserId>${escapeXml(`${env.USERDOMAIN}\\${env.USERNAME}`)}</UserId>`;

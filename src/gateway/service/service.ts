@@ -1,8 +1,11 @@
 // The gateway as a service of the user's login. None of this needs root.
-import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, realpathSync, rmSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { AGENTS } from "../../agents/registry.ts";
 import { AgentpackError } from "../../base/errors.ts";
+import { findExecutable } from "../../base/executable.ts";
 import { readIfExists, writeFileAtomic } from "../../base/files.ts";
+import { lastingNode, leadsTo } from "../../base/node-path.ts";
 import { runProgramSync } from "../../base/run-program.ts";
 import { shellLine } from "../../base/shell.ts";
 import type { Context } from "../../model/context.ts";
@@ -48,7 +51,7 @@ export async function startService(context: Context): Promise<Running> {
   const running = findRunning(context.home);
   if (running) return running;
   throw new AgentpackError("GATEWAY_NOT_STARTED", `${manager.title} started the service, but no gateway came up`, {
-    hint: "Run `agentpack service stop`, then `agentpack gateway serve` to see why",
+    hint: "If Node or agentpack has moved, run `agentpack service install` again. Otherwise run `agentpack service stop`, then `agentpack gateway serve` to see why",
   });
 }
 
@@ -81,14 +84,24 @@ function managerFor(context: Context, listen = DEFAULT_LISTEN): Manager {
     });
   const isUsualHome = locateHome({ ...env, AGENTPACK_HOME: undefined }, cwd).root === home.root;
   const kept = KEPT_VARIABLES.flatMap((name) => (env[name] ? [[name, env[name]]] : []));
+  const [node, script, ...args] = serveCommand(context, listen);
   const service = {
     name: `agentpack-gateway${isUsualHome ? "" : `-${pathHash(home.root).slice(0, 8)}`}`,
-    command: serveCommand(context, listen),
+    node: lastingNode(node),
+    program: lastingCommand(context, script),
+    args,
     variables: { AGENTPACK_HOME: home.root, ...Object.fromEntries(kept) },
     dir: gatewayPath(home),
     log: logFile(home),
   };
   return manager(service, env);
+}
+
+/** The link on PATH, if it leads here: a release's folder has the version in its name, and an upgrade moves the link. */
+function lastingCommand({ env, cwd }: Context, script: string): string {
+  const link = findExecutable("agentpack", env, cwd);
+  // The folder on PATH may itself be a link that ends with this shell, as fnm's does.
+  return link && leadsTo(link, script) ? join(realpathSync(dirname(link)), basename(link)) : script;
 }
 
 function runSteps({ env }: Context, steps: Step[]): void {

@@ -1,10 +1,12 @@
 // How the gateway and the command line start a worker and talk to it.
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { connect } from "node:net";
 import { join, parse } from "node:path";
 import { WebSocket } from "ws";
 import type { Code } from "../../base/codes.ts";
 import { AgentpackError, hasCode } from "../../base/errors.ts";
+import { findNode } from "../../base/node-path.ts";
 import { startProgram } from "../../base/run-program.ts";
 import type { Context } from "../../model/context.ts";
 import type { Home } from "../../model/home.ts";
@@ -21,7 +23,13 @@ export async function startWorker(
   { home, program, env }: Context,
   order: Omit<WorkerOrder, "home">,
 ): Promise<SessionRecord & { worker: WorkerAddress }> {
-  const worker = startProgram(program.node, [join(program.dir, "gateway-worker.cjs")], {
+  const [node, script] = [findNode(program.node, env), join(program.dir, "gateway-worker.cjs")];
+  if (!node || !existsSync(script)) {
+    throw new Refusal(503, "WORKER_FAILED", `${node ? script : program.node} was removed while the gateway ran`, {
+      hint: "Stop the gateway, or its service, and start it again. Running agents are not affected",
+    });
+  }
+  const worker = startProgram(node, [script], {
     cwd: parse(home.root).root,
     env,
     detached: true,

@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import type { Env } from "../../base/env.ts";
 import { AgentpackError } from "../../base/errors.ts";
+import { findNode } from "../../base/node-path.ts";
 import type { Program } from "../../model/context.ts";
 import { SESSION_VARIABLE } from "../../pipeline/launch/gateway.ts";
 import { formatLaunchLine } from "../../pipeline/launch/line.ts";
@@ -55,7 +56,7 @@ export class Supervisor {
       options: mode === this.#order.facts.mode ? options : { ...options, mode },
     });
     const launch = {
-      executable: program.node,
+      executable: findNode(program.node, env) ?? program.node,
       args: [join(program.dir, "agentpack.cjs"), ...words],
       env: { ...env, [SESSION_VARIABLE]: id },
       cwd,

@@ -2,6 +2,7 @@
 import { basename, join } from "node:path";
 import { isSwitchedOn } from "../../base/env.ts";
 import { sha256 } from "../../base/hash.ts";
+import { lastingNode } from "../../base/node-path.ts";
 import type { Stamp } from "../../base/stamps.ts";
 import { unique } from "../../base/values.ts";
 import type { Agent, Setup, TrackedReads } from "../../model/agent/agent.ts";
@@ -102,7 +103,7 @@ export function generationFor(stage: Stage, survey: Survey, slot = 1): Generatio
     dir,
     stagingDir: layout.stagingDir,
     stableName,
-    node,
+    node: lastingNode(node),
     runtimeDir: join(programDir, "runtime"),
     host: { home: context.home.root, program: join(programDir, "agentpack.cjs") },
     projectDir: stage.project.workspace,
