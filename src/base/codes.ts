@@ -284,7 +284,7 @@ const GATEWAY = {
   STILL_RUNNING: "An agent was told to stop and is still running",
   WORKER_FAILED: "The process for a new session ended as it started",
   WORKER_REFUSED: "The process that holds a session refused the request",
-  PTY_MISSING: "The optional package for terminals is not installed",
+  PTY_MISSING: "The optional package for terminals is not installed, or has no build for this system",
 } as const;
 
 /** From a heading of the reference page to its codes, each with its meaning. */

@@ -16,7 +16,7 @@ import { Catalog } from "../library/catalog.ts";
 import { problemOf } from "../refusal.ts";
 import { readAdmin } from "../state/admin.ts";
 import { identifyMachine, type Running } from "../state/running.ts";
-import { loadPty } from "../worker/pty.ts";
+import { loadPty } from "../worker/load-pty.ts";
 import { createApp } from "./app.ts";
 import type { Gateway } from "./gateway.ts";
 import { Logins } from "./logins.ts";
@@ -58,7 +58,7 @@ export function serveGateway(
 
 async function open(context: Context, address: Address, stop: () => void) {
   const { home, program } = context;
-  const terminal_problem = await loadPty().then(() => null, problemOf);
+  const terminal_problem = await loadPty(home).then(() => null, problemOf);
   const sockets = new WebSocketServer({
     noServer: true,
     maxPayload: MAX_INPUT_BYTES,

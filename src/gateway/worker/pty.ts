@@ -2,11 +2,10 @@
 import { closeSync, constants, openSync, readSync, writeSync } from "node:fs";
 import { constants as system } from "node:os";
 import type * as NodePty from "@lydell/node-pty";
-import { AgentpackError, hasCode, messageOf } from "../../base/errors.ts";
+import { hasCode } from "../../base/errors.ts";
 import type { Process } from "../../base/foreground.ts";
 import { isRunning, startTimeOf } from "../../base/processes.ts";
 import type { ExitStatus, Grid } from "../api.ts";
-import { PTY_MISSING } from "./protocol.ts";
 
 export type PtyLibrary = typeof NodePty;
 
@@ -32,18 +31,6 @@ const UNREAD_INPUT_BYTES = 8 * 1024 * 1024;
 const CTRL_Z = /\x1a|\x1b\[((\d+:\d*:)?122[\d:]*;(5|69|133|197)[:u]|27;5;122~)/;
 /** The second is for an agent that takes its time to suspend. */
 const RESUME_AFTER_MS = [300, 2000];
-
-export async function loadPty(): Promise<PtyLibrary> {
-  try {
-    return await import("@lydell/node-pty");
-  } catch (cause) {
-    const reason = messageOf(cause).split("\n")[0];
-    throw new AgentpackError(PTY_MISSING, `terminals need the optional package @lydell/node-pty (${reason})`, {
-      hint: "Install agentpack again, without --omit=optional",
-      cause,
-    });
-  }
-}
 
 export function runOnPty(library: PtyLibrary, program: Process, grid: Grid, show: (bytes: Buffer) => void): PtyProgram {
   const pty = library.spawn(program.executable, program.args, { ...grid, cwd: program.cwd, env: program.env });
