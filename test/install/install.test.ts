@@ -1,67 +1,113 @@
-// Installs the working tree as users do. It needs npm's registry, which is why `npm test` leaves it out.
+// Installs the working tree with the manual's own commands, on each major of npm. It needs npm's registry, which is why
+// `npm test` leaves it out.
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, lstatSync, rmSync } from "node:fs";
+import { once } from "node:events";
+import { cpSync, existsSync, lstatSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { expect } from "vitest";
-import { REPOSITORY } from "../rig/files.ts";
+import { afterAll, beforeAll, expect } from "vitest";
+import { binOf } from "../agents/rig/install.ts";
+import { REPOSITORY, scratchDirectory } from "../rig/files.ts";
 import { test } from "../rig/fixtures.ts";
 import { start } from "../rig/user.ts";
 import { expectWorkingGateway } from "./gateway.ts";
+import { NPMS } from "./npms.ts";
 
-const SOURCES = {
-  "a tarball from `npm pack`": (clone, scratch) => {
-    const name = run("npm", ["pack", "--pack-destination", scratch], clone).trim().split("\n").at(-1);
-    return join(scratch, name);
-  },
-  "a Git URL": (clone) => `git+${pathToFileURL(clone)}`,
-};
+const [FROM_CLONE, IN_WORKFLOW] = ["README.md", "docs/guides/ci.md"].map(installCommandIn);
+const shared = scratchDirectory();
+const clone = join(shared, "clone");
+const tarball = `agentpack-${JSON.parse(readFileSync(join(REPOSITORY, "package.json"), "utf8")).version}.tgz`;
+const server = createServer((_request, response) => response.end(readFileSync(join(shared, tarball))));
+let turn = Promise.resolve();
 
-test.for(Object.keys(SOURCES))("installs and reinstalls from %s", async (source, { scratch, newUser }) => {
-  const spec = SOURCES[source](freshClone(join(scratch, "clone")), scratch);
-  const prefix = join(scratch, "prefix");
-  rmSync(join(scratch, "clone", "node_modules"), { recursive: true, force: true });
-
-  for (const round of ["fresh", "again"]) {
-    run("npm", ["install", "--global", "--prefix", prefix, "--no-audit", "--no-fund", spec], scratch);
-
-    const installed = join(prefix, "lib", "node_modules", "agentpack");
-    expect(lstatSync(installed).isDirectory(), round).toBe(true);
-    expect(existsSync(join(installed, "node_modules", "esbuild")), round).toBe(false);
-
-    const user = newUser(round);
-    const project = user.project();
-    cpSync(join(REPOSITORY, "example"), join(project.dir, "kit"), { recursive: true });
-    const agentpack = (...args) =>
-      start(join(prefix, "bin", "agentpack"), args, { cwd: project.dir, env: user.env }).done;
-    const added = await agentpack("add", "./kit");
-    expect(added.exitCode, added.stderr).toBe(0);
-    const { items } = JSON.parse((await agentpack("status", "--json")).stdout);
-    const kinds = items.filter(({ agent }) => agent === "claude").map(({ kind }) => kind);
-    expect(new Set(kinds), round).toEqual(new Set(["skill", "command", "subagent", "rule", "hook", "mcp"]));
-    await expectWorkingGateway(agentpack);
-  }
+beforeAll(async () => {
+  snapshot(clone);
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  // By the newest npm, since release.test.ts makes one with the npm of this run.
+  const newest = NPMS.at(-1);
+  const args = ["scripts/release.mjs", "--out", shared, "--url", "https://acme.example"];
+  const env = { ...shellEnv(newest), npm_execpath: join(binOf(newest), "npm") };
+  execFileSync(join(binOf(newest), "node"), args, { cwd: REPOSITORY, env, stdio: "pipe" });
+});
+afterAll(() => {
+  server.close();
+  rmSync(shared, { recursive: true });
 });
 
+test("the guide to installing has the README's command", () => {
+  expect(installCommandIn("docs/guides/installing.md")).toBe(FROM_CLONE);
+});
+
+test.concurrent.for(NPMS)(
+  "$id installs from Git, then from a clone and a release",
+  async (npm, { scratch, newUser }) => {
+    const prefix = join(scratch, "prefix");
+    const installed = join(prefix, "lib", "node_modules", "agentpack");
+    const run = (command, SOURCE) =>
+      start("sh", ["-c", command], { cwd: clone, env: { ...shellEnv(npm), npm_config_prefix: prefix, SOURCE } }).done;
+    const rounds = {
+      commit: () => run(IN_WORKFLOW, `git+file://${clone}#${git(clone, "rev-parse", "HEAD").trim()}`),
+      clone: () => inTurn(() => run(FROM_CLONE)),
+      release: () => run(IN_WORKFLOW, `http://127.0.0.1:${server.address().port}/${tarball}`),
+    };
+
+    for (const [round, install] of Object.entries(rounds)) {
+      const { exitCode, stderr } = await install();
+      expect(exitCode, `${round}: ${stderr}`).toBe(0);
+      expect(lstatSync(installed).isDirectory(), round).toBe(true);
+      expect(existsSync(join(installed, "node_modules", "esbuild")), round).toBe(false);
+      await expectWorkingCommand(join(prefix, "bin", "agentpack"), newUser(round));
+      // The next round has to replace this install, not find it good enough.
+      writeFileSync(join(installed, "dist", "agentpack.cjs"), "");
+    }
+  },
+);
+
+/** The npms share the clone, so that only the first installs its dependencies. Each has to build it. */
+function inTurn(install) {
+  turn = turn.then(() => {
+    rmSync(join(clone, "dist"), { recursive: true, force: true });
+    return install();
+  });
+  return turn;
+}
+
+async function expectWorkingCommand(command, user) {
+  const project = user.project();
+  cpSync(join(REPOSITORY, "example"), join(project.dir, "kit"), { recursive: true });
+  const agentpack = (...args) => start(command, args, { cwd: project.dir, env: user.env }).done;
+  const added = await agentpack("add", "./kit");
+  expect(added.exitCode, added.stderr).toBe(0);
+  const { items } = JSON.parse((await agentpack("status", "--json")).stdout);
+  const kinds = items.filter(({ agent }) => agent === "claude").map(({ kind }) => kind);
+  expect(new Set(kinds)).toEqual(new Set(["skill", "command", "subagent", "rule", "hook", "mcp"]));
+  await expectWorkingGateway(agentpack);
+}
+
+function installCommandIn(page) {
+  return /npm install -g .*/.exec(readFileSync(join(REPOSITORY, page), "utf8"))[0];
+}
+
 /** A repository that holds the working tree as it is now, committed or not, with nothing installed or built. */
-function freshClone(dir) {
-  const files = run("git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"], REPOSITORY).split("\0");
+function snapshot(dir) {
+  const files = git(REPOSITORY, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0");
   for (const file of files.filter((name) => name && existsSync(join(REPOSITORY, name)))) {
     cpSync(join(REPOSITORY, file), join(dir, file));
   }
   const settings = ["user.name=Acme", "user.email=dev@acme.example", "commit.gpgsign=false"].flatMap((s) => ["-c", s]);
   for (const args of [["init"], ["add", "--all"], [...settings, "commit", "--no-verify", "-m", "Snapshot"]]) {
-    run("git", args, dir);
+    git(dir, ...args);
   }
-  return dir;
 }
 
-/** Without what the `npm run` above this test says about itself, as from a user's shell. */
-function run(command, args, cwd) {
-  const ofThisRun = /^npm_(package_|lifecycle_|command$|config_(local_|global_)?prefix$)/;
+function git(cwd, ...args) {
+  return execFileSync("git", args, { cwd, encoding: "utf8", stdio: "pipe" });
+}
+
+/** As in the shell of a user of this npm: without what the `npm run` above this test says about itself. */
+function shellEnv(npm) {
+  const ofThisRun = /^npm_(package_|lifecycle_|command$|(node_)?execpath$|config_((local_|global_)?prefix|node_gyp)$)/;
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !ofThisRun.test(name)));
-  env.PATH = env.PATH.split(":")
-    .filter((dir) => !dir.endsWith("/node_modules/.bin"))
-    .join(":");
-  return execFileSync(command, args, { cwd, env, encoding: "utf8", stdio: "pipe" });
+  const folders = env.PATH.split(":").filter((dir) => !dir.endsWith("/node_modules/.bin"));
+  return { ...env, PATH: [binOf(npm), ...folders].join(":") };
 }

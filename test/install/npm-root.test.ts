@@ -5,9 +5,10 @@ import { newSource, packAndInstall } from "../rig/author.ts";
 import { executable, json } from "../rig/files.ts";
 import { test } from "../rig/fixtures.ts";
 import { start } from "../rig/user.ts";
+import { NPMS, useNpm } from "./npms.ts";
 
-test("the npm root survives `npm pack` and an install", async ({ user }) => {
-  user.useTools("npm");
+test.concurrent.for(NPMS)("the npm root survives `npm pack` and an install by $id", async (npm, { user }) => {
+  useNpm(user, npm);
   const source = await newSource(user, "kit");
   // The SDK is slow to bundle, and test/agents runs the real server.
   source.write({ "servers/commits.ts": "export {};\n" });

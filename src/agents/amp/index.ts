@@ -16,7 +16,7 @@ export const amp: Agent<AmpSetup> = {
   commandLine: {
     executable: "amp",
     variable: "AMP_PATH",
-    install: "with `npm install -g @sourcegraph/amp`",
+    install: "with `npm install -g --allow-scripts=@ampcode/cli @sourcegraph/amp`",
     yolo: ["--dangerously-allow-all"],
     headless: "^(-x|--execute|mcp)(=|$)",
     plainSubcommands: ["config", "login", "logout", "update", "version"],

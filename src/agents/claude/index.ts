@@ -26,7 +26,7 @@ export const claude: Agent = {
   commandLine: {
     executable: "claude",
     variable: "CLAUDE_CODE_PATH",
-    install: "with `npm install -g @anthropic-ai/claude-code`",
+    install: "with `npm install -g --allow-scripts=@anthropic-ai/claude-code @anthropic-ai/claude-code`",
     yolo: ["--dangerously-skip-permissions"],
     headless: "^(-p|--print|mcp|plugins?)(=|$)",
     plainSubcommands: ["auth", "doctor", "install", "setup-token", "update", "upgrade"],

@@ -12,7 +12,7 @@ export const grok: Agent<GrokSetup> = {
   commandLine: {
     executable: "grok",
     variable: "GROK_PATH",
-    install: "with `npm install -g @xai-official/grok`",
+    install: "with `npm install -g --allow-scripts=@xai-official/grok @xai-official/grok`",
     yolo: ["--always-approve"],
     headless: "^(-p|--single|--prompt-file|--prompt-json|agent|inspect|mcp)(=|$)",
     plainSubcommands: [

@@ -12,7 +12,7 @@ export const opencode: Agent<OpenCodeSetup> = {
   oldestKnownVersion: "1.19.5",
   commandLine: {
     ...PROGRAM,
-    install: "with `npm install -g opencode-ai`",
+    install: "with `npm install -g --allow-scripts=opencode-ai opencode-ai`",
     yolo: ["--auto"],
     headless: "^(run|serve|web|acp|mcp|debug)(=|$)",
     yoloGoesLast: true,
