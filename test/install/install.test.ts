@@ -18,7 +18,6 @@ const shared = scratchDirectory();
 const clone = join(shared, "clone");
 const tarball = `agentpack-${JSON.parse(readFileSync(join(REPOSITORY, "package.json"), "utf8")).version}.tgz`;
 const server = createServer((_request, response) => response.end(readFileSync(join(shared, tarball))));
-let turn = Promise.resolve();
 
 beforeAll(async () => {
   snapshot(clone);
@@ -38,38 +37,38 @@ test("the guide to installing has the README's command", () => {
   expect(installCommandIn("docs/guides/installing.md")).toBe(FROM_CLONE);
 });
 
-test.concurrent.for(NPMS)(
-  "$id installs from Git, then from a clone and a release",
-  async (npm, { scratch, newUser }) => {
-    const prefix = join(scratch, "prefix");
-    const installed = join(prefix, "lib", "node_modules", "agentpack");
-    const run = (command, SOURCE) =>
-      start("sh", ["-c", command], { cwd: clone, env: { ...shellEnv(npm), npm_config_prefix: prefix, SOURCE } }).done;
-    const rounds = {
-      commit: () => run(IN_WORKFLOW, `git+file://${clone}#${git(clone, "rev-parse", "HEAD").trim()}`),
-      clone: () => inTurn(() => run(FROM_CLONE)),
-      release: () => run(IN_WORKFLOW, `http://127.0.0.1:${server.address().port}/${tarball}`),
-    };
+// The npms share the clone and the prefix: the first installs the clone's dependencies, and the others upgrade.
+test.concurrent("each npm installs from a clone, as the README says", async ({ scratch, newUser }) => {
+  for (const npm of NPMS.toReversed()) {
+    rmSync(join(clone, "dist"), { recursive: true, force: true });
+    await expectInstall(npm, FROM_CLONE, { prefix: join(scratch, "prefix"), user: newUser(npm.id) });
+  }
+});
 
-    for (const [round, install] of Object.entries(rounds)) {
-      const { exitCode, stderr } = await install();
-      expect(exitCode, `${round}: ${stderr}`).toBe(0);
-      expect(lstatSync(installed).isDirectory(), round).toBe(true);
-      expect(existsSync(join(installed, "node_modules", "esbuild")), round).toBe(false);
-      await expectWorkingCommand(join(prefix, "bin", "agentpack"), newUser(round));
-      // The next round has to replace this install, not find it good enough.
-      writeFileSync(join(installed, "dist", "agentpack.cjs"), "");
+test.concurrent.for(NPMS)(
+  "$id installs from Git and a release, as the workflow does",
+  async (npm, { scratch, newUser }) => {
+    const sources = {
+      git: `git+file://${clone}#${git(clone, "rev-parse", "HEAD").trim()}`,
+      release: `http://127.0.0.1:${server.address().port}/${tarball}`,
+    };
+    for (const [name, SOURCE] of Object.entries(sources)) {
+      await expectInstall(npm, IN_WORKFLOW, { prefix: join(scratch, "prefix"), user: newUser(name), SOURCE });
     }
   },
 );
 
-/** The npms share the clone, so that only the first installs its dependencies. Each has to build it. */
-function inTurn(install) {
-  turn = turn.then(() => {
-    rmSync(join(clone, "dist"), { recursive: true, force: true });
-    return install();
-  });
-  return turn;
+async function expectInstall(npm, command, { prefix, user, SOURCE }) {
+  const env = { ...shellEnv(npm), npm_config_prefix: prefix, SOURCE };
+  const { exitCode, stderr } = await start("sh", ["-c", command], { cwd: clone, env }).done;
+  expect(exitCode, `${npm.id} ${SOURCE ?? ""}\n${stderr}`).toBe(0);
+
+  const installed = join(prefix, "lib", "node_modules", "agentpack");
+  expect(lstatSync(installed).isDirectory()).toBe(true);
+  expect(existsSync(join(installed, "node_modules", "esbuild"))).toBe(false);
+  await expectWorkingCommand(join(prefix, "bin", "agentpack"), user);
+  // The next install has to replace this one, not find it good enough.
+  writeFileSync(join(installed, "dist", "agentpack.cjs"), "");
 }
 
 async function expectWorkingCommand(command, user) {
