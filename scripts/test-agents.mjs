@@ -9,7 +9,8 @@ const install = async () => (await loadTypeScript("test/agents/rig/install.ts"))
 
 if (process.argv[2] === "--install-only") await install();
 else {
-  await installThenIsolate(install, (args) =>
-    exitWith(process.execPath, [vitest, "run", "--config", "test/agents/vitest.config.ts", ...args]),
-  );
+  await installThenIsolate(install, (args) => {
+    const filters = process.env.AGENTS_LATEST && args.length === 0 ? ["matrix"] : args;
+    exitWith(process.execPath, [vitest, "run", "--config", "test/agents/vitest.config.ts", ...filters]);
+  });
 }

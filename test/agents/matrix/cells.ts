@@ -2,6 +2,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect } from "vitest";
+import { versionsOf } from "../rig/install.ts";
 
 /** Each behaviour with its title, and the kind and name of the probe's item that the report must judge alike. */
 export const CELLS = {
@@ -34,7 +35,8 @@ export const readResults = (id) =>
  * UPDATE_RESULTS set it stores the result instead of comparing it.
  */
 export function judge(driver, report, observed) {
-  const version = Object.values(driver.packages)[0];
+  const [version] = Object.values(versionsOf(driver));
+  const [pinned] = Object.values(driver.packages);
   const name = driver.variant ?? driver.id;
   for (const [cell, works] of Object.entries(observed)) {
     const [title, kind, item] = CELLS[cell];
@@ -44,7 +46,7 @@ export function judge(driver, report, observed) {
     const result = works ? { outcome } : { outcome, reason: notes.at(-1) };
     const stored = readResults(name);
     if (!process.env.UPDATE_RESULTS)
-      expect.soft([version, result], title).toEqual([stored?.version, stored?.cells[cell]]);
+      expect.soft([pinned, result], title).toEqual([stored?.version, stored?.cells[cell]]);
     else {
       mkdirSync(dirname(resultsFile(name)), { recursive: true });
       writeFileSync(

@@ -1,4 +1,4 @@
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
@@ -7,16 +7,38 @@ import { json, writeFiles } from "../../rig/files.ts";
 import { selectedAgents } from "./drivers/index.ts";
 import { REAL_SERVERS } from "./real-servers.ts";
 
+/** Holds the versions that `AGENTS_LATEST` found, for the tests, which have no network to ask. */
+const NEWEST = "AGENTPACK_TEST_NEWEST_VERSIONS";
+
+/** The first package is the agent. What it runs on keeps its pin. */
+export function versionsOf({ packages }) {
+  const [agent] = Object.keys(packages);
+  return { ...packages, [agent]: JSON.parse(process.env[NEWEST] ?? "{}")[agent] ?? packages[agent] };
+}
+
 /** The folder of a driver's packages. Its name holds every pin, so a changed pin is another folder. */
 export function installationOf(driver) {
   const cache = process.env.AGENTPACK_TEST_AGENTS_DIR || join(homedir(), ".cache", "agentpack-test-agents");
-  const pins = Object.entries(driver.packages).map(([name, version]) => `${name}@${version}`);
+  const pins = Object.entries(versionsOf(driver)).map(([name, version]) => `${name}@${version}`);
   return resolve(cache, pins.join("_").replace(/^@/, "").replaceAll("/", "+"));
 }
 
 export const binOf = (driver) => join(installationOf(driver), "node_modules", ".bin");
 
-export const installAgents = () => installPinned([...selectedAgents(), REAL_SERVERS]);
+export function installAgents() {
+  if (process.env.AGENTS_LATEST)
+    process.env[NEWEST] = JSON.stringify(Object.fromEntries(selectedAgents().map(newestOf)));
+  return installPinned([...selectedAgents(), REAL_SERVERS]);
+}
+
+function newestOf({ packages }) {
+  const [[name, pinned]] = Object.entries(packages);
+  const args = [process.env.npm_execpath, "view", name, "dist-tags.latest"];
+  const newest = execFileSync(process.execPath, args, { encoding: "utf8" }).trim();
+  if (!newest) throw new Error(`npm names no latest version of ${name}.`);
+  console.error(`${name} ${newest}${newest === pinned ? "" : ` (pinned: ${pinned})`}`);
+  return [name, newest];
+}
 
 /** Each program has an `id`, the `packages` to install, and the `executable` that they must bring. */
 export async function installPinned(programs) {
@@ -37,7 +59,7 @@ function install(driver, target) {
   removeDrafts(target);
   // A name of its own, since the npm of a killed run may still be writing to that run's draft.
   const draft = `${target}.draft-${process.pid}`;
-  writeFiles(draft, { "package.json": json({ private: true, dependencies: driver.packages }) });
+  writeFiles(draft, { "package.json": json({ private: true, dependencies: versionsOf(driver) }) });
   const args = [process.env.npm_execpath, "install", "--prefix", draft, "--no-audit", "--no-fund", "--loglevel=error"];
   // Several of these programs are put in place by an install script, which npm 12 would block.
   const env = { ...process.env, npm_config_dangerously_allow_all_scripts: "true", ...driver.installEnv?.(draft) };
