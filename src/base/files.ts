@@ -17,6 +17,10 @@ import {
 import { basename, dirname, join } from "node:path";
 import { hasCode } from "./errors.ts";
 
+const WINDOWS = process.platform === "win32";
+/** Windows refuses to move or remove a file while a virus scanner, an indexer or an editor has it open. */
+const BUSY_WAITS_MS = WINDOWS ? [10, 20, 40, 80, 150, 300, 600, 800, 1000] : [];
+
 /** Runs a file operation, and gives `undefined` where the path does not exist. */
 export function ifExists<T>(operation: () => T): T | undefined {
   try {
@@ -36,7 +40,23 @@ export function listIfExists(dir: string): Dirent[] {
 }
 
 export function removeTree(path: string): void {
-  rmSync(path, { recursive: true, force: true });
+  rmSync(path, { recursive: true, force: true, maxRetries: WINDOWS ? 4 : 0 });
+}
+
+/** Renames, and outwaits a program that briefly holds either path. */
+export function renamePath(from: string, to: string): void {
+  for (let attempt = 0; ; attempt++) {
+    try {
+      renameSync(from, to);
+      return;
+    } catch (error) {
+      const wait = BUSY_WAITS_MS[attempt];
+      // A folder in the way gives EPERM too, and that does not pass.
+      if (!wait || !hasCode(error, "EBUSY", "EPERM", "EACCES") || ifExists(() => statSync(to).isDirectory()))
+        throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, wait);
+    }
+  }
 }
 
 /** Says whether the folder went. A link stays. */
@@ -106,14 +126,14 @@ export function prepareFile(path: string, content: string | Uint8Array, options:
     }
     if (mode !== undefined) chmodSync(draft, mode);
   });
-  return { commit: () => orDiscard(() => renameSync(draft, target)), discard };
+  return { commit: () => orDiscard(() => renamePath(draft, target)), discard };
 }
 
 /** Readers see all of `target` or none of it. Its name stands for its content, so losing a race is success. */
 export function publishDirectory(draft: string, target: string): void {
   mkdirSync(dirname(target), { recursive: true });
   try {
-    renameSync(draft, target);
+    renamePath(draft, target);
   } catch (error) {
     removeTree(draft);
     const lostRace = hasCode(error, "ENOTEMPTY", "EEXIST", "EPERM") && ifExists(() => statSync(target).isDirectory());
@@ -124,6 +144,6 @@ export function publishDirectory(draft: string, target: string): void {
 /** Takes a published folder away in one step, so that a crash never leaves half of it under its name. */
 export function unpublishDirectory(target: string): void {
   const doomed = draftPath(dirname(target), "removed");
-  ifExists(() => renameSync(target, doomed));
+  ifExists(() => renamePath(target, doomed));
   removeTree(doomed);
 }

@@ -6,7 +6,11 @@ const NO_SPACE = "Free some space (`agentpack gc` empties unused caches), then r
 /** What the system's refusals mean for the user. They can strike at any file call, so they are explained here. */
 const SYSTEM_FAILURES: Record<string, [cause: string, hint: string]> = {
   EACCES: ["permission denied", NO_ACCESS],
-  EPERM: ["not permitted", NO_ACCESS],
+  EPERM: [
+    "not permitted",
+    process.platform === "win32" ? `Close any program that has it open. ${NO_ACCESS}` : NO_ACCESS,
+  ],
+  EBUSY: ["another program is using it", "Close that program, then run the command again"],
   EROFS: ["the file system is read-only", NO_ACCESS],
   ENOSPC: ["the disk is full", NO_SPACE],
   EDQUOT: ["the disk quota is used up", NO_SPACE],

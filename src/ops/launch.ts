@@ -24,12 +24,13 @@ import {
   runLeased,
   warningsOf,
 } from "../pipeline/launch/start.ts";
-import { applyGeneration, applyTrees, pointLink } from "../pipeline/stage/apply.ts";
+import { applyGeneration, applyTrees } from "../pipeline/stage/apply.ts";
 import { applyCheckoutCopy, needsCheckout } from "../pipeline/stage/checkout-copy.ts";
 import { collectStaging } from "../pipeline/stage/collect.ts";
 import { generationsFor, type Stage, stableNameOf, surveyFor } from "../pipeline/stage/generation.ts";
 import { installLibraries } from "../pipeline/stage/install-libraries.ts";
 import { installServers } from "../pipeline/stage/install-servers.ts";
+import { pointLink } from "../pipeline/stage/outer-link.ts";
 import { OVERLAY_SWITCH } from "../pipeline/stage/overlay.ts";
 import { listFolders, readFolderRecord, recordFile } from "../pipeline/stage/records.ts";
 import { openScratch } from "../pipeline/stage/scratch.ts";
@@ -141,7 +142,7 @@ function prepare(stage: Stage, state: ProjectState, agent: Agent, line: LaunchLi
 
   const { generation, facts } = applied;
   const { link, checkoutCopy } = facts.launch;
-  if (link) pointLink(link, generation.dir);
+  const linkStamps = link ? pointLink(link, generation.dir) : [];
   const copyStamps = checkoutCopy ? applyCheckoutCopy(stage, generation, checkoutCopy) : [];
   const conditional = [...(agent.commandLine.conditional ?? []), ...(agent.argumentsAt?.(reads) ?? [])];
   const { once, always } = launchWarnings(stage, state, applied, reads);
@@ -162,7 +163,7 @@ function prepare(stage: Stage, state: ProjectState, agent: Agent, line: LaunchLi
 
   const stamps = [
     stampOf(recordFile(stage.layout, generation.dir)),
-    ...(link ? [stampOf(link)] : []),
+    ...linkStamps,
     ...copyStamps,
     ...state.project.stamps,
     ...stage.stamps,

@@ -1,18 +1,9 @@
 // Makes the workspace's two folders of its own skills agree. Packages and staging play no part.
 
-import {
-  cpSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  readlinkSync,
-  realpathSync,
-  renameSync,
-} from "node:fs";
+import { cpSync, existsSync, lstatSync, mkdirSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { sweepDrafts } from "../base/drafts.ts";
-import { draftPath, ifExists, listIfExists, removeTree, unpublishDirectory } from "../base/files.ts";
+import { draftPath, ifExists, listIfExists, removeTree, renamePath, unpublishDirectory } from "../base/files.ts";
 import { sha256 } from "../base/hash.ts";
 import { unique } from "../base/values.ts";
 import { listTree } from "../base/walk.ts";
@@ -74,7 +65,7 @@ export function applySkillStep({ workspace }: Project, step: SkillStep): void {
       copyTree(target, step.backup);
       unpublishDirectory(target);
     }
-    renameSync(draft, target);
+    renamePath(draft, target);
   } finally {
     removeTree(draft);
   }

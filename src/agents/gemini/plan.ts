@@ -80,7 +80,7 @@ function placeExtension(builder: PluginBuilder, { taken, installed = [], home }:
   });
 }
 
-/** Gemini takes the variable for the user's whole home, also in `~/` paths, so all of that is mirrored. */
+/** Gemini takes the variable for the user's whole home, also in `~/` paths, so all of that is linked. */
 function redirectedHome(
   builder: PlanBuilder,
   { home, installed = [], enablementPatch }: GeminiSetup,
@@ -91,6 +91,7 @@ function redirectedHome(
   return {
     variable: HOME_VARIABLE,
     real: home,
+    needed: [".gemini", ".agents", ".env"],
     folders: [".gemini", ".gemini/extensions"],
     create: [".gemini/tmp", ".gemini/history"],
     skip: String.raw`^\.gemini/[^/]*\.(lock|tmp)(/|$)` + replaced.join(""),

@@ -1,10 +1,10 @@
 // Writes a root beside its place, and swaps it in.
 
-import { chmodSync, existsSync, mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { sweepDrafts } from "../../base/drafts.ts";
 import { AgentpackError } from "../../base/errors.ts";
-import { draftOwner, draftPath, ifExists, listIfExists, removeTree } from "../../base/files.ts";
+import { draftOwner, draftPath, ifExists, listIfExists, removeTree, renamePath } from "../../base/files.ts";
 import { isWithin } from "../../base/paths.ts";
 import { isRunning } from "../../base/processes.ts";
 import { guardWrite, realPathOf } from "../../base/write-guard.ts";
@@ -53,11 +53,11 @@ export function writeRoot(dir: string, files: BuiltFile[]): void {
 export function swapIn(draft: string, dir: string): void {
   // Not named like a draft of `dir`: after a crash, no sweep may take a repository with it.
   const old = draftPath(dirname(dir), `previous-${basename(dir)}`);
-  ifExists(() => renameSync(dir, old));
+  ifExists(() => renamePath(dir, old));
   try {
-    renameSync(draft, dir);
+    renamePath(draft, dir);
   } catch (error) {
-    ifExists(() => renameSync(old, dir));
+    ifExists(() => renamePath(old, dir));
     throw error;
   }
   retire(old, dir);
@@ -70,12 +70,12 @@ function mendKilledSwap(dir: string): void {
     const owner = draftOwner(name);
     if (owner === undefined || !name.startsWith(`.previous-${basename(dir)}.${owner}-`) || isRunning(owner)) continue;
     const old = join(dirname(dir), name);
-    if (!existsSync(dir)) renameSync(old, dir);
+    if (!existsSync(dir)) renamePath(old, dir);
     else if (![old, dir].every((root) => existsSync(join(root, ".git")))) retire(old, dir);
   }
 }
 
 function retire(old: string, dir: string): void {
-  ifExists(() => renameSync(join(old, ".git"), join(dir, ".git")));
+  ifExists(() => renamePath(join(old, ".git"), join(dir, ".git")));
   removeTree(old);
 }

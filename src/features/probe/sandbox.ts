@@ -7,8 +7,9 @@ import type { Delivery, Inventory } from "../../model/agent/plan.ts";
 import type { Context } from "../../model/context.ts";
 import { locateHome } from "../../model/home.ts";
 import { createMirror, FILES } from "../../pipeline/launch/home/mirror.ts";
-import { applyGeneration, applyTrees, pointLink } from "../../pipeline/stage/apply.ts";
+import { applyGeneration, applyTrees } from "../../pipeline/stage/apply.ts";
 import { type Stage, type Survey, surveyFor } from "../../pipeline/stage/generation.ts";
+import { pointLink } from "../../pipeline/stage/outer-link.ts";
 import { trackReads } from "../../pipeline/stage/tracked-reads.ts";
 import { documentsIn } from "./documents.ts";
 

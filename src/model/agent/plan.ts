@@ -99,6 +99,8 @@ export interface RedirectedHome {
   real: string;
   /** The only top-level entries that matter. By default all do. */
   only?: string[];
+  /** The only top-level entries that are copied where they cannot be linked. By default all are. */
+  needed?: string[];
   /** Real folders in the mirror, whose entries are mirrored one by one. Parents come first. */
   folders?: string[];
   /** Folders to make in the user's home first, so that history goes straight through a link. */

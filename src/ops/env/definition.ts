@@ -1,10 +1,10 @@
 // The files of a definition root, as one value that can be checked and moved.
-import { mkdirSync, renameSync, statSync } from "node:fs";
+import { mkdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { AGENTS } from "../../agents/registry.ts";
 import { openText } from "../../base/edit/text.ts";
 import { AgentpackError } from "../../base/errors.ts";
-import { draftPath, ifExists, listIfExists, readIfExists, removeTree } from "../../base/files.ts";
+import { draftPath, ifExists, listIfExists, readIfExists, removeTree, renamePath } from "../../base/files.ts";
 import { stampOf } from "../../base/stamps.ts";
 import { parseContract } from "../../features/preflight/contract.ts";
 import { emptyLock, type Lock } from "../../model/lock/lockfile.ts";
@@ -55,7 +55,7 @@ function publishNew(dir: string, files: Definition): void {
   try {
     mkdirSync(draft, { recursive: true });
     writeInto(draft, files);
-    renameSync(draft, dir);
+    renamePath(draft, dir);
   } finally {
     removeTree(draft);
   }

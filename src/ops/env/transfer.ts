@@ -1,7 +1,7 @@
-import { existsSync, linkSync, lstatSync, readFileSync, renameSync, statSync } from "node:fs";
+import { existsSync, linkSync, lstatSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { AgentpackError, hasCode } from "../../base/errors.ts";
-import { draftPath, ifExists, removeTree, writeFileAtomic } from "../../base/files.ts";
+import { draftPath, ifExists, removeTree, renamePath, writeFileAtomic } from "../../base/files.ts";
 import type { Context } from "../../model/context.ts";
 import { LOCK_FILE, MANIFEST_FILE } from "../../model/project.ts";
 import type { Environment } from "../../project/bindings.ts";
@@ -57,7 +57,7 @@ function writeNewFile(path: string, bytes: Buffer): void {
     if (hasCode(error, "EEXIST") || existsSync(path)) {
       throw new AgentpackError("BUNDLE_EXISTS", `${path} already exists`, { hint: "Delete it, or give another name" });
     }
-    renameSync(draft, path);
+    renamePath(draft, path);
   } finally {
     removeTree(draft);
   }

@@ -1,9 +1,9 @@
 // Brings a tree into its place. The caller holds the tree's lock, and has its own way to get the packages.
-import { chmodSync, existsSync, lstatSync, mkdirSync, renameSync } from "node:fs";
+import { chmodSync, existsSync, lstatSync, mkdirSync } from "node:fs";
 import { join, posix } from "node:path";
 import { sweepDrafts } from "../../base/drafts.ts";
 import type { Env } from "../../base/env.ts";
-import { draftPath, ifExists, publishDirectory, removeTree } from "../../base/files.ts";
+import { draftPath, ifExists, publishDirectory, removeTree, renamePath } from "../../base/files.ts";
 import { stampOf } from "../../base/stamps.ts";
 import { writeVersionedCompact } from "../../base/versioned-json.ts";
 import { walkTree } from "../../base/walk.ts";
@@ -98,7 +98,7 @@ function mend(dir: string, draft: string, { files, folders }: Listing) {
     const found = describeFile(dir, path);
     if (found[2] === digest) return found;
     if (!found[2]) removeTree(join(dir, path));
-    renameSync(join(draft, path), join(dir, path));
+    renamePath(join(draft, path), join(dir, path));
     replaced++;
     return [path, stampOf(join(dir, path))[1], digest];
   });

@@ -1,8 +1,10 @@
 // What unpacked packages declare for their install: programs to link, and scripts to run.
-import { chmodSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { Env } from "../../base/env.ts";
 import { readIfExists } from "../../base/files.ts";
+import { tryLink } from "../../base/links.ts";
+import { shellQuote } from "../../base/shell.ts";
 import { asRecord } from "../../base/values.ts";
 import { ESCAPES, type NpmSpec, nameAt, type TreeEntry } from "./spec.ts";
 
@@ -22,7 +24,8 @@ export function linkPrograms(dir: string, entries: TreeEntry[]): void {
       mkdirSync(links, { recursive: true });
       chmodSync(join(dir, path, file), 0o755);
       if (WINDOWS) writeFileSync(link, `@node "%~dp0${target}" %*\r\n`);
-      else symlinkSync(target, link);
+      else if (!tryLink(link, target))
+        writeFileSync(link, `#!/bin/sh\nexec "$(dirname "$0")"/${shellQuote(target)} "$@"\n`, { mode: 0o755 });
     }
   }
 }

@@ -1,13 +1,12 @@
 // Makes the disk agree with a plan. The caller holds the project's lock.
-import { existsSync, lstatSync, mkdirSync, readlinkSync, renameSync, utimesSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
-import { sweepDrafts } from "../../base/drafts.ts";
-import { AgentpackError } from "../../base/errors.ts";
-import { draftPath, ifExists, removeTree } from "../../base/files.ts";
-import { createLink } from "../../base/links.ts";
+
+import { existsSync, mkdirSync, utimesSync } from "node:fs";
+import { basename, join } from "node:path";
+import { ifExists } from "../../base/files.ts";
 import { isCurrent } from "../../base/stamps.ts";
 import type { PlannedFile } from "../../model/agent/plan.ts";
 import { leasedGenerations } from "../launch/leases.ts";
+import { fitToDisk } from "./copied-links.ts";
 import { type Drift, findDrift, mendDrift, publishFolder, stampFiles, stampFolders } from "./folder.ts";
 import {
   filesOfGeneration,
@@ -79,24 +78,6 @@ export function applyGeneration(stage: Stage, survey: Survey, options: ApplyOpti
   return { ...applied, generation, facts: applied.record.generation ?? factsOf() };
 }
 
-/** Points the link that an agent needs outside the generation. Only a link is ever replaced. */
-export function pointLink(link: string, target: string): void {
-  const stats = ifExists(() => lstatSync(link));
-  if (stats?.isSymbolicLink() && readlinkSync(link) === target) return;
-  if (stats && !stats.isSymbolicLink()) {
-    throw new AgentpackError("LINK_OCCUPIED", `${link} must be a link, but something else is there`, {
-      hint: "Move it away, then start again",
-    });
-  }
-  mkdirSync(dirname(link), { recursive: true });
-  sweepDrafts(dirname(link));
-  const draft = draftPath(dirname(link));
-  createLink(draft, target);
-  // Windows does not rename over a junction.
-  if (process.platform === "win32") removeTree(link);
-  renameSync(draft, link);
-}
-
 export function treesOf(layout: StagingPaths, generations: Iterable<string>): Set<string> {
   return new Set([...generations].flatMap((name) => readFolderRecord(layout, name)?.generation?.trees ?? []));
 }
@@ -123,14 +104,15 @@ function applyFolder(
   if (exists && known?.files.every(isCurrent) && (!removesAdded || known.folders.every(isCurrent)))
     return { record: known, mended: [] };
 
-  const { files, generation } = plan();
+  const { files: planned, generation } = plan();
+  const { files, sources } = fitToDisk(dir, planned);
   const drift = exists ? findDrift(dir, files) : [];
   const mended = drift.filter(({ state }) => removesAdded || state !== "added");
   if (exists) mendDrift(dir, files, mended);
   else publishFolder(dir, files);
   // A stamp that never holds makes the next sync look again at what was left.
   const folders = mended.length < drift.length ? [[dir, ""] as [string, string]] : stampFolders(dir, files);
-  const record: FolderRecord = { files: stampFiles(dir, files), folders, generation };
+  const record: FolderRecord = { files: [...stampFiles(dir, files), ...sources], folders, generation };
   writeFolderRecord(layout, dir, record);
   return { record, mended };
 }

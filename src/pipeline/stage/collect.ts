@@ -1,11 +1,10 @@
 // Removes what no launch can use any more. The caller holds the project's lock.
-import { readlinkSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { sweepDrafts } from "../../base/drafts.ts";
-import { hasCode } from "../../base/errors.ts";
 import { removeTree, unpublishDirectory } from "../../base/files.ts";
 import { leasedGenerations, sweepLeases } from "../launch/leases.ts";
 import { retire, treesOf } from "./apply.ts";
+import { removeLinkTo } from "./outer-link.ts";
 import type { StagingPaths } from "./paths.ts";
 import { type GenerationFacts, listFolders, readFolderRecord, recordFile } from "./records.ts";
 
@@ -15,7 +14,7 @@ export type Wanted = (name: string, facts: GenerationFacts) => boolean;
 export function collectStaging(layout: StagingPaths, isWanted: Wanted): void {
   for (const dir of findUnused(layout, isWanted, (unwanted) => retire(layout, unwanted))) {
     const link = readFolderRecord(layout, dir)?.generation?.launch.link;
-    if (link && pointsAt(link, basename(dir))) removeTree(link);
+    if (link) removeLinkTo(link, dir);
     removeFolder(layout, dir);
   }
   for (const dir of [layout.generations, layout.trees, layout.records, layout.scratch, dirname(layout.scratch)])
@@ -49,13 +48,4 @@ export function findUnused(
 function removeFolder(layout: StagingPaths, dir: string): void {
   removeTree(recordFile(layout, dir));
   unpublishDirectory(dir);
-}
-
-function pointsAt(link: string, generation: string): boolean {
-  try {
-    return basename(readlinkSync(link)) === generation;
-  } catch (error) {
-    if (hasCode(error, "ENOENT", "ENOTDIR", "EINVAL")) return false;
-    throw error;
-  }
 }

@@ -7,11 +7,10 @@ import {
   mkdirSync,
   readFileSync,
   readlinkSync,
-  renameSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, join, posix } from "node:path";
-import { draftPath, ifExists, listIfExists, publishDirectory, removeTree } from "../../base/files.ts";
+import { draftPath, ifExists, listIfExists, publishDirectory, removeTree, renamePath } from "../../base/files.ts";
 import { createLink } from "../../base/links.ts";
 import { type Stamp, stampOf } from "../../base/stamps.ts";
 import type { PlannedFile } from "../../model/agent/plan.ts";
@@ -29,7 +28,7 @@ export function publishFolder(dir: string, files: PlannedFile[]): void {
   try {
     mkdirSync(draft, { recursive: true });
     for (const folder of foldersOf(files)) mkdirSync(join(draft, folder));
-    for (const file of linksLast(files)) writeFile(join(draft, file.path), file, join(dir, file.path));
+    for (const file of files) writeFile(join(draft, file.path), file, join(dir, file.path));
     publishDirectory(draft, dir);
   } catch (error) {
     removeTree(draft);
@@ -69,7 +68,7 @@ export function mendDrift(dir: string, files: PlannedFile[], drift: Drift[]): vo
     const draft = draftPath(dirname(dir));
     writeFile(draft, file, path);
     if (ifExists(() => lstatSync(path).isDirectory())) removeTree(path);
-    renameSync(draft, path);
+    renamePath(draft, path);
   }
 }
 
@@ -95,7 +94,7 @@ function writeFile(path: string, file: PlannedFile, finalPath: string): void {
 
 function isAsPlanned(path: string, file: PlannedFile): boolean {
   const stats = lstatSync(path);
-  if ("linkTo" in file) return WINDOWS || (stats.isSymbolicLink() && readlinkSync(path) === file.linkTo);
+  if ("linkTo" in file) return stats.isSymbolicLink() && (WINDOWS || readlinkSync(path) === file.linkTo);
   if (!stats.isFile()) return false;
   if ("content" in file) return readFileSync(path).equals(Buffer.from(file.content));
   const hasItsMode = WINDOWS || (stats.mode & 0o100) > 0 === file.executable;
@@ -109,8 +108,4 @@ function foldersOf(files: PlannedFile[]): Set<string> {
     for (let end = path.indexOf("/"); end > 0; end = path.indexOf("/", end + 1)) folders.add(path.slice(0, end));
   }
   return folders;
-}
-
-function linksLast(files: PlannedFile[]): PlannedFile[] {
-  return files.toSorted((a, b) => Number("linkTo" in a) - Number("linkTo" in b));
 }

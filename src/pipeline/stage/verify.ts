@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { fitToDisk } from "./copied-links.ts";
 import { type Drift, findDrift } from "./folder.ts";
 import { filesOfGeneration, type Generation, type Stage } from "./generation.ts";
 import { readFolderRecord } from "./records.ts";
@@ -10,7 +11,7 @@ export interface StagingState {
   drift: Drift[];
 }
 
-/** Compares every staged byte with the plan. It writes nothing. */
+/** Compares every staged byte with the plan. It changes nothing. */
 export function inspectStaging({ layout, inventory }: Stage, generations: Generation[]): StagingState {
   const folders = [
     ...inventory.packages.map((staged) => ({ dir: staged.tree.dir, files: () => filesOfPackage(staged) })),
@@ -19,6 +20,6 @@ export function inspectStaging({ layout, inventory }: Stage, generations: Genera
   const wasStaged = ({ dir }: { dir: string }) => existsSync(dir) || readFolderRecord(layout, dir) !== undefined;
   return {
     unstaged: folders.filter((folder) => !wasStaged(folder)).map(({ dir }) => dir),
-    drift: folders.filter(wasStaged).flatMap(({ dir, files }) => findDrift(dir, files())),
+    drift: folders.filter(wasStaged).flatMap(({ dir, files }) => findDrift(dir, fitToDisk(dir, files()).files)),
   };
 }

@@ -1,6 +1,6 @@
-import { existsSync, renameSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { draftOwner, draftPath, ifExists, listIfExists } from "../../base/files.ts";
+import { draftOwner, draftPath, ifExists, listIfExists, renamePath } from "../../base/files.ts";
 import { readVersioned } from "../../base/versioned-json.ts";
 import { sizeOf } from "../../base/walk.ts";
 import type { Context } from "../../model/context.ts";
@@ -31,7 +31,7 @@ export function collectCache(context: Context, keep: Wanted[], { dryRun = false 
   const doomed = withLeasesLock(context.home, () =>
     findGarbage(context, keep).map((path) => {
       const draft = draftPath(dirname(path), "removed");
-      ifExists(() => renameSync(path, draft));
+      ifExists(() => renamePath(path, draft));
       return { path, draft };
     }),
   );

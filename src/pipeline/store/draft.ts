@@ -1,7 +1,8 @@
-import { closeSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { closeSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readChunks } from "../../base/chunks.ts";
 import { AgentpackError, hasCode } from "../../base/errors.ts";
+import { tryLink } from "../../base/links.ts";
 import { checkLimit, type LimitName, type Limits } from "../../model/limits.ts";
 import type { FileEntry, LinkEntry, TreeEntry } from "../../model/package/tree.ts";
 import { addEntry, emptyListing, fileAt, type Listing, nameOf, parentOf } from "../sources/listing.ts";
@@ -100,11 +101,10 @@ export function executablesOf({ listing }: Draft): string[] {
   return [...listing.entries.values()].filter((entry) => entry.type === "file" && entry.executable).map((e) => e.path);
 }
 
-/** Windows needs a privilege to make a link and rewrites its target, so there the target is kept as text. */
+/** Windows needs a privilege to make a link and rewrites its target. There, and on a disk without links, the target is kept as text. */
 function makeLink(target: string, path: string): boolean {
-  const asLink = process.platform !== "win32";
-  if (asLink) symlinkSync(target, path);
-  else writeFileSync(path, target, { flag: "wx" });
+  const asLink = process.platform !== "win32" && tryLink(path, target);
+  if (!asLink) writeFileSync(path, target, { flag: "wx" });
   return asLink;
 }
 

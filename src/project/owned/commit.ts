@@ -1,9 +1,9 @@
 // Carries out a reconciliation. The new record waits beside the old one until every file is in place, so that after
 // a kill the two together name all that is ours: see `recovery.ts`.
-import { existsSync, renameSync, rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { AgentpackError } from "../../base/errors.ts";
-import { type PreparedFile, prepareFile, removeIfEmpty, writeFileAtomic } from "../../base/files.ts";
+import { type PreparedFile, prepareFile, removeIfEmpty, renamePath, writeFileAtomic } from "../../base/files.ts";
 import { placeOfOwn, placeOfShared } from "./places.ts";
 import type { Conflict, Reconciliation } from "./reconcile.ts";
 
@@ -48,7 +48,7 @@ export function commitWrites(
   removeEmpty(emptied);
 
   if (!record) return;
-  if (pending) renameSync(pending.path, record.path);
+  if (pending) renamePath(pending.path, record.path);
   else {
     rmSync(record.path, { force: true });
     removeEmpty(emptied);

@@ -1,8 +1,10 @@
 // Some agents ignore the context that a hook adds at one event. It waits in a file for an event at which they listen.
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Env } from "../../base/env.ts";
 import { hasCode } from "../../base/errors.ts";
+import { renamePath } from "../../base/files.ts";
 import { combineVerdicts, type HookCall, isToolEvent, textForModel, type Verdict } from "./call.ts";
 import { conversationFile } from "./scoped-rules.ts";
 import type { HookTable } from "./table.ts";
@@ -29,7 +31,7 @@ export function relayContext(table: HookTable, call: HookCall, verdict: Verdict,
 function take(file: string): string | undefined {
   const taken = `${file}.${process.pid}`;
   try {
-    renameSync(file, taken);
+    renamePath(file, taken);
   } catch (error) {
     if (hasCode(error, "ENOENT", "EACCES", "ENOTDIR")) return undefined;
     throw error;

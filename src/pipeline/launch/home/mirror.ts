@@ -1,23 +1,12 @@
 // One launch's redirected home: `files/` is what the agent sees, `base/` holds the merged files as they began, and
 // the journal says what was mirrored. It outlives a crash, so that a later launch can finish bringing it back.
-import {
-  copyFileSync,
-  cpSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  renameSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import { hasCode } from "../../../base/errors.ts";
-import { draftPath, ifExists, listIfExists, readIfExists, removeTree } from "../../../base/files.ts";
-import { createLink } from "../../../base/links.ts";
+import { draftPath, ifExists, listIfExists, readIfExists, removeTree, renamePath } from "../../../base/files.ts";
+import { copyTree, followTree, statOrNothing, tryLink } from "../../../base/links.ts";
 import { stampOf } from "../../../base/stamps.ts";
 import { decodeText } from "../../../base/text.ts";
-import { listFiles } from "../../../base/walk.ts";
 import type { RedirectedHome, Splice } from "../../../model/agent/plan.ts";
 import { leasedGenerations, takeLease } from "../leases.ts";
 
@@ -46,7 +35,8 @@ export function createMirror(homesDir: string, agent: string, { patches = {}, ..
     for (const folder of home.create ?? []) mkdirSync(join(home.real, folder), { recursive: true });
     for (const folder of ["", ...(home.folders ?? [])]) mirrorFolder(draft, folder, journal);
     for (const [path, splices] of Object.entries(patches)) mirrorPatched(draft, path, splices, journal);
-    for (const [path, source] of Object.entries(home.ours)) place(draft, path, source, isCopied(home, path));
+    for (const [path, source] of Object.entries(home.ours))
+      if (!link(draft, home, path, source)) copyTree(source, join(draft, FILES, path));
     writeFileSync(join(draft, JOURNAL), JSON.stringify(journal));
     holdMirror(draft);
     return publish(draft, join(homesDir, agent));
@@ -88,15 +78,37 @@ function mirrorFolder(draft: string, folder: string, journal: Journal): void {
     if (!isMirrored(home, path) || home.folders?.includes(path) || journal.patched.includes(path)) continue;
     const source = join(home.real, path);
     const [, real] = stampOf(source);
-    const stats = ifExists(() => statSync(source));
+    const stats = statOrNothing(source);
     if (!stats) continue;
-    place(draft, path, source, isCopied(home, path));
-    if (stats.isFile() && home.merged?.includes(path)) place(draft, path, source, true, BASE);
-    for (const file of stats.isFile() ? [path] : copiedFiles(draft, path)) {
-      journal.files[file] = {
-        real: file === path ? real : stampOf(join(home.real, file))[1],
-        own: ownSignature(draft, file),
-      };
+    if (stats.isFile() && home.merged?.includes(path)) copyTree(source, join(draft, BASE, path));
+    if (link(draft, home, path, source)) {
+      if (stats.isFile()) journal.files[path] = { real };
+    } else if (isNeeded(home, path)) mirrorCopies(draft, path, journal);
+  }
+}
+
+/** The journal lists each file, so that what the agent does to it goes back. */
+function mirrorCopies(draft: string, root: string, journal: Journal): void {
+  for (const { path: inner, file, stats } of followTree(join(journal.home.real, root))) {
+    const path = posix.join(root, inner);
+    const [, real] = stampOf(file);
+    try {
+      if (stats.isDirectory()) mkdirSync(join(draft, FILES, path), { mode: PRIVATE });
+      else {
+        copyFileSync(file, join(draft, FILES, path));
+        // Agents sort their sessions by these times.
+        utimesSync(join(draft, FILES, path), stats.atime, stats.mtime);
+        journal.files[path] = { real, own: ownSignature(draft, path) };
+      }
+    } catch (error) {
+      // Another session may have just removed it.
+      if (hasCode(error, "ENOENT")) continue;
+      // What must be a copy is configuration, such as hooks, which the agent must not start without.
+      if (!hasCode(error, "EBUSY") || isCopied(journal.home, path)) throw error;
+      journal.warnings = [
+        ...(journal.warnings ?? []),
+        `the agent ran without ${file}, which another program had locked`,
+      ];
     }
   }
 }
@@ -117,24 +129,18 @@ function mirrorPatched(draft: string, path: string, splices: Splice[], journal: 
   journal.files[path] = { real, own: ownSignature(draft, path) };
 }
 
-function place(draft: string, path: string, source: string, copies: boolean, side = FILES): void {
-  const target = join(draft, side, path);
-  mkdirSync(dirname(target), { recursive: true });
-  if (!copies) createLink(target, source);
-  else if (statSync(source).isFile()) copyFileSync(source, target);
-  else cpSync(source, target, { recursive: true, dereference: true });
+function link(draft: string, home: Journal["home"], path: string, source: string): boolean {
+  const place = join(draft, FILES, path);
+  mkdirSync(dirname(place), { recursive: true });
+  return !isCopied(home, path) && tryLink(place, source);
 }
 
-function copiedFiles(draft: string, path: string): string[] {
-  const stats = lstatSync(join(draft, FILES, path));
-  if (!stats.isDirectory()) return stats.isFile() ? [path] : [];
-  return listFiles(join(draft, FILES, path)).map((entry) => `${path}/${entry.path}`);
+function ownSignature(draft: string, path: string): string {
+  return stampOf(join(draft, FILES, path))[1];
 }
 
-function ownSignature(draft: string, path: string): string | undefined {
-  const file = join(draft, FILES, path);
-  const stats = lstatSync(file);
-  return stats.isFile() ? stampOf(file, stats)[1] : undefined;
+function isNeeded({ needed }: Journal["home"], path: string): boolean {
+  return !needed || needed.includes(path.replace(/\/.*/s, ""));
 }
 
 function isCopied({ copied }: Journal["home"], path: string): boolean {
@@ -144,7 +150,7 @@ function isCopied({ copied }: Journal["home"], path: string): boolean {
 function publish(draft: string, stem: string): string {
   for (let slot = 1; ; slot++) {
     try {
-      renameSync(draft, `${stem}-${slot}`);
+      renamePath(draft, `${stem}-${slot}`);
       return `${stem}-${slot}`;
     } catch (error) {
       const isTaken =

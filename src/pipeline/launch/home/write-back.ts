@@ -1,11 +1,13 @@
 // Brings an agent's changes from a mirror to the user's own home. It never replaces a newer file.
-import { mkdirSync, readFileSync, readlinkSync, rmSync, statSync, symlinkSync, utimesSync } from "node:fs";
+
+import { mkdirSync, readFileSync, readlinkSync, rmSync, statSync, utimesSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import { saveBackup } from "../../../base/backups.ts";
 import { sweepDrafts } from "../../../base/drafts.ts";
 import { messageOf } from "../../../base/errors.ts";
 import { withFileLock } from "../../../base/file-lock.ts";
 import { ifExists, readIfExists, unpublishDirectory, writeFileAtomic } from "../../../base/files.ts";
+import { copyTree, tryLink } from "../../../base/links.ts";
 import { stampOf } from "../../../base/stamps.ts";
 import { unique } from "../../../base/values.ts";
 import { type Change, findChanges } from "./changes.ts";
@@ -64,7 +66,7 @@ async function applyChange(visit: Visit, { path, type }: Change): Promise<void> 
   } else {
     const target = readlinkSync(own).replace(join(mirror, FILES, sep), () => join(journal.home.real, sep));
     mkdirSync(dirname(real), { recursive: true });
-    if (target !== real) symlinkSync(target, real);
+    if (target !== real && !tryLink(real, target)) copyTree(own, real);
   }
 }
 

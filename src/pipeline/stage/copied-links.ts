@@ -1,0 +1,70 @@
+// Turns the links that a disk cannot hold into planned copies, which are then checked and mended like any other file.
+import { lstatSync, mkdirSync } from "node:fs";
+import { dirname, isAbsolute, join, posix } from "node:path";
+import { ifExists } from "../../base/files.ts";
+import { followTree, holdsLinks, LINKS_FILES, statOrNothing } from "../../base/links.ts";
+import { type Stamp, stampOf } from "../../base/stamps.ts";
+import type { PlannedFile } from "../../model/agent/plan.ts";
+
+type PlannedLink = Extract<PlannedFile, { linkTo: string }>;
+
+export interface FittedFiles {
+  files: PlannedFile[];
+  /** Of the targets that were copied. Unlike a link, a copy does not see its target appear or change. */
+  sources: Stamp[];
+}
+
+export function fitToDisk(dir: string, planned: PlannedFile[]): FittedFiles {
+  const links = planned.filter(isLink);
+  const linksFolders = links.length === 0 || canLink(dir, links);
+  if (linksFolders && LINKS_FILES) return { files: planned, sources: [] };
+
+  const sources: Stamp[] = [];
+  const files = planned.flatMap((file) => {
+    if (!isLink(file)) return file;
+    if (!isAbsolute(file.linkTo)) {
+      const copies = copiesWithin(planned, file, []);
+      return linksFolders && copies[0]?.path !== file.path ? file : copies;
+    }
+    if (linksFolders && !statOrNothing(file.linkTo)?.isFile()) return file;
+    sources.push(stampOf(file.linkTo));
+    return copiesOf(file.linkTo, file.path);
+  });
+  return { files, sources };
+}
+
+export function copiesOf(source: string, place: string): PlannedFile[] {
+  return followTree(source)
+    .filter(({ stats }) => stats.isFile())
+    .map(({ path, file, stats }) => ({
+      path: posix.join(place, path),
+      copyOf: file,
+      executable: (stats.mode & 0o100) > 0,
+    }));
+}
+
+/** A link that is there already saves the trial, which writes. */
+function canLink(dir: string, links: PlannedLink[]): boolean {
+  if (links.some(({ path }) => ifExists(() => lstatSync(join(dir, path)).isSymbolicLink()))) return true;
+  mkdirSync(dirname(dir), { recursive: true });
+  return holdsLinks(dirname(dir));
+}
+
+/** For a package's link to its own files. One that leads back up is left out. */
+function copiesWithin(planned: PlannedFile[], link: PlannedLink, followed: PlannedLink[]): PlannedFile[] {
+  const target = posix.join(posix.dirname(link.path), link.linkTo).replace(/\/$/, "");
+  if (followed.includes(link) || isAtOrBelow(target, link.path)) return [];
+  return planned
+    .filter((file) => isAtOrBelow(target, file.path) || (isLink(file) && isAtOrBelow(file.path, target)))
+    .flatMap((file) => (isLink(file) ? copiesWithin(planned, file, [...followed, link]) : file))
+    .filter((file) => isAtOrBelow(target, file.path))
+    .map((file) => ({ ...file, path: link.path + file.path.slice(target.length) }));
+}
+
+function isAtOrBelow(folder: string, path: string): boolean {
+  return folder === "." || path === folder || path.startsWith(`${folder}/`);
+}
+
+function isLink(file: PlannedFile): file is PlannedLink {
+  return "linkTo" in file;
+}
