@@ -3,12 +3,18 @@ import { delimiter, join, resolve } from "node:path";
 import type { Env } from "./env.ts";
 
 const WINDOWS = process.platform === "win32";
+/** Not all of `PATHEXT`, which also lists files that only a shell can open, such as `.js`. */
+export const PROGRAM_ENDINGS = [".com", ".exe", ".bat", ".cmd"];
+
+export function hasProgramEnding(file: string): boolean {
+  return PROGRAM_ENDINGS.some((ending) => file.toLowerCase().endsWith(ending));
+}
 
 /** Finds a program as a shell would: a name on `PATH`, a path from `cwd`. */
 export function findExecutable(command: string, env: Env, cwd: string): string | undefined {
   const isPath = command.includes("/") || (WINDOWS && command.includes("\\"));
   const folders = (env.PATH ?? env.Path ?? "").split(delimiter).filter(Boolean);
-  const endings = WINDOWS && !/\.\w{3}$/.test(command) ? (env.PATHEXT ?? ".EXE;.CMD;.BAT").split(";") : [""];
+  const endings = WINDOWS && !hasProgramEnding(command) ? PROGRAM_ENDINGS : [""];
   for (const stem of isPath ? [command] : folders.map((folder) => join(folder, command))) {
     const found = endings.map((ending) => resolve(cwd, stem + ending)).find(isExecutable);
     if (found) return found;

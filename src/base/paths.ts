@@ -7,6 +7,11 @@ export function isWithin(outer: string, path: string): boolean {
   return join(path, sep).startsWith(join(outer, sep));
 }
 
+/** For a path in text that bash may run, where a backslash is an escape. Windows takes either slash. */
+export function forwardSlashes(path: string): string {
+  return path.replaceAll(sep, "/");
+}
+
 export function startsAtHome(path: string): boolean {
   return HOME_MARK.test(path);
 }

@@ -40,12 +40,22 @@ export function throughBatch(batch: string, text: string, args: string[], node: 
   // Twice, since the batch file reads the arguments again.
   const escaped = args.map((arg) => quoteForProgram(arg).replace(SPECIAL, "^^^$&"));
   const command = [batch.replace(SPECIAL, "^$&"), ...escaped].join(" ");
-  return { file: "cmd.exe", args: ["/d", "/s", "/c", `"${command}"`], options: { windowsVerbatimArguments: true } };
+  return {
+    file: systemProgram("cmd.exe"),
+    args: ["/d", "/s", "/c", `"${command}"`],
+    options: { windowsVerbatimArguments: true },
+  };
+}
+
+/** Windows looks for a bare name in the current folder first, which may be someone else's checkout. */
+export function systemProgram(name: string): string {
+  // biome-ignore lint/style/noProcessEnv: where Windows is installed is a fact of the machine, not a user's setting
+  return win32.join(process.env.SystemRoot ?? "C:\\Windows", "System32", name);
 }
 
 /**
- * A line that starts Node and that cmd, PowerShell and Git's bash all read alike: agents differ in which they use for
- * hooks. PowerShell does not run a quoted first word, so Node goes by its name.
+ * A line that starts Node and that cmd, PowerShell and bash all read alike: agents differ in which they use for hooks.
+ * PowerShell does not run a quoted first word, so Node goes by its name.
  */
 export function portableNodeLine(args: string[]): string {
   const unsafe = args.find((arg) => /["$%`\n]/.test(arg));
@@ -58,7 +68,8 @@ export function portableNodeLine(args: string[]): string {
       },
     );
   }
-  return ["node", ...args.map((arg) => `"${arg.replaceAll("\\", "/")}"`)].join(" ");
+  const words = args.map((arg) => (/^-?\w+$/.test(arg) ? arg : `"${arg.replaceAll("\\", "/")}"`));
+  return ["node", ...words].join(" ");
 }
 
 /** By the rules of the C runtime: backslashes count only before a quote. */

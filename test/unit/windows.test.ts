@@ -1,5 +1,13 @@
-import { expect, test } from "vitest";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { plainWords } from "../../src/base/shell.ts";
 import { portableNodeLine, throughBatch } from "../../src/base/windows.ts";
+import { withPowerShellVariables } from "../../src/pipeline/plan/powershell.ts";
+import { copyLinks } from "../../src/pipeline/stage/copied-links.ts";
+import { startOnWindows } from "../../src/runtime/hooks/interpreters.ts";
+import { json, link, plugin, writeFiles } from "../rig/files.ts";
+import { test } from "../rig/fixtures.ts";
+import { stageFor } from "../rig/plan.ts";
 
 const shim = (program, call) => `@ECHO off\r\nSET dp0=%~dp0\r\nSET "_prog=${program}"\r\nendLocal & ${call} %*\r\n`;
 const ARGS = ["-c", 'rules="a & b"\n%PATH%'];
@@ -25,6 +33,78 @@ test("any other batch file gets its arguments escaped, and none with a line brea
 });
 
 test("a hook's line suits every shell, or is refused", () => {
-  expect(portableNodeLine(["C:\\Users\\A B\\hook.cjs", "Stop"])).toBe('node "C:/Users/A B/hook.cjs" "Stop"');
+  expect(portableNodeLine(["C:\\Users\\A B\\hook.cjs", "Stop"])).toBe('node "C:/Users/A B/hook.cjs" Stop');
   expect(() => portableNodeLine(["C:\\100%\\hook.cjs"])).toThrow("cannot be started");
+});
+
+test.for([
+  ['node "${ROOT}/a b.js" $ROOT/c --d=e', ["node", "C:/$x y/a b.js", "C:/$x y/c", "--d=e"]],
+  [`a '' 'it'\\''s $ROOT' $EMPTY "$EMPTY"`, ["a", "", "it's $ROOT", ""]],
+  ...[
+    "a | b",
+    "a; b",
+    "a\nb",
+    "a > b",
+    "a *",
+    "a ~",
+    "A=1 b",
+    'a "$(b)"',
+    "a `b`",
+    "a $UNSET",
+    "a ${ROOT:-b}",
+    "a 'b",
+  ].map((line) => [line, undefined]),
+])("the words of %j without a shell", ([line, words]) => {
+  expect(plainWords(line, (name) => ({ ROOT: "C:/$x y", EMPTY: "" })[name])).toEqual(words);
+});
+
+test.for([
+  ["./a.ps1 -Name ./b.ps1", '& "${env:R}/a.ps1" -Name ./b.ps1'],
+  ["cd x; ${ROOT}\\a.ps1 $env:ROOT/b", 'cd x; & "${env:R}\\a.ps1" "${env:R}/b"'],
+  ['node "${ROOT}/a $b" $env:ROOT.Length', 'node "${env:R}/a $b" ${env:R}.Length'],
+  ["& '${ROOT}/it''s $(b) \"c\"' '$d'", '& "${env:R}/it\'s `$(b) `"c`"" \'$d\''],
+])("PowerShell gets the folders in %j from variables", ([line, expected]) => {
+  const references = { names: "ROOT", root: "R", variableFor: () => "R", startsAtRoot: (path) => path === "./a.ps1" };
+  expect(withPowerShellVariables(line, references)).toBe(expected);
+});
+
+test.for([
+  [{ git: "/Git/cmd/git.exe" }, "/Git/bin/bash.exe"],
+  [{ git: "/Git/mingw64/bin/git.exe" }, "/Git/bin/bash.exe"],
+  [{}, "/Programs/Git/bin/bash.exe"],
+  [{}, "/msys/bash.exe"],
+  [{}, undefined],
+])("Git Bash is found, and never WSL's (%#)", ([onPath, bash]) => {
+  const wsl = ["/Windows/System32/bash.exe", "/WindowsApps/bash.exe"];
+  const env = {
+    Path: "/Windows/System32;/WindowsApps;/msys",
+    PROGRAMFILES: "/Programs",
+    CLAUDE_CODE_GIT_BASH_PATH: wsl[0],
+  };
+  const find = (name) => onPath[name] ?? [...wsl, bash].find((file) => file === name);
+
+  expect(startOnWindows({ command: "a | b", shell: "sh" }, env, "/", find).program).toBe(bash);
+});
+
+test("a hook with only a PowerShell command is skipped on other systems", ({ scratch }) => {
+  const hooks = json({ version: 1, hooks: { preToolUse: [{ type: "command", powershell: "exit 2" }] } });
+  const { row } = stageFor("copilot", scratch, { kit: plugin("kit", { "hooks/hooks.json": hooks }) });
+
+  expect(row("hook", "preToolUse")).toMatchObject({ outcome: "skipped", notes: [expect.stringContaining("Windows")] });
+});
+
+test.for([
+  [true, ["a/f", "chain", "to-a ->", "through", "a/up ->", "a/self ->", "out ->", "out-file"]],
+  [false, ["a/f", "chain", "to-a/f", "through", "out/g", "out-file"]],
+])("links become copies; with junctions: %s", ([linksFolders, expected], { scratch }) => {
+  writeFiles(scratch, { g: "", loop: link(".") });
+  const links = { chain: "through", "to-a": "a", through: "to-a/f", "a/up": "..", "a/self": "self", out: scratch };
+  const planned = [
+    { path: "a/f", content: "" },
+    ...Object.entries({ ...links, "out-file": join(scratch, "g") }).map(([path, linkTo]) => ({ path, linkTo })),
+  ];
+
+  const { files } = copyLinks(planned, linksFolders);
+
+  expect(files.map(({ path, linkTo }) => (linkTo ? `${path} ->` : path))).toEqual(expected);
 });

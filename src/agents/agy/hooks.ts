@@ -31,12 +31,8 @@ export function placeHooks(builder: PlanBuilder, root: string): void {
   if (plan.routes.length === 0) return;
 
   const engine = includeEngine(builder, "agy", plan);
-  // Plain `agy` sees the copy too, also after its generation is gone, and a hook that fails would block every call.
-  const unlessStale = builder.ejection
-    ? ""
-    : `[ -n "$AGENTPACK_PROJECT_DIR" ] || [ -d ${shellQuote(builder.dir)} ] || exit 0; `;
   const entryOf = (route: Route) => {
-    const handler = { type: "command", command: unlessStale + engine(route), timeout: route.timeoutSeconds };
+    const handler = { type: "command", command: unlessStale(builder, engine(route)), timeout: route.timeoutSeconds };
     return isToolEvent(route.event) ? { matcher: route.tools?.join("|") ?? "*", hooks: [handler] } : handler;
   };
   const groups = [...groupBy(plan.routes, (route) => route.nativeEvent)];
@@ -45,4 +41,12 @@ export function placeHooks(builder: PlanBuilder, root: string): void {
       groups.map(([event, group]) => [event, group.map(entryOf)]),
     ),
   });
+}
+
+/** Plain `agy` sees the copy too, also after its generation is gone, and a hook that fails would block every call. */
+function unlessStale({ ejection, windows, dir }: PlanBuilder, line: string): string {
+  if (ejection) return line;
+  if (!windows) return `[ -n "$AGENTPACK_PROJECT_DIR" ] || [ -d ${shellQuote(dir)} ] || exit 0; ${line}`;
+  const run = "let f=process.argv[1];if(process.env.AGENTPACK_PROJECT_DIR||require('fs').existsSync(f))require(f)";
+  return line.replace(/^node /, `node -e "${run}" `);
 }

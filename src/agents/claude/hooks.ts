@@ -5,7 +5,7 @@ import { BUNDLE, pluginDir } from "../../model/agent/agent.ts";
 import type { Placed } from "../../model/agent/placed.ts";
 import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { Hook } from "../../model/package/items.ts";
-import { standaloneCommand, wellTypedHandler } from "../../pipeline/plan/hook-command.ts";
+import { relayArguments, standaloneCommand, wellTypedHandler } from "../../pipeline/plan/hook-command.ts";
 import { type HookEntry, includeEngine, nestHooks } from "../../pipeline/plan/hook-files.ts";
 import { type HookSupport, planHooks, type Route } from "../../pipeline/plan/hooks.ts";
 import { followNames, localizeFields } from "../../pipeline/plan/references.ts";
@@ -18,6 +18,7 @@ type PluginHook = HookEntry & { plugin?: string };
 
 /** At these, what a hook prints is mostly text for the model. */
 const SPEAKING_EVENTS = ["SessionStart", "UserPromptSubmit", "SubagentStart"];
+const PRINT_FILE = "process.stdout.write(require('fs').readFileSync(process.argv[1]))";
 const TOOLS = ["Bash", "Read", "Write", "Edit", "Glob", "Grep", "Agent", "Skill", "WebFetch", "WebSearch"];
 
 const HOOKS: HookSupport = {
@@ -68,7 +69,10 @@ function rulesForSubagents(builder: PlanBuilder, rules: string): HookEntry[] {
   const piece = new RegExp(`.{1,${LONGEST_HOOK_TEXT}}(?:\\n|$)|.{1,${LONGEST_HOOK_TEXT}}`, "gsu");
   return (rules.match(piece) ?? []).map((context, index) => {
     const file = builder.writeJson(`run/rules-${index}.json`, claudeAnswer("SubagentStart", { context }));
-    return { event: "SubagentStart", handler: { type: "command", command: shellLine(["cat", file]) } };
+    const print = builder.windows
+      ? nodeArguments(builder, ["-e", PRINT_FILE, file])
+      : { command: shellLine(["cat", file]) };
+    return { event: "SubagentStart", handler: { type: "command", ...print } };
   });
 }
 
@@ -95,8 +99,17 @@ function nativeEntry(builder: PlanBuilder, hook: Placed<Hook>): HookEntry {
     builder,
   );
   const handler =
-    hook.command === undefined
-      ? published
-      : { ...published, type: "command", command: standaloneCommand(builder, hook) };
+    hook.command === undefined ? published : { ...published, type: "command", ...nativeCommand(builder, hook) };
   return { event: hook.name, matcher: hook.matcher && followNames(hook.matcher, hook, builder), handler };
+}
+
+function nativeCommand(builder: PlanBuilder, hook: Placed<Hook>) {
+  return builder.windows
+    ? nodeArguments(builder, relayArguments(builder, hook))
+    : { command: standaloneCommand(builder, hook) };
+}
+
+/** Claude Code starts this form without a shell, so it works with Git Bash and without. */
+function nodeArguments({ node }: PlanBuilder, args: string[]) {
+  return { command: node, args, shell: undefined };
 }

@@ -129,7 +129,13 @@ function timeoutOf({ event, timeoutSeconds }: Route): number {
  * digest of all routes and the commands behind them: the user is asked again exactly when those change.
  */
 function reviewedCommand(builder: PlanBuilder, link: string, { table, routes }: HookPlan, { event }: Route): string {
-  const scripts = table.scripts.map((script) => [script.package, script.event, script.matcher, script.command]);
+  const scripts = table.scripts.map((script) => [
+    script.package,
+    script.event,
+    script.matcher,
+    script.command,
+    ...(builder.windows && script.powershell ? [script.powershell] : []),
+  ]);
   const digest = sha256(JSON.stringify([routes, scripts])).slice(0, 12);
   return nodeLine(builder, [
     builder.node,

@@ -1,4 +1,5 @@
-import { shellLine } from "../../base/shell.ts";
+import { forwardSlashes } from "../../base/paths.ts";
+import { powershellQuote, shellLine } from "../../base/shell.ts";
 import { groupBy, mapValues } from "../../base/values.ts";
 import type { Placed } from "../../model/agent/placed.ts";
 import type { PlanBuilder } from "../../model/agent/plan.ts";
@@ -47,11 +48,12 @@ export function placeHooks(builder: PlanBuilder, fences: Fence[], file: string, 
 
 function nativeEntry(builder: PlanBuilder, hook: Placed<Hook>): HookEntry {
   const { command, ...published } = localizeFields(wellTypedHandler(hook.handler), hook, builder);
+  const shell = builder.windows ? "powershell" : "bash";
   // A plugin's hooks would start in its own folder.
   const handler =
     hook.command === undefined
       ? published
-      : { cwd: "${CLAUDE_PROJECT_DIR}", ...published, bash: standaloneCommand(builder, hook) };
+      : { cwd: "${CLAUDE_PROJECT_DIR}", ...published, [shell]: standaloneCommand(builder, hook) };
   return { event: hook.name, matcher: hook.matcher, handler };
 }
 
@@ -61,7 +63,7 @@ function slashEntry(builder: PlanBuilder, args: string[]): HookEntry {
 }
 
 function nodeHandler(builder: PlanBuilder, [script = "", ...args]: string[], timeoutSec?: number) {
-  const words = runtimeCommand(builder, script, args);
-  const powershell = `& ${words.map((word) => `'${word.replace(/['\u2018-\u201b]/g, "$&$&")}'`).join(" ")}`;
+  const words = runtimeCommand(builder, script, args).map(forwardSlashes);
+  const powershell = `& ${words.map(powershellQuote).join(" ")}`;
   return { type: "command", bash: shellLine(words), powershell, timeoutSec };
 }

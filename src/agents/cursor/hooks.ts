@@ -5,7 +5,7 @@ import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { Hook } from "../../model/package/items.ts";
 import { standaloneCommand, wellTypedHandler } from "../../pipeline/plan/hook-command.ts";
 import { type HookEntry, includeEngine } from "../../pipeline/plan/hook-files.ts";
-import { type HookSupport, planHooks } from "../../pipeline/plan/hooks.ts";
+import { eventOf, type HookSupport, planHooks } from "../../pipeline/plan/hooks.ts";
 import { localize, localizeFields } from "../../pipeline/plan/references.ts";
 import { neutralToolPrefix } from "../../pipeline/plan/renamings.ts";
 import { DIALECTS } from "../../runtime/hooks/dialects/index.ts";
@@ -35,7 +35,9 @@ const HOOKS: HookSupport = {
     SessionEnd: { name: "sessionEnd" },
   },
   tools: { Bash: ["Shell"], Read: ["Read"], Write: ["Write"], Edit: ["Write"], Grep: ["Grep"], Agent: ["Task"] },
-  runsNatively: (hook) => hook.dialect === "cursor",
+  // PowerShell may lose the status with which a hook blocks, and the engine answers in JSON.
+  runsNatively: (hook, { windows }) =>
+    hook.dialect === "cursor" && !(windows && hook.command !== undefined && eventOf(hook) === "PreToolUse"),
 };
 
 export const cursorWrappers: WrapperSpec = {

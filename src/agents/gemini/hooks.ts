@@ -6,8 +6,6 @@ import { scopedRulesByHook } from "../../pipeline/plan/rules.ts";
 import { GEMINI_EVENTS, GEMINI_TOOLS } from "../../runtime/hooks/dialects/gemini.ts";
 import { namesOf } from "../../runtime/hooks/native-tools.ts";
 
-const IS_WINDOWS = process.platform === "win32";
-
 const HOOKS: HookSupport = {
   dialect: "gemini",
   events: {
@@ -23,9 +21,7 @@ const HOOKS: HookSupport = {
     },
   },
   tools: namesOf(GEMINI_TOOLS),
-  // On Windows Gemini runs hooks in PowerShell, which cannot read our line.
-  runsNatively: (hook) =>
-    hook.dialect === "gemini" && hook.command !== undefined && eventOf(hook) !== "SessionStart" && !IS_WINDOWS,
+  runsNatively: (hook) => hook.dialect === "gemini" && hook.command !== undefined && eventOf(hook) !== "SessionStart",
 };
 
 export function placeHooks(builder: PlanBuilder, root: string): void {
@@ -55,7 +51,7 @@ export function hookEntries(builder: PlanBuilder): HookEntry[] {
         handler: {
           type: "command",
           name: `agentpack ${builder.ejection ? "ejected " : ""}${route.event}`,
-          command: (IS_WINDOWS && !builder.ejection ? "& " : "") + engine(route),
+          command: engine(route),
           timeout: route.timeoutSeconds * 1000,
         },
       };

@@ -38,14 +38,14 @@ export function placeHooks(builder: PlanBuilder, file = HOOKS_FILE, rules = scop
     matcher: route.tools?.join("|"),
     handler: {
       type: "command",
-      command: builder.ejection ? engine(route) : forGrokShell(engine(route)),
+      command: builder.ejection || builder.windows ? engine(route) : forGrokShell(engine(route)),
       timeout: route.timeoutSeconds,
     },
   }));
   if (entries.length > 0) builder.writeJson(file, nestHooks(entries));
 }
 
-/** Grok expands `$NAME` even between single quotes, so the quotes are closed after each `$`. Windows has PowerShell. */
+/** Grok expands `$NAME` even between single quotes, so the quotes are closed after each `$`. */
 function forGrokShell(line: string): string {
-  return process.platform === "win32" ? `& ${line}` : line.replaceAll("$", () => "$''");
+  return line.replaceAll("$", () => "$''");
 }

@@ -36,7 +36,8 @@ function inHook(hook: Hook, bundleOf: BundleOf): Hook {
   }
   const command = inText(hook.command, bundleOf, { base: baseOf(handler.cwd), isShell: true });
   if (command === hook.command) return hook;
-  return { ...hook, command, handler: { ...handler, ["bash" in handler ? "bash" : "command"]: command } };
+  const key = ["bash", "command", "powershell"].find((name) => handler[name] != null) ?? "command";
+  return { ...hook, command, handler: { ...handler, [key]: command } };
 }
 
 function inServer(server: McpServer, bundleOf: BundleOf): McpServer {

@@ -1,6 +1,8 @@
 // Plans the project's files for some agents. The planner is the launchers'; only the folders differ.
+
 import { readFileSync } from "node:fs";
 import { join, posix, relative } from "node:path";
+import { forwardSlashes } from "../../base/paths.ts";
 import { EJECT_DIR, PROJECT_TOKEN } from "../../base/staged-json.ts";
 import { unique } from "../../base/values.ts";
 import type { AnyAgent } from "../../model/agent/agent.ts";
@@ -24,9 +26,9 @@ export interface Ejected {
   shared: Record<string, string[]>;
 }
 
-/** The token with the path after it, as `path.join` and then JSON may have spelled them on any system. */
+/** The token with the path after it. Only JSON and TOML hold Windows' separator, which they double. */
 const TOKEN_PATH = new RegExp(
-  String.raw`(?:\b[A-Z]:)?(?:\\\\|[\\/])${PROJECT_TOKEN.slice(1)}((?:(?:\\\\|/${process.platform === "win32" ? String.raw`|\\` : ""})[\w.@-]+)*)`,
+  String.raw`(?:\b[A-Z]:)?(?:\\\\|/)${PROJECT_TOKEN.slice(1)}((?:(?:\\\\|/)[\w.@-]+)*)`,
   "g",
 );
 
@@ -163,7 +165,7 @@ function isReadByRuntime(path: string): boolean {
 
 /** A package's whole tree comes along only if something points into it. */
 function packageClaims({ tree, source, dataDir }: SelectedPackage, mentioned: string): FileClaim[] {
-  const [root = "", data = ""] = [tree.dir, dataDir].map((dir) => relocate(dir, false));
+  const [root = "", data = ""] = [tree.dir, dataDir].map((dir) => relocate(forwardSlashes(dir), false));
   const files = mentioned.includes(root) ? followedFiles(tree, "").filter(({ path }) => !DISCOVERED.test(path)) : [];
   return [
     ...files.map(({ path, entry }) => ({

@@ -169,10 +169,17 @@ export interface PlanSettings {
   keepAttribution: boolean;
   /** Those of the variables that remote servers refer to which have no value. */
   unsetVariables: string[];
+  /** Set for a launch on Windows. Files that are committed or published are the same on every system. */
+  windows?: WindowsSettings;
   /** Set when the plan is for files in the project. */
   ejection?: EjectSettings;
   /** The items that the agent loads from ejected files already, as `<kind>:<name>`. */
   ejectedItems?: string[];
+}
+
+export interface WindowsSettings {
+  /** The hooks that this machine has no shell for, each by `hookKey`, with what it lacks. */
+  unrunnable: Record<string, "Git Bash" | "PowerShell">;
 }
 
 /** A payload is this caller's if it has all of `has` and none of `lacks`. */

@@ -75,10 +75,11 @@ export function inProject(file: string): string {
 
 /**
  * Committed configuration cannot name the project's folder, and agents start programs in various ones. This looks
- * for its first argument in the folders at and above the current one, and runs it.
+ * for its first argument in the folders at and above the current one, and runs it. It holds no double quote,
+ * which cmd and Windows PowerShell would lose.
  */
 const FIND_AND_RUN =
-  'let p=require("path"),a=process.argv,d=process.env.CLAUDE_PROJECT_DIR||process.cwd();while(d!=p.dirname(d)&&!require("fs").existsSync(p.join(d,a[1])))d=p.dirname(d);require(a[1]=p.join(d,a[1]))';
+  "let p=require('path'),a=process.argv,d=process.env.CLAUDE_PROJECT_DIR||process.cwd();while(d!=p.dirname(d)&&!require('fs').existsSync(p.join(d,a[1])))d=p.dirname(d);require(a[1]=p.join(d,a[1]))";
 
 /** The words that start an included runtime. `projectVariable` is what the agent fills in with the project, if anything. */
 export function runtimeCommand(

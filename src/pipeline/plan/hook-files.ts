@@ -40,7 +40,7 @@ export function nestHooks(entries: HookEntry[]): { hooks: Record<string, unknown
   };
 }
 
-/** The shell line for words that start Node. An ejected line is the same on every system, since it is committed. */
-export function nodeLine({ ejection }: PlanBuilder, words: string[]): string {
-  return process.platform === "win32" && !ejection ? portableNodeLine(words.slice(1)) : shellLine(words);
+/** The shell line for words that start Node. An ejected line is committed, so it suits every system. */
+export function nodeLine({ ejection, windows }: PlanBuilder, words: string[]): string {
+  return ejection || windows ? portableNodeLine(words.slice(1)) : shellLine(words);
 }

@@ -1,20 +1,17 @@
 // Decides how each hook reaches an agent: as it is, through the engine, or not at all.
 
 import { PROJECT_TOKEN } from "../../base/staged-json.ts";
-import { asString, groupBy, unique } from "../../base/values.ts";
+import { groupBy, unique } from "../../base/values.ts";
 import type { Placed } from "../../model/agent/placed.ts";
 import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { Hook, HookDialect } from "../../model/package/items.ts";
 import type { Renaming } from "../../model/package/renaming.ts";
-import { fillRoots } from "../../model/package/roots.ts";
 import { canBlock, type HookEvent, isToolEvent } from "../../runtime/hooks/call.ts";
 import { matchesAll } from "../../runtime/hooks/dialects/dialect.ts";
 import { DIALECTS } from "../../runtime/hooks/dialects/index.ts";
-import type { Runnable } from "../../runtime/hooks/run-script.ts";
 import { RULE_TOOLS } from "../../runtime/hooks/scoped-rules.ts";
 import type { Fence, HookTable, ScopedRule, Script } from "../../runtime/hooks/table.ts";
-import { hookCommand, hookEnvironment, hookOptions, hostOf, wellTypedHandler } from "./hook-command.ts";
-import { rootsOf } from "./references.ts";
+import { hostOf, isForWindowsOnly, runnableOf, wellTypedHandler } from "./hook-command.ts";
 import { neutralToolPrefix, publishedToolPrefixes } from "./renamings.ts";
 import { compileToolRule, splitToolRule } from "./tools.ts";
 
@@ -59,7 +56,6 @@ export interface EngineDuties {
   fences?: Fence[];
 }
 
-const DEFAULT_TIMEOUT_SECONDS = 60;
 /** The engine must outlast its scripts, to report their time-outs. */
 const ENGINE_GRACE_SECONDS = 5;
 const INTERPRETERS = /^(-.*|(ba|z)?sh|node|python3?|bun|npx|pwsh|powershell|exec|env)$/;
@@ -85,7 +81,9 @@ export function planHooks(
     const supported = event && support.events[event];
     // Only the engine can tell when an ejected hook is another registration's to run.
     const needsEngine = builder.ejection && supported && hook.command !== undefined;
-    if (!needsEngine && support.runsNatively?.(hook, builder)) {
+    if (isForWindowsOnly(hook) && !builder.windows)
+      builder.skip(hook, "it has only a PowerShell command, which only a launch on Windows runs");
+    else if (!needsEngine && support.runsNatively?.(hook, builder)) {
       native.push(hook);
       builder.deliver(hook, "native", hook.name);
     } else if (!event || !supported) builder.skip(hook, `the agent has no event like ${hook.name}`);
@@ -190,21 +188,6 @@ function scriptOf(builder: PlanBuilder, hook: Placed<Hook>, event: HookEvent): S
         const [inPlugin, alone] = publishedToolPrefixes(server);
         return [neutralToolPrefix(server.alias), `${matcher}${condition}`.includes("mcp__plugin_") ? inPlugin : alone];
       }),
-  };
-}
-
-export function runnableOf(hook: Placed<Hook>): Runnable {
-  const { handler, dialect } = hook;
-  const cwd = asString(handler.cwd);
-  return {
-    command: hookCommand(hook),
-    shell:
-      handler.shell === "powershell" ? "powershell" : handler.shell === "bash" || dialect === "copilot" ? "bash" : "sh",
-    cwd: cwd && fillRoots(cwd, rootsOf(hook.from)),
-    host: hostOf(hook),
-    env: hookEnvironment(hook),
-    options: hookOptions(hook),
-    timeoutSeconds: hook.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
   };
 }
 

@@ -2,6 +2,7 @@
 // an agent that tidies the path first looks beside the link. So the same file has to be found there too.
 
 import { join, posix } from "node:path";
+import { forwardSlashes } from "../../base/paths.ts";
 import type { Placed } from "../../model/agent/placed.ts";
 import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { Skill } from "../../model/package/items.ts";
@@ -34,7 +35,7 @@ export function bridgeReferences(
   return body.replace(/(?<![\w./-])(?:\.\.\/)+[^\s`'"<>()[\]#*,;]*/g, (written) => {
     const path = posix.normalize(written);
     const isBlocked = blocked.some((reference) => path.startsWith(reference.replace(/\/$/, "")));
-    return isBlocked ? join(skill.from.tree.dir, skill.dir, written) : written;
+    return isBlocked ? forwardSlashes(join(skill.from.tree.dir, skill.dir, written)) : written;
   });
 }
 

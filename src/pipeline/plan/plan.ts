@@ -13,6 +13,7 @@ import { createNames, hasAuthorsNames, hasOwnScope, type ItemsToName, isWrittenF
 import { planCommonParts, whyLeftOut } from "./parts.ts";
 import { placeRewrittenFiles } from "./references.ts";
 import { callOf } from "./renamings.ts";
+import { reportUnrunnableHooks } from "./windows-hooks.ts";
 import { reportLostWords } from "./wording.ts";
 
 /** An agent with the plan for a launch, or for an ejection. */
@@ -41,9 +42,11 @@ export function planFor(agent: Planner, inventory: Inventory, setup: Setup, sett
   placeRewrittenFiles(builder);
   reportLostFields(builder, agent.honours ?? [], ledger.dropped);
   reportLostWords(builder);
+  const warnings = reportUnrunnableHooks(builder, ledger.accounts);
 
   const launch: Launch = {
     ...own,
+    ...(warnings.length > 0 && { warnings: [...(own.warnings ?? []), ...warnings] }),
     path: dirs.length > 0 ? { ...own.path, dirs } : undefined,
     formerCalls: formerCalls(builder, all),
   };

@@ -1,5 +1,7 @@
 // A package's text refers to its own folders, servers and items by names that only hold where it is installed alone.
+
 import { basename, join, posix } from "node:path";
+import { forwardSlashes } from "../../base/paths.ts";
 import { isRecord, mapValues } from "../../base/values.ts";
 import type { Placed, StagedPackage } from "../../model/agent/placed.ts";
 import type { PlanBuilder } from "../../model/agent/plan.ts";
@@ -20,7 +22,7 @@ const SKILL_DIR = new RegExp(String.raw`(?:\$\{CLAUDE_SKILL_DIR\}|\{baseDir\})${
 export const SCRIPT = /\.(?:[cm]?[jt]s|py|sh|rb)$/;
 
 export function rootsOf({ tree, dataDir }: StagedPackage): Roots {
-  return { root: tree.dir, data: dataDir };
+  return { root: forwardSlashes(tree.dir), data: forwardSlashes(dataDir) };
 }
 
 /** Makes the references in an item's own text true for this agent, as the author's agent would fill them in. */
@@ -31,7 +33,8 @@ export function localize(text: string, item: Placed, builder: PlanBuilder, skill
   // A script is started in its package, where it finds the files around it.
   return filled.replace(
     SKILL_DIR,
-    (_whole, path: string) => ((!SCRIPT.test(path) && skillDir) || join(item.from.tree.dir, item.dir)) + path,
+    (_whole, path: string) =>
+      forwardSlashes((!SCRIPT.test(path) && skillDir) || join(item.from.tree.dir, item.dir)) + path,
   );
 }
 
@@ -97,16 +100,15 @@ export function renameTools(
 /** The paths to files that the package really has: below its root, or where a native install would put it. */
 function followPaths(text: string, item: Placed, builder: PlanBuilder, place = placeOf): string {
   const { from } = item;
+  const spelled = (path: string) => forwardSlashes(place(path, item, builder));
   const has = (path: string) => entriesAt(from.tree, path).length > 0;
   return text
-    .replace(ROOTED_PATH, (whole, path: string) =>
-      path && has(path.slice(1)) ? place(path.slice(1), item, builder) : whole,
-    )
+    .replace(ROOTED_PATH, (whole, path: string) => (path && has(path.slice(1)) ? spelled(path.slice(1)) : whole))
     .replace(INSTALLED_PATH, (whole, isExtension: string | undefined, name: string, path: string) => {
-      if (isExtension) return name === from.name ? place(path.slice(1), item, builder) : whole;
+      if (isExtension) return name === from.name ? spelled(path.slice(1)) : whole;
       const skill = builder.items.skill.find((one) => one.from === from && [one.name, one.ownName].includes(name));
       const inner = skill && path && posix.join(skill.dir, path.slice(1));
-      return inner && has(inner) ? place(inner, item, builder) : whole;
+      return inner && has(inner) ? spelled(inner) : whole;
     });
 }
 

@@ -1,4 +1,5 @@
 import picomatch from "picomatch";
+import { forwardSlashes } from "../../base/paths.ts";
 import type { Placed } from "../../model/agent/placed.ts";
 import type { PlanBuilder } from "../../model/agent/plan.ts";
 import type { Rule } from "../../model/package/items.ts";
@@ -73,5 +74,6 @@ export function anchorGlob(glob: string): string {
 
 function ruleFile(builder: PlanBuilder, rule: Placed<Rule>): string {
   const file = `rule-texts/${rule.alias}.md`;
-  return builder.has(file) ? builder.path(file) : builder.write(file, localize(rule.body, rule, builder));
+  if (!builder.has(file)) builder.write(file, localize(rule.body, rule, builder));
+  return forwardSlashes(builder.path(file));
 }

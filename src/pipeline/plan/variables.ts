@@ -1,5 +1,7 @@
 // The variables that an agent fills in for its own plugins: the project's folder, and the plugin's options.
+
 import { basename } from "node:path";
+import { forwardSlashes } from "../../base/paths.ts";
 import type { Agent } from "../../model/agent/agent.ts";
 import type { Placed, Reported } from "../../model/agent/placed.ts";
 import type { PlanBuilder } from "../../model/agent/plan.ts";
@@ -55,7 +57,7 @@ export function asksForOptions(
 
 function placeOf(name: string, { projectDir, userDir, projectVariables, ejection }: PlanBuilder): string | undefined {
   if (projectVariables?.includes(name)) return undefined;
-  if (PROJECT_VARIABLES.includes(name)) return projectDir;
+  if (PROJECT_VARIABLES.includes(name)) return forwardSlashes(projectDir);
   if (name === "workspaceFolderBasename") return ejection ? undefined : basename(projectDir);
-  return name === "userHome" ? userDir : name === "pathSeparator" ? "/" : undefined;
+  return name === "userHome" ? forwardSlashes(userDir) : name === "pathSeparator" ? "/" : undefined;
 }

@@ -83,11 +83,10 @@ function readHook(reading: Reading, path: string, dialect: HookDialect, { event,
   if (!isRecord(handler)) throw unusable(`${label} is not an object`);
 
   const runsCommand = (handler.type ?? (handler.prompt ? "prompt" : "command")) === "command";
-  const command = runsCommand ? asString(handler.bash ?? handler.command) : undefined;
-  if (runsCommand && !command?.trim()) {
-    throw unusable(`${label} has ${handler.powershell ? "only a PowerShell command" : "no command"}`);
-  }
-  checkLimit(reading.limits, "hookCommandBytes", Buffer.byteLength(command ?? ""), label);
+  const command = runsCommand ? asString(handler.bash ?? handler.command ?? handler.powershell) : undefined;
+  if (runsCommand && !command?.trim()) throw unusable(`${label} has no command`);
+  for (const line of [command, asString(handler.powershell)])
+    checkLimit(reading.limits, "hookCommandBytes", Buffer.byteLength(line ?? ""), label);
   const timeout = asPositiveNumber(handler.timeoutSec ?? handler.timeout);
   const filter = filterOf(matcher, `${label} has a \`matcher\``);
   const condition = filterOf(handler.if, `${label} has an \`if\``);

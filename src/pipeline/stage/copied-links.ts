@@ -17,8 +17,11 @@ export interface FittedFiles {
 export function fitToDisk(dir: string, planned: PlannedFile[]): FittedFiles {
   const links = planned.filter(isLink);
   const linksFolders = links.length === 0 || canLink(dir, links);
-  if (linksFolders && LINKS_FILES) return { files: planned, sources: [] };
+  return linksFolders && LINKS_FILES ? { files: planned, sources: [] } : copyLinks(planned, linksFolders);
+}
 
+/** Links to files always become copies, and links to folders unless `linksFolders`. */
+export function copyLinks(planned: PlannedFile[], linksFolders: boolean): FittedFiles {
   const sources: Stamp[] = [];
   const files = planned.flatMap((file) => {
     if (!isLink(file)) return file;

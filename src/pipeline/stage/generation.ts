@@ -1,4 +1,5 @@
 // A generation is one agent's plan as a folder. Its name is a digest of the plan's inputs, so it never changes.
+
 import { basename, join } from "node:path";
 import { isSwitchedOn } from "../../base/env.ts";
 import { sha256 } from "../../base/hash.ts";
@@ -19,6 +20,7 @@ import { type EjectRecord, itemsLoadedBy } from "./eject-record.ts";
 import type { ModeInventory } from "./inventory.ts";
 import type { StagingPaths } from "./paths.ts";
 import { trackReads } from "./tracked-reads.ts";
+import { surveyWindows } from "./windows-survey.ts";
 
 /** What is the same for every agent of one command. */
 export interface Stage {
@@ -39,6 +41,7 @@ export interface Survey {
   unsetVariables: string[];
   givenOptions: PlanSettings["givenOptions"];
   ejectedItems: string[];
+  windows?: PlanSettings["windows"];
   digest: string;
 }
 
@@ -77,6 +80,7 @@ export function surveyFor({ context, inventory, ejected }: Stage, agent: Agent, 
       ),
     ),
     ejectedItems: setup.ignoresProject ? [] : itemsLoadedBy(agent, ejected),
+    windows: process.platform === "win32" ? surveyWindows(offered, context.env, reads) : undefined,
   };
   const digest = sha256(
     JSON.stringify([
@@ -95,7 +99,7 @@ export function surveyFor({ context, inventory, ejected }: Stage, agent: Agent, 
 /** `slot` is 1 unless a running launch holds the usual stable name for other content. */
 export function generationFor(stage: Stage, survey: Survey, slot = 1): Generation {
   const { context, layout, inventory } = stage;
-  const { agent, setup, keepAttribution, unsetVariables, givenOptions, ejectedItems } = survey;
+  const { agent, setup, keepAttribution, unsetVariables, givenOptions, ejectedItems, windows } = survey;
   const stableName = stableNameOf(stage, slot);
   const dir = join(layout.generations, `${agent.id}-${sha256(survey.digest, stableName).slice(0, 10)}`);
   const { node, dir: programDir } = context.program;
@@ -112,6 +116,7 @@ export function generationFor(stage: Stage, survey: Survey, slot = 1): Generatio
     keepAttribution,
     unsetVariables,
     ejectedItems,
+    windows,
   };
   let plan: Plan | undefined;
   return {

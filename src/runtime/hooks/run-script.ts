@@ -1,37 +1,52 @@
 import { resolve } from "node:path";
 import type { Env } from "../../base/env.ts";
-import { findExecutable } from "../../base/executable.ts";
-import { startProgram } from "../../base/run-program.ts";
+import type { Process } from "../../base/foreground.ts";
+import { runProgramSync, startProgram } from "../../base/run-program.ts";
+import { systemProgram } from "../../base/windows.ts";
 import type { Output } from "./dialects/dialect.ts";
 import { foreignVariables, HOOK_PROJECT, HOSTS } from "./hosts.ts";
+import { type Command, REMEDIES, startOf } from "./interpreters.ts";
 import type { Script } from "./table.ts";
 
 const WINDOWS = process.platform === "win32";
-/** Node's pipes are sockets, so bash would take itself for a remote login and read `.bashrc`. */
-const BASH_FLAGS = ["--norc", "-c"];
+/** In every dialect, this status before a tool stops the tool. */
+export const BLOCKED = 2;
 const TIMED_OUT = 124;
 const NOT_STARTED = 127;
 /** How long to wait for output once the script has ended. A child that it left running keeps the pipes open. */
 const DRAIN_MS = 200;
 
-export type Runnable = Pick<
-  Script,
-  "command" | "shell" | "cwd" | "host" | "env" | "options" | "timeoutSeconds" | "background"
->;
+export type Runnable = Command &
+  Pick<Script, "cwd" | "host" | "env" | "options" | "timeoutSeconds" | "background" | "isGuard">;
+
+interface Where {
+  env: Env;
+  projectDir: string;
+}
 
 const running = new Set<number | undefined>();
 
-export function runScript(script: Runnable, input: string, where: { env: Env; projectDir: string }): Promise<Output> {
-  const { projectDir } = where;
-  const env = environmentOf(script, where.env, projectDir);
-  const [shell, ...flags] = shellFor(script, env, projectDir);
+/** What to start for a script, or what it ends with where nothing can run it. A guard that cannot run has not agreed. */
+export function processOf(script: Runnable, where: Where): Process | Output {
+  const env = environmentOf(script, where.env, where.projectDir);
+  const cwd = resolve(where.projectDir, script.cwd ?? ".");
+  const start = startOf(script, env, cwd);
+  if ("program" in start) return { executable: start.program, args: start.args, env, cwd };
+  const subject = script.isGuard ? "The call is denied, since a hook that guards it" : "The hook";
+  const stderr = `${subject} needs ${start.lacks}, which was not found. ${REMEDIES[start.lacks]}.`;
+  return { exitCode: script.isGuard ? BLOCKED : NOT_STARTED, stdout: "", stderr };
+}
+
+export function runScript(script: Runnable, input: string, where: Where): Promise<Output> {
+  const start = processOf(script, where);
+  if ("exitCode" in start) return Promise.resolve(start);
   const printed = script.background ? "ignore" : "pipe";
-  const child = startProgram(shell, [...flags, script.command], {
-    cwd: resolve(projectDir, script.cwd ?? "."),
-    env,
+  const child = startProgram(start.executable, start.args, {
+    cwd: start.cwd,
+    env: start.env,
     stdio: ["pipe", printed, printed],
-    // A group of its own, so that a time-out ends its children too.
-    detached: !WINDOWS,
+    // A group of its own, so that a time-out ends its children too. Windows ends what is not detached when we end.
+    detached: !WINDOWS || script.background,
     windowsHide: true,
   });
   // A script need not read its input.
@@ -81,7 +96,7 @@ export function stopScripts(): void {
   for (const pid of running) stop(pid);
 }
 
-function environmentOf({ host, env, options = [] }: Runnable, inherited: Env, projectDir: string): Env {
+export function environmentOf({ host, env, options = [] }: Runnable, inherited: Env, projectDir: string): Env {
   const foreign = foreignVariables(host);
   const { markers, project } = HOSTS[host];
   return {
@@ -95,20 +110,11 @@ function environmentOf({ host, env, options = [] }: Runnable, inherited: Env, pr
   };
 }
 
-function shellFor({ shell }: Runnable, env: Env, cwd: string): [program: string, ...flags: string[]] {
-  if (shell === "powershell") return [findExecutable("pwsh", env, cwd) ?? "powershell", "-NoProfile", "-Command"];
-  if (WINDOWS) {
-    // Git for Windows has a POSIX shell, but puts only `git` on PATH.
-    const git = findExecutable("git", env, cwd);
-    return [(git && findExecutable(resolve(git, "../../bin/bash.exe"), env, cwd)) ?? "bash", ...BASH_FLAGS];
-  }
-  const bash = shell === "bash" && findExecutable("bash", env, cwd);
-  return bash ? [bash, ...BASH_FLAGS] : ["/bin/sh", "-c"];
-}
-
 function stop(pid: number | undefined): void {
+  if (!pid) return;
+  if (WINDOWS) runProgramSync(systemProgram("taskkill.exe"), ["/pid", String(pid), "/t", "/f"], { stdio: "ignore" });
   try {
-    if (pid) process.kill(WINDOWS ? pid : -pid, "SIGKILL");
+    process.kill(WINDOWS ? pid : -pid, "SIGKILL");
   } catch {
     // It ended by itself just now.
   }

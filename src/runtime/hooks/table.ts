@@ -33,7 +33,10 @@ export interface Script {
   matcher?: string;
   condition?: ToolPattern;
   command: string;
-  shell: "sh" | "bash" | "powershell";
+  /** `none` is a program with a list of arguments, which `command` holds as a quoted POSIX line. */
+  shell: "sh" | "bash" | "powershell" | "none";
+  /** The author's command for Windows. */
+  powershell?: string;
   cwd?: string;
   host: HookHost;
   env: Record<string, string>;
@@ -42,6 +45,8 @@ export interface Script {
   timeoutSeconds: number;
   /** Nobody waits for it, so it can neither block nor add context. */
   background?: boolean;
+  /** It is asked before a tool runs, and may stop it. */
+  isGuard?: boolean;
   /** A crash or a time-out counts as a deny. */
   failClosed?: boolean;
   /** From the neutral prefix of a server's tools to the one that this script was written for. */

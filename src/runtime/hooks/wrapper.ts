@@ -36,7 +36,7 @@ export function anchorTable(table: HookTable, roots: Roots): HookTable {
 
 function anchored<T extends Runnable>(script: T, roots: Roots): T {
   try {
-    if (script.command.includes("_DATA")) mkdirSync(roots.data, { recursive: true });
+    if (`${script.command}${script.powershell}`.includes("_DATA")) mkdirSync(roots.data, { recursive: true });
   } catch {
     // A guard can still deny without its data folder.
   }
