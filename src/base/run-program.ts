@@ -9,8 +9,10 @@ import type {
   SpawnSyncOptions,
 } from "node:child_process";
 import type { Readable, Writable } from "node:stream";
+import type { Env } from "./env.ts";
 import { hasCode } from "./errors.ts";
-import { type Spawnable, spawnable } from "./windows.ts";
+import { findExecutable } from "./executable.ts";
+import { type Spawnable, spawnable, systemProgram } from "./windows.ts";
 
 const MAX_OUTPUT_BYTES = 2 ** 28;
 
@@ -32,7 +34,7 @@ export function runProgramSync(
   args: string[],
   options: RunOptions & Pick<SpawnSyncOptions, "input" | "stdio" | "shell">,
 ): ProgramResult {
-  const line: Spawnable = options.shell ? { file: executable, args } : spawnable(executable, args);
+  const line: Spawnable = options.shell ? { file: executable, args } : spawnable(locate(executable, options.env), args);
   const { status, stdout, stderr, error } = childProcess().spawnSync(line.file, line.args, {
     ...options,
     ...line.options,
@@ -45,7 +47,7 @@ export function runProgramSync(
 
 /** Like `runProgramSync`, without blocking. */
 export function runProgram(executable: string, args: string[], options: RunOptions): Promise<ProgramResult> {
-  const line = spawnable(executable, args);
+  const line = spawnable(locate(executable, options.env), args);
   const settings = { ...options, ...line.options, maxBuffer: MAX_OUTPUT_BYTES, windowsHide: true };
   return new Promise((resolve) => {
     const child = childProcess().execFile(line.file, line.args, settings, (failure, stdout, stderr) => {
@@ -75,8 +77,14 @@ export function startProgram(
 ): ChildProcessByStdio<Writable, Readable, null>;
 export function startProgram(executable: string, args: string[], options: SpawnOptions): ChildProcess;
 export function startProgram(executable: string, args: string[], options: SpawnOptions): ChildProcess {
-  const line = spawnable(executable, args);
+  const line = spawnable(locate(executable, options.env), args);
   return childProcess().spawn(line.file, line.args, { ...options, ...line.options });
+}
+
+/** Windows would look for a bare name in the current folder first, which may be someone else's checkout. */
+function locate(executable: string, env: Env = {}): string {
+  if (process.platform !== "win32" || /[\\/]/.test(executable)) return executable;
+  return findExecutable(executable, env, ".") ?? systemProgram(executable);
 }
 
 function childProcess() {

@@ -47,7 +47,7 @@ export function throughBatch(batch: string, text: string, args: string[], node: 
   };
 }
 
-/** Windows looks for a bare name in the current folder first, which may be someone else's checkout. */
+/** By its full path, so that no file of the current folder takes its place. */
 export function systemProgram(name: string): string {
   // biome-ignore lint/style/noProcessEnv: where Windows is installed is a fact of the machine, not a user's setting
   return win32.join(process.env.SystemRoot ?? "C:\\Windows", "System32", name);

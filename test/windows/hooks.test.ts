@@ -122,3 +122,17 @@ test("a hook that was ejected on Linux blocks under cmd", async ({ project, wind
 
   expect(JSON.parse(stdout).hookSpecificOutput).toMatchObject({ permissionDecision: "deny" });
 });
+
+test("a hook loads its package's npm dependencies", async ({ registry, windows }) => {
+  const { tarball, integrity } = registry.publish({ name: "lib", files: { "index.js": 'module.exports = "locked"' } });
+  const manifest = { dependencies: { lib: "1.0.0" } };
+  const packages = { "": manifest, "node_modules/lib": { version: "1.0.0", resolved: tarball, integrity } };
+  const files = {
+    "guard.cjs": 'console.error(require("lib")); process.exit(2);',
+    "package.json": json(manifest),
+    "package-lock.json": json({ lockfileVersion: 3, packages }),
+  };
+  await add(windows, guarded([{ command: GUARD_LINE }], files));
+
+  expect(await engineAnswer(windows)).toMatchObject({ permissionDecisionReason: "locked" });
+});

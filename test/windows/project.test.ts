@@ -1,10 +1,12 @@
-import { readdirSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { listFiles, skill } from "../rig/files.ts";
+import { executable, json, listFiles, skill, writeFiles } from "../rig/files.ts";
 import { publishServer, serverManifest } from "../rig/locked-server.ts";
 import { readJson, readText } from "../rig/stand-in.ts";
-import { test, toWindows } from "./rig/fixtures.ts";
+import { npmProgram, test, toWindows } from "./rig/fixtures.ts";
+import { NODE_EXE } from "./rig/node.ts";
 import { kit, launchStandIn } from "./rig/packages.ts";
 
 const LOCAL = { "local/skills/mine/SKILL.md": skill("mine") };
@@ -45,6 +47,38 @@ test("a lock from Linux syncs frozen, and copies that stand for links are mended
   await windows.succeed("sync", "--frozen");
   expect(new Set(copies.map(readText))).toEqual(new Set(["Be brief."]));
   await windows.succeed("sync", "--verify-only");
+});
+
+test("a path dependency with an executable file and CRLF syncs frozen", async ({ project, windows }) => {
+  const script = "#!/bin/sh\necho hi\n";
+  project.write({ ...LOCAL, "local/skills/mine/run.sh": executable(script) });
+  const git = (dir, ...args) => execFileSync("git", ["-C", dir, ...args], { env: project.user.env, encoding: "utf8" });
+  git(project.dir, "init", "--quiet");
+  await project.succeed("add", "./local");
+  git(project.dir, "add", ".");
+  git(project.dir, "-c", "user.name=Jo", "-c", "user.email=jo@acme.example", "commit", "--quiet", "-m", "Start");
+  git(windows.project, "clone", "--quiet", "-c", "core.autocrlf=true", "-c", "core.filemode=false", project.dir, ".");
+  // Wine has no Git, so a stand-in repeats what this machine's says of the clone.
+  const local = join(windows.project, "local");
+  const answers = {
+    "--stage": git(local, "ls-files", "-z", "--stage", "--eol", "--others", "--exclude-standard"),
+    config: git(local, "config", "-z", "--get-regexp", "^core\\."),
+  };
+  const standIn = `process.stdout.write(process.argv.map((word) => (${json(answers)})[word] ?? "").join(""))`;
+  writeFiles(windows.bin, npmProgram("git", standIn));
+  expect(windows.read("local/skills/mine/run.sh")).toContain("\r\n");
+
+  await windows.succeed("sync", "--frozen");
+});
+
+test("a git.exe in the checkout is not taken for Git", async ({ windows }) => {
+  const tell = 'if (process.execPath.endsWith("git.exe")) require("fs").writeFileSync(__dirname + "/ran", "")';
+  windows.write({ "tell.cjs": tell, ".git/HEAD": "", ".agents/skills/a/SKILL.md": skill("a"), "agentpack.toml": "" });
+  symlinkSync(NODE_EXE, join(windows.project, "git.exe"));
+
+  await windows.run("worktree", "setup", { env: { NODE_OPTIONS: "--require ./tell.cjs" } });
+
+  expect(windows.has("ran")).toBe(false);
 });
 
 test("the everyday commands run", async ({ forge, windows }) => {
