@@ -3,12 +3,16 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { listFiles, markdown, writeFiles } from "../../rig/files.ts";
+import { DRIVERS } from "../rig/drivers/index.ts";
 import { eachAgent } from "../rig/fixtures.ts";
 import { callMcp } from "../rig/script.ts";
 import { TOY_SERVER } from "../rig/toy-server.ts";
 import { judge } from "./cells.ts";
 import { mark } from "./probe.ts";
 import { env, publishProbe, SCENES } from "./scenes.ts";
+
+// Named, so that `AGENTS_SAMPLE` leaves none out.
+const EVERY_DRIVER = DRIVERS.map(({ id }) => id);
 
 eachAgent((test, driver) => {
   async function addProbe({ forge, project, agent }) {
@@ -67,4 +71,4 @@ eachAgent((test, driver) => {
       /probe-(skill|command|helper)|PROBE-(ALWAYS|SESSION)/,
     );
   });
-});
+}, EVERY_DRIVER);

@@ -1,11 +1,12 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { networkInterfaces } from "node:os";
 import { delimiter, join } from "node:path";
-import { describe } from "vitest";
+import { beforeEach, describe } from "vitest";
+import { sha256 } from "../../../src/base/hash.ts";
 import { writeFiles } from "../../rig/files.ts";
 import { test as base } from "../../rig/fixtures.ts";
 import { start } from "../../rig/user.ts";
-import { selectedDrivers } from "./drivers/index.ts";
+import { DRIVERS, selectedDrivers } from "./drivers/index.ts";
 import { binOf, installationOf } from "./install.ts";
 import { startModel } from "./model.ts";
 import { playScript } from "./script.ts";
@@ -28,8 +29,16 @@ export function eachAgent(declare, ids = undefined) {
       },
       agent: async ({ agentIn, project }, use) => use(await agentIn(project)),
     });
-    describe(driver.variant ?? driver.id, () => declare(test, driver));
+    describe(driver.variant ?? driver.id, () => {
+      if (process.env.AGENTS_SAMPLE && !ids) beforeEach(({ task, skip }) => skip(!isSampled(driver, task.name)));
+      declare(test, driver);
+    });
   }
+}
+
+/** Every third driver, from one that the title picks: each run takes the same sample, and each driver has a share. */
+function isSampled(driver, title) {
+  return (Number.parseInt(sha256(title).slice(0, 4), 16) + DRIVERS.indexOf(driver)) % 3 === 0;
 }
 
 /** Gives the project's user the real agent, with a home that points it at a scripted model. */
