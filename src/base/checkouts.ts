@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Env } from "./env.ts";
-import { runProgramSync } from "./run-program.ts";
+import { type ProgramResult, runProgramSync } from "./run-program.ts";
 
 export interface Checkout {
   root: string;
@@ -11,12 +11,30 @@ export interface Checkout {
   mainRoot: string;
 }
 
+/** Git sets some for its hooks. They would name another repository or index, or change what a path means. */
+const IN_THE_WAY = /^GIT_(?:DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX|\w+_PATHSPECS)$/;
+
+/**
+ * How to ask Git about `dir` without running what a repository's configuration names. Any cloned folder can pose as a
+ * bare repository. Git before 2.38 cannot refuse those, so it also gets no file monitor and no way to fetch.
+ */
+export function gitQuery(dir: string, args: string[], userEnv: Env): { args: string[]; env: Env } {
+  const kept = Object.entries(userEnv).filter(([name]) => !IN_THE_WAY.test(name));
+  return {
+    args: ["-C", dir, "-c", "safe.bareRepository=explicit", "-c", "core.fsmonitor=", ...args],
+    env: { ...Object.fromEntries(kept), GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none" },
+  };
+}
+
+function askGit(dir: string, question: string[], userEnv: Env): ProgramResult {
+  const { args, env } = gitQuery(dir, question, userEnv);
+  return runProgramSync("git", args, { env });
+}
+
 /** `undefined` outside a Git checkout, and where there is no Git. */
 export function findCheckout(dir: string, userEnv: Env): Checkout | undefined {
-  // Git sets these for its hooks, and they would name that hook's repository whatever `dir` is.
-  const env = { ...userEnv, GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_COMMON_DIR: undefined };
   function git(...args: string[]): string | undefined {
-    const { status, stdout } = runProgramSync("git", ["-C", dir, ...args], { env });
+    const { status, stdout } = askGit(dir, args, userEnv);
     return status === 0 ? stdout.replace(/\r?\n$/, "") : undefined;
   }
   const [top, gitDir] = [git("rev-parse", "--show-toplevel"), git("rev-parse", "--absolute-git-dir")];
@@ -29,11 +47,8 @@ export function findCheckout(dir: string, userEnv: Env): Checkout | undefined {
 
 /** Whether Git tracks one of these names in `dir`. In a checkout for which Git cannot say, it may. */
 export function mayBeTracked(dir: string, names: string[], userEnv: Env): boolean {
-  // Git's variables would name another repository or index, or change what the patterns mean.
-  const isInTheWay = /^GIT_(?:DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|\w+_PATHSPECS)$/;
-  const env = Object.fromEntries(Object.entries(userEnv).filter(([name]) => !isInTheWay.test(name)));
   const patterns = names.map((name) => `:(icase,literal)${name}`);
-  const { status, stdout } = runProgramSync("git", ["-C", dir, "ls-files", "--", ...patterns], { env });
+  const { status, stdout } = askGit(dir, ["ls-files", "--", ...patterns], userEnv);
   return status === 0 ? stdout !== "" : isInCheckout(dir);
 }
 

@@ -1,8 +1,9 @@
 // Windows is simulated by the settings that Git has there: `core.fileMode`, `core.symlinks` and `core.autocrlf`.
 import { execFileSync } from "node:child_process";
-import { chmodSync, mkdirSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { mayBeTracked } from "../../src/base/checkouts.ts";
 import { isCurrent } from "../../src/base/stamps.ts";
 import { executable, link, writeFiles } from "../rig/files.ts";
 import { test as base, contentsOf } from "../rig/store.ts";
@@ -33,9 +34,9 @@ const test = base.extend({
         git("-C", dir, "config", "--replace-all", "core.fileMode", "false");
         chmodSync(join(dir, "kit/run"), 0o644);
       }
-      async function read(known, more) {
+      async function read(known, more, options) {
         const source = { type: "path", dir: `${name}/kit` };
-        const { tree, commit } = await machine.open({ ...env, ...more }).snapshot("kit", source, known);
+        const { tree, commit } = await machine.open({ ...env, ...more }).snapshot("kit", source, known, options);
         return { pin: { commit, contentHash: tree.contentHash }, files: contentsOf(tree), stamps: tree.stamps };
       }
       return { dir, read, git: (...args) => git("-C", dir, ...args) };
@@ -101,4 +102,27 @@ test("an entry that was locked from the disk's own bytes stays", async ({ clone 
   const old = await read(undefined, { PATH: "" });
   expect(old.files).toMatchObject({ "SKILL.md": "one\r\ntwo\r\n", "dist/server.js": "built" });
   expect(await read(old.pin)).toMatchObject({ pin: old.pin, files: old.files });
+});
+
+test("a folder that poses as a repository has no program run", async ({ clone, user }) => {
+  const { dir, read, git } = clone("linux");
+  const ran = join(user.home, "ran");
+  const config = `[core]
+    repositoryformatversion = 1
+    bare = false
+    worktree = .
+    fsmonitor = touch ${ran}
+    [extensions]
+    partialClone = origin
+    [remote "origin"]
+    url = ${dir}
+    uploadpack = touch ${ran}`;
+  // Unlike `.git`, all of these can be committed. The index names a file that Git would have to fetch.
+  git("read-tree", "--index-output=kit/index", "HEAD");
+  writeFiles(join(dir, "kit"), { HEAD: "ref: refs/heads/main\n", "objects/a": "", "refs/a": "", config });
+
+  await read();
+  expect(existsSync(ran)).toBe(false);
+  mayBeTracked(join(dir, "kit"), ["SKILL.md"], user.env);
+  expect(existsSync(ran)).toBe(false);
 });

@@ -1,7 +1,7 @@
 // What Git knows of a folder in a checkout, so that the folder reads the same in every clone.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { isInCheckout } from "../../base/checkouts.ts";
+import { gitQuery, isInCheckout } from "../../base/checkouts.ts";
 import type { Env } from "../../base/env.ts";
 import { findExecutable } from "../../base/executable.ts";
 import { runProgram } from "../../base/run-program.ts";
@@ -27,8 +27,6 @@ export interface WorkingTree {
 
 type Git = (...args: string[]) => Promise<string[]>;
 
-/** Git sets some for its hooks. They would name another repository or index, or change what a path means. */
-const IN_THE_WAY = /^GIT_(?:DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX|\w+_PATHSPECS)$/;
 const LISTED = /^(?:(\d{6}) \w+ \d\t)?i\/(\S*) +w\/(\S*) +attr\/([^\t]*)\t(.+)$/s;
 const SUBMODULE = "160000";
 
@@ -85,10 +83,9 @@ function lineEndsFor(attribute: string, inIndex: string, onDisk: string): LineEn
 }
 
 function gitIn(executable: string, dir: string, userEnv: Env): Git {
-  const env = Object.fromEntries(Object.entries(userEnv).filter(([name]) => !IN_THE_WAY.test(name)));
-  return async (...args) => {
-    // A file monitor is a program that the checkout's own configuration names.
-    const { status, stdout } = await runProgram(executable, ["-C", dir, "-c", "core.fsmonitor=", ...args], { env });
+  return async (...question) => {
+    const { args, env } = gitQuery(dir, question, userEnv);
+    const { status, stdout } = await runProgram(executable, args, { env });
     return status === 0 ? stdout.split("\0").filter(Boolean) : [];
   };
 }
