@@ -1,8 +1,8 @@
 // Windows is simulated by the settings that Git has there: `core.fileMode`, `core.symlinks` and `core.autocrlf`.
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, mkdirSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { expect } from "vitest";
+import { describe, expect } from "vitest";
 import { mayBeTracked } from "../../src/base/checkouts.ts";
 import { isCurrent } from "../../src/base/stamps.ts";
 import { executable, link, writeFiles } from "../rig/files.ts";
@@ -104,6 +104,21 @@ test("an entry that was locked from the disk's own bytes stays", async ({ clone 
   expect(await read(old.pin)).toMatchObject({ pin: old.pin, files: old.files });
 });
 
+test("an entry that was locked from the disk's own execute bits stays", async ({ clone }) => {
+  const { dir, read, git } = clone("mounted");
+  git("config", "core.fileMode", "false");
+  chmodSync(join(dir, "kit/SKILL.md"), 0o755);
+  const old = await read(undefined, { PATH: "" });
+  expect(await read(old.pin)).toMatchObject({ pin: old.pin, files: old.files });
+  expect((await read(old.pin, {}, { rehash: true })).files["SKILL.md"]).toBe("one\ntwo\n");
+});
+
+test("a binary file that `eol=lf` covers by mistake stays whole, as in a clone", async ({ clone }) => {
+  const { dir, read } = clone("linux");
+  writeFiles(dir, { ".gitattributes": "* text eol=lf" });
+  expect((await read()).files.image).toBe("\0\r\n");
+});
+
 test("a folder that poses as a repository has no program run", async ({ clone, user }) => {
   const { dir, read, git } = clone("linux");
   const ran = join(user.home, "ran");
@@ -125,4 +140,31 @@ test("a folder that poses as a repository has no program run", async ({ clone, u
   expect(existsSync(ran)).toBe(false);
   mayBeTracked(join(dir, "kit"), ["SKILL.md"], user.env);
   expect(existsSync(ran)).toBe(false);
+});
+
+describe("on Windows, where Git cannot say", () => {
+  /** Only what looks at the platform from now on takes it for Windows. */
+  async function onWindows(work) {
+    const { platform } = process;
+    Object.defineProperty(process, "platform", { value: "win32" });
+    return work().finally(() => Object.defineProperty(process, "platform", { value: platform }));
+  }
+
+  test("locked scripts are found by their first line", async ({ clone, machine, user }) => {
+    const { pin, files } = await clone("linux").read();
+    const { dir, read } = clone("unzipped");
+    rmSync(join(dir, ".git"), { recursive: true });
+    chmodSync(join(dir, "kit/run"), 0o644);
+    const env = { AGENTPACK_HOME: join(user.dir, "windows") };
+    for (const rehash of [false, true])
+      expect(await onWindows(() => read(pin, env, { rehash }))).toMatchObject({ pin, files });
+    expect(machine.warnings).toEqual([]);
+  });
+
+  test("a folder that differs from the lock names the missing Git", async ({ clone, machine }) => {
+    const { pin } = await clone("linux").read();
+    const { read } = clone("windows", WINDOWS);
+    await onWindows(() => read(pin, { PATH: "" }));
+    expect(machine.warnings).toEqual([expect.stringMatching(/`git` is not on PATH.*Install Git/)]);
+  });
 });

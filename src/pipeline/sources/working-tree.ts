@@ -23,9 +23,11 @@ export interface WorkingTree {
   files: Map<string, GitFile>;
   /** Untracked files and folders that any of Git's rules ignore, the user's own among them. */
   ignored: Set<string>;
+  /** Why Git told nothing of a folder that is in a checkout. */
+  failure?: "missing" | "failed";
 }
 
-type Git = (...args: string[]) => Promise<string[]>;
+type Git = (...args: string[]) => Promise<string[] | undefined>;
 
 const LISTED = /^(?:(\d{6}) \w+ \d\t)?i\/(\S*) +w\/(\S*) +attr\/([^\t]*)\t(.+)$/s;
 const SUBMODULE = "160000";
@@ -33,8 +35,10 @@ const SUBMODULE = "160000";
 /** Empty outside a checkout, for a folder that is ignored as a whole, and where Git cannot say. */
 export async function readWorkingTree({ env, cwd }: Context, dir: string): Promise<WorkingTree> {
   const tree: WorkingTree = { files: new Map(), ignored: new Set() };
-  const executable = isInCheckout(dir) && findExecutable("git", env, cwd);
+  if (!isInCheckout(dir)) return tree;
+  const executable = findExecutable("git", env, cwd);
   if (executable) await addCheckout(tree, (folder) => gitIn(executable, folder, env), dir, "");
+  else tree.failure = "missing";
   return tree;
 }
 
@@ -45,12 +49,13 @@ export function isIgnoredIn({ files, ignored }: WorkingTree, path: string): bool
 
 async function addCheckout(tree: WorkingTree, gitAt: (dir: string) => Git, dir: string, prefix: string): Promise<void> {
   const git = gitAt(dir);
-  const [listed, ignored, config] = await Promise.all([
+  const [listed, ignored = [], config = []] = await Promise.all([
     git("ls-files", "-z", "--stage", "--eol", "--others", "--exclude-standard"),
     git("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"),
     git("config", "-z", "--type=bool-or-str", "--get-regexp", "^core\\.(filemode|symlinks|autocrlf)$"),
   ]);
-  if (listed.length === 0) return;
+  if (!listed) tree.failure = "failed";
+  if (!listed?.length) return;
   const settings = new Map(config.map((line) => line.split("\n") as [string, string]));
   const hasModes = process.platform !== "win32" && settings.get("core.filemode") !== "false";
   const converts = (settings.get("core.autocrlf") ?? "false") !== "false";
@@ -78,6 +83,8 @@ function lineEndsFor(attribute: string, inIndex: string, onDisk: string): LineEn
   if (attribute === "-text" || onDisk === "none") return undefined;
   // Left to itself, Git converts neither a binary file nor one that was committed with CRLF.
   if (attribute.startsWith("text=auto") && (onDisk === "-text" || /crlf|mixed/.test(inIndex))) return undefined;
+  // No checkout alters a file under `eol=lf`, so an image that `* text eol=lf` covers is whole in every clone.
+  if (attribute.endsWith("eol=lf") && onDisk === "-text") return undefined;
   const wanted = attribute.endsWith("eol=crlf") ? "crlf" : "lf";
   return onDisk === wanted ? undefined : wanted;
 }
@@ -86,6 +93,6 @@ function gitIn(executable: string, dir: string, userEnv: Env): Git {
   return async (...question) => {
     const { args, env } = gitQuery(dir, question, userEnv);
     const { status, stdout } = await runProgram(executable, args, { env });
-    return status === 0 ? stdout.split("\0").filter(Boolean) : [];
+    return status === 0 ? stdout.split("\0").filter(Boolean) : undefined;
   };
 }

@@ -10,8 +10,9 @@ import { LimitError, limitsFrom } from "../../model/limits.ts";
 import type { VerifiedTree } from "../../model/package/tree.ts";
 import { cacheKey, type PathSource } from "../../model/source.ts";
 import { type DirectoryContent, readDirectory } from "../sources/directory.ts";
+import { withDiskBits, withScriptsExecutable } from "../sources/execute-bits.ts";
 import { readWithLineEnds } from "../sources/line-ends.ts";
-import { readWorkingTree } from "../sources/working-tree.ts";
+import { readWorkingTree, type WorkingTree } from "../sources/working-tree.ts";
 import { withWorkspace } from "../sources/workspace.ts";
 import { type Candidate, cachedMarks, hashesOf, publish, verifyCached } from "./cache.ts";
 import { type CatalogEntry, readableEntries } from "./catalog.ts";
@@ -47,12 +48,13 @@ export async function takeSnapshot(context: Context, request: SnapshotRequest): 
   const { root, module, source, known } = request;
   const dir = realFolder(resolve(root, source.dir), module);
   const options = { label: module, limits: limitsFrom(context.env), isExcluded: ownFiles(context, root) };
-  const content = readDirectory(dir, { ...options, workingTree: await readWorkingTree(context, dir) });
+  const workingTree = await readWorkingTree(context, dir);
+  const content = readDirectory(dir, { ...options, workingTree });
 
   // Earlier releases locked a folder as the disk had it. Such an entry stays while it is true.
   if (known && !content.isAsOnDisk && commitOf(dir, content) !== known.commit) {
     const onDisk = unlessTooLarge(() => readDirectory(dir, options));
-    if (onDisk && commitOf(dir, onDisk) === known.commit) return snapshotOf(context, request, dir, onDisk);
+    if (onDisk && commitOf(dir, onDisk) === known.commit) return snapshotOf(context, request, dir, onDisk, []);
   }
   if (content.personallyIgnored.length > 0) {
     context.reporter.warn(
@@ -60,7 +62,38 @@ export async function takeSnapshot(context: Context, request: SnapshotRequest): 
         "Include them with `git add --force`, or list them in a .gitignore",
     );
   }
-  return snapshotOf(context, request, dir, content);
+  const lacksBits = process.platform === "win32" && workingTree.files.size === 0;
+  const mayHaveBits = known?.contentHash !== undefined && parseContentHash(known.contentHash).scheme !== "v1";
+  const others = [
+    // A command that records hashes moves to Git's bits, which every clone has.
+    ...(mayHaveBits && !content.hasDiskModes && !request.rehash ? [withDiskBits(dir, content)] : []),
+    ...(mayHaveBits && lacksBits ? [withScriptsExecutable(dir, content)] : []),
+  ];
+  const snapshot = await snapshotOf(context, request, dir, content, others);
+  if (lacksBits) explainDifference(context, request, snapshot, workingTree);
+  return snapshot;
+}
+
+/** Without Git's help, a folder on Windows can differ from the lock though nobody changed it. */
+function explainDifference(
+  { reporter }: Context,
+  { module, known }: SnapshotRequest,
+  { commit, tree }: Snapshot,
+  { failure }: WorkingTree,
+): void {
+  if (!known?.contentHash || tree.contentHash === known.contentHash) return;
+  if (failure) {
+    const [cause, remedy] =
+      failure === "missing"
+        ? ["`git` is not on PATH", "Install Git"]
+        : ["Git cannot read its checkout", "Check `git status` there"];
+    reporter.warn(`\`${module}\` may differ from pack.lock only in line ends or execute bits, as ${cause}. ${remedy}`);
+  } else if (commit === known.commit) {
+    reporter.warn(
+      `\`${module}\` may differ from pack.lock only in execute bits, which Windows lacks. ` +
+        "Commit the folder to Git, or let `agentpack lock` record it without them",
+    );
+  }
 }
 
 function unlessTooLarge(read: () => DirectoryContent): DirectoryContent | undefined {
@@ -72,11 +105,13 @@ function unlessTooLarge(read: () => DirectoryContent): DirectoryContent | undefi
   }
 }
 
+/** `others` differ from `content` in execute bits alone. One of them is taken only if it gives the locked hash. */
 async function snapshotOf(
   context: Context,
   { root, module, source, known, repair, rehash }: SnapshotRequest,
   dir: string,
   content: DirectoryContent,
+  others: DirectoryContent[],
 ): Promise<Snapshot> {
   const written = resolve(root, source.dir);
   const limits = limitsFrom(context.env);
@@ -90,8 +125,11 @@ async function snapshotOf(
     tree: { ...tree, stamps: [...stamps, ...tree.stamps] },
   });
   // A folder's commit covers names and bytes. The rest of what shapes its tree is added here.
-  const shape = content.files.map((file) => `${+file.source.executable}${+(file.path !== file.source.path)}`).join("");
-  const keyOf = (commit: string) => sha256(cacheKey(source, commit), shape, module, definition?.manifest() ?? "");
+  function keyOf(commit: string, { files }: DirectoryContent): string {
+    const shape = files.map((file) => `${+file.source.executable}${+(file.path !== file.source.path)}`).join("");
+    return sha256(cacheKey(source, commit), shape, module, definition?.manifest() ?? "");
+  }
+  const hashesAt = (commit: string) => [content, ...others].flatMap((each) => hashesOf(context, keyOf(commit, each)));
 
   if (context.leavesNoTrace) {
     const commit = commitOf(dir, content);
@@ -100,7 +138,7 @@ async function snapshotOf(
         hint: "Run `agentpack lock`, and commit pack.lock",
       });
     }
-    const hash = hashesOf(context, keyOf(commit)).find((hash) => hash === (known.contentHash ?? hash));
+    const hash = hashesAt(commit).find((hash) => hash === (known.contentHash ?? hash));
     const cached = hash && verifyCached(context, hash, { module, commit }, false);
     if (cached) return result(cached, commit);
     throw new AgentpackError("NOT_CACHED", `not in the cache: ${module}`, { hint: "Run `agentpack sync` to copy it" });
@@ -108,22 +146,29 @@ async function snapshotOf(
 
   // A v1 hash that an earlier command kept for bits from Git must not stop this one from recording them.
   const mayBeTooWeak = rehash && !content.hasDiskModes;
-  if (known?.contentHash && !mayBeTooWeak && hashesOf(context, keyOf(known.commit)).includes(known.contentHash)) {
+  if (known?.contentHash && !mayBeTooWeak && hashesAt(known.commit).includes(known.contentHash)) {
     const commit = commitOf(dir, content);
     const cached = commit === known.commit && verifyCached(context, known.contentHash, { module, commit }, repair);
     if (cached) return result(cached, commit);
   }
 
-  return withWorkspace(context, (workspace) => {
+  function build(workspace: string, reading: DirectoryContent) {
     const draft = createDraft({ module, limits, workspace });
-    const commit = commitOf(dir, content, draft);
-    draft.resolvedLinks = content.files.some((file) => file.path !== file.source.path);
-    warnOfDroppedLinks(context.reporter, module, content.droppedLinks);
+    const commit = commitOf(dir, reading, draft);
+    draft.resolvedLinks = reading.files.some((file) => file.path !== file.source.path);
     if (definition) applyDefinition(draft, definition, source);
     const locked = commit === known?.commit ? known.contentHash : undefined;
     // Bits that come from Git may be no `chmod`: an earlier release did not read them.
-    const candidate = hashSnapshot(context, normalise(draft), locked, content.hasDiskModes || rehash);
-    return result(publish(context, candidate, keyOf(commit), { module, commit }), commit);
+    const candidate = hashSnapshot(context, normalise(draft), locked, reading.hasDiskModes || rehash);
+    return { commit, candidate, key: keyOf(commit, reading), missesLock: locked && locked !== candidate.contentHash };
+  }
+
+  warnOfDroppedLinks(context.reporter, module, content.droppedLinks);
+  return withWorkspace(context, (workspace) => {
+    const first = build(workspace, content);
+    const rest = first.missesLock ? others.map((reading) => build(workspace, reading)) : [];
+    const { commit, candidate, key } = rest.find(({ missesLock }) => !missesLock) ?? first;
+    return result(publish(context, candidate, key, { module, commit }), commit);
   });
 }
 
