@@ -1,11 +1,11 @@
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { basic } from "../rig/company-network.ts";
 import { executable, json, link, writeFiles } from "../rig/files.ts";
-import { startForge } from "../rig/forge.ts";
-import { test as base, contentsOf, github } from "../rig/store.ts";
+import { FAULTS, startForge } from "../rig/forge.ts";
+import { test as base, contentsOf, github, tarball } from "../rig/store.ts";
 
 const NO_GIT = { PATH: "" };
 const gitmodules = (urls) =>
@@ -125,9 +125,46 @@ test("a host that allows filters but no single files gives the whole commit", as
   forge.allowsFilters = true;
   // In this version of the protocol, Git's own server is such a host.
   writeFiles(user.home, { ".gitconfig": "[protocol]\nversion = 0" });
-  forge.repo("acme/kit").commit({ "p/SKILL.md": "s", big: randomBytes(20_000) });
-  expect((await take("p", { via: "git" })).files).toEqual({ "SKILL.md": "s" });
-  expect(forge.bytesSent).toBeGreaterThan(20_000);
+  forge.repo("acme/kit").commit({ "p/SKILL.md": "s", "p/a": link("../a"), a: "a", big: randomBytes(20_000) });
+  expect((await take("p", { via: "git" })).files).toEqual({ "SKILL.md": "s", a: "a" });
+  expect(Math.floor(forge.bytesSent / 20_000)).toBe(1);
+});
+
+test("the archive stands in for a Git that fails after its fetch", async ({ forge, machine, user, take }) => {
+  forge.allowsFilters = true;
+  forge.repo("acme/kit").commit({ "p/SKILL.md": "s" });
+  const taken = await take("p");
+  // So does Git for Windows, if any file of the commit has a name such as `aux.c`.
+  const git = `#!/bin/sh\ncase "$*" in *" archive "*) exit 128;; esac\nexec ${user.bin}/git "$@"\n`;
+  writeFiles(user.dir, { "failing/git": executable(git) });
+  const env = { PATH: join(user.dir, "failing") };
+  for (const hash of [taken.hash, undefined]) expect(await take("p", { hash, env })).toEqual(taken);
+  expect(machine.warnings).toEqual([]);
+});
+
+test("a hash from a mirror's own archive stays true where Git gives other files", async ({ forge, take }) => {
+  forge.allowsFilters = true;
+  forge.repo("acme/kit").commit({ "p/SKILL.md": "s\n" });
+  forge.fail(
+    /archive/,
+    FAULTS.body(() => tarball([{ path: "top/p/SKILL.md", content: "s\r\n" }])),
+  );
+  const old = await take("p", { env: NO_GIT });
+  expect(await take("p", { hash: old.hash })).toEqual(old);
+});
+
+test("a commit of a billion files is refused before it is listed", async ({ forge, take }) => {
+  const { dir, head } = forge.repo("acme/kit").commit({ a: "a" });
+  const git = (input, ...args) => execFileSync("git", ["--git-dir", dir, ...args], { input, encoding: "utf8" }).trim();
+  let tree = `${head}^{tree}`;
+  for (let depth = 0; depth < 3; depth++) {
+    const id = git("", "rev-parse", tree);
+    tree = git(Array.from({ length: 1000 }, (_, name) => `40000 tree ${id}\t${name}\n`).join(""), "mktree");
+  }
+  const commit = git("", "-c", "user.name=a", "-c", "user.email=a@acme.example", "commit-tree", "-m", "many", tree);
+  git("", "update-ref", "refs/heads/main", commit);
+  const env = { AGENTPACK_MAX_REPOSITORY_FILES: "100" };
+  await expect(take("", { via: "git", commit, env })).rejects.toMatchObject({ limit: "repositoryFiles" });
 });
 
 describe("submodules", () => {
@@ -160,11 +197,30 @@ describe("submodules", () => {
     ["SUBMODULES", "0"],
     ["SUBMODULE_DEPTH", "0"],
     ["PACKAGE_FILES", "2"],
+    ["REPOSITORY_FILES", "2"],
   ])("past the limit on %s, they are left out with a warning", async ([name, value], { forge, machine, take }) => {
     const commit = forge.repo("acme/lent").commit({ a: "a", b: "b" }).head;
     forge.repo("acme/kit").commit({ ".gitmodules": gitmodules({ lent: "../lent" }), lent: { commit } });
     expect(await take("", { env: { [`AGENTPACK_MAX_${name}`]: value } })).toMatchObject({ scheme: "v1" });
     expect(machine.warnings).toEqual([expect.stringMatching(`lacks its submodules.*AGENTPACK_MAX_${name} `)]);
+  });
+
+  test("one that adds no file to the package is not locked", async ({ forge, take }) => {
+    const commit = forge.repo("acme/lent").commit({ a: "a" }).head;
+    forge
+      .repo("acme/kit")
+      .commit({ "p/SKILL.md": "s", ".gitmodules": gitmodules({ ".agents": "../lent" }), ".agents": { commit } });
+    expect(await take("p")).toMatchObject({ scheme: "v1" });
+  });
+
+  test("a file in one that is out of reach is not said to be absent", async ({ forge, machine, user }) => {
+    const files = { ".gitmodules": gitmodules({ lent: "../none" }), lent: { commit: "c".repeat(40) } };
+    const { head } = forge.repo("acme/kit").commit(files);
+    const found = machine.open(user.env).packageRootAbove(github("acme/kit/lent/SKILL.md"), head);
+    await expect(found).rejects.toMatchObject({
+      code: "REPOSITORY_NOT_FOUND",
+      message: expect.stringContaining("acme/none"),
+    });
   });
 
   test("one with an address that a catalog may not have is named, and not fetched", async ({
@@ -228,5 +284,13 @@ describe.skipIf(spawnSync("git-lfs", ["version"]).status !== 0)("Git LFS, where 
     kit.commit({ "p/gone.bin": pointer.replace(/:\w{4}/, ":0000") });
     expect(await take("p")).toMatchObject({ scheme: "v1" });
     expect(machine.warnings.at(-1)).toMatch(/lacks its Git LFS files \(p\/a.bin, p\/gone.bin\)/);
+  });
+
+  test("a pointer that understates its size is no way past the limits", async ({ forge, machine, user, take }) => {
+    user.useTools("git-lfs");
+    const pointer = forge.lfs("x".repeat(2000)).replace("size 2000", "size 1");
+    forge.repo("acme/kit").commit({ ".gitattributes": "*.bin filter=lfs", "a.bin": pointer });
+    expect((await take("", { env: { AGENTPACK_MAX_FILE_BYTES: "1KB" } })).files["a.bin"]).toBe(pointer);
+    expect(machine.warnings).toEqual([expect.stringContaining("lacks its Git LFS files (a.bin)")]);
   });
 });

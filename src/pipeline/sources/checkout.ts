@@ -139,6 +139,8 @@ async function mountSubmodules(
         };
         return mounts.push(await firstThatWorks(origin, open));
       });
+      const files = mounts.reduce((sum, { clone }) => sum + clone.listing.entries.size, 0);
+      checkLimit(limits, "repositoryFiles", files, `${root.clone.label} with its submodules`);
       // Of two paths that differ only in case the first is delivered, so the order must not be that of arrival.
       mounts.sort((a, b) => compareUtf8(a.path, b.path));
     }

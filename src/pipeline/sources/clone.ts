@@ -1,11 +1,8 @@
 // A commit as Git has it: every file whatever its attributes, and the places of its submodules.
 import { join } from "node:path";
-import { PassThrough, pipeline } from "node:stream";
 import type { Context } from "../../model/context.ts";
 import { checkLimit, type Limits, limitsFrom } from "../../model/limits.ts";
-import { gitFailure } from "./git-failure.ts";
 import { type Form, fetchObjects, type GitObjects } from "./git-objects.ts";
-import { startGit } from "./git-process.ts";
 import { addEntry, emptyListing, isCovered, type Listing, nameOf } from "./listing.ts";
 import type { Repository } from "./repository.ts";
 import { damagedArchive, readTar, safeSegments, type Visitor } from "./tarball.ts";
@@ -61,14 +58,14 @@ export async function openClone(
   const dir = lastingWorkspace(context);
   try {
     const objects = await fetchObjects(context, repository, commit, { dir, whole: forecast === "everything" });
-    return { repository, dir: join(dir, "more"), ...(await readCommit(context, repository, objects, forecast)) };
+    return { repository, dir: join(dir, "more"), ...(await readCommit(context, objects, forecast)) };
   } catch (error) {
     discard(dir);
     throw error;
   }
 }
 
-async function readCommit(context: Context, { name }: Repository, objects: GitObjects, forecast: Forecast) {
+async function readCommit(context: Context, objects: GitObjects, forecast: Forecast) {
   const limits = limitsFrom(context.env);
   const { label, commit } = objects;
   const rows = await listTree(objects, limits);
@@ -130,29 +127,23 @@ async function readCommit(context: Context, { name }: Repository, objects: GitOb
         return visit(entry);
       };
       for (const batch of wanted.has("") ? [[]] : inBatches([...wanted])) {
-        const call = objects.localCall(form, ["archive", "--prefix=top/", commit, "--", ...batch]);
-        const { stdout, exit } = startGit(context, call);
-        // Joined at once, as Node drops the unread output of a child that has ended. Failures come out of the iteration.
-        const tar = pipeline(stdout, new PassThrough(), () => {});
-        async function* checked(): AsyncIterable<Buffer> {
-          yield* tar;
-          const result = await exit;
-          if (!result.ok) throw gitFailure(name, result, context.env);
-        }
-        try {
-          await readTar(checked(), { label, limits }, visitOnce);
-        } finally {
-          stdout.destroy();
-          await exit;
-        }
+        const tar = objects.stream(form, ["archive", "--prefix=top/", commit, "--", ...batch]);
+        await readTar(tar, { label, limits }, visitOnce);
       }
     },
   };
 }
 
-async function listTree({ git, commit, label }: GitObjects, limits: Limits): Promise<TreeRow[]> {
-  const lines = (await git(["ls-tree", "-r", "-z", "--full-tree", commit])).toString().split("\0").slice(0, -1);
-  checkLimit(limits, "repositoryFiles", lines.length, label);
+/** Counts as it reads: a few trees that name one another can list billions of files. */
+async function listTree({ stream, commit, label }: GitObjects, limits: Limits): Promise<TreeRow[]> {
+  const chunks: Buffer[] = [];
+  let files = 0;
+  for await (const chunk of stream("exported", ["ls-tree", "-r", "-z", "--full-tree", commit])) {
+    chunks.push(chunk);
+    files += chunk.filter((byte) => byte === 0).length;
+    checkLimit(limits, "repositoryFiles", files, label);
+  }
+  const lines = Buffer.concat(chunks).toString().split("\0").slice(0, -1);
   return lines.map((line) => {
     const [, mode = "", id = "", path = ""] = /^(\d+) \w+ (\w+)\t(.*)$/s.exec(line) ?? [];
     return { mode, id, path: safeSegments(path, label).join("/") };

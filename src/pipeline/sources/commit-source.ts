@@ -37,33 +37,35 @@ export function openCommit(context: Context, repository: Repository, commit: str
     return cloning;
   }
 
-  /** Gives Git's failure instead of throwing it, if the archive may do better. */
-  function tryClone(forecast: Forecast): Promise<Clone | GitError> {
-    return clone(forecast).catch((error) => {
+  /** Gives Git's failure instead of throwing it, if the archive may do better. Git can fail after its fetch too. */
+  async function tryClone<T>(need: Need<T>): Promise<{ result: T } | GitError> {
+    try {
+      return { result: await need.fromClone(await clone(need.forecast)) };
+    } catch (error) {
       if (!(error instanceof GitError) || hasCode(error, "DISK_FULL")) throw error;
       context.reporter.debug(`${error.message}: ${error.details.git ?? error.hint}`);
       return error;
-    });
+    }
   }
 
   async function use<T>(need: Need<T>): Promise<T> {
     if (!archives || !archive) return need.fromClone(await clone(need.forecast));
     const savesBytes = async () => need.isPartial && !archive.isStarted && hasGit(context) && archives.allowsFilters();
-    const first = cloning || (await savesBytes()) ? await tryClone(need.forecast) : undefined;
-    if (first && !(first instanceof GitError)) return need.fromClone(first);
+    const first = cloning || (await savesBytes()) ? await tryClone(need) : undefined;
+    if (first && !(first instanceof GitError)) return first.result;
 
     try {
       if (!need.takesAnyArchive) checking ??= equalsClone(context, archives, archive, commit);
       if (need.takesAnyArchive || (await checking)) return await need.fromArchive(archive);
     } catch (failure) {
       if (!(failure instanceof HttpError)) throw failure;
-      const other = await tryClone(need.forecast);
-      if (!(other instanceof GitError)) return need.fromClone(other);
+      const other = first ?? (await tryClone(need));
+      if (!(other instanceof GitError)) return other.result;
       // Git knows that only if it could read the repository.
       throw hasCode(other, "COMMIT_NOT_FOUND") ? other : failure;
     }
-    const exact = await tryClone(need.forecast);
-    return exact instanceof GitError ? need.fromArchive(archive, exact) : need.fromClone(exact);
+    const exact = first ?? (await tryClone(need));
+    return exact instanceof GitError ? need.fromArchive(archive, exact) : exact.result;
   }
 
   return { use, clone, archive };

@@ -1,13 +1,14 @@
 // One commit's Git objects, in a temporary repository. Where the host allows filters, a file is fetched when it is needed.
 import { appendFileSync, copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { PassThrough, pipeline } from "node:stream";
 import type { Env } from "../../base/env.ts";
 import { hasCode } from "../../base/errors.ts";
 import { ifExists } from "../../base/files.ts";
 import { unique } from "../../base/values.ts";
 import type { Context } from "../../model/context.ts";
 import { gitFailure } from "./git-failure.ts";
-import { type GitCall, GitError, runGit } from "./git-process.ts";
+import { type GitCall, GitError, runGit, startGit } from "./git-process.ts";
 import type { Repository } from "./repository.ts";
 
 /** Whether `git archive` heeds `export-ignore` and `export-subst`. */
@@ -70,15 +71,21 @@ export async function fetchObjects(
   if (!found.ok) throw notFound;
   for (const id of all.toString().split("\n")) present.add(id);
 
+  let hasAllFiles = false;
+  async function fetchAllFiles(): Promise<void> {
+    await fetchOne();
+    hasAllFiles = true;
+  }
+
   async function fetchMissing(ids: string[]): Promise<void> {
     const missing = unique(ids).filter((id) => !present.has(id));
-    if (missing.length === 0) return;
+    if (hasAllFiles || missing.length === 0) return;
     // Having the commit must not pass for having its files.
     const options = ["-c", "fetch.negotiationAlgorithm=noop", ...FETCH, "--no-write-fetch-head", WITHOUT_FILES];
     const args = (url: string) => [...options, "--stdin", "--", url];
     const input = `${missing.join("\n")}\n`;
     // A host may allow filters, but no request for a single file.
-    await orElse(repository.callGit({ gitDir, args, input, label: `Downloading files of ${label}` }), fetchOne);
+    await orElse(repository.callGit({ gitDir, args, input, label: `Downloading files of ${label}` }), fetchAllFiles);
     for (const id of missing) present.add(id);
   }
   let lastFetch: Promise<unknown> = Promise.resolve();
@@ -87,7 +94,19 @@ export async function fetchObjects(
     label,
     commit: found.stdout.trim(),
     git,
-    localCall,
+    /** Like `git`, for output of any size. Leaving the loop ends the command. */
+    async *stream(form: Form, args: string[]): AsyncIterable<Buffer> {
+      const { stdout, exit } = startGit(context, localCall(form, args));
+      try {
+        // Joined at once, as Node drops the unread output of a child that has ended. Failures come out of the iteration.
+        yield* pipeline(stdout, new PassThrough(), () => {});
+        const result = await exit;
+        if (!result.ok) throw gitFailure(repository.name, result, context.env);
+      } finally {
+        stdout.destroy();
+        await exit;
+      }
+    },
     /** One request for all that are missing. Calls take turns, as they write to one repository. */
     fetchBlobs(ids: string[]): Promise<void> {
       const turn = lastFetch.then(() => fetchMissing(ids));
@@ -128,6 +147,6 @@ export function withoutSettings({ env }: Context, gitDir: string, args: string[]
 }
 
 /** Tries the other way if the host, or an old Git, does not understand the first. */
-function orElse(first: Promise<string>, other: () => Promise<string>): Promise<string> {
+function orElse<T>(first: Promise<string>, other: () => Promise<T>): Promise<string | T> {
   return first.catch((error) => (hasCode(error, "GIT_FAILED") ? other() : Promise.reject(error)));
 }

@@ -1,6 +1,6 @@
 // Files that a commit keeps in Git LFS, through the user's `git lfs`.
 import { createHash } from "node:crypto";
-import { mkdirSync, mkdtempSync } from "node:fs";
+import { mkdirSync, mkdtempSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { readChunks } from "../../base/chunks.ts";
 import { hasCode } from "../../base/errors.ts";
@@ -74,8 +74,10 @@ export async function fetchLfsFiles(context: Context, clone: Clone, paths: strin
   return new Map(
     pointers.map(({ path, id, size }) => {
       const file = join(storage, "objects", id.slice(0, 2), id.slice(2, 4), id);
+      // The limits were checked against the pointer's size, which `git lfs` does not hold the host to.
+      if (ifExists(() => statSync(file).size) !== size) throw failed();
       const hash = createHash("sha256");
-      ifExists(() => readChunks(file, (chunk) => hash.update(chunk)));
+      readChunks(file, (chunk) => hash.update(chunk));
       if (hash.digest("hex") !== id) throw failed();
       return [path, { file, size }];
     }),

@@ -84,7 +84,8 @@ async function buildFromCheckout(setup: BuildSetup, clone: Clone, pin: Pin, want
   if (contentHash) return finishDraft(draft, contentHash);
 
   const candidate = finishDraft(draft, undefined, cloneScheme(checkout.extras));
-  const exported = held ? undefined : await quietExport(setup, clone, pin);
+  // A submodule on the way to a catalog, for one, may add nothing to the tree.
+  const exported = await quietExport(setup, clone, pin);
   const digestOf = (hash: string) => parseContentHash(hash).digest;
   return exported && digestOf(exported.contentHash) === digestOf(candidate.contentHash) ? exported : candidate;
 }

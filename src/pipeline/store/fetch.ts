@@ -5,6 +5,7 @@ import type { Pin, VerifiedTree } from "../../model/package/tree.ts";
 import { cacheKey, commitKey, type RemoteSource } from "../../model/source.ts";
 import { checkOut, exportOf } from "../sources/checkout.ts";
 import type { Clone, Forecast } from "../sources/clone.ts";
+import type { CommitFiles } from "../sources/commit-files.ts";
 import { type CommitSource, openCommit } from "../sources/commit-source.ts";
 import { hasGit } from "../sources/git-process.ts";
 import { childOf } from "../sources/listing.ts";
@@ -40,21 +41,31 @@ export function createFetcher(context: Context, repositoryOf: (source: RemoteSou
     { paths, forecast }: { paths: string[]; forecast: Forecast },
     look: (reader: CommitReader) => Promise<T>,
   ): Promise<{ result: T; isComplete: boolean }> {
+    async function lookIn(files: CommitFiles, cause: AgentpackError | undefined) {
+      try {
+        return { result: await look({ files, limits, reporter }), isComplete: !cause };
+      } catch (error) {
+        if (!cause || !hasCode(error, "PACKAGE_NOT_FOUND")) throw error;
+        const message = `\`${source.path}\` is not in the part of ${files.label} that could be read: ${cause.message}`;
+        throw new AgentpackError(cause.code, message, { details: cause.details, hint: cause.hint, cause });
+      }
+    }
     return commitOf(source, commit).use({
       forecast,
       isPartial: source.path !== "",
-      fromArchive: async (files, failure) => ({
-        result: await look({ files, limits, reporter }),
-        isComplete: !failure,
-      }),
+      fromArchive: lookIn,
       async fromClone(clone) {
-        let isComplete = true;
-        const onFailure = () => {
-          isComplete = false;
-        };
-        const extras = { submodules: true, lfs: false };
-        const files = await checkOut(context, clone, { source, paths, extras, cloneOf, onFailure });
-        return { result: await look({ files, limits, reporter }), isComplete };
+        let failure: AgentpackError | undefined;
+        const files = await checkOut(context, clone, {
+          source,
+          paths,
+          extras: { submodules: true, lfs: false },
+          cloneOf,
+          onFailure(_kind, _paths, error) {
+            failure = error;
+          },
+        });
+        return lookIn(files, failure);
       },
     });
   }
@@ -111,14 +122,13 @@ async function buildVerified(setup: BuildSetup, commit: CommitSource, pins: Pin[
   const cloned = pins.find(needsClone);
   if (cloned && !hasGit(context)) throw gitNeeded(cloned);
 
-  /** What may make a host's archive differ from the one that Git makes here. */
-  const unsteady = new Set<string>();
   let usedClone = false;
-  function fromClone(clone: Clone): Promise<Built[]> {
+  let isSubstituted = false;
+  async function fromClone(clone: Clone): Promise<Built[]> {
+    const built = await buildFromClone(setup, clone, pins);
     usedClone = true;
-    if (clone.attributes.exportSubst.size > 0) unsteady.add("export-subst");
-    if (clone.attributes.lfs.size > 0) unsteady.add("filter=lfs");
-    return buildFromClone(setup, clone, pins);
+    isSubstituted = clone.attributes.exportSubst.size > 0;
+    return built;
   }
   const built = cloned
     ? await fromClone(await commit.clone(forecast))
@@ -141,9 +151,9 @@ async function buildVerified(setup: BuildSetup, commit: CommitSource, pins: Pin[
   const wrong = built.filter(isMismatch).map(([pin]) => pin);
   if (wrong.length === 0) return built;
   const { archive } = commit;
-  if (archive && !usedClone) for (const attribute of (await archive.describe()).attributes) unsteady.add(attribute);
-  // The hash may be from the other of the two.
-  const mayBeOther = archive && !wrong.some(needsClone) && (unsteady.has("export-subst") || unsteady.has("filter=lfs"));
+  if (archive && !usedClone) isSubstituted = (await archive.describe()).attributes.has("export-subst");
+  // The hash may be from the other of the two: a host's archive need not be the one that Git makes here.
+  const mayBeOther = archive && !wrong.some(needsClone);
   const fromOther = async () => (usedClone && archive ? archive : exportOf(await commit.clone(forecast)));
   const again = new Map(
     mayBeOther
@@ -154,7 +164,7 @@ async function buildVerified(setup: BuildSetup, commit: CommitSource, pins: Pin[
   );
   const best = built.map(([pin, candidate]): Built => [pin, again.get(pin) ?? candidate]);
   const still = best.find(isMismatch);
-  if (still) throw mismatch(still, unsteady.has("export-subst") && !needsClone(still[0]));
+  if (still) throw mismatch(still, isSubstituted && !needsClone(still[0]));
   return best;
 }
 
