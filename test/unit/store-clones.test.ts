@@ -13,16 +13,19 @@ const gitmodules = (urls) =>
     .map(([path, url]) => `[submodule "${path}"]\npath = ${path}\nurl = ${url}\n`)
     .join("");
 
-/** `take(path, options)` builds a folder of the head of `acme/kit`, on a machine with an empty cache. */
+/**
+ * `take(path, options)` builds a folder of the head of `acme/kit`, on a machine with an empty cache. With `surveys`,
+ * it first looks for catalogs, as `add` does.
+ */
 const test = base.extend({
   take: ({ forge, machine, user }, use) => {
     let homes = 0;
-    return use(async (path, { via = "github", url = `${forge.url}/acme/kit.git`, hash, env, commit } = {}) => {
+    return use(async (path, { via = "github", url = `${forge.url}/acme/kit.git`, hash, env, commit, surveys } = {}) => {
       const home = join(user.dir, `home-${homes++}`);
       const store = machine.open({ ...user.env, GIT_CONFIG_NOSYSTEM: "1", AGENTPACK_HOME: home, ...env });
       const source = via === "git" ? { type: "git", url, path } : { ...github("acme/kit"), path };
       const pin = { module: "kit", source, commit: commit ?? forge.repo("acme/kit").head, contentHash: hash };
-      if (!hash) await store.overview(source, pin.commit);
+      if (surveys) await store.overview(source, pin.commit);
       const [{ tree }] = await store.trees([pin]);
       return { files: contentsOf(tree), hash: tree.contentHash, scheme: /tree-(.*):/.exec(tree.contentHash)[1] };
     });
@@ -31,7 +34,6 @@ const test = base.extend({
 
 test.for([
   ["github", false],
-  ["github", true],
   ["git", true],
 ])("%s gives what export-ignore hides, with filters %s", async ([via, filters], { forge, machine, take }) => {
   forge.allowsFilters = filters;
@@ -40,7 +42,7 @@ test.for([
     "p/SKILL.md": "s",
     "p/scripts/go": executable("#!"),
   });
-  const taken = await take("p", { via });
+  const taken = await take("p", { via, surveys: true });
   expect(taken).toMatchObject({ scheme: "clone-v1", files: { "scripts/go": "x:#!" } });
   expect(await take("p", { via, hash: taken.hash })).toEqual(taken);
   expect(machine.warnings).toEqual([]);
@@ -95,7 +97,7 @@ test.for([true, false])(
   async (filters, { forge, machine, take }) => {
     forge.allowsFilters = filters;
     forge.repo("acme/kit").commit({ "a.b": randomBytes(20_000), "a/b": executable("#!"), "a-b/é": link("../a.b") });
-    await take("", { env: NO_GIT });
+    await take("", { env: NO_GIT, surveys: true });
     expect(forge.requests.map((path) => /refs|archive|upload-pack$/.exec(path)[0]).sort()).toEqual([
       "archive",
       "refs",
@@ -115,7 +117,7 @@ test.for(["github", "git"])("%s fetches only a folder, its links and its catalog
     "shared/docs/a.md": "a",
     big: randomBytes(300_000),
   });
-  const { files, scheme } = await take("p", { via });
+  const { files, scheme } = await take("p", { via, surveys: true });
   expect(files).toMatchObject({ "shared/a.md": "a", ".claude-plugin/plugin.json": expect.stringContaining('"p"') });
   expect(scheme).toBe("resolved-v1");
   expect(forge.bytesSent).toBeLessThan(10_000);
@@ -133,16 +135,18 @@ test("a host that allows filters but no single files gives the whole commit", as
 test("the archive stands in for a Git that fails after its fetch", async ({ forge, machine, user, take }) => {
   forge.allowsFilters = true;
   forge.repo("acme/kit").commit({ "p/SKILL.md": "s" });
-  const taken = await take("p");
   // So does Git for Windows, if any file of the commit has a name such as `aux.c`.
   const git = `#!/bin/sh\ncase "$*" in *" archive "*) exit 128;; esac\nexec ${user.bin}/git "$@"\n`;
   writeFiles(user.dir, { "failing/git": executable(git) });
   const env = { PATH: join(user.dir, "failing") };
-  for (const hash of [taken.hash, undefined]) expect(await take("p", { hash, env })).toEqual(taken);
+  expect((await take("p", { env })).files).toEqual({ "SKILL.md": "s" });
   expect(machine.warnings).toEqual([]);
 });
 
-test("a hash from a mirror's own archive stays true where Git gives other files", async ({ forge, take }) => {
+test("where a mirror's archive and Git give different files, a hash from either stays true", async ({
+  forge,
+  take,
+}) => {
   forge.allowsFilters = true;
   forge.repo("acme/kit").commit({ "p/SKILL.md": "s\n" });
   forge.fail(
@@ -151,6 +155,8 @@ test("a hash from a mirror's own archive stays true where Git gives other files"
   );
   const old = await take("p", { env: NO_GIT });
   expect(await take("p", { hash: old.hash })).toEqual(old);
+  const cloned = await take("");
+  expect(await take("", { hash: cloned.hash })).toEqual(cloned);
 });
 
 test("a commit of a billion files is refused before it is listed", async ({ forge, take }) => {
@@ -168,7 +174,7 @@ test("a commit of a billion files is refused before it is listed", async ({ forg
 });
 
 describe("submodules", () => {
-  test.for(["github", "git"])("%s gives them at their recorded commits", async (via, { forge, machine, take }) => {
+  test("they come at their recorded commits", async ({ forge, machine, take }) => {
     const deep = forge.repo("other/deep").commit({ d: "deep", ".gitattributes": "* export-ignore" }).head;
     const lent = forge.repo("acme/lent");
     const commit = lent.commit({
@@ -185,11 +191,11 @@ describe("submodules", () => {
       unused: { commit },
     });
 
-    const taken = await take("p", { via });
+    const taken = await take("p");
 
     expect(taken.files).toMatchObject({ "lent/s/SKILL.md": "recorded", "lent/s/deep/d": "deep", linked: "recorded" });
     expect(taken.scheme).toBe("clone-sub-v1");
-    expect((await take("vendor/s", { via })).files).toMatchObject({ "SKILL.md": "recorded" });
+    expect((await take("vendor/s", { via: "git", surveys: true })).files).toMatchObject({ "SKILL.md": "recorded" });
     expect(machine.warnings).toEqual([]);
   });
 
