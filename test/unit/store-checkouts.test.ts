@@ -1,8 +1,9 @@
 // Windows is simulated by the settings that Git has there: `core.fileMode`, `core.symlinks` and `core.autocrlf`.
 import { execFileSync } from "node:child_process";
-import { chmodSync, mkdirSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { expect } from "vitest";
+import { describe, expect } from "vitest";
+import { mayBeTracked } from "../../src/base/checkouts.ts";
 import { isCurrent } from "../../src/base/stamps.ts";
 import { executable, link, writeFiles } from "../rig/files.ts";
 import { test as base, contentsOf } from "../rig/store.ts";
@@ -33,9 +34,9 @@ const test = base.extend({
         git("-C", dir, "config", "--replace-all", "core.fileMode", "false");
         chmodSync(join(dir, "kit/run"), 0o644);
       }
-      async function read(known, more) {
+      async function read(known, more, options) {
         const source = { type: "path", dir: `${name}/kit` };
-        const { tree, commit } = await machine.open({ ...env, ...more }).snapshot("kit", source, known);
+        const { tree, commit } = await machine.open({ ...env, ...more }).snapshot("kit", source, known, options);
         return { pin: { commit, contentHash: tree.contentHash }, files: contentsOf(tree), stamps: tree.stamps };
       }
       return { dir, read, git: (...args) => git("-C", dir, ...args) };
@@ -101,4 +102,69 @@ test("an entry that was locked from the disk's own bytes stays", async ({ clone 
   const old = await read(undefined, { PATH: "" });
   expect(old.files).toMatchObject({ "SKILL.md": "one\r\ntwo\r\n", "dist/server.js": "built" });
   expect(await read(old.pin)).toMatchObject({ pin: old.pin, files: old.files });
+});
+
+test("an entry that was locked from the disk's own execute bits stays", async ({ clone }) => {
+  const { dir, read, git } = clone("mounted");
+  git("config", "core.fileMode", "false");
+  chmodSync(join(dir, "kit/SKILL.md"), 0o755);
+  const old = await read(undefined, { PATH: "" });
+  expect(await read(old.pin)).toMatchObject({ pin: old.pin, files: old.files });
+  expect((await read(old.pin, {}, { rehash: true })).files["SKILL.md"]).toBe("one\ntwo\n");
+});
+
+test("a binary file that `eol=lf` covers by mistake stays whole, as in a clone", async ({ clone }) => {
+  const { dir, read } = clone("linux");
+  writeFiles(dir, { ".gitattributes": "* text eol=lf" });
+  expect((await read()).files.image).toBe("\0\r\n");
+});
+
+test("a folder that poses as a repository has no program run", async ({ clone, user }) => {
+  const { dir, read, git } = clone("linux");
+  const ran = join(user.home, "ran");
+  const config = `[core]
+    repositoryformatversion = 1
+    bare = false
+    worktree = .
+    fsmonitor = touch ${ran}
+    [extensions]
+    partialClone = origin
+    [remote "origin"]
+    url = ${dir}
+    uploadpack = touch ${ran}`;
+  // Unlike `.git`, all of these can be committed. The index names a file that Git would have to fetch.
+  git("read-tree", "--index-output=kit/index", "HEAD");
+  writeFiles(join(dir, "kit"), { HEAD: "ref: refs/heads/main\n", "objects/a": "", "refs/a": "", config });
+
+  await read();
+  expect(existsSync(ran)).toBe(false);
+  mayBeTracked(join(dir, "kit"), ["SKILL.md"], user.env);
+  expect(existsSync(ran)).toBe(false);
+});
+
+describe("on Windows, where Git cannot say", () => {
+  /** Only what looks at the platform from now on takes it for Windows. */
+  async function onWindows(work) {
+    const { platform } = process;
+    Object.defineProperty(process, "platform", { value: "win32" });
+    return work().finally(() => Object.defineProperty(process, "platform", { value: platform }));
+  }
+
+  test("locked scripts are found by their first line", async ({ clone, machine, user }) => {
+    const { pin, files } = await clone("linux").read();
+    const { dir, read } = clone("unzipped");
+    rmSync(join(dir, ".git"), { recursive: true });
+    chmodSync(join(dir, "kit/run"), 0o644);
+    const env = { AGENTPACK_HOME: join(user.dir, "windows") };
+    for (const rehash of [false, true])
+      expect(await onWindows(() => read(pin, env, { rehash }))).toMatchObject({ pin, files });
+    expect(machine.warnings).toEqual([]);
+  });
+
+  test("a folder that differs from the lock names the missing Git", async ({ clone, machine }) => {
+    const { pin } = await clone("linux").read();
+    const { read } = clone("windows", WINDOWS);
+    await onWindows(() => read(pin, { PATH: "" }));
+    expect(machine.warnings).toEqual([expect.stringMatching(/`git` is not on PATH.*Install Git/)]);
+  });
 });
