@@ -63,6 +63,9 @@ describe("pasted addresses", () => {
     expect((await project.succeed("add", "https://github.com/acme/kit#usage", "--no-sync")).stderr).toContain(
       "has no branch or tag `usage`, so `#usage` is ignored",
     );
+    expect((await project.succeed("add", "https://github.com/acme/kit?ref=blog", "--no-sync")).stderr).toContain(
+      "so `?ref=blog` is ignored",
+    );
     expect(commits(project)).toEqual([head]);
     expect(await refusal(project, "add", "https://github.com/acme/kit#v1.0.1")).toContain("has no branch, tag or");
     for (const spec of ["https://github.com/acme/kit.git#v1.0.0", "acme/kit#v1.0.0"]) {
@@ -90,6 +93,25 @@ describe("pasted addresses", () => {
 
     expect(declared(project)).toEqual({ db: { git: `${forge.url}/${clone}`, subdir: "plugins/db", branch: "fix/x" } });
     await project.succeed("remove", page, "--no-sync");
+  });
+
+  test("in a catalog keep their ref, or say what is left out", async ({ forge, project }) => {
+    forge.repo("acme/a").commit({ note: "" }).commit(kit("a"), { branch: "next" });
+    forge.repo("acme/b").commit(kit("b"));
+    const entry = (name, tail) => ({ name, source: { source: "url", url: `https://github.com/acme/${name}${tail}` } });
+    project.write(under("list", catalog([entry("a", "#next"), entry("b", "?tab=readme&ref=blog")])));
+
+    const { stderr } = await project.succeed("add", "./list", "--all", "--no-sync");
+
+    expect(declared(project)).toEqual({ "github.com/acme/a": "next", "github.com/acme/b": {} });
+    expect(stderr).toMatch(/`\?tab=…` in its address is ignored.*`\?ref=blog` is ignored/s);
+  });
+
+  test("name an entry, not a branch, beside --ref", async ({ forge, project }) => {
+    const repo = forge.repo("acme/market").commit({ note: "" });
+    repo.commit({}, { branch: "only-a" }).commit(SHARED, { branch: "next" });
+    await project.succeed("add", "acme/market#only-a", "--ref", "next", "--no-sync");
+    expect(declared(project)).toEqual({ "github.com/acme/market#only-a": "next" });
   });
 
   test("may name a branch that has a tag's name, and a folder inside a package", async ({ forge, project }) => {
@@ -134,6 +156,13 @@ describe("a range", () => {
     expect(refs(project)).toEqual(["lint--v1.4.0"]);
     await project.succeed("add", "acme/app", "--no-sync");
     expect(refs(project).sort()).toEqual(["HEAD", "lint--v1.3.1"]);
+  });
+
+  test("finds its tags when the default branch is over a limit", async ({ forge, project }) => {
+    const repo = forge.repo("acme/kit").commit(kit("kit"), { tag: "v1.0.0" });
+    repo.commit({ "a/SKILL.md": "x".repeat(2000) }, { tag: "other--v1.0.0" });
+    await project.succeed("add", "acme/kit@^1", "--no-sync", { env: { AGENTPACK_MAX_FILE_BYTES: "1000" } });
+    expect(refs(project)).toEqual(["v1.0.0"]);
   });
 
   test("that was typed as one version says when it takes another", async ({ forge, project }) => {

@@ -35,6 +35,8 @@ test.for([
   "https://git.example/kit.git#semver:main",
   "https://git.example/kit.git@v1#v2",
   "https://git.example/kit.git?ref=v1#v2",
+  "https://github.com/acme/kit#path:../x",
+  "ssh://[-oProxyCommand=x]/kit",
   "work:-x/kit",
   "ext::sh/kit",
   "npm:@acme/kit",
@@ -64,7 +66,18 @@ test.for([
   ["github:Acme/kit#fix/x", { source: onGithub(), ref: "fix/x" }],
   ["acme/kit#fix/x", { source: onGithub(), ref: "fix/x" }],
   ["acme/kit:plugins/web", { source: onGithub("plugins/web") }],
-  ["https://github.com/acme/kit#readme", { source: onGithub(), ref: "readme", mayBeAnchor: true }],
+  ["acme/kit#semver:^1", { source: onGithub(), ref: "^1" }],
+  ["acme/kit#v1::path:web", { source: onGithub("web"), ref: "v1" }],
+  ["https://github.com/acme/kit#readme", { source: onGithub(), ref: "readme", doubtfulPart: "#readme" }],
+  ["https://github.com/acme/kit#v2-migration", { ref: "v2-migration", doubtfulPart: "#v2-migration" }],
+  ["https://github.com/acme/kit?ref=blog.example", { ref: "blog.example", doubtfulPart: "?ref=blog.example" }],
+  ["https://github.com/acme/kit?ref=blog#usage", { doubtfulPart: "?ref=blog", unused: ["#usage"] }],
+  ["https://github.com/acme/kit#q&a", { source: onGithub(), unused: ["#q&a"] }],
+  ["https://github.com//acme//kit//tree/main", { repository: onGithub(), segments: ["main"] }],
+  ["https://git.example/a/b/-/tree/main/c.git@d", { segments: ["main", "c.git@d"] }],
+  ["https://git.example/_git/team/kit.git", { url: "https://git.example/_git/team/kit.git" }],
+  ["git@git.example:c#/kit#v1", { url: "git@git.example:c#/kit", ref: "v1" }],
+  ["git+ssh://github:acme/kit", { url: "ssh://github:acme/kit" }],
   ["https://git.example/team/tools/src/kit.git", { type: "git" }],
 ])("the address %s", ([text, spec]) => {
   expect(parseSpec(text)).toMatchObject(spec);
@@ -103,10 +116,19 @@ test.for([
   [`git = "https://git.example/_git/kit?path=/a&version=GBx"`, "https://git.example/_git/kit", "a", { type: "branch" }],
   [`git = "https://git.example/team/tools/src/kit"`, "https://git.example/team/tools/src/kit", "", { type: "default" }],
   [`git = "https://git.example/a/b/src/c?key=x"`, "https://git.example/a/b/src/c?key=x", "", { type: "default" }],
+  [`git = "https://bitbucket.org/a/b/src/HEAD/c?at=x"`, "https://bitbucket.org/a/b.git", "c", { name: "x" }],
   [`git = "work:acme/kit", tag = "v1"`, "work:acme/kit", "", { type: "tag" }],
 ])("a manifest with %s", ([table, url, path, constraint]) => {
   expect(dependency(table)).toMatchObject({ source: { url, path }, constraint });
 });
+
+test.for(["git@host:team/c#", "git@host:c#/kit", "ssh://host/c#.git", "git@host:c#tools.git", "ssh://file:a/b"])(
+  "%s goes to Git as it is, typed or in a manifest",
+  (url) => {
+    expect(parseSpec(url)).toEqual({ type: "git", url });
+    expect(dependency(`git = "${url}"`)).toMatchObject({ source: { url }, constraint: { type: "default" } });
+  },
+);
 
 test.for([
   [`git = "${KIT}#v1", tag = "v2"`, "names the ref `v1` in `git`, and another"],

@@ -50,7 +50,7 @@ function locate(address: Address, given: Constraint | undefined): NamedRef & { s
   const readings = readingsOf(address);
   const { ref, path = "" } = readings.find((reading) => given && reading.ref === textOf(given)) ?? readings[0] ?? {};
   const source = { ...address.repository, path };
-  return { source, ref: ref === "HEAD" ? undefined : ref, isLiteral: true, refKind: address.refKind };
+  return { source, ref: ref === "HEAD" ? address.reachedBy : ref, isLiteral: true, refKind: address.refKind };
 }
 
 function withLoginOf(written: string, url: string): string {

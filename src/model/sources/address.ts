@@ -14,24 +14,21 @@ export interface NamedRef {
   isLiteral?: boolean;
   /** Set where the address says it, since a branch and a tag can share a name. */
   refKind?: RefKind;
+  /** The part of a web page's URL that gave `ref`, where it may as well be a heading or name the referring site. */
+  doubtfulPart?: string;
 }
 
-interface Remainder {
+export interface Remainder {
   /** The parts of the text that have no bearing on the package. Values may be secret, so only keys are kept. */
   unused?: string[];
 }
 
-interface RepositoryAddress extends NamedRef, Remainder {
-  /** `ref` followed the `#` of a web page's URL, where it may as well be a heading. */
-  mayBeAnchor?: boolean;
-}
-
-export interface GithubAddress extends RepositoryAddress {
+export interface GithubAddress extends NamedRef, Remainder {
   type: "github";
   source: GithubSource;
 }
 
-export interface GitAddress extends RepositoryAddress {
+export interface GitAddress extends NamedRef, Remainder {
   type: "git";
   /** As Git takes it. */
   url: string;
@@ -51,6 +48,9 @@ const HOSTS = new Map([
   ["bitbucket", "https://bitbucket.org"],
 ]);
 
+/** A setting of npm, pnpm or pip after the `#`. */
+export const HAS_SETTING = /(#|::|&)(semver:|path:|subdirectory=)/;
+
 /** Whether the text is meant as an address, sound or not. A bare `a:b` is a name. */
 export function looksLikeAddress(text: string): boolean {
   return /^([a-z][\w+.-]*:\/\/|(git\+)?file:|[\w.-]+@[\w.-]+:|\w[\w.+-]+:.*(\/|\.git\b))/is.test(text);
@@ -60,15 +60,21 @@ export function looksLikeAddress(text: string): boolean {
 export function readAddress(text: string): Address | undefined {
   if (text.length > LONGEST_ADDRESS || /\p{Cc}/u.test(text)) return undefined;
   const written = withoutCredentials(text);
-  const url = written
-    .replace(/^git\+(?=(https?|ssh|file):)/i, "")
-    // npm writes a colon before the path, where a URL has its port.
-    .replace(/^ssh:\/\/((?:[\w.-]+@)?[\w.-]+:)(?!\d*(?:\/|$))/i, "$1");
-  // A folder's name may hold a `#`.
-  const pattern = /^file:/i.test(written) ? /^(.*?)(?:(?<=\.git\/?)#(.*))?$/ : /^([^#]*)(?:#(.*))?$/;
-  const [, base = "", fragment = ""] = pattern.exec(url) ?? [];
+  const plain = written.replace(/^git\+(?=(https?|ssh|file):)/i, "");
+  // npm writes a colon before the path, where a URL has its port.
+  const asScp = plain.replace(/^ssh:\/\/((?:[\w.-]+@)?[\w.-]+:)(?!\d*(?:\/|$))/i, "$1");
+  const url = isNetworkUrl(asScp) ? asScp : plain;
+  const end = url.search(fragmentStartIn(written));
+  const [base, fragment] = end === -1 ? [url, ""] : [url.slice(0, end), url.slice(end + 1)];
   if (/^https?:/i.test(base)) return readWebUrl(base, fragment, url === written);
   return withFragment(readShorthand(base) ?? readCloneUrl(base), fragment);
+}
+
+/** Outside the web, Git takes a `#` as part of a name, as in `c#/kit` and `c#.git`. */
+function fragmentStartIn(url: string): RegExp {
+  if (/^(git\+)?https?:/i.test(url)) return /#/;
+  if (/^file:/i.test(url)) return /(?<=\.git\/?)#/;
+  return /(?<=\.git\/?)#|#(?![/.-]|$|[^#]*\.git\/?(#|$))/;
 }
 
 export function sourceOf(address: GithubAddress | GitAddress): PageAddress["repository"] {
@@ -124,7 +130,8 @@ function readWebUrl(text: string, fragment: string, mayBeFromBrowser: boolean): 
   const unreadKeys = () => [...query.keys()].map((key) => (query.get(key) ? `?${key}=…` : "?…"));
   const anchor = fragment ? [`#${fragment.replace(/=.*/s, "=…")}`] : [];
   const whole = readRepositoryUrl(origin, path);
-  const page = whole?.ref ? undefined : findPage(origin, path.replace(/^\/+|\/+$/g, ""), take);
+  const isCloneUrl = whole?.ref && !path.includes("/-/");
+  const page = isCloneUrl ? undefined : findPage(origin, path.replace(/^\/+|\/+$/g, ""), take);
 
   if (page?.location) {
     const repository = readRepositoryUrl(...splitOrigin(page.cloneUrl));
@@ -139,13 +146,15 @@ function readWebUrl(text: string, fragment: string, mayBeFromBrowser: boolean): 
   const ref = take("ref");
   if (ref && whole.ref) return undefined;
   const address = { ...whole, ...(ref && { ref, isLiteral: true }), unused: unreadKeys() };
-  if (!mayBeFromBrowser || /\.git\/*$/.test(path) || fragment === "") return withFragment(address, fragment);
-  // A query, or a piece of text to scroll to, comes only from a browser.
-  if (address.unused.length > 0 || fragment.includes(":~:"))
-    return { ...address, unused: [...address.unused, ...anchor] };
-  const named = withFragment(address, fragment);
-  const mayBeAnchor = named?.isLiteral && named.ref === decoded(fragment) && !/^v\d|^\d+(\.\d|$)/.test(fragment);
-  return named && mayBeAnchor ? { ...named, mayBeAnchor } : named;
+  if (!mayBeFromBrowser || whole.ref || /\.git\/*$/.test(path)) return withFragment(address, fragment);
+
+  // Other keys of a query, or a piece of text to scroll to, come only from a browser.
+  const isFromBrowser = address.unused.length > 0 || fragment.includes(":~:");
+  const read = isFromBrowser ? undefined : withFragment(address, fragment);
+  if (!read && !isFromBrowser && HAS_SETTING.test(`#${fragment}`)) return undefined;
+  const home = read ?? { ...address, unused: [...address.unused, ...anchor] };
+  const isDoubtful = home.isLiteral && home.ref === (ref ?? decoded(fragment)) && !/^v?\d+(\.\d|$)/.test(home.ref);
+  return isDoubtful ? { ...home, doubtfulPart: `${ref ? "?ref=" : "#"}${home.ref}` } : home;
 }
 
 function readRepositoryUrl(origin: string, path: string): GithubAddress | GitAddress | undefined {

@@ -1,6 +1,6 @@
 // Which URLs are given to Git. Neither a user, a host nor a path starts with a dash, which SSH would take for an option.
 
-const WITH_SCHEME = /^(https?:\/\/[^-/]|ssh:\/\/(\w[^/]*@)?[\w[][^/@]*\/)/i;
+const WITH_SCHEME = /^(https?:\/\/[^-/]|ssh:\/\/(\w[^/]*@)?\[?[\w:][^/@]*\/)/i;
 const WITH_USER = /^\w[\w.-]*@(\w[\w.-]*|\[[\da-f:]+\]):[^-]/i;
 /** One letter is a drive, a second colon starts a remote helper, and an `@` before the path would end a password. */
 const HOST_ALONE = /^(\w[\w.-]+):(?![-:\\]|\/\/|[^/]*@)./;

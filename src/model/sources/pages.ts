@@ -53,7 +53,7 @@ export function findPage(origin: string, path: string, take: TakeKey): PageMatch
 }
 
 function github(origin: string, path: string): PageMatch | undefined {
-  const [, repository, rest] = /^([^/]+\/[^/]+)\/(.+)$/.exec(path) ?? [];
+  const [, repository, rest] = /^([^/]+\/+[^/]+)\/+(.+)$/.exec(path) ?? [];
   const isRaw = /\/\/raw\.githubusercontent\.com$/i.test(origin);
   if (!rest || !(isRaw || /\/\/(www\.)?github\.com$/i.test(origin))) return undefined;
   const location = readView(segmentsOf(isRaw ? `raw/${rest}` : rest));
@@ -63,7 +63,7 @@ function github(origin: string, path: string): PageMatch | undefined {
 /** `…/_git/<repo>?path=/<path>&version=GB<branch>` */
 function azure(origin: string, path: string, take: TakeKey): PageMatch | undefined {
   const [, repository, rest] = /^((?:.*?\/)?_git\/(?:_(?:full|optimized)\/)?[^/]+)(?:\/(.+))?$/.exec(path) ?? [];
-  if (!repository) return undefined;
+  if (!repository || rest?.endsWith(".git")) return undefined;
   const [inner, version] = [take("path"), take("version")];
   if (!rest && !inner && !version) return undefined;
   // Which tab of the page is open.

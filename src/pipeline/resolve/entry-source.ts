@@ -3,14 +3,14 @@ import { asRecord, asString } from "../../base/values.ts";
 import { isCommit, isShortCommit } from "../../model/manifest/constraint.ts";
 import { innerFolder } from "../../model/module-id.ts";
 import { isNamedByKey, isOnThisMachine, type RemoteSource } from "../../model/source.ts";
-import { type NamedRef, readAddress, sourceOf } from "../../model/sources/address.ts";
+import { type NamedRef, type Remainder, readAddress, sourceOf } from "../../model/sources/address.ts";
 import { sourceKindOf } from "../store/catalog.ts";
 
 export const LEAVES = "its source is not a folder inside the repository";
 
 const GIT_KINDS = [undefined, "github", "url", "git", "git-subdir"];
 
-type Repository = { source: RemoteSource } & NamedRef;
+type Repository = { source: RemoteSource } & NamedRef & Remainder;
 
 /** For a source that is not local. A string is the reason to refuse it. */
 export function readRemoteSource(written: unknown): Repository | string {
@@ -32,9 +32,12 @@ export function readRemoteSource(written: unknown): Repository | string {
   if (isNamedByKey(repository.source) && /[^/][#@]/.test(path)) return "its folder has `#` or `@` in its name";
   const named = refOfEntry(written);
   if (typeof named === "string") return named;
-  if (named.ref && !fields.sha && repository.ref && repository.ref !== named.ref)
-    return `it names two refs, \`${repository.ref}\` and \`${named.ref}\``;
-  return { ...(named.ref ? named : { isLiteral: true, ...repository }), source: { ...repository.source, path } };
+  const source = { ...repository.source, path };
+  if (!named.ref) return { isLiteral: true, ...repository, source };
+  const { ref = named.ref, doubtfulPart, unused = [] } = repository;
+  if (ref === named.ref || fields.sha) return { ...named, source, unused };
+  if (!doubtfulPart) return `it names two refs, \`${ref}\` and \`${named.ref}\``;
+  return { ...named, source, unused: [...unused, doubtfulPart] };
 }
 
 /** The entry's `sha`, else its `ref`. A string is the reason to refuse it. */
@@ -51,6 +54,6 @@ export function repositoryAt(text: string): Repository | undefined {
   const found = readAddress(text.trim().replace(/^[\w-]+\/[\w.-]+(#|@|$)/, "github:$&"));
   const address = found && "repository" in found ? found.otherwise : found;
   if (!address || isOnThisMachine(sourceOf(address))) return undefined;
-  const { ref, isLiteral, refKind } = address;
-  return { source: sourceOf(address), ...(ref && !address.mayBeAnchor && { ref, isLiteral, refKind }) };
+  const { ref, isLiteral, refKind, doubtfulPart, unused } = address;
+  return { source: sourceOf(address), unused, ...(ref && { ref, isLiteral, refKind, doubtfulPart }) };
 }

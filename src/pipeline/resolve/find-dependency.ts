@@ -35,11 +35,11 @@ export function findDependency<C extends Candidate>(
   const exact = candidates.find(({ key, module }) => key === typed || module === typed);
   if (exact) return exact;
   for (const { matches, ref = "HEAD" } of readingsOfSpec(parseSpec(typed), context, project.root)) {
-    const [found, ...others] = candidates.filter(matches);
-    if (!found) continue;
-    const [chosen, ...rivals] = others.length === 0 ? [found] : [found, ...others].filter((one) => follows(one, ref));
-    if (!chosen || rivals.length > 0 || (others.length > 0 && ref === "HEAD"))
-      throw ambiguous(typed, [found, ...others]);
+    const found = candidates.filter(matches);
+    if (found.length === 0) continue;
+    const isToldByRef = found.length > 1 && ref !== "HEAD";
+    const [chosen, rival] = isToldByRef ? found.filter((one) => follows(one, ref)) : found;
+    if (!chosen || rival) throw ambiguous(typed, found);
     if (ref !== "HEAD" && !follows(chosen, ref)) {
       const followed = chosen.constraint.type === "default" ? "the default branch" : textOf(chosen.constraint);
       context.reporter.warn(

@@ -4,13 +4,12 @@ import { join, resolve } from "node:path";
 import { AgentpackError, hasCode, usageError } from "../../base/errors.ts";
 import type { Context } from "../../model/context.ts";
 import { limitsFrom } from "../../model/limits.ts";
-import { isCommit, isShortCommit } from "../../model/manifest/constraint.ts";
 import { innerFolder, selfAndParents } from "../../model/module-id.ts";
 import { below, type RemoteSource, repositoryName } from "../../model/source.ts";
-import { type GitAddress, type GithubAddress, sourceOf } from "../../model/sources/address.ts";
+import { sourceOf } from "../../model/sources/address.ts";
 import { readableEntries } from "../store/catalog.ts";
-import type { Store } from "../store/store.ts";
 import { findAlias } from "./aliases.ts";
+import { hasRef, settleRef } from "./doubtful-ref.ts";
 import { locatePage } from "./locate-page.ts";
 import { overviewOfWanted } from "./look-inside.ts";
 import { SPEC_FORMS, type Spec } from "./spec.ts";
@@ -29,9 +28,7 @@ export interface Narrowing {
 }
 
 export async function locateSpec(spec: Spec, narrowing: Narrowing, at: ResolveContext): Promise<WantedSource> {
-  // A ref asks for the repository, as `@ref` does.
-  const wanted = spec.type === "github" && narrowing.ref !== undefined ? { ...spec, shorthand: undefined } : spec;
-  const target = narrow(await locate(wanted, at), narrowing);
+  const target = narrow(await locate(spec, narrowing, at), narrowing);
   const dir = target.source.type === "path" ? resolve(at.root, target.source.dir) : undefined;
   if (dir === undefined || isFolder(dir)) return target;
   throw new AgentpackError("PATH_NOT_FOUND", `${dir} is not a folder`, {
@@ -47,7 +44,7 @@ export function mirrorFolders({ home }: Context, spec: Spec): string[] {
   return [inMirror(spec.shorthand), inMirror(spec.source.owner, spec.source.repo, spec.source.path)];
 }
 
-async function locate(spec: Spec, at: ResolveContext): Promise<WantedSource> {
+async function locate(spec: Spec, narrowing: Narrowing, at: ResolveContext): Promise<WantedSource> {
   const { context, root } = at;
   switch (spec.type) {
     case "tree":
@@ -55,11 +52,14 @@ async function locate(spec: Spec, at: ResolveContext): Promise<WantedSource> {
     case "browse":
       return locatePage(spec, at);
     case "git":
-      return locateRepository(spec, sourceOf({ ...spec, url: urlFromRoot(spec.url, context.cwd, root) }), at);
+      return settleRef(sourceOf({ ...spec, url: urlFromRoot(spec.url, context.cwd, root) }), spec, at);
     case "path":
       return { source: { type: "path", dir: fromRoot(spec.path, context.cwd, root) } };
     case "github": {
-      const direct = { ...(await locateRepository(spec, spec.source, at)), shorthand: spec.shorthand };
+      const named = await settleRef(spec.source, spec, at);
+      // A ref asks for the repository, as `@ref` does.
+      if (narrowing.ref !== undefined) return named;
+      const direct = { ...named, shorthand: spec.shorthand };
       return (spec.shorthand && recall(context, spec, spec.shorthand, direct)) || entryOrRef(direct, at);
     }
     case "name": {
@@ -95,26 +95,12 @@ function narrow(target: WantedSource, { subdir, ref }: Narrowing): WantedSource 
     : { ...narrowed, source: below(target.source, folder), shorthand: undefined, entry: undefined };
 }
 
-/** What follows `#` on a web page's URL is a ref if the repository has it, and else a place on the page. */
-async function locateRepository(
-  address: GithubAddress | GitAddress,
-  source: RemoteSource,
-  { context, store }: ResolveContext,
-): Promise<WantedSource> {
-  const { ref, isLiteral, refKind, mayBeAnchor } = address;
-  if (!ref || !mayBeAnchor || isCommit(ref) || isShortCommit(ref) || (await hasRef(store, source, ref)))
-    return { source, ref, isLiteral, refKind };
-  context.reporter.warn(`${repositoryName(source)} has no branch or tag \`${ref}\`, so \`#${ref}\` is ignored`);
-  return { source };
-}
-
 /** `<owner>/<repo>#<name>` is a catalog's entry here, and a ref in npm. The entry wins. */
 async function entryOrRef(target: WantedSource, at: ResolveContext): Promise<WantedSource> {
   const { plugin, ...source } = target.source;
   if (!plugin || target.ref || source.type === "path") return target;
   try {
-    const isRef = isCommit(plugin) || isShortCommit(plugin) || (await hasRef(at.store, source, plugin, [false]));
-    if (!isRef || (await listsEntry(source, plugin, at))) return target;
+    if (!(await hasRef(at.store, source, plugin, [false])) || (await listsEntry(source, plugin, at))) return target;
     return { source, ref: plugin, isLiteral: true };
   } catch (error) {
     // Offline, the lock and the cache may still have the entry.
@@ -128,14 +114,6 @@ async function listsEntry(source: RemoteSource, name: string, at: ResolveContext
   for (const path of selfAndParents(source.path)) {
     const { catalogs } = await overviewOfWanted({ source: { ...source, path } }, at);
     if (readableEntries(catalogs, repositoryName(source), reader).some((entry) => entry.name === name)) return true;
-  }
-  return false;
-}
-
-async function hasRef(store: Store, source: RemoteSource, name: string, tries = [false, true]): Promise<boolean> {
-  for (const fresh of tries) {
-    const { branches, tags } = await store.refs(source, { fresh });
-    if (branches.has(name) || tags.has(name)) return true;
   }
   return false;
 }

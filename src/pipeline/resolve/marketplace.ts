@@ -14,6 +14,7 @@ import { constraintOf } from "../../model/sources/address.ts";
 import { type CatalogEntry, isLocalSource, parseCatalog, readableEntries } from "../store/catalog.ts";
 import { CATALOGS } from "../store/markers.ts";
 import type { SourceOverview } from "../store/store.ts";
+import { settleRef } from "./doubtful-ref.ts";
 import { LEAVES, readRemoteSource, refOfEntry } from "./entry-source.ts";
 import { commitOf } from "./look-inside.ts";
 import { describeWanted, isFolder, type ResolveContext, type WantedSource } from "./wanted-source.ts";
@@ -92,6 +93,8 @@ export async function takeOffer(marketplace: Marketplace, wanted: string, at: Re
   if (offer.name !== wanted) context.reporter.info(`${label} has renamed \`${wanted}\` to \`${offer.name}\``);
   for (const caveat of offer.caveats) context.reporter.warn(`\`${offer.name}\` of ${label}: ${caveat}`);
   const { target, otherwise } = offer;
+  if (target.doubtfulPart && target.source.type !== "path")
+    return { ...(await settleRef(target.source, target, at)), entry: target.entry };
   return otherwise && !(await exists(target, at)) && (await exists(otherwise, at)) ? otherwise : target;
 }
 
@@ -174,7 +177,9 @@ function followRemote(entry: CatalogEntry, catalog: WantedSource): Outcome {
   const repository = readRemoteSource(entry.fields.source);
   if (typeof repository === "string") return { refusal: repository };
   const defined = itemFieldsOf(entry).map((field) => `\`${field}\``);
+  const { unused = [], ...target } = repository;
   const caveats = [
+    ...unused.map((part) => `\`${part}\` in its address is ignored`),
     ...(defined.length > 0
       ? [`the plugin is taken as its own repository defines it, without the catalog entry's ${defined.join(", ")}`]
       : []),
@@ -182,7 +187,7 @@ function followRemote(entry: CatalogEntry, catalog: WantedSource): Outcome {
       ? [`the range \`${catalog.ref}\` does not apply to it, since it lives in ${repositoryName(repository.source)}`]
       : []),
   ];
-  return { target: { ...repository, entry: entry.name }, caveats };
+  return { target: { ...target, entry: entry.name }, caveats };
 }
 
 function itemFieldsOf({ fields }: CatalogEntry): string[] {

@@ -7,6 +7,7 @@ import { withoutCredentials } from "../../model/source.ts";
 import {
   type GitAddress,
   type GithubAddress,
+  HAS_SETTING,
   LONGEST_ADDRESS,
   looksLikeAddress,
   type PageAddress,
@@ -43,7 +44,7 @@ function readName(text: string): Spec | undefined {
   // Copilot CLI writes `<owner>/<repo>:<path>`.
   const id = text.replace(GITHUB_PREFIX, "").replace(/^([\w-]+\/[\w.-]+):/, "$1/");
   const name = parseGithubName(id);
-  if (!name && /^[\w-]+\/[\w.-]+#/.test(id)) return readAddress(`github:${id}`);
+  if ((!name || HAS_SETTING.test(id)) && /^[\w-]+\/[\w.-]+#/.test(id)) return readAddress(`github:${id}`);
   const shorthand = id.split("/").filter(Boolean).join("/");
   return name && { type: "github", ...name, shorthand: name.ref || name.source.plugin ? undefined : shorthand };
 }

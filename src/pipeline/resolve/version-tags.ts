@@ -71,7 +71,8 @@ async function namesOf(
     return names.length > 0 ? names : [folder];
   } catch (error) {
     // The package may be gone or broken at that commit, and still sound at its tags.
-    if (hasCode(error, "PACKAGE_NOT_FOUND", "COMMIT_NOT_FOUND", "INVALID_PACKAGE", "INVALID_JSON", "SEVERAL_PLUGINS"))
+    const isGone = hasCode(error, "PACKAGE_NOT_FOUND", "COMMIT_NOT_FOUND");
+    if (isGone || hasCode(error, "INVALID_PACKAGE", "INVALID_JSON", "SEVERAL_PLUGINS", "LIMIT_EXCEEDED"))
       return [folder];
     throw error;
   }
