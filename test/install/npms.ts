@@ -10,8 +10,11 @@ export const NPMS = [
   { id: "npm 12", executable: "npm", packages: { npm: "12.2.3", node: "24.21.0" } },
 ];
 
+/** It refuses `before` beside `min-release-age`, wherever each is set. */
+export const EARLIER_NPM_11 = { id: "npm 11.11", executable: "npm", packages: { npm: "11.11.0" } };
+
 /** Vitest's global set-up. */
-export const setup = () => installPinned(NPMS);
+export const setup = () => installPinned([...NPMS, EARLIER_NPM_11]);
 
 /** Gives the user this npm, and has them run agentpack on the Node that it comes with. */
 export function useNpm(user, npm) {

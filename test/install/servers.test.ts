@@ -7,7 +7,7 @@ import { json, REPOSITORY, writeFiles } from "../rig/files.ts";
 import { test } from "../rig/fixtures.ts";
 import { installedModules, serverManifest } from "../rig/locked-server.ts";
 import { start } from "../rig/user.ts";
-import { NPMS, useNpm } from "./npms.ts";
+import { EARLIER_NPM_11, NPMS, useNpm } from "./npms.ts";
 
 const RUNNER = join(REPOSITORY, "dist", "runtime", "mcp-exec.cjs");
 const SERVER = { name: "srv", bin: "cli.js", files: { "cli.js": "" } };
@@ -17,10 +17,11 @@ const BUILDS = {
 };
 const recordOf = (project) => parse(project.read("pack.lock")).mcp_servers[0];
 
-describe.concurrent.each(NPMS)("$id", (npm) => {
+describe.concurrent.each([...NPMS, EARLIER_NPM_11])("$id", (npm) => {
   /** Locks a server whose three dependencies have a script: a plain one, an alias, and one that is named by address. */
   async function lockBuildingServer({ project, registry, user }) {
     useNpm(user, npm);
+    user.env.NPM_CONFIG_ALLOW_SCRIPTS = "other";
     registry.publish({ name: "plain", ...BUILDS });
     registry.publish({ name: "@acme/real", ...BUILDS });
     // npm hashes a tarball from an address only as it caches it.
@@ -32,30 +33,29 @@ describe.concurrent.each(NPMS)("$id", (npm) => {
       files: { "cli.js": 'console.log(require("plain"), require("alias"), require("far"))' },
     });
     project.write(serverManifest());
-    await project.succeed("lock", { env: { npm_config_allow_remote: "all" } });
+    await project.succeed("lock", { env: { npm_config_allow_remote: "all", npm_config_strict_allow_scripts: "true" } });
     const { package: name, version, bin, tree, tree_digest } = recordOf(project);
     return { server: "toy", package: name, version, bin, tree, tree_digest };
   }
 
-  test("runs install scripts only for an allowed server, whatever npm's own settings allow", async ({
-    project,
-    registry,
-    user,
-  }) => {
-    const spec = await lockBuildingServer({ project, registry, user });
-    const exec = async (install_scripts, npmrc) => {
-      project.write({ "spec.json": json({ ...spec, install_scripts }) });
-      writeFiles(user.home, { ".npmrc": npmrc });
-      return project.succeed("mcp-exec", "--spec", "spec.json");
-    };
+  test.skipIf(npm === EARLIER_NPM_11)(
+    "runs install scripts only for an allowed server, whatever npm's own settings allow",
+    async ({ project, registry, user }) => {
+      const spec = await lockBuildingServer({ project, registry, user });
+      const exec = async (install_scripts, npmrc) => {
+        project.write({ "spec.json": json({ ...spec, install_scripts }) });
+        writeFiles(user.home, { ".npmrc": npmrc });
+        return project.succeed("mcp-exec", "--spec", "spec.json");
+      };
 
-    expect(await exec(true, "ignore-scripts=true\nallow-scripts=other")).toMatchObject({
-      stdout: "built built built\n",
-    });
-    expect(await exec(false, "dangerously-allow-all-scripts=true")).toMatchObject({
-      stdout: "unbuilt unbuilt unbuilt\n",
-    });
-  });
+      expect(await exec(true, "ignore-scripts=true\nallow-scripts=other")).toMatchObject({
+        stdout: "built built built\n",
+      });
+      expect(await exec(false, "dangerously-allow-all-scripts=true")).toMatchObject({
+        stdout: "unbuilt unbuilt unbuilt\n",
+      });
+    },
+  );
 
   test("installs and builds a young tree where there is no agentpack", async ({ project, registry, user }) => {
     const spec = await lockBuildingServer({ project, registry, user });

@@ -2,13 +2,15 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Env } from "../../base/env.ts";
-import { AgentpackError } from "../../base/errors.ts";
+import { AgentpackError, messageOf } from "../../base/errors.ts";
 import { findExecutable } from "../../base/executable.ts";
 import { runProgramSync } from "../../base/run-program.ts";
+import { withoutAllowScripts } from "../npm/allow-scripts.ts";
 import { withFirstOnPath } from "./scripts.ts";
 import { nameAt, publishedName, type TreeEntry } from "./spec.ts";
 
 const LINES_SHOWN = 20;
+const ANY_ADDRESS = { npm_config_allow_remote: "all" };
 
 /** Fetches exactly these packages, and runs none of their scripts. */
 export function npmCi(dir: string, entries: TreeEntry[], env: Env, failure: string): void {
@@ -18,8 +20,15 @@ export function npmCi(dir: string, entries: TreeEntry[], env: Env, failure: stri
   }));
   writeProject(dir, fromOwnRegistry, {});
   // The lock has chosen each version and holds its hash, so npm's rules for choosing do not apply.
-  const settings = { npm_config_allow_remote: "all", npm_config_min_release_age: "0" };
-  runNpm(["ci", "--ignore-scripts", "--prefer-offline", "--before=null"], dir, { ...env, ...settings }, failure);
+  const install = (anyAge: string) =>
+    runNpm(["ci", "--ignore-scripts", "--prefer-offline", anyAge], dir, { ...env, ...ANY_ADDRESS }, failure);
+  try {
+    install("--before=9999-12-31");
+  } catch (error) {
+    // Some releases of npm 11 refuse to have both settings, even if they come from different places.
+    if (!messageOf(error).includes("--min-release-age cannot be provided")) throw error;
+    install("--min-release-age=0");
+  }
 }
 
 /** Runs the install scripts of `allowed`, which are among the unpacked `entries`. */
@@ -73,7 +82,7 @@ function runNpm(args: string[], dir: string, env: Env, failure: string): void {
   const settings = ["--prefix", dir, "--global=false", "--no-audit", "--no-fund", "--no-update-notifier"];
   const { status, stderr, error } = runProgramSync(npm, [...args, ...settings], {
     cwd: dir,
-    env: withFirstOnPath(env, dirname(process.execPath)),
+    env: withFirstOnPath(withoutAllowScripts(env), dirname(process.execPath)),
     stdio: ["ignore", "ignore", "pipe"],
   });
   if (status === 0) return;

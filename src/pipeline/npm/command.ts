@@ -8,6 +8,7 @@ import { findExecutable } from "../../base/executable.ts";
 import { removeTree } from "../../base/files.ts";
 import { runProgram } from "../../base/run-program.ts";
 import type { Context } from "../../model/context.ts";
+import { withoutAllowScripts } from "./allow-scripts.ts";
 
 export const NPM_FAILED = "NPM_FAILED";
 const TIMEOUT_MS = 300_000;
@@ -40,7 +41,7 @@ export async function runNpm(
   const line = [...args, "--global=false", "--no-update-notifier", "--logs-max=0"];
   const { status, stdout, stderr, timedOut, error } = await runProgram(npm, line, {
     cwd: dir,
-    env,
+    env: withoutAllowScripts(env),
     timeout: TIMEOUT_MS,
   });
   const named = / code (\w+)/.exec(stderr)?.[1];
