@@ -45,7 +45,9 @@ function lockByHand(registry, { source = REPORT, dep = {}, others = [], ...field
   };
 }
 
+/** With npm on PATH, each download first waits for npm to tell its settings. So only a spec with scripts keeps it. */
 function starter(project, spec) {
+  if (!spec.install_scripts) rmSync(join(project.user.bin, "npm"));
   project.write({ "spec.json": json(spec) });
   return (options, ...args) => project.start(["mcp-exec", "--spec", "spec.json", "--", ...args], options);
 }
@@ -230,7 +232,12 @@ describe("a project", () => {
     publishServer(registry, REPORT);
     project.write(serverManifest({ args: ["-y", "srv", "${TOKEN}"], env: '{ KEY = "k-${TOKEN}" }' }));
     await project.succeed("lock");
-    const clone = checkOut(project, registry.serve(newUser("teammate")));
+    const teammate = (name) => {
+      const user = newUser(name);
+      user.env.npm_config_registry = registry.url;
+      return checkOut(project, user);
+    };
+    const clone = teammate("teammate");
     registry.requests.length = 0;
 
     await clone.succeed("sync");
@@ -242,7 +249,7 @@ describe("a project", () => {
     writeFiles(installedModules(clone.user), { "dep/index.js": "" });
     expect(await again()).toMatchObject({ exitCode: 0, stdout: "locked|k-s3|s3\n" });
 
-    const offline = await checkOut(project, registry.serve(newUser("offline"))).succeed("sync");
+    const offline = await teammate("offline").succeed("sync");
     expect(offline.stderr).toContain("the server `toy` is not installed: cannot reach");
   });
 
