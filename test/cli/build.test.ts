@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import { executable, json, link, listFiles, markdown, skill } from "../rig/files.ts";
 import { test } from "../rig/fixtures.ts";
+import { portablePlugin } from "../rig/portable-plugin.ts";
 
 const MANIFEST = ".claude-plugin/plugin.json";
 const kit = (fields = {}) => ({ [MANIFEST]: json({ name: "kit", version: "1.0.0", description: "A kit", ...fields }) });
@@ -172,4 +173,14 @@ test("a build replaces only a folder of its own, and keeps its repository", asyn
   await project.succeed("build", "--output", "out");
   await project.succeed("build", "--output", "out", "--target", "claude");
   expect([project.has("out/plugin.json"), project.read("out/.git/HEAD")]).toEqual([false, "main"]);
+});
+
+test("a portable plugin's server finds its script on a target that starts it elsewhere", async ({ project }) => {
+  const files = portablePlugin("");
+  project.write({ ...files, "plugin.json": json({ ...JSON.parse(files["plugin.json"]), version: "1.0.0" }) });
+
+  await project.succeed("build", "--target", "claude,portable");
+
+  const argsIn = (file) => JSON.parse(project.read(`artifact/${file}`)).mcpServers.toy.args;
+  expect([".mcp.json", "mcp.json"].map(argsIn)).toEqual([["${CLAUDE_PLUGIN_ROOT}/server.mjs"], ["server.mjs"]]);
 });

@@ -3,6 +3,7 @@ import { compareVersions } from "../../src/features/changes/package.ts";
 import { readPackage } from "../../src/pipeline/read/read.ts";
 import { json, markdown, plugin, writeFiles } from "../rig/files.ts";
 import { test } from "../rig/fixtures.ts";
+import { portablePlugin } from "../rig/portable-plugin.ts";
 import { treeOf } from "../rig/tree.ts";
 
 const hook = (command, more) => ({
@@ -36,6 +37,15 @@ test.for([
     },
     { "lib/index.ts": "1", "unused.ts": "2" },
     ["~ 1 file that running code names or imports: lib/index.ts"],
+  ],
+  [
+    "the project file of a server that starts in its plugin",
+    {
+      ...portablePlugin("", { command: "uv", args: ["run", "srv"] }),
+      ".claude-plugin/plugin.json": json({ name: "kit", mcpServers: "./mcp.json" }),
+    },
+    { "uv.lock": "2" },
+    ["+ file uv.lock, run by server toy"],
   ],
 ])("a change to what runs is found: %s", ([, files, changes, expected], { scratch }) => {
   const [before, after] = [files, { ...files, ...changes }].map((version, index) => {

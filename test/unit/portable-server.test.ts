@@ -37,3 +37,27 @@ test("the same plugin's server for Claude Code still starts in the project", ({ 
   const files = plugin("kit", { ...portablePlugin(""), ".mcp.json": json({ toy: { command: "toy" } }) });
   expect(stageFor("claude", scratch, { kit: files }).row("mcp", "toy").outcome).toBe("native");
 });
+
+test.for([
+  ["node server.mjs", 2],
+  ["uv run server", 2],
+  ["npx -y srv --config=server.mjs", 2],
+  ["uvx --from . srv", 2],
+  ["npx -y srv", 1],
+])("`%s` in two plugins: %d arrive", ([line, count], { scratch }) => {
+  const [command, ...args] = line.split(" ");
+  const pluginNamed = (name) => portablePlugin(name, { command, args });
+  const staged = stageFor("amp", scratch, { one: pluginNamed("one"), two: pluginNamed("two") });
+
+  expect(listFiles(staged.path("run/servers"))).toHaveLength(count);
+});
+
+test.for([
+  ["node dist/index.js", "degraded"],
+  ["docker run -i image node dist/index.js", "converted"],
+])("`%s` without that file is %s", ([line, outcome], { scratch }) => {
+  const [command, ...args] = line.split(" ");
+  expect(stageFor("claude", scratch, { kit: portablePlugin("", { command, args }) }).row("mcp", "toy").outcome).toBe(
+    outcome,
+  );
+});

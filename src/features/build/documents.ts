@@ -5,6 +5,7 @@ import type { Build, Identity } from "../../model/agent/build.ts";
 import type { ServerDefinition, Subagent } from "../../model/package/items.ts";
 import { fillRoots } from "../../model/package/roots.ts";
 import { textsOf } from "../../model/package/variables.ts";
+import { parseLauncher } from "../../pipeline/servers/launcher.ts";
 import { describeItem } from "./problems.ts";
 
 /** How `serverEntries` spells the plugin's folders, whatever the author wrote. */
@@ -42,7 +43,7 @@ export function serverEntries(build: Build, target: string, write: ServerWriter)
   const entries = build.itemsFor(target).flatMap((item) => {
     if (item.kind !== "mcp") return [];
     const spelled = mapTexts(item.definition, (text) => fillRoots(text, { root: ROOT, data: DATA }));
-    const entry = write(anchored(spelled, paths));
+    const entry = write(anchored(spelled, paths, !!item.isPortable && target !== "portable"));
     if (typeof entry !== "string") return [[item.name, entry] as const];
     build.unsupported(item, target, entry);
     return [];
@@ -91,12 +92,19 @@ export function unlessEmpty<T extends object>(value: T): T | undefined {
   return Object.values(value).some((entry) => entry !== undefined) ? value : undefined;
 }
 
-/** Agents start a server in different folders, so a `./` path to a file of the plugin is made to say so. */
-function anchored(server: ServerDefinition, paths: Set<string>): ServerDefinition {
+/**
+ * Agents start a server in different folders, so a `./` path to a file of the plugin is made to say so. So is a bare
+ * path, if the server was written to start in the plugin's root.
+ */
+function anchored(server: ServerDefinition, paths: Set<string>, expectsRoot: boolean): ServerDefinition {
   if (server.transport !== "stdio") return server;
   const isRelative = server.cwd !== undefined && !/^(?:[/$~]|[a-z]:)/i.test(server.cwd);
   const cwd = isRelative ? `${ROOT}/${posix.normalize(server.cwd ?? "")}`.replace(/(?:\/\.?)+$/, "") : server.cwd;
   if (cwd && cwd !== ROOT) return { ...server, cwd };
   const anchor = (word: string) => (word.startsWith("./") && paths.has(word.slice(2)) ? ROOT + word.slice(1) : word);
-  return { ...server, command: anchor(server.command), args: server.args.map(anchor), cwd };
+  const takesBarePaths = expectsRoot && parseLauncher(server).kind !== "docker";
+  const args = server.args.map((arg) =>
+    takesBarePaths && /[./]/.test(arg) && paths.has(arg) ? `${ROOT}/${arg}` : anchor(arg),
+  );
+  return { ...server, command: anchor(server.command), args, cwd };
 }

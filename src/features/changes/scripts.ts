@@ -73,7 +73,8 @@ function wordsOf(item: Item): string {
   if (item.kind !== "mcp") return powersOf(item).join("\n");
   const server = item.definition;
   if (server.transport !== "stdio") return "";
-  return [server.command, ...server.args, ...Object.values(server.env), server.cwd ? "PLUGIN_ROOT" : ""].join("\n");
+  const start = server.cwd || item.isPortable ? "PLUGIN_ROOT" : "";
+  return [server.command, ...server.args, ...Object.values(server.env), start].join("\n");
 }
 
 /** The word by which another file imports it. */

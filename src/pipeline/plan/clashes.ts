@@ -1,5 +1,6 @@
 // Settles which item keeps a name that several want.
 
+import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { BUNDLE } from "../../model/agent/agent.ts";
 import type { Placed, StagedPackage } from "../../model/agent/placed.ts";
@@ -10,6 +11,7 @@ import { findRecord } from "../../model/lock/server-record.ts";
 import type { Item } from "../../model/package/items.ts";
 import { mentionsRoots } from "../../model/package/roots.ts";
 import { isUsersOwn, SCOPES } from "../../model/scope.ts";
+import { parseLauncher } from "../servers/launcher.ts";
 
 export interface Offer {
   item: Item;
@@ -110,7 +112,7 @@ function rankOf(item: Item, { records = [] }: ClashRules): number {
 function areIdentical(a: Placed, b: Placed, rules: ClashRules): boolean {
   if (!isDeepStrictEqual(substanceOf(a), substanceOf(b))) return false;
   // The same words mean different things where they point into different packages.
-  if (a.from !== b.from && dependsOnItsPackage(a)) return false;
+  if (a.from !== b.from && [a, b].some(dependsOnItsPackage)) return false;
   return a.kind !== "skill" || rules.haveSameFiles(a, b);
 }
 
@@ -124,5 +126,15 @@ function dependsOnItsPackage(item: Placed): boolean {
   const text = JSON.stringify(substanceOf(item));
   if (item.kind === "skill" && item.outsideReferences().length > 0) return true;
   if (/user_config[._]/i.test(text) && item.from.options?.length) return true;
-  return mentionsRoots(text) || (!("body" in item) && /"\.\/|"cwd":/.test(text));
+  return mentionsRoots(text) || (!("body" in item) && /"\.\/|"cwd":/.test(text)) || usesItsStartFolder(item);
+}
+
+/** A portable server starts in its plugin. That makes no difference only to a published program that is given no file. */
+function usesItsStartFolder(item: Placed): boolean {
+  if (item.kind !== "mcp" || !item.isPortable || item.definition.transport !== "stdio") return false;
+  if (parseLauncher(item.definition).kind === "command") return true;
+  const { args, env } = item.definition;
+  const words = [...args, ...Object.values(env)].flatMap((text) => text.match(/[^\s=:]+/g) ?? []).map(posix.normalize);
+  const isNamed = (path: string) => words.some((word) => `${path}/`.startsWith(posix.join(word, "/")));
+  return words.includes(".") || item.from.tree.entries.some(({ path }) => isNamed(path));
 }

@@ -4,6 +4,7 @@ import { decodeText } from "../../base/text.ts";
 import { unique } from "../../base/values.ts";
 import type { Hook, ServerDefinition } from "../../model/package/items.ts";
 import { fillRoots, ROOT_VARIABLES } from "../../model/package/roots.ts";
+import { parseLauncher } from "../servers/launcher.ts";
 import { type File, find, findFile, readFile } from "./files.ts";
 import type { Reading } from "./reading.ts";
 
@@ -39,9 +40,12 @@ export function missingProgram(reading: Reading, server: ServerDefinition): stri
   if (server.transport !== "stdio") return undefined;
   const rooted = (text: string) => fillRoots(text, { root: "\0", data: "/" });
   const cwd = server.cwd === undefined ? undefined : rooted(server.cwd).replace(/^\0/, ".");
+  const isOnThisMachine = parseLauncher(server).kind !== "docker";
   const pathOf = (word: string) => {
     if (word.startsWith("\0/")) return word.slice(2);
-    return cwd !== undefined && !/^[/$~]/.test(cwd) && /^[\w.]/.test(word) ? posix.join(cwd, word) : undefined;
+    return isOnThisMachine && cwd !== undefined && !/^[/$~]/.test(cwd) && /^[\w.]/.test(word)
+      ? posix.join(cwd, word)
+      : undefined;
   };
   const script = server.args.find((arg) => SCRIPT.test(arg) && !/[\s=]/.test(arg.replace(/.*\//, "")));
   const words = [...(server.command.includes("/") ? [server.command] : []), ...(script ? [script] : [])];
