@@ -4,11 +4,11 @@ import { decodeText } from "../../base/text.ts";
 import { unique } from "../../base/values.ts";
 import type { Hook, ServerDefinition } from "../../model/package/items.ts";
 import { fillRoots, ROOT_VARIABLES } from "../../model/package/roots.ts";
-import { parseLauncher } from "../servers/launcher.ts";
 import { type File, find, findFile, readFile } from "./files.ts";
 import type { Reading } from "./reading.ts";
 
 const SCRIPT = /\.(?:[cm]?[jt]s|py|sh|rb|php|jar)$/;
+const CONTAINER_RUNNER = /(?:^|[\\/])(?:docker|podman)(?:\.exe)?$/;
 const IN_SHELL_LINE = new RegExp(
   String.raw`(?:\$\{?(?:${ROOT_VARIABLES.join("|")})(?::?-[^{}]*)?\}?"?|(?<=^|[\s"'])\.)/([^\s"';&|<>()\x60]+)`,
   "g",
@@ -40,7 +40,7 @@ export function missingProgram(reading: Reading, server: ServerDefinition): stri
   if (server.transport !== "stdio") return undefined;
   const rooted = (text: string) => fillRoots(text, { root: "\0", data: "/" });
   const cwd = server.cwd === undefined ? undefined : rooted(server.cwd).replace(/^\0/, ".");
-  const isOnThisMachine = parseLauncher(server).kind !== "docker";
+  const isOnThisMachine = !CONTAINER_RUNNER.test(server.command);
   const pathOf = (word: string) => {
     if (word.startsWith("\0/")) return word.slice(2);
     return isOnThisMachine && cwd !== undefined && !/^[/$~]/.test(cwd) && /^[\w.]/.test(word)
