@@ -7,6 +7,8 @@ import { json, link, plugin, skill, writeFiles } from "../rig/files.ts";
 import { test } from "../rig/fixtures.ts";
 
 const declared = (project) => parse(project.read("agentpack.toml")).dependencies;
+/** Adds without staging for every agent, which most tests here do not look at. */
+const declare = (project, ...args) => project.succeed("add", "--no-sync", ...args);
 const commits = (project) => parse(project.read("pack.lock")).packages.map(({ commit }) => commit);
 const catalog = (plugins, fields) => ({ ".claude-plugin/marketplace.json": json({ plugins, ...fields }) });
 const under = (dir, files) => Object.fromEntries(Object.entries(files).map(([path, file]) => [`${dir}/${path}`, file]));
@@ -43,7 +45,7 @@ describe("Git URLs", () => {
     const [file, http] = [pathToFileURL(repo.dir).href, `${forge.url}/team/kit.git`];
 
     await project.succeed("add", file, "--subdir", "./plugins/web/", "--ref", "^1");
-    await project.succeed("add", `${forge.url}/team/kit/-/tree/fix/x/plugins/db?ref_type=heads`);
+    await declare(project, `${forge.url}/team/kit/-/tree/fix/x/plugins/db?ref_type=heads`);
 
     expect(declared(project)).toEqual({
       web: { git: file, subdir: "plugins/web", version: "^1" },
@@ -60,16 +62,16 @@ describe("pasted addresses", () => {
     const tagged = forge.repo("acme/kit").commit(kit("kit"), { tag: "v1.0.0" }).head;
     const head = forge.repo("acme/kit").commit({ note: "" }).head;
 
-    expect((await project.succeed("add", "https://github.com/acme/kit#usage", "--no-sync")).stderr).toContain(
+    expect((await declare(project, "https://github.com/acme/kit#usage")).stderr).toContain(
       "has no branch or tag `usage`, so `#usage` is ignored",
     );
-    expect((await project.succeed("add", "https://github.com/acme/kit?ref=blog", "--no-sync")).stderr).toContain(
+    expect((await declare(project, "https://github.com/acme/kit?ref=blog")).stderr).toContain(
       "so `?ref=blog` is ignored",
     );
     expect(commits(project)).toEqual([head]);
     expect(await refusal(project, "add", "https://github.com/acme/kit#v1.0.1")).toContain("has no branch, tag or");
     for (const spec of ["https://github.com/acme/kit.git#v1.0.0", "acme/kit#v1.0.0"]) {
-      await project.succeed("add", spec, "--no-sync");
+      await declare(project, spec);
       expect(declared(project)).toEqual({ "github.com/acme/kit": "v1.0.0" });
     }
     expect((await project.succeed("update", "github:acme/kit#main", "--no-sync")).stderr).toContain(
@@ -89,7 +91,7 @@ describe("pasted addresses", () => {
     const { head } = forge.repo(slug).commit({ note: "" }).commit(TWO, { branch: "fix/x" });
     const page = `${forge.url}/${path.replace("COMMIT", head)}`;
 
-    await project.succeed("add", page, "--no-sync");
+    await declare(project, page);
 
     expect(declared(project)).toEqual({ db: { git: `${forge.url}/${clone}`, subdir: "plugins/db", branch: "fix/x" } });
     await project.succeed("remove", page, "--no-sync");
@@ -101,7 +103,7 @@ describe("pasted addresses", () => {
     const entry = (name, tail) => ({ name, source: { source: "url", url: `https://github.com/acme/${name}${tail}` } });
     project.write(under("list", catalog([entry("a", "#next"), entry("b", "?tab=readme&ref=blog")])));
 
-    const { stderr } = await project.succeed("add", "./list", "--all", "--no-sync");
+    const { stderr } = await declare(project, "./list", "--all");
 
     expect(declared(project)).toEqual({ "github.com/acme/a": "next", "github.com/acme/b": {} });
     expect(stderr).toMatch(/`\?tab=…` in its address is ignored.*`\?ref=blog` is ignored/s);
@@ -110,13 +112,13 @@ describe("pasted addresses", () => {
   test("name an entry, not a branch, beside --ref", async ({ forge, project }) => {
     const repo = forge.repo("acme/market").commit({ note: "" });
     repo.commit({}, { branch: "only-a" }).commit(SHARED, { branch: "next" });
-    await project.succeed("add", "acme/market#only-a", "--ref", "next", "--no-sync");
+    await declare(project, "acme/market#only-a", "--ref", "next");
     expect(declared(project)).toEqual({ "github.com/acme/market#only-a": "next" });
   });
 
   test("may name a branch that has a tag's name, and a folder inside a package", async ({ forge, project }) => {
     const repo = forge.repo("team/kit").commit({ note: "" }, { tag: "v1" }).commit(kit("kit"), { branch: "v1" });
-    await project.succeed("add", `${forge.url}/team/kit/src/branch/v1/skills`, "--no-sync");
+    await declare(project, `${forge.url}/team/kit/src/branch/v1/skills`);
     expect(declared(project).skills).toMatchObject({ subdir: "skills", branch: "v1" });
     expect(commits(project)).toEqual([repo.head]);
   });
@@ -125,7 +127,7 @@ describe("pasted addresses", () => {
     const repo = forge.repo("team/kit").commit(kit("kit"));
     const url = `${forge.url}/group/tools/src/kit`;
     const env = { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: `url.${repo.dir}.insteadOf`, GIT_CONFIG_VALUE_0: url };
-    await project.succeed("add", url, "--no-sync", { env });
+    await declare(project, url, { env });
     expect(declared(project)).toEqual({ kit: { git: url } });
 
     project.write({ "agentpack.toml": `[dependencies]\nweb = { git = "${forge.url}/team/kit/tree/main/web" }` });
@@ -144,7 +146,7 @@ describe("a range", () => {
       .repo("acme/app")
       .commit({ ...kit("app"), "agentpack.toml": '[dependencies]\n"github.com/acme/kit/js" = "~1.3"' });
 
-    await project.succeed("add", "acme/kit@^1.2", "--plugin", "lint", "--no-sync");
+    await declare(project, "acme/kit@^1.2", "--plugin", "lint");
     expect(refs(project)).toEqual(["lint--v1.3.0"]);
 
     for (const tag of ["lint--v1.3.1", "lint--v1.4.0", "lint--v2.0.0", "v1.9.0"]) repo.commit({}, { tag });
@@ -154,20 +156,20 @@ describe("a range", () => {
     expect(forge.downloads()).toHaveLength(downloads);
     await project.succeed("update", "--no-sync");
     expect(refs(project)).toEqual(["lint--v1.4.0"]);
-    await project.succeed("add", "acme/app", "--no-sync");
+    await declare(project, "acme/app");
     expect(refs(project).sort()).toEqual(["HEAD", "lint--v1.3.1"]);
   });
 
   test("finds its tags when the default branch is over a limit", async ({ forge, project }) => {
     const repo = forge.repo("acme/kit").commit(kit("kit"), { tag: "v1.0.0" });
     repo.commit({ "a/SKILL.md": "x".repeat(2000) }, { tag: "other--v1.0.0" });
-    await project.succeed("add", "acme/kit@^1", "--no-sync", { env: { AGENTPACK_MAX_FILE_BYTES: "1000" } });
+    await declare(project, "acme/kit@^1", { env: { AGENTPACK_MAX_FILE_BYTES: "1000" } });
     expect(refs(project)).toEqual(["v1.0.0"]);
   });
 
   test("that was typed as one version says when it takes another", async ({ forge, project }) => {
     forge.repo("acme/kit").commit(kit("kit"), { tag: "v1.2.3" }).commit({}, { tag: "kit--v1.9.0" });
-    const add = async (ref) => (await project.succeed("add", `acme/kit@${ref}`, "--no-sync")).stderr;
+    const add = async (ref) => (await declare(project, `acme/kit@${ref}`)).stderr;
 
     expect(await add("1.2.3")).toMatch(/is at kit--v1.9.0. For exactly 1.2.3, run `agentpack add '\S+kit@=1.2.3'`/);
     expect(await add("1.2.4")).toMatch(/has no version 1.2.4.*kit@kit--v1.9.0`/);
@@ -183,7 +185,7 @@ describe("short names", () => {
       ...under("db", kit("db")),
     });
 
-    const { stderr } = await project.succeed("add", "acme/web", "db");
+    const { stderr } = await declare(project, "acme/web", "db");
 
     expect(stderr).toContain(`\`acme/web\` stands for ${mirror}/acme/web, in the local mirror`);
     expect(declared(project)).toEqual({ web: { path: `${mirror}/acme/web` }, db: { path: `${mirror}/db` } });
@@ -195,14 +197,12 @@ describe("short names", () => {
   test("are remembered, and stay with their first package", async ({ forge, project, user }) => {
     forge.repo("acme/first").commit(kit("Lint"));
     forge.repo("acme/second").commit(kit("lint"));
-    await project.succeed("add", "acme/first");
-    expect((await project.succeed("add", "acme/second")).stderr).toContain(
-      "`lint` still stands for github.com/acme/first",
-    );
+    await declare(project, "acme/first");
+    expect((await declare(project, "acme/second")).stderr).toContain("`lint` still stands for github.com/acme/first");
 
     await forge.close();
     const other = user.project("other");
-    expect((await other.succeed("add", "LINT")).stderr).toMatch(
+    expect((await declare(other, "LINT")).stderr).toMatch(
       /`LINT` stands for github.com\/acme\/first.*has no content hash/s,
     );
     expect(declared(other)).toEqual({ "github.com/acme/first": {} });
@@ -222,7 +222,7 @@ describe("catalogs", () => {
 
     const other = user.project("other");
     expect(await refusal(other, "add", "acme/market", "--yes")).toMatch(/plugins: web, db\nhint: .*--all/);
-    await other.succeed("add", "acme/market@v1", "--plugin", "web", "--plugin", "db");
+    await declare(other, "acme/market@v1", "--plugin", "web", "--plugin", "db");
     expect(declared(other)).toEqual(both);
   });
 
@@ -242,7 +242,7 @@ describe("catalogs", () => {
     forge.repo("acme/market").commit({ ...TWO, ...catalog(entries, fields) });
 
     const names = ["pinned", "a", "hosted", "site"].flatMap((name) => ["--plugin", name]);
-    expect((await project.succeed("add", "acme/market", ...names)).stderr).toContain("renamed `site` to `web`");
+    expect((await declare(project, "acme/market", ...names)).stderr).toContain("renamed `site` to `web`");
 
     expect(declared(project)).toEqual({
       "github.com/acme/pinned": sha,
@@ -264,7 +264,7 @@ describe("catalogs", () => {
         "a folder": ["./market", { "only-b": { path: "market", plugin: "only-b" } }],
       }[host];
 
-      await project.succeed("add", spec, "--all");
+      await declare(project, spec, "--all");
       expect(await refusal(project, "remove", spec)).toContain("matches several packages");
       await project.succeed("remove", "only-a");
 
@@ -282,7 +282,7 @@ describe("catalogs", () => {
       forge.repo("acme/outer").commit(under("market", files));
       project.write(under("market", files));
 
-      await project.succeed("add", spec, ...(spec.includes("outer") ? ["--plugin", "go"] : []));
+      await declare(project, spec, ...(spec.includes("outer") ? ["--plugin", "go"] : []));
 
       expect(await delivered(project)).toEqual(["go"]);
     },
@@ -290,7 +290,7 @@ describe("catalogs", () => {
 
   test("of one plugin stand for it", async ({ forge, project }) => {
     forge.repo("acme/one").commit({ ...TWO, ...catalog([{ name: "web", source: "./plugins/web" }]) });
-    await project.succeed("add", "acme/one");
+    await declare(project, "acme/one");
     expect(declared(project)).toEqual({ "github.com/acme/one": {} });
     expect(await delivered(project)).toEqual(["web"]);
   });
@@ -300,7 +300,7 @@ describe("catalogs", () => {
     ["has another name in its manifest", kit("brush")],
   ])("of one plugin lead to its folder if it %s", async ([, files], { forge, project }) => {
     forge.repo("acme/one").commit({ ...catalog([{ name: "paint", source: "./tools/a" }]), ...under("tools/a", files) });
-    await project.succeed("add", "acme/one", "--no-sync");
+    await declare(project, "acme/one");
     expect(declared(project)).toEqual({ "github.com/acme/one/tools/a": {} });
   });
 
@@ -314,7 +314,7 @@ describe("catalogs", () => {
       "a/more/a/SKILL.md": skill("a"),
       ...under("plugins/web", kit("web")),
     });
-    await project.succeed("add", "acme/market", "--all");
+    await declare(project, "acme/market", "--all");
     expect(declared(project)).toEqual({ "github.com/acme/market/a#a": {}, "github.com/acme/market/plugins/web": {} });
     expect(await delivered(project)).toEqual(["a", "web"]);
   });
@@ -334,8 +334,8 @@ describe("catalogs", () => {
       ...under("web", kit("web")),
     };
     project.write(under("kit", files));
-    expect((await project.succeed("add", "./kit", "--no-sync")).stderr).toContain("pass --plugin <name> or --all");
-    await project.succeed("add", "./kit", "--plugin", "web", "--no-sync");
+    expect((await declare(project, "./kit")).stderr).toContain("pass --plugin <name> or --all");
+    await declare(project, "./kit", "--plugin", "web");
     project.write({
       "list/marketplace.json": json({ plugins: ["a", "b"].map((name) => ({ name, source: `work:x/${name}` })) }),
     });
@@ -377,12 +377,12 @@ describe("a catalog beside a root manifest", () => {
     forge.repo("acme/both").commit(BOTH);
     expect(await refusal(project, "add", "acme/both")).toMatch(CHOICE);
 
-    await project.succeed("add", "acme/both", "--subdir", ".");
+    await declare(project, "acme/both", "--subdir", ".");
     expect(declared(project)).toEqual({ "github.com/acme/both": {} });
-    expect((await project.succeed("add", "acme/both")).stderr).toContain("Using plugin github.com/acme/both ");
+    expect((await declare(project, "acme/both")).stderr).toContain("Using plugin github.com/acme/both ");
     const other = user.project("other");
     expect(await refusal(other, "add", "acme/both")).toMatch(CHOICE);
-    await other.succeed("add", "root");
+    await declare(other, "root");
     expect(declared(other)).toEqual({ "github.com/acme/both": {} });
 
     // A teammate has the tree from `sync`, and has never looked at the repository's catalogs.
@@ -407,7 +407,7 @@ describe("a catalog beside a root manifest", () => {
     forge.repo("acme/kit").commit(files);
     project.write(under("kit", files));
 
-    await project.succeed("add", spec);
+    await declare(project, spec);
 
     expect(declared(project)).toEqual(spec === "./kit" ? { kit: { path: "kit" } } : { "github.com/acme/kit": {} });
     expect(forge.downloads()).toHaveLength(spec === "./kit" ? 0 : 1);
@@ -420,7 +420,7 @@ describe("a catalog beside a root manifest", () => {
     forge.repo("acme/web").commit(kit("web"));
     project.write(under("kit", { ...BOTH, ...catalog([{ name: "web", source }]) }));
 
-    expect((await project.succeed("add", "./kit")).stderr).toContain("For the package at its root, pass `--subdir .`");
+    expect((await declare(project, "./kit")).stderr).toContain("For the package at its root, pass `--subdir .`");
 
     expect(declared(project)).toEqual(line);
   });
@@ -469,12 +469,12 @@ describe("a plugin that only its publishing branch fills", () => {
     project.write(under("market", { ...SOURCE, ...under("plugins/db", kit("db")) }));
     expect(await refusal(project, "add", "./market/plugins/web")).toContain("hint: Build the package");
 
-    const { stderr } = await project.succeed("add", "./market", "--all");
+    const { stderr } = await declare(project, "./market", "--all");
     expect(stderr).toContain("--all leaves out 1 plugin whose listed files are missing: web.");
     expect(declared(project)).toEqual({ db: { path: "market/plugins/db" } });
 
     project.write({ "agentpack.toml": '[dependencies]\nweb = { path = "market/plugins/web" }\n' });
     await project.succeed("sync");
-    await project.succeed("add", "./market/plugins/web");
+    await declare(project, "./market/plugins/web");
   });
 });
