@@ -7,8 +7,8 @@ import { parseCatalog } from "../../src/pipeline/store/catalog.ts";
 const textOf = (source, pluginRoot) => JSON.stringify({ metadata: { pluginRoot }, plugins: [{ name: "a", source }] });
 
 /** Where the entry leads, likeliest first, or why it is refused. */
-function follow(source, pluginRoot) {
-  const catalog = { source: { type: "git", url: "work:market", path: "" } };
+function follow(source, pluginRoot, host = { type: "git", url: "work:market" }) {
+  const catalog = { source: { ...host, path: "" } };
   const catalogs = [{ file: ".claude-plugin/marketplace.json", text: textOf(source, pluginRoot) }];
   const [offer] = readMarketplace(catalog, { catalogs }, { context: { env: {} }, root: "/" }).offers;
   return offer.refusal ?? [offer.target, offer.otherwise].filter(Boolean).map(describeWanted).join(" or ");
@@ -42,9 +42,18 @@ test.for([
   [{ url: "git+file:///srv/kit" }, undefined, "not a repository on an HTTP or SSH host"],
   [{ url: "https://git.example/kit.git#v1", ref: "v2" }, undefined, "names two refs"],
   [{ type: "npm", package: "kit" }, undefined, "its source is `npm`"],
+  [{ source: "npm", url: "./x" }, undefined, "its source is `npm`"],
   [{}, undefined, "names no source"],
 ])("the source %j below %s is refused", ([source, pluginRoot, reason]) => {
   expect(follow(source, pluginRoot)).toContain(reason);
+});
+
+test("a folder that a module id cannot name is refused", () => {
+  const onGithub = (source) => follow(source, undefined, { type: "github", owner: "acme", repo: "market" });
+
+  for (const source of ["./kit@2", "./kit#a", { repo: "acme/kit", path: "kit@2" }])
+    expect(onGithub(source)).toContain("`#` or `@`");
+  expect(onGithub("./@acme/c#")).toBe("github.com/acme/market/@acme/c#");
 });
 
 test("a spelling that locked trees were built without does not steer a tree", () => {

@@ -2,11 +2,13 @@
 import { asRecord, asString } from "../../base/values.ts";
 import { isCommit, isShortCommit } from "../../model/manifest/constraint.ts";
 import { innerFolder } from "../../model/module-id.ts";
-import { isNamedByKey, isOnThisMachine, type RemoteSource } from "../../model/source.ts";
+import { isOnThisMachine, type RemoteSource, type Source } from "../../model/source.ts";
 import { type NamedRef, type Remainder, readAddress, sourceOf } from "../../model/sources/address.ts";
+import { githubModuleId, parseGithubName } from "../../model/sources/github.ts";
 import { sourceKindOf } from "../store/catalog.ts";
 
 export const LEAVES = "its source is not a folder inside the repository";
+export const MISREAD = "its folder has `#` or `@` in its name";
 
 const GIT_KINDS = [undefined, "github", "url", "git", "git-subdir"];
 
@@ -28,16 +30,20 @@ export function readRemoteSource(written: unknown): Repository | string {
   const folder = innerFolder((asString(fields.path) ?? "").trim().replaceAll("\\", "/"));
   if (folder === undefined) return LEAVES;
   const path = [repository.source.path, folder].filter(Boolean).join("/");
-  // In a module id, these would start a ref or an entry's name.
-  if (isNamedByKey(repository.source) && /[^/][#@]/.test(path)) return "its folder has `#` or `@` in its name";
+  const source = { ...repository.source, path };
+  if (isMisread(source)) return MISREAD;
   const named = refOfEntry(written);
   if (typeof named === "string") return named;
-  const source = { ...repository.source, path };
   if (!named.ref) return { isLiteral: true, ...repository, source };
   const { ref = named.ref, doubtfulPart, unused = [] } = repository;
   if (ref === named.ref || fields.sha) return { ...named, source, unused };
   if (!doubtfulPart) return `it names two refs, \`${ref}\` and \`${named.ref}\``;
   return { ...named, source, unused: [...unused, doubtfulPart] };
+}
+
+/** Whether a part of the folder's name would be taken for a ref or an entry's name in the module id. */
+export function isMisread(source: Source): boolean {
+  return source.type === "github" && parseGithubName(githubModuleId(source))?.source.path !== source.path;
 }
 
 /** The entry's `sha`, else its `ref`. A string is the reason to refuse it. */

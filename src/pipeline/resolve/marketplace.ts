@@ -15,7 +15,7 @@ import { type CatalogEntry, isLocalSource, parseCatalog, readableEntries } from 
 import { CATALOGS } from "../store/markers.ts";
 import type { SourceOverview } from "../store/store.ts";
 import { settleRef } from "./doubtful-ref.ts";
-import { LEAVES, readRemoteSource, refOfEntry } from "./entry-source.ts";
+import { isMisread, LEAVES, MISREAD, readRemoteSource, refOfEntry } from "./entry-source.ts";
 import { commitOf } from "./look-inside.ts";
 import { describeWanted, isFolder, type ResolveContext, type WantedSource } from "./wanted-source.ts";
 
@@ -146,6 +146,7 @@ function followLocal(
     catalog: source,
   }));
   if (!target || folders.some(isOutside)) return { refusal: LEAVES };
+  if (isMisread(target.source)) return { refusal: MISREAD };
   const isOverruled = own.ref !== undefined && own.ref !== target.ref;
   return {
     target,

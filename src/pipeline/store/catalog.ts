@@ -89,7 +89,7 @@ function pathOf(source: unknown): string | undefined {
   const { url, repo, path } = asRecord(source);
   const kind = sourceKindOf(source);
   // Codex takes the catalog's own repository as a relative URL.
-  if (typeof url === "string" && /^\s*\.(\/|\s*$)/.test(url) && kind !== "local")
+  if (typeof url === "string" && /^\s*\.(\/|\s*$)/.test(url) && /^(url|git|git-subdir)$/.test(kind ?? "url"))
     return `${url.trim()}/${asString(path) ?? ""}`;
   return kind === "local" || (kind ?? url ?? repo) === undefined ? asString(path) : undefined;
 }
