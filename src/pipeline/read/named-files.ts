@@ -8,6 +8,7 @@ import { type File, find, findFile, readFile } from "./files.ts";
 import type { Reading } from "./reading.ts";
 
 const SCRIPT = /\.(?:[cm]?[jt]s|py|sh|rb|php|jar)$/;
+const CONTAINER_RUNNER = /(?:^|[\\/])(?:docker|podman)(?:\.exe)?$/;
 const IN_SHELL_LINE = new RegExp(
   String.raw`(?:\$\{?(?:${ROOT_VARIABLES.join("|")})(?::?-[^{}]*)?\}?"?|(?<=^|[\s"'])\.)/([^\s"';&|<>()\x60]+)`,
   "g",
@@ -39,9 +40,12 @@ export function missingProgram(reading: Reading, server: ServerDefinition): stri
   if (server.transport !== "stdio") return undefined;
   const rooted = (text: string) => fillRoots(text, { root: "\0", data: "/" });
   const cwd = server.cwd === undefined ? undefined : rooted(server.cwd).replace(/^\0/, ".");
+  const isOnThisMachine = !CONTAINER_RUNNER.test(server.command);
   const pathOf = (word: string) => {
     if (word.startsWith("\0/")) return word.slice(2);
-    return cwd !== undefined && !/^[/$~]/.test(cwd) && /^[\w.]/.test(word) ? posix.join(cwd, word) : undefined;
+    return isOnThisMachine && cwd !== undefined && !/^[/$~]/.test(cwd) && /^[\w.]/.test(word)
+      ? posix.join(cwd, word)
+      : undefined;
   };
   const script = server.args.find((arg) => SCRIPT.test(arg) && !/[\s=]/.test(arg.replace(/.*\//, "")));
   const words = [...(server.command.includes("/") ? [server.command] : []), ...(script ? [script] : [])];
