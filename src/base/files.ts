@@ -3,6 +3,7 @@ import {
   closeSync,
   type Dirent,
   fsyncSync,
+  lstatSync,
   mkdirSync,
   openSync,
   readdirSync,
@@ -12,6 +13,7 @@ import {
   rmdirSync,
   rmSync,
   statSync,
+  unlinkSync,
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
@@ -40,7 +42,9 @@ export function listIfExists(dir: string): Dirent[] {
 }
 
 export function removeTree(path: string): void {
-  rmSync(path, { recursive: true, force: true, maxRetries: WINDOWS ? 4 : 0 });
+  // In Node 24.9, `rmSync` leaves a link that dangles.
+  if (ifExists(() => lstatSync(path, { throwIfNoEntry: false }))?.isSymbolicLink()) ifExists(() => unlinkSync(path));
+  else rmSync(path, { recursive: true, force: true, maxRetries: WINDOWS ? 4 : 0 });
 }
 
 /** Renames, and outwaits a program that briefly holds either path. */
