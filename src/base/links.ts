@@ -1,5 +1,5 @@
 // Some disks hold no links (FAT, many network shares), and Windows lets anyone link a folder but not a file.
-import { copyFileSync, mkdirSync, realpathSync, type Stats, statSync, symlinkSync } from "node:fs";
+import { copyFileSync, mkdirSync, readlinkSync, realpathSync, type Stats, statSync, symlinkSync } from "node:fs";
 import { dirname, join, posix, resolve } from "node:path";
 import { hasCode } from "./errors.ts";
 import { draftPath, listIfExists, removeTree } from "./files.ts";
@@ -18,8 +18,17 @@ export function createLink(path: string, target: string, finalPath = path): void
 /** Says whether the link was made. If not, the caller copies. */
 export function tryLink(path: string, target: string): boolean {
   if (!LINKS_FILES && statOrNothing(resolve(dirname(path), target))?.isFile()) return false;
+  return isMade(() => createLink(path, target));
+}
+
+/** Repeats a user's link as it is spelled, which Windows allows only in Developer Mode. Says whether it was made. */
+export function copyLink(link: string, path: string): boolean {
+  return isMade(() => symlinkSync(readlinkSync(link), path, statOrNothing(link)?.isDirectory() ? "dir" : "file"));
+}
+
+function isMade(makeLink: () => void): boolean {
   try {
-    createLink(path, target);
+    makeLink();
     return true;
   } catch (error) {
     if (hasCode(error, ...NO_LINKS)) return false;

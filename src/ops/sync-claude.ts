@@ -1,10 +1,13 @@
 // Makes the workspace's two folders of its own skills agree. Packages and staging play no part.
 
-import { cpSync, existsSync, lstatSync, mkdirSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { cpSync, existsSync, lstatSync, mkdirSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join, posix } from "node:path";
 import { sweepDrafts } from "../base/drafts.ts";
+import { AgentpackError } from "../base/errors.ts";
 import { draftPath, ifExists, listIfExists, removeTree, renamePath, unpublishDirectory } from "../base/files.ts";
 import { sha256 } from "../base/hash.ts";
+import { copyLink, type FollowedEntry, followTree } from "../base/links.ts";
+import { isWithin } from "../base/paths.ts";
 import { unique } from "../base/values.ts";
 import { listTree } from "../base/walk.ts";
 import { guardWrite } from "../base/write-guard.ts";
@@ -45,7 +48,7 @@ export function planSkillSync({ workspace, stateDir }: Project): SkillStep[] {
     }
     if (!first || !second) return first ? { from: pair[0], to: pair[1] } : { from: pair[1], to: pair[0] };
 
-    const [a, b] = [contentsOf(first), contentsOf(second)];
+    const [a, b] = [contentsOf(workspace, first, second), contentsOf(workspace, second, first)];
     if (a.digest === b.digest) return [];
     if (a.modified === b.modified) return { skipped: name, reason: "the two differ, and neither is newer" };
     const [from, to] = a.modified > b.modified ? pair : [pair[1], pair[0]];
@@ -60,9 +63,9 @@ export function applySkillStep({ workspace }: Project, step: SkillStep): void {
   sweepDrafts(dirname(target));
   const draft = draftPath(dirname(target), basename(target));
   try {
-    copyTree(join(workspace, step.from), draft);
+    copySkill(workspace, join(workspace, step.from), draft);
     if (step.backup) {
-      copyTree(target, step.backup);
+      copySkill(workspace, target, step.backup);
       unpublishDirectory(target);
     }
     renamePath(draft, target);
@@ -72,13 +75,50 @@ export function applySkillStep({ workspace }: Project, step: SkillStep): void {
 }
 
 /** Times are kept, or the copy would count as the newer side. */
-function copyTree(from: string, to: string): void {
-  cpSync(from, to, { recursive: true, preserveTimestamps: true, verbatimSymlinks: true });
+function copySkill(workspace: string, from: string, to: string): void {
+  mkdirSync(dirname(to), { recursive: true });
+  copyEntry(from, to);
+  for (const { path, file, dirent } of listTree(from)) {
+    const place = join(to, path);
+    if (!dirent.isSymbolicLink()) copyEntry(file, place);
+    else if (!copyLink(file, place)) {
+      const entries = behindLink(workspace, file);
+      if (!entries) {
+        throw new AgentpackError("OUTSIDE_WORKSPACE", `the link ${file} cannot be made again in ${dirname(to)}`, {
+          hint: "A copy takes its place only if it leads to other files of the workspace. Remove or replace the link",
+        });
+      }
+      for (const entry of entries) copyEntry(entry.file, join(place, entry.path));
+    }
+  }
 }
 
-function contentsOf(root: string): Contents {
-  const below = lstatSync(root).isDirectory() ? listTree(root) : [];
-  const entries = [{ path: "", file: root }, ...below].map(({ path, file }) => ({ path, ...describeEntry(file) }));
+function copyEntry(file: string, place: string): void {
+  const stats = statSync(file);
+  if (stats.isDirectory()) mkdirSync(place, { mode: stats.mode | 0o700 });
+  else cpSync(realpathSync(file), place, { preserveTimestamps: true });
+}
+
+/** What may stand in for a link. A checkout's link must not bring the user's other files into it. */
+function behindLink(workspace: string, link: string): FollowedEntry[] | undefined {
+  const [root, folder] = [realpathSync.native(workspace), realpathSync.native(dirname(link))];
+  const mayCopy = (file: string) => {
+    const real = realpathSync.native(file);
+    return isWithin(root, real) && !isWithin(real, folder);
+  };
+  if (!existsSync(link) || !mayCopy(link)) return undefined;
+  const entries = followTree(link);
+  return entries.every(({ file }) => mayCopy(file)) ? entries : undefined;
+}
+
+/** Where the `other` side has a copy in place of a link, the link counts as what it leads to. */
+function contentsOf(workspace: string, root: string, other: string): Contents {
+  const below = listTree(root).flatMap(({ path, file, dirent }) => {
+    const isCopied = dirent.isSymbolicLink() && ifExists(() => !lstatSync(join(other, path)).isSymbolicLink());
+    const behind = isCopied ? behindLink(workspace, file) : undefined;
+    return behind?.map((one) => ({ path: posix.join(path, one.path), file: realpathSync(one.file) })) ?? { path, file };
+  });
+  const entries = below.map(({ path, file }) => ({ path, ...describeEntry(file) }));
   return {
     digest: sha256(JSON.stringify(entries.map(({ path, digest }) => [path, digest]).sort())),
     modified: entries.reduce((newest, { modified }) => Math.max(newest, modified), 0),

@@ -1,7 +1,7 @@
-import { readFileSync, utimesSync } from "node:fs";
+import { readFileSync, readlinkSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { link, listFiles, skill, skillFiles, writeFiles } from "../rig/files.ts";
+import { link, listFiles, REPOSITORY, skill, skillFiles, writeFiles } from "../rig/files.ts";
 import { test } from "../rig/fixtures.ts";
 
 test("skills are copied across, the newer side wins, and the loser is saved", async ({ project }) => {
@@ -42,4 +42,26 @@ test("ejected skills are left out, and a link out of the workspace is refused", 
 
   project.write({ ".agents": link(user.home) });
   expect((await project.run("extra", "sync-claude")).stderr).toContain("leads out of the project");
+});
+
+test("a link in a skill is kept, or copied on a (simulated) disk without links", async ({ user, project }) => {
+  const env = { NODE_OPTIONS: `--require "${join(REPOSITORY, "test", "rig", "no-links.cjs")}"` };
+  const sync = () => project.run("extra", "sync-claude", { env });
+  const copy = join(project.dir, ".agents/skills/a");
+  project.write({ "notes/style.md": "old", ".claude/skills/a/SKILL.md": "a" });
+  project.write({ ".claude/skills/a/notes": link("../../../notes") });
+  for (const file of ["notes/style.md", ".claude/skills/a/SKILL.md"]) utimesSync(join(project.dir, file), 1000, 1000);
+  await project.succeed("extra", "sync-claude");
+  expect(readlinkSync(join(copy, "notes"))).toBe("../../../notes");
+  rmSync(copy, { recursive: true });
+
+  await sync();
+  expect(await sync()).toMatchObject({ exitCode: 0, stdout: "" });
+  project.write({ "notes/style.md": "new" });
+  await sync();
+  expect(readFileSync(join(copy, "notes/style.md"), "utf8")).toBe("new");
+
+  project.write({ ".claude/skills/b/SKILL.md": "b", ".claude/skills/b/own": link(writeFiles(user.home, { a: "" })) });
+  expect(await sync()).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("cannot be made again") });
+  expect(project.has(".agents/skills/b")).toBe(false);
 });
