@@ -106,6 +106,17 @@ test("signing out removes the login, unless there is a newer one", async ({ scra
   expect(listFiles(home.real)).toEqual(["b.json"]);
 });
 
+test("removing a copied folder removes the user's files, but none behind the user's link", async ({ scratch }) => {
+  const work = writeFiles(join(scratch, "work"), { "src/a.js": "" });
+  const home = homeOf(scratch, { "plugins/own/a.js": "", "plugins/dev": link(work) }, { copied: "^plugins/" });
+  const launch = home.open();
+
+  for (const name of ["own", "dev"]) rmSync(launch.path(`plugins/${name}`), { recursive: true });
+  await launch.end();
+
+  expect([existsSync(join(home.real, "plugins/own/a.js")), listFiles(work)]).toEqual([false, ["src/a.js"]]);
+});
+
 test("two launches keep each other's settings, also over several saves", async ({ scratch }) => {
   const start = { ui: { theme: "dark", vim: false }, gone: 1, both: 0 };
   const home = homeOf(scratch, { "settings.json": json(start) });

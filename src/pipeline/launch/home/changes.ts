@@ -1,5 +1,5 @@
 import { lstatSync } from "node:fs";
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import { ifExists } from "../../../base/files.ts";
 import { stampOf } from "../../../base/stamps.ts";
 import { walkTree } from "../../../base/walk.ts";
@@ -29,8 +29,16 @@ export function findChanges(mirror: string, { home, files }: Journal, hasEnded: 
     return dirent.isDirectory() && (hasEnded || (home.folders ?? []).includes(path));
   });
 
-  const removed = hasEnded ? Object.keys(files).filter((path) => !exists(join(root, path))) : [];
+  const isRemoved = (path: string) => !exists(join(root, path)) && !wentWithLink(root, home.real, path);
+  const removed = hasEnded ? Object.keys(files).filter(isRemoved) : [];
   return [...changes, ...removed.map((path): Change => ({ path, type: "removed" }))];
+}
+
+/** To remove a folder that the user has as a link would have removed only the link, not the files behind it. */
+function wentWithLink(root: string, real: string, path: string): boolean {
+  const folder = posix.dirname(path);
+  if (folder === "." || exists(join(root, folder))) return false;
+  return ifExists(() => lstatSync(join(real, folder)).isSymbolicLink()) || wentWithLink(root, real, folder);
 }
 
 function exists(path: string): boolean {
