@@ -9,7 +9,7 @@ export function powershellQuote(text: string): string {
 }
 
 const PLAIN_PIECE =
-  /(?<gap>[ \t]+)|'(?<single>[^']*)'|"(?<double>(?:[^"\\$`]|\$\w+|\$\{\w+\})*)"|\\(?<escaped>.)|(?<bare>[\w@%+:,./=-]+|\$\w+|\$\{\w+\})|(?<other>[\s\S])/g;
+  /(?<gap>[ \t]+)|'(?<single>[^']*)'|"(?<double>(?:[^"\\$`]|\$\w|\$\{\w+\})*)"|\\(?<escaped>.)|(?<bare>[\w@%+:,./=-]+|\$\w+|\$\{\w+\})|(?<other>[\s\S])/g;
 
 /**
  * The words of a POSIX line that only starts one program: it holds quotes and variables that are set, and no other

@@ -11,6 +11,8 @@ export interface References {
 }
 
 const WORD = /'(?:[^']|'')*'|"(?:[^"`]|`[\s\S]|"")*"|(?:\$\{[\w.:-]+\}|`[\s\S]|[^\s'"`;|&(){},=])+/g;
+/** A backtick continues the line. */
+const COMMAND_START = /(?<=(?:^|[;|({]|&&|(?<!`\r?)\n)[ \t]*)/y;
 
 export function withPowerShellVariables(line: string, { names, variableFor, root, startsAtRoot }: References): string {
   const reference = new RegExp(
@@ -30,9 +32,9 @@ export function withPowerShellVariables(line: string, { names, variableFor, root
     if (!quote && !/[\\/]/.test(text)) return respell(word);
 
     const inner = quote === "'" ? fromSingleQuoted(rest, reference, respell) : respell(rest);
-    const before = line.slice(0, offset);
+    COMMAND_START.lastIndex = offset;
     // A quoted first word is a string, and is not run.
-    const call = !quote && /(?:^|[;|({\n]|&&)\s*$/.test(before) ? "& " : "";
+    const call = !quote && COMMAND_START.test(line) ? "& " : "";
     return `${call}"${isRelative ? `\${env:${root}}` : ""}${inner}"`;
   });
 }

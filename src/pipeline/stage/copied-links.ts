@@ -8,6 +8,9 @@ import type { PlannedFile } from "../../model/agent/plan.ts";
 
 type PlannedLink = Extract<PlannedFile, { linkTo: string }>;
 
+/** As on Linux. */
+const MOST_HOPS = 40;
+
 export interface FittedFiles {
   files: PlannedFile[];
   /** Of the targets that were copied. Unlike a link, a copy does not see its target appear or change. */
@@ -26,8 +29,8 @@ export function copyLinks(planned: PlannedFile[], linksFolders: boolean): Fitted
   const files = planned.flatMap((file) => {
     if (!isLink(file)) return file;
     if (!isAbsolute(file.linkTo)) {
-      const copies = copiesWithin(planned, file, []);
-      return linksFolders && copies[0]?.path !== file.path ? file : copies;
+      const target = resolveWithin(planned, file.path);
+      return linksFolders && !planned.some(({ path }) => path === target) ? file : copiesWithin(planned, file, []);
     }
     if (linksFolders && !statOrNothing(file.linkTo)?.isFile()) return file;
     sources.push(stampOf(file.linkTo));
@@ -55,13 +58,20 @@ function canLink(dir: string, links: PlannedLink[]): boolean {
 
 /** For a package's link to its own files. One that leads back up is left out. */
 function copiesWithin(planned: PlannedFile[], link: PlannedLink, followed: PlannedLink[]): PlannedFile[] {
-  const target = posix.join(posix.dirname(link.path), link.linkTo).replace(/\/$/, "");
-  if (followed.includes(link) || isAtOrBelow(target, link.path)) return [];
+  const target = resolveWithin(planned, link.path);
+  if (target === undefined || followed.includes(link) || isAtOrBelow(target, link.path)) return [];
   return planned
-    .filter((file) => isAtOrBelow(target, file.path) || (isLink(file) && isAtOrBelow(file.path, target)))
-    .flatMap((file) => (isLink(file) ? copiesWithin(planned, file, [...followed, link]) : file))
     .filter((file) => isAtOrBelow(target, file.path))
+    .flatMap((file) => (isLink(file) ? copiesWithin(planned, file, [...followed, link]) : file))
     .map((file) => ({ ...file, path: link.path + file.path.slice(target.length) }));
+}
+
+/** The same place by a path with no link in it. Links in a circle give none. */
+function resolveWithin(planned: PlannedFile[], path: string, hops = 0): string | undefined {
+  const link = planned.find((file): file is PlannedLink => isLink(file) && isAtOrBelow(file.path, path));
+  if (!link) return path;
+  const next = posix.join(posix.dirname(link.path), link.linkTo, path.slice(link.path.length)).replace(/\/$/, "");
+  return hops < MOST_HOPS ? resolveWithin(planned, next, hops + 1) : undefined;
 }
 
 function isAtOrBelow(folder: string, path: string): boolean {
