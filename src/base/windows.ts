@@ -10,6 +10,9 @@ export interface Spawnable {
   options?: { windowsVerbatimArguments: true };
 }
 
+/** Unless this variable is set, cmd takes a bare `node` for the `node.exe`, `node.cmd` or `node.js` of the current folder. */
+export const ONLY_FROM_PATH = "NoDefaultCurrentDirectoryInExePath";
+
 const SPECIAL = /[()[\]%!^"`<>&|;, *?]/g;
 
 /** What to hand to `spawn` so that `executable` gets exactly `args`. */
@@ -39,7 +42,7 @@ export function throughBatch(batch: string, text: string, args: string[], node: 
   }
   // Twice, since the batch file reads the arguments again.
   const escaped = args.map((arg) => quoteForProgram(arg).replace(SPECIAL, "^^^$&"));
-  const command = [batch.replace(SPECIAL, "^$&"), ...escaped].join(" ");
+  const command = `set ${ONLY_FROM_PATH}=1&& ${[batch.replace(SPECIAL, "^$&"), ...escaped].join(" ")}`;
   return {
     file: systemProgram("cmd.exe"),
     args: ["/d", "/s", "/c", `"${command}"`],
@@ -58,7 +61,7 @@ export function systemProgram(name: string): string {
  * PowerShell does not run a quoted first word, so Node goes by its name.
  */
 export function portableNodeLine(args: string[]): string {
-  const unsafe = args.find((arg) => /["$%`\n]/.test(arg));
+  const unsafe = args.find((arg) => /["\u201c-\u201e$%`\n]/.test(arg));
   if (unsafe !== undefined) {
     throw new AgentpackError(
       "ARGUMENT_UNSAFE",

@@ -27,14 +27,15 @@ test("any other batch file gets its arguments escaped, and none with a line brea
   const text = shim("bun", '"%_prog%"  "%dp0%\\cli.js"');
 
   expect(throughBatch("C:\\my tools\\a.cmd", text, ['a"&b', "%X%", "c\\"], "NODE").args.at(-1)).toBe(
-    String.raw`"C:\my^ tools\a.cmd ^^^"a\^^^"^^^&b^^^" ^^^"^^^%X^^^%^^^" ^^^"c\\^^^""`,
+    String.raw`"set NoDefaultCurrentDirectoryInExePath=1&& C:\my^ tools\a.cmd ^^^"a\^^^"^^^&b^^^" ^^^"^^^%X^^^%^^^" ^^^"c\\^^^""`,
   );
   expect(() => throughBatch("a.cmd", text, ARGS, "NODE")).toThrow("line break");
 });
 
 test("a hook's line suits every shell, or is refused", () => {
   expect(portableNodeLine(["C:\\Users\\A B\\hook.cjs", "Stop"])).toBe('node "C:/Users/A B/hook.cjs" Stop');
-  expect(() => portableNodeLine(["C:\\100%\\hook.cjs"])).toThrow("cannot be started");
+  for (const folder of ["100%", "a\u201d; b"])
+    expect(() => portableNodeLine([`C:\\${folder}\\hook.cjs`])).toThrow("cannot be started");
 });
 
 test.for([
@@ -58,9 +59,16 @@ test.for([
   expect(plainWords(line, (name) => ({ ROOT: "C:/$x y", EMPTY: "" })[name])).toEqual(words);
 });
 
+test("a line with many variables is read at once", () => {
+  const start = performance.now();
+  expect(plainWords(`echo "${"$CLAUDE_PROJECT_DIR ".repeat(7)}$(date)"`, () => "")).toBeUndefined();
+  expect(performance.now() - start).toBeLessThan(1000);
+});
+
 test.for([
   ["./a.ps1 -Name ./b.ps1", '& "${env:R}/a.ps1" -Name ./b.ps1'],
   ["cd x; ${ROOT}\\a.ps1 $env:ROOT/b", 'cd x; & "${env:R}\\a.ps1" "${env:R}/b"'],
+  ["a `\r\n  ./a.ps1\r\n  ./a.ps1", 'a `\r\n  "${env:R}/a.ps1"\r\n  & "${env:R}/a.ps1"'],
   ['node "${ROOT}/a $b" $env:ROOT.Length', 'node "${env:R}/a $b" ${env:R}.Length'],
   ["& '${ROOT}/it''s $(b) \"c\"' '$d'", '& "${env:R}/it\'s `$(b) `"c`"" \'$d\''],
 ])("PowerShell gets the folders in %j from variables", ([line, expected]) => {
@@ -107,4 +115,12 @@ test.for([
   const { files } = copyLinks(planned, linksFolders);
 
   expect(files.map(({ path, linkTo }) => (linkTo ? `${path} ->` : path))).toEqual(expected);
+});
+
+test("links to folders that become junctions are not followed", () => {
+  const links = Array.from({ length: 40 }, (_, n) => ({ path: `${n >> 1}/${n}`, linkTo: `../${(n >> 1) + 1}` }));
+  const start = performance.now();
+
+  expect(copyLinks([...links, { path: "20/f", content: "" }], true).files).toHaveLength(41);
+  expect(performance.now() - start).toBeLessThan(1000);
 });

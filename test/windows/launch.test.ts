@@ -24,8 +24,10 @@ test("each agent starts with its skills and a guard that blocks", async ({ forge
   const prompt = '"one" & two\n%three%';
 
   for (const { id } of AGENTS) {
-    const { args, generation, warnings } = await launchStandIn(windows, id, { args: [prompt] });
+    const { args, env, generation, warnings } = await launchStandIn(windows, id, { args: [prompt] });
     expect(args, id).toContain(prompt);
+    // Wine's cmd ignores this variable, so its effect is not tested.
+    expect(env.NoDefaultCurrentDirectoryInExePath, id).toBe("1");
     expect(warnings, id).not.toContain("Git Bash");
 
     const root = id === "agy" ? windows.project : generation;
@@ -102,4 +104,16 @@ test("Gemini gets its own folders and not the profile, and its changes come back
     "older",
   ]);
   expect(existsSync(toLinux(env.GEMINI_CLI_HOME))).toBe(false);
+});
+
+test("a batch file that is no shim gets its arguments, and finds programs only on PATH", async ({ windows }) => {
+  const script = "console.log(JSON.stringify([process.argv[2], process.env.NoDefaultCurrentDirectoryInExePath]))";
+  writeFiles(windows.bin, { "tell.cjs": script, "tell.cmd": '@node "%~dp0tell.cjs" %*\r\n' });
+  windows.write({ "kit/.mcp.json": json({ mcpServers: { toy: { command: "tell", args: ["a b"], cwd: "." } } }) });
+  await windows.succeed("add", "./kit");
+  const { generation } = await launchStandIn(windows, "cursor");
+
+  const { command, args } = readJson(join(generation, "plugin/mcp.json")).mcpServers.toy;
+
+  expect(await windows.start(command, args)).toMatchObject({ exitCode: 0, stdout: '["a b","1"]\n' });
 });

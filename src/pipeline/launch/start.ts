@@ -3,6 +3,7 @@ import type { Env } from "../../base/env.ts";
 import { AgentpackError, messageOf } from "../../base/errors.ts";
 import { findExecutable } from "../../base/executable.ts";
 import { type Exit, type Process, runInForeground } from "../../base/foreground.ts";
+import { ONLY_FROM_PATH } from "../../base/windows.ts";
 import type { CommandLine, Invocation } from "../../model/agent/agent.ts";
 import type { Launch } from "../../model/agent/plan.ts";
 import { type HomeSession, openHome, type WriteBack } from "./home/session.ts";
@@ -83,10 +84,12 @@ function withPrograms({ path }: Launch, env: Env): Pick<Required<Launch>, "args"
 }
 
 export function processOf(executable: string, invocation: Invocation, env: Env): Process {
+  // Agents run our hook lines in the checkout, and those name Node without its path.
+  const inherited = process.platform === "win32" ? { ...env, [ONLY_FROM_PATH]: "1" } : env;
   return {
     executable,
     args: [...invocation.ours, ...invocation.theirs],
-    env: withLaunchVariables(env, invocation.env),
+    env: withLaunchVariables(inherited, invocation.env),
   };
 }
 
