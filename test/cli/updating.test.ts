@@ -76,6 +76,21 @@ test("what outdated cannot check is exit 2, and the rest is still shown", async 
   expect(stderr).toMatch(/could not check github.com\/acme\/down: .*503/);
 });
 
+test("update does not move a package away from a submodule that is out of reach", async ({ forge, project }) => {
+  const commit = forge.repo("acme/lent").commit({ "SKILL.md": skill("lent") }).head;
+  const gitmodules = '[submodule "lent"]\npath = skills/lent\nurl = ../lent.git\n';
+  const kit = forge.repo("acme/kit").commit({ ".gitmodules": gitmodules, "skills/lent": { commit } });
+  await project.succeed("add", "acme/kit", "--no-sync");
+  const before = projectFiles(project);
+  kit.commit({ "more.md": "More" });
+  forge.fail(/lent/, FAULTS.status(404));
+
+  const { exitCode, stderr } = await project.run("update", "--no-sync");
+
+  expect([exitCode, stderr]).toEqual([1, expect.stringContaining("would lose its submodules (skills/lent)")]);
+  expect(projectFiles(project)).toEqual(before);
+});
+
 test("a dry run shows what runs first, and neither writes nor approves", async ({ forge, project, user }) => {
   delete user.env.AGENTPACK_TRUST;
   for (const name of ["old", "new"]) forge.repo(`acme/${name}`).commit({ "SKILL.md": skill(name) });

@@ -20,15 +20,26 @@ const gitmodules = (urls) =>
 const test = base.extend({
   take: ({ forge, machine, user }, use) => {
     let homes = 0;
-    return use(async (path, { via = "github", url = `${forge.url}/acme/kit.git`, hash, env, commit, surveys } = {}) => {
-      const home = join(user.dir, `home-${homes++}`);
-      const store = machine.open({ ...user.env, GIT_CONFIG_NOSYSTEM: "1", AGENTPACK_HOME: home, ...env });
-      const source = via === "git" ? { type: "git", url, path } : { ...github("acme/kit"), path };
-      const pin = { module: "kit", source, commit: commit ?? forge.repo("acme/kit").head, contentHash: hash };
-      if (surveys) await store.overview(source, pin.commit);
-      const [{ tree }] = await store.trees([pin]);
-      return { files: contentsOf(tree), hash: tree.contentHash, scheme: /tree-(.*):/.exec(tree.contentHash)[1] };
-    });
+    return use(
+      async (
+        path,
+        { via = "github", url = `${forge.url}/acme/kit.git`, hash, formerHash, env, commit, surveys } = {},
+      ) => {
+        const home = join(user.dir, `home-${homes++}`);
+        const store = machine.open({ ...user.env, GIT_CONFIG_NOSYSTEM: "1", AGENTPACK_HOME: home, ...env });
+        const source = via === "git" ? { type: "git", url, path } : { ...github("acme/kit"), path };
+        const pin = {
+          module: "kit",
+          source,
+          commit: commit ?? forge.repo("acme/kit").head,
+          contentHash: hash,
+          formerHash,
+        };
+        if (surveys) await store.overview(source, pin.commit);
+        const [{ tree }] = await store.trees([pin]);
+        return { files: contentsOf(tree), hash: tree.contentHash, scheme: /tree-(.*):/.exec(tree.contentHash)[1] };
+      },
+    );
   },
 });
 
@@ -57,6 +68,9 @@ test("without Git, the archive is taken with a warning, and its hash stays valid
   for (const via of ["github", "git"]) expect(await take("", { via, hash: old.hash })).toEqual(old);
   const { hash } = await take("");
   await expect(take("", { hash, env: NO_GIT })).rejects.toMatchObject({ code: "GIT_MISSING" });
+  await expect(take("", { formerHash: hash, env: NO_GIT })).rejects.toThrow(
+    "would lose the files that only a clone has",
+  );
 });
 
 test("export-subst is not applied, so a push leaves the hash true", async ({ forge, take }) => {
@@ -290,6 +304,15 @@ describe.skipIf(spawnSync("git-lfs", ["version"]).status !== 0)("Git LFS, where 
     kit.commit({ "p/gone.bin": pointer.replace(/:\w{4}/, ":0000") });
     expect(await take("p")).toMatchObject({ scheme: "v1" });
     expect(machine.warnings.at(-1)).toMatch(/lacks its Git LFS files \(p\/a.bin, p\/gone.bin\)/);
+  });
+
+  test("a `file:` repository gives its files too", async ({ forge, user, take }) => {
+    user.useTools("git-lfs");
+    const pointer = forge.lfs("content");
+    const { dir } = forge.repo("acme/kit").commit({ ".gitattributes": "*.bin filter=lfs", "a.bin": pointer });
+    const [id, first, second] = /(\w\w)(\w\w)\w{60}/.exec(pointer);
+    writeFiles(dir, { [`lfs/objects/${first}/${second}/${id}`]: "content" });
+    expect((await take("", { via: "git", url: `file://${dir}` })).files["a.bin"]).toBe("content");
   });
 
   test("a pointer that understates its size is no way past the limits", async ({ forge, machine, user, take }) => {

@@ -42,4 +42,6 @@ export interface Pin {
   source: RemoteSource;
   commit: string;
   contentHash?: string;
+  /** The hash of the commit that the package moves from. What that tree had from a clone, this one may not lack. */
+  formerHash?: string;
 }

@@ -44,6 +44,7 @@ export function createLoader(
       source,
       commit,
       contentHash: hashes.get(cacheKey(source, commit)),
+      formerHash: entries.find((old) => old.module === module)?.contentHash,
     }));
     const trees = await once(batches, wanted, () => store.trees(wanted, options));
     for (const [index, pin] of remote.entries()) stored.set(pin, trees[index]);

@@ -52,7 +52,8 @@ export async function fetchLfsFiles(context: Context, clone: Clone, paths: strin
   const made = await runGit(context, withoutSettings(context, gitDir, ["fast-import", "--quiet"], script.join("")));
   if (!made.ok) throw gitFailure(clone.repository.name, made, context.env);
   const storage = join(gitDir, "lfs");
-  const settings = [`lfs.storage=${storage}`, "lfs.forceprogress=true", "lfs.fetchrecentalways=false"];
+  // Relative to the Git folder, since `git lfs` reads a `file:` remote under the same settings.
+  const settings = ["lfs.storage=lfs", "lfs.forceprogress=true", "lfs.fetchrecentalways=false"];
   const args = (url: string) => [
     ...[...settings, `remote.origin.url=${url}`].flatMap((setting) => ["-c", setting]),
     ...["lfs", "fetch", "--include=", "--exclude=", "origin", "refs/heads/main"],

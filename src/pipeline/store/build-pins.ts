@@ -32,7 +32,24 @@ export function pathsOf({ source }: Pin): string[] {
 
 /** Whether the pin is locked to files that no archive holds. */
 export function needsClone({ contentHash }: Pin): boolean {
-  return contentHash !== undefined && extrasOf(parseContentHash(contentHash).scheme) !== undefined;
+  return extrasIn(contentHash) !== undefined;
+}
+
+/** Whether the pin is new, and moves from such files. */
+export function followsClone({ contentHash, formerHash }: Pin): boolean {
+  return contentHash === undefined && extrasIn(formerHash) !== undefined;
+}
+
+export function cannotMove({ module }: Pin, what: string, cause: AgentpackError): AgentpackError {
+  return new AgentpackError(cause.code, `\`${module}\` would lose ${what}: ${cause.message}`, {
+    details: cause.details,
+    hint: `${cause.hint}. To do without them, remove the package and add it again`,
+    cause,
+  });
+}
+
+function extrasIn(hash: string | undefined): Extras | undefined {
+  return hash === undefined ? undefined : extrasOf(parseContentHash(hash).scheme);
 }
 
 export async function buildFromExport(setup: BuildSetup, files: CommitFiles, pins: Pin[]): Promise<Built[]> {
@@ -59,10 +76,13 @@ async function buildFromCheckout(setup: BuildSetup, clone: Clone, pin: Pin, want
   const checkout = await checkOut(context, clone, {
     source,
     paths: pathsOf(pin),
-    extras: (contentHash && extrasOf(parseContentHash(contentHash).scheme)) || wanted,
+    extras: extrasIn(contentHash) ?? wanted,
     cloneOf,
     onFailure(kind, paths, cause) {
       const what = `${EXTRA_NAMES[kind]} (${listSome(paths)})`;
+      // A host that is down today would cost the files until the commit moves again. A limit holds tomorrow too.
+      const isLoss = followsClone(pin) && extrasIn(pin.formerHash)?.[kind] && !(cause instanceof LimitError);
+      if (isLoss) throw cannotMove(pin, `its ${what}`, cause);
       if (!contentHash) return warnOfLack(what, cause);
       const message = `\`${module}\` is locked with its ${what}, but ${cause.message}`;
       throw new AgentpackError(cause.code, message, { details: cause.details, hint: cause.hint, cause });

@@ -11,7 +11,16 @@ import { hasGit } from "../sources/git-process.ts";
 import { childOf } from "../sources/listing.ts";
 import type { Repository } from "../sources/repository.ts";
 import { withWorkspace } from "../sources/workspace.ts";
-import { type BuildSetup, type Built, buildFromClone, buildFromExport, needsClone, pathsOf } from "./build-pins.ts";
+import {
+  type BuildSetup,
+  type Built,
+  buildFromClone,
+  buildFromExport,
+  cannotMove,
+  followsClone,
+  needsClone,
+  pathsOf,
+} from "./build-pins.ts";
 import { publish } from "./cache.ts";
 import { type CommitReader, findPackageRoot } from "./commit.ts";
 import { ALL_CATALOGS, catalogsAbove, PACKAGE_MARKERS } from "./markers.ts";
@@ -139,6 +148,8 @@ async function buildVerified(setup: BuildSetup, commit: CommitSource, pins: Pin[
         fromClone,
         fromArchive(archive, failure) {
           if (failure) {
+            const moved = pins.find(followsClone);
+            if (moved) throw cannotMove(moved, "the files that only a clone has", failure);
             context.reporter.warn(
               `the archive of ${archive.label} may lack files or submodules that a clone has: ` +
                 `${failure.message}. ${failure.hint}, then remove the package and add it again`,
