@@ -142,6 +142,29 @@ test("a folder that poses as a repository has no program run", async ({ clone, u
   expect(existsSync(ran)).toBe(false);
 });
 
+test("a checkout that is incomplete, or that Git refuses, is named when it would change the lock", async ({
+  clone,
+  forge,
+  machine,
+}) => {
+  const { dir, read, git } = clone("linux");
+  const whole = await read();
+  for (const path of ["kit/lent", "other"])
+    git("update-index", "--add", "--cacheinfo", `160000,${"c".repeat(40)},${path}`);
+  writeFiles(dir, { "kit/big.bin": forge.lfs("content") });
+
+  const { pin } = await read(whole.pin);
+  await read(pin);
+  expect(machine.warnings.splice(0)).toEqual([
+    expect.stringMatching(/submodules.*\(lent\).*git submodule update/),
+    expect.stringMatching(/\(big.bin\).*git lfs pull/),
+  ]);
+
+  writeFiles(dir, { ".git/config": "[", "kit/big.bin": "content" });
+  await read(pin);
+  expect(machine.warnings).toEqual([expect.stringContaining("Git cannot read its checkout")]);
+});
+
 describe("on Windows, where Git cannot say", () => {
   /** Only what looks at the platform from now on takes it for Windows. */
   async function onWindows(work) {

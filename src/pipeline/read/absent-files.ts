@@ -1,11 +1,8 @@
 // Files that a package counts on and does not hold.
 import { decodeText } from "../../base/text.ts";
+import { isLfsPointer } from "../../model/package/lfs-pointer.ts";
 import { find, findFile, readFile } from "./files.ts";
 import { noteFault, type Reading } from "./reading.ts";
-
-const LFS_POINTER = "version https://git-lfs.github.com/spec/";
-/** A pointer is three short lines, of which only the size varies. */
-const LFS_POINTER_BYTES = { least: 120, most: 140 };
 
 export function noteAbsentFiles(reading: Reading): void {
   const { tree, root } = reading;
@@ -18,13 +15,12 @@ export function noteAbsentFiles(reading: Reading): void {
   for (const entry of tree.entries) {
     if (entry.type === "link") {
       if (!find(root, entry.path)) noteFault(reading, entry.path, "it is a link to nothing");
-    } else if (entry.size >= LFS_POINTER_BYTES.least && entry.size <= LFS_POINTER_BYTES.most) {
-      if (readFile(tree, entry).toString().startsWith(LFS_POINTER))
-        noteFault(
-          reading,
-          entry.path,
-          "it is kept in Git LFS, and only its pointer was locked; add the package again where `git lfs` works",
-        );
+    } else if (isLfsPointer(entry.size, () => readFile(tree, entry))) {
+      noteFault(
+        reading,
+        entry.path,
+        "it is kept in Git LFS, and only its pointer was locked; add the package again where `git lfs` works",
+      );
     }
   }
 }

@@ -23,6 +23,8 @@ export interface WorkingTree {
   files: Map<string, GitFile>;
   /** Untracked files and folders that any of Git's rules ignore, the user's own among them. */
   ignored: Set<string>;
+  /** Submodules that are not checked out. The folder itself is `.`. */
+  emptySubmodules: string[];
   /** Why Git told nothing of a folder that is in a checkout. */
   failure?: "missing" | "failed";
 }
@@ -34,7 +36,7 @@ const SUBMODULE = "160000";
 
 /** Empty outside a checkout, for a folder that is ignored as a whole, and where Git cannot say. */
 export async function readWorkingTree({ env, cwd }: Context, dir: string): Promise<WorkingTree> {
-  const tree: WorkingTree = { files: new Map(), ignored: new Set() };
+  const tree: WorkingTree = { files: new Map(), ignored: new Set(), emptySubmodules: [] };
   if (!isInCheckout(dir)) return tree;
   const executable = findExecutable("git", env, cwd);
   if (executable) await addCheckout(tree, (folder) => gitIn(executable, folder, env), dir, "");
@@ -64,9 +66,11 @@ async function addCheckout(tree: WorkingTree, gitAt: (dir: string) => Git, dir: 
   for (const path of ignored) tree.ignored.add(keyOf(path));
   for (const line of listed) {
     const [, mode, inIndex = "", onDisk = "", attribute = "", path] = LISTED.exec(line) ?? [];
-    if (path === undefined || path === "./") continue;
+    if (path === undefined) continue;
     if (mode === SUBMODULE || path.endsWith("/")) {
-      if (existsSync(join(dir, path, ".git"))) await addCheckout(tree, gitAt, join(dir, path), `${keyOf(path)}/`);
+      const isCheckout = path !== "./" && existsSync(join(dir, path, ".git"));
+      if (isCheckout) await addCheckout(tree, gitAt, join(dir, path), `${keyOf(path)}/`);
+      else if (mode === SUBMODULE) tree.emptySubmodules.push(keyOf(path));
       continue;
     }
     tree.files.set(keyOf(path), {

@@ -20,7 +20,7 @@ export function findDefinition(entries: CatalogEntry[], folder: string, { plugin
 
 export function entryNotFound(module: string, plugin: string): AgentpackError {
   return new AgentpackError("PLUGIN_NOT_FOUND", `no catalog lists the folder of \`${module}\` as \`${plugin}\``, {
-    hint: "The entry may have been renamed or moved: remove the dependency, and add it again with --plugin",
+    hint: "Check the name. If the entry was renamed or moved, remove the dependency, and add it again with --plugin",
   });
 }
 

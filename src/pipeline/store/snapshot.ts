@@ -12,7 +12,7 @@ import { cacheKey, type PathSource } from "../../model/source.ts";
 import { type DirectoryContent, readDirectory } from "../sources/directory.ts";
 import { withDiskBits, withScriptsExecutable } from "../sources/execute-bits.ts";
 import { readWithLineEnds } from "../sources/line-ends.ts";
-import { readWorkingTree, type WorkingTree } from "../sources/working-tree.ts";
+import { readWorkingTree } from "../sources/working-tree.ts";
 import { withWorkspace } from "../sources/workspace.ts";
 import { type Candidate, cachedMarks, hashesOf, publish, verifyCached } from "./cache.ts";
 import { type CatalogEntry, readableEntries } from "./catalog.ts";
@@ -20,6 +20,7 @@ import { parseContentHash } from "./content-hash.ts";
 import { applyDefinition, entryNotFound, findDefinition } from "./definition.ts";
 import { createDraft, type Draft, executablesOf, fill, finishDraft, openFile } from "./draft.ts";
 import { warnOfDroppedLinks } from "./extract.ts";
+import { doubtsAbout } from "./folder-doubts.ts";
 import { CATALOGS, ROOT_MARKERS } from "./markers.ts";
 import { listSome } from "./messages.ts";
 import { normalise } from "./normalise.ts";
@@ -70,30 +71,20 @@ export async function takeSnapshot(context: Context, request: SnapshotRequest): 
     ...(mayHaveBits && lacksBits ? [withScriptsExecutable(dir, content)] : []),
   ];
   const snapshot = await snapshotOf(context, request, dir, content, others);
-  if (lacksBits) explainDifference(context, request, snapshot, workingTree);
-  return snapshot;
-}
-
-/** Without Git's help, a folder on Windows can differ from the lock though nobody changed it. */
-function explainDifference(
-  { reporter }: Context,
-  { module, known }: SnapshotRequest,
-  { commit, tree }: Snapshot,
-  { failure }: WorkingTree,
-): void {
-  if (!known?.contentHash || tree.contentHash === known.contentHash) return;
-  if (failure) {
-    const [cause, remedy] =
-      failure === "missing"
-        ? ["`git` is not on PATH", "Install Git"]
-        : ["Git cannot read its checkout", "Check `git status` there"];
-    reporter.warn(`\`${module}\` may differ from pack.lock only in line ends or execute bits, as ${cause}. ${remedy}`);
-  } else if (commit === known.commit) {
-    reporter.warn(
-      `\`${module}\` may differ from pack.lock only in execute bits, which Windows lacks. ` +
-        "Commit the folder to Git, or let `agentpack lock` record it without them",
-    );
+  if (snapshot.tree.contentHash !== known?.contentHash) {
+    const isLocked = known?.contentHash !== undefined;
+    const reading = {
+      module,
+      dir,
+      content,
+      workingTree,
+      isLocked,
+      lacksBits,
+      hasSameBytes: snapshot.commit === known?.commit,
+    };
+    for (const doubt of doubtsAbout(reading)) context.reporter.warn(doubt);
   }
+  return snapshot;
 }
 
 function unlessTooLarge(read: () => DirectoryContent): DirectoryContent | undefined {
