@@ -160,6 +160,18 @@ describe("a range", () => {
     expect(refs(project).sort()).toEqual(["HEAD", "lint--v1.3.1"]);
   });
 
+  test("reads today's catalog for a plugin with its own tags, and lists those first", async ({ forge, project }) => {
+    const repo = forge.repo("acme/market").commit(catalog([{ name: "old", source: "./old" }]), { tag: "v1.9.0" });
+    for (const tag of ["db--v1.0.0", "web--v1.0.0", "web--v1.1.0"]) repo.commit(TWO, { tag });
+
+    await declare(project, "acme/market@^1", "--plugin", "web");
+
+    expect(refs(project)).toEqual(["web--v1.1.0"]);
+    expect(await refusal(project, "add", "acme/market/plugins/web@^9")).toContain(
+      "tags: web--v1.1.0, web--v1.0.0, v1.9.0, db--v1.0.0",
+    );
+  });
+
   test("finds its tags when the default branch is over a limit", async ({ forge, project }) => {
     const repo = forge.repo("acme/kit").commit(kit("kit"), { tag: "v1.0.0" });
     repo.commit({ "a/SKILL.md": "x".repeat(2000) }, { tag: "other--v1.0.0" });
@@ -224,6 +236,14 @@ describe("catalogs", () => {
     expect(await refusal(other, "add", "acme/market", "--yes")).toMatch(/plugins: web, db\nhint: .*--all/);
     await declare(other, "acme/market@v1", "--plugin", "web", "--plugin", "db");
     expect(declared(other)).toEqual(both);
+  });
+
+  test("give an entry in another folder for `#<name>`, and put a near name first", async ({ forge, project }) => {
+    forge.repo("acme/market").commit(TWO);
+    await declare(project, "acme/market#db");
+    expect(declared(project)).toEqual({ "github.com/acme/market/plugins/db": {} });
+    expect(await refusal(project, "add", "acme/market", "--plugin", "bd")).toContain("plugins: db, web");
+    await project.succeed("remove", "acme/market#db", "--no-sync");
   });
 
   test("lead to other repositories, through renames and pluginRoot", async ({ forge, project }) => {

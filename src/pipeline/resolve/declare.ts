@@ -1,6 +1,6 @@
 // From specs to the lines that `add` writes. A marketplace stands for the plugins that are chosen from it.
 
-import { AgentpackError } from "../../base/errors.ts";
+import { AgentpackError, hasCode } from "../../base/errors.ts";
 import { plural } from "../../base/text.ts";
 import { limitsFrom } from "../../model/limits.ts";
 import type { Dependency } from "../../model/manifest/dependency.ts";
@@ -10,12 +10,13 @@ import { type CatalogFile, readableEntries } from "../store/catalog.ts";
 import { CATALOGS, FALLBACK_CATALOGS } from "../store/markers.ts";
 import type { SourceOverview } from "../store/store.ts";
 import { locateSpec, type Narrowing } from "./locate.ts";
-import { needsRefKey, overviewOfWanted, treeIfSound } from "./look-inside.ts";
+import { needsRefKey, overviewOfCatalog, overviewOfWanted, treeIfSound } from "./look-inside.ts";
 import { listNames, type Marketplace, readMarketplace, takeOffer } from "./marketplace.ts";
 import { offersOnlyItself } from "./own-catalog.ts";
 import type { Spec } from "./spec.ts";
 import {
   describeWanted,
+  isSamePlace,
   isSameSource,
   moduleOf,
   type ResolveContext,
@@ -51,7 +52,11 @@ export async function declareAll(request: Request, at: ResolveContext): Promise<
   const found = await settleAll(
     request.specs.map(async (spec) => {
       const target = await locateSpec(spec, request, at);
-      const overview = mayBeMarketplace(target, request, at) ? await overviewOfWanted(target, at) : undefined;
+      const entry = request.plugins.length === 0 ? await entryElsewhere(target, at) : undefined;
+      if (entry) return { target: entry, overview: undefined };
+      const overview = mayBeMarketplace(target, request, at)
+        ? await overviewOfCatalog(target, request.plugins, at)
+        : undefined;
       const isSettled = overview?.isPackage && namesOnePackage(spec, target, request);
       return { target, overview: isSettled ? undefined : overview };
     }),
@@ -61,6 +66,23 @@ export async function declareAll(request: Request, at: ResolveContext): Promise<
   for (const { target, overview } of found)
     targets.push(...(overview ? await choose(target, overview, request, at) : [target]));
   return settleAll(targets.map((target) => declare(target, at)));
+}
+
+/** `<owner>/<repo>#<name>` is a module only if that entry is the catalog's own folder. Any other is followed. */
+async function entryElsewhere(target: WantedSource, at: ResolveContext): Promise<WantedSource | undefined> {
+  const { plugin, ...source } = target.source;
+  if (!plugin) return undefined;
+  const catalog = { ...target, source };
+  try {
+    const marketplace = readMarketplace(catalog, await overviewOfCatalog(catalog, [plugin], at), at);
+    const offer = marketplace.offers.find(({ name }) => name === plugin);
+    if (!offer || (offer.refusal === undefined && isSamePlace(offer.target.source, source, at.root))) return undefined;
+    return await takeOffer(marketplace, plugin, at);
+  } catch (error) {
+    // Offline, the lock and the cache may still have the module.
+    if (hasCode(error, "NETWORK", "TIMEOUT")) return undefined;
+    throw error;
+  }
 }
 
 function mayBeMarketplace(target: WantedSource, request: Request, at: ResolveContext): boolean {

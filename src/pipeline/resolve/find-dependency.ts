@@ -55,6 +55,10 @@ function follows({ constraint }: Candidate, ref: string): boolean {
   return textOf(constraint) === ref;
 }
 
+function isNamed({ module }: Candidate, name = ""): boolean {
+  return module.split(/[/#]/).at(-1)?.toLowerCase() === name.toLowerCase();
+}
+
 /** The closest reading first. */
 function readingsOfSpec(spec: Spec, context: Context, root: string): Reading[] {
   const isAt = (source: Source, ref?: string): Reading[] => [
@@ -81,7 +85,12 @@ function readingsOfSpec(spec: Spec, context: Context, root: string): Reading[] {
     case "github": {
       const { plugin, ...place } = spec.source;
       const asRef = plugin && !spec.ref ? isAt(place, plugin).map(onlyIfFollowed) : [];
-      return [...isAt(spec.source, spec.ref), ...asRef, ...recalled(spec.shorthand)];
+      const isEntry = (one: Candidate) =>
+        one.source.type === "github" &&
+        isSamePlace({ ...one.source, path: place.path }, place, root) &&
+        isNamed(one, plugin);
+      const asEntry = { ref: spec.ref, matches: isEntry };
+      return [...isAt(spec.source, spec.ref), ...asRef, ...recalled(spec.shorthand), asEntry];
     }
     case "tree":
     case "blob":
@@ -98,8 +107,7 @@ function readingsOfSpec(spec: Spec, context: Context, root: string): Reading[] {
       return inRepository(spec);
     case "name": {
       // The manifest is the same for the whole team, so it wins over this user's aliases.
-      const isNamed = ({ module }: Candidate) => module.split(/[/#]/).at(-1)?.toLowerCase() === spec.name.toLowerCase();
-      return [{ matches: isNamed }, ...recalled(spec.name)];
+      return [{ matches: (one) => isNamed(one, spec.name) }, ...recalled(spec.name)];
     }
   }
 }

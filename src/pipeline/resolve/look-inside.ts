@@ -7,7 +7,7 @@ import type { Tree } from "../../model/package/tree.ts";
 import { isNamedByKey, type RemoteSource } from "../../model/source.ts";
 import { constraintOf } from "../../model/sources/address.ts";
 import type { Pin, SourceOverview, Store } from "../store/store.ts";
-import { findRevision } from "./refs.ts";
+import { findRevision, inRange } from "./refs.ts";
 import { versionTagsOf } from "./version-tags.ts";
 import { moduleOf, type ResolveContext, refKeyOf, type WantedSource } from "./wanted-source.ts";
 
@@ -24,6 +24,22 @@ export async function overviewOfWanted(target: WantedSource, at: ResolveContext)
     const { overviewOfFolder } = await import("../store/overview.ts");
     return overviewOfFolder(dir, limitsFrom(at.context.env));
   }
+}
+
+/** A range that the wanted plugins' own tags meet says nothing of the catalog, so the default branch's is read. */
+export async function overviewOfCatalog(
+  target: WantedSource,
+  plugins: string[],
+  at: ResolveContext,
+): Promise<SourceOverview> {
+  const { source } = target;
+  const constraint = constraintOf(target);
+  if (source.type === "path" || constraint.type !== "range" || plugins.length === 0)
+    return overviewOfWanted(target, at);
+  const hasOwnTag = versionTagsOf(await at.store.refs(source)).some(
+    ({ plugin = "", ref }) => plugins.includes(plugin) && inRange(ref, constraint.range),
+  );
+  return overviewOfWanted(hasOwnTag ? { source } : target, at);
 }
 
 /** Where the files of a target that is a package can be read. */

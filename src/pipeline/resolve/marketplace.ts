@@ -5,6 +5,7 @@ import { join, resolve } from "node:path";
 import { AgentpackError, hasCode } from "../../base/errors.ts";
 import { ifExists } from "../../base/files.ts";
 import { parseJson } from "../../base/json.ts";
+import { nearest } from "../../base/nearest.ts";
 import { isWithin } from "../../base/paths.ts";
 import { asRecord, asString } from "../../base/values.ts";
 import { limitsFrom } from "../../model/limits.ts";
@@ -104,7 +105,12 @@ export function listNames(names: string[], shown = NAMES_SHOWN): string {
 
 function unknownPlugin({ label, offers, renames }: Marketplace, wanted: string): AgentpackError {
   const typed = wanted.toLowerCase();
-  const isAlike = (name: string) => name.toLowerCase().includes(typed) || typed.includes(name.toLowerCase());
+  const meant = nearest(
+    wanted,
+    offers.map(({ name }) => name),
+  );
+  const isAlike = (name: string) =>
+    name === meant || name.toLowerCase().includes(typed) || typed.includes(name.toLowerCase());
   const names = offers.map(({ name }) => name).sort((a, b) => Number(isAlike(b)) - Number(isAlike(a)));
   const problem = renames.has(wanted) ? "no longer has the" : "has no";
   return new AgentpackError("UNKNOWN_PLUGIN", `${label} ${problem} plugin \`${wanted}\``, {

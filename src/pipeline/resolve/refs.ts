@@ -1,11 +1,13 @@
 // From a constraint to a commit, and whether a locked ref still answers a constraint.
+import { posix } from "node:path";
 import satisfies from "semver/functions/satisfies.js";
 import { AgentpackError, hasCode } from "../../base/errors.ts";
+import { unique } from "../../base/values.ts";
 import { type Constraint, isCommit, isShortCommit, semverRange } from "../../model/manifest/constraint.ts";
 import { type Refs, type RemoteSource, repositoryName } from "../../model/source.ts";
 import { readAddress } from "../../model/sources/address.ts";
 import type { Store } from "../store/store.ts";
-import { parseVersionTag, versionsOf } from "./version-tags.ts";
+import { parseVersionTag, versionsOf, versionTagsOf } from "./version-tags.ts";
 
 export interface Revision {
   /** What was asked for: `HEAD`, a name or a commit. For a range, the tag that won. */
@@ -95,7 +97,7 @@ export function refNotFound(source: RemoteSource, refs: Refs, constraint: Floati
   const repository = repositoryName(source);
   const fail = (problem: string, hint: string) =>
     new AgentpackError("REF_NOT_FOUND", `${repository} ${problem}`, {
-      details: { branches: listed(refs.branches), tags: listed(refs.tags) },
+      details: { branches: listed([...refs.branches.keys()]), tags: listed(likeliestTags(source, refs)) },
       hint,
     });
   if (constraint.type === "default") return fail("has no default branch", "Push a commit to it, or name a ref");
@@ -116,7 +118,15 @@ export function refNotFound(source: RemoteSource, refs: Refs, constraint: Floati
   );
 }
 
-function listed(refs: ReadonlyMap<string, string>): string {
-  const more = refs.size > NAMES_SHOWN ? ` and ${refs.size - NAMES_SHOWN} more` : "";
-  return [...refs.keys()].slice(0, NAMES_SHOWN).join(", ") + more || "(none)";
+/** The source's own versions come first, then the repository's, each from the highest down. */
+function likeliestTags({ plugin, path }: RemoteSource, refs: Refs): string[] {
+  const versions = versionTagsOf(refs);
+  const own = versions.filter((tag) => tag.plugin === (plugin ?? posix.basename(path)));
+  const shared = versions.filter((tag) => tag.plugin === undefined);
+  return unique([...[...own, ...shared].map(({ ref }) => ref), ...refs.tags.keys()]);
+}
+
+function listed(names: string[]): string {
+  const more = names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : "";
+  return names.slice(0, NAMES_SHOWN).join(", ") + more || "(none)";
 }
