@@ -148,6 +148,12 @@ test.each([
     ],
   },
   {
+    title: "a plugin that only requires others",
+    files: { ".claude-plugin/plugin.json": json({ name: "suite", dependencies: ["core", "docs@market"] }) },
+    items: [],
+    warnings: ["only requires other plugins: core, docs"],
+  },
+  {
     title: "a hosted connector",
     files: plugin("tools", { ".app.json": "{}" }),
     items: [],

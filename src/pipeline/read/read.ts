@@ -4,7 +4,7 @@ import { plural } from "../../base/text.ts";
 import { asRecord, asString, groupBy, lazy } from "../../base/values.ts";
 import { type Limits, limitsFrom } from "../../model/limits.ts";
 import { OVERLAY } from "../../model/manifest/selectors.ts";
-import type { Edition, PackageContent } from "../../model/package/content.ts";
+import type { Edition, PackageContent, RequiredPlugin } from "../../model/package/content.ts";
 import type { Item, McpServer } from "../../model/package/items.ts";
 import type { Tree } from "../../model/package/tree.ts";
 import { noteAbsentFiles } from "./absent-files.ts";
@@ -64,11 +64,13 @@ export function readPackage(tree: Tree, module: string, options: ReadOptions = {
   }) as PackageContent["editions"];
   const items = itemsOfAll(editions);
   const worktreeSpecs = findWorktreeSpecs(reading.root);
+  const required = requiredPlugins(manifests);
   warnOfBrokenLinks(reading);
   warnOfOmissions(
     reading,
     items.length + parts.filter(({ problem }) => !problem).length + worktreeSpecs.length,
     editions,
+    required ?? [],
   );
   return {
     name,
@@ -79,7 +81,7 @@ export function readPackage(tree: Tree, module: string, options: ReadOptions = {
     editions,
     lockedServers: serversToLock(quietly(reading), manifests, items),
     worktreeSpecs,
-    requiredPlugins: requiredPlugins(manifests),
+    requiredPlugins: required,
     npm: readNpmDependencies(reading),
     missing: [...reading.missing],
     hookWarnings: reading.hookWarnings,
@@ -163,7 +165,12 @@ function warnOfBrokenLinks(reading: Reading): void {
     warn(reading, "BROKEN_LINK", broken[0], `Skipped ${plural(broken.length, "link")} to nothing: ${listSome(broken)}`);
 }
 
-function warnOfOmissions(reading: Reading, count: number, [edition]: PackageContent["editions"]): void {
+function warnOfOmissions(
+  reading: Reading,
+  count: number,
+  [edition]: PackageContent["editions"],
+  required: RequiredPlugin[],
+): void {
   const { root, module, missing } = reading;
   if (reading.layout === BARE_SKILL) {
     const unread = [GEMINI_MANIFEST, ...PORTABLE_MANIFESTS].find((path) => findFile(root, path));
@@ -187,7 +194,7 @@ function warnOfOmissions(reading: Reading, count: number, [edition]: PackageCont
     }
   }
 
-  if (count === 0) warn(reading, "PACKAGE_EMPTY", undefined, explainEmptiness(reading, edition));
+  if (count === 0) warn(reading, "PACKAGE_EMPTY", undefined, explainEmptiness(reading, edition, required));
   for (const path of missing) {
     if (path.startsWith("node_modules/"))
       warn(reading, "ITEM_IN_NPM_DEPENDENCY", path, `${path} is skipped, as no item is read from an npm dependency`);
@@ -196,9 +203,11 @@ function warnOfOmissions(reading: Reading, count: number, [edition]: PackageCont
   }
 }
 
-function explainEmptiness({ root, missing }: Reading, edition: Edition): string {
+function explainEmptiness({ root, missing }: Reading, edition: Edition, required: RequiredPlugin[]): string {
   if (missing.size > 0)
     return `The package is empty at this commit: it declares ${listSome(missing)}, but has no such path`;
+  if (required.length > 0)
+    return `The package has no items of its own, and only requires other plugins: ${listSome(required.map(({ name }) => name))}. They arrive only if you add each, with --plugin`;
   if (findFile(root, ".app.json")) {
     return "Nothing in the package is portable: .app.json names a hosted connector, which only its vendor's apps can use";
   }
