@@ -7,7 +7,7 @@ import { checkOut, installedModules, publishServer, serverManifest } from "../ri
 import { eachAgent } from "./rig/fixtures.ts";
 import { installationOf } from "./rig/install.ts";
 import { publishInstallation, REAL_SERVERS } from "./rig/real-servers.ts";
-import { callMcp } from "./rig/script.ts";
+import { callMcp, waitForServers } from "./rig/script.ts";
 import { toyServerSource } from "./rig/toy-server.ts";
 
 const TOY = `#!/usr/bin/env node
@@ -23,10 +23,7 @@ const ADDON = {
   "addon.c": `#include <node_api.h>
 NAPI_MODULE_INIT() { napi_value text; napi_create_string_utf8(env, "native", NAPI_AUTO_LENGTH, &text); return text; }`,
 };
-/** Claude Code goes on without a server that is slow to start, and offers this tool meanwhile. */
-const WAIT = ({ tools }) =>
-  tools.some(({ name }) => name === "WaitForMcpServers") ? [{ name: "WaitForMcpServers", input: {} }, WAIT] : [];
-const REPORT = { script: [WAIT, callMcp("toy", "report")] };
+const REPORT = { script: [waitForServers, callMcp("toy", "report")] };
 
 eachAgent(
   (base) => {
@@ -76,12 +73,12 @@ eachAgent(
 
       const first = await agent.launch("Hello", {
         script: [
-          WAIT,
+          waitForServers,
           callMcp("memory", "create_entities", { entities }),
           callMcp("filesystem", "list_directory", { path: clone.dir }),
         ],
       });
-      const second = await agent.launch("Hello", { script: [WAIT, callMcp("memory", "read_graph")] });
+      const second = await agent.launch("Hello", { script: [waitForServers, callMcp("memory", "read_graph")] });
 
       expect(first.toolResults.at(-1)).toContain("pack.lock");
       expect(second.toolResults.at(-1)).toContain("REMEMBERED");

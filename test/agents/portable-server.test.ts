@@ -5,15 +5,12 @@ import { expect } from "vitest";
 import { markdown } from "../rig/files.ts";
 import { portablePlugin } from "../rig/portable-plugin.ts";
 import { eachAgent } from "./rig/fixtures.ts";
-import { callMcp } from "./rig/script.ts";
+import { callMcp, waitForServers } from "./rig/script.ts";
 import { toyServerSource } from "./rig/toy-server.ts";
 
 const SERVER = `process.env.TOY_ROOT = process.env.PLUGIN_ROOT;
 process.env.TOY_DATA = process.env.PLUGIN_DATA;
 ${toyServerSource()}`;
-/** Claude Code goes on without a server that is slow to start, and offers this tool meanwhile. */
-const WAIT = ({ tools }) =>
-  tools.some(({ name }) => name === "WaitForMcpServers") ? [{ name: "WaitForMcpServers", input: {} }, WAIT] : [];
 
 eachAgent((test, driver) => {
   test.for(["launched", "ejected"])(
@@ -23,7 +20,7 @@ eachAgent((test, driver) => {
       forge.repo("acme/kit").commit({ ...portablePlugin(SERVER), "agents/a.md": markdown({ description: "A" }, "A") });
       await project.succeed("add", "acme/kit", "--no-sync");
       const agent = await agentIn(project);
-      const script = [WAIT, callMcp("toy", "report")];
+      const script = [waitForServers, callMcp("toy", "report")];
       const { args, env, approve } = driver.ejected ?? {};
       if (how === "ejected") {
         await project.succeed("eject", driver.id);

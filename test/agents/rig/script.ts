@@ -11,6 +11,13 @@ export const askLanguageServer = (path) => ({ action: "askLanguageServer", path 
 /** `steps` are the subagent's own script. Its requests are told apart by `task`, so make that text unique. */
 export const delegate = (name, task, steps = []) => ({ action: "delegate", name, task, steps });
 
+/** Claude Code goes on without a server that is slow to start. It then offers this tool, and never withdraws it. */
+export function waitForServers({ tools, toolResults }) {
+  const name = "WaitForMcpServers";
+  const isPending = tools.some((tool) => tool.name === name) && !toolResults.at(-1)?.includes("ready: true");
+  return isPending ? [{ name, input: {} }, waitForServers] : [];
+}
+
 const LAST_WORDS = "Finished.";
 
 /**
