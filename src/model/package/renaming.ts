@@ -1,7 +1,7 @@
 // Rewrites the names by which a package's text refers to items and tools. It also runs in the hook engine.
 
 /** Each table leads from a name as published to the agent's, and holds only those that differ. */
-export interface Renaming {
+export interface Tables {
   /** Such as `kit:review`. */
   items?: Record<string, string>;
   /** Such as `/kit:review`, `$kit:review` and `/review`. */
@@ -11,6 +11,11 @@ export interface Renaming {
   tools?: Record<string, string>;
   /** Such as `mcp__docs__`. */
   servers?: Record<string, string>;
+}
+
+export interface Renaming extends Tables {
+  /** For a name that is in none of its own tables. All packages share these, or the work would grow with their square. */
+  shared?: Tables;
 }
 
 const QUALIFIED = String.raw`[\w.-]*\w(?::[\w-]+)+(?![\w:-])`;
@@ -48,17 +53,20 @@ export function rename(text: string, renaming: Renaming): string {
 }
 
 const cues = new WeakMap<Renaming, RegExp>();
+/** Every shared name is qualified. */
+const QUALIFIED_CUE = String.raw`:[\w-]`;
 
 /** Finds the lines that may need a change. `REFERENCE` is too slow to run over all of a package's text for each agent. */
 function cueOf(renaming: Renaming): RegExp {
   const known = cues.get(renaming);
   if (known) return known;
-  const names = Object.values(renaming).flatMap((table) => Object.keys(table ?? {}));
+  const { shared, ...own } = renaming;
+  const names = Object.values(own).flatMap((table) => Object.keys(table ?? {}));
   const patterns = names.map((name) => {
-    if (name.includes(":")) return String.raw`:[\w-]`;
+    if (name.includes(":")) return QUALIFIED_CUE;
     return name.startsWith("mcp__") ? "mcp__" : name.replace(/\W/g, "\\$&");
   });
-  const cue = new RegExp([...new Set(patterns)].join("|") || "(?!)", "g");
+  const cue = new RegExp([...new Set(shared ? [QUALIFIED_CUE, ...patterns] : patterns)].join("|") || "(?!)", "g");
   cues.set(renaming, cue);
   return cue;
 }
@@ -76,18 +84,20 @@ function replaceLines(text: string, cue: RegExp, replace: (line: string) => stri
   return result + text.slice(done);
 }
 
-function renameIn(text: string, { items, calls, subagents, tools, servers }: Renaming): string {
+function renameIn(text: string, renaming: Renaming): string {
+  const find = (table: keyof Tables, key: string) =>
+    entryOf(renaming[table], key) ?? entryOf(renaming.shared?.[table], key);
   return text.replace(REFERENCE, (whole, ...rest) => {
     const groups = rest.at(-1) as Record<string, string | undefined>;
     if (groups.server) {
-      const prefix = find(servers, `${groups.server}__`);
+      const prefix = find("servers", `${groups.server}__`);
       return (groups.separator ? prefix : prefix?.replace(/[-_]+$/, "")) ?? whole;
     }
-    if (groups.subagent || groups.described) return find(subagents, whole) ?? find(items, whole) ?? whole;
-    return find(groups.tool ? tools : groups.item ? items : calls, whole) ?? whole;
+    if (groups.subagent || groups.described) return find("subagents", whole) ?? find("items", whole) ?? whole;
+    return find(groups.tool ? "tools" : groups.item ? "items" : "calls", whole) ?? whole;
   });
 }
 
-function find(table: Record<string, string> | undefined, key: string): string | undefined {
+function entryOf(table: Record<string, string> | undefined, key: string): string | undefined {
   return table && Object.hasOwn(table, key) ? table[key] : undefined;
 }

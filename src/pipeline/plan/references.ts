@@ -99,6 +99,8 @@ export function renameTools(
 
 /** The paths to files that the package really has: below its root, or where a native install would put it. */
 function followPaths(text: string, item: Placed, builder: PlanBuilder, place = placeOf): string {
+  // Most texts have neither, and these searches are far quicker than the patterns.
+  if (!text.includes("${") && !text.includes("/.")) return text;
   const { from } = item;
   const spelled = (path: string) => forwardSlashes(place(path, item, builder));
   const has = (path: string) => entriesAt(from.tree, path).length > 0;

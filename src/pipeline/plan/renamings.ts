@@ -1,13 +1,14 @@
 // From the names that authors wrote to those that one agent has.
-import { asString, unique } from "../../base/values.ts";
+import { asString, groupBy, lazy, unique } from "../../base/values.ts";
 import type { Name, NamedKind, Names, Naming } from "../../model/agent/naming.ts";
 import type { Placed } from "../../model/agent/placed.ts";
 import type { Command, McpServer, PackageFormat, Skill, Subagent } from "../../model/package/items.ts";
-import type { Renaming } from "../../model/package/renaming.ts";
+import type { Renaming, Tables } from "../../model/package/renaming.ts";
 import { GEMINI_WORDS } from "../read/tool-names.ts";
 
 type Named = Placed<Skill | Command | Subagent>;
 type Pair = [published: string, own: string];
+type Pairs = Partial<Record<keyof Tables, Pair[]>>;
 
 export const neutralToolPrefix = (server: string) => `mcp__${server}__`;
 
@@ -25,55 +26,59 @@ export function callOf(naming: Naming, kind: NamedKind, name: string): string {
 export function createRenamings(all: Placed[], names: Names, naming: Naming, format: PackageFormat | undefined) {
   const named = all.filter(isNamed).toSorted((a, b) => PRECEDENCE.indexOf(a.kind) - PRECEDENCE.indexOf(b.kind));
   const servers = all.filter((item) => item.kind === "mcp").toReversed();
+  const byPackage = groupBy(named, (item) => item.from);
   const known = new Map<Placed["from"], Map<string, Renaming>>();
+  const sharedTables = (isTailored: boolean) => lazy(() => tablesOf(qualifiedPairs(named, isTailored)));
+  const [sharedIfTailored, sharedOtherwise] = [sharedTables(true), sharedTables(false)];
 
   function renamingOf({ from, format: writtenFor }: Placed): Renaming {
-    const own = named.filter((item) => item.from === from);
-    const ownLast = <T extends Placed>(items: T[]) =>
-      items.toSorted((a, b) => Number(a.from === from) - Number(b.from === from));
-    const qualified = ownLast(named).flatMap((item) =>
-      spellingsOf(item).map((one) => ({ item, written: `${item.from.name}:${one}` })),
-    );
+    const own = byPackage.get(from) ?? [];
     // Its author has chosen the words for this agent. Only what we name otherwise has to change.
     const isTailored = format !== undefined && writtenFor === format;
-    const callable = qualified.filter(({ item }) => item.kind !== "subagent");
-    const tables: Record<keyof Renaming, Pair[]> = {
-      items: qualified.flatMap(({ item, written }): Pair[] =>
-        keepsName(item, written) ? [[written, written]] : [[written, names.of(item).listed]],
-      ),
-      calls: [
-        ...callable.flatMap(({ item, written }) =>
+    const shared = isTailored ? sharedIfTailored() : sharedOtherwise();
+    const { items, calls, subagents } = qualifiedPairs(own, isTailored);
+    const bare = isTailored ? [] : own;
+    const pairs: Pairs = {
+      items,
+      calls: [...calls, ...bare.flatMap((item) => bareCalls(item, names.of(item), naming))],
+      subagents: [
+        ...(isTailored ? [] : Object.entries(naming.builtIns ?? {})),
+        ...subagents,
+        ...bare.flatMap((item) =>
+          item.kind === "subagent" ? spellingsOf(item).map((one): Pair => [one, names.of(item).listed]) : [],
+        ),
+      ],
+      tools: isTailored ? [] : toolPairs(naming, writtenFor),
+      servers: servers
+        .toSorted((a, b) => Number(a.from === from) - Number(b.from === from))
+        .flatMap((server) => publishedToolPrefixes(server).map((prefix): Pair => [prefix, names.toolPrefixOf(server)])),
+    };
+    return { ...tablesOf(pairs, shared), ...(Object.keys(shared).length > 0 && { shared }) };
+  }
+
+  /** For the names that have their plugin in front, which any package may use. */
+  function qualifiedPairs(some: Named[], isTailored: boolean): Record<"items" | "calls" | "subagents", Pair[]> {
+    const qualified = some.flatMap((item) =>
+      spellingsOf(item).map((one) => ({ item, written: `${item.from.name}:${one}` })),
+    );
+    return {
+      items: qualified.map(({ item, written }) => [
+        written,
+        keepsName(item, written) ? written : names.of(item).listed,
+      ]),
+      calls: qualified
+        .filter(({ item }) => item.kind !== "subagent")
+        .flatMap(({ item, written }) =>
           ["/", "$"].map((sign): Pair => {
             const { full } = names.of(item);
             if (!isTailored) return [sign + written, callOf(naming, item.kind, full)];
             return [sign + written, sign + (keepsName(item, written) ? written : full)];
           }),
         ),
-        ...(isTailored ? [] : own.flatMap((item) => bareCalls(item, names.of(item), naming))),
-      ],
-      subagents: [
-        ...(isTailored ? [] : Object.entries(naming.builtIns ?? {})),
-        ...qualified.flatMap(({ item, written }): Pair[] =>
-          item.kind === "subagent" ? [[written, names.of(item).listed]] : [],
-        ),
-        ...own.flatMap((item) =>
-          item.kind === "subagent" && !isTailored
-            ? spellingsOf(item).map((one): Pair => [one, names.of(item).listed])
-            : [],
-        ),
-      ],
-      tools: isTailored ? [] : toolPairs(naming, writtenFor),
-      servers: ownLast(servers).flatMap((server) => {
-        const [inPlugin, alone] = publishedToolPrefixes(server);
-        return [inPlugin, alone].map((prefix): Pair => [prefix, names.toolPrefixOf(server)]);
-      }),
+      subagents: qualified
+        .filter(({ item }) => item.kind === "subagent")
+        .map(({ item, written }) => [written, names.of(item).listed]),
     };
-    const differing = Object.entries(tables).map(
-      ([key, pairs]) => [key, [...new Map(pairs)].filter(([a, b]) => a !== b)] as const,
-    );
-    return Object.fromEntries(
-      differing.flatMap(([key, pairs]) => (pairs.length > 0 ? [[key, Object.fromEntries(pairs)]] : [])),
-    );
   }
 
   /** At home, every spelling that the author used works as it did, or as it did not. */
@@ -88,6 +93,19 @@ export function createRenamings(all: Placed[], names: Names, naming: Naming, for
     known.set(item.from, ofPackage.set(item.format ?? "", renaming));
     return renaming;
   };
+}
+
+/** A name that stays needs an entry only if `shared` would change it. */
+function tablesOf(pairs: Pairs, shared: Tables = {}): Tables {
+  return Object.fromEntries(
+    Object.entries(pairs).flatMap(([key, list]) => {
+      const inShared = shared[key as keyof Tables] ?? {};
+      const needed = [...new Map(list)].filter(
+        ([published, own]) => published !== own || Object.hasOwn(inShared, published),
+      );
+      return needed.length > 0 ? [[key, Object.fromEntries(needed)]] : [];
+    }),
+  );
 }
 
 /** Where a skill and a subagent share a name, a plain mention means the skill. */
