@@ -5,8 +5,8 @@ export default defineConfig({
     include: ["test/{unit,cli}/**/*.test.ts"],
     testTimeout: 60_000,
     hookTimeout: 60_000,
-    // One more than two cores, since a test often waits for a child, a timer or the disk.
-    maxWorkers: 3,
+    // More than two cores, since a test often waits for a child, a timer or the disk.
+    maxWorkers: 4,
     isolate: false,
     // See test/rig/residents.ts.
     env: { AGENTPACK_TEST_RESIDENTS: process.env.AGENTPACK_TEST_RESIDENTS ?? "1" },
