@@ -33,6 +33,11 @@ export function usageError(message: string, hint: string): AgentpackError {
   return new AgentpackError("USAGE", message, { hint, exitCode: 2 });
 }
 
+/** The same failure, told as what it means for the work that it stopped. */
+export function retold(cause: AgentpackError, message: string, hint = cause.hint): AgentpackError {
+  return new AgentpackError(cause.code, message, { details: cause.details, hint, cause });
+}
+
 /** Says of an expected failure which packages it is about, and gives it back to be thrown. */
 export function blaming(error: unknown, packages: string[]): unknown {
   if (error instanceof AgentpackError) error.packages = packages;

@@ -26,3 +26,9 @@ export function printable(text: string): string {
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+/** Keeps a message to one line however many names it concerns. */
+export function listSome(names: Iterable<string>, shown = 5): string {
+  const all = [...names];
+  return all.slice(0, shown).join(", ") + (all.length > shown ? ` and ${all.length - shown} more` : "");
+}

@@ -1,5 +1,5 @@
 // The delivery report, for people and for scripts.
-import { plural } from "../base/text.ts";
+import { listSome, plural } from "../base/text.ts";
 import { groupBy, unique } from "../base/values.ts";
 import type { BudgetUse, Delivery, Outcome } from "../model/agent/plan.ts";
 import { KIND_NOUNS, KINDS } from "../model/package/items.ts";
@@ -102,10 +102,12 @@ export function describeLosses(report: Delivery[]): string[] {
   const entries = [...sameLoss.values()].flatMap((group) => {
     const [first] = group;
     const subject = isLoss(first) ? `${first.outcome} ${NOUNS[first.kind]}` : NOUNS[first.kind];
-    return byAgents(group, (own) => listFirst(unique(own.map(({ name }) => name)))).map(({ agents, text }) => ({
-      heading: `${agents}: ${subject} ${text} (${first.package})`,
-      reason: first.reason,
-    }));
+    return byAgents(group, (own) => listSome(unique(own.map(({ name }) => name)), NAMES_PER_LOSS)).map(
+      ({ agents, text }) => ({
+        heading: `${agents}: ${subject} ${text} (${first.package})`,
+        reason: first.reason,
+      }),
+    );
   });
   return [...groupBy(entries, ({ heading }) => heading)].flatMap(([heading, own]) => [
     heading,
@@ -120,7 +122,7 @@ function describeBudgets(budgets: BudgetUse[]): string[] {
 function describeUnread(unread: UnreadRow[]): string[] {
   const describe = ({ path, kind, count }: UnreadRow) => `${path} (${plural(count, KIND_NOUNS[kind])})`;
   const lines = [...groupBy(unread, (row) => row.package)].flatMap(([module, rows]) =>
-    byAgents(rows, (own) => listFirst(own.map(describe))).flatMap(({ agents, text }) => [
+    byAgents(rows, (own) => listSome(own.map(describe), NAMES_PER_LOSS)).flatMap(({ agents, text }) => [
       `${agents}: not read (${module})`,
       `  ${text}`,
     ]),
@@ -158,9 +160,4 @@ function countOutcomes(rows: Delivery[]): string[] {
 
 function countOf(count: number, noun: string): string {
   return plural(count, noun).replace(/ys$/, "ies");
-}
-
-function listFirst(names: string[]): string {
-  const more = names.length > NAMES_PER_LOSS ? ` and ${names.length - NAMES_PER_LOSS} more` : "";
-  return names.slice(0, NAMES_PER_LOSS).join(", ") + more;
 }

@@ -1,11 +1,11 @@
 // What a launch says: only what the user can act on, about what this mode gives this agent, each thing once.
 
+import { listSome } from "../base/text.ts";
 import { groupBy, unique } from "../base/values.ts";
 import type { Agent, TrackedReads } from "../model/agent/agent.ts";
 import { type Diagnostic, describeWarning, warning } from "../model/diagnostic.ts";
 import { remarksOnInstalled } from "../pipeline/plan/plan.ts";
 import { asksForOptions } from "../pipeline/plan/variables.ts";
-import { listSome } from "../pipeline/read/reading.ts";
 import { itemsLoadedBy, sourceDigest } from "../pipeline/stage/eject-record.ts";
 import { type Generation, type Stage, serverVariables } from "../pipeline/stage/generation.ts";
 import type { GenerationFacts } from "../pipeline/stage/records.ts";

@@ -1,8 +1,7 @@
 // Keeps `add` from writing a dependency that would give nothing, since its files exist only once it is published.
 import { AgentpackError } from "../base/errors.ts";
-import { plural } from "../base/text.ts";
+import { listSome, plural } from "../base/text.ts";
 import type { Context } from "../model/context.ts";
-import { listSome } from "../pipeline/read/reading.ts";
 import { isUnbuilt } from "../pipeline/read/unbuilt.ts";
 import { suggestBuiltBranch } from "../pipeline/resolve/built-branch.ts";
 import type { WantedSource } from "../pipeline/resolve/wanted-source.ts";

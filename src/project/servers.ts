@@ -1,6 +1,7 @@
 // The servers of a project, whatever the mode, and what there is to say about their records.
 
 import { ALL_AGENTS } from "../agents/registry.ts";
+import { listSome } from "../base/text.ts";
 import { unique } from "../base/values.ts";
 import type { AnyAgent } from "../model/agent/agent.ts";
 import type { Context } from "../model/context.ts";
@@ -12,7 +13,6 @@ import type { McpServer } from "../model/package/items.ts";
 import { LOCK_FILE, locksOverlay, MANIFEST_FILE, type Project } from "../model/project.ts";
 import type { Scope } from "../model/scope.ts";
 import { plainName, settleClashes } from "../pipeline/plan/clashes.ts";
-import { listSome } from "../pipeline/read/reading.ts";
 import { type MergedServer, pinnable } from "../pipeline/servers/describe.ts";
 import { recordOf } from "../pipeline/servers/records.ts";
 import type { Stage } from "../pipeline/stage/generation.ts";

@@ -1,11 +1,10 @@
 // What a reviewer wants to know of two versions of a package.
 import { isDeepStrictEqual } from "node:util";
-import { plural } from "../../base/text.ts";
+import { listSome, plural } from "../../base/text.ts";
 import { groupBy, unique } from "../../base/values.ts";
 import type { PackageContent } from "../../model/package/content.ts";
 import type { Document, Item } from "../../model/package/items.ts";
 import type { Tree } from "../../model/package/tree.ts";
-import { listSome } from "../../pipeline/read/reading.ts";
 import { describeServer, powersOf } from "../../project/approval/powers.ts";
 import { compareFiles, type FileChange } from "./files.ts";
 import { findScripts } from "./scripts.ts";

@@ -1,6 +1,6 @@
 // Rewrites the names by which a package's text refers to items and tools. It also runs in the hook engine.
 
-/** Each table leads from a name as published to the agent's, and holds only those that differ. */
+/** Each table leads from a name as published to the agent's. It leaves out those that nothing would change. */
 export interface Tables {
   /** Such as `kit:review`. */
   items?: Record<string, string>;

@@ -1,10 +1,10 @@
 // Windows may lack the shell that a hook needs. The user should hear of it before the hook's first event.
+import { listSome } from "../../base/text.ts";
 import { groupBy, unique } from "../../base/values.ts";
 import type { Placed } from "../../model/agent/placed.ts";
 import type { ItemResult, PlanBuilder } from "../../model/agent/plan.ts";
 import type { Hook } from "../../model/package/items.ts";
 import { REMEDIES } from "../../runtime/hooks/interpreters.ts";
-import { listSome } from "../read/reading.ts";
 import { runnableOf } from "./hook-command.ts";
 
 export function hookKey({ from, handler }: Placed<Hook>): string {

@@ -1,7 +1,7 @@
 // Brings the manifests of other layouts into the shape of Claude Code's.
 import { posix } from "node:path";
 import { parseYaml } from "../../base/frontmatter.ts";
-import { decodeText } from "../../base/text.ts";
+import { decodeText, listSome } from "../../base/text.ts";
 import { asRecord, asString, isRecord, mapValues } from "../../base/values.ts";
 import { asPositiveNumber } from "./fields.ts";
 import { type File, find, findFile, pathsBelow } from "./files.ts";
@@ -13,16 +13,7 @@ import {
   PORTABLE_MANIFESTS,
   VENDOR_MANIFESTS,
 } from "./layouts.ts";
-import {
-  listSome,
-  quietly,
-  type Reading,
-  readJsonObject,
-  readWithin,
-  unlessUnusable,
-  unusable,
-  warn,
-} from "./reading.ts";
+import { quietly, type Reading, readJsonObject, readWithin, unlessUnusable, unusable, warn } from "./reading.ts";
 import { withoutGeminiVariables } from "./syntax.ts";
 
 type Fields = Record<string, unknown>;

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { plural } from "../../base/text.ts";
+import { listSome, plural } from "../../base/text.ts";
 import { asRecord, asString, groupBy, lazy } from "../../base/values.ts";
 import { type Limits, limitsFrom } from "../../model/limits.ts";
 import { OVERLAY } from "../../model/manifest/selectors.ts";
@@ -28,7 +28,7 @@ import {
 import { type Config, isCatalogEntry, manifestText, readConfigs, readManifests, requiredPlugins } from "./manifests.ts";
 import { readNpmDependencies } from "./npm-dependencies.ts";
 import { readParts } from "./parts.ts";
-import { listSome, quietly, type Reading, warn } from "./reading.ts";
+import { quietly, type Reading, warn } from "./reading.ts";
 import { readMcpServers } from "./servers.ts";
 import { findWorktreeSpecs } from "./worktree-specs.ts";
 

@@ -79,9 +79,3 @@ export function readJsonObject(reading: Reading, file: File, limit: LimitName = 
   if (!isRecord(value)) throw unusable(`${file.path} is not a JSON object`);
   return value;
 }
-
-/** Keeps a warning to one line however many paths it concerns. */
-export function listSome(paths: Iterable<string>): string {
-  const all = [...paths];
-  return all.slice(0, 5).join(", ") + (all.length > 5 ? ` and ${all.length - 5} more` : "");
-}

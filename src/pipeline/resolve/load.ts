@@ -20,6 +20,7 @@ export function createLoader(
   const hashes = new Map(
     entries.flatMap((old) => (old.contentHash ? [[old.cacheKey, old.contentHash] as const] : [])).reverse(),
   );
+  const formerHashes = new Map(entries.map((old) => [old.module, old.contentHash] as const).reverse());
   const folders = new Map<string, Promise<StoredTree>>();
   const batches = new Map<string, Promise<StoredTree[]>>();
 
@@ -44,7 +45,7 @@ export function createLoader(
       source,
       commit,
       contentHash: hashes.get(cacheKey(source, commit)),
-      formerHash: entries.find((old) => old.module === module)?.contentHash,
+      formerHash: formerHashes.get(module),
     }));
     const trees = await once(batches, wanted, () => store.trees(wanted, options));
     for (const [index, pin] of remote.entries()) stored.set(pin, trees[index]);

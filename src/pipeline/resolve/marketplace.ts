@@ -7,6 +7,7 @@ import { ifExists } from "../../base/files.ts";
 import { parseJson } from "../../base/json.ts";
 import { nearest } from "../../base/nearest.ts";
 import { isWithin } from "../../base/paths.ts";
+import { listSome } from "../../base/text.ts";
 import { asRecord, asString } from "../../base/values.ts";
 import { limitsFrom } from "../../model/limits.ts";
 import { innerFolder, isPlainSegment } from "../../model/module-id.ts";
@@ -100,7 +101,7 @@ export async function takeOffer(marketplace: Marketplace, wanted: string, at: Re
 }
 
 export function listNames(names: string[], shown = NAMES_SHOWN): string {
-  return names.slice(0, shown).join(", ") + (names.length > shown ? ` and ${names.length - shown} more` : "");
+  return listSome(names, shown);
 }
 
 function unknownPlugin({ label, offers, renames }: Marketplace, wanted: string): AgentpackError {

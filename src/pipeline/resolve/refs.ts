@@ -1,7 +1,9 @@
 // From a constraint to a commit, and whether a locked ref still answers a constraint.
+
 import { posix } from "node:path";
 import satisfies from "semver/functions/satisfies.js";
 import { AgentpackError, hasCode } from "../../base/errors.ts";
+import { listSome } from "../../base/text.ts";
 import { unique } from "../../base/values.ts";
 import { type Constraint, isCommit, isShortCommit, semverRange } from "../../model/manifest/constraint.ts";
 import { type Refs, type RemoteSource, repositoryName } from "../../model/source.ts";
@@ -97,7 +99,7 @@ export function refNotFound(source: RemoteSource, refs: Refs, constraint: Floati
   const repository = repositoryName(source);
   const fail = (problem: string, hint: string) =>
     new AgentpackError("REF_NOT_FOUND", `${repository} ${problem}`, {
-      details: { branches: listed([...refs.branches.keys()]), tags: listed(likeliestTags(source, refs)) },
+      details: { branches: listed(refs.branches.keys()), tags: listed(likeliestTags(source, refs)) },
       hint,
     });
   if (constraint.type === "default") return fail("has no default branch", "Push a commit to it, or name a ref");
@@ -126,7 +128,6 @@ function likeliestTags({ plugin, path }: RemoteSource, refs: Refs): string[] {
   return unique([...[...own, ...shared].map(({ ref }) => ref), ...refs.tags.keys()]);
 }
 
-function listed(names: string[]): string {
-  const more = names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : "";
-  return names.slice(0, NAMES_SHOWN).join(", ") + more || "(none)";
+function listed(names: Iterable<string>): string {
+  return listSome(names, NAMES_SHOWN) || "(none)";
 }

@@ -4,6 +4,7 @@ import { readlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { hasCode } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
+import { listSome } from "../../base/text.ts";
 import type { StagedPackage } from "../../model/agent/placed.ts";
 import type { PlannedFile } from "../../model/agent/plan.ts";
 import type { Home } from "../../model/home.ts";
@@ -13,7 +14,6 @@ import type { Item } from "../../model/package/items.ts";
 import type { Part } from "../../model/package/parts.ts";
 import { type LibrariesSpec, npmRoot, type Place, placeOf } from "../npm-install/spec.ts";
 import { entriesAt } from "../plan/copies.ts";
-import { listSome } from "../read/reading.ts";
 import type { StagingPaths } from "./paths.ts";
 import { listFolders } from "./records.ts";
 

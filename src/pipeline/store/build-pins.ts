@@ -1,6 +1,6 @@
 // Builds the trees of one commit's pins. A locked hash's prefix says how its commit is read. A new pin gets what a
 // clone would hold, under the oldest prefix that gives those files.
-import { AgentpackError } from "../../base/errors.ts";
+import { AgentpackError, retold } from "../../base/errors.ts";
 import type { Context, Reporter } from "../../model/context.ts";
 import { LimitError, limitsFrom } from "../../model/limits.ts";
 import type { Pin } from "../../model/package/tree.ts";
@@ -12,7 +12,7 @@ import { cloneScheme, extrasOf, parseContentHash } from "./content-hash.ts";
 import { type Draft, finishDraft } from "./draft.ts";
 import { buildPackages } from "./extract.ts";
 import { catalogsAbove } from "./markers.ts";
-import { listSome } from "./messages.ts";
+import { listPaths } from "./messages.ts";
 
 export interface BuildSetup {
   context: Context;
@@ -41,11 +41,8 @@ export function followsClone({ contentHash, formerHash }: Pin): boolean {
 }
 
 export function cannotMove({ module }: Pin, what: string, cause: AgentpackError): AgentpackError {
-  return new AgentpackError(cause.code, `\`${module}\` would lose ${what}: ${cause.message}`, {
-    details: cause.details,
-    hint: `${cause.hint}. To do without them, remove the package and add it again`,
-    cause,
-  });
+  const hint = `${cause.hint}. To do without them, remove the package and add it again`;
+  return retold(cause, `\`${module}\` would lose ${what}: ${cause.message}`, hint);
 }
 
 function extrasIn(hash: string | undefined): Extras | undefined {
@@ -79,13 +76,13 @@ async function buildFromCheckout(setup: BuildSetup, clone: Clone, pin: Pin, want
     extras: extrasIn(contentHash) ?? wanted,
     cloneOf,
     onFailure(kind, paths, cause) {
-      const what = `${EXTRA_NAMES[kind]} (${listSome(paths)})`;
+      const what = `${EXTRA_NAMES[kind]} (${listPaths(paths)})`;
       // A host that is down today would cost the files until the commit moves again. A limit holds tomorrow too.
       const isLoss = followsClone(pin) && extrasIn(pin.formerHash)?.[kind] && !(cause instanceof LimitError);
       if (isLoss) throw cannotMove(pin, `its ${what}`, cause);
       if (!contentHash) return warnOfLack(what, cause);
       const message = `\`${module}\` is locked with its ${what}, but ${cause.message}`;
-      throw new AgentpackError(cause.code, message, { details: cause.details, hint: cause.hint, cause });
+      throw retold(cause, message);
     },
   });
   for (const [path, reason] of checkout.refused) {

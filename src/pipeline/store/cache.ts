@@ -17,7 +17,7 @@ import {
   type TreeMetadata,
 } from "./content-hash.ts";
 import { leaseTree } from "./leases.ts";
-import { listSome } from "./messages.ts";
+import { listPaths } from "./messages.ts";
 
 /** An entry is a folder with the hashed tree and, beside it, its marks. */
 export const FILES = "files";
@@ -106,7 +106,7 @@ export function publish(context: Context, candidate: Candidate, key: string, { m
   const { entry, marks, contentHash, entries } = candidate;
   const target = entryPath(context, contentHash);
   if (marks.aside.length > 0) {
-    const paths = listSome(marks.aside);
+    const paths = listPaths(marks.aside);
     context.reporter.warn(`\`${module}\` has paths that differ only in case from others, and are left out: ${paths}`);
   }
   leaseTree(context.home, target);

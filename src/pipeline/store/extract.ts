@@ -13,7 +13,7 @@ import { staysInside } from "./content-hash.ts";
 import { applyDefinition, entryNotFound, findDefinition } from "./definition.ts";
 import { createDraft, type Draft, keepLink, openFile, writeFile } from "./draft.ts";
 import { ALL_CATALOGS, CATALOGS, ROOT_MARKERS } from "./markers.ts";
-import { listSome } from "./messages.ts";
+import { listPaths } from "./messages.ts";
 import { holdsAny, normalise } from "./normalise.ts";
 
 export interface ExtractRequest {
@@ -98,7 +98,7 @@ async function definitionOf(
 }
 
 export function warnOfDroppedLinks(reporter: Reporter, module: string, paths: string[]): void {
-  if (paths.length > 0) reporter.warn(`\`${module}\` has links that cannot be followed safely: ${listSome(paths)}`);
+  if (paths.length > 0) reporter.warn(`\`${module}\` has links that cannot be followed safely: ${listPaths(paths)}`);
 }
 
 /** Packages can nest, so one file may belong to several. */

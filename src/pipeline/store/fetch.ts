@@ -1,4 +1,4 @@
-import { AgentpackError, hasCode } from "../../base/errors.ts";
+import { AgentpackError, hasCode, retold } from "../../base/errors.ts";
 import type { Context } from "../../model/context.ts";
 import { limitsFrom } from "../../model/limits.ts";
 import type { Pin, VerifiedTree } from "../../model/package/tree.ts";
@@ -56,7 +56,7 @@ export function createFetcher(context: Context, repositoryOf: (source: RemoteSou
       } catch (error) {
         if (!cause || !hasCode(error, "PACKAGE_NOT_FOUND")) throw error;
         const message = `\`${source.path}\` is not in the part of ${files.label} that could be read: ${cause.message}`;
-        throw new AgentpackError(cause.code, message, { details: cause.details, hint: cause.hint, cause });
+        throw retold(cause, message);
       }
     }
     return commitOf(source, commit).use({

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { isLfsPointer } from "../../model/package/lfs-pointer.ts";
 import type { DirectoryContent } from "../sources/directory.ts";
 import type { WorkingTree } from "../sources/working-tree.ts";
-import { listSome } from "./messages.ts";
+import { listPaths } from "./messages.ts";
 
 interface Reading {
   module: string;
@@ -27,9 +27,9 @@ export function doubtsAbout(reading: Reading): string[] {
     .map(({ path }) => path);
   const doubts = [
     emptySubmodules.length > 0 &&
-      `lacks submodules that are not checked out (${listSome(emptySubmodules)}). Run \`git submodule update --init --recursive\`, then \`agentpack lock\``,
+      `lacks submodules that are not checked out (${listPaths(emptySubmodules)}). Run \`git submodule update --init --recursive\`, then \`agentpack lock\``,
     pointers.length > 0 &&
-      `has only the pointers of Git LFS files (${listSome(pointers)}). Run \`git lfs pull\`, then \`agentpack lock\``,
+      `has only the pointers of Git LFS files (${listPaths(pointers)}). Run \`git lfs pull\`, then \`agentpack lock\``,
     isLocked && doubtWithoutGit(reading),
   ];
   return doubts.flatMap((doubt) => (doubt ? `\`${module}\` ${doubt}` : []));

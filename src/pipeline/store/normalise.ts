@@ -2,7 +2,7 @@
 import { parse as parseToml, TomlError } from "smol-toml";
 import { AgentpackError } from "../../base/errors.ts";
 import { parseJson } from "../../base/json.ts";
-import { decodeText } from "../../base/text.ts";
+import { decodeText, listSome } from "../../base/text.ts";
 import { asRecord, asString, unique } from "../../base/values.ts";
 import { checkLimit } from "../../model/limits.ts";
 import type { FileEntry } from "../../model/package/tree.ts";
@@ -89,10 +89,9 @@ function pluginFolder(draft: Draft, { name, folder = "", anchored }: CatalogEntr
 
 function notOnePlugin(draft: Draft, entries: CatalogEntry[], names: string[]): AgentpackError {
   if (names.length === 0) return invalid(draft, "is a catalog without plugins");
-  const more = names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : "";
   const example = entries.find((entry) => entry.folder)?.folder;
   return new AgentpackError("SEVERAL_PLUGINS", `\`${draft.module}\` is a catalog of ${names.length} plugins`, {
-    details: { plugins: names.slice(0, NAMES_SHOWN).join(", ") + more },
+    details: { plugins: listSome(names, NAMES_SHOWN) },
     hint: `Add the folder of one plugin${example ? `, such as \`${draft.module}/${example}\`` : ""}`,
   });
 }

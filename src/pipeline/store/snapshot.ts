@@ -22,7 +22,7 @@ import { createDraft, type Draft, executablesOf, fill, finishDraft, openFile } f
 import { warnOfDroppedLinks } from "./extract.ts";
 import { doubtsAbout } from "./folder-doubts.ts";
 import { CATALOGS, ROOT_MARKERS } from "./markers.ts";
-import { listSome } from "./messages.ts";
+import { listPaths } from "./messages.ts";
 import { normalise } from "./normalise.ts";
 import { overviewOfFolder } from "./overview.ts";
 
@@ -59,7 +59,7 @@ export async function takeSnapshot(context: Context, request: SnapshotRequest): 
   }
   if (content.personallyIgnored.length > 0) {
     context.reporter.warn(
-      `\`${module}\` leaves out files that your own Git settings ignore: ${listSome(content.personallyIgnored)}. ` +
+      `\`${module}\` leaves out files that your own Git settings ignore: ${listPaths(content.personallyIgnored)}. ` +
         "Include them with `git add --force`, or list them in a .gitignore",
     );
   }
