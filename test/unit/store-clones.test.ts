@@ -68,9 +68,7 @@ test("without Git, the archive is taken with a warning, and its hash stays valid
   for (const via of ["github", "git"]) expect(await take("", { via, hash: old.hash })).toEqual(old);
   const { hash } = await take("");
   await expect(take("", { hash, env: NO_GIT })).rejects.toMatchObject({ code: "GIT_MISSING" });
-  await expect(take("", { formerHash: hash, env: NO_GIT })).rejects.toThrow(
-    "would lose the files that only a clone has",
-  );
+  await expect(take("", { formerHash: hash, env: NO_GIT })).rejects.toThrow("may lose the files that only a clone has");
 });
 
 test("export-subst is not applied, so a push leaves the hash true", async ({ forge, take }) => {

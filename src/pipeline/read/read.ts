@@ -207,7 +207,7 @@ function explainEmptiness({ root, missing }: Reading, edition: Edition, required
   if (missing.size > 0)
     return `The package is empty at this commit: it declares ${listSome(missing)}, but has no such path`;
   if (required.length > 0)
-    return `The package has no items of its own, and only requires other plugins: ${listSome(required.map(({ name }) => name))}. They arrive only if you add each, with --plugin`;
+    return `The package has no items of its own, and only requires other plugins: ${listSome(required.map(({ name }) => name))}. agentpack does not add those by itself: add each with --plugin`;
   if (findFile(root, ".app.json")) {
     return "Nothing in the package is portable: .app.json names a hosted connector, which only its vendor's apps can use";
   }

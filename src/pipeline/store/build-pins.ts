@@ -40,9 +40,9 @@ export function followsClone({ contentHash, formerHash }: Pin): boolean {
   return contentHash === undefined && extrasIn(formerHash) !== undefined;
 }
 
-export function cannotMove({ module }: Pin, what: string, cause: AgentpackError): AgentpackError {
+export function cannotMove({ module }: Pin, loss: string, cause: AgentpackError): AgentpackError {
   const hint = `${cause.hint}. To do without them, remove the package and add it again`;
-  return retold(cause, `\`${module}\` would lose ${what}: ${cause.message}`, hint);
+  return retold(cause, `\`${module}\` ${loss}: ${cause.message}`, hint);
 }
 
 function extrasIn(hash: string | undefined): Extras | undefined {
@@ -79,7 +79,7 @@ async function buildFromCheckout(setup: BuildSetup, clone: Clone, pin: Pin, want
       const what = `${EXTRA_NAMES[kind]} (${listPaths(paths)})`;
       // A host that is down today would cost the files until the commit moves again. A limit holds tomorrow too.
       const isLoss = followsClone(pin) && extrasIn(pin.formerHash)?.[kind] && !(cause instanceof LimitError);
-      if (isLoss) throw cannotMove(pin, `its ${what}`, cause);
+      if (isLoss) throw cannotMove(pin, `would lose its ${what}`, cause);
       if (!contentHash) return warnOfLack(what, cause);
       const message = `\`${module}\` is locked with its ${what}, but ${cause.message}`;
       throw retold(cause, message);

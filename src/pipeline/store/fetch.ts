@@ -149,7 +149,7 @@ async function buildVerified(setup: BuildSetup, commit: CommitSource, pins: Pin[
         fromArchive(archive, failure) {
           if (failure) {
             const moved = pins.find(followsClone);
-            if (moved) throw cannotMove(moved, "the files that only a clone has", failure);
+            if (moved) throw cannotMove(moved, "may lose the files that only a clone has", failure);
             context.reporter.warn(
               `the archive of ${archive.label} may lack files or submodules that a clone has: ` +
                 `${failure.message}. ${failure.hint}, then remove the package and add it again`,
